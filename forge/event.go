@@ -1,0 +1,49 @@
+package forge
+
+// EventKind says what an Event hints at.
+type EventKind string
+
+// The kinds of event.
+const (
+	// IssueChanged: an issue that has or just lost our label was opened,
+	// labelled, unlabelled, closed, reopened, deleted or transferred.
+	IssueChanged EventKind = "issue"
+	// Commented: a person created Comment on issue or pull request Number,
+	// and it may be a command or an answer.
+	Commented EventKind = "comment"
+	// Echoed: Comment on Number is the bot's own. Reconciling reports these so
+	// that a duplicate can be removed.
+	Echoed EventKind = "echo"
+	// Reviewed: Actor requested changes on pull request Number, from a branch of ours.
+	Reviewed EventKind = "review"
+	// PullChanged: pull request Number, from a branch of ours, was pushed to
+	// by Actor (zero if unknown), closed, merged or reopened.
+	PullChanged EventKind = "pull"
+	// CIFailed: a check that is not ours failed on Head, a commit of a branch of ours.
+	CIFailed EventKind = "ci-failed"
+	// Rerun: Actor asked for our checks on Head to run again.
+	Rerun EventKind = "rerun"
+	// SignedOff: Actor pressed the sign-off button of a check on Head.
+	SignedOff EventKind = "sign-off"
+	// RepoChanged: Repo was renamed or transferred.
+	RepoChanged EventKind = "repository"
+	// Installed: access to repositories was granted or restored.
+	Installed EventKind = "installed"
+)
+
+// Event is a hint that something happened. What it says is read again from the
+// forge before anything is done, and its Actor's rights are asked there.
+type Event struct {
+	Kind EventKind `json:"kind"`
+	// Key is the same for the same happening, however it arrives: "comment:ID"
+	// for a comment and "review:ID" for a review. It is empty where handling an
+	// event twice is harmless and no such id exists; the delivery's id then serves.
+	Key     string   `json:"key,omitempty"`
+	Repo    Repo     `json:"repo,omitzero"`
+	Number  int      `json:"number,omitempty"`
+	Actor   User     `json:"actor,omitzero"`
+	Comment *Comment `json:"comment,omitempty"`
+	// ReviewID is 0 where the delivery does not say; Actor's latest review is meant.
+	ReviewID int64  `json:"review_id,omitempty"`
+	Head     string `json:"head,omitempty"`
+}

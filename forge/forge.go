@@ -1,0 +1,194 @@
+// Package forge holds the product's own view of a code host.
+//
+// Adapters turn payloads and API answers into these types at the edge, so
+// nothing behind them knows which kind of forge it talks to.
+package forge
+
+import (
+	"errors"
+	"strings"
+	"time"
+)
+
+// The names by which proofmill knows its own things on a forge.
+const (
+	// Label starts a run; Label + ":NAME" also picks a pipeline.
+	Label = "proofmill"
+	// BranchPrefix starts the name of every branch that is published.
+	BranchPrefix = "proofmill/"
+	// CheckPrefix is the summary check's name, and starts every other's.
+	CheckPrefix = "proofmill"
+	// MarkerPrefix starts every comment of the bot's.
+	MarkerPrefix = "<!-- proofmill:"
+)
+
+// ParseLabel reports whether a label starts a run, and which pipeline it picks, if any.
+func ParseLabel(label string) (pipeline string, ours bool) {
+	name, pipeline, _ := strings.Cut(label, ":")
+	return strings.TrimSpace(pipeline), strings.EqualFold(strings.TrimSpace(name), Label)
+}
+
+// Repo identifies a repository. ID outlives renames; Name may be out of date.
+type Repo struct {
+	ID int64 `json:"id"`
+	// Name is "owner/name", or a folder for a local repository.
+	Name string `json:"name"`
+	// Installation is the App installation that grants access, where there are Apps.
+	Installation int64 `json:"installation,omitempty"`
+}
+
+// Repository is a repository as it now stands.
+type Repository struct {
+	Repo
+	DefaultBranch string
+}
+
+// Remote is where git reaches a repository.
+type Remote struct {
+	URL string
+	// Authorization is the value of that HTTP header; it never goes into a URL or an argument.
+	Authorization string
+}
+
+// Ref names an issue or a pull request.
+type Ref struct {
+	Repo   Repo
+	Number int
+}
+
+// User is an account. A deleted account, shown as null or ghost, is the zero User.
+type User struct {
+	ID    int64  `json:"id,omitempty"`
+	Login string `json:"login"`
+	Bot   bool   `json:"bot,omitempty"`
+}
+
+// Issue is an issue as it now stands.
+type Issue struct {
+	Title, Body, URL string
+	Author           User
+	Open             bool
+	Labels           []string
+}
+
+// Labelling is the moment at which a label was put on an issue.
+type Labelling struct {
+	// ID grows with time within one issue.
+	ID    int64
+	Label string
+	Actor User
+}
+
+// Comment is a comment on an issue, or in a pull request's conversation.
+type Comment struct {
+	ID     int64  `json:"id"`
+	Author User   `json:"author"`
+	Body   string `json:"body"`
+	URL    string `json:"url,omitempty"`
+	// Edited is set once the body was changed after posting.
+	Edited bool `json:"edited,omitempty"`
+}
+
+// Pull is a pull request.
+type Pull struct {
+	Number int    `json:"number"`
+	URL    string `json:"url,omitempty"`
+	Head   string `json:"head,omitempty"`
+	Open   bool   `json:"open,omitempty"`
+	// MergeCommit is set once it was merged.
+	MergeCommit string `json:"merge_commit,omitempty"`
+}
+
+// Proposal is what a pull request should say.
+type Proposal struct {
+	Branch, Base, Title, Body string
+}
+
+// Review is a review of a pull request.
+type Review struct {
+	Author User
+	Body   string
+	// Standing is set while it requests changes: not dismissed, and not followed by its author's approval.
+	Standing bool
+	Remarks  []Annotation
+}
+
+// Conclusion is a finished check's outcome, in GitHub's words.
+type Conclusion string
+
+// The conclusions.
+const (
+	Success        Conclusion = "success"
+	Failure        Conclusion = "failure"
+	Neutral        Conclusion = "neutral"
+	ActionRequired Conclusion = "action_required"
+)
+
+// Check is a finished check on a commit. None is ever reported as in progress.
+type Check struct {
+	// Key finds the check again after a write whose answer was lost.
+	Key         string       `json:"key"`
+	Name        string       `json:"name"`
+	Head        string       `json:"head"`
+	Conclusion  Conclusion   `json:"conclusion"`
+	Title       string       `json:"title"`
+	Summary     string       `json:"summary"`
+	URL         string       `json:"url,omitempty"`
+	Annotations []Annotation `json:"annotations,omitempty"`
+	// SignOff offers a button that sends a SignedOff event, where checks have buttons.
+	SignOff bool `json:"sign_off,omitempty"`
+}
+
+// Annotation is a remark on a line.
+type Annotation struct {
+	Path string `json:"path"`
+	Line int    `json:"line"`
+	// Level is notice, warning or failure.
+	Level   string `json:"level,omitempty"`
+	Message string `json:"message"`
+}
+
+// FailedJob is a check of the repository's own CI that failed.
+type FailedJob struct {
+	Name, Output string
+}
+
+// Commit is a commit for the forge to make and sign itself.
+type Commit struct {
+	Branch, Message string
+	// Parents[0] is the branch's present commit, unless the branch is new.
+	Parents []string
+	// BaseTree is the tree of Parents[0]. With Files applied it must come to Tree.
+	BaseTree, Tree string
+	Files          []File
+}
+
+// File is one changed path of a Commit.
+type File struct {
+	Path, Mode string
+	// Blob is the object's id; empty for a deletion.
+	Blob string
+	// Content is nil for a deletion or a submodule.
+	Content []byte
+}
+
+// Release is a tag with its notes.
+type Release struct {
+	Tag, Commit, Notes string
+}
+
+// ErrGone means that the thing was deleted or moved away, or can no longer be seen.
+var ErrGone = errors.New("not found on the forge")
+
+// UnavailableError means that the same call may succeed later: an outage, a
+// rate limit or a suspended installation. A write that returned it may have
+// been applied. Any other error is a refusal.
+type UnavailableError struct {
+	// RetryAfter is the wait that the forge asked for, if it did.
+	RetryAfter time.Duration
+	Cause      error
+}
+
+func (e *UnavailableError) Error() string { return "the forge is unavailable: " + e.Cause.Error() }
+
+func (e *UnavailableError) Unwrap() error { return e.Cause }

@@ -1,0 +1,87 @@
+package runner
+
+import (
+	"context"
+
+	"proofmill/forge"
+)
+
+// Code is what running a pipeline needs from any forge, a local repository
+// included. Errors are *forge.UnavailableError, forge.ErrGone or refusals.
+type Code interface {
+	// Repository finds a repository by its id.
+	Repository(ctx context.Context, repo forge.Repo) (forge.Repository, error)
+	// Remote returns fresh credentials, which are read-only unless write is set.
+	Remote(ctx context.Context, repo forge.Repo, write bool) (forge.Remote, error)
+	// Release tags a commit and publishes its notes, unless that was already done.
+	Release(ctx context.Context, repo forge.Repo, release forge.Release) (url string, err error)
+}
+
+// Hosted is a forge on which people talk to the bot.
+type Hosted interface {
+	Code
+	directory
+	issues
+	comments
+	pulls
+}
+
+type directory interface {
+	// Self is the bot's own account.
+	Self(ctx context.Context) (forge.User, error)
+	// CanWrite asks the forge now. An unknown user cannot.
+	CanWrite(ctx context.Context, repo forge.Repo, user forge.User) (bool, error)
+	// Repositories lists those that the bot may work on.
+	Repositories(ctx context.Context) ([]forge.Repo, error)
+	// EnsureLabel creates the label that starts runs, if it is missing.
+	EnsureLabel(ctx context.Context, repo forge.Repo) error
+	// Changes returns the events since a cursor that it gave earlier, as
+	// deliveries would have, each with a Key. With no cursor it reports the
+	// open issues that carry our label, and no old comments.
+	Changes(ctx context.Context, repo forge.Repo, cursor string) (events []forge.Event, next string, err error)
+}
+
+type issues interface {
+	// Issue gives forge.ErrGone for one that was deleted or transferred, or is a pull request.
+	Issue(ctx context.Context, ref forge.Ref) (forge.Issue, error)
+	// Labellings lists the times that a label was added, oldest first.
+	Labellings(ctx context.Context, ref forge.Ref) ([]forge.Labelling, error)
+	// Blockers lists the open issues that the forge's own links say block this one.
+	Blockers(ctx context.Context, ref forge.Ref) ([]int, error)
+	// Fixes lists the open pull requests that say they close the issue.
+	Fixes(ctx context.Context, ref forge.Ref) ([]forge.Pull, error)
+	CloseIssue(ctx context.Context, ref forge.Ref) error
+}
+
+type comments interface {
+	// Comments lists them all, oldest first.
+	Comments(ctx context.Context, ref forge.Ref) ([]forge.Comment, error)
+	PostComment(ctx context.Context, ref forge.Ref, body string) (forge.Comment, error)
+	EditComment(ctx context.Context, repo forge.Repo, id int64, body string) error
+	DeleteComment(ctx context.Context, repo forge.Repo, id int64) error
+	// React puts a thumbs-up on a comment.
+	React(ctx context.Context, repo forge.Repo, commentID int64) error
+}
+
+type pulls interface {
+	// OpenPull opens a pull request, or returns the one that the branch already has.
+	OpenPull(ctx context.Context, repo forge.Repo, proposal forge.Proposal) (forge.Pull, error)
+	// EditPull replaces a pull request's body.
+	EditPull(ctx context.Context, ref forge.Ref, body string) error
+	Pull(ctx context.Context, ref forge.Ref) (forge.Pull, error)
+	// Review reads a review with its inline comments; id 0 means the author's latest.
+	Review(ctx context.Context, ref forge.Ref, id int64, author forge.User) (forge.Review, error)
+	// PutCheck reports a check. With again set, an earlier try may have been
+	// applied in whole or in part, and is finished rather than repeated.
+	PutCheck(ctx context.Context, repo forge.Repo, check forge.Check, again bool) error
+	// FailedJobs lists the checks other than ours that stand failed on a commit, with their output's end.
+	FailedJobs(ctx context.Context, repo forge.Repo, head string) ([]forge.FailedJob, error)
+}
+
+// signer is a forge that can make a commit itself, so that it shows as verified.
+type signer interface {
+	// RequiresSigning reports whether commits bound for a base branch must be signed.
+	RequiresSigning(ctx context.Context, repo forge.Repo, base string) (bool, error)
+	// CreateCommit makes the commit and moves its branch there, never by force.
+	CreateCommit(ctx context.Context, repo forge.Repo, commit forge.Commit) (id string, err error)
+}
