@@ -1,0 +1,39 @@
+version: "2"
+run:
+  build-tags: [integration]
+linters:
+  default: standard
+  enable: [bodyclose, depguard, errorlint, misspell, nolintlint, rowserrcheck, unconvert]
+  settings:
+    depguard:
+      # Imports run one way: cmd, then webhook and runner, then forge and internal.
+      rules:
+        product:
+          files: ["$all", "!$test", "!**/cmd/proofmill-demo/**", "!**/tests/**", "!**/internal/standin/**"]
+          deny:
+            - {pkg: proofmill/internal/standin, desc: no stand-in is linked into the product}
+            - {pkg: proofmill/internal/scriptedmodel, desc: no stand-in is linked into the product}
+            - {pkg: proofmill/internal/testenv, desc: only tests may use it}
+        runner:
+          files: ["**/runner/**", "**/webhook/**", "!$test"]
+          deny:
+            - {pkg: proofmill/forge/, desc: only the wiring knows which kind of forge it talks to}
+            - {pkg: proofmill/internal/dashboard, desc: the dashboard reads runs; runs know nothing of it}
+        forge:
+          files: ["**/forge/**", "!$test"]
+          deny:
+            - {pkg: proofmill/runner, desc: adapters know nothing of runs}
+            - {pkg: proofmill/internal/store, desc: adapters know nothing of storage}
+        judges:
+          files: ["**/internal/gate/**", "**/internal/workbench/**", "**/internal/sandbox/**", "!$test"]
+          deny:
+            - {pkg: proofmill/runner, desc: a gate knows nothing of runs}
+            - {pkg: proofmill/forge, desc: a gate knows nothing of forges}
+            - {pkg: proofmill/internal/agent, desc: no claim of an agent is evidence}
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
