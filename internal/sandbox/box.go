@@ -1,0 +1,210 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"syscall"
+)
+
+// Layout says what a Box is lent.
+type Layout struct {
+	// Mirror is a git objects folder, lent read-only. It may be empty.
+	Mirror string
+	// Cache is the repository's cache folder. It may be empty.
+	Cache string
+	// KeepCache is only for an unmodified base. Without it, writes to the
+	// cache last as long as the Box.
+	KeepCache bool
+}
+
+// Place is one of the folders that a command may write.
+type Place int
+
+// The places. IO carries files between the service and a command, outside the checkout.
+const (
+	Checkout Place = iota
+	Home
+	IO
+	Cache
+)
+
+var places = [...]struct{ name, inside string }{
+	Checkout: {"checkout", "/checkout"},
+	Home:     {"home", "/scratch/home"},
+	IO:       {"io", "/scratch/io"},
+	Cache:    {"cache", "/cache"},
+}
+
+// Box is a set of folders in which commands run, one at a time.
+type Box struct {
+	sandbox *Sandbox
+	layout  Layout
+	dir     string
+	claim   *os.File // its lock tells Sweep that the Box is in use
+	running sync.Mutex
+}
+
+// Open makes an empty Box. The caller fills Host(Checkout).
+func (s *Sandbox) Open(layout Layout) (*Box, error) {
+	claim, err := s.claimDir()
+	if err != nil {
+		return nil, fmt.Errorf("open a sandbox: %w", err)
+	}
+	b := &Box{sandbox: s, layout: layout, dir: claim.Name(), claim: claim}
+	if err := errors.Join(b.makeFolders(), b.borrowMirror(), b.borrowCache(), b.writeSettings()); err != nil {
+		return nil, fmt.Errorf("open a sandbox: %w", errors.Join(err, b.Close()))
+	}
+	return b, nil
+}
+
+func (b *Box) makeFolders() error {
+	var err error
+	for _, place := range places {
+		err = errors.Join(err, os.Mkdir(b.path(place.name), 0o755))
+	}
+	return err
+}
+
+func (b *Box) borrowMirror() error {
+	if b.layout.Mirror == "" {
+		return nil
+	}
+	b.layout.Mirror = resolve(b.layout.Mirror)
+	if b.sandbox.changesUser() {
+		if err := makeReadable(b.layout.Mirror); err != nil {
+			return err
+		}
+	}
+	// A relative alternate then finds the mirror from inside and from outside.
+	return os.Symlink(b.layout.Mirror, b.path("mirror"))
+}
+
+func (b *Box) borrowCache() error {
+	if b.layout.Cache == "" {
+		return nil
+	}
+	if err := os.MkdirAll(b.layout.Cache, 0o700); err != nil {
+		return err
+	}
+	b.layout.Cache = resolve(b.layout.Cache)
+	if uid := b.sandbox.cfg.UID; b.sandbox.changesUser() && !ownedBy(b.layout.Cache, uid) {
+		if err := chownTree(b.layout.Cache, uid); err != nil {
+			return err
+		}
+	}
+	if b.layout.KeepCache || b.sandbox.overlays {
+		return nil
+	}
+	if exec.Command("cp", "-RPp", b.layout.Cache+"/.", b.Host(Cache)).Run() == nil {
+		return nil
+	}
+	// A writer got in the way. An empty cache is slow; half a cache may be wrong.
+	return errors.Join(removeTree(b.Host(Cache)), os.Mkdir(b.Host(Cache), 0o755))
+}
+
+func (b *Box) keepsCache() bool { return b.layout.Cache != "" && b.layout.KeepCache }
+
+func (b *Box) overlaysCache() bool {
+	return b.layout.Cache != "" && !b.layout.KeepCache && b.sandbox.overlays
+}
+
+func (b *Box) path(names ...string) string {
+	return filepath.Join(b.dir, filepath.Join(names...))
+}
+
+// Host is where the service finds a place. A cache that is not kept may show only this Box's writes.
+func (b *Box) Host(p Place) string {
+	if p == Cache && b.keepsCache() {
+		return b.layout.Cache
+	}
+	return b.path(places[p].name)
+}
+
+// Inside is where a command finds a place.
+func (b *Box) Inside(p Place) string {
+	if b.sandbox.confined() {
+		return places[p].inside
+	}
+	return b.Host(p)
+}
+
+// ReadFile reads a regular file of at most limit bytes, without following a link out of the place.
+func (b *Box) ReadFile(p Place, name string, limit int64) ([]byte, error) {
+	root, err := os.OpenRoot(b.Host(p))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = root.Close() }()
+	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a FIFO would block
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", name)
+	}
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if int64(len(data)) > limit {
+		return nil, fmt.Errorf("%s is larger than %d bytes", name, limit)
+	}
+	return data, err
+}
+
+// WriteFile replaces whatever has that name, without following a link out of the place.
+func (b *Box) WriteFile(p Place, name string, data []byte) error {
+	root, err := os.OpenRoot(b.Host(p))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	if err := errors.Join(root.MkdirAll(filepath.Dir(name), 0o755), root.RemoveAll(name)); err != nil {
+		return err
+	}
+	return root.WriteFile(name, data, 0o644)
+}
+
+// Clear empties a place other than a kept cache.
+func (b *Box) Clear(p Place) error { return b.renew(places[p].name) }
+
+func (b *Box) renew(name string) error {
+	return errors.Join(removeTree(b.path(name)), os.Mkdir(b.path(name), 0o755))
+}
+
+// Close removes the Box. It may be called again.
+func (b *Box) Close() error {
+	b.running.Lock()
+	defer b.running.Unlock()
+	if b.claim == nil {
+		return nil
+	}
+	err := errors.Join(removeTree(b.dir), b.claim.Close())
+	b.claim = nil
+	return err
+}
+
+// mask moves top-level entries out of the checkout until restore is called.
+// Mounting over them would follow a symbolic link, and needs bubblewrap.
+func (b *Box) mask(names []string) (restore func() error, err error) {
+	var moved []string
+	restore = func() (err error) {
+		for _, name := range moved {
+			original := b.path("checkout", name)
+			err = errors.Join(err, removeTree(original), os.Rename(b.path("masked-"+name), original))
+		}
+		return err
+	}
+	for _, name := range names {
+		switch err := os.Rename(b.path("checkout", name), b.path("masked-"+name)); {
+		case err == nil:
+			moved = append(moved, name)
+		case !errors.Is(err, os.ErrNotExist):
+			return nil, errors.Join(err, restore())
+		}
+	}
+	return restore, nil
+}

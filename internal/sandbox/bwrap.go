@@ -1,0 +1,133 @@
+package sandbox
+
+import (
+	"encoding/json"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"syscall"
+
+	"proofmill/internal/sandbox/stage"
+)
+
+const (
+	insideSelf = "/run/proofmill"
+	insideUID  = "1000"
+	shmSize    = 1 << 30
+)
+
+// command builds the chain of programs that ends in the supervisor.
+func (b *Box) command(c Command, network *network) (*exec.Cmd, error) {
+	s := b.sandbox
+	supervise := append([]string{stage.SuperviseArg}, network.ports()...)
+	if !s.confined() {
+		cmd := exec.Command(s.self, supervise...)
+		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+		return cmd, nil
+	}
+	line := &bwrapLine{lends: s.changesUser()}
+	line.add(line.program(s.bwrap))
+	line.isolate(s.cfg.UserNamespaces)
+	b.mountPlaces(line)
+	line.show(s.view.with(c.Programs, network.sources.Dirs))
+	line.add("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/", "--", insideSelf)
+	line.add(supervise...)
+	if !s.changesUser() && !b.overlaysCache() {
+		return exec.Command(line.args[0], line.args[1:]...), nil
+	}
+	return b.afterMountStage(line)
+}
+
+func (b *Box) afterMountStage(line *bwrapLine) (*exec.Cmd, error) {
+	mounts := stage.Mounts{Lend: line.lent}
+	if b.sandbox.changesUser() {
+		mounts.User = b.sandbox.cfg.UID
+	}
+	if b.overlaysCache() {
+		mounts.Overlay = &stage.Overlay{Lower: b.layout.Cache, Upper: b.Host(Cache), Work: b.path("work"), Target: b.path("merged")}
+	}
+	plan, err := json.Marshal(mounts)
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(b.sandbox.self, slices.Concat([]string{stage.MountArg, string(plan)}, line.args)...)
+	cmd.SysProcAttr = mountNamespace(mounts.User)
+	return cmd, nil
+}
+
+func (b *Box) mountPlaces(line *bwrapLine) {
+	line.bind("--bind", b.path("tmp"), "/tmp")
+	for p, place := range places {
+		source := b.Host(Place(p))
+		if Place(p) == Cache && b.overlaysCache() {
+			source = b.path("merged")
+		}
+		line.bind("--bind", source, place.inside)
+	}
+	if b.layout.Mirror != "" {
+		line.bind("--ro-bind", b.layout.Mirror, "/mirror")
+	}
+	line.bind("--ro-bind", b.sandbox.self, insideSelf)
+	line.bind("--ro-bind", b.path("etc"), "/run/etc")
+	for name := range etcFiles {
+		line.add("--symlink", "/run/etc/"+name, "/etc/"+name)
+	}
+	if exists(b.path(".cargo")) {
+		line.bind("--ro-bind", b.path(".cargo"), "/.cargo")
+	}
+}
+
+// bwrapLine is a bubblewrap command line under construction.
+type bwrapLine struct {
+	args []string
+	// lends is set when bubblewrap runs as a user who may not reach the sources by their own paths.
+	lends bool
+	lent  []string
+}
+
+func (l *bwrapLine) add(args ...string) { l.args = append(l.args, args...) }
+
+func (l *bwrapLine) source(path string) string {
+	if !l.lends || within(path, "/usr") || within(path, "/etc") {
+		return path
+	}
+	l.lent = append(l.lent, path)
+	return stage.Lent(len(l.lent) - 1)
+}
+
+// program lends a whole prefix, since a program may find its libraries relative to itself.
+func (l *bwrapLine) program(path string) string {
+	bin := filepath.Dir(path)
+	return filepath.Join(l.source(filepath.Dir(bin)), filepath.Base(bin), filepath.Base(path))
+}
+
+func (l *bwrapLine) bind(flag, source, target string) { l.add(flag, l.source(source), target) }
+
+func (l *bwrapLine) isolate(userNamespaces bool) {
+	l.add("--unshare-all", "--unshare-user", "--uid", insideUID, "--gid", insideUID, "--hostname", "sandbox",
+		"--as-pid-1", "--die-with-parent", "--new-session", "--cap-drop", "ALL",
+		"--proc", "/proc", "--dev", "/dev", "--perms", "1777", "--size", strconv.Itoa(shmSize), "--tmpfs", "/dev/shm",
+		"--symlink", "/tmp", "/var/tmp", "--symlink", "/run", "/var/run",
+		"--symlink", "/tmp", "/run/postgresql") // where Debian's PostgreSQL puts its socket
+	if !userNamespaces {
+		l.add("--disable-userns")
+	}
+}
+
+func (l *bwrapLine) show(v view) {
+	for _, link := range v.links {
+		l.add("--symlink", link.source, link.target)
+	}
+	mounts := v.mounts()
+	for _, m := range mounts {
+		l.bind("--ro-bind", m.source, m.target)
+	}
+	for _, m := range v.masks(mounts) {
+		if isDir(m.source) {
+			l.add("--tmpfs", m.target, "--remount-ro", m.target)
+		} else {
+			l.add("--dev-bind", "/dev/null", m.target)
+		}
+	}
+}

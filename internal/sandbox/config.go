@@ -1,0 +1,107 @@
+package sandbox
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"proofmill/internal/proxy"
+)
+
+// The kinds of sandbox.
+const (
+	Bubblewrap = "bubblewrap"
+	None       = "none"
+)
+
+// Config is the operator's sandbox block. The zero value is the safe default.
+type Config struct {
+	Kind string `yaml:"kind"`
+	// Mounts are also visible inside, read-only.
+	Mounts []string `yaml:"mounts"`
+	// SetupHosts may be reached by set-up, besides the toolchains' registries.
+	SetupHosts []string `yaml:"setup_hosts"`
+	// TestHosts may be reached by every command.
+	TestHosts []string `yaml:"test_hosts"`
+	// PrivateHosts are the allowed hosts that may have a private address.
+	PrivateHosts []string `yaml:"private_hosts"`
+	// UserNamespaces lets commands make sandboxes of their own, as browsers do.
+	UserNamespaces bool `yaml:"user_namespaces"`
+	// UID runs the commands when the service is root.
+	UID    int    `yaml:"uid"`
+	Limits Limits `yaml:"limits"`
+}
+
+// Limits bound one command with all that it starts.
+type Limits struct {
+	// Time applies to a command that has no time-out of its own.
+	Time      time.Duration `yaml:"time"`
+	Memory    Size          `yaml:"memory"`
+	Processes int           `yaml:"processes"`
+	Disk      Size          `yaml:"disk"`
+	Output    Size          `yaml:"output"`
+}
+
+// Size is a number of bytes, written like "512MiB".
+type Size int64
+
+// UnmarshalText reads a size with or without a unit.
+func (s *Size) UnmarshalText(text []byte) error {
+	n, err := humanize.ParseBytes(string(text))
+	if err != nil || n > math.MaxInt64 {
+		return fmt.Errorf("%q is not a size; write it like 512MiB or 4GiB", text)
+	}
+	*s = Size(n)
+	return nil
+}
+
+// Resolve returns the config with relative mounts starting at dir.
+func (c Config) Resolve(dir string) Config {
+	c.Mounts = slices.Clone(c.Mounts)
+	for i, path := range c.Mounts {
+		if !filepath.IsAbs(path) {
+			c.Mounts[i] = filepath.Join(dir, path)
+		}
+	}
+	return c
+}
+
+// Validate checks the config without starting anything.
+func (c Config) Validate() error {
+	if c.Kind != "" && c.Kind != Bubblewrap && c.Kind != None {
+		return fmt.Errorf("sandbox.kind: %q is unknown; use %s or %s", c.Kind, Bubblewrap, None)
+	}
+	for _, path := range c.Mounts {
+		if _, err := os.Stat(path); err != nil {
+			return fmt.Errorf("sandbox.mounts: %w; create it or take it off the list", err)
+		}
+	}
+	for _, host := range slices.Concat(c.SetupHosts, c.TestHosts, c.PrivateHosts) {
+		if err := proxy.CheckPattern(host); err != nil {
+			return fmt.Errorf("sandbox: %w", err)
+		}
+	}
+	if c.UID < 0 || c.Limits.Time < 0 || c.Limits.Processes < 0 {
+		return fmt.Errorf("sandbox: uid and limits cannot be negative; leave one out to get its default")
+	}
+	return nil
+}
+
+func (c Config) withDefaults() Config {
+	c.Kind = cmp.Or(c.Kind, Bubblewrap)
+	c.UID = cmp.Or(c.UID, 65533) // not "nobody", which other daemons share
+	c.Limits = Limits{
+		Time:      cmp.Or(c.Limits.Time, time.Hour),
+		Memory:    cmp.Or(c.Limits.Memory, 8<<30),
+		Processes: cmp.Or(c.Limits.Processes, 2048),
+		Disk:      cmp.Or(c.Limits.Disk, 20<<30),
+		Output:    cmp.Or(c.Limits.Output, 64<<20),
+	}
+	return c
+}

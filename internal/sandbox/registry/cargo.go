@@ -1,0 +1,106 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+)
+
+var (
+	cargoTable   = regexp.MustCompile(`^\[(source|registries)\.[^\]]+\]`)
+	cargoSetting = regexp.MustCompile(`^(replace-with|registry|index|directory|local-registry)\s*=\s*["']([^"']*)["']`)
+)
+
+// CargoConfig returns the mirrors and registries of the operator's Cargo config, without tokens.
+func CargoConfig() string {
+	config, _ := readCargoConfig()
+	return config
+}
+
+func readCargoConfig() (config string, sources []string) {
+	home := cmp.Or(os.Getenv("CARGO_HOME"), filepath.Join(os.Getenv("HOME"), ".cargo"))
+	text, _ := os.ReadFile(filepath.Join(home, "config.toml")) // most operators have none
+	wanted := false
+	for line := range strings.Lines(string(text)) {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "[") {
+			table := cargoTable.FindString(line)
+			if wanted = table != ""; wanted {
+				config += table + "\n"
+			}
+		} else if m := cargoSetting.FindStringSubmatch(line); wanted && m != nil {
+			source := new(Settings).allow(m[2])
+			config += m[1] + ` = "` + source + "\"\n"
+			sources = append(sources, source)
+		}
+	}
+	return config, sources
+}
+
+func askCargo(ctx context.Context) (s Settings) {
+	config, sources := readCargoConfig()
+	if !strings.Contains(config, "replace-with") {
+		sources = append(sources, defaultCargoIndex(ctx))
+	}
+	for _, source := range sources {
+		index, sparse := strings.CutPrefix(source, "sparse+")
+		s.allow(index)
+		if sparse {
+			s.allow(cargoDownloads(ctx, index))
+		}
+	}
+	return s
+}
+
+// defaultCargoIndex learns what Cargo has no stable command to print: it
+// gives Cargo a proxy that connects nowhere, and notes what it is asked for.
+func defaultCargoIndex(ctx context.Context) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return ""
+	}
+	asked := make(chan string, 1)
+	server := &http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case asked <- "sparse+https://" + strings.TrimSuffix(r.Host, ":443"):
+		default:
+		}
+		w.WriteHeader(http.StatusForbidden)
+	})}
+	go func() { _ = server.Serve(listener) }() // it ends when closed
+	defer func() { _ = server.Close() }()
+	env := []string{"CARGO_HTTP_PROXY=http://" + listener.Addr().String(), "CARGO_NET_RETRY=0", "NO_PROXY=", "no_proxy="}
+	output(ctx, env, "cargo", "info", "proofmill")
+	select {
+	case index := <-asked:
+		return index
+	default:
+		return ""
+	}
+}
+
+// cargoDownloads returns where an index says that its crates are.
+func cargoDownloads(ctx context.Context, index string) string {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimSuffix(index, "/")+"/config.json", nil)
+	if err != nil {
+		return ""
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = response.Body.Close() }()
+	var config struct{ DL string }
+	if json.NewDecoder(io.LimitReader(response.Body, 1<<16)).Decode(&config) != nil || !strings.HasPrefix(config.DL, "http") {
+		return "" // only the operator's own config may name a local folder
+	}
+	return config.DL
+}

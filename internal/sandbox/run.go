@@ -1,0 +1,197 @@
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net/http"
+	"os"
+	"runtime"
+	"slices"
+	"time"
+
+	"proofmill/internal/sandbox/registry"
+	"proofmill/internal/sandbox/stage"
+)
+
+// Network is what a command may reach.
+type Network int
+
+const (
+	// Loopback is the sandbox's own loopback, and the operator's test hosts.
+	Loopback Network = iota
+	// Setup adds the package registries and the operator's set-up hosts.
+	Setup
+)
+
+// Service is a pair of shell commands. Run is started before the command,
+// which waits until Ready succeeds. If that never happens the exit code is 125.
+type Service = stage.Service
+
+// Command is a program to run in the checkout.
+type Command struct {
+	Argv []string
+	// Env is added to PATH, HOME and the few variables that toolchains need.
+	Env            []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Network        Network
+	Services       []Service
+	Timeout        time.Duration
+
+	// Programs are host paths made visible read-only, each with its install folder.
+	Programs []string
+	// Masks are top-level entries of the checkout that this command can neither see nor change.
+	Masks []string
+	// Model is served on the sandbox's loopback.
+	Model *Model
+	// OnRefused is told once of each host that the proxy refuses.
+	OnRefused func(host string)
+	// Streamed lifts the limit on output, for a caller that keeps none of it.
+	Streamed bool
+}
+
+// Model is an HTTP handler that runs outside and is reached from inside.
+type Model struct {
+	Handler http.Handler
+	// Configure is given the handler's URL before the command starts. It may
+	// write files into the Box, and returns more variables.
+	Configure func(url string) (env []string, err error)
+}
+
+// Result is how a command ended.
+type Result struct {
+	// ExitCode is 128 plus the signal for a killed command, and 127 for one that could not start.
+	ExitCode int
+	TimedOut bool
+	// Exceeded is "memory", "processes", "disk", "output" or empty.
+	Exceeded string
+	// Refused lists the hosts that the proxy did not let it reach.
+	Refused  []string
+	Duration time.Duration
+}
+
+// Run runs a command and ends all that it started. It fails only when the
+// sandbox itself did, or ctx ended.
+func (b *Box) Run(ctx context.Context, c Command) (result Result, err error) {
+	b.running.Lock()
+	defer b.running.Unlock()
+	if len(c.Argv) == 0 || b.claim == nil {
+		return Result{}, errors.New("sandbox: no command, or the box is closed")
+	}
+	// bubblewrap dies with the thread that started it, not the process.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+
+	restore, err := b.mask(c.Masks)
+	if err != nil {
+		return Result{}, fmt.Errorf("sandbox: %w", err)
+	}
+	defer func() { err = errors.Join(err, restore()) }()
+	var sources registry.Settings
+	if c.Network == Setup {
+		sources = b.sandbox.registries.For(ctx, b.Host(Checkout), c.Argv)
+	}
+
+	started := time.Now()
+	limited, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	timer := time.AfterFunc(cmp.Or(c.Timeout, b.sandbox.cfg.Limits.Time), func() { stop(overTime) })
+	defer timer.Stop()
+	go b.watchDisk(limited, stop)
+
+	network := b.sandbox.newNetwork(c, sources)
+	report, err := b.execute(limited, b.metered(c, stop), network)
+	result = Result{ExitCode: report.ExitCode, Exceeded: report.Exceeded, Refused: network.close(), Duration: time.Since(started)}
+	if ctx.Err() != nil {
+		return result, ctx.Err()
+	}
+	return settle(result, cmp.Or(context.Cause(limited), err))
+}
+
+// settle turns a limit that stopped the command into a failed result.
+func settle(result Result, err error) (Result, error) {
+	limit, ok := errors.AsType[overLimit](err)
+	switch {
+	case !ok && err != nil:
+		return result, fmt.Errorf("sandbox: %w", err)
+	case !ok:
+		return result, nil
+	case limit == overTime:
+		result.TimedOut = true
+	default:
+		result.Exceeded = string(limit)
+	}
+	result.ExitCode = cmp.Or(result.ExitCode, 137)
+	return result, nil
+}
+
+func (b *Box) metered(c Command, stop context.CancelCauseFunc) Command {
+	meter := &outputMeter{left: int64(b.sandbox.cfg.Limits.Output), stop: stop}
+	if c.Streamed {
+		meter.left = math.MaxInt64
+	}
+	c.Stdout, c.Stderr = meteredWriter{meter, c.Stdout}, meteredWriter{meter, c.Stderr}
+	return c
+}
+
+func (b *Box) execute(ctx context.Context, c Command, network *network) (stage.Report, error) {
+	if err := b.renewTemp(); err != nil {
+		return stage.Report{}, err
+	}
+	cmd, err := b.command(c, network)
+	if err != nil {
+		return stage.Report{}, err
+	}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, c.Stderr
+	supervisor, err := startSupervisor(ctx, cmd)
+	if err != nil {
+		return stage.Report{}, err
+	}
+	return supervisor.finish(b.instruct(supervisor, c, network))
+}
+
+// renewTemp starts from an empty /tmp, in which bubblewrap can make mount
+// points without meeting an earlier command's links.
+func (b *Box) renewTemp() error {
+	err := b.renew("tmp")
+	if b.overlaysCache() {
+		err = errors.Join(err, b.renew("work"), os.MkdirAll(b.path("merged"), 0o755))
+	}
+	return errors.Join(err, b.handOver("tmp"))
+}
+
+func (b *Box) instruct(supervisor *supervisor, c Command, network *network) error {
+	listeners, err := supervisor.listeners()
+	if err != nil {
+		return err
+	}
+	networkEnv, err := network.serve(listeners)
+	if err != nil {
+		return err
+	}
+	if err := b.handOver("checkout", "home", "io", "cache"); err != nil {
+		return err
+	}
+	limits := b.sandbox.cfg.Limits
+	return supervisor.send(stage.Spec{
+		Argv: c.Argv, Env: mergeEnv(slices.Concat(b.baseEnv(), c.Env, networkEnv)), Services: c.Services,
+		Dir: b.Inside(Checkout), Temp: b.tempDir(),
+		Memory: int64(limits.Memory), FileSize: int64(limits.Disk), Processes: limits.Processes,
+		OwnUser: b.sandbox.confined(),
+	})
+}
+
+// handOver gives the sandbox's user what the service has written.
+func (b *Box) handOver(names ...string) (err error) {
+	if !b.sandbox.changesUser() {
+		return nil
+	}
+	for _, name := range names {
+		err = errors.Join(err, chownTree(b.path(name), b.sandbox.cfg.UID))
+	}
+	return err
+}

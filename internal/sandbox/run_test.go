@@ -1,0 +1,155 @@
+package sandbox_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"proofmill/internal/sandbox"
+	"proofmill/internal/testenv"
+)
+
+func TestCommandGetsInputEnvironmentAndCheckout(t *testing.T) {
+	eachKind(t, func(t *testing.T, cfg sandbox.Config) {
+		box := newBox(t, cfg)
+		check(t, box.WriteFile(sandbox.Checkout, "src/a", []byte("one ")))
+		c := sandbox.Command{Stdin: strings.NewReader("two "), Env: []string{"WORD=three"}}
+		result, output := run(t, box, c, `cat >> src/a; printf $WORD >> src/a; pwd; exit 7`)
+		got, err := box.ReadFile(sandbox.Checkout, "src/a", 100)
+		check(t, err)
+		if result.ExitCode != 7 || string(got) != "one two three" || output != box.Inside(sandbox.Checkout)+"\n" {
+			t.Errorf("result %+v, file %q, output %q", result, got, output)
+		}
+	})
+}
+
+func TestMissingProgramIsAResult(t *testing.T) {
+	var stderr bytes.Buffer
+	result, err := newBox(t, sandbox.Config{}).Run(t.Context(), sandbox.Command{Argv: []string{"no-such-program"}, Stderr: &stderr})
+	if err != nil || result.ExitCode != 127 || !strings.Contains(stderr.String(), "no-such-program") {
+		t.Errorf("result %+v, error %v, output %q", result, err, &stderr)
+	}
+}
+
+func TestEndedContextIsAnError(t *testing.T) {
+	box := newBox(t, sandbox.Config{})
+	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+	defer cancel()
+	if _, err := box.Run(ctx, sandbox.Command{Argv: []string{"sleep", "60"}}); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("error = %v", err)
+	}
+}
+
+func TestServices(t *testing.T) {
+	eachKind(t, func(t *testing.T, cfg sandbox.Config) {
+		box := newBox(t, cfg)
+		slow := sandbox.Service{Name: "slow", Run: `echo noise; sleep 0.1; echo up >> $TMPDIR/up; sleep 60`, Ready: `test -s $TMPDIR/up`}
+		for range 2 {
+			if _, output := run(t, box, sandbox.Command{Services: []sandbox.Service{slow}}, `cat $TMPDIR/up`); output != "up\n" {
+				t.Errorf("want one fresh, silent start; got %q", output)
+			}
+		}
+		broken := sandbox.Service{Name: "db", Run: "echo no disk; exit 3", Ready: "false"}
+		result, output := run(t, box, sandbox.Command{Services: []sandbox.Service{broken}}, "true")
+		if result.ExitCode != 125 || !strings.Contains(output, `"db"`) || !strings.Contains(output, "no disk") {
+			t.Errorf("result %+v, output %q", result, output)
+		}
+	})
+}
+
+func TestMasksHideAndRestore(t *testing.T) {
+	eachKind(t, func(t *testing.T, cfg sandbox.Config) {
+		box := newBox(t, cfg)
+		check(t, box.WriteFile(sandbox.Checkout, ".pi/settings", []byte("original")))
+		c := sandbox.Command{Masks: []string{".pi", ".absent"}}
+		if result, output := run(t, box, c, `test ! -e .pi; mkdir .pi; echo changed > .pi/settings`); result.ExitCode != 0 {
+			t.Fatal(output)
+		}
+		if got := succeeds(t, box, "ls -A; cat .pi/settings"); got != ".pi\noriginal" {
+			t.Errorf("afterwards: %q", got)
+		}
+	})
+}
+
+func TestCacheKeepsOnlyTheBasesWrites(t *testing.T) {
+	eachKind(t, func(t *testing.T, cfg sandbox.Config) {
+		s, cache := newSandbox(t, cfg), filepath.Join(t.TempDir(), "a,b:c")
+		in := func(box *sandbox.Box, script string) string {
+			return succeeds(t, box, "cd '"+box.Inside(sandbox.Cache)+"'; "+script)
+		}
+		base := open(t, s, sandbox.Layout{Cache: cache, KeepCache: true})
+		in(base, "mkdir mod old; echo base > mod/a; echo base > old/a")
+
+		change := open(t, s, sandbox.Layout{Cache: cache})
+		in(change, "echo poison >> mod/a; echo poison > mod/b; rm -r old; mkdir old; chmod 555 mod")
+		if got := in(change, "cat mod/*; ls old"); got != "base\npoison\npoison\n" {
+			t.Errorf("the box's own view: %q", got)
+		}
+		if got := in(open(t, s, sandbox.Layout{Cache: cache}), "cat mod/* old/*"); got != "base\nbase\n" {
+			t.Errorf("another box's view: %q", got)
+		}
+	})
+}
+
+func TestGitReadsTheMirrorThroughARelativeAlternate(t *testing.T) {
+	testenv.Need(t, "git")
+	origin := newBox(t, sandbox.Config{Kind: sandbox.None})
+	commit := strings.TrimSpace(succeeds(t, origin, "umask 077; git init -q; echo hello > a; git add a; git commit -qm a; git rev-parse HEAD"))
+	eachKind(t, func(t *testing.T, cfg sandbox.Config) {
+		box := open(t, newSandbox(t, cfg), sandbox.Layout{Mirror: origin.Host(sandbox.Checkout) + "/.git/objects"})
+		got := succeeds(t, box, "git init -q; echo ../../../mirror > .git/objects/info/alternates; git reset -q --hard "+commit+
+			"; git commit -q --allow-empty -m b; cat a")
+		if got != "hello\n" {
+			t.Errorf("got %q", got)
+		}
+	})
+}
+
+func TestHostileFilesAreNotFollowed(t *testing.T) {
+	box := newBox(t, sandbox.Config{})
+	outside := write(t, t.TempDir()+"/secret", "secret")
+	succeeds(t, box, "ln -s "+outside+" link; ln -s "+filepath.Dir(outside)+" dir; mkfifo fifo; echo 123456789 > big")
+	for _, name := range []string{"link", "dir/secret", "fifo", "big", "../etc/hosts"} {
+		if data, err := box.ReadFile(sandbox.Checkout, name, 8); err == nil {
+			t.Errorf("%s: read %q", name, data)
+		}
+	}
+	check(t, box.WriteFile(sandbox.Checkout, "link", []byte("new")))
+	if box.WriteFile(sandbox.Checkout, "dir/secret", []byte("new")) == nil {
+		t.Error("wrote through a link")
+	}
+	if data, _ := os.ReadFile(outside); string(data) != "secret" {
+		t.Errorf("the outside file holds %q", data)
+	}
+}
+
+func TestSweepSparesLiveBoxes(t *testing.T) {
+	s := newSandbox(t, sandbox.Config{Kind: sandbox.None})
+	live := open(t, s, sandbox.Layout{})
+	dead := filepath.Join(live.Host(sandbox.Checkout), "../../box-dead")
+	check(t, os.Chmod(filepath.Dir(write(t, dead+"/cache/a", "")), 0))
+	check(t, s.Sweep())
+	if _, err := os.Stat(dead); err == nil {
+		t.Error("the dead box is still there")
+	}
+	succeeds(t, live, "touch a")
+}
+
+func TestNewExplainsWhatIsWrong(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	for want, cfg := range map[string]sandbox.Config{
+		"apt install bubblewrap": {},
+		"use bubblewrap or none": {Kind: "docker"},
+		"sandbox.mounts":         {Mounts: []string{t.TempDir() + "/absent"}},
+		"is not a host":          {SetupHosts: []string{"https://example.com/x"}},
+	} {
+		if _, err := sandbox.New(t.Context(), cfg, t.TempDir()); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}

@@ -1,0 +1,145 @@
+// Package sandbox runs untrusted commands: agents, set-up and tests.
+//
+// A command sees its Box, the toolchains and nothing else of the host, has no
+// network but the proxy, and leaves no process behind. Whatever it wrote is
+// hostile: the host never follows a link in it, and it reaches a shared cache
+// only from a Box opened with KeepCache.
+package sandbox
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"proofmill/internal/sandbox/registry"
+	"proofmill/internal/sandbox/stage"
+)
+
+// ErrUnavailable means that bubblewrap cannot work on this host.
+var ErrUnavailable = errors.New("the bubblewrap sandbox cannot run here")
+
+const remedy = `To fix it:
+  - install bubblewrap 0.8 or later, on Linux (apt install bubblewrap);
+  - allow unprivileged user namespaces: sysctl user.max_user_namespaces must be above 0, and
+    Ubuntu 24.04 needs an AppArmor profile for bwrap (docs/security.md);
+  - in Docker, set the security options seccomp, apparmor and systempaths to unconfined.
+Or set sandbox.kind: none, which lets agents and repository code do all that this service can`
+
+// Init must be the first call of main and TestMain. When the binary was
+// re-executed as a stage of the sandbox, it does not return.
+func Init() { stage.Main() }
+
+// Sandbox opens Boxes. It is safe for concurrent use.
+type Sandbox struct {
+	cfg        Config
+	scratch    string
+	self       string // this binary
+	bwrap      string // empty for kind none
+	overlays   bool
+	view       view
+	registries *registry.Finder
+}
+
+// New checks that commands can be confined. Boxes are made under scratchDir,
+// and hidden paths stay invisible even inside a folder that is mounted.
+func New(ctx context.Context, cfg Config, scratchDir string, hidden ...string) (*Sandbox, error) {
+	if err := cfg.Validate(); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(scratchDir, 0o700); err != nil {
+		return nil, fmt.Errorf("make the sandbox's scratch folder: %w", err)
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	s := &Sandbox{cfg: cfg.withDefaults(), scratch: resolve(scratchDir), self: self, registries: registry.NewFinder()}
+	s.view = newView(append([]string{s.scratch}, hidden...), s.cfg.Mounts)
+	if s.cfg.Kind == None {
+		return s, nil
+	}
+	if err := s.probe(ctx); err != nil {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		return nil, fmt.Errorf("%w: %w\n%s", ErrUnavailable, err, remedy)
+	}
+	return s, nil
+}
+
+// probe runs a command the way all later ones will be run, with a cache overlay if the host allows it.
+func (s *Sandbox) probe(ctx context.Context) error {
+	path, err := exec.LookPath("bwrap")
+	if err != nil {
+		return err
+	}
+	s.bwrap = resolve(path)
+	if info, err := os.Stat(s.self); err == nil && s.changesUser() && info.Mode()&0o001 == 0 {
+		return fmt.Errorf("the sandbox's user cannot run %s; chmod a+rx it", s.self)
+	}
+	s.overlays = true
+	if s.runTrue(ctx) == nil {
+		return nil
+	}
+	s.overlays = false
+	return s.runTrue(ctx)
+}
+
+func (s *Sandbox) runTrue(ctx context.Context) (err error) {
+	box, err := s.Open(Layout{})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, box.Close()) }()
+	if s.overlays {
+		box.layout.Cache = box.path("lower")
+		if err := os.Mkdir(box.layout.Cache, 0o755); err != nil {
+			return err
+		}
+	}
+	var output bytes.Buffer
+	argv := []string{"/bin/sh", "-c", ": > " + box.Inside(Cache) + "/probe"}
+	result, err := box.Run(ctx, Command{Argv: argv, Stderr: &output, Timeout: time.Minute})
+	if err == nil && result.ExitCode != 0 {
+		err = fmt.Errorf("a trial command failed: %s", strings.TrimSpace(output.String()))
+	}
+	return err
+}
+
+// Kind is "bubblewrap" or "none".
+func (s *Sandbox) Kind() string { return s.cfg.Kind }
+
+// Unenforced names the promises and limits that do not hold on this host.
+func (s *Sandbox) Unenforced() []string {
+	var names []string
+	if !s.confined() {
+		names = append(names, "file isolation", "network isolation")
+	}
+	if runtime.GOOS != "linux" {
+		names = append(names, "memory limit", "ending processes that detach themselves")
+	}
+	return names
+}
+
+func (s *Sandbox) confined() bool { return s.cfg.Kind == Bubblewrap }
+
+// changesUser is true for root, which would keep its rights over /proc and over root's files inside.
+func (s *Sandbox) changesUser() bool { return s.confined() && os.Geteuid() == 0 }
+
+// resolve makes a path absolute and, if it exists, free of symbolic links.
+func resolve(path string) string {
+	if abs, err := filepath.Abs(path); err == nil {
+		path = abs
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}

@@ -1,0 +1,56 @@
+package sandbox
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+const boxPrefix = "box-"
+
+// claimDir makes a Box's folder and locks it. The kernel drops the lock when the process dies.
+func (s *Sandbox) claimDir() (*os.File, error) {
+	// Keeps Sweep away while the folder exists and is not yet locked.
+	scratch, err := lock(s.scratch, syscall.LOCK_SH)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = scratch.Close() }()
+	dir, err := os.MkdirTemp(s.scratch, boxPrefix)
+	if err != nil {
+		return nil, err
+	}
+	return lock(dir, syscall.LOCK_EX)
+}
+
+// Sweep removes the Boxes of processes that have died.
+func (s *Sandbox) Sweep() error {
+	scratch, err := lock(s.scratch, syscall.LOCK_EX)
+	if err != nil {
+		return err
+	}
+	names, err := scratch.Readdirnames(0)
+	err = errors.Join(err, scratch.Close())
+	for _, name := range names {
+		if !strings.HasPrefix(name, boxPrefix) {
+			continue
+		}
+		if claim, busy := lock(filepath.Join(s.scratch, name), syscall.LOCK_EX|syscall.LOCK_NB); busy == nil {
+			err = errors.Join(err, removeTree(claim.Name()), claim.Close())
+		}
+	}
+	return err
+}
+
+func lock(dir string, how int) (*os.File, error) {
+	file, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(file.Fd()), how); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}

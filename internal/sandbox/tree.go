@@ -1,0 +1,84 @@
+package sandbox
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// walk visits what it can of a tree, without following links. The tree may
+// be changing, or too deep to name, and neither is the service's failure.
+func walk(dir string, visit func(path string, info fs.FileInfo) error) error {
+	return filepath.Walk(dir, func(path string, info fs.FileInfo, _ error) error {
+		if info == nil {
+			return nil
+		}
+		if err := visit(path, info); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
+	})
+}
+
+// removeTree also removes read-only folders, such as those of Go's module cache.
+func removeTree(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	// Unlike Walk, WalkDir visits a folder before it reads it.
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700) // RemoveAll reports what is left
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}
+
+func ownedBy(path string, uid int) bool {
+	info, err := os.Lstat(path)
+	return err == nil && int(info.Sys().(*syscall.Stat_t).Uid) == uid
+}
+
+func chownTree(dir string, uid int) error {
+	return walk(dir, func(path string, info fs.FileInfo) error {
+		if int(info.Sys().(*syscall.Stat_t).Uid) == uid {
+			return nil
+		}
+		return os.Lchown(path, uid, uid)
+	})
+}
+
+// makeReadable undoes a strict umask. The folders above still keep other users out.
+func makeReadable(dir string) error {
+	return walk(dir, func(path string, info fs.FileInfo) error {
+		mode := info.Mode().Perm() | 0o004
+		if info.IsDir() {
+			mode |= 0o001
+		}
+		if mode == info.Mode().Perm() {
+			return nil
+		}
+		return os.Chmod(path, mode)
+	})
+}
+
+func diskUsage(dirs ...string) (bytes int64) {
+	for _, dir := range dirs {
+		_ = walk(dir, func(_ string, info fs.FileInfo) error { // the visitor never fails
+			bytes += max(info.Sys().(*syscall.Stat_t).Blocks, 1) * 512
+			return nil
+		})
+	}
+	return bytes
+}
+
+func freeSpace(dir string) int64 {
+	var stat syscall.Statfs_t
+	if syscall.Statfs(dir, &stat) != nil {
+		return 0
+	}
+	return int64(stat.Bavail * uint64(stat.Bsize))
+}
