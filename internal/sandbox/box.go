@@ -168,6 +168,17 @@ func (b *Box) WriteFile(p Place, name string, data []byte) error {
 	return root.WriteFile(name, data, 0o644)
 }
 
+// Remove deletes a top-level entry of a place, with all that it holds.
+func (b *Box) Remove(p Place, name string) error {
+	return removeTree(filepath.Join(b.Host(p), filepath.Base(name)))
+}
+
+// Confined is false for kind none.
+func (b *Box) Confined() bool { return b.sandbox.confined() }
+
+// OutputLimit is the bound that the caller of a Streamed command keeps by itself.
+func (b *Box) OutputLimit() int64 { return int64(b.sandbox.cfg.Limits.Output) }
+
 // Clear empties a place other than a kept cache.
 func (b *Box) Clear(p Place) error { return b.renew(places[p].name) }
 

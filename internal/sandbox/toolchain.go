@@ -61,7 +61,7 @@ func (v *view) addBin(dir string) {
 
 // addProgram shows a program with its installation, or alone if it has no folder of its own.
 func (v *view) addProgram(path string) {
-	if !v.addInstall(filepath.Dir(path)) {
+	if !v.offer(installRoot(filepath.Dir(path))) {
 		v.offer(path)
 	}
 	v.addLinkTargets(path)

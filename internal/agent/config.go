@@ -1,0 +1,132 @@
+package agent
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"proofmill/internal/proxy"
+)
+
+// Config is one entry under agents in the operator's config.
+type Config struct {
+	// Kind is command, claude, codex or pi.
+	Kind string `yaml:"kind"`
+	// Command is the program and its first arguments. For a CLI it defaults to the kind's name.
+	Command []string `yaml:"command"`
+	Model   string   `yaml:"model"`
+	// Provider is the wire format: anthropic, openai or openai-chat.
+	Provider string `yaml:"provider"`
+	BaseURL  string `yaml:"base_url"`
+	KeyEnv   string `yaml:"key_env"`
+	KeyFile  string `yaml:"key_file"`
+	// NoKey is for a local model that asks for none.
+	NoKey  bool    `yaml:"no_key"`
+	Prices *Prices `yaml:"prices"`
+}
+
+// Prices are dollars per million tokens.
+type Prices = proxy.Prices
+
+const (
+	anthropic  = "anthropic"
+	openAI     = "openai"
+	openAIChat = "openai-chat"
+)
+
+// providers hold each wire format's defaults, and its smallest request.
+var providers = map[string]struct{ url, urlEnv, keyEnv, model, endpoint, ping string }{
+	anthropic: {
+		"https://api.anthropic.com", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY", "claude-sonnet-4-5",
+		"/messages", `{"model":%s,"max_tokens":1,"messages":[{"role":"user","content":"Say OK."}]}`,
+	},
+	openAI: {
+		"https://api.openai.com", "OPENAI_BASE_URL", "OPENAI_API_KEY", "gpt-6.3-astra",
+		"/responses", `{"model":%s,"max_output_tokens":16,"input":[{"role":"user","content":"Say OK."}]}`,
+	},
+	openAIChat: {
+		"https://api.openai.com", "OPENAI_BASE_URL", "OPENAI_API_KEY", "gpt-6.3-astra",
+		"/chat/completions", `{"model":%s,"max_completion_tokens":16,"messages":[{"role":"user","content":"Say OK."}]}`,
+	},
+}
+
+// Resolve returns the config with relative paths starting at dir. An argument
+// counts as a path if it starts with "./" or "../" and exists there.
+func (c Config) Resolve(dir string) Config {
+	if abs, err := filepath.Abs(dir); err == nil {
+		dir = abs
+	}
+	if c.KeyFile != "" && !filepath.IsAbs(c.KeyFile) {
+		c.KeyFile = filepath.Join(dir, c.KeyFile)
+	}
+	c.Command = slices.Clone(c.Command)
+	for i, word := range c.Command {
+		path := filepath.Join(dir, word)
+		_, err := os.Stat(path)
+		isProgram := i == 0 && strings.Contains(word, "/") && !filepath.IsAbs(word)
+		if isProgram || err == nil && (strings.HasPrefix(word, "./") || strings.HasPrefix(word, "../")) {
+			c.Command[i] = path
+		}
+	}
+	return c
+}
+
+func (c Config) provider(supported []string) (*proxy.Provider, error) {
+	switch p := c.Prices; {
+	case c.Provider == "" && c.BaseURL+c.KeyEnv+c.KeyFile == "":
+		return nil, nil
+	case !slices.Contains(supported, c.Provider):
+		return nil, fmt.Errorf("kind %s cannot use provider %q; set provider to one of %s", c.Kind, c.Provider, strings.Join(supported, ", "))
+	case p != nil && min(p.Input, p.Output, p.CacheRead, p.CacheWrite) < 0:
+		return nil, errors.New("a price is negative; give dollars per million tokens")
+	}
+	base, err := c.endpointBase()
+	if err != nil {
+		return nil, err
+	}
+	key, err := c.key()
+	return &proxy.Provider{Anthropic: c.Provider == anthropic, URL: base, Key: key, Prices: c.Prices}, err
+}
+
+// endpointBase reads a base URL as each provider's own clients do: Anthropic's add the version, OpenAI's expect it.
+func (c Config) endpointBase() (*url.URL, error) {
+	defaults := providers[c.Provider]
+	base, err := url.Parse(cmp.Or(c.BaseURL, os.Getenv(defaults.urlEnv), defaults.url))
+	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
+		return nil, fmt.Errorf("base_url (or %s) is not a URL; write it like https://gateway.example.com/v1", defaults.urlEnv)
+	}
+	base.Path = strings.TrimSuffix(base.Path, "/")
+	if base.Path == "" || c.Provider == anthropic && !strings.HasSuffix(base.Path, "/v1") {
+		base.Path += "/v1"
+	}
+	return base, nil
+}
+
+func (c Config) key() (string, error) {
+	key := os.Getenv(c.keySource())
+	switch {
+	case c.KeyEnv != "" && c.KeyFile != "", c.NoKey && c.KeyEnv+c.KeyFile != "":
+		return "", errors.New("the key has two sources; keep one of key_env, key_file and no_key")
+	case c.NoKey:
+		return "", nil
+	case c.KeyFile != "":
+		data, err := os.ReadFile(c.KeyFile)
+		if err != nil {
+			return "", fmt.Errorf("key_file: %w; put the provider's key in that file", err)
+		}
+		key = string(data)
+	}
+	key = strings.TrimSpace(strings.TrimPrefix(key, "\ufeff"))
+	if key == "" || strings.ContainsFunc(key, unicode.IsSpace) {
+		return "", fmt.Errorf("%s does not hold a key; put the provider's key there, alone, or set no_key: true for a local model", c.keySource())
+	}
+	return key, nil
+}
+
+func (c Config) keySource() string { return cmp.Or(c.KeyFile, c.KeyEnv, providers[c.Provider].keyEnv) }

@@ -1,0 +1,186 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"proofmill/internal/envelope"
+	"proofmill/internal/proxy"
+	"proofmill/internal/sandbox"
+)
+
+// The turn's folder holds the agent's settings, session and envelope. It is
+// made anew each time and is not the home, which the repository's set-up can write.
+const (
+	folder       = "agent"
+	schemaFile   = "schema.json"
+	envelopeFile = "envelope.json"
+	tokenEnv     = "PROOFMILL_MODEL_TOKEN"
+)
+
+// turn is one process of an agent.
+type turn struct {
+	*Agent
+	call    Call
+	box     *sandbox.Box
+	resumed *session
+	trace   *trace
+	model   *proxy.Model
+
+	// What the agent's output has said so far.
+	sessionID, lastText, answer, failure string
+}
+
+// Run has the agent work in the Box's checkout.
+func (a *Agent) Run(ctx context.Context, box *sandbox.Box, call Call) (Reply, error) {
+	if resumed := a.openSession(call); resumed != nil {
+		reply, err := (&turn{Agent: a, call: call, box: box, resumed: resumed}).run(ctx)
+		// Failing before any model call is how a CLI rejects a session, such as another version's.
+		if _, failed := errors.AsType[*ExitError](err); !failed || reply.Usage != (Usage{}) {
+			return reply, err
+		}
+	}
+	return (&turn{Agent: a, call: call, box: box}).run(ctx)
+}
+
+func (t *turn) run(parent context.Context) (Reply, error) {
+	ctx, stop := context.WithCancelCause(parent)
+	defer stop(nil)
+	t.trace = &trace{call: t.call, redactor: t.redactor, stop: stop, room: t.box.OutputLimit()}
+	if err := t.prepare(); err != nil {
+		return Reply{}, fmt.Errorf("prepare agent %q: %w", t.name, err)
+	}
+	result, err := t.execute(ctx)
+	reply := Reply{Usage: t.trace.usage()}
+	if err = cmp.Or(parent.Err(), context.Cause(ctx), err, t.verdict(result)); err != nil {
+		return reply, t.explain(err)
+	}
+	reply.Envelope, reply.Session = t.envelope(), t.saveSession()
+	return reply, nil
+}
+
+func (t *turn) prepare() error {
+	if len(t.call.Schema) == 0 {
+		t.call.Schema = []byte(`{"type":"object","properties":{}}`)
+	}
+	if err := t.box.Remove(sandbox.IO, folder); err != nil {
+		return err
+	}
+	files := map[string]string{schemaFile: string(t.call.Schema)}
+	if t.resumed != nil {
+		files[t.resumed.File] = t.resumed.Transcript
+	}
+	return t.write(files)
+}
+
+func (t *turn) execute(ctx context.Context) (sandbox.Result, error) {
+	stdout, stderr := &lineWriter{each: t.readLine}, &lineWriter{each: t.trace.log}
+	defer stdout.flush()
+	defer stderr.flush()
+	c := sandbox.Command{
+		Argv:  slices.Concat(t.argv, t.kind.args(t)),
+		Env:   slices.Concat(t.call.Env, []string{"PROOFMILL_ROLE=" + t.call.Role, "PROOFMILL_ATTEMPT=" + strconv.Itoa(t.call.Attempt)}),
+		Stdin: strings.NewReader(t.call.Prompt), Stdout: stdout, Stderr: stderr,
+		Services: t.call.Services, Timeout: t.call.Limit.Time,
+		Programs: t.programs(), Masks: t.kind.masks,
+		OnRefused: t.trace.Refused,
+		Streamed:  t.kind.read != nil, // events repeat themselves, so the trace counts what it keeps
+	}
+	if t.resumed != nil {
+		c.Stdin = strings.NewReader(t.call.FollowUp)
+	}
+	if t.provider == nil {
+		_, env := t.kind.configure(t, "")
+		c.Env = append(c.Env, env...)
+		return t.box.Run(ctx, c)
+	}
+	t.model = proxy.NewModel(*t.provider, t.trace)
+	defer t.model.Close()
+	c.Model = &sandbox.Model{Handler: t.model, Configure: func(url string) ([]string, error) {
+		files, env := t.kind.configure(t, url)
+		return append(env, tokenEnv+"="+t.model.Token()), t.write(files)
+	}}
+	return t.box.Run(ctx, c)
+}
+
+// programs lists the files that the operator's command names, such as an interpreter and its script.
+func (t *turn) programs() []string {
+	return slices.DeleteFunc(slices.Clone(t.argv), func(word string) bool {
+		info, err := os.Stat(word)
+		return !path.IsAbs(word) || err != nil || !info.Mode().IsRegular()
+	})
+}
+
+func (t *turn) readLine(line string) {
+	if t.kind.read != nil && strings.HasPrefix(line, "{") && gjson.Valid(line) {
+		t.kind.read(t, gjson.Parse(line))
+	} else {
+		t.trace.log(line)
+	}
+}
+
+// say traces the agent's words. The last of them stand in for an envelope that never came.
+func (t *turn) say(text string) {
+	t.lastText = text
+	t.trace.add(EventText, text)
+}
+
+// verdict does not trust the exit status alone: some CLIs exit 0 after a failure.
+func (t *turn) verdict(result sandbox.Result) error {
+	switch {
+	case result.TimedOut:
+		return &LimitError{What: "time"}
+	case result.Exceeded != "":
+		return &LimitError{What: result.Exceeded}
+	case result.ExitCode == 0 && t.failure == "":
+		return nil
+	case t.model != nil && t.model.Trouble() != nil:
+		return t.model.Trouble()
+	}
+	return &ExitError{Code: cmp.Or(result.ExitCode, 1), Output: cmp.Or(t.trace.clean(t.failure), t.trace.lastLogs())}
+}
+
+func (t *turn) envelope() []byte {
+	if t.kind.read != nil {
+		return []byte(cmp.Or(t.answer, unfence(t.lastText)))
+	}
+	data, err := t.box.ReadFile(sandbox.IO, path.Join(folder, envelopeFile), 2*envelope.MaxSize)
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		t.trace.log("the envelope cannot be read: " + err.Error())
+	}
+	return data
+}
+
+// unfence returns the first JSON code block of a text, or else the text.
+func unfence(text string) string {
+	if _, rest, ok := strings.Cut("\n"+text, "\n```json\n"); ok {
+		text, _, _ = strings.Cut(rest, "\n```")
+	}
+	return text
+}
+
+// inside is where the agent finds a file of the turn's folder.
+func (t *turn) inside(name string) string { return path.Join(t.box.Inside(sandbox.IO), folder, name) }
+
+func (t *turn) write(files map[string]string) (err error) {
+	for name, text := range files {
+		err = errors.Join(err, t.box.WriteFile(sandbox.IO, path.Join(folder, name), []byte(text)))
+	}
+	return err
+}
+
+// quote writes a string as JSON, which TOML and JavaScript read too.
+func quote(text string) string {
+	quoted, _ := json.Marshal(text) // a string always encodes
+	return string(quoted)
+}
