@@ -40,6 +40,9 @@ func NewRepo(dir, objects string) (*Repo, error) {
 		"objects/info/alternates": objects + "\n",
 		"info/exclude":            byProducts,
 	})
+	if err == nil {
+		err = copyShallow(filepath.Dir(objects), dir)
+	}
 	return &Repo{dir: dir, objects: objects, trees: map[string]string{}}, err
 }
 

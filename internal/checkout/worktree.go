@@ -38,6 +38,9 @@ func (r *Repo) Checkout(ctx context.Context, commit, dir string) (*Worktree, err
 	}); err != nil {
 		return nil, err
 	}
+	if err := copyShallow(r.dir, gitDir); err != nil {
+		return nil, err
+	}
 	if _, err := w.git().run(ctx, "read-tree", "--reset", "-u", commit); err != nil {
 		return nil, err
 	}
