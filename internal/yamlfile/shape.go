@@ -28,6 +28,8 @@ func (f *File) checkShape(node ast.Node, want reflect.Type, subject string) []er
 	switch kind := want.Kind(); {
 	case isMapping && (kind == reflect.Struct || kind == reflect.Map):
 		return f.checkMapping(mapping, want)
+	case isMapping && kind == reflect.Slice && reflect.PointerTo(want).Implements(reflect.TypeFor[yaml.InterfaceUnmarshaler]()):
+		return f.checkShape(node, want.Elem(), subject) // a list that may be written as its one item
 	case isList && kind == reflect.Slice:
 		var problems []error
 		for _, item := range list.Values {

@@ -41,18 +41,16 @@ func (p Problem) Error() string {
 
 // Problems lists every Problem inside err, which may be joined or wrapped.
 func Problems(err error) []Problem {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+	var joined interface{ Unwrap() []error }
+	if errors.As(err, &joined) {
 		var all []Problem
 		for _, inner := range joined.Unwrap() {
 			all = append(all, Problems(inner)...)
 		}
 		return all
 	}
-	if problem, ok := err.(Problem); ok {
+	if problem, ok := errors.AsType[Problem](err); ok {
 		return []Problem{problem}
-	}
-	if inner := errors.Unwrap(err); inner != nil {
-		return Problems(inner)
 	}
 	return nil
 }
