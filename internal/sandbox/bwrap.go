@@ -121,7 +121,11 @@ func (l *bwrapLine) show(v view) {
 	}
 	mounts := v.mounts()
 	for _, m := range mounts {
-		l.bind("--ro-bind", m.source, m.target)
+		if m.source != m.target && !isDir(m.source) { // a program finds its libraries from where its link leads
+			l.add("--symlink", m.source, m.target)
+		} else {
+			l.bind("--ro-bind", m.source, m.target)
+		}
 	}
 	for _, m := range v.masks(mounts) {
 		if isDir(m.source) {

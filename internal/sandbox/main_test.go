@@ -3,6 +3,7 @@ package sandbox_test
 import (
 	"bytes"
 	"errors"
+	"log"
 	"os"
 	"path/filepath"
 	"testing"
@@ -13,6 +14,13 @@ import (
 
 func TestMain(m *testing.M) {
 	sandbox.Init()
+	if len(os.Args) == 5 && os.Args[1] == serviceArg {
+		code, err := actAsService(os.Args[2], os.Args[3], os.Args[4])
+		if err != nil {
+			log.Fatal(err)
+		}
+		os.Exit(code)
+	}
 	os.Exit(m.Run())
 }
 

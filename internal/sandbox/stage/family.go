@@ -72,6 +72,9 @@ func (f *family) reap() bool {
 func (f *family) exceeded() string {
 	var memory int64
 	var threads int
+	if f.spec.OwnUser {
+		memory = usedSpace("/dev/shm")
+	}
 	for _, p := range descendants() {
 		memory += privateMemory(p.pid)
 		threads += p.threads
@@ -83,6 +86,14 @@ func (f *family) exceeded() string {
 		return "memory"
 	}
 	return ""
+}
+
+func usedSpace(dir string) int64 {
+	var stat syscall.Statfs_t
+	if syscall.Statfs(dir, &stat) != nil {
+		return 0
+	}
+	return int64((stat.Blocks - stat.Bfree) * uint64(stat.Bsize))
 }
 
 func (f *family) kill() {

@@ -1,0 +1,99 @@
+//go:build integration
+
+package sandbox_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"proofmill/internal/sandbox"
+	"proofmill/internal/testenv"
+)
+
+func TestToolchainsOnPathWorkInside(t *testing.T) {
+	for tool, script := range map[string]string{
+		"go":      `echo 'package main; func main() { println("hello") }' > main.go; go run main.go`,
+		"node":    `npm exec --offline -c "node -p '\"hello\"'"`,
+		"python3": `python3 -m venv --without-pip env; env/bin/python -c 'import ssl; print("hello")'`,
+		"cargo":   `cargo init -q --name hello; cargo run -q`,
+		"gcc":     `echo 'int puts(const char *); int main() { puts("hello"); }' | gcc -x c -; ./a.out`,
+		"java":    `echo 'class A { public static void main(String[] a) { System.out.println("hello"); } }' > A.java; java A.java`,
+	} {
+		t.Run(tool, func(t *testing.T) {
+			if _, err := exec.LookPath(tool); err != nil {
+				t.Skip("only the toolchains that this host has are tried")
+			}
+			if output := succeeds(t, newBox(t, sandbox.Config{}), script); !strings.Contains(strings.ToLower(output), "hello") {
+				t.Errorf("output = %q", output)
+			}
+		})
+	}
+}
+
+func TestSetupDownloadsFromTheToolchainsRegistries(t *testing.T) {
+	for tool, script := range map[string]string{
+		"go":  `rm -f go.*; go mod init m; go get github.com/google/uuid@v1.6.0; go clean -modcache; go mod download`,
+		"npm": `echo {} > package.json; npm install --fetch-retries=0 --no-audit is-number@7.0.0; rm -r ~/.npm; npm ci --no-audit`,
+	} {
+		t.Run(tool, func(t *testing.T) {
+			testenv.Need(t, tool)
+			box := newBox(t, sandbox.Config{})
+			if result, output := run(t, box, sandbox.Command{}, script); result.ExitCode == 0 {
+				t.Errorf("a test reached the registry: %s", output)
+			}
+			if result, output := run(t, box, sandbox.Command{Network: sandbox.Setup}, script); result.ExitCode != 0 {
+				t.Errorf("result %+v\n%s", result, output)
+			}
+		})
+	}
+}
+
+func TestPostgresRunsAsAService(t *testing.T) {
+	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb") // Debian keeps it off PATH
+	bin := filepath.Dir(testenv.Need(t, append(found, "initdb")[0]))
+	db := sandbox.Service{
+		Name: "db", Run: bin + "/initdb --no-sync -D /tmp/db && " + bin + "/postgres -D /tmp/db",
+		Ready: bin + "/pg_isready -h 127.0.0.1",
+	}
+	c := sandbox.Command{Services: []sandbox.Service{db}}
+	if _, output := run(t, newBox(t, sandbox.Config{}), c, bin+"/psql -h 127.0.0.1 -Atc 'select 6*7' postgres"); output != "42\n" {
+		t.Errorf("output = %q", output)
+	}
+}
+
+func TestChromiumRunsInside(t *testing.T) {
+	testenv.Need(t, "chromium")
+	const script = `echo '<script>document.write(6*7)</script>' > page.html
+		chromium --headless --disable-gpu --disable-background-networking --dump-dom file://$PWD/page.html `
+	for flags, cfg := range map[string]sandbox.Config{"--no-sandbox": {}, "": {UserNamespaces: true}} {
+		if output := succeeds(t, newBox(t, cfg), script+flags); !strings.Contains(output, "<body>42") {
+			t.Errorf("flags %q: %s", flags, output)
+		}
+	}
+}
+
+// The sandbox is entered differently by root and by others, so root repeats the quick tests as another user.
+func TestAsAnOrdinaryUser(t *testing.T) {
+	if os.Geteuid() != 0 {
+		t.Skip("the other tests already run as one")
+	}
+	const user = 65532
+	home, err := os.MkdirTemp("", "user")
+	check(t, err)
+	t.Cleanup(func() { check(t, os.RemoveAll(home)) })
+	self, err := os.Executable()
+	check(t, err)
+	program, err := os.ReadFile(self)
+	check(t, err)
+	check(t, os.Chown(home, user, user))
+	cmd := exec.CommandContext(t.Context(), write(t, home+"/tests", string(program)), "-test.skip=Inside$|Registries$")
+	cmd.Dir, cmd.Env = home, []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "CI=" + os.Getenv("CI")}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: user, Gid: user}}
+	if output, err := cmd.CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, output)
+	}
+}
