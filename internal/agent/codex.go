@@ -24,12 +24,15 @@ var codex = kind{
 
 const strictSchemaFile = "strict-schema.json"
 
-// An untrusted project's own config is not loaded.
+// An untrusted project's own config is not loaded. The features call home or run at the provider.
 const codexConfig = `model_provider = "proofmill"
 web_search = "disabled"
 project_doc_max_bytes = 0
 analytics.enabled = false
 allow_login_shell = false
+skills.include_instructions = false
+features = { apps = false, plugins = false, hooks = false, image_generation = false }
+agents.enabled = false
 projects.%s.trust_level = "untrusted"
 
 [model_providers.proofmill]

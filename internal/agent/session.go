@@ -21,7 +21,7 @@ const maxTranscript = 32 << 20
 var sessionID = regexp.MustCompile(`^[0-9a-f][0-9a-f-]{7,63}$`)
 
 // session is all that is carried from one turn to the next: the conversation, and no settings.
-type session struct{ Kind, ID, File, Transcript string }
+type session struct{ Kind, ID, Dir, File, Transcript string }
 
 // openSession returns nil when the call has to start afresh.
 func (a *Agent) openSession(call Call) *session {
@@ -47,7 +47,10 @@ func (t *turn) saveSession() []byte {
 		return nil
 	}
 	transcript, err := t.box.ReadFile(sandbox.IO, names[0], maxTranscript)
-	s := session{Kind: t.cfg.Kind, ID: t.sessionID, File: strings.TrimPrefix(names[0], folder+"/"), Transcript: string(transcript)}
+	s := session{
+		Kind: t.cfg.Kind, ID: t.sessionID, Dir: t.box.Inside(sandbox.Checkout),
+		File: strings.TrimPrefix(names[0], folder+"/"), Transcript: string(transcript),
+	}
 	var packed bytes.Buffer
 	packer := gzip.NewWriter(&packed)
 	if errors.Join(err, json.NewEncoder(packer).Encode(s), packer.Close()) != nil {

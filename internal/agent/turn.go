@@ -78,7 +78,8 @@ func (t *turn) prepare() error {
 	}
 	files := map[string]string{schemaFile: string(t.call.Schema)}
 	if t.resumed != nil {
-		files[t.resumed.File] = t.resumed.Transcript
+		// Without bubblewrap each checkout has its own path, and a CLI would go back to the old one.
+		files[t.resumed.File] = strings.ReplaceAll(t.resumed.Transcript, t.resumed.Dir, t.box.Inside(sandbox.Checkout))
 	}
 	return t.write(files)
 }

@@ -23,12 +23,15 @@ type Policy struct {
 	Private []string
 }
 
-var hostName = regexp.MustCompile(`^(\*\.)?[a-z0-9_]([a-z0-9_.-]{0,251}[a-z0-9])?$`)
+const maxAddress = 260
+
+var hostName = regexp.MustCompile(`^(\*\.)?[a-z0-9_]([a-z0-9_.-]*[a-z0-9])?$`)
 
 // CheckPattern reports whether a Policy can hold the entry.
 func CheckPattern(pattern string) error {
 	host, port := split(pattern)
-	if _, err := netip.ParseAddr(host); (err == nil || hostName.MatchString(host)) && strings.Trim(port, "0123456789") == "" {
+	if _, err := netip.ParseAddr(host); (err == nil || hostName.MatchString(host)) &&
+		len(pattern) <= maxAddress && strings.Trim(port, "0123456789") == "" {
 		return nil
 	}
 	return fmt.Errorf("%q is not a host; write it like example.com, *.example.com or example.com:8443", pattern)

@@ -97,6 +97,10 @@ func (b *Box) borrowCache() error {
 			return err
 		}
 	}
+	if entries, _ := os.ReadDir(b.layout.Cache); len(entries) == 0 && !b.layout.KeepCache {
+		b.layout.Cache = "" // there is nothing to borrow
+		return nil
+	}
 	if b.layout.KeepCache || b.sandbox.overlays {
 		return nil
 	}

@@ -17,7 +17,8 @@ const (
 	shmSize    = 1 << 30
 )
 
-// command builds the chain of programs that ends in the supervisor.
+// command builds the chain of programs that ends in the supervisor. It must be
+// called, and the chain started, on a disposable thread.
 func (b *Box) command(c Command, network *network) (*exec.Cmd, error) {
 	s := b.sandbox
 	supervise := append([]string{stage.SuperviseArg}, network.ports()...)
@@ -30,7 +31,12 @@ func (b *Box) command(c Command, network *network) (*exec.Cmd, error) {
 	line.add(line.program(s.bwrap))
 	line.isolate(s.cfg.UserNamespaces)
 	b.mountPlaces(line)
-	line.show(s.view.with(c.Programs, network.sources.Dirs))
+	view := s.view.with(c.Programs, network.sources.Dirs)
+	mounts, links, err := b.openUp(view, c.Programs)
+	if err != nil {
+		return nil, err
+	}
+	line.show(links, mounts, view.masks(mounts))
 	line.add("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/", "--", insideSelf)
 	line.add(supervise...)
 	if !s.changesUser() && !b.overlaysCache() {
@@ -46,6 +52,12 @@ func (b *Box) afterMountStage(line *bwrapLine) (*exec.Cmd, error) {
 	}
 	if b.overlaysCache() {
 		mounts.Overlay = &stage.Overlay{Lower: b.layout.Cache, Upper: b.Host(Cache), Work: b.path("work"), Target: b.path("merged")}
+	}
+	if mounts.User != 0 && mayMount() { // then this thread can do it, which saves starting a process
+		cmd := exec.Command(line.args[0], line.args[1:]...)
+		user := uint32(mounts.User)
+		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Credential: &syscall.Credential{Uid: user, Gid: user}}
+		return cmd, mountOnThread(mounts)
 	}
 	plan, err := json.Marshal(mounts)
 	if err != nil {
@@ -115,19 +127,18 @@ func (l *bwrapLine) isolate(userNamespaces bool) {
 	}
 }
 
-func (l *bwrapLine) show(v view) {
-	for _, link := range v.links {
+func (l *bwrapLine) show(links, mounts, masks []mount) {
+	for _, link := range links {
 		l.add("--symlink", link.source, link.target)
 	}
-	mounts := v.mounts()
 	for _, m := range mounts {
-		if m.source != m.target && !isDir(m.source) { // a program finds its libraries from where its link leads
+		if m.linked {
 			l.add("--symlink", m.source, m.target)
 		} else {
 			l.bind("--ro-bind", m.source, m.target)
 		}
 	}
-	for _, m := range v.masks(mounts) {
+	for _, m := range masks {
 		if isDir(m.source) {
 			l.add("--tmpfs", m.target, "--remount-ro", m.target)
 		} else {

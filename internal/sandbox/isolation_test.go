@@ -59,6 +59,19 @@ func TestProgramIsShownWithoutItsNeighbours(t *testing.T) {
 	})
 }
 
+func TestWhatOnlyTheServiceMayReadCanStillBeMounted(t *testing.T) {
+	closed, public := t.TempDir(), t.TempDir()
+	key, program := write(t, closed+"/app.pem", "secret"), write(t, public+"/agent", "#!/bin/sh\n"+closed+"/link")
+	check(t, os.Symlink("bin/helper", closed+"/link"))
+	for _, path := range []string{closed, closed + "/bin", write(t, closed+"/bin/helper", "#!/bin/sh\necho ran"), program} {
+		check(t, os.Chmod(path, 0o700))
+	}
+	box := open(t, newSandbox(t, sandbox.Config{Mounts: []string{closed, public}}, key), sandbox.Layout{})
+	if _, output := run(t, box, sandbox.Command{Programs: []string{program}}, program+"; cat "+key+" 2>/dev/null"); output != "ran\n" {
+		t.Errorf("output = %q", output)
+	}
+}
+
 func TestAnotherRunIsOutOfSight(t *testing.T) {
 	onlyWithoutSandbox(t, func(cfg sandbox.Config) (sandbox.Result, string) {
 		s := newSandbox(t, cfg)

@@ -1,6 +1,18 @@
 package sandbox
 
-import "syscall"
+import (
+	"errors"
+	"syscall"
 
-// mountNamespace has nothing to offer on macOS, where only kind none runs.
+	"proofmill/internal/sandbox/stage"
+)
+
+// macOS has no namespaces, so only kind none runs there.
+
+func onDisposableThread(f func()) { f() }
+
+func mountOnThread(stage.Mounts) error { return errors.ErrUnsupported }
+
 func mountNamespace(int) *syscall.SysProcAttr { return nil }
+
+func mayMount() bool { return false }

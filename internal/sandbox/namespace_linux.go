@@ -2,20 +2,44 @@ package sandbox
 
 import (
 	"os"
+	"runtime"
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"proofmill/internal/sandbox/stage"
 )
+
+// onDisposableThread runs f on a thread that lives exactly as long. Bubblewrap
+// dies with the thread that started it, and the thread's mounts go with it too.
+func onDisposableThread(f func()) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		runtime.LockOSThread()
+		if unix.Gettid() != os.Getpid() {
+			f()
+			return
+		}
+		// Go never ends the main thread. Holding it makes the next try land elsewhere.
+		defer runtime.UnlockOSThread()
+		onDisposableThread(f)
+	}()
+	<-done
+}
+
+func mountOnThread(mounts stage.Mounts) error {
+	if err := unix.Unshare(unix.CLONE_NEWNS); err != nil {
+		return os.NewSyscallError("unshare", err)
+	}
+	return mounts.Apply()
+}
 
 // mountNamespace gives the mount stage a namespace of its own and the right to
 // mount in it. A user other than 0 is whom a service running as root becomes.
 func mountNamespace(user int) *syscall.SysProcAttr {
-	attr := &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNS, Setsid: true}
-	if user != 0 && mayMount() {
-		return attr
-	}
+	attr := &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNS | syscall.CLONE_NEWUSER, Setsid: true}
 	same := func(id int) syscall.SysProcIDMap { return syscall.SysProcIDMap{ContainerID: id, HostID: id, Size: 1} }
-	attr.Cloneflags |= syscall.CLONE_NEWUSER
 	attr.UidMappings = []syscall.SysProcIDMap{same(os.Geteuid())}
 	attr.GidMappings = []syscall.SysProcIDMap{same(os.Getegid())}
 	if user == 0 {

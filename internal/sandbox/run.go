@@ -9,7 +9,6 @@ import (
 	"math"
 	"net/http"
 	"os"
-	"runtime"
 	"slices"
 	"time"
 
@@ -82,10 +81,6 @@ func (b *Box) Run(ctx context.Context, c Command) (result Result, err error) {
 	if len(c.Argv) == 0 || b.claim == nil {
 		return Result{}, errors.New("sandbox: no command, or the box is closed")
 	}
-	// bubblewrap dies with the thread that started it, not the process.
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-
 	restore, err := b.mask(c.Masks)
 	if err != nil {
 		return Result{}, fmt.Errorf("sandbox: %w", err)
@@ -138,20 +133,33 @@ func (b *Box) metered(c Command, stop context.CancelCauseFunc) Command {
 	return c
 }
 
-func (b *Box) execute(ctx context.Context, c Command, network *network) (stage.Report, error) {
+func (b *Box) execute(ctx context.Context, c Command, network *network) (report stage.Report, err error) {
 	if err := b.renewTemp(); err != nil {
-		return stage.Report{}, err
+		return report, err
 	}
-	cmd, err := b.command(c, network)
+	started, finished := make(chan *supervisor), make(chan struct{})
+	defer close(finished)
+	// Only the start happens on that thread, whose view of the files may differ from the service's.
+	go onDisposableThread(func() {
+		var s *supervisor
+		s, err = b.start(ctx, c, network)
+		started <- s
+		<-finished
+	})
+	supervisor := <-started
 	if err != nil {
-		return stage.Report{}, err
-	}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, c.Stderr
-	supervisor, err := startSupervisor(ctx, cmd)
-	if err != nil {
-		return stage.Report{}, err
+		return report, err
 	}
 	return supervisor.finish(b.instruct(supervisor, c, network))
+}
+
+func (b *Box) start(ctx context.Context, c Command, network *network) (*supervisor, error) {
+	cmd, err := b.command(c, network)
+	if err != nil {
+		return nil, err
+	}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, c.Stderr
+	return startSupervisor(ctx, cmd)
 }
 
 // renewTemp starts from an empty /tmp, in which bubblewrap can make mount
@@ -161,7 +169,7 @@ func (b *Box) renewTemp() error {
 	if b.overlaysCache() {
 		err = errors.Join(err, b.renew("work"), os.MkdirAll(b.path("merged"), 0o755))
 	}
-	return errors.Join(err, b.handOver("tmp"))
+	return errors.Join(err, b.handOver("tmp", "cache")) // an overlay keeps the owner that it was mounted with
 }
 
 func (b *Box) instruct(supervisor *supervisor, c Command, network *network) error {
@@ -173,7 +181,7 @@ func (b *Box) instruct(supervisor *supervisor, c Command, network *network) erro
 	if err != nil {
 		return err
 	}
-	if err := b.handOver("checkout", "home", "io", "cache"); err != nil {
+	if err := b.handOver("checkout", "home", "io"); err != nil {
 		return err
 	}
 	limits := b.sandbox.cfg.Limits

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -94,6 +95,18 @@ func TestCacheKeepsOnlyTheBasesWrites(t *testing.T) {
 			t.Errorf("another box's view: %q", got)
 		}
 	})
+}
+
+// Copying is the fallback, and too slow for a real cache to go unnoticed.
+func TestCacheIsOverlaidWhereTheHostAllows(t *testing.T) {
+	s, dir := newSandbox(t, sandbox.Config{}), t.TempDir()
+	trial := exec.Command("unshare", "-Urm", "sh", "-c", "mkdir l u w; mount -t overlay -o lowerdir=l,upperdir=u,workdir=w,userxattr o l; s=$?; chmod -R u+rwx w; exit $s")
+	if trial.Dir = dir; trial.Run() != nil {
+		t.Skip("this host cannot mount an overlay here")
+	}
+	if got := succeeds(t, open(t, s, sandbox.Layout{Cache: filepath.Dir(write(t, t.TempDir()+"/old", ""))}), "touch /cache/a; stat -f -c %T /cache"); got != "overlayfs\n" {
+		t.Errorf("the cache is on %s", got)
+	}
 }
 
 func TestGitReadsTheMirrorThroughARelativeAlternate(t *testing.T) {

@@ -32,8 +32,8 @@ const remedy = `To fix it:
   - in Docker, set the security options seccomp, apparmor and systempaths to unconfined.
 Or set sandbox.kind: none, which lets agents and repository code do all that this service can`
 
-// Init must be the first call of main and TestMain. When the binary was
-// re-executed as a stage of the sandbox, it does not return.
+// Init is the first call of a main or TestMain that uses the sandbox. When the
+// binary was re-executed as a stage of the sandbox, nothing after it runs.
 func Init() { stage.Main() }
 
 // Sandbox opens Boxes. It is safe for concurrent use.

@@ -11,10 +11,11 @@ import (
 var systemDirs = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"}
 
 // etcEntries are the parts of /etc that tools need and that hold no secret.
+// Each costs a mount for every command.
 var etcEntries = []string{
-	"alternatives", "ld.so.cache", "os-release", "debian_version", "localtime", "protocols", "services", "mime.types",
-	"ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "ca-certificates", "pki/ca-trust", "pki/tls/certs", "crypto-policies",
-	"fonts", "chromium", "chromium.d", "java*", "maven/m2.conf", "maven/logging", "python3*", "php",
+	"alternatives", "ld.so.cache", "os-release", "localtime", "protocols", "services",
+	"ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "ca-certificates/extracted", "pki/ca-trust", "pki/tls/certs", "crypto-policies",
+	"fonts", "chromium", "chromium.d", "java*", "maven/m2.conf", "maven/logging", "php",
 }
 
 // credentialFiles are masked in every install folder.
@@ -31,7 +32,11 @@ type view struct {
 	env    []string
 }
 
-type mount struct{ source, target string }
+type mount struct {
+	source, target string
+	// linked keeps a link to a file a link, since a program finds its libraries from where that leads.
+	linked bool
+}
 
 func newView(hidden, mounts []string) view {
 	var v view
@@ -116,6 +121,7 @@ func (v view) mounts() []mount {
 	for _, path := range slices.Sorted(slices.Values(v.paths)) {
 		if !slices.ContainsFunc(covered, func(m mount) bool { return within(path, m.target) }) && exists(path) {
 			m := mount{source: resolve(path), target: path}
+			m.linked = m.source != path && !isDir(path)
 			mounts, covered = append(mounts, m), append(covered, m)
 		}
 	}

@@ -22,6 +22,18 @@ func mountAndExec(args []string) error {
 	if err := json.Unmarshal([]byte(args[0]), &m); err != nil {
 		return err
 	}
+	if err := m.Apply(); err != nil {
+		return err
+	}
+	runtime.LockOSThread() // capabilities belong to the thread that calls exec
+	if err := dropPrivileges(m.User); err != nil {
+		return fmt.Errorf("drop privileges: %w", err)
+	}
+	return fmt.Errorf("start bubblewrap: %w", syscall.Exec(args[1], args[1:], os.Environ()))
+}
+
+// Apply makes the mounts. The calling thread must have a mount namespace of its own.
+func (m Mounts) Apply() error {
 	// Also fails when this process was given no mount namespace's privileges.
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_SLAVE, ""); err != nil {
 		return fmt.Errorf("detach mounts: %w", err)
@@ -31,48 +43,45 @@ func mountAndExec(args []string) error {
 			return fmt.Errorf("mount the cache overlay: %w", err)
 		}
 	}
-	if err := lend(m.Lend); err != nil {
-		return err
-	}
-	runtime.LockOSThread() // capabilities belong to the thread that calls exec
-	if err := dropPrivileges(m.User); err != nil {
-		return fmt.Errorf("drop privileges: %w", err)
-	}
-	return fmt.Errorf("start bubblewrap: %w", syscall.Exec(args[1], args[1:], nil))
+	return lend(m.Lend)
 }
 
 func (o *Overlay) mount() error {
 	// Descriptors spare us from escaping commas and colons in the options.
-	dirs, err := pin([]string{o.Lower, o.Upper, o.Work})
+	dirs, release, err := pin([]string{o.Lower, o.Upper, o.Work})
+	defer release()
 	if err != nil {
 		return err
 	}
+	// Without "volatile" every unmount syncs the whole disk.
 	options := fmt.Sprintf("lowerdir=%s,upperdir=%s,workdir=%s,userxattr,index=off,xino=off,volatile", dirs[0], dirs[1], dirs[2])
-	// Without "volatile" every unmount syncs the whole disk. It leaves a marker that bars the next mount.
-	if err := os.RemoveAll(o.Work + "/work/incompat"); err != nil {
-		return err
-	}
 	return unix.Mount("overlay", o.Target, "overlay", unix.MS_NOSUID|unix.MS_NODEV, options)
 }
 
 // pin returns names for paths that hold whatever is mounted over them later.
-func pin(paths []string) ([]string, error) {
-	var names []string
+func pin(paths []string) (names []string, release func(), err error) {
+	var fds []int
+	release = func() {
+		for _, fd := range fds {
+			_ = unix.Close(fd) // nothing was written
+		}
+	}
 	for _, path := range paths {
 		fd, err := unix.Open(path, unix.O_PATH|unix.O_CLOEXEC, 0)
 		if err != nil {
-			return nil, fmt.Errorf("open %s: %w", path, err)
+			return nil, release, fmt.Errorf("open %s: %w", path, err)
 		}
-		names = append(names, fmt.Sprintf("/proc/self/fd/%d", fd))
+		fds, names = append(fds, fd), append(names, fmt.Sprintf("/proc/self/fd/%d", fd))
 	}
-	return names, nil
+	return names, release, nil
 }
 
 func lend(paths []string) error {
 	if len(paths) == 0 {
 		return nil
 	}
-	sources, err := pin(paths)
+	sources, release, err := pin(paths)
+	defer release()
 	if err != nil {
 		return err
 	}
@@ -95,7 +104,7 @@ func bind(source, target string) error {
 	if info.IsDir() {
 		err = os.Mkdir(target, 0o755)
 	} else {
-		err = os.WriteFile(target, nil, 0o644)
+		err = unix.Mknod(target, unix.S_IFREG|0o644, 0)
 	}
 	if err != nil {
 		return err

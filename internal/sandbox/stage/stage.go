@@ -57,6 +57,11 @@ const lendDir = "/dev/shm"
 // Lent is where Mounts.Lend[i] appears.
 func Lent(i int) string { return fmt.Sprintf("%s/%d", lendDir, i) }
 
+// A stage starts for every command. Taking over here spares it the set-up of
+// the service's large libraries, which Go runs later as long as this package
+// imports neither net nor regexp.
+func init() { Main() }
+
 // Main runs the stage that the arguments name and exits. If they name none, it returns.
 func Main() {
 	if len(os.Args) < 2 {
