@@ -61,7 +61,9 @@ func readClaude(t *turn, event gjson.Result) {
 		if output := event.Get("structured_output"); output.IsObject() {
 			t.answer = output.Raw
 		}
-		if subtype := event.Get("subtype").Str; event.Get("is_error").Bool() {
+		subtype := event.Get("subtype").Str
+		t.correctable = subtype == "error_max_structured_output_retries"
+		if event.Get("is_error").Bool() {
 			t.failure = cmp.Or(event.Get("result").Str, event.Get("errors.0").Str, subtype)
 		}
 	}
@@ -73,6 +75,9 @@ func readClaudeBlock(t *turn, block gjson.Result, fromModel bool) {
 		t.say(block.Get("text").Str)
 	case kind == "tool_use":
 		t.trace.add(EventTool, toolCall(block.Get("name").Str, block.Get("input")))
+		if block.Get("name").Str == "StructuredOutput" {
+			t.answer = block.Get("input").Raw
+		}
 	case kind == "tool_result":
 		t.trace.add(EventResult, contentText(block.Get("content")))
 	}

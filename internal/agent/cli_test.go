@@ -102,6 +102,17 @@ func TestCLIThatOnlyTalksLeavesItsWordsToBeCorrected(t *testing.T) {
 	})
 }
 
+func TestEnvelopeThatClaudeGivesUpOnIsLeftToBeCorrected(t *testing.T) {
+	const wrong = `{"summary":1}`
+	server := httptest.NewServer(model.Handler(realKey, func(model.Conversation) model.Step { return model.Finish(wrong) }))
+	defer server.Close()
+	a := newAgent(t, agent.Config{Kind: "claude", Command: []string{testenv.Agent(t, "claude")}, BaseURL: server.URL})
+	reply, err := a.Run(t.Context(), newBox(t, sandbox.Config{}), agent.Call{Prompt: "task", Schema: []byte(schema)})
+	if err != nil || string(reply.Envelope) != wrong || len(reply.Session) == 0 {
+		t.Errorf("envelope %s, session of %d bytes, error %v", reply.Envelope, len(reply.Session), err)
+	}
+}
+
 func TestKeyIsNowhereInTheSandbox(t *testing.T) {
 	// The probe spells the key with a class, or it would find itself.
 	const probe = `look() { cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline | grep -ac "$1"; grep -rla "$1" /checkout /scratch /tmp/[!i]* /etc /cache; } 2>/dev/null

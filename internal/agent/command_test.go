@@ -2,12 +2,16 @@ package agent_test
 
 import (
 	"errors"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
 
 	"proofmill/internal/agent"
 	"proofmill/internal/sandbox"
+	model "proofmill/internal/scriptedmodel"
+	"proofmill/internal/testenv"
 )
 
 func TestCommandGetsWhatTheContractPromises(t *testing.T) {
@@ -58,4 +62,47 @@ func TestSandboxLimitsStopTheAgent(t *testing.T) {
 	wantLimit(t, err, "time")
 	_, err = newAgent(t, scripted(t, "yes")).Run(t.Context(), box, agent.Call{})
 	wantLimit(t, err, "output")
+}
+
+// spender calls the scripted model for ever, and reports no cost.
+func spender(t *testing.T, step model.Step) *agent.Agent {
+	t.Helper()
+	testenv.Need(t, "curl")
+	server := httptest.NewServer(model.Handler(realKey, func(model.Conversation) model.Step { return step }))
+	t.Cleanup(server.Close)
+	cfg := scripted(t, `echo $PROOFMILL_MODEL_TOKEN; curl -s --noproxy '' $PROOFMILL_MODEL_URL
+		while :; do curl -so /dev/null -H "x-api-key: $PROOFMILL_MODEL_TOKEN" -d '{}' $PROOFMILL_MODEL_URL/v1/messages; done`)
+	cfg.Provider, cfg.BaseURL, cfg.Prices = "anthropic", server.URL, &agent.Prices{Input: 1000}
+	return newAgent(t, cfg)
+}
+
+func TestBudgetIsKeptByTheProxysOwnCount(t *testing.T) {
+	a, box := spender(t, model.Say("more")), newBox(t, sandbox.Config{})
+	for what, limit := range map[string]agent.Limit{"tokens": {Tokens: 3000}, "money": {USD: 2.5}} {
+		var trace events
+		reply, err := a.Run(t.Context(), box, agent.Call{Limit: limit, Trace: trace.add})
+		wantLimit(t, err, what)
+		var traced agent.Usage
+		for _, event := range trace {
+			traced = traced.Add(event.Usage)
+		}
+		if want := (agent.Usage{Tokens: 3300, USD: 3}); reply.Usage != want || traced != want {
+			t.Errorf("%s: usage %+v, in the trace %+v", what, reply.Usage, traced)
+		}
+		if !strings.HasPrefix(trace.text(agent.EventLog), "[redacted]\n") || !strings.HasPrefix(trace.text(agent.EventRefused), "127.0.0.1:") {
+			t.Errorf("want the token redacted and the refusal noted: %+v", trace)
+		}
+	}
+}
+
+func TestProviderFailureEndsAnAgentThatWouldGoOn(t *testing.T) {
+	box := newBox(t, sandbox.Config{})
+	_, err := spender(t, model.Fail(http.StatusUnauthorized, "")).Run(t.Context(), box, agent.Call{})
+	if !errors.Is(err, agent.ErrUnauthorized) {
+		t.Errorf("401: %v", err)
+	}
+	_, err = spender(t, model.Fail(http.StatusTooManyRequests, "90")).Run(t.Context(), box, agent.Call{})
+	if busy, ok := errors.AsType[*agent.BusyError](err); !ok || busy.RetryAfter != 90*time.Second {
+		t.Errorf("429: %v", err)
+	}
 }

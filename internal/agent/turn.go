@@ -39,6 +39,8 @@ type turn struct {
 
 	// What the agent's output has said so far.
 	sessionID, lastText, answer, failure string
+	// correctable says that the only failure is an envelope which the CLI gave up on.
+	correctable bool
 }
 
 // Run has the agent work in the Box's checkout.
@@ -143,7 +145,7 @@ func (t *turn) verdict(result sandbox.Result) error {
 		return &LimitError{What: "time"}
 	case result.Exceeded != "":
 		return &LimitError{What: result.Exceeded}
-	case result.ExitCode == 0 && t.failure == "":
+	case result.ExitCode == 0 && t.failure == "", t.correctable:
 		return nil
 	case t.model != nil && t.model.Trouble() != nil:
 		return t.model.Trouble()

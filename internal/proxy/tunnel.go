@@ -65,7 +65,7 @@ func connect(conn net.Conn, address string, user *url.Userinfo) error {
 		return err
 	}
 	// Nothing follows the answer until the client has spoken, so the buffer holds no more.
-	response, err := http.ReadResponse(bufio.NewReader(conn), request)
+	response, err := http.ReadResponse(bufio.NewReader(conn), request) //nolint:bodyclose // the body is the tunnel
 	if err == nil && response.StatusCode != http.StatusOK {
 		err = fmt.Errorf("the upstream proxy answered %s", response.Status)
 	}

@@ -47,6 +47,16 @@ func TestHostFilesAreOutOfSight(t *testing.T) {
 	}
 }
 
+func TestHomeInsideAMountIsOutOfSight(t *testing.T) {
+	mount := t.TempDir()
+	notes := write(t, mount+"/home/notes", "secret")
+	t.Setenv("HOME", filepath.Dir(notes))
+	onlyWithoutSandbox(t, func(cfg sandbox.Config) (sandbox.Result, string) {
+		cfg.Mounts = []string{mount}
+		return run(t, newBox(t, cfg), sandbox.Command{}, "cat "+notes)
+	})
+}
+
 func TestProgramIsShownWithoutItsNeighbours(t *testing.T) {
 	dir := t.TempDir()
 	program, neighbour := write(t, dir+"/agent", "#!/bin/sh\necho ran"), write(t, dir+"/notes", "secret")

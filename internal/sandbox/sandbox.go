@@ -123,7 +123,7 @@ func (s *Sandbox) Unenforced() []string {
 		names = append(names, "file isolation", "network isolation")
 	}
 	if runtime.GOOS != "linux" {
-		names = append(names, "memory limit", "ending processes that detach themselves")
+		names = append(names, "memory limit", "process limit", "ending processes that detach themselves")
 	}
 	return names
 }

@@ -131,6 +131,9 @@ func (v view) mounts() []mount {
 // masks lists what the mounts would show and must not.
 func (v view) masks(mounts []mount) []mount {
 	secrets := slices.Clone(v.hidden)
+	if v.home != "" && filepath.Dir(v.home) != "/usr" && !slices.ContainsFunc(v.paths, func(path string) bool { return within(path, v.home) }) {
+		secrets = append(secrets, v.home) // system accounts have homes such as /usr/sbin, which must stay
+	}
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(v.paths))) {
 		for _, name := range credentialFiles {
 			if file := filepath.Join(path, name); !within(path, "/etc") && exists(file) && !isDir(file) {
