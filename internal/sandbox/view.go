@@ -128,8 +128,8 @@ func (v view) mounts() []mount {
 	return mounts
 }
 
-// masks lists what the mounts would show and must not.
-func (v view) masks(mounts []mount) []mount {
+// secrets lists what must stay invisible, each folder before what it holds.
+func (v view) secrets() []string {
 	secrets := slices.Clone(v.hidden)
 	if v.home != "" && filepath.Dir(v.home) != "/usr" && !slices.ContainsFunc(v.paths, func(path string) bool { return within(path, v.home) }) {
 		secrets = append(secrets, v.home) // system accounts have homes such as /usr/sbin, which must stay
@@ -142,7 +142,13 @@ func (v view) masks(mounts []mount) []mount {
 		}
 	}
 	slices.Sort(secrets)
+	return secrets
+}
+
+// masks lists what the mounts would show and must not.
+func (v view) masks(mounts []mount) []mount {
 	var masks []mount
+	secrets := v.secrets()
 	for _, m := range mounts {
 		for _, secret := range secrets {
 			target := m.target + strings.TrimPrefix(secret, m.source)
