@@ -37,6 +37,9 @@ func (m Mirror) Objects() string { return filepath.Join(m.Dir, "objects") }
 
 // Fetch brings a branch up to date and returns its commit.
 func (m Mirror) Fetch(ctx context.Context, from forge.Remote, branch string) (string, error) {
+	if branch == "HEAD" { // a local repository with no branch checked out
+		return m.FetchRef(ctx, from, branch)
+	}
 	return m.FetchRef(ctx, from, "refs/heads/"+branch)
 }
 

@@ -1,0 +1,81 @@
+// Package evidence signs and checks the record of what the gates saw on one commit.
+//
+// It is an in-toto statement in a DSSE envelope. Evidence that any release
+// wrote must open in every later one: add fields, and never change what one means.
+package evidence
+
+import (
+	"time"
+
+	"proofmill/internal/agent"
+	"proofmill/internal/checkout"
+	"proofmill/internal/gate"
+	"proofmill/internal/repoconfig"
+)
+
+// The names of the format and its parts.
+const (
+	payloadType   = "application/vnd.in-toto+json"
+	statementType = "https://in-toto.io/Statement/v1"
+	predicateType = "urn:proofmill:evidence:v1"
+
+	// RefPrefix and a commit's id name the ref that holds its evidence, in a file named File.
+	RefPrefix = "refs/proofmill/evidence/"
+	File      = "evidence.json"
+	KeyFile   = "public-key.pem"
+)
+
+// Record is the statement's predicate.
+type Record struct {
+	Run        string    `json:"run"`
+	Round      int       `json:"round"`
+	Repository string    `json:"repository"`
+	Issue      int       `json:"issue,omitempty"`
+	Proofmill  string    `json:"proofmill"`
+	SignedAt   time.Time `json:"signed_at"`
+	// Accepted is false when a blocking gate failed, as it can on a person's push.
+	Accepted bool `json:"accepted"`
+
+	BriefDigest string     `json:"brief_sha256"`
+	PlanDigest  string     `json:"plan_sha256"`
+	Approvals   []Approval `json:"approvals"`
+
+	// PlannedBase differs from Base when the base branch moved after planning.
+	PlannedBase string            `json:"planned_base"`
+	Base        string            `json:"base"`
+	Head        string            `json:"head"`
+	Foreign     []checkout.Logged `json:"commits_by_people,omitempty"`
+
+	Pipeline   string                       `json:"pipeline"`
+	Config     repoconfig.Config            `json:"config"`
+	Sandbox    string                       `json:"sandbox"`
+	Toolchains map[string]string            `json:"toolchains,omitempty"`
+	Agents     map[string]agent.Description `json:"agents"`
+
+	// Judged and Subject are all that running the gates again needs.
+	Judged  []string     `json:"judged"`
+	Subject gate.Subject `json:"subject"`
+	gate.Verdict
+}
+
+// Approval is a person's yes to one plan.
+type Approval struct {
+	Plan       int       `json:"plan"`
+	PlanDigest string    `json:"plan_sha256"`
+	Approver   string    `json:"approver"`
+	ApproverID int64     `json:"approver_id,omitempty"`
+	At         time.Time `json:"at"`
+	URL        string    `json:"url,omitempty"`
+}
+
+type statement struct {
+	Type          string    `json:"_type"`
+	Subject       []subject `json:"subject"`
+	PredicateType string    `json:"predicateType"`
+	Predicate     Record    `json:"predicate"`
+}
+
+type subject struct {
+	Name   string            `json:"name"`
+	Digest map[string]string `json:"digest"`
+}

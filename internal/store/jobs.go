@@ -1,0 +1,109 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+	"github.com/riverqueue/river/riverdriver/riversqlite"
+	"github.com/riverqueue/river/rivermigrate"
+)
+
+// wakeUp is the only job. It names no work, so losing or repeating one is harmless.
+type wakeUp struct{}
+
+func (wakeUp) Kind() string { return "wake" }
+
+// Jobs is what one process works on.
+type Jobs struct {
+	// Workers says how many work on each queue at once. With none, the process only queues work.
+	Workers map[Queue]int
+	// Drain works on a queue until nothing in it is due.
+	Drain func(ctx context.Context, queue Queue)
+	Log   *slog.Logger
+}
+
+// StartJobs starts River. The function that it returns waits for the calls of Drain to return.
+func (s *Store) StartJobs(ctx context.Context, jobs Jobs) (stop func(context.Context) error, err error) {
+	var driver riverdriver.Driver[*sql.Tx] = riversqlite.New(s.writer)
+	if s.pool != nil {
+		driver = riverdatabasesql.NewWithPgxListener(s.writer, s.pool)
+	}
+	if err := s.exclusively(ctx, func(ctx context.Context) error { return migrateJobs(ctx, driver, jobs.Log) }); err != nil {
+		return nil, err
+	}
+	settings := &river.Config{
+		Logger: jobs.Log, Workers: river.NewWorkers(), FetchCooldown: 5 * time.Millisecond, JobTimeout: -1, MaxAttempts: 1,
+		CompletedJobRetentionPeriod: time.Minute, DiscardedJobRetentionPeriod: time.Minute,
+	}
+	river.AddWorker(settings.Workers, river.WorkFunc(func(ctx context.Context, job *river.Job[wakeUp]) error {
+		jobs.Drain(ctx, Queue(job.Queue))
+		return nil
+	}))
+	if len(jobs.Workers) > 0 {
+		settings.Queues = map[string]river.QueueConfig{}
+	}
+	for queue, workers := range jobs.Workers {
+		settings.Queues[string(queue)] = river.QueueConfig{MaxWorkers: workers}
+	}
+	client, err := river.NewClient(driver, settings)
+	if err != nil {
+		return nil, err
+	}
+	s.jobs.Store(client)
+	if len(jobs.Workers) == 0 {
+		return func(context.Context) error { return nil }, nil
+	}
+	return client.Stop, client.Start(ctx)
+}
+
+func migrateJobs(ctx context.Context, driver riverdriver.Driver[*sql.Tx], log *slog.Logger) error {
+	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: log})
+	if err == nil {
+		_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
+	}
+	return err
+}
+
+// wake queues a job, unless one is already waiting for a worker.
+func (s *Store) wake(ctx context.Context, tx *sql.Tx, queue Queue) error {
+	client := s.jobs.Load()
+	if client == nil {
+		return nil // the command line, which works on its own run directly
+	}
+	if waiting, err := jobWaits(ctx, tx, queue); waiting || err != nil {
+		return err
+	}
+	_, err := client.InsertTx(ctx, tx, wakeUp{}, &river.InsertOpts{Queue: string(queue)})
+	return err
+}
+
+func jobWaits(ctx context.Context, db querier, queue Queue) (bool, error) {
+	return one[bool](ctx, db, `SELECT EXISTS (SELECT 1 FROM river_job WHERE state = 'available' AND queue = $1)`, queue)
+}
+
+// Nudge wakes one more worker if a queue holds work that is due and that nobody has.
+// It is how timers fire, and how the work of a dead worker is found.
+func (s *Store) Nudge(ctx context.Context, queue Queue, limits Limits) error {
+	if waiting, err := jobWaits(ctx, s.reader, queue); waiting || err != nil {
+		return err
+	}
+	var err error
+	if queue == Runs {
+		_, err = dueRun(ctx, s.reader, limits)
+	} else {
+		_, err = s.dueTask(ctx, queue)
+	}
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return s.transact(ctx, func(tx *sql.Tx) error { return s.wake(ctx, tx, queue) })
+}

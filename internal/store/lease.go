@@ -1,0 +1,85 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"proofmill/internal/run"
+)
+
+// Lease is one worker's hold on a run.
+type Lease struct {
+	Run    string
+	Number int64
+}
+
+// Limits bound how many runs hold a lease at once. Overall may be 0.
+type Limits struct{ PerRepository, Overall int }
+
+// nextRun puts the repository with the fewest runs at work first, so that
+// one repository's many issues cannot starve another's one.
+const nextRun = `
+WITH busy AS (SELECT repo, count(*) AS runs FROM runs WHERE leased_until > $1 GROUP BY repo)
+SELECT id FROM runs LEFT JOIN busy ON busy.repo = runs.repo
+WHERE due_at IS NOT NULL AND due_at <= $1 AND leased_until <= $1 AND forge <> $2 AND coalesce(busy.runs, 0) < $3
+  AND ($4 = 0 OR (SELECT coalesce(sum(runs), 0) FROM busy) < $4)
+ORDER BY coalesce(busy.runs, 0), due_at LIMIT 1`
+
+func dueRun(ctx context.Context, db querier, limits Limits) (string, error) {
+	return one[string](ctx, db, nextRun, now(), run.LocalForge, limits.PerRepository, limits.Overall)
+}
+
+// ClaimRun leases the next hosted run that is due; ErrNotFound if there is none.
+func (s *Store) ClaimRun(ctx context.Context, limits Limits, length time.Duration) (lease Lease, err error) {
+	if _, err := dueRun(ctx, s.reader, limits); err != nil {
+		return Lease{}, err
+	}
+	err = s.transact(ctx, func(tx *sql.Tx) error {
+		if s.pool != nil {
+			if _, err := tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock($1)`, claimLock); err != nil {
+				return err
+			}
+		}
+		id, err := dueRun(ctx, tx, limits)
+		if err == nil {
+			lease, err = leaseRun(ctx, tx, id, length)
+		}
+		return err
+	})
+	return lease, err
+}
+
+// LeaseRun leases one run; ErrNotFound while another worker has it.
+func (s *Store) LeaseRun(ctx context.Context, id string, length time.Duration) (Lease, error) {
+	return leaseRun(ctx, s.writer, id, length)
+}
+
+func leaseRun(ctx context.Context, db querier, id string, length time.Duration) (Lease, error) {
+	number, err := one[int64](ctx, db, `UPDATE runs SET lease = lease + 1, leased_until = $1 WHERE id = $2 AND leased_until <= $3 RETURNING lease`,
+		now()+length.Milliseconds(), id, now())
+	return Lease{id, number}, err
+}
+
+// Renew makes a lease last for length from now. A length of 0 gives it up.
+func (s *Store) Renew(ctx context.Context, lease Lease, length time.Duration) error {
+	return fenced(s.writer.ExecContext(ctx, `UPDATE runs SET leased_until = $1 WHERE id = $2 AND lease = $3`,
+		now()+length.Milliseconds(), lease.Run, lease.Number))
+}
+
+// Holds returns ErrLeaseLost if the lease was taken away.
+func (s *Store) Holds(ctx context.Context, lease Lease) error {
+	_, err := one[int64](ctx, s.reader, `SELECT lease FROM runs WHERE id = $1 AND lease = $2`, lease.Run, lease.Number)
+	if errors.Is(err, ErrNotFound) {
+		return ErrLeaseLost
+	}
+	return err
+}
+
+// Ahead counts the hosted runs that are at work or due, in one repository and in all.
+func (s *Store) Ahead(ctx context.Context, repoKey string) (inRepository, overall int, err error) {
+	err = s.reader.QueryRowContext(ctx, `SELECT count(CASE WHEN repo = $1 THEN 1 END), count(*) FROM runs
+		WHERE due_at IS NOT NULL AND due_at <= $2 AND forge <> $3`, repoKey, now(), run.LocalForge).Scan(&inRepository, &overall)
+	return inRepository, overall, err
+}

@@ -1,0 +1,140 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+)
+
+// Queue is a kind of work. Each has workers of its own, so none waits behind another.
+type Queue string
+
+// The queues. All but Runs hold Tasks.
+const (
+	Inbox     Queue = "inbox"
+	Outbox    Queue = "outbox"
+	Reconcile Queue = "reconcile"
+	Runs      Queue = "runs"
+)
+
+// Task is an event to handle, a write to make or a repository to look at.
+// The tasks of one topic are done one at a time, in order.
+type Task struct {
+	Queue      Queue
+	Key, Topic string
+	Body       []byte
+	// Claims counts the times that it was taken up. Above 1, an earlier try may have had its effect.
+	Claims   int64
+	Failures int
+	// RemoteID is the forge's id for what a write created.
+	RemoteID int64
+	position int64
+}
+
+const taskColumns = `queue, key, topic, body, lease, failures, remote_id, position`
+
+func (t *Task) columns() []any {
+	return []any{&t.Queue, &t.Key, &t.Topic, &t.Body, &t.Claims, &t.Failures, &t.RemoteID, &t.position}
+}
+
+// claimable holds for a due task that is first of its topic. Its arguments are the queue and the time.
+const claimable = `queue = $1 AND due_at IS NOT NULL AND due_at <= $2 AND leased_until <= $2 AND NOT EXISTS (
+	SELECT 1 FROM tasks earlier WHERE earlier.queue = $1 AND earlier.topic = tasks.topic
+	AND earlier.due_at IS NOT NULL AND earlier.position < tasks.position)`
+
+func (s *Store) dueTask(ctx context.Context, queue Queue) (string, error) {
+	return one[string](ctx, s.reader, `SELECT key FROM tasks WHERE `+claimable+` ORDER BY due_at LIMIT 1`, queue, now())
+}
+
+// ClaimTask leases the next task that is due; ErrNotFound if there is none.
+func (s *Store) ClaimTask(ctx context.Context, queue Queue, length time.Duration) (task Task, err error) {
+	for {
+		key, err := s.dueTask(ctx, queue)
+		if err != nil {
+			return Task{}, err
+		}
+		err = s.writer.QueryRowContext(ctx, `UPDATE tasks SET lease = lease + 1, leased_until = $3 WHERE key = $4 AND `+claimable+` RETURNING `+taskColumns,
+			queue, now(), now()+length.Milliseconds(), key).Scan(task.columns()...)
+		if !errors.Is(err, sql.ErrNoRows) { // else another worker was quicker
+			return task, err
+		}
+	}
+}
+
+// Task reads a task, finished or not.
+func (s *Store) Task(ctx context.Context, queue Queue, key string) (task Task, err error) {
+	err = s.reader.QueryRowContext(ctx, `SELECT `+taskColumns+` FROM tasks WHERE queue = $1 AND key = $2`, queue, asText(key)).Scan(task.columns()...)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = ErrNotFound
+	}
+	return task, err
+}
+
+// RenewTask makes a task's lease last for length from now.
+func (s *Store) RenewTask(ctx context.Context, task Task, length time.Duration) error {
+	return fenced(s.writer.ExecContext(ctx, `UPDATE tasks SET leased_until = $1 WHERE queue = $2 AND key = $3 AND lease = $4 AND leased_until > 0`,
+		now()+length.Milliseconds(), task.Queue, task.Key, task.Claims))
+}
+
+// Postpone gives a task back, to be taken up again after a wait, with its Failures as they now are.
+func (s *Store) Postpone(ctx context.Context, task Task, wait time.Duration) error {
+	return fenced(s.writer.ExecContext(ctx, `UPDATE tasks SET leased_until = 0, due_at = $1, failures = $2 WHERE queue = $3 AND key = $4 AND lease = $5`,
+		now()+wait.Milliseconds(), task.Failures, task.Queue, task.Key, task.Claims))
+}
+
+// Repeat is Postpone for a task that recurs, with a new Body.
+func (s *Store) Repeat(ctx context.Context, task Task, wait time.Duration) error {
+	return fenced(s.writer.ExecContext(ctx, `UPDATE tasks SET leased_until = 0, due_at = $1, failures = 0, body = $2 WHERE queue = $3 AND key = $4 AND lease = $5`,
+		now()+wait.Milliseconds(), task.Body, task.Queue, task.Key, task.Claims))
+}
+
+// Finish ends a task, and queues the writes that it led to.
+func (s *Store) Finish(ctx context.Context, task Task, writes ...Task) error {
+	return s.transact(ctx, func(tx *sql.Tx) error { return s.complete(ctx, tx, &task, writes) })
+}
+
+func (s *Store) complete(ctx context.Context, tx *sql.Tx, task *Task, writes []Task) error {
+	if task != nil {
+		// A write whose body changed while it was being made stays due.
+		if err := fenced(tx.ExecContext(ctx, `UPDATE tasks SET leased_until = 0, failures = 0, remote_id = $1,
+			due_at = CASE WHEN body = $2 THEN NULL ELSE due_at END WHERE queue = $3 AND key = $4 AND lease = $5`,
+			task.RemoteID, task.Body, task.Queue, task.Key, task.Claims)); err != nil {
+			return err
+		}
+	}
+	if len(writes) == 0 {
+		return nil
+	}
+	// A key that comes again with another body is an edit, and goes to the back of its topic.
+	position := time.Now().UnixMicro()
+	for i, write := range writes {
+		if _, err := tx.ExecContext(ctx, `INSERT INTO tasks (queue, key, topic, position, due_at, body) VALUES ($1, $2, $3, $4, $5, $6)
+			ON CONFLICT (queue, key) DO UPDATE SET body = excluded.body, due_at = coalesce(tasks.due_at, excluded.due_at),
+			position = CASE WHEN tasks.due_at IS NULL THEN excluded.position ELSE tasks.position END WHERE tasks.body <> excluded.body`,
+			Outbox, write.Key, write.Topic, position+int64(i), now(), write.Body); err != nil {
+			return err
+		}
+	}
+	return s.wake(ctx, tx, Outbox)
+}
+
+// Schedule makes recurring tasks due, unless they already have a time.
+func (s *Store) Schedule(ctx context.Context, tasks ...Task) error {
+	return s.transact(ctx, func(tx *sql.Tx) error {
+		for _, task := range tasks {
+			if _, err := tx.ExecContext(ctx, `INSERT INTO tasks (queue, key, topic, position, due_at, body) VALUES ($1, $2, $2, 0, $3, $4)
+				ON CONFLICT (queue, key) DO UPDATE SET due_at = excluded.due_at WHERE tasks.due_at IS NULL`,
+				Reconcile, task.Key, now(), task.Body); err != nil {
+				return err
+			}
+		}
+		return s.wake(ctx, tx, Reconcile)
+	})
+}
+
+// Hasten brings a recurring task forward to now; with no key, all of them.
+func (s *Store) Hasten(ctx context.Context, key string) error {
+	_, err := s.writer.ExecContext(ctx, `UPDATE tasks SET due_at = $1 WHERE queue = $2 AND due_at > $1 AND ($3 = '' OR key = $3)`, now(), Reconcile, key)
+	return err
+}

@@ -1,0 +1,82 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"proofmill/internal/run"
+)
+
+// Event is one entry of a run's trace.
+type Event struct {
+	Seq int64 `json:"seq"`
+	// Step is an index into the run's steps; one past the last while its node runs.
+	Step int `json:"step"`
+	// At is in Unix milliseconds.
+	At   int64  `json:"at"`
+	Kind string `json:"kind"`
+	Text string `json:"text"`
+}
+
+// Trace adds to a run's trace.
+func (s *Store) Trace(ctx context.Context, lease Lease, events []Event) error {
+	defer s.Changed(lease.Run)
+	return s.transact(ctx, func(tx *sql.Tx) error {
+		if err := fenced(tx.ExecContext(ctx, `UPDATE runs SET lease = lease WHERE id = $1 AND lease = $2`, lease.Run, lease.Number)); err != nil {
+			return err
+		}
+		last, err := one[int64](ctx, tx, `SELECT coalesce(max(seq), 0) FROM events WHERE run = $1`, lease.Run)
+		if err != nil {
+			return err
+		}
+		for i, event := range events {
+			if _, err := tx.ExecContext(ctx, `INSERT INTO events (run, seq, step, at, kind, content) VALUES ($1, $2, $3, $4, $5, $6)`,
+				lease.Run, last+int64(i)+1, event.Step, event.At, event.Kind, notNil([]byte(event.Text))); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Events reads at most limit events that come after one.
+func (s *Store) Events(ctx context.Context, runID string, after int64, limit int) ([]Event, error) {
+	rows, err := s.reader.QueryContext(ctx, `SELECT seq, step, at, kind, content FROM events WHERE run = $1 AND seq > $2 ORDER BY seq LIMIT $3`, runID, after, limit)
+	if err != nil {
+		return nil, err
+	}
+	return all(rows, func(e *Event) []any { return []any{&e.Seq, &e.Step, &e.At, &e.Kind, &e.Text} })
+}
+
+// Charge records what an agent used. It asks for no lease: the money is spent either way.
+func (s *Store) Charge(ctx context.Context, r run.Run, spent run.Spend) error {
+	_, err := s.writer.ExecContext(ctx, `INSERT INTO spend (run, repo, issue, at, millis, tokens, usd, attempts) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
+		r.ID, r.RepoKey(), r.Issue, now(), spent.Time.Milliseconds(), spent.Tokens, spent.USD, spent.Attempts)
+	return err
+}
+
+// Totals is what was used by a run, by all runs of its issue, and in its repository in the last 24 hours.
+type Totals struct{ Run, Issue, Day run.Spend }
+
+// Spent adds up the charges.
+func (s *Store) Spent(ctx context.Context, r run.Run) (totals Totals, err error) {
+	if totals.Run, err = s.sum(ctx, `run = $1`, r.ID); err != nil {
+		return totals, err
+	}
+	if totals.Issue = totals.Run; r.Issue > 0 {
+		if totals.Issue, err = s.sum(ctx, `repo = $1 AND issue = $2`, r.RepoKey(), r.Issue); err != nil {
+			return totals, err
+		}
+	}
+	totals.Day, err = s.sum(ctx, `repo = $1 AND at > $2`, r.RepoKey(), now()-(24*time.Hour).Milliseconds())
+	return totals, err
+}
+
+func (s *Store) sum(ctx context.Context, where string, args ...any) (total run.Spend, err error) {
+	var millis int64
+	err = s.reader.QueryRowContext(ctx, `SELECT coalesce(sum(millis), 0), coalesce(sum(tokens), 0), coalesce(sum(usd), 0), coalesce(sum(attempts), 0)
+		FROM spend WHERE `+where, args...).Scan(&millis, &total.Tokens, &total.USD, &total.Attempts)
+	total.Time = time.Duration(millis) * time.Millisecond
+	return total, err
+}
