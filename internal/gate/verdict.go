@@ -6,9 +6,8 @@
 package gate
 
 import (
-	"time"
-
 	"proofmill/internal/envelope"
+	"proofmill/internal/workbench"
 )
 
 // Subject is what is judged. It is plain data, and goes into the evidence so
@@ -76,15 +75,7 @@ type Result struct {
 }
 
 // Execution is one command that ran in the sandbox.
-type Execution struct {
-	Purpose  string        `json:"purpose"`
-	Command  string        `json:"command"`
-	Tree     string        `json:"tree"`
-	ExitCode int           `json:"exit_code"`
-	Duration time.Duration `json:"duration_ns"`
-	// Log is the SHA-256 of the stored output, in hex.
-	Log string `json:"log_sha256"`
-}
+type Execution = workbench.Execution
 
 // Artifact is a stored file.
 type Artifact struct {
@@ -154,6 +145,8 @@ type Verdict struct {
 	// tests that it edited, and that pass as edited but not in their base
 	// versions. A person may approve them as an amendment.
 	Undeclared []envelope.TestChange `json:"-"`
+	// UndeclaredDiff is the patch of the files that those tests were edited in.
+	UndeclaredDiff string `json:"-"`
 }
 
 // Refused reports whether a blocking gate failed.

@@ -119,3 +119,11 @@ func MayDefine(text, name string) bool {
 	return Mentions(text, name) || computedNames.MatchString(text) ||
 		len(words) > 1 && strings.Contains(text, words[0]) && strings.Contains(text, words[len(words)-1])
 }
+
+// PathOf splits a name into its parents' and its own.
+func PathOf(name string) []string {
+	if function := goFunction.FindString(name); function != "" && !strings.Contains(name, "::") {
+		return []string{function}
+	}
+	return qualifiers.Split(name, -1)
+}

@@ -60,6 +60,14 @@ func (w *Workbench) Rig(rev string) *Rig { return &Rig{bench: w, rev: rev} }
 // may have left traces, so results are no longer as good as a fresh rig's.
 func (r *Rig) Switch(rev string) { r.rev = rev }
 
+// Reset puts back the tracked files that earlier commands changed.
+func (r *Rig) Reset(ctx context.Context) error {
+	if r.shown == nil {
+		return nil
+	}
+	return r.ws.worktree.Switch(ctx, r.shown.tree)
+}
+
 // Close removes the checkout, if one was made.
 func (r *Rig) Close() error {
 	if r.ws == nil {

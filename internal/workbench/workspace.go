@@ -172,6 +172,9 @@ func (w *lockedWriter) Write(p []byte) (int, error) {
 	return w.log.Write(p)
 }
 
+// Log is more of what the script printed than Output: all of it, or its start and its end.
+func (o Outcome) Log() string { return o.log }
+
 // Stopped says why the sandbox ended the script, or is empty if it ended by itself.
 func (o Outcome) Stopped() string {
 	switch {
