@@ -1,0 +1,96 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	gh "github.com/google/go-github/v62/github"
+
+	"proofmill/forge"
+	"proofmill/internal/hosted"
+)
+
+const (
+	annotationsPerCall = 50
+	signOffAction      = "sign-off"
+)
+
+// PutCheck reports a finished check. Annotations go fifty at a time and add
+// up, so a second try goes on from the number that GitHub holds.
+func (f *Forge) PutCheck(ctx context.Context, repo forge.Repo, check forge.Check, again bool) error {
+	at, err := f.at(ctx, repo)
+	if err != nil {
+		return err
+	}
+	check.Annotations = slices.DeleteFunc(slices.Clone(check.Annotations), func(a forge.Annotation) bool { return a.Path == "" })
+	var run *gh.CheckRun
+	if again {
+		if run, err = at.findCheck(ctx, check); err != nil {
+			return err
+		}
+	}
+	sent := run.GetOutput().GetAnnotationsCount()
+	if run == nil {
+		run, _, err = at.client.Checks.CreateCheckRun(ctx, at.owner, at.name, newCheck(check))
+		sent = annotationsPerCall
+	}
+	for ; err == nil && sent < len(check.Annotations); sent += annotationsPerCall {
+		_, _, err = at.client.Checks.UpdateCheckRun(ctx, at.owner, at.name, run.GetID(), gh.UpdateCheckRunOptions{
+			Name: check.Name, Output: output(check, sent), Actions: actions(check),
+		})
+	}
+	return err
+}
+
+func (at place) checkRuns(ctx context.Context, head string, options gh.ListCheckRunsOptions) ([]*gh.CheckRun, error) {
+	return all(func(page gh.ListOptions) ([]*gh.CheckRun, *gh.Response, error) {
+		options.ListOptions = page
+		found, resp, err := at.client.Checks.ListCheckRunsForRef(ctx, at.owner, at.name, head, &options)
+		if err != nil {
+			return nil, nil, err
+		}
+		return found.CheckRuns, resp, nil
+	})
+}
+
+func (at place) findCheck(ctx context.Context, check forge.Check) (*gh.CheckRun, error) {
+	runs, err := at.checkRuns(ctx, check.Head, gh.ListCheckRunsOptions{CheckName: &check.Name, Filter: new("all")})
+	if i := slices.IndexFunc(runs, func(run *gh.CheckRun) bool { return run.GetExternalID() == check.Key }); i >= 0 {
+		return runs[i], nil
+	}
+	return nil, err
+}
+
+func newCheck(check forge.Check) gh.CreateCheckRunOptions {
+	options := gh.CreateCheckRunOptions{
+		Name: check.Name, HeadSHA: check.Head, ExternalID: &check.Key, Status: new("completed"),
+		Conclusion: new(string(check.Conclusion)), Output: output(check, 0), Actions: actions(check),
+	}
+	if check.URL != "" {
+		options.DetailsURL = &check.URL
+	}
+	return options
+}
+
+func actions(check forge.Check) []*gh.CheckRunAction {
+	if !check.SignOff {
+		return nil
+	}
+	return []*gh.CheckRunAction{{Label: "Sign off", Identifier: signOffAction, Description: "I have checked this myself"}}
+}
+
+func output(check forge.Check, from int) *gh.CheckRunOutput {
+	batch := check.Annotations[from:min(from+annotationsPerCall, len(check.Annotations))]
+	title := hosted.Clip(cmp.Or(check.Title, check.Name), maxTitle)
+	return &gh.CheckRunOutput{
+		Title: &title, Summary: new(hosted.Body(cmp.Or(check.Summary, title))),
+		Annotations: hosted.Map(batch, func(a forge.Annotation) *gh.CheckRunAnnotation {
+			line := max(a.Line, 1)
+			return &gh.CheckRunAnnotation{
+				Path: &a.Path, StartLine: &line, EndLine: &line,
+				AnnotationLevel: new(cmp.Or(a.Level, "notice")), Message: new(hosted.Clip(a.Message, 60000)),
+			}
+		}),
+	}
+}

@@ -1,0 +1,112 @@
+package github
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"proofmill/forge"
+	"proofmill/internal/hosted"
+)
+
+type delivery struct {
+	hosted.Delivery `json:",inline"`
+
+	Label  hosted.Label `json:"label"`
+	Review struct {
+		ID    int64  `json:"id"`
+		State string `json:"state"`
+	} `json:"review"`
+	CheckRun struct {
+		Name       string     `json:"name"`
+		Head       string     `json:"head_sha"`
+		Conclusion string     `json:"conclusion"`
+		Suite      checkSuite `json:"check_suite"`
+	} `json:"check_run"`
+	CheckSuite      checkSuite `json:"check_suite"`
+	RequestedAction struct {
+		Identifier string `json:"identifier"`
+	} `json:"requested_action"`
+}
+
+type checkSuite struct {
+	Head   string `json:"head_sha"`
+	Branch string `json:"head_branch"`
+}
+
+func (s checkSuite) ours() bool { return strings.HasPrefix(s.Branch, forge.BranchPrefix) }
+
+var readers = map[string]func(*delivery) []forge.Event{
+	"issues":                    (*delivery).issue,
+	"issue_comment":             (*delivery).Commented,
+	"pull_request":              (*delivery).pull,
+	"pull_request_review":       (*delivery).review,
+	"check_run":                 (*delivery).checkRun,
+	"check_suite":               (*delivery).checkSuite,
+	"repository":                (*delivery).repository,
+	"installation":              (*delivery).installed,
+	"installation_repositories": (*delivery).installed,
+}
+
+// Parse turns a delivery into events, without a network call.
+func (f *Forge) Parse(header http.Header, payload []byte) ([]forge.Event, error) {
+	read, used := readers[header.Get("X-Github-Event")]
+	if !used {
+		return nil, hosted.Decode(payload, &struct{}{})
+	}
+	var d delivery
+	if err := hosted.Decode(payload, &d); err != nil {
+		return nil, err
+	}
+	events := read(&d)
+	if len(events) > 0 && events[0].Kind == forge.RepoChanged {
+		f.places.Forget(d.Repository.ID)
+	}
+	return events, nil
+}
+
+func (d *delivery) is(actions ...string) bool { return slices.Contains(actions, d.Action) }
+
+func (d *delivery) issue() []forge.Event {
+	if d.is("labeled", "unlabeled") {
+		return d.IssueChanged(d.Label.Ours())
+	}
+	return d.IssueChanged(d.is("opened", "closed", "reopened", "deleted", "transferred") && d.Labelled())
+}
+
+func (d *delivery) pull() []forge.Event {
+	return d.OnPull(d.is("synchronize", "closed", "reopened"), forge.Event{Kind: forge.PullChanged})
+}
+
+func (d *delivery) review() []forge.Event {
+	return d.OnPull(d.is("submitted") && strings.EqualFold(d.Review.State, "changes_requested"), hosted.Reviewed(d.Review.ID))
+}
+
+// checkRun needs no branch for a press of a button: GitHub sends those only to the check's own App.
+func (d *delivery) checkRun() []forge.Event {
+	run, ours := d.CheckRun, hosted.OurCheck(d.CheckRun.Name)
+	switch d.Action {
+	case "completed":
+		return d.Hint(!ours && failing(run.Conclusion) && run.Suite.ours(), hosted.CIFailed(d.Repo(), run.Head, run.Name))
+	case "rerequested":
+		return d.Hint(ours, forge.Event{Kind: forge.Rerun, Head: run.Head})
+	case "requested_action":
+		return d.Hint(ours && d.RequestedAction.Identifier == signOffAction, forge.Event{Kind: forge.SignedOff, Head: run.Head})
+	}
+	return nil
+}
+
+func (d *delivery) checkSuite() []forge.Event {
+	return d.Hint(d.is("rerequested") && d.CheckSuite.ours(), forge.Event{Kind: forge.Rerun, Head: d.CheckSuite.Head})
+}
+
+func (d *delivery) repository() []forge.Event {
+	return d.Hint(d.is("renamed", "transferred"), forge.Event{Kind: forge.RepoChanged})
+}
+
+func (d *delivery) installed() []forge.Event {
+	if !d.is("created", "added", "unsuspend", "new_permissions_accepted") {
+		return nil
+	}
+	return []forge.Event{{Kind: forge.Installed, Repo: d.Repo(), Actor: d.Sender.User()}}
+}

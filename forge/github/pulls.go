@@ -1,0 +1,115 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+
+	gh "github.com/google/go-github/v62/github"
+
+	"proofmill/forge"
+	"proofmill/internal/hosted"
+)
+
+const maxTitle = 255
+
+func pull(p *gh.PullRequest) forge.Pull {
+	result := forge.Pull{Number: p.GetNumber(), URL: p.GetHTMLURL(), Head: p.GetHead().GetSHA(), Open: p.GetState() == "open"}
+	// Before a merge, merge_commit_sha names a trial merge.
+	if p.GetMerged() || !p.GetMergedAt().IsZero() {
+		result.MergeCommit = cmp.Or(p.GetMergeCommitSHA(), result.Head)
+	}
+	return result
+}
+
+// OpenPull opens a pull request, or returns the one that the branch already has.
+func (f *Forge) OpenPull(ctx context.Context, repo forge.Repo, proposal forge.Proposal) (forge.Pull, error) {
+	at, err := f.at(ctx, repo)
+	if err != nil {
+		return forge.Pull{}, err
+	}
+	// Looking first also finds one that was closed since a lost answer, which GitHub would let us open again.
+	if found, err := at.pullFrom(ctx, proposal.Branch); err != nil || found != nil {
+		return pull(found), err
+	}
+	opened, _, err := at.client.PullRequests.Create(ctx, at.owner, at.name, &gh.NewPullRequest{
+		Title: new(hosted.Clip(proposal.Title, maxTitle)), Head: &proposal.Branch, Base: &proposal.Base, Body: new(hosted.Body(proposal.Body)),
+	})
+	if hosted.Refused(err, http.StatusUnprocessableEntity) {
+		if found, err := at.pullFrom(ctx, proposal.Branch); err != nil || found != nil {
+			return pull(found), err
+		}
+	}
+	return pull(opened), err
+}
+
+func (at place) pullFrom(ctx context.Context, branch string) (*gh.PullRequest, error) {
+	found, _, err := at.client.PullRequests.List(ctx, at.owner, at.name, &gh.PullRequestListOptions{State: "all", Head: at.owner + ":" + branch})
+	for _, candidate := range found {
+		if candidate.GetHead().GetRef() == branch {
+			return candidate, nil
+		}
+	}
+	return nil, err
+}
+
+// EditPull replaces a pull request's body.
+func (f *Forge) EditPull(ctx context.Context, ref forge.Ref, body string) error {
+	at, err := f.at(ctx, ref.Repo)
+	if err == nil {
+		_, _, err = at.client.PullRequests.Edit(ctx, at.owner, at.name, ref.Number, &gh.PullRequest{Body: new(hosted.Body(body))})
+	}
+	return err
+}
+
+// Pull reads a pull request.
+func (f *Forge) Pull(ctx context.Context, ref forge.Ref) (forge.Pull, error) {
+	at, err := f.at(ctx, ref.Repo)
+	if err != nil {
+		return forge.Pull{}, err
+	}
+	return at.Pull(ctx, ref.Number)
+}
+
+func (at place) Pull(ctx context.Context, number int) (forge.Pull, error) {
+	found, _, err := at.client.PullRequests.Get(ctx, at.owner, at.name, number)
+	return pull(found), err
+}
+
+func (at place) Verdicts(ctx context.Context, number int) ([]hosted.Verdict, error) {
+	reviews, err := all(func(page gh.ListOptions) ([]*gh.PullRequestReview, *gh.Response, error) {
+		return at.client.PullRequests.ListReviews(ctx, at.owner, at.name, number, &page)
+	})
+	return hosted.Map(reviews, func(r *gh.PullRequestReview) hosted.Verdict {
+		return hosted.Verdict{
+			ID: r.GetID(), Author: user(r.User), Body: r.GetBody(), Submitted: r.GetSubmittedAt().Time,
+			Requests: r.GetState() == "CHANGES_REQUESTED", Approves: r.GetState() == "APPROVED",
+		}
+	}), err
+}
+
+// Review reads a review with its inline comments; id 0 means the author's latest.
+func (f *Forge) Review(ctx context.Context, ref forge.Ref, id int64, author forge.User) (forge.Review, error) {
+	at, err := f.at(ctx, ref.Repo)
+	if err != nil {
+		return forge.Review{}, err
+	}
+	verdicts, err := at.Verdicts(ctx, ref.Number)
+	if err != nil {
+		return forge.Review{}, err
+	}
+	id, review, err := hosted.FindReview(verdicts, id, author)
+	if err != nil {
+		return review, err
+	}
+	// A review's own list of comments gives positions in the diff, and no lines.
+	remarks, err := all(func(page gh.ListOptions) ([]*gh.PullRequestComment, *gh.Response, error) {
+		return at.client.PullRequests.ListComments(ctx, at.owner, at.name, ref.Number, &gh.PullRequestListCommentsOptions{ListOptions: page})
+	})
+	for _, c := range remarks {
+		if c.GetPullRequestReviewID() == id {
+			review.Remarks = append(review.Remarks, forge.Annotation{Path: c.GetPath(), Line: cmp.Or(c.GetLine(), c.GetOriginalLine()), Message: c.GetBody()})
+		}
+	}
+	return review, err
+}

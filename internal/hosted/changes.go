@@ -1,0 +1,243 @@
+package hosted
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"time"
+
+	"proofmill/forge"
+)
+
+// overlap is how far a cursor stays behind the forge's clock. Times are whole
+// seconds, and a write may show in lists a little after the time it bears.
+const overlap = 5 * time.Second
+
+// Feed is what finding changes needs to read of one repository.
+type Feed interface {
+	// Updated lists the issues and pull requests updated at or after a time, and gives the forge's clock from before it looked.
+	Updated(ctx context.Context, since time.Time) (items []Item, now time.Time, err error)
+	// Labelled lists the open issues that carry our label, and gives the clock likewise.
+	Labelled(ctx context.Context) (items []Item, now time.Time, err error)
+	// Posts lists the comments made or edited at or after a time, oldest first.
+	Posts(ctx context.Context, since time.Time) ([]Post, error)
+	Pull(ctx context.Context, number int) (forge.Pull, error)
+	Verdicts(ctx context.Context, number int) ([]Verdict, error)
+	// Failures names the checks other than ours that stand failed on a commit.
+	Failures(ctx context.Context, head string) ([]string, error)
+}
+
+// Item is an issue or a pull request in a list.
+type Item struct {
+	Number       int
+	IsPull, Open bool
+	Author       forge.User
+	Labels       []string
+	Updated      time.Time
+}
+
+// Post is a comment in a repository's list.
+type Post struct {
+	forge.Comment
+	// On is the address of the issue or pull request.
+	On      string
+	Created time.Time
+}
+
+// cursor is all that one look leaves for the next, which another process may take.
+type cursor struct {
+	Since time.Time `json:"since"`
+	// Serial keeps apart the keys of states that recur.
+	Serial int `json:"serial"`
+	// Seen is what the last look found, so that the overlap is not reported twice.
+	Seen []string `json:"seen,omitempty"`
+	// Issues are open and carry our label; Pulls gives the heads of our open pull requests.
+	Issues map[int]bool   `json:"issues"`
+	Pulls  map[int]string `json:"pulls"`
+}
+
+type look struct {
+	cursor
+	feed   Feed
+	self   forge.User
+	repo   forge.Repo
+	now    time.Time
+	before []string
+	events []forge.Event
+}
+
+// Watch finds one repository's changes by asking.
+type Watch struct {
+	Feed Feed
+	Self forge.User
+	Repo forge.Repo
+}
+
+// Changes returns the events since a cursor. While nothing happens the cursor,
+// and so every address that is asked for, stays the same.
+func (w Watch) Changes(ctx context.Context, from string) (events []forge.Event, next string, err error) {
+	ctx = Repeated(ctx)
+	l := look{feed: w.Feed, self: w.Self, repo: w.Repo}
+	first := json.Unmarshal([]byte(from), &l.cursor) != nil || l.Issues == nil || l.Pulls == nil
+	l.before, l.Seen = l.Seen, nil
+	if first {
+		if err := l.begin(ctx); err != nil {
+			return nil, from, err
+		}
+	}
+	if err := l.scan(ctx); err != nil {
+		return nil, from, err
+	}
+	if first {
+		l.events = slices.DeleteFunc(l.events, func(event forge.Event) bool { return event.Comment != nil })
+	}
+	if len(l.events) > 0 {
+		l.Serial++
+	}
+	encoded, err := json.Marshal(l.cursor)
+	return l.events, string(encoded), err
+}
+
+func (l *look) begin(ctx context.Context) error {
+	items, now, err := l.feed.Labelled(ctx)
+	l.now, l.cursor = now, cursor{Since: now.Add(-overlap).UTC(), Issues: map[int]bool{}, Pulls: map[int]string{}}
+	for _, item := range items {
+		l.issue(item)
+	}
+	return err
+}
+
+func (l *look) scan(ctx context.Context) error {
+	items, now, err := l.feed.Updated(ctx, l.Since)
+	if err != nil {
+		return err
+	}
+	posts, err := l.feed.Posts(ctx, l.Since)
+	if err != nil {
+		return err
+	}
+	l.now = now
+	l.noteOwn(items, posts)
+	for _, item := range items {
+		if !item.IsPull {
+			l.issue(item)
+		} else if err := l.pull(ctx, item); err != nil && !errors.Is(err, forge.ErrGone) {
+			return err
+		}
+	}
+	for _, post := range posts {
+		l.post(post)
+	}
+	// A check that fails does not count as an update of its pull request.
+	for _, number := range slices.Sorted(maps.Keys(l.Pulls)) {
+		if err := l.checks(ctx, number); err != nil {
+			return err
+		}
+	}
+	if since := now.Add(-overlap).UTC(); len(items)+len(posts) > 0 && since.After(l.Since) {
+		l.Since = since
+	}
+	return nil
+}
+
+// noteOwn tracks the issues on which the bot spoke: a run that a delivery
+// started since the last look may have lost its label again.
+func (l *look) noteOwn(items []Item, posts []Post) {
+	for _, post := range posts {
+		listed := func(item Item) bool { return !item.IsPull && item.Number == post.number() }
+		if post.Author.Login == l.self.Login && slices.ContainsFunc(items, listed) {
+			l.Issues[post.number()] = true
+		}
+	}
+}
+
+// report adds an event unless the last look saw the same.
+func (l *look) report(sight string, event forge.Event) {
+	if slices.Contains(l.Seen, sight) {
+		return
+	}
+	l.Seen = append(l.Seen, sight)
+	if slices.Contains(l.before, sight) {
+		return
+	}
+	if event.Repo = l.repo; event.Key == "" {
+		event.Key = fmt.Sprintf("%s:%d:%d:%s", event.Kind, l.repo.ID, l.Serial, sight)
+	}
+	l.events = append(l.events, event)
+}
+
+// sight tells an item's states apart. It changes once more as the item leaves
+// the overlap, since changes within one second may have cancelled out.
+func (l *look) sight(item Item, state any) string {
+	return fmt.Sprintf("%d@%d:%t:%v:%t", item.Number, item.Updated.Unix(), item.Open, state, item.Updated.Before(l.now.Add(-overlap)))
+}
+
+func (l *look) issue(item Item) {
+	labels := slices.DeleteFunc(item.Labels, func(name string) bool { return !OurLabel(name) })
+	if len(labels) > 0 || l.Issues[item.Number] {
+		l.report(l.sight(item, labels), forge.Event{Kind: forge.IssueChanged, Number: item.Number})
+	}
+	if l.Issues[item.Number] = true; len(labels) == 0 || !item.Open {
+		delete(l.Issues, item.Number)
+	}
+}
+
+func (l *look) pull(ctx context.Context, item Item) error {
+	if item.Author.Login != l.self.Login {
+		return nil
+	}
+	pull, err := l.feed.Pull(ctx, item.Number)
+	if err != nil {
+		return err
+	}
+	if known, tracked := l.Pulls[item.Number]; !tracked || known != pull.Head || !pull.Open {
+		l.report(l.sight(item, pull.Head), forge.Event{Kind: forge.PullChanged, Number: item.Number, Head: pull.Head})
+	}
+	if l.Pulls[item.Number] = pull.Head; !pull.Open {
+		delete(l.Pulls, item.Number)
+		return nil
+	}
+	verdicts, err := l.feed.Verdicts(ctx, item.Number)
+	for _, verdict := range verdicts {
+		if verdict.Requests && !verdict.Submitted.Before(l.Since) {
+			event := Reviewed(verdict.ID)
+			event.Number, event.Actor, event.Head = item.Number, verdict.Author, pull.Head
+			l.report(event.Key, event)
+		}
+	}
+	return err
+}
+
+func (p Post) number() int {
+	number, _ := strconv.Atoi(path.Base(p.On))
+	return number
+}
+
+func (l *look) post(post Post) {
+	event := commented(post.number(), post.Comment)
+	switch {
+	case event.Number == 0 || post.Created.Before(l.Since):
+	case post.Author.Login == l.self.Login:
+		event.Kind, event.Key = forge.Echoed, fmt.Sprint("echo:", post.ID)
+		l.report(event.Key, event)
+	case post.Edited && hasCommand(post.Body):
+		// Anyone with write access can edit a command into another person's comment.
+	case worthReading(post.Comment, l.Issues[event.Number]):
+		l.report(event.Key, event)
+	}
+}
+
+func (l *look) checks(ctx context.Context, number int) error {
+	names, err := l.feed.Failures(ctx, l.Pulls[number])
+	for _, name := range names {
+		event := CIFailed(l.repo, l.Pulls[number], name)
+		event.Number = number
+		l.report(event.Key, event)
+	}
+	return Optional(err)
+}
