@@ -9,13 +9,13 @@ import (
 )
 
 // History writes, for each commit that to has and none of without has, a line
-// of a NUL and its id, its message with each line indented, and its patch.
+// of "commit" and its id, its message with each line indented, and its patch.
 // Binary files are shown as text, whatever the commits' attributes say.
 func (r *Repo) History(ctx context.Context, out io.Writer, to string, without ...string) error {
 	git := r.git()
 	git.stdout = out
 	_, err := git.run(ctx, append([]string{
-		"log", "--format=%x00%H%n%w(0,1,1)%B", "-p", "-U0", "--text", "--no-renames", "--no-ext-diff", "--no-textconv",
+		"log", "--format=commit %H%n%w(0,1,1)%B", "-p", "-U0", "--text", "--no-renames", "--no-ext-diff", "--no-textconv",
 		"--diff-merges=first-parent", to, "--not",
 	}, without...)...)
 	return err

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"proofmill/internal/suite"
+	"proofmill/internal/workbench"
 )
 
 const (
@@ -28,7 +29,7 @@ func (t *trial) excuse(ctx context.Context, test suite.Test) string {
 		unchanged := suite.Filter(run.Failures(), func(test suite.Test) bool { return !test.Opaque && t.unchanged(ctx, test) })
 		suspects := t.excuseKnown(ctx, unchanged)
 		if run.Incomplete == "" && !t.partial && len(unchanged) == len(run.Failures()) {
-			t.excuseFlaky(ctx, suspects)
+			t.excuseFlaky(ctx, suspects, t.rig("head", t.runnerSettings(ctx).judged))
 		}
 	}
 	if !t.unchanged(ctx, test) {
@@ -59,12 +60,12 @@ func (t *trial) excuseKnown(ctx context.Context, tests []suite.Test) (rest []sui
 }
 
 // excuseFlaky excuses the tests that fail when they are run again on the base.
-func (t *trial) excuseFlaky(ctx context.Context, suspects []suite.Test) {
+func (t *trial) excuseFlaky(ctx context.Context, suspects []suite.Test, failedIn *workbench.Rig) {
 	if len(suspects) == 0 || len(suspects) > maxSuspects {
 		return
 	}
 	onBase := t.rerunner(t.rig("base", t.Base), suspects)
-	onHead := t.rerunner(t.rig("head", t.runnerSettings(ctx).judged), suspects)
+	onHead := t.rerunner(failedIn, suspects)
 	open := func(test suite.Test) bool { return t.excuses[test.ID()] == "" }
 	deadline := time.Now().Add(max(rerunsAtMost, t.baseline(ctx).Duration))
 	for round, rounds := 0, fewReruns; round < rounds && t.err == nil && time.Now().Before(deadline); round++ {

@@ -76,7 +76,8 @@ func (t *trial) judgeBaseVersions(ctx context.Context, r *Result) {
 		return
 	}
 	t.excuse(ctx, broken[0])
-	t.excuseFlaky(ctx, suite.Filter(t.excuseKnown(ctx, broken), func(test suite.Test) bool { return test.Real() && test.Status == suite.Failed }))
+	suspects := suite.Filter(t.excuseKnown(ctx, broken), func(test suite.Test) bool { return test.Real() && test.Status == suite.Failed })
+	t.excuseFlaky(ctx, suspects, t.versions.rig)
 	for _, test := range broken {
 		if t.excuses[test.ID()] != "" {
 			continue

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -11,7 +12,7 @@ import (
 )
 
 func (t *trial) secrets(ctx context.Context) Result {
-	published := slices.DeleteFunc([]string{t.Base, t.Tip}, func(commit string) bool { return commit == "" })
+	published := slices.Compact([]string{t.Base, cmp.Or(t.Tip, t.Base)})
 	reader, writer := io.Pipe()
 	go func() { _ = writer.CloseWithError(t.wb.Repo.History(ctx, writer, t.Head, published...)) }()
 	leaks, err := secrets.Scan(reader)
@@ -35,7 +36,7 @@ func (t *trial) secrets(ctx context.Context) Result {
 func (t *trial) alreadyPublic(ctx context.Context, leak secrets.Leak, published []string) bool {
 	// Every private key starts with the same line; its longest one is its own.
 	telling := slices.MaxFunc(strings.Split(leak.Secret, "\n"), func(a, b string) int { return len(a) - len(b) })
-	return telling != "" && !strings.Contains(telling, "-----BEGIN") && slices.ContainsFunc(slices.Compact(published), func(commit string) bool {
+	return telling != "" && !strings.Contains(telling, "-----BEGIN") && slices.ContainsFunc(published, func(commit string) bool {
 		held, err := t.wb.Repo.Holds(ctx, commit, telling)
 		return t.note(err) && held
 	})

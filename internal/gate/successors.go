@@ -22,13 +22,14 @@ func (t *trial) successors(ctx context.Context) map[string]suite.Test {
 	}
 	run, base := t.outcome(ctx), t.baseline(ctx)
 	t.heirs = map[string]suite.Test{}
-	c := candidates{byName: map[string][]suite.Test{}, byFunction: map[string]suite.Test{}, byFile: map[string][]suite.Test{}}
+	c := candidates{byName: map[string][]suite.Test{}, byFunction: map[string]suite.Test{}, byFile: map[string][]suite.Test{}, grown: map[string]bool{}}
 	for _, test := range run.Tests {
 		if best, seen := c.byFunction[test.Function()]; !seen || test.Status > best.Status {
 			c.byFunction[test.Function()] = test
 		}
 		if _, existed := base.byID[test.ID()]; !existed && test.Real() {
 			c.byName[test.Name()], c.byFile[test.File] = append(c.byName[test.Name()], test), append(c.byFile[test.File], test)
+			c.grown[test.Function()] = true
 		}
 	}
 	for _, test := range t.guarded(ctx) {
@@ -47,6 +48,8 @@ func (t *trial) successors(ctx context.Context) map[string]suite.Test {
 type candidates struct {
 	byFunction     map[string]suite.Test
 	byName, byFile map[string][]suite.Test
+	// grown are the functions that have a new case.
+	grown map[string]bool
 }
 
 func (t *trial) heirOf(ctx context.Context, test suite.Test, c candidates) (suite.Test, bool) {
@@ -54,12 +57,14 @@ func (t *trial) heirOf(ctx context.Context, test suite.Test, c candidates) (suit
 		c.byName[test.Name()] = moved[1:]
 		return moved[0], true
 	}
-	if !t.permitted(ctx).allows(test, envelope.Edit) && !t.failsAsItWas(ctx, test) {
+	declared := t.permitted(ctx).allows(test, envelope.Edit)
+	if !declared && !t.failsAsItWas(ctx, test) {
 		return suite.Test{}, false
 	}
 	// Editing a test may change its cases, whose names are made of their values.
+	// Undeclared, a case that was replaced is an edit to approve; one that was dropped is a deletion.
 	if heir, found := c.byFunction[test.Function()]; found {
-		return heir, true
+		return heir, declared || c.grown[test.Function()]
 	}
 	old := t.source(ctx, t.base[test.File])
 	was, _ := old.Define(test)

@@ -2,8 +2,8 @@ package gate
 
 import (
 	"context"
-	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,6 +22,7 @@ type baseVersions struct {
 	// edits are the changes that are taken back.
 	edits []checkout.Change
 
+	rig  *workbench.Rig
 	stop context.CancelFunc
 	done chan struct{}
 	run  *workbench.Run
@@ -42,10 +43,10 @@ func (t *trial) startBaseVersions(ctx context.Context) {
 		close(v.done)
 		return
 	}
-	rig := t.rig("base versions", t.without(ctx, v.edits))
+	v.rig = t.rig("base versions", t.without(ctx, v.edits))
 	go func() {
 		defer close(v.done)
-		v.run, v.err = rig.Test(background, v.selection)
+		v.run, v.err = v.rig.Test(background, v.selection)
 	}()
 	if t.wb.Sandbox.Kind() == sandbox.None {
 		<-v.done
@@ -117,6 +118,9 @@ type reach map[string]bool
 
 const everything = "./**"
 
+// exports matches a file of tests that lends helpers to others.
+var exports = regexp.MustCompile(`(?m)^(?:export |module\.exports|exports\.)`)
+
 func (r reach) has(test suite.Test) bool {
 	if test.File == "" {
 		return len(r) > 0
@@ -145,7 +149,7 @@ func (t *trial) reachOf(ctx context.Context, change checkout.Change, holdsTests 
 		return path.Dir(file) + "/**"
 	case path.Ext(name) == ".py" && t.spills(ctx, change):
 		return everything
-	case holdsTests || snapshotOwner(file) != file:
+	case holdsTests && !exports.MatchString(t.text(ctx, change.Old)) || snapshotOwner(file) != file:
 		return snapshotOwner(file)
 	case added && !strings.Contains(file, "__mocks__/"):
 		return ""
@@ -206,7 +210,7 @@ func (t *trial) judgeUnbuilt(ctx context.Context, tests []suite.Test, r *Result)
 		return edited
 	}
 	declared := map[string]bool{}
-	for _, id := range slices.Collect(maps.Keys(t.permitted(ctx))) {
+	for id := range t.permitted(ctx) {
 		declared[t.baseline(ctx).byID[id].File] = true
 	}
 	if len(declared) == 0 {

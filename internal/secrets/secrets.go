@@ -88,9 +88,9 @@ var hunkHeader = regexp.MustCompile(`^@@ -\S+ \+(\d+)`)
 // start reads the beginning of a line, and returns its kind.
 func (s *scanner) start(line []byte) (kind byte, err error) {
 	switch m := hunkHeader.FindSubmatch(line); {
-	case line[0] == 0:
+	case bytes.HasPrefix(line, []byte("commit ")):
 		err = s.flush()
-		s.commit, s.path, s.line = strings.TrimSpace(string(line[1:])), "", 0
+		s.commit, s.path, s.line = strings.TrimSpace(string(line[len("commit "):])), "", 0
 	case bytes.HasPrefix(line, []byte("diff ")):
 		err = s.flush()
 		s.line = 0

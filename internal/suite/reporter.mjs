@@ -2,14 +2,16 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 
-function declaresTests(file) {
+function read(file) {
   try {
-    const text = readFileSync(file, 'utf8');
-    return text.includes('node:test') && /^\s*(await )?(test|it|describe|suite)\(/m.test(text);
+    return readFileSync(file, 'utf8');
   } catch {
-    return false;
+    return '';
   }
 }
+
+const declaresTests = (text) => text.includes('node:test') && /^\s*(await )?(test|it|describe|suite)\(/m.test(text);
+const isHelper = (text) => /\bexports\b|^export /m.test(text);
 
 function explain(error) {
   const cause = error?.cause ?? error;
@@ -32,8 +34,10 @@ export default async function* report(events) {
       const skipped = Boolean(data.skip || data.todo) || data.skip === '' || data.todo === '';
       const test = { file, whole, skipped, path: chain.map((t) => String(t?.name)), failed: type === 'test:fail' };
       if (test.failed) test.output = (whole ? stderr.get(file) ?? '' : '') + explain(data.details?.error);
-      // Node passes a file that exits with 0 before it has reported any test.
-      if (whole && !test.failed && declaresTests(file)) Object.assign(test, { failed: true, output: 'the file exited before its tests ran' });
+      // Node passes any file that exits with 0 and reports no test: a helper, or one that was cut short.
+      const silent = whole && !test.failed ? read(file) : '';
+      if (declaresTests(silent)) Object.assign(test, { failed: true, output: 'the file exited before its tests ran' });
+      else if (isHelper(silent)) continue;
       yield JSON.stringify(test) + '\n';
     }
   }
