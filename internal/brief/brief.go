@@ -12,6 +12,8 @@ import (
 	"regexp"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"proofmill/internal/markdown"
 	"proofmill/internal/usertext"
 	"proofmill/internal/yamlfile"
@@ -100,5 +102,5 @@ func parse(name, text string) (Brief, error) {
 
 // Slug reduces a name to lower-case words joined by hyphens.
 func Slug(name string) string {
-	return strings.Trim(notSlug.ReplaceAllString(strings.ToLower(name), "-"), "-")
+	return strings.Trim(notSlug.ReplaceAllString(norm.NFC.String(strings.ToLower(name)), "-"), "-")
 }

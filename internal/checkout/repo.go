@@ -207,3 +207,18 @@ func (r *Repo) Unpack(ctx context.Context, pack []byte) error {
 	_, err := git.run(ctx, "index-pack", "--stdin")
 	return err
 }
+
+// WriteTree stores files as a tree with no folders, and returns its id.
+func (r *Repo) WriteTree(ctx context.Context, files map[string][]byte) (string, error) {
+	var listing strings.Builder
+	for name, content := range files {
+		blob, err := r.WriteBlob(ctx, content)
+		if err != nil {
+			return "", err
+		}
+		fmt.Fprintf(&listing, "%s blob %s\t%s\x00", ModeFile, blob, name)
+	}
+	git := r.git()
+	git.stdin = strings.NewReader(listing.String())
+	return git.line(ctx, "mktree", "-z")
+}

@@ -38,6 +38,12 @@ type Library struct {
 // Names lists the pipelines, built in or not.
 func (l Library) Names() []string { return l.list("pipelines") }
 
+// Has reports whether a pipeline exists.
+func (l Library) Has(name string) bool {
+	file, _ := l.find("pipelines", name, false)
+	return file != ""
+}
+
 func (l Library) list(folder string) []string {
 	files, _ := fs.Glob(l.BuiltIn, folder+"/*") // the pattern is well formed
 	for file := range l.Own {

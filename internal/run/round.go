@@ -55,6 +55,10 @@ type Round struct {
 	Proofs      []envelope.CriterionTests `json:"proofs,omitempty"`
 	// Correction is the tester's change to held-out tests that had failed.
 	Correction string `json:"correction,omitempty"`
+	// Rechecking is set while only held-out tests stand against the work.
+	Rechecking bool `json:"rechecking,omitempty"`
+	// Conflicts are the files of Work that a merge left markers in.
+	Conflicts []string `json:"conflicts,omitempty"`
 
 	// Foreign are people's commits on the branch, and Exempt the files as they left them.
 	Foreign []checkout.Logged `json:"foreign,omitempty"`
@@ -109,6 +113,3 @@ const (
 
 // EvidenceFile names the stored evidence of a commit.
 func EvidenceFile(head string) string { return "evidence/" + head }
-
-// SessionFile names the stored conversation of a node's agent.
-func SessionFile(node string) string { return "session/" + node }

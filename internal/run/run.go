@@ -40,6 +40,18 @@ const (
 	ForOtherFix   Wait = "other-fix"
 )
 
+// The runner's own stages, which stand in Progress.Node like nodes.
+const (
+	// Prepare reads the brief and the base, and runs the base's suite.
+	Prepare = "@prepare"
+	// Follow starts a round from the pull request's branch as it now stands.
+	Follow = "@follow"
+	// Regate judges a commit that is already on that branch.
+	Regate = "@regate"
+	// Rebase moves unpublished work onto the base branch's tip.
+	Rebase = "@rebase"
+)
+
 // LocalForge is the forge of runs on a local repository.
 const LocalForge = "local"
 
@@ -93,7 +105,7 @@ type Progress struct {
 	IssueURL string      `json:"issue_url,omitempty"`
 	Author   forge.User  `json:"author,omitzero"`
 	Setup    *Setup      `json:"setup,omitempty"`
-	// Node is what runs next: a node of the pipeline, or a stage of the runner's, which starts with @.
+	// Node is what runs next: a node of the pipeline, or a stage of the runner's.
 	Node string `json:"node"`
 
 	Plans  []Plan  `json:"plans,omitempty"`

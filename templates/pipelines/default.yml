@@ -31,6 +31,9 @@ nodes:
   recheck:
     role: tester
     prompt: recheck
+    next: still-red
+  still-red:
+    action: see-red
     next: gates
   review:
     role: reviewer

@@ -1,0 +1,111 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"proofmill/forge"
+	"proofmill/internal/gate"
+	"proofmill/internal/markdown"
+	"proofmill/internal/pipeline"
+	"proofmill/internal/run"
+)
+
+// defaultExpiry is how long a plan or a question waits unless the repository says otherwise.
+const defaultExpiry = 14 * 24 * time.Hour
+
+// Site is what texts say about this installation.
+type Site struct {
+	// URL is the dashboard's public address, if it has one.
+	URL         string
+	Fingerprint string
+	Cap         run.Spend
+}
+
+// View is a run as templates see it.
+type View struct {
+	run.Run
+	Site Site
+	// It is what one text is about: a plan, a gate's result, a command.
+	It any
+}
+
+// View returns the view of a run.
+func (s Site) View(r run.Run) View { return View{Run: r, Site: s} }
+
+// About returns the view with its subject set.
+func (v View) About(it any) View {
+	v.It = it
+	return v
+}
+
+// Render fills in a template of the folder comments: for a terminal if the run is local, else for a forge.
+func (v View) Render(name string) (string, error) {
+	if v.Local() {
+		return fit(name, forReading, v)
+	}
+	return fit(name, forForge, v)
+}
+
+// SafeRelease makes an agent's release notes fit for the run's forge.
+func (Site) SafeRelease(r run.Run, release forge.Release) forge.Release {
+	if !r.Local() {
+		release.Notes = markdown.Prose(release.Notes)
+	}
+	return release
+}
+
+func plainLine(text string) string { return markdown.Plain(oneLine(text)) }
+
+// Link is the run's page on the dashboard, if there is one.
+func (v View) Link() string {
+	if v.Site.URL == "" || v.Local() || v.ID == "" {
+		return ""
+	}
+	return v.Site.URL + "/runs/" + v.ID
+}
+
+// Say spells a command as the run's people give it: in a comment, or in a terminal.
+func (v View) Say(verb string, rest ...string) string {
+	words := []string{"/proofmill", verb}
+	if v.Local() {
+		words = []string{"proofmill", strings.Replace(verb, "retry", "resume", 1), v.ID}
+	} else if verb == "approve" {
+		words = []string{"/approve"}
+	}
+	return "`" + strings.Join(append(words, rest...), " ") + "`"
+}
+
+// Expiry is how long the run waits for a person.
+func (v View) Expiry() time.Duration {
+	if v.Setup == nil {
+		return defaultExpiry
+	}
+	return cmp.Or(v.Setup.Config.Approval.Expires, defaultExpiry)
+}
+
+// GateNames lists the gates that will judge the plan, with the repository's own by name.
+func (v View) GateNames() (names []string) {
+	for _, name := range v.Setup.Pipeline.GateNames() {
+		switch name {
+		case "repository":
+			own := gate.Known(v.Setup.Config)
+			names = append(names, slices.DeleteFunc(own, func(name string) bool { return v.Setup.Config.Gates[name].Run == "" })...)
+		case "manual":
+		case "browser":
+			if v.Setup.Config.Browser.Start != "" {
+				names = append(names, name)
+			}
+		default:
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Publishes reports whether the pipeline makes a change, rather than a report.
+func (v View) Publishes() bool {
+	return v.Setup == nil || v.Setup.Pipeline.Doing(pipeline.Publish) != ""
+}
