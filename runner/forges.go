@@ -4,22 +4,13 @@ import (
 	"context"
 
 	"proofmill/forge"
+	"proofmill/internal/node"
 )
 
-// Code is what running a pipeline needs from any forge, a local repository
-// included. Errors are *forge.UnavailableError, forge.ErrGone or refusals.
-type Code interface {
-	// Repository finds a repository by its id.
-	Repository(ctx context.Context, repo forge.Repo) (forge.Repository, error)
-	// Remote returns fresh credentials, which are read-only unless write is set.
-	Remote(ctx context.Context, repo forge.Repo, write bool) (forge.Remote, error)
-	// Release tags a commit and publishes its notes, unless that was already done.
-	Release(ctx context.Context, repo forge.Repo, release forge.Release) (url string, err error)
-}
-
-// Hosted is a forge on which people talk to the bot.
+// Hosted is a forge on which people talk to the bot. Its errors are
+// *forge.UnavailableError, forge.ErrGone or refusals.
 type Hosted interface {
-	Code
+	node.Code
 	directory
 	issues
 	comments
@@ -76,12 +67,4 @@ type pulls interface {
 	PutCheck(ctx context.Context, repo forge.Repo, check forge.Check, again bool) error
 	// FailedJobs lists the checks other than ours that stand failed on a commit, with their output's end.
 	FailedJobs(ctx context.Context, repo forge.Repo, head string) ([]forge.FailedJob, error)
-}
-
-// signer is a forge that can make a commit itself, so that it shows as verified.
-type signer interface {
-	// RequiresSigning reports whether commits bound for a base branch must be signed.
-	RequiresSigning(ctx context.Context, repo forge.Repo, base string) (bool, error)
-	// CreateCommit makes the commit and moves its branch there, never by force.
-	CreateCommit(ctx context.Context, repo forge.Repo, commit forge.Commit) (id string, err error)
 }

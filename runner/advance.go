@@ -1,0 +1,126 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"proofmill/internal/node"
+	"proofmill/internal/run"
+	"proofmill/internal/store"
+)
+
+// advance works on a leased run, node after node, until it waits, ends or is to stop.
+func (rn *Runner) advance(ctx context.Context, lease store.Lease, stopping <-chan struct{}) (err error) {
+	ctx, release := rn.hold(ctx,
+		func(ctx context.Context) error { return rn.store.Renew(ctx, lease, rn.config.Lease) },
+		func(ctx context.Context) error { return rn.store.Holds(ctx, lease) })
+	defer func() {
+		release()
+		// Giving the lease up lets another worker go on at once. After a fault, letting it lapse paces the retries.
+		if err == nil || errors.Is(err, context.Canceled) {
+			_ = rn.store.Renew(context.WithoutCancel(ctx), lease, 0)
+		}
+	}()
+	r, err := rn.takeUp(ctx, lease)
+	if err != nil || !due(r) {
+		return err
+	}
+	code, err := rn.code(r)
+	if err != nil {
+		return err
+	}
+	session := rn.tools.Open(code, lease)
+	defer func() { err = errors.Join(err, session.Close()) }()
+	for due(r) && !closed(stopping) {
+		if r, err = rn.step(ctx, session, r, lease); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func due(r run.Run) bool { return !r.Due.IsZero() && !r.Due.After(time.Now()) }
+
+func closed(signal <-chan struct{}) bool {
+	select {
+	case <-signal:
+		return true
+	default:
+		return false
+	}
+}
+
+// takeUp deals with what needs no node.
+func (rn *Runner) takeUp(ctx context.Context, lease store.Lease) (run.Run, error) {
+	r, err := rn.store.Run(ctx, lease.Run)
+	change := store.Change{Run: lease.Run, Lease: &lease}
+	switch {
+	case err != nil:
+		return r, err
+	case r.Waiting == run.ForApproval || r.Waiting == run.ForAnswers:
+		return rn.apply(ctx, change, expired{})
+	case r.Waiting != "":
+		r.Due = time.Now() // it was woken to look again at what it waits for
+	case r.Queued:
+		return rn.apply(ctx, change, dequeued{})
+	}
+	return r, nil
+}
+
+func (rn *Runner) step(ctx context.Context, session *node.Session, r run.Run, lease store.Lease) (run.Run, error) {
+	started, name, after := time.Now(), r.Node, len(r.Steps)
+	result, err := session.Run(ctx, r)
+	if err != nil {
+		return r, err
+	}
+	rn.log.Info("node ended", "run", r.ID, "node", name, "failed", result.Stop != nil, "outage", result.Outage, "took", time.Since(started))
+	// What the node did was paid for, so storing it outlasts a shutdown and waits out the database.
+	for tries := 1; ; tries++ {
+		r, err = rn.apply(context.WithoutCancel(ctx), store.Change{Run: lease.Run, Lease: &lease, Files: result.Files}, finished{result, after})
+		if err == nil || errors.Is(err, store.ErrLeaseLost) || tries == maxStoreTries {
+			return r, err
+		}
+		rn.log.Warn("a node's result could not be stored yet", "run", lease.Run, "error", err)
+		if err := sleep(ctx, min(backoff(tries), 5*time.Second)); err != nil {
+			return r, err
+		}
+	}
+}
+
+const maxStoreTries = 60
+
+func sleep(ctx context.Context, wait time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(wait):
+		return nil
+	}
+}
+
+// hold keeps a lease alive, and ends the context that it returns once the lease is another's.
+// Between renewals it only looks, which costs no write and still stops an aborted run within a second.
+func (rn *Runner) hold(ctx context.Context, renew, look func(context.Context) error) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		renewed, every := time.Now(), rn.config.Lease/3
+		for sleep(ctx, min(time.Second/2, every)) == nil {
+			var err error
+			if time.Since(renewed) < every {
+				err = look(ctx)
+			} else if err = renew(ctx); err == nil {
+				renewed = time.Now()
+			}
+			if errors.Is(err, store.ErrLeaseLost) {
+				cancel(err)
+			}
+		}
+	}()
+	return ctx, func() {
+		cancel(nil)
+		<-done
+	}
+}

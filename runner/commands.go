@@ -1,0 +1,200 @@
+package runner
+
+import (
+	"fmt"
+	"strings"
+
+	"proofmill/forge"
+	"proofmill/internal/brief"
+	"proofmill/internal/command"
+	"proofmill/internal/run"
+)
+
+// commanded is a person's comment, or the same asked outside any conversation.
+type commanded struct {
+	commands []command.Command
+	by       forge.User
+	canWrite bool
+	// comment is zero outside a conversation; on is the issue or pull request that holds it.
+	comment forge.Comment
+	on      int
+	facts   approvalFacts
+	queued  bool
+}
+
+func (c commanded) applyTo(d *decision) {
+	d.queued = c.queued
+	if len(c.commands) == 0 {
+		d.answer(c)
+	}
+	for _, asked := range c.commands {
+		switch {
+		case asked.Bare && !d.planWaitsOn(c.on): // another bot's business
+		case asked.Name == command.NearMiss:
+			if c.canWrite && d.mayApprove(c.by) {
+				d.declineOnce(c, "near-miss", asked.Text)
+			}
+		case asked.Name == command.Help:
+			d.inform(c, "help")
+		case asked.Name == command.Status:
+			d.inform(c, "status-reply")
+		case !c.canWrite:
+			d.declineOnce(c, "needs-write-access", c.by)
+		default:
+			d.obey(c, asked)
+		}
+	}
+}
+
+// answer takes a comment with no command as the answer to open questions.
+func (d *decision) answer(c commanded) {
+	if d.Waiting == run.ForAnswers && (c.canWrite || c.by.ID == d.Author.ID) && command.Words(c.comment.Body) != "" {
+		d.acknowledge(c)
+		d.Feedback = append(d.Feedback, d.remark(c.by, command.Words(c.comment.Body)))
+		d.replan()
+	}
+}
+
+// remark keeps an answer with its questions, since the next planner has not seen them.
+func (d *decision) remark(by forge.User, text string) brief.Remark {
+	if d.Waiting == run.ForAnswers {
+		text = fmt.Sprintf("(asked: %s)\n%s", strings.Join(d.Questions, " "), text)
+	}
+	return brief.Remark{Author: by.Login, Text: text}
+}
+
+func (d *decision) obey(c commanded, asked command.Command) {
+	switch asked.Name {
+	case command.Approve:
+		d.approve(c, asked.Plan)
+	case command.Revise:
+		d.revise(c, asked.Text)
+	case command.Retry:
+		d.retry(c, asked.Text)
+	case command.Abort:
+		d.abort(c)
+	case command.Passive:
+		d.Passive = true
+		d.reply(c, "now-passive", nil)
+	case command.Handoff:
+		d.reply(c, "handoff", nil)
+	case command.SignOff:
+		d.signOff(c, asked.Text)
+	case command.Resolve:
+		d.resolve(c)
+	case command.Recheck:
+		d.askFollowUp(c, run.FollowUp{Cause: run.Recheck})
+	}
+}
+
+func (d *decision) abort(c commanded) {
+	if !d.Active() {
+		d.decline(c, "nothing-to-do", "stop")
+		return
+	}
+	d.acknowledge(c)
+	d.halt(fmt.Sprintf("`%s` asked for that.", c.by.Login))
+}
+
+func (d *decision) halt(reason string) {
+	d.effects.Interrupt, d.Pending = true, nil
+	d.settle(run.Aborted, &run.Stop{Reason: reason})
+}
+
+func (d *decision) revise(c commanded, feedback string) {
+	if d.Published() != nil {
+		d.askFollowUp(c, run.FollowUp{Cause: run.Review, Request: c.by.Login + ": " + feedback})
+		return
+	}
+	d.acknowledge(c)
+	d.Feedback = append(d.Feedback, d.remark(c.by, feedback))
+	d.replan()
+}
+
+func (d *decision) resolve(c commanded) {
+	if d.Published() == nil && d.Stop != nil && d.Stop.Resume == run.Rebase {
+		d.retry(c, "")
+		return
+	}
+	d.askFollowUp(c, run.FollowUp{Cause: run.Conflict})
+}
+
+func (d *decision) retry(c commanded, hint string) {
+	switch {
+	case d.State == run.Accepted || d.PullClosed || (d.State == run.Running && d.Outage == ""):
+		d.decline(c, "nothing-to-do", "retry")
+		return
+	case d.State == run.Running:
+		d.Due = d.now
+	case d.Waiting == run.ForApproval && d.Plan().Amendment != nil:
+		d.proposeAgain()
+	case d.State == run.Waiting || d.Stop.Resume == run.Prepare:
+		d.PastFixes = d.PastFixes || d.Waiting == run.ForOtherFix
+		if hint != "" {
+			d.Feedback = append(d.Feedback, d.remark(c.by, hint))
+		}
+		d.replan()
+	case d.Stop.Resume == run.Follow && d.Round().Head != "":
+		d.begin(run.FollowUp{Cause: run.Recheck, By: c.by})
+	default:
+		d.resume(hint)
+	}
+	d.acknowledge(c)
+}
+
+// resume gives the pipeline's budgets back, since a person chose to go on. The operator's caps stay spent.
+func (d *decision) resume(hint string) {
+	round := d.Round()
+	round.LastFailure, round.Restarts, round.Rechecking, d.Traversals = "", 0, false, map[string]int{}
+	if hint != "" {
+		round.Hints = append(round.Hints, hint)
+		if next := d.Setup.Pipeline.Nodes[d.Stop.Resume]; next != nil && next.Role != "" {
+			d.Notes[next.Role] = append(d.Notes[next.Role], "A maintainer's hint: "+hint)
+		}
+	}
+	d.proceed(d.Stop.Resume)
+}
+
+func (d *decision) signOff(c commanded, commit string) {
+	published := d.Published()
+	switch {
+	case published == nil || len(d.view().Standing(published).Unverified) == 0:
+		d.decline(c, "nothing-to-do", "sign off")
+	case !d.mayApprove(c.by):
+		d.declineOnce(c, "may-not-approve", c.by)
+	case !strings.HasPrefix(published.Head, commit):
+		d.decline(c, "other-commit", nil)
+	default:
+		d.acknowledge(c)
+		if d.SignOffs == nil {
+			d.SignOffs = map[string]forge.User{}
+		}
+		if _, done := d.SignOffs[published.Head]; !done {
+			d.SignOffs[published.Head] = c.by
+			d.postChecks()
+		}
+	}
+}
+
+// withdrawn is the label removed, or the issue closed or gone.
+type withdrawn struct{ reason string }
+
+func (ev withdrawn) applyTo(d *decision) {
+	if d.Active() && d.Merged == "" {
+		d.halt(ev.reason)
+	}
+}
+
+// relabelled is a writer's new label on the issue of an active run.
+type relabelled struct {
+	id       int64
+	pipeline string
+}
+
+func (ev relabelled) applyTo(d *decision) {
+	d.Labelling = max(d.Labelling, ev.id)
+	if ev.pipeline != "" && !strings.EqualFold(ev.pipeline, d.PipelineName()) && d.Active() && d.Approved() == nil {
+		d.Requested = ev.pipeline
+		d.replan()
+	}
+}

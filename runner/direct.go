@@ -1,0 +1,94 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"proofmill/forge"
+	"proofmill/internal/brief"
+	"proofmill/internal/command"
+	"proofmill/internal/run"
+	"proofmill/internal/store"
+)
+
+// Local asks for a run on a local repository.
+type Local struct {
+	Repo     forge.Repo
+	User     forge.User
+	Brief    brief.Brief
+	Pipeline string
+	// Agent, if set, plays every role.
+	Agent string
+	// Approve approves the first plan in advance.
+	Approve bool
+}
+
+// Begin stores a local run. Advance does its work.
+func (rn *Runner) Begin(ctx context.Context, asked Local) (run.Run, error) {
+	r := newRun(run.LocalForge)
+	r.Repo, r.Starter, r.Brief, r.Requested, r.OnlyAgent, r.Preapproved = asked.Repo, asked.User, asked.Brief, asked.Pipeline, asked.Agent, asked.Approve
+	return rn.store.Create(ctx, r, rn.deciding(store.Change{}, started{}, nil))
+}
+
+// Advance works on one local run, and on no other, until it ends or waits for a person.
+// If ctx ends first, the run can be advanced again from its last finished node.
+func (rn *Runner) Advance(ctx context.Context, id string) (run.Run, error) {
+	for deadline := time.Now().Add(rn.config.Lease); ; {
+		lease, err := rn.store.LeaseRun(ctx, id, rn.config.Lease)
+		if errors.Is(err, store.ErrNotFound) {
+			// A process that was killed holds its lease until that lapses.
+			if err = sleep(ctx, time.Second/4); err == nil && time.Now().Before(deadline) {
+				continue
+			}
+			return run.Run{}, errors.Join(err, errors.New("another process is working on this run"))
+		}
+		if err == nil {
+			err = rn.advance(ctx, lease, nil)
+		}
+		if err != nil && !errors.Is(err, store.ErrLeaseLost) {
+			return run.Run{}, err
+		}
+		r, err := rn.store.Run(ctx, id)
+		if err != nil || r.State != run.Running {
+			return r, err
+		}
+		if err := sleep(ctx, time.Until(r.Due)); err != nil {
+			return r, err
+		}
+	}
+}
+
+// Command carries out a command of someone whose write access the caller has established, and returns
+// the reply, if there is one. An error means that it was not carried out. On a forge, approving stays on the record there.
+func (rn *Runner) Command(ctx context.Context, id string, asked command.Command, by forge.User) (string, error) {
+	r, err := rn.store.Run(ctx, id)
+	if err != nil {
+		return "", err
+	}
+	if !r.Local() && (asked.Name == command.Approve || asked.Name == command.SignOff) {
+		return "", errors.New("a run on a forge is approved there, by a comment")
+	}
+	c := commanded{commands: []command.Command{asked}, by: by, canWrite: true}
+	if asked.Name == command.Approve {
+		c.facts.briefDigest = r.Brief.Digest
+		if current, err := brief.Read(r.Brief.Path); err == nil { // one that is gone has not changed
+			c.facts.briefDigest = current.Digest
+		}
+	}
+	var decided decision
+	if _, err := rn.store.Change(ctx, rn.deciding(store.Change{Run: id}, c, &decided)); err != nil {
+		return "", err
+	}
+	reply := strings.Join(decided.said, "\n\n")
+	if decided.declined {
+		return "", errors.New(reply)
+	}
+	return reply, nil
+}
+
+// Merged records that a local run's work reached its base branch in a commit.
+func (rn *Runner) Merged(ctx context.Context, id, commit string) (run.Run, error) {
+	return rn.apply(ctx, store.Change{Run: id}, pullSeen{forge.Pull{MergeCommit: commit}})
+}

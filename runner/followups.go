@@ -1,0 +1,144 @@
+package runner
+
+import (
+	"slices"
+
+	"proofmill/forge"
+	"proofmill/internal/run"
+)
+
+const (
+	// maxRepairs bounds the rounds that the repository's failing CI can start by itself.
+	maxRepairs = 2
+	maxPending = 20
+)
+
+func (d *decision) pullIsOpen() bool { return d.Published() != nil && !d.PullClosed && d.Merged == "" }
+
+func (d *decision) askFollowUp(c commanded, followUp run.FollowUp) {
+	if !d.pullIsOpen() {
+		d.decline(c, "no-open-pull", nil)
+		return
+	}
+	d.acknowledge(c)
+	followUp.By = c.by
+	d.request(followUp)
+}
+
+// request starts a round now, or once the one under way has ended.
+func (d *decision) request(followUp run.FollowUp) {
+	if !d.pullIsOpen() {
+		return
+	}
+	if d.Waiting == run.ForApproval && followUp.Cause == run.Review { // a review of the amendment replaces it
+		followUp.Request = d.Round().Request + "\n\n" + followUp.Request
+		d.begin(followUp)
+		return
+	}
+	if last := len(d.Pending) - 1; last >= 0 && d.Pending[last].Cause == followUp.Cause {
+		if followUp.Cause == run.Review {
+			followUp.Request = d.Pending[last].Request + "\n\n" + followUp.Request
+		}
+		d.Pending = d.Pending[:last]
+	}
+	if d.Pending = append(d.Pending, followUp); len(d.Pending) > maxPending {
+		d.Pending = d.Pending[1:]
+	}
+	if !d.Active() {
+		d.takePending()
+	}
+}
+
+func (d *decision) takePending() {
+	for len(d.Pending) > 0 && d.pullIsOpen() && !d.Active() {
+		next := d.Pending[0]
+		d.Pending = d.Pending[1:]
+		stale := (next.Cause == run.FailedCI && next.At != d.Published().Head) || (next.Cause == run.Push && d.judged(next.At))
+		if !stale {
+			d.begin(next)
+		}
+	}
+}
+
+// judged reports whether a commit is, or lies behind, one that the gates reported on.
+func (d *decision) judged(commit string) bool {
+	published := d.Published()
+	return published.Head == commit || (published.Start == commit && published.Cause != "")
+}
+
+func (d *decision) begin(followUp run.FollowUp) {
+	if plan := d.Plan(); plan.Approval == nil {
+		d.void(plan)
+	}
+	last := d.Published()
+	d.Rounds = append(d.Rounds, run.Round{
+		Number: len(d.Rounds) + 1, FollowUp: followUp, Base: last.Base, Tip: last.Tip, Start: last.Head, Work: last.Head,
+		TesterFiles: slices.Clone(last.TesterFiles), Proofs: slices.Clone(last.Proofs),
+		Foreign: slices.Clone(last.Foreign), Exempt: slices.Clone(last.Exempt),
+	})
+	d.Traversals, d.Tell, d.Notes = map[string]int{}, nil, map[string][]string{}
+	d.proceed(run.Follow)
+}
+
+// followUpAsked is a review or a button, from someone with write access.
+type followUpAsked struct{ run.FollowUp }
+
+func (ev followUpAsked) applyTo(d *decision) { d.request(ev.FollowUp) }
+
+// ciFailed is the repository's own CI failing on a commit.
+type ciFailed struct{ head, output string }
+
+func (ev ciFailed) applyTo(d *decision) {
+	published := d.Published()
+	if !d.pullIsOpen() || published.Head != ev.head || !d.madeByUs(ev.head) || slices.Contains(d.Repairs, ev.head) || d.State == run.Aborted {
+		return
+	}
+	if len(d.Repairs) >= maxRepairs {
+		d.comment("repairs "+d.ID, d.conversation(), "repairs-spent", maxRepairs)
+		return
+	}
+	d.Repairs = append(d.Repairs, ev.head)
+	d.request(run.FollowUp{Cause: run.FailedCI, At: ev.head, Request: "The repository's own CI fails on this commit. Repair it.\n\n" + ev.output})
+}
+
+func (d *decision) madeByUs(commit string) bool {
+	return slices.ContainsFunc(d.Rounds, func(round run.Round) bool { return round.Head == commit && round.Start != commit })
+}
+
+// pullSeen is the run's pull request as it now stands.
+type pullSeen struct{ forge.Pull }
+
+func (ev pullSeen) applyTo(d *decision) {
+	switch {
+	case d.Merged != "" || d.Published() == nil:
+	case ev.MergeCommit != "":
+		d.merge(ev.MergeCommit)
+	case !ev.Open:
+		if d.PullClosed = true; d.Active() {
+			d.halt("The pull request was closed.")
+		}
+	default:
+		d.PullClosed = false
+		if ev.Head != d.Published().Head && ev.Head != d.Round().Candidate && ev.Head != "" {
+			d.request(run.FollowUp{Cause: run.Push, At: ev.Head})
+		}
+	}
+}
+
+func (d *decision) merge(commit string) {
+	d.Merged, d.PullClosed, d.Pending = commit, false, nil
+	d.effects.Interrupt, d.effects.Unblocks = true, true
+	if plan := d.Plan(); plan.Approval == nil {
+		d.void(plan)
+	}
+	d.Rounds = d.Rounds[:d.Published().Number]
+	if d.Setup.OffDefault { // a closing keyword works only on the default branch
+		d.write("close "+d.ID, write{Number: d.Issue, Close: true})
+	}
+	if after := d.Setup.Pipeline.AfterMerge; after != "" {
+		d.Traversals = map[string]int{}
+		d.proceed(after)
+		return
+	}
+	d.settle(run.Accepted, nil)
+}

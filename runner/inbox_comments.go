@@ -1,0 +1,76 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"proofmill/forge"
+	"proofmill/internal/brief"
+	"proofmill/internal/command"
+	"proofmill/internal/run"
+	"proofmill/internal/store"
+)
+
+func (h handler) commented(ctx context.Context) error {
+	c := commanded{commands: command.Parse(h.Comment.Body), by: h.Comment.Author, comment: *h.Comment, on: h.Number}
+	r, err := h.store.RunAt(ctx, h.repoKey(), h.Number)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	concernsUs := slices.ContainsFunc(c.commands, func(asked command.Command) bool { return !asked.Bare || r.Waiting == run.ForApproval })
+	if r.Waiting == run.ForAnswers && !concernsUs {
+		c.commands, concernsUs = nil, true
+	}
+	if !concernsUs {
+		return h.finish(ctx)
+	}
+	person, err := h.isPerson(ctx, c.by)
+	if err != nil {
+		return err
+	}
+	if !person {
+		return h.finish(ctx)
+	}
+	return h.command(ctx, r, c)
+}
+
+func (h handler) command(ctx context.Context, r run.Run, c commanded) (err error) {
+	if c.canWrite, err = h.host.CanWrite(ctx, h.Repo, c.by); err != nil {
+		return err
+	}
+	if r.ID == "" {
+		return h.commandWithoutRun(ctx, c)
+	}
+	if c.canWrite && r.Waiting == run.ForApproval && slices.ContainsFunc(c.commands, isApproval) {
+		if c.facts, err = h.approvalFacts(ctx, r); err != nil {
+			return err
+		}
+	}
+	if c.queued, err = h.queued(ctx, h.repoKey()); err != nil {
+		return err
+	}
+	return h.tell(ctx, r, c)
+}
+
+func isApproval(asked command.Command) bool { return asked.Name == command.Approve }
+
+func (h handler) approvalFacts(ctx context.Context, r run.Run) (facts approvalFacts, err error) {
+	plan := r.Plan()
+	if plan.Amendment == nil {
+		issue, err := h.host.Issue(ctx, forge.Ref{Repo: h.Repo, Number: r.Issue})
+		if err != nil {
+			return facts, err
+		}
+		facts.briefDigest = brief.Digest(issue.Title, issue.Body)
+	}
+	posting, err := h.store.Task(ctx, store.Outbox, planKey(r.ID, plan.Number))
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return facts, err
+	}
+	found, err := ownComments(ctx, h.host, forge.Ref{Repo: h.Repo, Number: plan.PostedOn}, planKey(r.ID, plan.Number))
+	if facts.planPosted = posting.RemoteID != 0; len(found) > 0 {
+		facts.planComment = &found[0]
+	}
+	return facts, err
+}

@@ -1,0 +1,168 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"proofmill/forge"
+	"proofmill/internal/command"
+	"proofmill/internal/run"
+	"proofmill/internal/store"
+)
+
+// issueChanged goes by the issue as it now stands, so the order and number of its events do not matter.
+func (h handler) issueChanged(ctx context.Context) error {
+	r, err := h.store.RunAt(ctx, h.repoKey(), h.Number)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	issue, unwanted, err := h.wantedIssue(ctx)
+	switch {
+	case err != nil:
+		return err
+	case unwanted == "":
+		return h.labelled(ctx, r, issue)
+	}
+	if err := h.store.Unblock(ctx, h.repoKey()); err != nil {
+		return err
+	}
+	if !r.Active() || r.Issue != h.Number {
+		return h.finish(ctx)
+	}
+	if r.Pull != nil { // a merge closes the issue, and its own event may come later
+		seen, err := h.host.Pull(ctx, forge.Ref{Repo: h.Repo, Number: r.Pull.Number})
+		if err != nil && !errors.Is(err, forge.ErrGone) {
+			return err
+		}
+		if seen.MergeCommit != "" {
+			return h.tell(ctx, r, pullSeen{seen})
+		}
+	}
+	return h.tell(ctx, r, withdrawn{unwanted})
+}
+
+// wantedIssue also says why the issue should have no run, if that is so.
+func (h handler) wantedIssue(ctx context.Context) (issue forge.Issue, unwanted string, err error) {
+	issue, err = h.host.Issue(ctx, h.ref())
+	switch {
+	case errors.Is(err, forge.ErrGone):
+		return issue, "The issue was deleted or transferred.", nil
+	case !issue.Open:
+		return issue, "The issue was closed.", err
+	case !slices.ContainsFunc(issue.Labels, isOurs):
+		return issue, "The label was removed.", err
+	}
+	return issue, "", err
+}
+
+func isOurs(label string) bool {
+	_, ours := forge.ParseLabel(label)
+	return ours
+}
+
+func (h handler) labelled(ctx context.Context, r run.Run, issue forge.Issue) error {
+	all, err := h.host.Labellings(ctx, h.ref())
+	if err != nil {
+		return err
+	}
+	standing := standingLabellings(issue, all)
+	if len(standing) == 0 {
+		return errors.New("the issue's timeline does not yet say who set the label")
+	}
+	var byWriters []forge.Labelling
+	for _, labelling := range standing {
+		if labelling.ID <= r.Labelling && r.Active() {
+			continue
+		}
+		writer, err := h.isWriter(ctx, labelling.Actor)
+		if err != nil {
+			return err
+		}
+		if writer {
+			byWriters = append(byWriters, labelling)
+		}
+	}
+	return h.startOrRelabel(ctx, r, byWriters)
+}
+
+// standingLabellings lists, oldest first, the last time that each of our labels on the issue was set.
+func standingLabellings(issue forge.Issue, all []forge.Labelling) (standing []forge.Labelling) {
+	for _, labelling := range all {
+		if isOurs(labelling.Label) && slices.Contains(issue.Labels, labelling.Label) {
+			standing = append(slices.DeleteFunc(standing, func(l forge.Labelling) bool { return l.Label == labelling.Label }), labelling)
+		}
+	}
+	return standing
+}
+
+func (h handler) startOrRelabel(ctx context.Context, r run.Run, byWriters []forge.Labelling) error {
+	if len(byWriters) == 0 && r.ID == "" {
+		return h.sayUnowned(ctx, func(d *decision) {
+			d.comment(fmt.Sprintf("label %s/%d", h.repoKey(), h.Number), h.Number, "label-needs-write-access", nil)
+		})
+	}
+	var latest forge.Labelling
+	var picked string
+	for _, latest = range byWriters {
+		if name, _ := forge.ParseLabel(latest.Label); name != "" {
+			picked = name
+		}
+	}
+	switch {
+	case latest.ID <= r.Labelling:
+		return h.finish(ctx)
+	case r.Active():
+		return h.tell(ctx, r, relabelled{latest.ID, picked})
+	}
+	return h.start(ctx, r.Seq+1, latest, picked)
+}
+
+func (h handler) start(ctx context.Context, seq int, labelling forge.Labelling, pipeline string) error {
+	r := newRun(h.Forge)
+	r.Repo, r.Issue, r.Seq, r.Labelling, r.Starter, r.Requested = h.Repo, h.Number, seq, labelling.ID, labelling.Actor, pipeline
+	queued, err := h.queued(ctx, h.repoKey())
+	if err != nil {
+		return err
+	}
+	// What is said on this issue from now on must be found, even if no delivery tells of it.
+	if err := h.watch(ctx, h.Forge, h.Repo); err != nil {
+		return err
+	}
+	_, err = h.store.Create(ctx, r, h.deciding(store.Change{Cause: &h.task}, started{queued}, nil))
+	return err
+}
+
+// commandWithoutRun lets a writer start an issue that somebody else labelled.
+func (h handler) commandWithoutRun(ctx context.Context, c commanded) error {
+	asked := c.commands[len(c.commands)-1].Name
+	if asked == command.Retry && c.canWrite {
+		issue, unwanted, err := h.wantedIssue(ctx)
+		if err != nil {
+			return err
+		}
+		if unwanted == "" {
+			return h.startFor(ctx, c.by, issue)
+		}
+	}
+	return h.sayUnowned(ctx, func(d *decision) {
+		if asked == command.Help {
+			d.inform(c, "help")
+		} else if c.canWrite {
+			d.replyOnce(c, "no-run", nil)
+		}
+	})
+}
+
+func (h handler) startFor(ctx context.Context, writer forge.User, issue forge.Issue) error {
+	all, err := h.host.Labellings(ctx, h.ref())
+	if err != nil {
+		return err
+	}
+	standing := standingLabellings(issue, all)
+	for i := range standing {
+		standing[i].Actor = writer
+	}
+	return h.startOrRelabel(ctx, run.Run{}, standing)
+}

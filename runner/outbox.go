@@ -1,0 +1,107 @@
+package runner
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"proofmill/forge"
+	"proofmill/internal/store"
+)
+
+// deliver makes one write. A task that was claimed before may have had its effect, so that is looked for first.
+func (rn *Runner) deliver(ctx context.Context, task store.Task) error {
+	var owed write
+	if err := json.Unmarshal(task.Body, &owed); err != nil {
+		return err
+	}
+	host, err := rn.forge(owed.Forge)
+	if err != nil {
+		return &forge.UnavailableError{Cause: err}
+	}
+	ref := forge.Ref{Repo: owed.Repo, Number: owed.Number}
+	switch {
+	case owed.Comment != "":
+		return rn.deliverComment(ctx, host, task, owed)
+	case owed.Check != nil:
+		err = host.PutCheck(ctx, owed.Repo, *owed.Check, task.Claims > 1)
+	case owed.PullBody != "":
+		err = host.EditPull(ctx, ref, owed.PullBody)
+	case owed.Close:
+		err = host.CloseIssue(ctx, ref)
+	default:
+		if err := host.React(ctx, owed.Repo, owed.ReactTo); err != nil {
+			rn.log.Info("a reaction was not made", "run", owed.Run, "error", err)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return rn.store.Finish(ctx, task)
+}
+
+func (rn *Runner) deliverComment(ctx context.Context, host Hosted, task store.Task, owed write) error {
+	ref := forge.Ref{Repo: owed.Repo, Number: owed.Number}
+	if task.RemoteID == 0 && task.Claims > 1 {
+		found, err := ownComments(ctx, host, ref, task.Key)
+		if err != nil {
+			return err
+		}
+		if len(found) > 0 {
+			if task.RemoteID = found[0].ID; commentDigest(found[0].Body) == commentDigest(owed.Comment) {
+				return rn.store.Finish(ctx, task)
+			}
+		}
+	}
+	if task.RemoteID != 0 {
+		if err := host.EditComment(ctx, owed.Repo, task.RemoteID, owed.Comment); err != nil {
+			return err
+		}
+		return rn.store.Finish(ctx, task)
+	}
+	posted, err := host.PostComment(ctx, ref, owed.Comment)
+	if err != nil {
+		return err
+	}
+	task.RemoteID = posted.ID
+	if err = rn.store.Finish(context.WithoutCancel(ctx), task); errors.Is(err, store.ErrLeaseLost) {
+		// This worker was given up for dead, and another may have posted the same.
+		return rn.Receive(owed.Forge, "", []forge.Event{{Kind: forge.Echoed, Repo: owed.Repo, Number: owed.Number, Comment: &posted}})
+	}
+	return err
+}
+
+// ownComments finds the bot's comments with a key, oldest first. Anyone can write a marker, so the author counts.
+func ownComments(ctx context.Context, host Hosted, ref forge.Ref, key string) (found []forge.Comment, err error) {
+	self, err := host.Self(ctx)
+	if err != nil {
+		return nil, err
+	}
+	comments, err := host.Comments(ctx, ref)
+	for _, comment := range comments {
+		if comment.Author.ID == self.ID && strings.HasPrefix(comment.Body, marker(key)) {
+			found = append(found, comment)
+		}
+	}
+	return found, err
+}
+
+// dropDuplicate removes a comment of the bot's that its key's task does not own.
+func (h handler) dropDuplicate(ctx context.Context) error {
+	comment := h.Comment
+	key, _, marked := strings.Cut(strings.TrimPrefix(comment.Body, forge.MarkerPrefix), " -->")
+	owner, err := h.store.Task(ctx, store.Outbox, key)
+	switch {
+	case !marked || comment.Edited || errors.Is(err, store.ErrNotFound) || (err == nil && owner.RemoteID == comment.ID):
+		return h.finish(ctx)
+	case err != nil:
+		return err
+	case owner.RemoteID == 0:
+		return errors.New("it is not yet known which comment is " + key)
+	}
+	if err := h.host.DeleteComment(ctx, h.Repo, comment.ID); err != nil {
+		return err
+	}
+	return h.finish(ctx)
+}
