@@ -34,7 +34,7 @@ func (t *trial) integrity(ctx context.Context) Result {
 	if base.Opaque() {
 		unverified = exitStatusOnly
 	}
-	passed := "Each of the " + plural(len(t.guarded(ctx)), "test") + " that passed on the base still does, or is declared."
+	passed := "What passed on the base (" + plural(len(t.guarded(ctx)), "test") + ") still does, or is declared."
 	return r.conclude(passed, "A test that passed on the base was removed, skipped or broken.").unless(unverified)
 }
 

@@ -129,6 +129,14 @@ func (d *detector) nodeInstall(dir string, dirs []string) install {
 	return i
 }
 
+// local matches a manifest whose install depends on the project's own files.
+var local = regexp.MustCompile(`"(?:(?:pre|post)?install|prepare)"\s*:|"file:`)
+
+func (d *detector) onlyNodeModules() bool {
+	return !slices.ContainsFunc(d.installs, func(i install) bool { return i.setup != "" && (i.manifest != manifest.Package || i.relock == nil) }) &&
+		!slices.ContainsFunc(d.folders(manifest.Package), func(dir string) bool { return local.Match(d.Content[path.Join(dir, manifest.Package)]) })
+}
+
 // program is a package manager's command: the operator's, or else the one that the project pins.
 func (d *detector) program(dir, name, fallback string) string {
 	if _, err := exec.LookPath(name); err == nil {

@@ -40,7 +40,11 @@ func (p Paths) IsDoc(file string) bool {
 
 // IsManifest reports whether a path declares or locks dependencies.
 func (p Paths) IsManifest(file string) bool {
-	return (manifest.Is(file) || manifest.LockedBy(file) != "") && !(aside.MatchString(file) && testFolder.MatchString(file))
+	if !manifest.Is(file) && manifest.LockedBy(file) == "" {
+		return false
+	}
+	fixture := aside.MatchString(file) && testFolder.MatchString(file)
+	return !fixture
 }
 
 // IsGenerated reports whether one of the config's generate commands writes a path.

@@ -33,6 +33,8 @@ type Project struct {
 	Idle []suite.Unit
 	// Setup is a script, or empty if there is nothing to install.
 	Setup string
+	// OnlyNodeModules is set when all that Setup does is fill node_modules from a lockfile.
+	OnlyNodeModules bool
 	// Tools are the programs whose versions the results depend on.
 	Tools []string
 
@@ -83,6 +85,7 @@ func Detect(tree Tree, hints Hints) *Project {
 		p.Units, p.Idle = []suite.Unit{{Kind: suite.Custom, Dir: ".", Script: test.Run, JUnit: test.JUnit, Select: test.Select}}, nil
 	}
 	p.installs, p.Setup = d.installs, d.setup(p.Units)
+	p.OnlyNodeModules = hints.Config.Setup == "" && d.onlyNodeModules()
 	return p
 }
 
@@ -197,18 +200,22 @@ func (p *Project) Relock(file string, changed map[string]string) Relock {
 }
 
 // Env points every toolchain's cache into one folder.
-func Env(cache string) []string {
+func (p *Project) Env(cache string) []string {
 	env := []string{
 		"GOFLAGS=-modcacherw -buildvcs=false", "PYTHONDONTWRITEBYTECODE=1", "NO_COLOR=1", "UV_LINK_MODE=copy",
 		"npm_config_update_notifier=false", "npm_config_audit=false", "npm_config_fund=false", "PIP_DISABLE_PIP_VERSION_CHECK=1",
 		"YARN_NODE_LINKER=node-modules", "COREPACK_ENABLE_DOWNLOAD_PROMPT=0",
 	}
 	for _, pair := range []string{
-		"GOCACHE go-build", "GOMODCACHE go-mod", "GOPATH go", "npm_config_cache npm", "npm_config_store_dir pnpm", "pnpm_config_store_dir pnpm",
+		"GOCACHE go-build", "GOMODCACHE go-mod", "GOPATH go", "npm_config_cache npm", "pnpm_config_store_dir pnpm",
 		"YARN_CACHE_FOLDER yarn", "COREPACK_HOME corepack", "PIP_CACHE_DIR pip", "UV_CACHE_DIR uv", "UV_PYTHON_INSTALL_DIR uv-python",
 		"CARGO_HOME cargo", "CARGO_TARGET_DIR cargo-target", "XDG_CACHE_HOME xdg",
 	} {
 		env = append(env, strings.Replace(pair, " ", "="+cache+"/", 1))
+	}
+	// This is how pnpm before version 11 is told, and npm warns of it.
+	if slices.Contains(p.tree.Files, "pnpm-lock.yaml") || strings.Contains(p.Setup, "pnpm") {
+		env = append(env, "npm_config_store_dir="+cache+"/pnpm")
 	}
 	return env
 }

@@ -46,6 +46,8 @@ var defaults = sync.OnceValues(func() (rules config.ViperConfig, err error) {
 type scanner struct {
 	commit, path string
 	line         int
+	kind         byte // the current line's first
+	midLine      bool
 	added        []byte
 	leaks        []Leak
 
@@ -59,8 +61,7 @@ type scanner struct {
 func Scan(history io.Reader) ([]Leak, error) {
 	s := &scanner{active: map[string]bool{}}
 	reader := bufio.NewReaderSize(history, 64<<10)
-	var kind byte
-	for whole := true; ; {
+	for {
 		part, err := reader.ReadSlice('\n')
 		if len(part) == 0 {
 			if errors.Is(err, io.EOF) {
@@ -68,19 +69,24 @@ func Scan(history io.Reader) ([]Leak, error) {
 			}
 			return s.leaks, err
 		}
-		if whole {
-			kind, err = s.start(part)
-			part = part[1:]
-		} else {
-			err = nil
-		}
-		if whole = bytes.HasSuffix(part, []byte("\n")) || len(part) == 0; err == nil && (kind == '+' || kind == ' ') {
-			err = s.add(part)
-		}
-		if err != nil {
+		if err := s.take(part); err != nil {
 			return nil, err
 		}
 	}
+}
+
+// take reads a line, or the next part of a long one.
+func (s *scanner) take(part []byte) (err error) {
+	midLine := s.midLine
+	s.midLine = part[len(part)-1] != '\n'
+	if !midLine {
+		s.kind, err = s.start(part)
+		part = part[1:]
+	}
+	if err != nil || s.kind != '+' && s.kind != ' ' {
+		return err
+	}
+	return s.add(part)
 }
 
 var hunkHeader = regexp.MustCompile(`^@@ -\S+ \+(\d+)`)

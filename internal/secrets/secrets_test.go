@@ -55,3 +55,9 @@ func FuzzScan(f *testing.F) {
 		}
 	})
 }
+
+func TestMask(t *testing.T) {
+	if got := Mask("diff a\n-old " + token + "\n+new\n"); got != "diff a\n-old [secret]\n+new\n" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"proofmill/internal/checkout"
-	"proofmill/internal/project"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/usertext"
 )
@@ -22,8 +21,9 @@ type Workspace struct {
 	Env      []string
 	Services []sandbox.Service
 
-	bench    *Workbench
-	worktree *checkout.Worktree
+	bench      *Workbench
+	worktree   *checkout.Worktree
+	keepsCache bool
 	// byProducts are the changes that set-up made.
 	byProducts []checkout.Change
 }
@@ -81,7 +81,7 @@ func (w *Workbench) open(ctx context.Context, commit string, keepCache bool) (*W
 	if err != nil {
 		return nil, err
 	}
-	ws := &Workspace{Box: box, Env: project.Env(box.Inside(sandbox.Cache)), bench: w}
+	ws := &Workspace{Box: box, Env: w.base.Env(box.Inside(sandbox.Cache)), bench: w, keepsCache: keepCache}
 	for _, name := range slices.Sorted(maps.Keys(w.Config.Env)) {
 		ws.Env = append(ws.Env, name+"="+w.Config.Env[name])
 	}
@@ -99,10 +99,17 @@ func (ws *Workspace) setUp(ctx context.Context, v *view) error {
 	if v.Setup == "" {
 		return nil
 	}
+	archive := ws.bench.installed(ctx, v)
+	if done, err := ws.unpack(ctx, archive); done || err != nil {
+		return err
+	}
 	ws.bench.Trace("setup", v.Setup)
 	outcome, err := ws.run(ctx, Script{Run: v.Setup, Env: unattended, Network: sandbox.Setup}, nil, &log{})
 	if err == nil && outcome.ExitCode != 0 {
 		return &SetupError{Output: outcome.Output + outcome.Stopped(), Refused: outcome.Refused}
+	}
+	if err == nil && archive != "" && ws.keepsCache {
+		return ws.pack(ctx, archive)
 	}
 	return err
 }
