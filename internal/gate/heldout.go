@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 
+	"proofmill/internal/envelope"
 	"proofmill/internal/suite"
 )
 
@@ -16,8 +17,7 @@ func (t *trial) heldOut(ctx context.Context) Result {
 	if len(t.HeldOut) == 0 {
 		return leftOut("No test was held out.")
 	}
-	run := t.outcome(ctx)
-	var r Result
+	run, r := t.outcome(ctx), t.seeCorrected(ctx)
 	r.restsOn("the suite on the change", run.Run)
 	passed := 0
 	for _, file := range t.HeldOut {
@@ -27,13 +27,29 @@ func (t *trial) heldOut(ctx context.Context) Result {
 	}
 	switch {
 	case r.count(Failure) == 0 && t.partial:
-		return leftOut("The criteria's own tests failed, so the rest of the suite was not run.")
+		return leftOut(restNotRun)
 	case passed == 0 && run.Opaque():
 		return r.conclude("", heldOutFails).unless(exitStatusOnly)
 	case passed == 0:
 		return r.conclude("", heldOutFails).unless("The held-out files hold no test that ran.")
 	}
 	return r.conclude(plural(passed, "test")+" that the builder never saw passed.", heldOutFails)
+}
+
+// seeCorrected keeps a correction from emptying the held-out tests: one must still fail on the base.
+func (t *trial) seeCorrected(ctx context.Context) Result {
+	if !t.Corrected || len(t.HeldOut) == 0 || len(t.musts(provedBy(envelope.RedGreen))) == 0 || t.exitStatusOnly(ctx) {
+		return leftOut("No held-out test was corrected.")
+	}
+	files := slices.DeleteFunc(slices.Clone(t.HeldOut), func(file string) bool { return !holdsTest.MatchString(t.text(ctx, t.head[file])) })
+	var r Result
+	run := t.observe(t.rig("red", t.redTree(ctx)).Test(ctx, suite.Selection{Files: files}))
+	r.restsOn("the corrected tests on the base", run.Run)
+	red := func(file string) bool { return slices.ContainsFunc(t.testsIn(ctx, run, file), hasStatus(suite.Failed)) }
+	if run.Incomplete == "" && !run.Opaque() && !slices.ContainsFunc(t.HeldOut, red) {
+		r.add(Failure, place{}, "As corrected, no held-out test fails on the base.")
+	}
+	return r.conclude("A corrected test still fails on the base.", "The corrected tests no longer fail on the base.")
 }
 
 const heldOutFails = "A test that the builder never saw does not pass."

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,22 +12,25 @@ import (
 	"proofmill/internal/usertext"
 )
 
+const restNotRun = "The criteria's own tests failed, so the rest of the suite was not run."
+
 func (t *trial) integrity(ctx context.Context) Result {
 	run, base := t.outcome(ctx), t.baseline(ctx)
 	r := t.tampering(ctx)
-	switch {
-	case t.partial:
-		return leftOut("The criteria's own tests failed, so the rest of the suite was not run.")
-	case len(base.Tests) == 0 && len(r.Findings) == 0:
-		return leftOut("The base has no tests.")
+	if t.partial {
+		return leftOut(restNotRun)
 	}
 	r.restsOn("the suite on the base", base.Run)
 	r.restsOn("the suite on the change", run.Run)
 	t.judgeSurvival(ctx, &r)
+	t.judgeAids(ctx, &r)
 	faults := r.count(Failure)
 	t.judgeBaseVersions(ctx, &r)
 	if faults > 0 {
 		t.amendable = nil
+	}
+	if len(base.Tests) == 0 && len(r.Findings) == 0 {
+		return leftOut("The base has no tests.")
 	}
 	unverified := t.judgeInline(ctx, &r)
 	if base.Opaque() {
@@ -117,34 +119,27 @@ func (t *trial) judgeInline(ctx context.Context, r *Result) (unverified string) 
 }
 
 // offerAmendment fills in Undeclared if nothing else stands against the change.
-func (t *trial) offerAmendment(ctx context.Context) {
+func (t *trial) offerAmendment() {
 	other := func(r Result) bool { return r.Status == Failed && !r.Advisory && r.Name != integrityGate }
 	if len(t.amendable) == 0 || slices.ContainsFunc(t.verdict.Results, other) {
 		return
 	}
-	arguments := []string{"--"}
+	edited := slices.DeleteFunc(slices.Clone(t.versions.edits), func(c checkout.Change) bool { return c.Old.Blob == "" })
+	// With no existing file edited there is nothing to approve: a new file is hiding a break.
+	if len(edited) == 0 {
+		return
+	}
 	var entries []string
 	for _, test := range t.amendable {
 		if test.Real() {
 			entries = append(entries, test.Function())
-		}
-	}
-	for _, change := range t.versions.edits {
-		if slices.Contains(t.HeldOut, change.Path) || change.Old.Blob == "" && path.Base(change.Path) != "conftest.py" {
 			continue
 		}
-		if arguments = append(arguments, change.Path); t.amendable[0].Opaque {
+		for _, change := range edited {
 			entries = append(entries, change.Path)
 		}
-	}
-	// With no existing file edited there is nothing to approve: a new file is hiding a break.
-	if !slices.ContainsFunc(t.versions.edits, func(c checkout.Change) bool { return c.Old.Blob != "" }) {
-		return
 	}
 	for _, entry := range slices.Compact(entries) {
 		t.verdict.Undeclared = append(t.verdict.Undeclared, envelope.TestChange{Test: entry, Reason: "It passes as edited, but not in its base version."})
 	}
-	diff, err := t.wb.Repo.Diff(ctx, t.Base, t.Head, arguments...)
-	t.note(err)
-	t.verdict.UndeclaredDiff = usertext.Clip(diff, maxFeedback)
 }

@@ -18,7 +18,7 @@ func Judge(ctx context.Context, wb *workbench.Workbench, s Subject, names []stri
 	t := newTrial(ctx, wb, s)
 	t.run(ctx, gates)
 	if t.err == nil && t.verdict.Refused() {
-		t.offerAmendment(ctx)
+		t.offerAmendment()
 		t.explain(ctx, gates)
 	}
 	return t.finish()

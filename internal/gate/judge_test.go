@@ -100,8 +100,8 @@ func TestAnUndeclaredEditBecomesAnAmendment(t *testing.T) {
 	f := newFixture(t, repoconfig.Config{}, nil)
 	s := f.subject(files{"calc.js": strings.Replace(fixed, "* 2", "* 3", 1), "test/double.test.js": nodeTest("doubles", "calc.double(3)", "9")})
 	v := f.judge(s, blocking...)
-	if f.wantFailed(v, "test-integrity"); len(v.Undeclared) != 1 || !strings.Contains(v.UndeclaredDiff, "+  require") {
-		t.Fatalf("undeclared %+v, diff %q", v.Undeclared, v.UndeclaredDiff)
+	if f.wantFailed(v, "test-integrity"); len(v.Undeclared) != 1 {
+		t.Fatalf("undeclared: %+v", v.Undeclared)
 	}
 	s.Plan.ChangesTests = v.Undeclared
 	f.wantFailed(f.judge(s, blocking...))

@@ -110,21 +110,25 @@ func (t *trial) redRun(ctx context.Context) *observed {
 	if t.red != nil {
 		return t.red
 	}
-	var entries []checkout.Entry
-	for _, change := range t.testChanges(ctx) {
-		entries = append(entries, change.New)
-	}
 	names := t.names(provedBy(envelope.RedGreen))
 	for _, name := range t.names(provedBy(envelope.Preserved)) {
 		if len(t.baseline(ctx).find(name)) == 0 {
 			names = append(names, name)
 		}
 	}
-	if t.red = t.baseline(ctx); len(entries) == 0 || len(names) == 0 || t.exitStatusOnly(ctx) {
+	if t.red = t.baseline(ctx); len(t.testChanges(ctx)) == 0 || len(names) == 0 || t.exitStatusOnly(ctx) {
 		return t.red
 	}
-	t.red = t.runNamed(ctx, t.rig("red", t.edit(ctx, t.Base, entries)), names)
+	t.red = t.runNamed(ctx, t.rig("red", t.redTree(ctx)), names)
 	return t.red
+}
+
+func (t *trial) redTree(ctx context.Context) string {
+	var entries []checkout.Entry
+	for _, change := range t.testChanges(ctx) {
+		entries = append(entries, change.New)
+	}
+	return t.edit(ctx, t.Base, entries)
 }
 
 // exitStatusOnly reports whether no runner can be expected to name a test.

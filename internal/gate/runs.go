@@ -54,7 +54,7 @@ func (t *trial) outcome(ctx context.Context) *observed {
 		return t.after
 	}
 	rig := t.rig("head", t.runnerSettings(ctx).judged)
-	if names := t.names(envelope.Criterion.NeedsTests); len(names) > 0 && t.baseline(ctx).Duration > quickSuite && t.selects(ctx) {
+	if names := t.names(envelope.Criterion.NeedsTests); len(names) > 0 && t.baseline(ctx).Testing > quickSuite && t.selects(ctx) {
 		t.after = t.observe(rig.Test(ctx, t.selection(ctx, names)))
 		if t.partial = t.after.TimedOut || t.after.SetupFailed || slices.ContainsFunc(names, t.failsNow(ctx)); t.partial {
 			return t.after

@@ -20,6 +20,7 @@ func SeeRed(ctx context.Context, wb *workbench.Workbench, s Subject) (Verdict, e
 		{name: integrityGate, stage: reading, judge: (*trial).tamperingInTests},
 		{name: redGreenGate, stage: running, judge: (*trial).seeFailing},
 		{name: criteriaGate, stage: running, judge: (*trial).seeNamed},
+		{name: heldOutGate, stage: running, judge: (*trial).seeCorrected},
 	})
 	t.verdict.Feedback = failures(t.verdict, nil)
 	return t.finish()

@@ -55,7 +55,7 @@ func failureOf(test suite.Test, run *observed) string {
 func (t *trial) cutShort(ctx context.Context) string {
 	run, base := t.outcome(ctx), t.baseline(ctx)
 	switch {
-	case run.Incomplete != "":
+	case run.Incomplete != "" && run.Incomplete != base.Incomplete:
 		return run.Incomplete
 	case run.Unreported != "" && slices.ContainsFunc(base.Tests, suite.Test.Real):
 		return run.Unreported
@@ -73,6 +73,9 @@ func (t *trial) cutShort(ctx context.Context) string {
 
 // notTested says why a suite that has not failed shows nothing about the change.
 func (t *trial) notTested(run *observed) string {
+	if run.Incomplete != "" {
+		return "As on the base, the suite did not end cleanly: " + run.Incomplete + "."
+	}
 	if run.Unreported != "" {
 		return "The suite exited with status 0, but " + run.Unreported + "."
 	}

@@ -27,6 +27,8 @@ type Subject struct {
 	TesterFiles map[string]string `json:"tester_files,omitempty"`
 	// HeldOut are the files of Head that the builder has not seen.
 	HeldOut []string `json:"held_out,omitempty"`
+	// Corrected is set once the tester has changed a held-out test after it failed.
+	Corrected bool `json:"corrected,omitempty"`
 	// Exempt are paths as a person with write access committed them; scope does not judge them.
 	Exempt []string `json:"exempt,omitempty"`
 }
@@ -145,8 +147,6 @@ type Verdict struct {
 	// tests that it edited, and that pass as edited but not in their base
 	// versions. A person may approve them as an amendment.
 	Undeclared []envelope.TestChange `json:"-"`
-	// UndeclaredDiff is the patch of the files that those tests were edited in.
-	UndeclaredDiff string `json:"-"`
 }
 
 // Refused reports whether a blocking gate failed.

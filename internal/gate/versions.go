@@ -83,11 +83,7 @@ func (t *trial) without(ctx context.Context, changes []checkout.Change) string {
 
 func (t *trial) planBaseVersions(ctx context.Context) *baseVersions {
 	v, base := &baseVersions{}, t.baseline(ctx)
-	holdsTests := map[string]bool{}
-	for _, test := range base.Tests {
-		holdsTests[test.File] = true
-	}
-	reached := reach{}
+	holdsTests, reached := t.filesWithTests(ctx), reach{}
 	for _, change := range t.testChanges(ctx) {
 		// A fixture that the plan lists stays as it is now.
 		if !holdsTests[change.Path] && (t.declaresFile(change.Path) || base.Opaque() && t.declaresTestIn(ctx, change)) {
@@ -209,10 +205,7 @@ func (t *trial) judgeUnbuilt(ctx context.Context, tests []suite.Test, r *Result)
 	if len(edited) > 0 {
 		return edited
 	}
-	declared := map[string]bool{}
-	for id := range t.permitted(ctx) {
-		declared[t.baseline(ctx).byID[id].File] = true
-	}
+	declared := t.filesWithDeclaredTests(ctx)
 	if len(declared) == 0 {
 		return tests
 	}

@@ -22,7 +22,7 @@ func (s *Session) subject(head string, exempt []string) gate.Subject {
 	round := s.r.Round()
 	subject := gate.Subject{
 		Base: round.Base, Head: head, Tip: round.Tip, Plan: s.r.Approved().Body,
-		Proofs: round.Proofs, HeldOut: round.HeldOut, Exempt: exempt, TesterFiles: map[string]string{},
+		Proofs: round.Proofs, HeldOut: round.HeldOut, Corrected: round.Correction != "", Exempt: exempt, TesterFiles: map[string]string{},
 	}
 	for _, entry := range round.TesterFiles {
 		subject.TesterFiles[entry.Path] = entry.Blob

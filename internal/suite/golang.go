@@ -6,6 +6,7 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"time"
 
 	"proofmill/internal/usertext"
 )
@@ -17,7 +18,7 @@ var (
 )
 
 func goJob(u Unit, selection Selection, site Site) Job {
-	script := "go test -json -count=1 -timeout=0"
+	script := "go test -json -count=1 -timeout=" + site.Timeout.String()
 	if pattern := goPattern(selection.Names); pattern != "" {
 		script += " -run " + Quote(pattern)
 	}
@@ -56,16 +57,24 @@ type goStream struct {
 	output map[string]string // by package or build
 	open   map[string]bool
 	failed map[string]bool
+
+	elapsed  time.Duration
+	timedOut bool
 }
 
-type goEvent struct{ Action, Package, Test, Output, ImportPath, FailedBuild string }
+type goEvent struct {
+	Action, Package, Test, Output, ImportPath, FailedBuild string
+	Elapsed                                                float64
+}
 
 func (s *goStream) line(line []byte) []byte {
 	var event goEvent
 	if len(line) == 0 || line[0] != '{' || json.Unmarshal(line, &event) != nil {
 		return line
 	}
+	s.timedOut = s.timedOut || strings.HasPrefix(event.Output, "panic: test timed out after")
 	if event.Test == "" {
+		s.elapsed += time.Duration(event.Elapsed * float64(time.Second))
 		s.packageEvent(event)
 	} else {
 		s.testEvent(event)
@@ -121,7 +130,10 @@ func (s *goStream) testEvent(event goEvent) {
 }
 
 func (s *goStream) finish(site Site) Report {
-	report := Report{Tests: s.tests}
+	report := Report{Tests: s.tests, Testing: s.elapsed, TimedOut: s.timedOut}
+	if s.timedOut {
+		report.Incomplete = "it timed out after " + site.Timeout.String()
+	}
 	for name := range s.open {
 		report.Incomplete = "the tests of " + name + " did not run to their end"
 	}

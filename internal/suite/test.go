@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Status is how one test ended. A worse status compares greater.
@@ -90,6 +91,9 @@ type Report struct {
 	Incomplete string `json:"incomplete,omitempty"`
 	// Unreported says why a runner that should name its tests named none.
 	Unreported string `json:"unreported,omitempty"`
+	TimedOut   bool   `json:"timed_out,omitempty"`
+	// Testing is how long the tests took, without building where the runner tells them apart.
+	Testing time.Duration `json:"testing_ns"`
 }
 
 // Add takes in another unit's report.
@@ -97,6 +101,7 @@ func (r *Report) Add(other Report) {
 	r.Tests = append(r.Tests, other.Tests...)
 	r.Incomplete = cmp.Or(r.Incomplete, other.Incomplete)
 	r.Unreported = cmp.Or(r.Unreported, other.Unreported)
+	r.TimedOut, r.Testing = r.TimedOut || other.TimedOut, r.Testing+other.Testing
 }
 
 // Count returns how many named tests ended in a status.

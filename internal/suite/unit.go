@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // The kinds of runner.
@@ -91,6 +92,8 @@ type Selection struct {
 type Site struct {
 	// Root and Scratch are the checkout and a folder outside it, as the command sees them.
 	Root, Scratch string
+	// Timeout bounds the tests apart from building them, for a runner that can. Zero is none.
+	Timeout time.Duration
 	// Files lists the commit's paths.
 	Files []string
 	// Read and ReadScratch return a file of either place.

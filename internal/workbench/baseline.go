@@ -115,19 +115,24 @@ func (w *Workbench) suggestedConfig() string {
 	}, "\n") + "\n"
 }
 
-// timeout follows the base's measured time. Zero leaves it to the sandbox's limit.
-func (r *Rig) timeout(ctx context.Context, unit suite.Unit) (time.Duration, error) {
+// timeouts follow the base's measured time: one for the tests alone, and one
+// for the whole command. Zero leaves it to the sandbox's limit.
+func (r *Rig) timeouts(ctx context.Context, kind string) (tests, whole time.Duration, err error) {
 	if configured := r.bench.Config.Test.Timeout; configured > 0 || r.keepCache {
-		return configured, nil
+		return 0, configured, nil
 	}
 	baseline, err := r.bench.Baseline(ctx)
-	slack := 30 * time.Second
-	// A change may import packages that the cache has never compiled.
-	if unit.Kind == suite.Go || unit.Kind == suite.Cargo {
-		slack *= 3
+	if err != nil {
+		return 0, 0, err
 	}
+	slack := 30 * time.Second
 	if len(baseline.Tests) == 0 {
 		slack *= 3
 	}
-	return slack + 4*baseline.Duration, err
+	tests, whole = (slack + 4*baseline.Run.Testing).Round(time.Second), slack+4*baseline.Duration
+	// A change may import packages that the cache has never compiled.
+	if kind == suite.Go || kind == suite.Cargo {
+		whole += 3 * time.Minute
+	}
+	return tests, whole, nil
 }

@@ -1,6 +1,7 @@
 package workbench
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -36,7 +37,6 @@ type Run struct {
 	Duration time.Duration `json:"duration_ns"`
 	// Refused lists the hosts that could not be reached.
 	Refused     []string `json:"refused,omitempty"`
-	TimedOut    bool     `json:"timed_out,omitempty"`
 	SetupFailed bool     `json:"setup_failed,omitempty"`
 }
 
@@ -193,9 +193,12 @@ func (r *Rig) Retest(ctx context.Context, selection suite.Selection) (*Run, erro
 	} else if err != nil {
 		return nil, err
 	}
-	run := &Run{}
+	run, site := &Run{}, r.site()
+	if site.Timeout, _, err = r.timeouts(ctx, suite.Go); err != nil {
+		return nil, err
+	}
 	for _, unit := range v.Units {
-		if job, selected := unit.Prepare(selection, r.site()); selected && !run.TimedOut {
+		if job, selected := unit.Prepare(selection, site); selected && !run.TimedOut {
 			if err := r.runJob(ctx, unit, job, run); err != nil {
 				return nil, err
 			}
@@ -205,7 +208,7 @@ func (r *Rig) Retest(ctx context.Context, selection suite.Selection) (*Run, erro
 }
 
 func (r *Rig) runJob(ctx context.Context, unit suite.Unit, job suite.Job, run *Run) error {
-	timeout, err := r.timeout(ctx, unit)
+	_, timeout, err := r.timeouts(ctx, unit.Kind)
 	err = errors.Join(err, r.ws.Box.Clear(sandbox.IO), r.ws.Remove(unit.JUnit))
 	for name, content := range job.Inputs {
 		err = errors.Join(err, r.ws.Box.WriteFile(sandbox.IO, name, content))
@@ -220,15 +223,16 @@ func (r *Rig) runJob(ctx context.Context, unit suite.Unit, job suite.Job, run *R
 	}
 	report := job.Report(outcome.ExitCode)
 	if stopped := outcome.Stopped(); stopped != "" {
-		report.Incomplete = stopped
+		report.Incomplete, report.TimedOut = stopped, outcome.TimedOut
 	}
+	report.Testing = cmp.Or(report.Testing, outcome.Duration)
 	run.Add(report)
 	if outcome.ExitCode != 0 || report.Incomplete != "" {
 		run.Output = usertext.Tail(run.Output+outcome.Output, maxOutput)
 	}
 	execution, err := r.record(ctx, outcome, job.Script)
 	run.Commands, run.Refused = append(run.Commands, execution), append(run.Refused, outcome.Refused...)
-	run.Duration, run.TimedOut = run.Duration+outcome.Duration, outcome.TimedOut
+	run.Duration += outcome.Duration
 	return err
 }
 
