@@ -23,12 +23,15 @@ type Local struct {
 	Agent string
 	// Approve approves the first plan in advance.
 	Approve bool
+	// Config is the path of the operator's config, for whoever goes on with the run.
+	Config string
 }
 
 // Begin stores a local run. Advance does its work.
 func (rn *Runner) Begin(ctx context.Context, asked Local) (run.Run, error) {
 	r := newRun(run.LocalForge)
-	r.Repo, r.Starter, r.Brief, r.Requested, r.OnlyAgent, r.Preapproved = asked.Repo, asked.User, asked.Brief, asked.Pipeline, asked.Agent, asked.Approve
+	r.Repo, r.Starter, r.Brief, r.Config = asked.Repo, asked.User, asked.Brief, asked.Config
+	r.Requested, r.OnlyAgent, r.Preapproved = asked.Pipeline, asked.Agent, asked.Approve
 	return rn.store.Create(ctx, r, rn.deciding(store.Change{}, started{}, nil))
 }
 

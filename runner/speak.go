@@ -53,6 +53,9 @@ func (d *decision) write(key string, owed write) {
 
 func (d *decision) text(template string, about any) string {
 	text, err := d.view().About(about).Render(template)
+	if template == "handoff" {
+		text, err = d.view().Handoff()
+	}
 	d.err = errors.Join(d.err, err)
 	return text
 }

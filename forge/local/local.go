@@ -117,3 +117,9 @@ func git(ctx context.Context, dir string, args ...string) (string, error) {
 	}
 	return strings.TrimSuffix(string(out), "\n"), err
 }
+
+// Files lists the work tree's files, less the ignored ones.
+func Files(ctx context.Context, repo forge.Repo) ([]string, error) {
+	listing, err := git(ctx, repo.Name, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	return strings.FieldsFunc(listing, func(r rune) bool { return r == 0 }), err
+}

@@ -11,6 +11,7 @@ import (
 
 	"proofmill/internal/checkout"
 	"proofmill/internal/run"
+	"proofmill/internal/sandbox"
 )
 
 // Folders is the data folder. All that nodes keep in it can be made again.
@@ -77,7 +78,7 @@ func (f Folders) Sweep() error {
 }
 
 // Prune removes the mirrors and caches that no run has used for a time, and repacks the other mirrors.
-func (f Folders) Prune(ctx context.Context, unused time.Duration, remove func(dir string) error) error {
+func (f Folders) Prune(ctx context.Context, unused time.Duration) error {
 	repositories, err := os.ReadDir(f.repository(""))
 	if errors.Is(err, os.ErrNotExist) {
 		return nil
@@ -86,7 +87,7 @@ func (f Folders) Prune(ctx context.Context, unused time.Duration, remove func(di
 		key := entry.Name()
 		err = errors.Join(err, unlessInUse(f.usedMark(key), func() error {
 			if olderThan(f.usedMark(key), unused) {
-				return errors.Join(remove(f.mirror(key)), remove(f.cache(key)))
+				return errors.Join(os.RemoveAll(f.mirror(key)), sandbox.RemoveTree(f.cache(key)))
 			}
 			return checkout.Mirror{Dir: f.mirror(key)}.Repack(ctx)
 		}))

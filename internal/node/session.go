@@ -199,7 +199,7 @@ func (s *Session) workbench(ctx context.Context) (*workbench.Workbench, error) {
 	bench := workbench.Bench{
 		Sandbox: s.Sandbox, Repo: s.repo, Base: s.r.Round().Base, Config: s.r.Setup.Config,
 		Cache: s.Folders.cache(s.r.RepoKey()), Store: redacted{s.Store.Shared(s.r.RepoKey()), s.Redactor, s.r.Round().Cause == run.Recheck},
-		Trace: func(kind, text string) { s.trace.add(kind, text) },
+		Trace: func(kind, text string) { s.trace.add(EventCommand, kind+": "+text) },
 	}
 	if plan := s.r.Approved(); plan != nil {
 		bench.Toolchain = plan.Body.Toolchain

@@ -16,6 +16,7 @@ const (
 	EventNode     = "node"
 	EventPrompt   = "prompt"
 	EventEnvelope = "envelope"
+	EventCommand  = "command"
 	EventGate     = "gate"
 	EventPassed   = "passed"
 	EventFailed   = "failed"

@@ -36,29 +36,19 @@ type Task struct {
 
 // Prompt writes an agent's prompt.
 func Prompt(task Task) (string, error) {
-	parsed, err := prompts()
-	if err != nil {
-		return "", err
-	}
 	// The tag that fences data off depends on that data, so the data cannot hold it.
 	all, err := json.Marshal([]any{task.Brief, task.Feedback, task.Request, task.Diff, task.Research})
 	if err != nil {
 		return "", err
 	}
-	return execute(parsed, "frame", struct {
+	return whole(prompts, "frame", struct {
 		Task
 		Tag string
 	}{task, "data-" + run.Digest(all)[:12]})
 }
 
 // Note writes one message for an agent.
-func Note(name string, data any) (string, error) {
-	parsed, err := prompts()
-	if err != nil {
-		return "", err
-	}
-	return execute(parsed, name, data)
-}
+func Note(name string, data any) (string, error) { return whole(prompts, name, data) }
 
 // Title is the title of a run's pull request.
 func Title(r run.Run) string { return subject(r.Approved().Body.Summary, 200) }
@@ -81,5 +71,5 @@ func CommitMessage(r run.Run) (string, error) {
 	if _, rest, _ := strings.Cut(strings.TrimSpace(body), "\n"); subject(body, 1000) == subject(title, 1000) && len(subject(title, 1000)) <= 100 {
 		body = rest
 	}
-	return fit("commit", forReading, map[string]any{"Run": r, "Subject": subject(title, 100), "Body": usertext.Clip(strings.TrimSpace(body), 8<<10)})
+	return whole(comments, "commit", map[string]any{"Run": r, "Subject": subject(title, 100), "Body": usertext.Clip(strings.TrimSpace(body), 8<<10)})
 }

@@ -23,6 +23,8 @@ const MaxBody = 65000
 // measure says how much of each text and list is shown.
 type measure struct{ text, items int }
 
+var uncut = measure{1 << 20, 1000}
+
 // measures are tried in turn until a body fits.
 var measures = []measure{{16 << 10, 200}, {1000, 20}, {200, 8}, {60, 3}}
 
@@ -55,7 +57,7 @@ func functions(s style, m measure) template.FuncMap {
 			return value.Slice(0, min(value.Len(), m.items)).Interface()
 		},
 		"more":   func(list any) int { return max(0, reflect.ValueOf(list).Len()-m.items) },
-		"cut":    func() bool { return m != measures[0] },
+		"cut":    func() bool { return m.text < measures[0].text },
 		"short":  func(id string) string { return id[:min(len(id), 12)] },
 		"plural": plural, "dollars": Dollars, "count": Count, "span": Span,
 		"number": func(text string) bool { return strings.Trim(text, "0123456789") == "" },
@@ -102,14 +104,26 @@ func Span(d time.Duration) string {
 
 func parseOnce(pattern string) func() (*template.Template, error) {
 	return sync.OnceValues(func() (*template.Template, error) {
-		return template.New("").Funcs(functions(forReading, measures[0])).ParseFS(templates.Files, pattern)
+		return template.New("").Funcs(functions(forReading, uncut)).ParseFS(templates.Files, pattern)
 	})
 }
 
 var (
 	comments = parseOnce("comments/*.tmpl")
 	prompts  = parseOnce("prompts/*.tmpl")
+	scaffold = parseOnce("scaffold/*.tmpl")
 )
+
+// Scaffold writes a file that a person starts from, or a shell's completion.
+func Scaffold(name string, data any) (string, error) { return whole(scaffold, name, data) }
+
+func whole(set func() (*template.Template, error), name string, data any) (string, error) {
+	parsed, err := set()
+	if err != nil {
+		return "", err
+	}
+	return execute(parsed, name, data)
+}
 
 func execute(set *template.Template, name string, data any) (string, error) {
 	var out strings.Builder
@@ -118,7 +132,7 @@ func execute(set *template.Template, name string, data any) (string, error) {
 }
 
 // fit shortens a comment until a forge takes it.
-func fit(name string, s style, data any) (text string, err error) {
+func fit(name string, data any) (text string, err error) {
 	parsed, err := comments()
 	if err != nil {
 		return "", err
@@ -129,7 +143,7 @@ func fit(name string, s style, data any) (text string, err error) {
 		if err != nil {
 			return "", err
 		}
-		if text, err = execute(set.Funcs(functions(s, m)), name, data); err != nil || len(text) <= MaxBody-roomForMarker {
+		if text, err = execute(set.Funcs(functions(forForge, m)), name, data); err != nil || len(text) <= MaxBody-roomForMarker {
 			return text, err
 		}
 	}

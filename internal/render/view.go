@@ -10,7 +10,9 @@ import (
 	"proofmill/internal/gate"
 	"proofmill/internal/markdown"
 	"proofmill/internal/pipeline"
+	"proofmill/internal/redact"
 	"proofmill/internal/run"
+	"proofmill/internal/secrets"
 )
 
 // defaultExpiry is how long a plan or a question waits unless the repository says otherwise.
@@ -30,6 +32,8 @@ type View struct {
 	Site Site
 	// It is what one text is about: a plan, a gate's result, a command.
 	It any
+
+	terminal bool
 }
 
 // View returns the view of a run.
@@ -41,12 +45,24 @@ func (v View) About(it any) View {
 	return v
 }
 
-// Render fills in a template of the folder comments: for a terminal if the run is local, else for a forge.
+// ForTerminal returns the view for a reader who is not on a forge, and is shown everything whole.
+func (v View) ForTerminal() View {
+	v.terminal = true
+	return v
+}
+
+// Render fills in a template of the folder comments.
 func (v View) Render(name string) (string, error) {
-	if v.Local() {
-		return fit(name, forReading, v)
+	if v.terminal || v.Local() {
+		return whole(comments, name, v)
 	}
-	return fit(name, forForge, v)
+	return fit(name, v)
+}
+
+// Handoff writes the resume pack, without whatever looks like a secret.
+func (v View) Handoff() (string, error) {
+	pack, err := v.Render("handoff")
+	return secrets.Mask(redact.New().String(pack)), err
 }
 
 // SafeRelease makes an agent's release notes fit for the run's forge.

@@ -70,6 +70,8 @@ type Run struct {
 	// OnlyAgent plays every role, whatever the repository chooses.
 	OnlyAgent   string `json:"only_agent,omitempty"`
 	Preapproved bool   `json:"preapproved,omitempty"`
+	// Config is the operator's config that a local run was started with.
+	Config string `json:"config,omitempty"`
 
 	State   State `json:"state"`
 	Waiting Wait  `json:"waiting,omitempty"`

@@ -108,7 +108,7 @@ func (b *Box) borrowCache() error {
 		return nil
 	}
 	// A writer got in the way. An empty cache is slow; half a cache may be wrong.
-	return errors.Join(removeTree(b.Host(Cache)), os.Mkdir(b.Host(Cache), 0o755))
+	return errors.Join(RemoveTree(b.Host(Cache)), os.Mkdir(b.Host(Cache), 0o755))
 }
 
 func (b *Box) keepsCache() bool { return b.layout.Cache != "" && b.layout.KeepCache }
@@ -174,7 +174,7 @@ func (b *Box) WriteFile(p Place, name string, data []byte) error {
 
 // Remove deletes a top-level entry of a place, with all that it holds.
 func (b *Box) Remove(p Place, name string) error {
-	return removeTree(filepath.Join(b.Host(p), filepath.Base(name)))
+	return RemoveTree(filepath.Join(b.Host(p), filepath.Base(name)))
 }
 
 // Confined is false for kind none.
@@ -187,7 +187,7 @@ func (b *Box) OutputLimit() int64 { return int64(b.sandbox.cfg.Limits.Output) }
 func (b *Box) Clear(p Place) error { return b.renew(places[p].name) }
 
 func (b *Box) renew(name string) error {
-	return errors.Join(removeTree(b.path(name)), os.Mkdir(b.path(name), 0o755))
+	return errors.Join(RemoveTree(b.path(name)), os.Mkdir(b.path(name), 0o755))
 }
 
 // Close removes the Box. It may be called again.
@@ -197,7 +197,7 @@ func (b *Box) Close() error {
 	if b.claim == nil {
 		return nil
 	}
-	err := errors.Join(removeTree(b.dir), b.claim.Close())
+	err := errors.Join(RemoveTree(b.dir), b.claim.Close())
 	b.claim = nil
 	return err
 }
@@ -209,7 +209,7 @@ func (b *Box) mask(names []string) (restore func() error, err error) {
 	restore = func() (err error) {
 		for _, name := range moved {
 			original := b.path("checkout", name)
-			err = errors.Join(err, removeTree(original), os.Rename(b.path("masked-"+name), original))
+			err = errors.Join(err, RemoveTree(original), os.Rename(b.path("masked-"+name), original))
 		}
 		return err
 	}

@@ -38,7 +38,7 @@ func (s *Sandbox) Sweep() error {
 			continue
 		}
 		if claim, busy := lock(filepath.Join(s.scratch, name), syscall.LOCK_EX|syscall.LOCK_NB); busy == nil {
-			err = errors.Join(err, removeTree(claim.Name()), claim.Close())
+			err = errors.Join(err, RemoveTree(claim.Name()), claim.Close())
 		}
 	}
 	return err

@@ -22,8 +22,8 @@ func walk(dir string, visit func(path string, info fs.FileInfo) error) error {
 	})
 }
 
-// removeTree also removes read-only folders, such as those of Go's module cache.
-func removeTree(dir string) error {
+// RemoveTree also removes read-only folders, such as those of Go's module cache.
+func RemoveTree(dir string) error {
 	if os.RemoveAll(dir) == nil {
 		return nil
 	}

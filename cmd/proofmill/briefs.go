@@ -1,0 +1,115 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"proofmill/forge"
+	"proofmill/forge/local"
+	"proofmill/internal/brief"
+	"proofmill/internal/run"
+	"proofmill/internal/store"
+	"proofmill/internal/terminal"
+)
+
+// briefFolder is the flags that find a repository's briefs.
+type briefFolder struct {
+	repository
+	Dir string `type:"path" placeholder:"DIR" help:"The folder of briefs. Default: briefs, in the repository."`
+}
+
+func (f briefFolder) locate(ctx context.Context) (repo forge.Repo, dir string, err error) {
+	if repo, err = local.Open(ctx, f.Repo); err != nil || f.Dir != "" {
+		return repo, f.Dir, usage(err)
+	}
+	return repo, filepath.Join(repo.Name, "briefs"), nil
+}
+
+type briefsCommand struct {
+	briefFolder
+	Ready bool `help:"List only those that can be run now."`
+	installation
+	jsonOutput
+}
+
+func (briefsCommand) Help() string { return example("proofmill briefs --ready") }
+
+func (c briefsCommand) Run(ctx context.Context) error {
+	repo, dir, err := c.locate(ctx)
+	if err != nil {
+		return err
+	}
+	s, err := c.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	briefs, unreadable := brief.ReadFolder(dir)
+	queue, err := s.queue(ctx, repo, briefs)
+	if err != nil {
+		return err
+	}
+	listed, rows := []queued{}, [][]string{{"BRIEF", "STATUS", "TITLE"}}
+	for _, item := range queue {
+		if !c.Ready || item.Status == ready {
+			listed = append(listed, item)
+			rows = append(rows, []string{filepath.Base(item.Path), strings.TrimSpace(item.Status + " " + strings.Join(item.WaitsFor, ", ")), item.Title})
+		}
+	}
+	if c.JSON {
+		err = printJSON(map[string]any{"briefs": listed})
+	} else if len(listed) > 0 {
+		err = terminal.Table(os.Stdout, rows)
+	} else if unreadable == nil {
+		fmt.Fprintln(os.Stderr, "There are none in", dir)
+	}
+	return errors.Join(usage(unreadable), err)
+}
+
+// The statuses of a brief, beside those of its run.
+const (
+	ready   = "ready"
+	blocked = "blocked by"
+	done    = "done"
+)
+
+// queued is a brief and how it stands.
+type queued struct {
+	Change   string   `json:"change"`
+	Path     string   `json:"path"`
+	Title    string   `json:"title"`
+	Status   string   `json:"status"`
+	WaitsFor []string `json:"waits_for,omitempty"`
+	Run      string   `json:"run,omitempty"`
+}
+
+func (s *station) queue(ctx context.Context, repo forge.Repo, briefs []brief.Brief) ([]queued, error) {
+	queue, finished := make([]queued, len(briefs)), map[string]bool{}
+	for i, b := range briefs {
+		r, err := s.store.RunOfChange(ctx, run.RepoKey(run.LocalForge, repo), b.Change)
+		if err != nil && !errors.Is(err, store.ErrNotFound) {
+			return nil, err
+		}
+		queue[i] = queued{Change: b.Change, Path: b.Path, Title: b.Title, Status: ready, Run: r.ID}
+		if finished[b.Path] = b.Done || r.Merged != ""; finished[b.Path] {
+			queue[i].Status = done
+		} else if r.Brief.Digest == b.Digest && r.Waiting != run.ForDependency { // an edited brief is ready again
+			queue[i].Status = standing(r)
+		}
+	}
+	for i, b := range briefs {
+		for _, name := range b.DependsOn {
+			if other, found := brief.Find(briefs, name); !finished[other.Path] && (queue[i].Status == ready || queue[i].Status == blocked) {
+				if !found {
+					name += " (no such brief)"
+				}
+				queue[i].Status, queue[i].WaitsFor = blocked, append(queue[i].WaitsFor, name)
+			}
+		}
+	}
+	return queue, nil
+}

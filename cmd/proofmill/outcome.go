@@ -1,0 +1,150 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"proofmill/internal/envelope"
+	"proofmill/internal/gate"
+	"proofmill/internal/pipeline"
+	"proofmill/internal/run"
+)
+
+// outcome is a run as --json prints it.
+type outcome struct {
+	Run       string        `json:"run"`
+	State     run.State     `json:"state"`
+	Base      string        `json:"base"`
+	Head      string        `json:"head,omitempty"`
+	Branch    string        `json:"branch,omitempty"`
+	Gates     []gate.Result `json:"gates"`
+	Evidence  string        `json:"evidence,omitempty"`
+	PublicKey string        `json:"public_key,omitempty"`
+
+	Pipeline string           `json:"pipeline,omitempty"`
+	Waiting  run.Wait         `json:"waiting_for,omitempty"`
+	Reason   string           `json:"reason,omitempty"`
+	Output   string           `json:"output,omitempty"`
+	Plan     *numberedPlan    `json:"plan,omitempty"`
+	Asks     []string         `json:"questions,omitempty"`
+	Criteria []gate.Proof     `json:"criteria,omitempty"`
+	Report   pipeline.Outputs `json:"report,omitempty"`
+	Merged   string           `json:"merged,omitempty"`
+	Spent    run.Spend        `json:"spent"`
+}
+
+type numberedPlan struct {
+	Number int `json:"number"`
+	envelope.Plan
+}
+
+// outcome also writes an accepted run's evidence to a file.
+func (s *station) outcome(ctx context.Context, r run.Run) (outcome, error) {
+	out := outcome{
+		Run: r.ID, State: r.State, Gates: append([]gate.Result{}, r.Gates()...), Pipeline: r.PipelineName(),
+		Waiting: r.Waiting, Asks: r.Questions, Merged: r.Merged, Spent: r.Spent,
+	}
+	for i := range out.Gates {
+		out.Gates[i].Findings = append([]gate.Finding{}, out.Gates[i].Findings...)
+	}
+	if r.Stop != nil {
+		out.Reason, out.Output = r.Stop.Reason, r.Stop.Output
+	}
+	if plan := r.Plan(); plan != nil {
+		out.Plan = &numberedPlan{plan.Number, plan.Body}
+	}
+	if round := r.Round(); round != nil {
+		if out.Base = round.Base; round.Verdict != nil {
+			out.Criteria = round.Verdict.Criteria
+		}
+	}
+	if !s.tools.Site.View(r).Publishes() {
+		out.Report = r.Outputs
+	}
+	if r.State != run.Accepted || r.Published() == nil {
+		return out, nil
+	}
+	out.Head, out.Branch, out.PublicKey = r.Published().Head, r.Branch, s.publicKeyPath()
+	out.Evidence = filepath.Join(s.flags.dataDir(), "evidence", out.Head+".json")
+	signed, err := s.store.File(ctx, r.ID, run.EvidenceFile(out.Head))
+	if err != nil {
+		return out, err
+	}
+	if err := os.MkdirAll(filepath.Dir(out.Evidence), 0o700); err != nil {
+		return out, err
+	}
+	return out, os.WriteFile(out.Evidence, signed, 0o644)
+}
+
+// describe words how a run stands, and what to do next.
+func (s *station) describe(r run.Run) (string, error) {
+	view := s.tools.Site.View(r).ForTerminal()
+	switch {
+	case r.Waiting == run.ForApproval:
+		return view.About(r.Plan()).Render("plan")
+	case r.Waiting == run.ForAnswers:
+		return view.Render("questions")
+	}
+	return view.Render("outcome")
+}
+
+// show prints a run.
+func (s *station) show(ctx context.Context, r run.Run, asJSON bool) error {
+	out, err := s.outcome(ctx, r)
+	if err != nil {
+		return err
+	}
+	text, err := s.describe(r)
+	if err != nil {
+		return err
+	}
+	if out.Evidence != "" {
+		text += fmt.Sprintf("\nCheck it with: proofmill verify %s --key %s", out.Evidence, out.PublicKey)
+	} else if s.sameData() != "" && r.State != run.Accepted {
+		text += "\nAdd" + s.sameData() + " to these commands."
+	}
+	if asJSON {
+		fmt.Fprintf(os.Stderr, "\n%s\n", text)
+		return printJSON(out)
+	}
+	_, err = fmt.Printf("\n%s\n", text)
+	return err
+}
+
+// sameData is the flag by which a later command finds this installation, if it needs one.
+func (s *station) sameData() string {
+	if s.flags.Data == "" || s.flags.Data == absolute(os.Getenv("PROOFMILL_DATA")) {
+		return ""
+	}
+	return " --data " + s.flags.Data
+}
+
+// conclude prints a run, and gives the exit status that goes with its state.
+func (s *station) conclude(ctx context.Context, r run.Run, asJSON bool) error {
+	if err := s.show(ctx, r, asJSON); err != nil {
+		return err
+	}
+	return statusOf(r)
+}
+
+func statusOf(r run.Run) error {
+	switch {
+	case r.State == run.Accepted:
+		return nil
+	case r.State == run.Waiting:
+		return exit{status: exitWaiting}
+	case r.Stop != nil && r.Stop.Misconfigured:
+		return exit{status: exitUsage}
+	}
+	return exit{status: exitFailed}
+}
+
+func printJSON(value any) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"proofmill/internal/markdown"
+	"proofmill/internal/run"
+	"proofmill/internal/store"
+	"proofmill/internal/terminal"
+)
+
+type showCommand struct {
+	ID string `arg:"" optional:"" name:"run" help:"The run's id, or the start of it. Default: the latest."`
+	installation
+	Follow bool `help:"Show progress until the run ends or waits."`
+	Patch  bool `xor:"part" help:"Print the run's last patch, proved or not."`
+	Plan   bool `xor:"part" help:"Print the latest plan, whole."`
+	Trace  bool `xor:"part" help:"Print the prompts, tool calls, envelopes and logs."`
+	jsonOutput
+}
+
+func (showCommand) Help() string {
+	return example("proofmill show 3f9a1c --follow", "proofmill show 3f9a1c --patch | git apply")
+}
+
+func (c showCommand) Run(ctx context.Context) error {
+	s, err := c.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	r, err := s.find(ctx, c.ID)
+	switch {
+	case err != nil:
+		return err
+	case c.Patch:
+		return showPatch(ctx, s, r)
+	case c.Plan:
+		return c.showPlan(s, r)
+	case c.Trace:
+		_, err := c.replay(ctx, s, r, c.printEvent)
+		return err
+	}
+	progress := terminal.NewProgress(os.Stderr)
+	r, err = c.replay(ctx, s, r, progress.Show)
+	if progress.Rest(); err != nil {
+		return err
+	}
+	return s.show(ctx, r, c.JSON)
+}
+
+func (c showCommand) printEvent(_ string, event store.Event) {
+	if c.JSON {
+		_ = printJSON(event) // a closed pipe ends the process
+	} else {
+		fmt.Printf("[%s] %s\n", event.Kind, markdown.Printable(event.Text))
+	}
+}
+
+// replay reads the run before its events, so that none is missed when it ends in between.
+func (c showCommand) replay(ctx context.Context, s *station, r run.Run, show func(string, store.Event)) (run.Run, error) {
+	for after := int64(0); ; {
+		events, err := s.store.Events(ctx, r.ID, after, 500)
+		for _, event := range events {
+			show(r.ID, event)
+			after = event.Seq
+		}
+		if len(events) > 0 {
+			continue
+		}
+		if err != nil || !c.Follow || r.State != run.Running {
+			return r, err
+		}
+		time.Sleep(time.Second / 4)
+		if r, err = s.store.Run(ctx, r.ID); err != nil {
+			return r, err
+		}
+	}
+}
+
+func showPatch(ctx context.Context, s *station, r run.Run) error {
+	patch, err := s.store.File(ctx, r.ID, run.PatchFile)
+	if errors.Is(err, store.ErrNotFound) {
+		return fmt.Errorf("run %s has no patch", r.ID)
+	}
+	if err != nil {
+		return err
+	}
+	if r.State != run.Accepted {
+		fmt.Fprintf(os.Stderr, "This patch is unproved: the run is %s.\n", r.State)
+	}
+	_, err = os.Stdout.Write(patch)
+	return err
+}
+
+func (c showCommand) showPlan(s *station, r run.Run) error {
+	if r.Plan() == nil {
+		return fmt.Errorf("run %s has no plan", r.ID)
+	}
+	if c.JSON {
+		return printJSON(numberedPlan{r.Plan().Number, r.Plan().Body})
+	}
+	text, err := s.tools.Site.View(r).ForTerminal().About(r.Plan()).Render("plan")
+	if err == nil {
+		_, err = fmt.Println(text)
+	}
+	return err
+}

@@ -1,0 +1,149 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+
+	"proofmill/forge/local"
+	"proofmill/internal/config"
+	"proofmill/internal/evidence"
+	"proofmill/internal/node"
+	"proofmill/internal/redact"
+	"proofmill/internal/render"
+	"proofmill/internal/run"
+	"proofmill/internal/sandbox"
+	"proofmill/internal/store"
+	"proofmill/runner"
+)
+
+// The files that proofmill keeps in its data folder.
+const (
+	ownConfigFile = "config.yml"
+	publicKeyFile = "public-key.pem"
+)
+
+// installation is the flags that say where proofmill keeps its things.
+type installation struct {
+	Config string `type:"path" env:"PROOFMILL_CONFIG" placeholder:"FILE" help:"The operator's config. Default: config.yml in the data folder, if it is there."`
+	Data   string `type:"path" env:"PROOFMILL_DATA" placeholder:"DIR" help:"The data folder. Default: ~/.local/share/proofmill."`
+}
+
+func (in installation) dataDir() string {
+	home, _ := os.UserHomeDir() // with none, the folder is made below the working one
+	share := cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local", "share"))
+	return absolute(cmp.Or(in.Data, filepath.Join(share, "proofmill")))
+}
+
+func absolute(path string) string {
+	if full, err := filepath.Abs(path); err == nil {
+		return full
+	}
+	return path
+}
+
+// loadConfig never looks in the working folder, where a repository that is not trusted could supply one.
+func (in installation) loadConfig() (config.Config, error) {
+	path := in.Config
+	if own := filepath.Join(in.dataDir(), ownConfigFile); path == "" && exists(own) {
+		path = own
+	}
+	cfg, err := config.Load(path)
+	return cfg, usage(err)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// station is an open installation.
+type station struct {
+	*runner.Runner
+	flags  installation
+	config config.Config
+	tools  *node.Tools
+	store  *store.Store
+	log    *slog.Logger
+}
+
+// open is enough to read runs and give commands. Doing their work also takes equip.
+func (in installation) open(ctx context.Context) (*station, error) {
+	cfg, err := in.loadConfig()
+	if err != nil {
+		return nil, err
+	}
+	return in.openWith(ctx, cfg, slog.New(slog.DiscardHandler))
+}
+
+func (in installation) openWith(ctx context.Context, cfg config.Config, log *slog.Logger) (*station, error) {
+	if err := os.MkdirAll(in.dataDir(), 0o700); err != nil {
+		return nil, usage(fmt.Errorf("make the data folder: %w", err))
+	}
+	db, err := store.Open(ctx, cfg.Database, in.dataDir())
+	if err != nil {
+		return nil, err
+	}
+	seed := make([]byte, evidence.SeedSize)
+	_, _ = rand.Read(seed) // never fails
+	if seed, err = db.Setting(ctx, "signing-key", seed); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	tools := &node.Tools{Store: db, Budget: cfg.Budget, Signer: evidence.NewSigner(seed), Folders: node.Folders(in.dataDir()), Version: buildVersion()}
+	tools.Site = render.Site{URL: cfg.PublicURL, Fingerprint: tools.Signer.Public().Fingerprint(), Cap: cfg.Budget.Run}
+	s := &station{Runner: runner.New(tools, cfg, local.Forge{}, log), flags: in, config: cfg, tools: tools, store: db, log: log}
+	if key := tools.Signer.Public().PEM(); !holds(s.publicKeyPath(), key) {
+		if err := os.WriteFile(s.publicKeyPath(), key, 0o644); err != nil {
+			return nil, errors.Join(err, db.Close())
+		}
+	}
+	return s, nil
+}
+
+func holds(path string, content []byte) bool {
+	have, err := os.ReadFile(path)
+	return err == nil && string(have) == string(content)
+}
+
+func (s *station) publicKeyPath() string { return filepath.Join(s.flags.dataDir(), publicKeyFile) }
+
+func (s *station) close() { _ = s.store.Close() } // all that matters was committed
+
+// equip checks the agents and the sandbox, and says which agent it found if the config names none.
+func (s *station) equip(ctx context.Context) (found string, err error) {
+	if s.tools.Agents, found, err = s.config.OpenAgents(); err != nil {
+		return "", usage(err)
+	}
+	secrets := s.config.Secrets()
+	for _, agent := range s.tools.Agents {
+		secrets = append(secrets, agent.Secrets()...)
+	}
+	s.tools.Redactor = redact.New(secrets...)
+	s.tools.Sandbox, err = sandbox.New(ctx, s.config.Sandbox, s.tools.Folders.Boxes(), append(s.config.Files(), s.flags.dataDir())...)
+	if err != nil {
+		return "", usage(err)
+	}
+	if err := errors.Join(s.tools.Sandbox.Sweep(), s.tools.Folders.Sweep()); err != nil {
+		s.log.Warn("what a dead process left could not be removed", "error", err)
+	}
+	return found, nil
+}
+
+// find reads the run whose id starts so; with no id, the latest.
+func (s *station) find(ctx context.Context, id string) (run.Run, error) {
+	ids, err := s.store.RunIDs(ctx, id, 2)
+	switch {
+	case err != nil:
+		return run.Run{}, err
+	case len(ids) == 0:
+		return run.Run{}, usage(fmt.Errorf("%s holds no run %s; proofmill runs lists them", s.flags.dataDir(), id))
+	case len(ids) > 1 && id != "":
+		return run.Run{}, usage(fmt.Errorf("more than one run starts with %s; give more of its id", id))
+	}
+	return s.store.Run(ctx, ids[0])
+}

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"proofmill/forge/local"
+	"proofmill/internal/command"
+	"proofmill/internal/run"
+)
+
+// storedRun is the arguments of a command that acts on one run.
+type storedRun struct {
+	ID string `arg:"" name:"run" help:"The run's id, or the start of it."`
+	installation
+	jsonOutput
+}
+
+// reopen finds a local run, and equips a driver with the config that it was started with, unless another is named.
+func (c storedRun) reopen(ctx context.Context) (*driver, run.Run, error) {
+	s, err := c.open(ctx)
+	if err != nil {
+		return nil, run.Run{}, err
+	}
+	r, err := s.find(ctx, c.ID)
+	s.close()
+	if err != nil {
+		return nil, r, err
+	}
+	if !r.Local() {
+		return nil, r, usage(errors.New("that run is on a forge; give it commands in a comment there"))
+	}
+	if c.Config == "" {
+		c.Config = r.Config
+	}
+	d, err := c.driver(ctx, c.JSON)
+	return d, r, err
+}
+
+// steer gives a run the command that choose picks, if any, and then does its work.
+func (c storedRun) steer(ctx context.Context, choose func(run.Run) *command.Command) error {
+	d, r, err := c.reopen(ctx)
+	if err != nil {
+		return err
+	}
+	defer d.close()
+	if asked := choose(r); asked != nil {
+		if _, err := d.Command(ctx, r.ID, *asked, local.User(ctx, r.Repo)); err != nil {
+			return err
+		}
+	}
+	if r, err = d.drive(ctx, r.ID); err != nil {
+		return err
+	}
+	return d.conclude(ctx, r, c.JSON)
+}
+
+type approveCommand struct {
+	storedRun
+	Plan int `placeholder:"N" help:"Approve only if plan N is the current one."`
+}
+
+func (approveCommand) Help() string { return example("proofmill approve 3f9a1c") }
+
+func (c approveCommand) Run(ctx context.Context) error {
+	return c.steer(ctx, func(run.Run) *command.Command { return &command.Command{Name: command.Approve, Plan: c.Plan} })
+}
+
+type reviseCommand struct {
+	storedRun
+	Text []string `arg:"" help:"What to change, or the answers."`
+}
+
+func (reviseCommand) Help() string {
+	return example(`proofmill revise 3f9a1c "Keep the old name as an alias."`)
+}
+
+func (c reviseCommand) Run(ctx context.Context) error {
+	text := strings.TrimSpace(strings.Join(c.Text, " "))
+	if text == "" {
+		return usage(errors.New("say what to change"))
+	}
+	return c.steer(ctx, func(run.Run) *command.Command { return &command.Command{Name: command.Revise, Text: text} })
+}
+
+type resumeCommand struct {
+	storedRun
+	Hint []string `arg:"" optional:"" help:"A hint for the agent."`
+}
+
+func (resumeCommand) Help() string {
+	return example("proofmill resume 3f9a1c", `proofmill resume 3f9a1c "The bound is computed in steps.go."`)
+}
+
+func (c resumeCommand) Run(ctx context.Context) error {
+	return c.steer(ctx, func(r run.Run) *command.Command {
+		if r.Stop == nil && (r.State != run.Waiting || len(c.Hint) == 0) {
+			return nil
+		}
+		return &command.Command{Name: command.Retry, Text: strings.Join(c.Hint, " ")}
+	})
+}

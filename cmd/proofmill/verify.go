@@ -1,0 +1,135 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"proofmill/forge/local"
+	"proofmill/internal/evidence"
+	"proofmill/internal/sandbox"
+	"proofmill/internal/terminal"
+	"proofmill/internal/usertext"
+)
+
+type verifyCommand struct {
+	Evidence string `arg:"" type:"path" help:"The evidence file."`
+	repository
+	Key   string `type:"path" placeholder:"FILE" help:"The signer's public key. Default: this installation's."`
+	Rerun bool   `help:"Run the gates again, in the sandbox, and compare."`
+	installation
+	jsonOutput
+}
+
+func (verifyCommand) Help() string {
+	return example("proofmill verify evidence.json --key public-key.pem --rerun")
+}
+
+type verification struct {
+	Valid    bool                  `json:"valid"`
+	Reason   string                `json:"reason,omitempty"`
+	Key      string                `json:"key"`
+	Evidence *evidence.Record      `json:"evidence,omitempty"`
+	Rerun    []evidence.Comparison `json:"rerun,omitempty"`
+}
+
+func (c verifyCommand) Run(ctx context.Context) error {
+	file, key, err := c.read()
+	if err != nil {
+		return usage(err)
+	}
+	result := verification{Key: key.Fingerprint()}
+	err = c.check(ctx, file, key, &result)
+	if result.Valid = err == nil; err != nil {
+		result.Reason = err.Error()
+	}
+	if c.JSON {
+		return errors.Join(err, printJSON(result))
+	}
+	return errors.Join(err, result.print())
+}
+
+func (c verifyCommand) read() (file []byte, key evidence.PublicKey, err error) {
+	if file, err = usertext.Read(c.Evidence, evidence.MaxSize); err != nil {
+		return nil, nil, err
+	}
+	keyPath := cmp.Or(c.Key, filepath.Join(c.dataDir(), publicKeyFile))
+	keyFile, err := usertext.Read(keyPath, 64<<10)
+	if err == nil {
+		key, err = evidence.ParsePublicKey(keyFile)
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w; name the signer's public key with --key", keyPath, err)
+	}
+	return file, key, nil
+}
+
+func (c verifyCommand) check(ctx context.Context, file []byte, key evidence.PublicKey, result *verification) error {
+	repo, err := local.Open(ctx, c.Repo)
+	if err != nil {
+		return usage(err)
+	}
+	record, err := evidence.Open(file, key)
+	if err != nil {
+		return err
+	}
+	objects, err := local.Objects(ctx, repo)
+	if err != nil {
+		return err
+	}
+	audit, err := evidence.NewAudit(record, objects)
+	if err != nil {
+		return err
+	}
+	defer audit.Close()
+	if err := audit.CheckTree(ctx); err != nil {
+		return err
+	}
+	if result.Evidence = &record; c.Rerun {
+		if result.Rerun, err = c.rerun(ctx, audit); err != nil {
+			return err
+		}
+	}
+	if !record.Accepted {
+		return errors.New("the evidence is genuine, and says that a blocking gate failed")
+	}
+	return nil
+}
+
+func (c verifyCommand) rerun(ctx context.Context, audit *evidence.Audit) ([]evidence.Comparison, error) {
+	cfg, err := c.loadConfig()
+	if err != nil {
+		return nil, err
+	}
+	box, err := sandbox.New(ctx, cfg.Sandbox, audit.Scratch(), append(cfg.Files(), c.dataDir())...)
+	if err != nil {
+		return nil, usage(err)
+	}
+	return audit.Rerun(ctx, box)
+}
+
+func (v verification) print() error {
+	record := v.Evidence
+	if record == nil {
+		return nil
+	}
+	fmt.Printf("Signed by %s\nCommit %s has the tree that the gates judged, on base %.12s (sandbox: %s).\n\n", v.Key, record.Head, record.Base, record.Sandbox)
+	rows := [][]string{{"GATE", "SIGNED", "SAW"}}
+	for _, result := range record.Results {
+		rows = append(rows, []string{result.Name, string(result.Status), result.Summary})
+	}
+	if v.Rerun != nil {
+		rows = [][]string{{"GATE", "SIGNED", "NOW", "SAW NOW"}}
+	}
+	for _, compared := range v.Rerun {
+		rows = append(rows, []string{compared.Name, compared.Signed, compared.Now, compared.Summary})
+	}
+	if err := terminal.Table(os.Stdout, rows); err != nil || !v.Valid {
+		return err
+	}
+	_, err := fmt.Println("\nThe evidence holds.")
+	return err
+}
