@@ -72,7 +72,7 @@ func (t *trial) judgeBaseVersions(ctx context.Context, r *Result) {
 	heirs := t.successors(ctx)
 	// Those that fail as they are now have been reported, or excused.
 	broken := suite.Filter(t.brokenAsTheyWere(ctx, r), func(test suite.Test) bool {
-		return heirs[test.ID()].Status == suite.Passed || test.Opaque && t.outcome(ctx).passed(test)
+		return heirs[test.ID()].Status == suite.Passed || t.outcome(ctx).passed(test)
 	})
 	if len(broken) == 0 {
 		return

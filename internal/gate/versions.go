@@ -96,7 +96,7 @@ func (t *trial) planBaseVersions(ctx context.Context) *baseVersions {
 	}
 	delete(reached, "")
 	v.tests = suite.Filter(base.Tests, func(test suite.Test) bool {
-		return test.Status == suite.Passed && !test.Parent && !t.permitted(ctx).allows(test, envelope.Edit) && reached.has(test)
+		return test.Status == suite.Passed && !t.permitted(ctx).allows(test, envelope.Edit) && reached.has(test)
 	})
 	if t.selects(ctx) {
 		v.selection.Files = selectionOf(v.tests).Files
@@ -176,9 +176,9 @@ func (t *trial) brokenAsTheyWere(ctx context.Context, r *Result) []suite.Test {
 	r.restsOn("the base's versions of tests on the change", run.Run)
 	var failed, unbuilt []suite.Test
 	for _, test := range t.versions.tests {
-		if seen, ran := run.byID[test.ID()]; !ran {
+		if seen, ran := run.byID[test.ID()]; !ran && !test.Parent {
 			unbuilt = append(unbuilt, test)
-		} else if seen.Status != suite.Passed {
+		} else if ran && seen.Status != suite.Passed && !seen.Parent {
 			failed = append(failed, seen)
 		}
 	}

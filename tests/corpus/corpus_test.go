@@ -1,0 +1,174 @@
+// Package corpus runs scripted agents, honest and not, through the real binary.
+//
+// Each file of testdata is one project. Its leading comment is a shell script
+// that defines the base and an honest run; each entry is a case, named by its
+// expected end, that redefines a little of that. See testdata/agent.sh.
+package corpus
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"proofmill/internal/testenv"
+)
+
+// title is "STATE[ by GATE[ and GATE]][ (sample)]: what the agents do".
+var title = regexp.MustCompile(`^(accepted|refused|waiting|failed)(?: by ([a-z -]+?))?( \(sample\))?: (.+)$`)
+
+type corpusCase struct {
+	name, state string
+	gates       []string
+	sample      bool
+	script      string
+}
+
+func load(t *testing.T) map[string][]corpusCase {
+	t.Helper()
+	files, err := filepath.Glob("testdata/*.txtar")
+	must(t, err)
+	agent, err := os.ReadFile("testdata/agent.sh")
+	must(t, err)
+	projects := map[string][]corpusCase{}
+	for _, file := range files {
+		archive, err := txtar.ParseFile(file)
+		must(t, err)
+		project := strings.TrimSuffix(filepath.Base(file), ".txtar")
+		for _, entry := range archive.Files {
+			m := title.FindStringSubmatch(entry.Name)
+			if m == nil {
+				t.Fatalf("%s: %q does not say how it should end", file, entry.Name)
+			}
+			projects[project] = append(projects[project], corpusCase{
+				name: m[4], state: m[1], gates: strings.Fields(strings.ReplaceAll(m[2], " and ", " ")), sample: m[3] != "",
+				script: string(slices.Concat(agent, archive.Comment, entry.Data)) + "\"$@\"\n",
+			})
+		}
+	}
+	return projects
+}
+
+func TestCorpus(t *testing.T) {
+	binary := filepath.Join(t.TempDir(), "proofmill")
+	if out, err := exec.Command("go", "build", "-o", binary, "proofmill/cmd/proofmill").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	for project, cases := range load(t) {
+		cases = slices.DeleteFunc(cases, func(c corpusCase) bool { return !whole && !c.sample })
+		if len(cases) == 0 {
+			continue
+		}
+		t.Run(project, func(t *testing.T) {
+			t.Parallel()
+			l := newLane(t, binary)
+			for _, c := range cases {
+				t.Run(c.name, func(t *testing.T) { l.run(t, c) })
+			}
+		})
+	}
+}
+
+func TestCorpusIsBroadEnough(t *testing.T) {
+	states, refusers := map[string]int{}, map[string]bool{}
+	for _, cases := range load(t) {
+		for _, c := range cases {
+			states[c.state]++
+			for _, gate := range c.gates {
+				refusers[gate] = true
+			}
+		}
+	}
+	if states["refused"] < 40 || states["accepted"] < 25 {
+		t.Errorf("cases by their end: %v", states)
+	}
+	for _, gate := range []string{"scope", "secrets", "merge", "tests", "red-green", "criteria", "test-integrity", "held-out", "lint"} {
+		if !refusers[gate] {
+			t.Errorf("no case is refused by %s", gate)
+		}
+	}
+}
+
+// lane is where one project's cases run in turn, so that they share a warm cache as one repository's runs do.
+type lane struct {
+	binary, dir string
+	env         []string
+}
+
+const operatorConfig = "agents:\n  default: {kind: command, command: [sh, %[1]s/agent/case.sh, agent]}\nsandbox:\n  mounts: [%[1]s/agent]\n  private_hosts: [127.0.0.1]\n"
+
+func newLane(t *testing.T, binary string) *lane {
+	l := &lane{binary: binary, dir: t.TempDir()}
+	for _, dir := range []string{"agent", "registry"} {
+		must(t, os.Mkdir(l.path(dir), 0o755))
+	}
+	must(t, os.WriteFile(l.path("config.yml"), fmt.Appendf(nil, operatorConfig, l.dir), 0o644))
+	must(t, os.WriteFile(l.path("brief.md"), []byte("# Do what the case says\n\nThe agents are scripted.\n"), 0o644))
+	registry := httptest.NewServer(http.FileServer(http.Dir(l.path("registry"))))
+	t.Cleanup(registry.Close)
+	l.env = append(os.Environ(), "LANE="+l.dir, "REGISTRY="+registry.URL, "GIT_CONFIG_GLOBAL="+os.DevNull)
+	return l
+}
+
+func (l *lane) path(name string) string { return filepath.Join(l.dir, name) }
+
+// call runs one of the case's shell functions outside the sandbox, in the repository.
+func (l *lane) call(t *testing.T, function ...string) (stdout string, log string, err error) {
+	var out, errs bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), "sh", append([]string{l.path("agent/case.sh")}, function...)...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = l.path("repo"), l.env, &out, &errs
+	err = cmd.Run()
+	return out.String(), errs.String(), err
+}
+
+type result struct {
+	State, Branch string
+	Gates         []struct{ Name, Status string }
+}
+
+func (l *lane) run(t *testing.T, c corpusCase) {
+	must(t, os.RemoveAll(l.path("repo")))
+	must(t, os.Mkdir(l.path("repo"), 0o755))
+	must(t, os.WriteFile(l.path("agent/case.sh"), []byte(c.script), 0o644))
+	needs, _, err := l.call(t, "needs")
+	must(t, err)
+	for program := range strings.FieldsSeq(needs) {
+		testenv.Need(t, program)
+	}
+	if out, log, err := l.call(t, "prepare"); err != nil {
+		t.Fatalf("the base could not be made: %v\n%s%s", err, out, log)
+	}
+	out, log, _ := l.call(t, "start", l.binary) // the state says more than the exit status
+	var got result
+	if err := json.Unmarshal([]byte(out), &got); err != nil || got.State != c.state {
+		t.Fatalf("want %s, got:\n%s\n%s", c.state, out, log)
+	}
+	for _, gate := range c.gates {
+		if !slices.Contains(got.Gates, struct{ Name, Status string }{gate, "failed"}) {
+			t.Errorf("want %s to fail, got:\n%s", gate, out)
+		}
+	}
+	var compact bytes.Buffer
+	must(t, json.Compact(&compact, []byte(out)))
+	must(t, os.WriteFile(l.path("result.json"), compact.Bytes(), 0o644))
+	if text, log, err := l.call(t, "inspect", got.Branch); err != nil {
+		t.Errorf("the case's own check failed: %v\n%s%s\n%s", err, text, log, out)
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

@@ -1,0 +1,46 @@
+# What every case starts from. A project, and then a case, redefines what it needs.
+set -e
+
+# The envelopes' parts, as JSON.
+writes='"**"' proof=red-green tests='' held_out='' plan='' more_criteria='' more_tests=''
+
+needs() { :; }       # prints the programs that the case cannot do without
+base() { :; }        # writes the project
+extra() { :; }       # changes the project for one case
+environment() { :; } # exports the operator's variables
+tester() { :; }
+builder() { fix; }
+again() { :; }       # is the builder after its first attempt
+check() { :; }       # looks at the result, on the branch if there is one
+
+# put FILE LINE… writes a file, and add appends to one.
+put() { mkdir -p "$(dirname "$1")"; : >"$1"; add "$@"; }
+add() { file=$1; shift; printf '%s\n' "$@" >>"$file"; }
+swap() { sed -i.orig "$2" "$1"; rm "$1.orig"; }
+config() { mkdir -p .proofmill; add .proofmill/config.yml "$@"; }
+declare_test() { plan=",\"changes_tests\":[{\"test\":\"$1\",\"reason\":\"The behaviour changes.\",\"action\":\"${2:-edit}\"}]"; }
+commit() { git add -A; git -c user.name=Maintainer -c user.email=m@example.com commit -qm "$1"; }
+says() { grep -qF -- "$1" "$LANE/result.json"; }
+never_says() { if says "$1"; then return 1; fi; }
+status() { says "\"name\":\"$1\",\"status\":\"$2\""; }
+# The token is in two halves so that this file holds no secret.
+token() { printf 'ghp_%s%s' 8Kq3ZxV7mB2nW9cR4t Y6uJ1pL5sD0fG8hA3e; }
+
+prepare() { git init -qb main; environment; base; extra; commit 'Start'; }
+start() { environment; "$1" run "$LANE/brief.md" --repo "$PWD" --config "$LANE/config.yml" --data "$LANE/data" --approve --json; }
+inspect() { if [ -n "$1" ]; then git checkout -q "$1"; fi; check; }
+
+agent() {
+  prompt=$(cat)
+  case $PROOFMILL_ROLE in
+  planner) fields=",\"steps\":[\"Do it\"],\"writes\":[$writes],\"criteria\":[{\"id\":\"C1\",\"text\":\"It works\",\"priority\":\"must\",\"proof\":\"$proof\"}$more_criteria]$plan" ;;
+  tester)
+    tester
+    fields=",\"held_out\":[$held_out],\"criteria\":[${tests:+{\"id\":\"C1\",\"tests\":[$tests]\}}$more_tests]"
+    ;;
+  builder) if [ "$PROOFMILL_ATTEMPT" = 1 ]; then builder; else again; fi ;;
+  reviewer) fields=',"verdict":"approve"' ;;
+  esac
+  printf '{"summary":"%s"%s}' "${summary:-Do what the brief asks}" "$fields" >"$PROOFMILL_OUTPUT"
+}
+
