@@ -111,7 +111,7 @@ func (t *trial) locate(ctx context.Context, test suite.Test) place {
 
 // edit returns a commit's or a tree's tree with entries put in.
 func (t *trial) edit(ctx context.Context, onto string, entries []checkout.Entry) string {
-	tree, err := t.wb.Repo.Edit(ctx, onto, entries)
+	tree, err := t.wb.Edit(ctx, onto, entries)
 	t.note(err)
 	return tree
 }

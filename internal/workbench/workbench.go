@@ -12,6 +12,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"sync"
 
 	"proofmill/internal/checkout"
@@ -96,6 +98,29 @@ func (w *Workbench) Files(ctx context.Context, rev string) (map[string]checkout.
 		return nil, err
 	}
 	return v.entries, nil
+}
+
+// Edit is the repository's Edit, but starts no process for a tree that has been read before.
+func (w *Workbench) Edit(ctx context.Context, onto string, entries []checkout.Entry) (string, error) {
+	files, err := w.Files(ctx, onto)
+	if err != nil {
+		return "", err
+	}
+	files = maps.Clone(files)
+	for _, entry := range entries {
+		if files[entry.Path] = entry; entry.Blob == "" {
+			delete(files, entry.Path)
+		}
+	}
+	w.mu.Lock()
+	views := slices.Collect(maps.Values(w.views))
+	w.mu.Unlock()
+	for _, v := range views {
+		if maps.Equal(v.entries, files) {
+			return v.tree, nil
+		}
+	}
+	return w.Repo.Edit(ctx, onto, entries)
 }
 
 func (w *Workbench) view(ctx context.Context, rev string) (*view, error) {
