@@ -106,6 +106,7 @@ type Proposal struct {
 
 // Review is a review of a pull request.
 type Review struct {
+	ID     int64
 	Author User
 	Body   string
 	// Standing is set while it requests changes: not dismissed, and not followed by its author's approval.

@@ -63,6 +63,10 @@ func (h handler) pullEvent(ctx context.Context, r run.Run) (event, error) {
 		if err != nil || !review.Standing || review.Author.ID != h.Actor.ID {
 			return nil, err
 		}
+		if h.ReviewID == 0 { // under its own key it is handled once, though reconciling finds it too
+			h.ReviewID, h.Key = review.ID, fmt.Sprint("review:", review.ID)
+			return nil, h.Receive(h.Forge, "", []forge.Event{h.Event})
+		}
 		return followUpAsked{run.FollowUp{Cause: run.Review, By: h.Actor, Request: describeReview(review)}}, nil
 	case forge.SignedOff:
 		return commanded{commands: []command.Command{{Name: command.SignOff, Text: h.Head}}, by: h.Actor, canWrite: true}, nil

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 
+	"proofmill/forge/gitea"
 	"proofmill/forge/github"
 	"proofmill/internal/budget"
 	"proofmill/internal/config"
@@ -19,6 +20,7 @@ type adapter interface {
 // adapters has a line for each kind of forge.
 var adapters = map[string]func(config.Forge, budget.Budget) (adapter, error){
 	config.GitHub: func(cfg config.Forge, shared budget.Budget) (adapter, error) { return github.New(cfg, shared) },
+	config.Gitea:  func(cfg config.Forge, shared budget.Budget) (adapter, error) { return gitea.New(cfg, shared) },
 }
 
 // openForges returns an adapter for each forge of the config, in order. It calls none of them.

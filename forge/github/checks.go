@@ -9,6 +9,7 @@ import (
 
 	"proofmill/forge"
 	"proofmill/internal/hosted"
+	"proofmill/internal/usertext"
 )
 
 const (
@@ -82,14 +83,14 @@ func actions(check forge.Check) []*gh.CheckRunAction {
 
 func output(check forge.Check, from int) *gh.CheckRunOutput {
 	batch := check.Annotations[from:min(from+annotationsPerCall, len(check.Annotations))]
-	title := hosted.Clip(cmp.Or(check.Title, check.Name), maxTitle)
+	title := usertext.Clip(cmp.Or(check.Title, check.Name), maxTitle)
 	return &gh.CheckRunOutput{
 		Title: &title, Summary: new(hosted.Body(cmp.Or(check.Summary, title))),
 		Annotations: hosted.Map(batch, func(a forge.Annotation) *gh.CheckRunAnnotation {
 			line := max(a.Line, 1)
 			return &gh.CheckRunAnnotation{
 				Path: &a.Path, StartLine: &line, EndLine: &line,
-				AnnotationLevel: new(cmp.Or(a.Level, "notice")), Message: new(hosted.Clip(a.Message, 60000)),
+				AnnotationLevel: new(cmp.Or(a.Level, "notice")), Message: new(usertext.Clip(a.Message, 60000)),
 			}
 		}),
 	}

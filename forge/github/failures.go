@@ -13,6 +13,7 @@ import (
 
 	"proofmill/forge"
 	"proofmill/internal/hosted"
+	"proofmill/internal/usertext"
 )
 
 const maxLog = 32 << 20
@@ -68,7 +69,7 @@ func (at place) annotations(ctx context.Context, run *gh.CheckRun) string {
 	}
 	found, _, _ := at.client.Checks.ListCheckRunAnnotations(ctx, at.owner, at.name, run.GetID(), nil)
 	return strings.Join(hosted.Map(found, func(a *gh.CheckRunAnnotation) string {
-		return fmt.Sprintf("%s:%d: %s", a.GetPath(), a.GetStartLine(), hosted.Clip(a.GetMessage(), 400))
+		return fmt.Sprintf("%s:%d: %s", a.GetPath(), a.GetStartLine(), usertext.Clip(a.GetMessage(), 400))
 	}), "\n")
 }
 

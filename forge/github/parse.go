@@ -2,7 +2,6 @@ package github
 
 import (
 	"net/http"
-	"slices"
 	"strings"
 
 	"proofmill/forge"
@@ -50,36 +49,26 @@ var readers = map[string]func(*delivery) []forge.Event{
 
 // Parse turns a delivery into events, without a network call.
 func (f *Forge) Parse(header http.Header, payload []byte) ([]forge.Event, error) {
-	read, used := readers[header.Get("X-Github-Event")]
-	if !used {
-		return nil, hosted.Decode(payload, &struct{}{})
-	}
-	var d delivery
-	if err := hosted.Decode(payload, &d); err != nil {
-		return nil, err
-	}
-	events := read(&d)
+	events, err := hosted.Read(readers[header.Get("X-Github-Event")], payload)
 	if len(events) > 0 && events[0].Kind == forge.RepoChanged {
-		f.places.Forget(d.Repository.ID)
+		f.places.Forget(events[0].Repo.ID)
 	}
-	return events, nil
+	return events, err
 }
 
-func (d *delivery) is(actions ...string) bool { return slices.Contains(actions, d.Action) }
-
 func (d *delivery) issue() []forge.Event {
-	if d.is("labeled", "unlabeled") {
+	if d.Is("labeled", "unlabeled") {
 		return d.IssueChanged(d.Label.Ours())
 	}
-	return d.IssueChanged(d.is("opened", "closed", "reopened", "deleted", "transferred") && d.Labelled())
+	return d.IssueChanged(d.Is("opened", "closed", "reopened", "deleted", "transferred") && d.Labelled())
 }
 
 func (d *delivery) pull() []forge.Event {
-	return d.OnPull(d.is("synchronize", "closed", "reopened"), forge.Event{Kind: forge.PullChanged})
+	return d.OnPull(d.Is("synchronize", "closed", "reopened"), forge.Event{Kind: forge.PullChanged})
 }
 
 func (d *delivery) review() []forge.Event {
-	return d.OnPull(d.is("submitted") && strings.EqualFold(d.Review.State, "changes_requested"), hosted.Reviewed(d.Review.ID))
+	return d.OnPull(d.Is("submitted") && strings.EqualFold(d.Review.State, "changes_requested"), hosted.Reviewed(d.Review.ID))
 }
 
 // checkRun needs no branch for a press of a button: GitHub sends those only to the check's own App.
@@ -97,15 +86,15 @@ func (d *delivery) checkRun() []forge.Event {
 }
 
 func (d *delivery) checkSuite() []forge.Event {
-	return d.Hint(d.is("rerequested") && d.CheckSuite.ours(), forge.Event{Kind: forge.Rerun, Head: d.CheckSuite.Head})
+	return d.Hint(d.Is("rerequested") && d.CheckSuite.ours(), forge.Event{Kind: forge.Rerun, Head: d.CheckSuite.Head})
 }
 
 func (d *delivery) repository() []forge.Event {
-	return d.Hint(d.is("renamed", "transferred"), forge.Event{Kind: forge.RepoChanged})
+	return d.Hint(d.Is("renamed", "transferred"), forge.Event{Kind: forge.RepoChanged})
 }
 
 func (d *delivery) installed() []forge.Event {
-	if !d.is("created", "added", "unsuspend", "new_permissions_accepted") {
+	if !d.Is("created", "added", "unsuspend", "new_permissions_accepted") {
 		return nil
 	}
 	return []forge.Event{{Kind: forge.Installed, Repo: d.Repo(), Actor: d.Sender.User()}}

@@ -9,6 +9,7 @@ import (
 
 	"proofmill/forge"
 	"proofmill/internal/hosted"
+	"proofmill/internal/usertext"
 )
 
 const maxTitle = 255
@@ -33,7 +34,7 @@ func (f *Forge) OpenPull(ctx context.Context, repo forge.Repo, proposal forge.Pr
 		return pull(found), err
 	}
 	opened, _, err := at.client.PullRequests.Create(ctx, at.owner, at.name, &gh.NewPullRequest{
-		Title: new(hosted.Clip(proposal.Title, maxTitle)), Head: &proposal.Branch, Base: &proposal.Base, Body: new(hosted.Body(proposal.Body)),
+		Title: new(usertext.Clip(proposal.Title, maxTitle)), Head: &proposal.Branch, Base: &proposal.Base, Body: new(hosted.Body(proposal.Body)),
 	})
 	if hosted.Refused(err, http.StatusUnprocessableEntity) {
 		if found, err := at.pullFrom(ctx, proposal.Branch); err != nil || found != nil {
@@ -98,7 +99,7 @@ func (f *Forge) Review(ctx context.Context, ref forge.Ref, id int64, author forg
 	if err != nil {
 		return forge.Review{}, err
 	}
-	id, review, err := hosted.FindReview(verdicts, id, author)
+	review, err := hosted.FindReview(verdicts, id, author)
 	if err != nil {
 		return review, err
 	}
@@ -107,7 +108,7 @@ func (f *Forge) Review(ctx context.Context, ref forge.Ref, id int64, author forg
 		return at.client.PullRequests.ListComments(ctx, at.owner, at.name, ref.Number, &gh.PullRequestListCommentsOptions{ListOptions: page})
 	})
 	for _, c := range remarks {
-		if c.GetPullRequestReviewID() == id {
+		if c.GetPullRequestReviewID() == review.ID {
 			review.Remarks = append(review.Remarks, forge.Annotation{Path: c.GetPath(), Line: cmp.Or(c.GetLine(), c.GetOriginalLine()), Message: c.GetBody()})
 		}
 	}

@@ -16,9 +16,20 @@ import (
 
 var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
-// Decode reads a payload, which must be one JSON object. It skips unused
-// fields several times faster than encoding/json, and most fields are unused.
-func Decode(payload []byte, into any) error {
+// Read hands a payload to the reader of its event. With none, the payload is only checked.
+func Read[D any](reader func(*D) []forge.Event, payload []byte) ([]forge.Event, error) {
+	if reader == nil {
+		return nil, decode(payload, &struct{}{})
+	}
+	var delivery D
+	if err := decode(payload, &delivery); err != nil {
+		return nil, err
+	}
+	return reader(&delivery), nil
+}
+
+// decode skips unused fields, which most are, faster than encoding/json does.
+func decode(payload []byte, into any) error {
 	if !bytes.HasPrefix(bytes.TrimSpace(payload), []byte("{")) {
 		return errors.New("the payload is not a JSON object")
 	}
@@ -90,6 +101,9 @@ type Delivery struct {
 		} `json:"head"`
 	} `json:"pull_request"`
 }
+
+// Is reports whether the delivery's action is one of these.
+func (d *Delivery) Is(actions ...string) bool { return slices.Contains(actions, d.Action) }
 
 // Repo is the repository that the delivery is about.
 func (d *Delivery) Repo() forge.Repo {

@@ -20,14 +20,14 @@ type Verdict struct {
 
 // FindReview picks a review, without its remarks, from a list that is oldest
 // first. With id 0 it is the author's latest that requests changes or approves.
-func FindReview(verdicts []Verdict, id int64, author forge.User) (found int64, review forge.Review, err error) {
+func FindReview(verdicts []Verdict, id int64, author forge.User) (forge.Review, error) {
 	for i, verdict := range slices.Backward(verdicts) {
 		latest := id == 0 && verdict.Author.ID == author.ID && (verdict.Requests || verdict.Approves)
 		if verdict.ID != id && !latest {
 			continue
 		}
 		withdrawn := slices.ContainsFunc(verdicts[i+1:], func(later Verdict) bool { return later.Approves && later.Author.ID == verdict.Author.ID })
-		return verdict.ID, forge.Review{Author: verdict.Author, Body: verdict.Body, Standing: verdict.Requests && !withdrawn}, nil
+		return forge.Review{ID: verdict.ID, Author: verdict.Author, Body: verdict.Body, Standing: verdict.Requests && !withdrawn}, nil
 	}
-	return 0, review, fmt.Errorf("the review: %w", forge.ErrGone)
+	return forge.Review{}, fmt.Errorf("the review: %w", forge.ErrGone)
 }

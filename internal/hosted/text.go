@@ -19,20 +19,10 @@ const (
 
 // Body cuts a text to what a forge stores. Templates keep within this; a forge
 // would refuse more, or say that it took it and store nothing.
-func Body(text string) string { return Clip(text, maxBody) }
-
-// Clip cuts a text to at most so many bytes.
-func Clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return usertext.Clip(text, limit-len("…"))
-}
+func Body(text string) string { return usertext.Clip(text, maxBody) }
 
 // Tail is the end of a job's output, where the failure is.
-func Tail(output string) string {
-	return strings.ToValidUTF8(strings.TrimSpace(output[max(len(output)-maxOutput, 0):]), "")
-}
+func Tail(output string) string { return usertext.Tail(strings.TrimSpace(output), maxOutput) }
 
 // Pages collects a list to its end. Each read gives the next page's number, or 0.
 func Pages[T any](read func(page int) (items []T, next int, err error)) ([]T, error) {

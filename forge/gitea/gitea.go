@@ -1,0 +1,111 @@
+// Package gitea is proofmill as a bot account on Gitea.
+//
+// The account needs only write access. Where that is too little to tell
+// whether someone may write, the answer is no.
+package gitea
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"reflect"
+	"strconv"
+	"time"
+
+	sdk "code.gitea.io/sdk/gitea"
+
+	"proofmill/forge"
+	"proofmill/internal/budget"
+	"proofmill/internal/config"
+	"proofmill/internal/hosted"
+)
+
+// Forge is one account on one server.
+type Forge struct {
+	cfg     config.Forge
+	account *hosted.Account
+	http    *http.Client
+
+	self  hosted.Memo[struct{}, forge.User]
+	repos hosted.Memo[int64, *sdk.Repository]
+}
+
+// New makes no network call. With a nil budget, this process paces itself alone.
+func New(cfg config.Forge, shared budget.Budget) (*Forge, error) {
+	if address, err := url.Parse(cfg.URL); err != nil || address.Host == "" {
+		return nil, fmt.Errorf("url %q is not an address; write it as https://HOST", cfg.URL)
+	}
+	f := &Forge{cfg: cfg, account: &hosted.Account{Key: cfg.Name, Budget: cmp.Or[budget.Budget](shared, &budget.Memory{})}}
+	if cfg.WriteInterval != nil {
+		f.account.WriteInterval = *cfg.WriteInterval
+	}
+	f.http = hosted.Client(hosted.RoundTripper(f.send))
+	return f, nil
+}
+
+// send parks the work while the token is refused, since an operator can replace it.
+func (f *Forge) send(req *http.Request) (*http.Response, error) {
+	req = req.Clone(req.Context())
+	req.Header.Set("Authorization", "token "+f.cfg.Token)
+	resp, err := f.account.RoundTrip(req)
+	if hosted.Refused(err, http.StatusUnauthorized) {
+		return nil, &forge.UnavailableError{Cause: fmt.Errorf("%w; put a valid access token in token_file", err)}
+	}
+	return resp, err
+}
+
+// client is made for each call, as it holds the context.
+func (f *Forge) client(ctx context.Context) *sdk.Client {
+	// Only the version check, which is off, could fail.
+	client, _ := sdk.NewClient(f.cfg.URL, sdk.SetContext(ctx), sdk.SetHTTPClient(f.http), sdk.SetGiteaVersion(""), sdk.SetUserAgent("proofmill"))
+	return client
+}
+
+// get reads a route that the SDK cannot decode.
+func (f *Forge) get(ctx context.Context, route string, into any) error {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, f.cfg.URL+"/api/v1/"+route, nil)
+	if err != nil {
+		return err
+	}
+	resp, err := f.http.Do(req)
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	return json.NewDecoder(resp.Body).Decode(into)
+}
+
+// all reads a list to its end. Servers choose their own page size, and not every
+// route links to its next page, gives a total, or pages at all.
+func all[T any](list func(sdk.ListOptions) ([]T, *sdk.Response, error)) ([]T, error) {
+	var previous []T
+	count := 0
+	return hosted.Pages(func(page int) ([]T, int, error) {
+		items, resp, err := list(sdk.ListOptions{Page: page, PageSize: 50})
+		if err != nil || len(items) == 0 || reflect.DeepEqual(items, previous) {
+			return nil, 0, err
+		}
+		if previous, count = items, count+len(items); resp != nil && resp.Header.Get("X-Total-Count") == strconv.Itoa(count) {
+			return items, 0, nil
+		}
+		return items, page + 1, nil
+	})
+}
+
+func user(u *sdk.User) forge.User {
+	if u == nil {
+		return forge.User{}
+	}
+	return hosted.Person{ID: u.ID, Login: u.UserName}.User()
+}
+
+// Self is the token's account.
+func (f *Forge) Self(ctx context.Context) (forge.User, error) {
+	return f.self.Get(struct{}{}, time.Hour, func() (forge.User, error) {
+		me, _, err := f.client(ctx).GetMyUserInfo()
+		return user(me), err
+	})
+}

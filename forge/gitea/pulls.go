@@ -1,0 +1,110 @@
+package gitea
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+
+	sdk "code.gitea.io/sdk/gitea"
+
+	"proofmill/forge"
+	"proofmill/internal/hosted"
+	"proofmill/internal/usertext"
+)
+
+const maxTitle = 255
+
+func pull(p *sdk.PullRequest, _ *sdk.Response, err error) (forge.Pull, error) {
+	if err != nil {
+		return forge.Pull{}, err
+	}
+	result := forge.Pull{Number: int(p.Index), URL: p.HTMLURL, Open: p.State == sdk.StateOpen}
+	if p.Head != nil {
+		result.Head = p.Head.Sha
+	}
+	if p.HasMerged && p.MergedCommitID != nil {
+		result.MergeCommit = *p.MergedCommitID
+	}
+	return result, nil
+}
+
+// OpenPull opens a pull request, or returns the open one that the branch already has.
+func (f *Forge) OpenPull(ctx context.Context, repo forge.Repo, proposal forge.Proposal) (forge.Pull, error) {
+	at, err := f.at(ctx, repo)
+	if err != nil {
+		return forge.Pull{}, err
+	}
+	opened, refusal := pull(at.client.CreatePullRequest(at.owner, at.name, sdk.CreatePullRequestOption{
+		Title: usertext.Clip(proposal.Title, maxTitle), Head: proposal.Branch, Base: proposal.Base, Body: hosted.Body(proposal.Body),
+	}))
+	if !hosted.Refused(refusal, http.StatusConflict) {
+		return opened, refusal
+	}
+	// The route that finds one by its branches cannot take a base with a slash.
+	open, err := all(func(page sdk.ListOptions) ([]*sdk.PullRequest, *sdk.Response, error) {
+		return at.client.ListRepoPullRequests(at.owner, at.name, sdk.ListPullRequestsOptions{ListOptions: page, State: sdk.StateOpen})
+	})
+	for _, p := range open {
+		if p.Head != nil && p.Head.Name == proposal.Branch && p.Head.RepoID == at.ID {
+			return pull(p, nil, nil)
+		}
+	}
+	return forge.Pull{}, cmp.Or(err, refusal)
+}
+
+// EditPull replaces a pull request's body.
+func (f *Forge) EditPull(ctx context.Context, ref forge.Ref, body string) error {
+	at, err := f.at(ctx, ref.Repo)
+	if err == nil {
+		_, _, err = at.client.EditPullRequest(at.owner, at.name, int64(ref.Number), sdk.EditPullRequestOption{Body: new(hosted.Body(body))})
+	}
+	return err
+}
+
+// Pull reads a pull request.
+func (f *Forge) Pull(ctx context.Context, ref forge.Ref) (forge.Pull, error) {
+	at, err := f.at(ctx, ref.Repo)
+	if err != nil {
+		return forge.Pull{}, err
+	}
+	return at.Pull(ctx, ref.Number)
+}
+
+func (at place) Pull(_ context.Context, number int) (forge.Pull, error) {
+	return pull(at.client.GetPullRequest(at.owner, at.name, int64(number)))
+}
+
+func (at place) Verdicts(_ context.Context, number int) ([]hosted.Verdict, error) {
+	reviews, err := all(func(page sdk.ListOptions) ([]*sdk.PullReview, *sdk.Response, error) {
+		return at.client.ListPullReviews(at.owner, at.name, int64(number), sdk.ListPullReviewsOptions{ListOptions: page})
+	})
+	slices.SortFunc(reviews, func(a, b *sdk.PullReview) int { return cmp.Compare(a.ID, b.ID) })
+	return hosted.Map(reviews, func(r *sdk.PullReview) hosted.Verdict {
+		return hosted.Verdict{
+			ID: r.ID, Author: user(r.Reviewer), Body: r.Body, Submitted: r.Submitted,
+			Requests: r.State == sdk.ReviewStateRequestChanges && !r.Dismissed, Approves: r.State == sdk.ReviewStateApproved,
+		}
+	}), err
+}
+
+// Review reads a review with its inline comments; id 0 means the author's latest.
+func (f *Forge) Review(ctx context.Context, ref forge.Ref, id int64, author forge.User) (forge.Review, error) {
+	at, err := f.at(ctx, ref.Repo)
+	if err != nil {
+		return forge.Review{}, err
+	}
+	verdicts, err := at.Verdicts(ctx, ref.Number)
+	if err != nil {
+		return forge.Review{}, err
+	}
+	review, err := hosted.FindReview(verdicts, id, author)
+	if err != nil {
+		return review, err
+	}
+	remarks, _, err := at.client.ListPullReviewComments(at.owner, at.name, int64(ref.Number), review.ID)
+	review.Remarks = hosted.Map(remarks, func(c *sdk.PullReviewComment) forge.Annotation {
+		return forge.Annotation{Path: c.Path, Line: int(cmp.Or(c.LineNum, c.OldLineNum)), Message: c.Body}
+	})
+	return review, err
+}

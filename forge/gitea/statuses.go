@@ -1,0 +1,68 @@
+package gitea
+
+import (
+	"context"
+	"slices"
+
+	sdk "code.gitea.io/sdk/gitea"
+
+	"proofmill/forge"
+	"proofmill/internal/hosted"
+	"proofmill/internal/usertext"
+)
+
+// states has no "pending", which would look as if work went on.
+var states = map[forge.Conclusion]sdk.StatusState{
+	forge.Success: sdk.StatusSuccess, forge.Failure: sdk.StatusFailure, forge.Neutral: sdk.StatusWarning, forge.ActionRequired: sdk.StatusError,
+}
+
+// statuses gives the latest of each name.
+func (at place) statuses(head string) ([]*sdk.Status, error) {
+	listed, err := all(func(page sdk.ListOptions) ([]*sdk.Status, *sdk.Response, error) {
+		return at.client.ListStatuses(at.owner, at.name, head, sdk.ListStatusesOption{ListOptions: page})
+	})
+	return slices.DeleteFunc(slices.Clone(listed), func(s *sdk.Status) bool {
+		return slices.ContainsFunc(listed, func(later *sdk.Status) bool { return later.Context == s.Context && later.ID > s.ID })
+	}), err
+}
+
+// PutCheck reports a check as a commit status, which has room only for its title.
+func (f *Forge) PutCheck(ctx context.Context, repo forge.Repo, check forge.Check, again bool) error {
+	at, err := f.at(ctx, repo)
+	if err != nil {
+		return err
+	}
+	want := sdk.CreateStatusOption{State: states[check.Conclusion], Context: check.Name, Description: usertext.Clip(check.Title, maxTitle), TargetURL: check.URL}
+	if again {
+		standing, err := at.statuses(check.Head)
+		if err != nil || slices.ContainsFunc(standing, func(s *sdk.Status) bool {
+			return s.Context == want.Context && s.State == want.State && s.Description == want.Description
+		}) {
+			return err
+		}
+	}
+	_, _, err = at.client.CreateStatus(at.owner, at.name, check.Head, want)
+	return err
+}
+
+func (at place) failed(head string) ([]forge.FailedJob, error) {
+	standing, err := at.statuses(head)
+	standing = slices.DeleteFunc(standing, func(s *sdk.Status) bool {
+		return hosted.OurCheck(s.Context) || (s.State != sdk.StatusFailure && s.State != sdk.StatusError)
+	})
+	return hosted.Map(standing, func(s *sdk.Status) forge.FailedJob { return forge.FailedJob{Name: s.Context, Output: s.Description} }), err
+}
+
+func (at place) Failures(_ context.Context, head string) ([]string, error) {
+	jobs, err := at.failed(head)
+	return hosted.Map(jobs, func(job forge.FailedJob) string { return job.Name }), err
+}
+
+// FailedJobs lists the statuses other than ours that stand failed on a commit, with their descriptions.
+func (f *Forge) FailedJobs(ctx context.Context, repo forge.Repo, head string) ([]forge.FailedJob, error) {
+	at, err := f.at(ctx, repo)
+	if err != nil {
+		return nil, err
+	}
+	return at.failed(head)
+}
