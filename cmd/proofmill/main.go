@@ -38,6 +38,7 @@ type commandLine struct {
 	Abort   abortCommand   `cmd:"" group:"Look at runs" help:"Stop a run and its processes."`
 
 	Validate validateCommand `cmd:"" group:"Check" help:"Check configs and pipelines without running anything."`
+	Health   healthCommand   `cmd:"" group:"Check" help:"Measure the work tree's code against the limits on complexity, size and duplication."`
 	Verify   verifyCommand   `cmd:"" group:"Check" help:"Check a run's signed evidence."`
 
 	Serve      serveCommand      `cmd:"" group:"Operate" help:"Run the service."`

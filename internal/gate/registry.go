@@ -29,6 +29,8 @@ type definition struct {
 	name     string
 	stage    stage
 	advisory bool
+	// own is set on those that the repository's config asks for.
+	own bool
 	// judge returns the result, or leftOut. Trouble that is not the change's goes to trial.note.
 	judge func(*trial, context.Context) Result
 	// screen, if set, runs with the reading gates. If it fails, that is the gate's result.
@@ -47,23 +49,25 @@ const (
 )
 
 // builtIn lists the gates in the order in which they run within a stage.
-func builtIn() []definition {
+func builtIn(config repoconfig.Config) []definition {
 	return []definition{
 		{name: "scope", stage: reading, judge: (*trial).scope},
 		{name: "secrets", stage: reading, judge: (*trial).secrets},
 		{name: "merge", stage: reading, judge: (*trial).merge},
+		{name: "health", stage: checking, advisory: config.Health.Mode == "warn", own: config.Health.Mode != "", judge: (*trial).health},
 		{name: testsGate, stage: running, judge: (*trial).tests},
 		{name: redGreenGate, stage: running, judge: (*trial).redGreen},
 		{name: criteriaGate, stage: running, judge: (*trial).criteria},
 		{name: integrityGate, stage: running, judge: (*trial).integrity, screen: (*trial).tampering},
 		{name: heldOutGate, stage: running, judge: (*trial).heldOut},
 		{name: "manual", stage: running, judge: (*trial).manual},
+		{name: "browser", stage: probing, own: config.Browser.Start != "", judge: (*trial).browser},
 		{name: "necessity", stage: probing, advisory: true, judge: (*trial).necessity},
 	}
 }
 
 func defined(config repoconfig.Config) []definition {
-	gates := builtIn()
+	gates := builtIn(config)
 	for _, name := range slices.Sorted(maps.Keys(config.Gates)) {
 		gates = append(gates, ownGate(name, config.Gates[name]))
 	}
@@ -80,6 +84,16 @@ func Known(config repoconfig.Config) []string {
 	return names
 }
 
+// Own lists the gates that a pipeline's "repository" stands for.
+func Own(config repoconfig.Config) (names []string) {
+	for _, gate := range defined(config) {
+		if gate.own {
+			names = append(names, gate.name)
+		}
+	}
+	return names
+}
+
 // choose returns the gates that names ask for, in the order in which they run.
 func choose(config repoconfig.Config, names []string) ([]definition, error) {
 	for _, name := range names {
@@ -88,9 +102,9 @@ func choose(config repoconfig.Config, names []string) ([]definition, error) {
 		}
 	}
 	var chosen []definition
-	for i, gate := range defined(config) {
+	for _, gate := range defined(config) {
 		asked := func(suffix string) bool {
-			return slices.Contains(names, gate.name+suffix) || i >= len(builtIn()) && slices.Contains(names, allOwn+suffix)
+			return slices.Contains(names, gate.name+suffix) || gate.own && slices.Contains(names, allOwn+suffix)
 		}
 		if gate.advisory = gate.advisory && !asked("!"); asked("") || asked("!") {
 			chosen = append(chosen, gate)

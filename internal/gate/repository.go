@@ -21,7 +21,7 @@ const onlyInherited = "It fails, but only with what it also reports on the base.
 
 // ownGate is one of the commands in the repository's config.
 func ownGate(name string, config repoconfig.Gate) definition {
-	return definition{name: name, stage: checking, advisory: config.Advisory, judge: func(t *trial, ctx context.Context) Result {
+	return definition{name: name, stage: checking, advisory: config.Advisory, own: true, judge: func(t *trial, ctx context.Context) Result {
 		return t.own(ctx, config)
 	}}
 }

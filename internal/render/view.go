@@ -105,18 +105,11 @@ func (v View) Expiry() time.Duration {
 // GateNames lists the gates that will judge the plan, with the repository's own by name.
 func (v View) GateNames() (names []string) {
 	for _, name := range v.Setup.Pipeline.GateNames() {
-		switch name {
-		case "repository":
-			own := gate.Known(v.Setup.Config)
-			names = append(names, slices.DeleteFunc(own, func(name string) bool { return v.Setup.Config.Gates[name].Run == "" })...)
-		case "manual":
-		case "browser":
-			if v.Setup.Config.Browser.Start != "" {
-				names = append(names, name)
-			}
-		default:
-			names = append(names, name)
+		meant := []string{name}
+		if name == "repository" {
+			meant = gate.Own(v.Setup.Config)
 		}
+		names = append(names, slices.DeleteFunc(meant, func(name string) bool { return name == manualGate || slices.Contains(names, name) })...)
 	}
 	return names
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -41,6 +42,7 @@ func Parse(data []byte, reserved []string) (Config, error) {
 	}
 	check.that(cfg.Test.JUnit == "" || cfg.Test.Run != "", file.At("test", "junit").Problem(
 		"test.junit names a report that no command writes", "add test.run"))
+	check.quality(cfg)
 	check.that(cfg.Approval.Expires >= 0, file.At("approval", "expires").Problem("the time is negative", "write one such as 72h"))
 	return cfg, errors.Join(check.problems...)
 }
@@ -74,6 +76,19 @@ func (c *checker) commands(cfg Config, reserved []string) {
 		c.globs(generator.Writes, "generate", i, "writes")
 		c.that(len(generator.Writes) > 0, c.file.At("generate", i).Problem("the generator names no output", "add writes: [GLOB]"))
 	}
+}
+
+func (c *checker) quality(cfg Config) {
+	modes := []string{"block", "warn"}
+	c.that(cfg.Health.Mode == "" || slices.Contains(modes, cfg.Health.Mode), c.file.At("health", "mode").Problem(
+		fmt.Sprintf("unknown mode %q", cfg.Health.Mode), yamlfile.Suggest(cfg.Health.Mode, modes)))
+	c.globs(cfg.Health.Ignore, "health", "ignore")
+	for i, rule := range cfg.Health.Rules {
+		c.globs(append([]string{rule.From}, rule.Deny...), "health", "rules", i)
+	}
+	address, err := url.Parse(cfg.Browser.URL)
+	c.that(!c.file.Has("browser") || (cfg.Browser.Start != "" && err == nil && address.Scheme == "http" && address.Host != ""),
+		c.file.At("browser").Problem("the browser gate needs start and url", "write, say, {start: npm start, url: \"http://127.0.0.1:3000\"}"))
 }
 
 func (c *checker) globs(patterns []string, at ...any) {

@@ -16,7 +16,9 @@ import (
 	"proofmill/internal/testenv"
 )
 
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { runScripts(t, "testdata") }
+
+func runScripts(t *testing.T, dir string) {
 	bin := t.TempDir()
 	if out, err := exec.Command("go", "build", "-o", bin, "proofmill/cmd/proofmill").CombinedOutput(); err != nil {
 		t.Fatalf("build: %v\n%s", err, out)
@@ -30,7 +32,7 @@ func TestScripts(t *testing.T) {
 		sandbox = "none"
 	}
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata", RequireExplicitExec: true, RequireUniqueNames: true,
+		Dir: dir, RequireExplicitExec: true, RequireUniqueNames: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"repo": makeRepo, "exits": exits, "save": save},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
