@@ -1,0 +1,131 @@
+package runner
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+	"time"
+
+	"proofmill/forge"
+	"proofmill/internal/command"
+	"proofmill/internal/envelope"
+	"proofmill/internal/node"
+	"proofmill/internal/render"
+	"proofmill/internal/ruleset"
+	"proofmill/internal/run"
+)
+
+var (
+	noon   = setting{now: time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)}
+	author = forge.User{ID: 1, Login: "author"}
+	writer = forge.User{ID: 2, Login: "writer"}
+)
+
+const planCommentID = 100
+
+// awaiting returns a run whose plan was just posted, and that plan's comment.
+func awaiting(t *testing.T, config string, body envelope.Plan) (run.Run, string) {
+	t.Helper()
+	rules, err := ruleset.Files{".proofmill/config.yml": []byte(config)}.Read(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := newRun("forge")
+	r.Issue, r.Author, r.Node, r.Setup = 7, author, "approve", &run.Setup{Config: rules.Config}
+	if r.Setup.Pipeline, err = rules.Load("default"); err != nil {
+		t.Fatal(err)
+	}
+	r.Rounds, r.Plans = []run.Round{{Number: 1}}, []run.Plan{{Number: 1, BriefDigest: "brief", Body: body}}
+	d := decide(r, finished{Result: node.Result{Outcome: node.Outcome{Wait: run.ForApproval}}}, noon)
+	if d.err != nil {
+		t.Fatal(d.err)
+	}
+	return d.Run, posted(t, d)[0]
+}
+
+func posted(t *testing.T, d decision) (bodies []string) {
+	t.Helper()
+	for _, task := range d.effects.Writes {
+		var owed write
+		if err := json.Unmarshal(task.Body, &owed); err != nil {
+			t.Fatal(err)
+		}
+		if owed.Comment != "" && !strings.HasPrefix(task.Key, "status ") {
+			bodies = append(bodies, owed.Comment)
+		}
+	}
+	return bodies
+}
+
+func TestApprovalMeansThisPlan(t *testing.T) {
+	for _, tc := range []struct {
+		name, config string
+		change       func(*commanded)
+		reply        string
+	}{
+		{name: "a writer approves", change: func(*commanded) {}},
+		{name: "the forge rewrote line ends", change: func(c *commanded) { c.facts.planComment.Body += "\r\n" }},
+		{name: "a named user", config: "approval: {users: ['@Writer']}", change: func(*commanded) {}},
+		{name: "a reader", change: func(c *commanded) { c.canWrite = false }, reply: "Only someone with write access"},
+		{name: "another plan", change: func(c *commanded) { c.commands[0].Plan = 2 }, reply: "not the current one"},
+		{name: "before the plan", change: func(c *commanded) { c.comment.ID = planCommentID - 1 }, reply: "posted after"},
+		{name: "before it is posted", change: func(c *commanded) { c.facts = approvalFacts{briefDigest: "brief"} }, reply: "posted after"},
+		{name: "an edited issue", change: func(c *commanded) { c.facts.briefDigest = "other" }, reply: "title or body changed"},
+		{name: "an edited plan", change: func(c *commanded) { c.facts.planComment.Body += "!" }, reply: "edited or deleted"},
+		{name: "edited and put back", change: func(c *commanded) { c.facts.planComment.Edited = true }, reply: "edited or deleted"},
+		{name: "a deleted plan", change: func(c *commanded) { c.facts.planComment = nil }, reply: "edited or deleted"},
+		{name: "a user not named", config: "approval: {users: [other]}", change: func(*commanded) {}, reply: "one of `other`"},
+		{name: "the author", config: "approval: {not_author: true}", change: func(c *commanded) { c.by = author }, reply: "other than the issue's author"},
+	} {
+		r, plan := awaiting(t, tc.config, envelope.Plan{Summary: "Do it"})
+		c := commanded{
+			commands: command.Parse("/approve"), by: writer, canWrite: true, on: 7, comment: forge.Comment{ID: planCommentID + 1},
+			facts: approvalFacts{briefDigest: "brief", planPosted: true, planComment: &forge.Comment{ID: planCommentID, Body: plan}},
+		}
+		tc.change(&c)
+		d := decide(r, c, noon)
+		said := strings.Join(posted(t, d), "")
+		if approved := d.State == run.Running; d.err != nil || approved != (tc.reply == "") || !strings.Contains(said, tc.reply) {
+			t.Errorf("%s: the run is %s, and the bot said %q (%v)", tc.name, d.State, said, d.err)
+		}
+	}
+}
+
+func TestAPlanExpiresOnlyWhenItsTimeIsUp(t *testing.T) {
+	r, _ := awaiting(t, "approval: {expires: 1h}", envelope.Plan{})
+	for after, want := range map[time.Duration]run.State{59 * time.Minute: run.Waiting, time.Hour: run.Aborted} {
+		if got := decide(r, expired{}, setting{now: noon.now.Add(after)}); got.State != want {
+			t.Errorf("after %s the run is %s", after, got.State)
+		}
+	}
+}
+
+func TestAnOutageSpendsNoBudgetAndIsNotWaitedOutForEver(t *testing.T) {
+	r, _ := awaiting(t, "", envelope.Plan{})
+	r.State, r.Waiting, r.Node = run.Running, "", "build"
+	outage := finished{Result: node.Result{Outcome: node.Outcome{Outage: "it is down", RetryAfter: time.Hour}}}
+	for range maxOutages {
+		if r = decide(r, outage, noon).Run; r.State != run.Running || r.Node != "build" || r.Due != noon.now.Add(time.Hour) {
+			t.Fatalf("the run is %s at %s, due %s", r.State, r.Node, r.Due)
+		}
+	}
+	if r = decide(r, outage, noon).Run; r.State != run.Failed {
+		t.Errorf("the run is still %s", r.State)
+	}
+}
+
+func TestAnOversizePlanKeepsItsScope(t *testing.T) {
+	long := strings.Repeat("@機能 ", 4000)
+	body := envelope.Plan{Summary: "Do it", Restatement: long, Spec: long, Writes: []string{"first/**"}}
+	for range 300 {
+		body.Steps, body.Writes = append(body.Steps, long), append(body.Writes, "a/path/of/some/length.go")
+		body.Criteria = append(body.Criteria, envelope.Criterion{ID: "C", Text: long})
+	}
+	body.Writes = append(body.Writes, "last/**")
+	_, plan := awaiting(t, "", body)
+	for _, want := range []string{"`first/**`", "`last/**`", "shortened", "/approve"} {
+		if !strings.Contains(plan, want) || len(plan) > render.MaxBody {
+			t.Errorf("the plan has %d bytes, and must hold %s", len(plan), want)
+		}
+	}
+}
