@@ -169,7 +169,7 @@ func (s *Session) baseline(ctx context.Context) (Outcome, error) {
 		Command: bench.TestCommand(), Toolchains: base.Toolchains,
 	}
 	if base.PerTest {
-		s.step.Summary += fmt.Sprintf(" On the base, %d tests passed, %d failed and %d were skipped.", base.Passed, base.Failed, base.Skipped)
+		s.step.Summary += fmt.Sprintf(" Tests on the base: %d passed, %d failed, %d skipped.", base.Passed, base.Failed, base.Skipped)
 	}
 	return Outcome{}, nil
 }
