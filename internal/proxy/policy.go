@@ -59,6 +59,16 @@ func (p Policy) allows(host, port string) bool {
 
 func (p Policy) mayBePrivate(host, port string) bool { return matches(p.Private, host, port, true) }
 
+// Spelled returns the hosts that are written as a loopback or private address. Whoever
+// wrote one chose that address, which no change in the DNS can turn into another.
+func Spelled(hosts []string) []string {
+	return slices.DeleteFunc(slices.Clone(hosts), func(entry string) bool {
+		host, _ := split(entry)
+		address, err := netip.ParseAddr(host)
+		return host != "localhost" && (err != nil || (!address.IsLoopback() && !address.IsPrivate()))
+	})
+}
+
 // reserved holds the ranges that netip calls global and that can still lead inside a network.
 var reserved = []netip.Prefix{
 	netip.MustParsePrefix("0.0.0.0/8"),

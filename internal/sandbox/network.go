@@ -40,7 +40,7 @@ func (s *Sandbox) newNetwork(c Command, sources registry.Settings) *network {
 	}
 	n := &network{command: c, sources: sources}
 	n.ctx, n.cancel = context.WithCancel(context.Background())
-	n.egress = proxy.NewEgress(proxy.Policy{Allowed: allowed, Private: s.cfg.PrivateHosts}, n.refuse)
+	n.egress = proxy.NewEgress(proxy.Policy{Allowed: allowed, Private: slices.Concat(s.cfg.PrivateHosts, proxy.Spelled(sources.Hosts))}, n.refuse)
 	// Proxy variables break HTTP mocks, so tests get them only when there is somewhere to go.
 	n.proxied = c.Network == Setup || len(allowed) > 0 || c.OnRefused != nil
 	if s.confined() {

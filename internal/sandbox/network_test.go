@@ -70,7 +70,7 @@ func TestSetupUsesTheOperatorsRegistryWithoutItsPassword(t *testing.T) {
 	testenv.Need(t, "go")
 	address := hostServer(t)
 	t.Setenv("GOPROXY", "http://operator:password@"+address)
-	box := newBox(t, sandbox.Config{PrivateHosts: []string{address}})
+	box := newBox(t, sandbox.Config{})
 	check(t, box.WriteFile(sandbox.Checkout, "go.mod", []byte("module m\n")))
 	if _, output := run(t, box, sandbox.Command{Network: sandbox.Setup}, "echo $GOPROXY; curl -fsS $GOPROXY"); output != "http://"+address+"\nhello" {
 		t.Errorf("set-up: %q", output)

@@ -105,7 +105,7 @@ type lane struct {
 	env         []string
 }
 
-const operatorConfig = "agents:\n  default: {kind: command, command: [sh, %[1]s/agent/case.sh, agent]}\nsandbox:\n  mounts: [%[1]s/agent]\n  private_hosts: [127.0.0.1]\n"
+const operatorConfig = "agents:\n  default: {kind: command, command: [sh, %[1]s/agent/case.sh, agent]}\nsandbox:\n  mounts: [%[1]s/agent]\n"
 
 func newLane(t *testing.T, binary string) *lane {
 	l := &lane{binary: binary, dir: t.TempDir()}
