@@ -103,7 +103,7 @@ func (r *Repo) Push(ctx context.Context, to forge.Remote, commit, ref string) er
 	git.env = authorize(to)
 	args := []string{"push", "--porcelain", "--no-verify"}
 	if filepath.IsAbs(to.URL) {
-		args = append(args, "--receive-pack=git -c core.hooksPath="+os.DevNull+" -c safe.directory='*' receive-pack")
+		args = append(args, "--receive-pack=git -c core.hooksPath="+os.DevNull+" -c receive.autogc=false -c safe.directory='*' receive-pack")
 	}
 	out, err := git.run(ctx, append(args, "--", to.URL, spec)...)
 	switch {
@@ -111,6 +111,10 @@ func (r *Repo) Push(ctx context.Context, to forge.Remote, commit, ref string) er
 		return nil
 	case strings.Contains(out, "[rejected]"):
 		return ErrBehind
+	}
+	// When an answer is lost, git may send the push again, and be refused because the first was applied.
+	if now, _ := git.line(ctx, "ls-remote", "--", to.URL, ref); strings.HasPrefix(now, commit+"\t") {
+		return nil
 	}
 	return explainRemote(fmt.Errorf("%w %s", err, strings.TrimSpace(out)))
 }
