@@ -2,7 +2,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 BUILD := CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)"
 AGENT ?= scripted
 
-.PHONY: build demo test lint
+.PHONY: bench build demo lint test
 
 build:
 	$(BUILD) -o bin/proofmill ./cmd/proofmill
@@ -17,3 +17,7 @@ test:
 
 lint:
 	golangci-lint run
+
+# It needs Linux, bubblewrap and Node, and fetches Probot from npm. ONLY=NAME measures one part.
+bench:
+	go test -tags bench -run '^$$' -bench 'Table/$(ONLY)' -benchtime 1x -timeout 30m ./tests/bench
