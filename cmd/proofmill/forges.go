@@ -7,6 +7,8 @@ import (
 	"proofmill/forge/github"
 	"proofmill/internal/budget"
 	"proofmill/internal/config"
+	"proofmill/internal/doctor"
+	"proofmill/internal/signin"
 	"proofmill/runner"
 	"proofmill/webhook"
 )
@@ -15,6 +17,8 @@ import (
 type adapter interface {
 	runner.Hosted
 	webhook.Source
+	signin.Provider
+	doctor.Host
 }
 
 // adapters has a line for each kind of forge.

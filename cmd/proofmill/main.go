@@ -34,9 +34,11 @@ type commandLine struct {
 
 	Runs    runsCommand    `cmd:"" group:"Look at runs" help:"List runs."`
 	Show    showCommand    `cmd:"" group:"Look at runs" help:"Show a run, its patch or its trace."`
+	View    viewCommand    `cmd:"" group:"Look at runs" help:"Open the dashboard."`
 	Handoff handoffCommand `cmd:"" group:"Look at runs" help:"Print all that someone needs to go on with a run."`
 	Abort   abortCommand   `cmd:"" group:"Look at runs" help:"Stop a run and its processes."`
 
+	Doctor   doctorCommand   `cmd:"" group:"Check" help:"Try git, the sandbox, the agents, the forges and the storage, and say how to mend them."`
 	Validate validateCommand `cmd:"" group:"Check" help:"Check configs and pipelines without running anything."`
 	Health   healthCommand   `cmd:"" group:"Check" help:"Measure the work tree's code against the limits on complexity, size and duplication."`
 	Verify   verifyCommand   `cmd:"" group:"Check" help:"Check a run's signed evidence."`

@@ -15,6 +15,8 @@ import (
 	"proofmill/forge"
 	"proofmill/internal/budget"
 	"proofmill/internal/config"
+	"proofmill/internal/live"
+	"proofmill/internal/signin"
 	"proofmill/webhook"
 )
 
@@ -25,7 +27,20 @@ type serveCommand struct {
 }
 
 func (serveCommand) Help() string {
-	return example("proofmill serve --config config.yml --data /var/lib/proofmill --listen :8080")
+	return "With no config, it prints a link to a page that sets it up.\n\n" +
+		example("proofmill serve", "proofmill serve --config config.yml --data /var/lib/proofmill --listen :8080")
+}
+
+// service is a station with its forges and routes.
+type service struct {
+	*station
+	forges []adapter
+	redis  *redis.Client
+	routes *mux.Router
+	access signin.Options
+	// delivered hears of each delivery whose signature is right.
+	delivered func()
+	stopWork  func() error
 }
 
 func (c serveCommand) Run(ctx context.Context) error {
@@ -33,32 +48,52 @@ func (c serveCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	shared, err := sharedBudget(cfg)
-	if err != nil {
-		return usage(err)
+	log := slog.New(slog.NewTextHandler(os.Stderr, nil))
+	if cfg.Path == "" {
+		return c.setUp(ctx, log)
 	}
-	forges, err := openForges(cfg, shared)
-	if err != nil {
-		return usage(err)
-	}
-	s, err := c.openWith(ctx, cfg, slog.New(slog.NewTextHandler(os.Stderr, nil)))
+	s, err := c.prepare(ctx, cfg, log)
 	if err != nil {
 		return err
 	}
 	defer s.close()
-	if err := c.equip(ctx, s); err != nil {
-		return err
+	listener, err := net.Listen("tcp", c.Listen)
+	if err != nil {
+		return usage(err)
 	}
-	routes := s.routes()
-	for i, settings := range cfg.Forges {
-		if err := c.connect(ctx, s, routes, settings, forges[i]); err != nil {
-			return err
-		}
+	if err := c.start(ctx, s, listener.Addr()); err != nil {
+		return errors.Join(err, listener.Close())
 	}
-	return c.serve(ctx, s, routes)
+	return serveHTTP(ctx, listener, s.routes, s.drain)
 }
 
-func sharedBudget(cfg config.Config) (budget.Budget, error) {
+// prepare starts no work. The caller closes the service.
+func (c serveCommand) prepare(ctx context.Context, cfg config.Config, log *slog.Logger) (s *service, err error) {
+	s = &service{delivered: func() {}}
+	if s.redis, err = openRedis(cfg); err != nil {
+		return nil, usage(err)
+	}
+	var shared budget.Budget
+	if s.redis != nil {
+		shared = budget.NewRedis(s.redis)
+	}
+	if s.forges, err = openForges(cfg, shared); err != nil {
+		return nil, usage(err)
+	}
+	if s.station, err = c.openWith(ctx, cfg, log); err != nil {
+		return nil, err
+	}
+	if err = c.equip(ctx, s.station); err == nil {
+		err = c.route(ctx, s)
+	}
+	if err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func openRedis(cfg config.Config) (*redis.Client, error) {
 	if cfg.Redis == "" {
 		return nil, nil
 	}
@@ -66,7 +101,7 @@ func sharedBudget(cfg config.Config) (budget.Budget, error) {
 	if err != nil {
 		return nil, errors.New("redis is not an address; write redis://HOST:PORT")
 	}
-	return budget.NewRedis(redis.NewClient(options)), nil
+	return redis.NewClient(options), nil
 }
 
 func (c serveCommand) equip(ctx context.Context, s *station) error {
@@ -86,21 +121,51 @@ func (c serveCommand) equip(ctx context.Context, s *station) error {
 	return nil
 }
 
-func (c serveCommand) connect(ctx context.Context, s *station, routes *mux.Router, settings config.Forge, host adapter) error {
+func (c serveCommand) route(ctx context.Context, s *service) (err error) {
+	hub := live.New(ctx, s.redis)
+	s.store.Changed = hub.Changed
+	if s.access, err = s.sharedAccess(ctx); err != nil {
+		return err
+	}
+	s.routes = probes(s.store.Ping)
+	for i, settings := range s.config.Forges {
+		s.access.Providers[settings.Name] = s.forges[i]
+		if err := c.connect(ctx, s, settings, s.forges[i]); err != nil {
+			return err
+		}
+	}
+	if c.Role != "worker" {
+		s.routes.NotFoundHandler = s.dashboard(s.access, hub)
+	}
+	return nil
+}
+
+// overheard is a source that says when it is given a delivery.
+type overheard struct {
+	webhook.Source
+	service *service
+}
+
+func (o overheard) Parse(header http.Header, payload []byte) ([]forge.Event, error) {
+	o.service.delivered()
+	return o.Source.Parse(header, payload)
+}
+
+func (c serveCommand) connect(ctx context.Context, s *service, settings config.Forge, host adapter) error {
 	if settings.WebhookSecret != "" && c.Role != "worker" {
-		routes.Handle("/webhook/"+settings.Name, webhook.Handler(host, settings.WebhookSecret, func(deliveryID string, events []forge.Event) error {
+		s.routes.Handle("/webhook/"+settings.Name, webhook.Handler(overheard{host, s}, settings.WebhookSecret, func(deliveryID string, events []forge.Event) error {
 			return s.Receive(settings.Name, deliveryID, events)
 		})).Methods(http.MethodPost)
 	}
 	return s.Connect(ctx, settings.Name, host, settings.Poll)
 }
 
-func (s *station) routes() *mux.Router {
+func probes(ready func(context.Context) error) *mux.Router {
 	routes := mux.NewRouter()
 	routes.HandleFunc("/healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
 	routes.HandleFunc("/readyz", func(w http.ResponseWriter, request *http.Request) {
-		if s.store.Ping(request.Context()) != nil {
-			http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
+		if ready(request.Context()) != nil {
+			http.Error(w, "the database does not answer, or set-up is not finished", http.StatusServiceUnavailable)
 			return
 		}
 		_, _ = w.Write([]byte("ok\n"))
@@ -108,27 +173,37 @@ func (s *station) routes() *mux.Router {
 	return routes
 }
 
-// serve returns once ctx has ended and the work has drained.
-func (c serveCommand) serve(ctx context.Context, s *station, routes http.Handler) error {
-	listener, err := net.Listen("tcp", c.Listen)
-	if err != nil {
-		return usage(err)
+func (c serveCommand) start(ctx context.Context, s *service, address net.Addr) (err error) {
+	if s.stopWork, err = s.Start(ctx, c.Role == "intake"); err != nil {
+		return err
 	}
-	stopWork, err := s.Start(ctx, c.Role == "intake")
-	if err != nil {
-		return errors.Join(err, listener.Close())
+	s.log.Info("listening", "address", address.String(), "version", buildVersion(), "key", s.tools.Site.Fingerprint)
+	hasOAuth := false
+	for _, host := range s.forges {
+		hasOAuth = hasOAuth || host.OAuth() != nil
 	}
+	if !hasOAuth && c.Role != "worker" {
+		s.log.Info("no forge has sign-in, so only this link opens the dashboard", "link", operatorLink(s.access, address.String()))
+	}
+	return nil
+}
+
+func (s *service) drain() error {
+	s.log.Info("draining", "within", s.config.Drain)
+	return s.stopWork()
+}
+
+// serveHTTP returns once ctx has ended and the work has drained.
+func serveHTTP(ctx context.Context, listener net.Listener, routes http.Handler, drain func() error) (err error) {
 	server := &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
-	s.log.Info("listening", "address", listener.Addr().String(), "version", buildVersion(), "key", s.tools.Site.Fingerprint)
 	select {
 	case err = <-failed:
 	case <-ctx.Done():
 	}
-	s.log.Info("draining", "within", s.config.Drain)
 	// Deliveries are still taken while the work drains.
-	err = errors.Join(err, stopWork())
+	err = errors.Join(err, drain())
 	closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()
 	if server.Shutdown(closing) != nil {

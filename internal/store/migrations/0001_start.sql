@@ -97,3 +97,8 @@ CREATE TABLE settings (
     name    TEXT PRIMARY KEY,
     content BYTEA NOT NULL
 );
+
+-- The dashboard's list, its repositories and its charts.
+CREATE INDEX runs_for_people ON runs ((CASE WHEN state = 'waiting' AND waiting IN ('approval', 'answers') THEN 0 ELSE 1 END), updated_at DESC, id);
+CREATE INDEX runs_by_repository ON runs (repo, forge, repo_name, created_at);
+CREATE INDEX runs_by_start ON runs (created_at);

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"proofmill/internal/config"
+	"proofmill/internal/doctor"
+	"proofmill/internal/markdown"
+)
+
+type doctorCommand struct {
+	installation
+	Repo string `type:"path" placeholder:"DIR" help:"Also run this work tree's set-up and tests in the sandbox, with its config as it stands."`
+	jsonOutput
+}
+
+func (doctorCommand) Help() string {
+	return "It makes one tiny call to each agent's model.\n\n" + example("proofmill doctor", "proofmill doctor --repo .")
+}
+
+func (c doctorCommand) Run(ctx context.Context) error {
+	cfg, err := c.loadConfig()
+	if err != nil {
+		return err
+	}
+	var checks []doctor.Check
+	report := func(more []doctor.Check) {
+		if checks = append(checks, more...); !c.JSON {
+			printChecks(more)
+		}
+	}
+	in := doctor.Installation{Config: cfg, DataDir: c.dataDir()}
+	report(in.Machine(ctx, true))
+	report(in.Storage(ctx))
+	report(checkForges(ctx, cfg))
+	if c.Repo != "" {
+		report(in.Repository(ctx, c.Repo))
+	}
+	healthy := !slices.ContainsFunc(checks, func(check doctor.Check) bool { return check.Status == doctor.Failed })
+	if c.JSON {
+		err = printJSON(map[string]any{"healthy": healthy, "checks": checks})
+	}
+	if !healthy {
+		return exit{exitFailed, err}
+	}
+	return err
+}
+
+func checkForges(ctx context.Context, cfg config.Config) (checks []doctor.Check) {
+	forges, err := openForges(cfg, nil)
+	if err != nil {
+		return doctor.Problems("forge", err)
+	}
+	for i, settings := range cfg.Forges {
+		checks = append(checks, doctor.Forge(ctx, settings, forges[i])...)
+	}
+	return checks
+}
+
+func printChecks(checks []doctor.Check) {
+	const indent = "                        "
+	for _, check := range checks {
+		text := check.Detail
+		if check.Output != "" {
+			text += "\n" + strings.TrimSpace(check.Output)
+		}
+		if check.Remedy != "" {
+			text += "\nRemedy: " + check.Remedy
+		}
+		fmt.Printf("%-8s %-14s %s\n", check.Status, check.Name, strings.ReplaceAll(markdown.Printable(text), "\n", "\n"+indent))
+	}
+}

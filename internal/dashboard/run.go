@@ -1,0 +1,144 @@
+package dashboard
+
+import (
+	"cmp"
+	"net/http"
+	"time"
+
+	"proofmill/forge"
+	"proofmill/internal/gate"
+	"proofmill/internal/render"
+	"proofmill/internal/run"
+	"proofmill/internal/store"
+)
+
+// runView is a run as templates see it.
+type runView struct {
+	run.Run
+	CanWrite bool
+}
+
+func (r runView) Link() string { return "/runs/" + r.ID }
+
+func (r runView) Title() string { return cmp.Or(r.Brief.Title, r.PipelineName(), "Run "+r.ID) }
+
+// Say spells a command as this run's people give it.
+func (r runView) Say(verb string) string { return render.View{Run: r.Run}.Say(verb) }
+
+func (r runView) CanRetry() bool {
+	return !r.Local() && !r.PullClosed && (r.Outage != "" || !r.Active() && r.State != run.Accepted)
+}
+
+// Worked leaves out the time spent waiting.
+func (r runView) Worked() (total time.Duration) {
+	for _, step := range r.Steps {
+		total += step.Ended.Sub(step.Started)
+	}
+	return total
+}
+
+// bar is a step in the waterfall. From and Width are in percent.
+type bar struct {
+	run.Step
+	Index       int
+	Live        bool
+	From, Width float64
+}
+
+func (b bar) Took() time.Duration { return b.Ended.Sub(b.Started) }
+
+func (b bar) Status() string {
+	switch {
+	case b.Live:
+		return "running"
+	case b.Failed:
+		return "failed"
+	}
+	return "passed"
+}
+
+// bars lays the steps end to end, since a day's wait for approval would leave the work a sliver.
+func (d *Dashboard) bars(v *visit) (bars []bar, err error) {
+	for i, step := range v.run.Steps {
+		bars = append(bars, bar{Step: step, Index: i})
+	}
+	// A node that runs, or was cut short, has events but no step yet.
+	unfinished := bar{Step: run.Step{Node: v.run.Node, Started: v.run.Updated, Ended: time.Now()}, Index: len(bars), Live: true}
+	if v.run.State == run.Aborted || v.run.State == run.Failed {
+		events, err := d.Store.StepEvents(v.Context(), store.Span{Run: v.run.ID, Step: len(bars)}, 1)
+		if err != nil {
+			return nil, err
+		}
+		for _, first := range events {
+			bars = append(bars, bar{Index: len(bars), Step: run.Step{
+				Node: first.Text, Started: time.UnixMilli(first.At), Ended: v.run.Updated, Failed: true, Summary: "It did not finish.",
+			}})
+		}
+	} else if v.run.State == run.Running {
+		bars = append(bars, unfinished)
+	}
+	total, from := time.Millisecond, 0.0
+	for _, b := range bars {
+		total += max(b.Took(), 0)
+	}
+	for i, b := range bars {
+		width := 99 * float64(max(b.Took(), 0)) / float64(total)
+		bars[i].From, bars[i].Width = from, max(width, 1)
+		from += width
+	}
+	return bars, nil
+}
+
+type overview struct {
+	Graph graph
+	Bars  []bar
+}
+
+func (d *Dashboard) runPage(v *visit) error {
+	bars, err := d.bars(v)
+	if err != nil {
+		return err
+	}
+	return v.page("run", overview{drawGraph(v.run, bars), bars})
+}
+
+// detail is a run in the API. It names its fields, so that no prompt or envelope reaches a reader.
+type detail struct {
+	ID       string        `json:"id"`
+	Forge    string        `json:"forge"`
+	Repo     string        `json:"repository"`
+	Issue    int           `json:"issue,omitempty"`
+	Title    string        `json:"title"`
+	State    run.State     `json:"state"`
+	Waiting  run.Wait      `json:"waiting,omitempty"`
+	Stop     *run.Stop     `json:"stop,omitempty"`
+	Pipeline string        `json:"pipeline"`
+	Node     string        `json:"node,omitempty"`
+	Branch   string        `json:"branch,omitempty"`
+	Head     string        `json:"head,omitempty"`
+	Pull     *forge.Pull   `json:"pull_request,omitempty"`
+	Merged   bool          `json:"merged"`
+	Spent    run.Spend     `json:"spent"`
+	Created  int64         `json:"created"`
+	Updated  int64         `json:"updated"`
+	Steps    []run.Step    `json:"steps"`
+	Plans    []run.Plan    `json:"plans"`
+	Verdict  *gate.Verdict `json:"verdict,omitempty"`
+}
+
+func runJSON(v *visit) error {
+	r := v.run
+	shown := detail{
+		ID: r.ID, Forge: r.Forge, Repo: r.Repo.Name, Issue: r.Issue, Title: r.Brief.Title, State: r.State, Waiting: r.Waiting, Stop: r.Stop,
+		Pipeline: r.PipelineName(), Node: r.Node, Branch: r.Branch, Pull: r.Pull, Merged: r.Merged != "", Spent: r.Spent,
+		Created: r.Created.UnixMilli(), Updated: r.Updated.UnixMilli(),
+		Steps: append([]run.Step{}, r.Steps...), Plans: append([]run.Plan{}, r.Plans...),
+	}
+	if round := r.Round(); round != nil {
+		shown.Verdict = round.Verdict
+	}
+	if round := r.Published(); round != nil {
+		shown.Head = round.Head
+	}
+	return v.json(http.StatusOK, shown)
+}

@@ -1,0 +1,43 @@
+package dashboard
+
+import (
+	"net/http"
+
+	"github.com/gorilla/mux"
+
+	"proofmill/internal/signin"
+)
+
+type signInView struct {
+	Forges        []string
+	Next, Problem string
+}
+
+func (d *Dashboard) signIn(v *visit) error {
+	view := signInView{Forges: d.Door.Forges(), Next: signin.Next(v.Request)}
+	token := v.FormValue("token")
+	if token == "" {
+		return v.page("signin", view)
+	}
+	if d.Door.AdmitOperator(v.w, v.Request, token) != nil {
+		view.Problem = "That link is not this installation's, or was not copied whole."
+		return v.render(http.StatusUnauthorized, "signin", view)
+	}
+	return v.redirect(view.Next)
+}
+
+// following sends the browser where one leg of OAuth leads.
+func (d *Dashboard) following(leg func(http.ResponseWriter, *http.Request, string) (string, error)) handler {
+	return func(v *visit) error {
+		address, err := leg(v.w, v.Request, mux.Vars(v.Request)["forge"])
+		if err != nil {
+			return v.render(http.StatusUnauthorized, "signin", signInView{d.Door.Forges(), "/", "Signing in did not work: " + err.Error() + "."})
+		}
+		return v.redirect(address)
+	}
+}
+
+func (d *Dashboard) signOut(v *visit) error {
+	d.Door.SignOut(v.w)
+	return v.redirect("/signin")
+}

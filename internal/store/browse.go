@@ -1,0 +1,157 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"proofmill/forge"
+	"proofmill/internal/run"
+)
+
+// Place is a repository that has runs.
+type Place struct {
+	Key   string
+	Forge string
+	Repo  forge.Repo
+}
+
+// Places lists the repositories that have runs, each under its latest name.
+func (s *Store) Places(ctx context.Context) ([]Place, error) {
+	rows, err := s.reader.QueryContext(ctx, `SELECT repo, forge, repo_name FROM runs GROUP BY repo, forge, repo_name ORDER BY repo, max(created_at) DESC`)
+	if err != nil {
+		return nil, err
+	}
+	places, err := all(rows, func(p *Place) []any { return []any{&p.Key, &p.Forge, &p.Repo.Name} })
+	places = slices.CompactFunc(places, func(a, b Place) bool { return a.Key == b.Key })
+	for i, place := range places {
+		places[i].Repo.ID, _ = strconv.ParseInt(strings.TrimPrefix(place.Key, place.Forge+"-"), 10, 64) // run.RepoKey wrote it
+	}
+	slices.SortFunc(places, func(a, b Place) int { return strings.Compare(a.Repo.Name, b.Repo.Name) })
+	return places, err
+}
+
+// Filter picks runs. It picks none of a repository that Repos does not name by its key.
+type Filter struct {
+	Repos         []string
+	State, Search string
+	Since         time.Time
+}
+
+func (f Filter) where() (clause string, args []any) {
+	bind := func(value any) string {
+		args = append(args, value)
+		return fmt.Sprint("$", len(args))
+	}
+	keys := []string{"''"}
+	for _, key := range f.Repos {
+		keys = append(keys, bind(key))
+	}
+	// Joining '' keeps the planner off the index of repositories, which would make it sort every run.
+	clause = `repo || '' IN (` + strings.Join(keys, ", ") + `)`
+	if f.State != "" {
+		clause += ` AND state = ` + bind(asText(f.State))
+	}
+	if !f.Since.IsZero() {
+		clause += ` AND created_at >= ` + bind(f.Since.UnixMilli())
+	}
+	literal := strings.NewReplacer(`!`, `!!`, `%`, `!%`, `_`, `!_`)
+	words := strings.Fields(asText(f.Search))
+	for _, word := range words[:min(len(words), 10)] {
+		clause += ` AND lower(title || ' ' || repo_name || '#' || CAST(issue AS TEXT) || ' ' || id) LIKE lower(` + bind("%"+literal.Replace(word)+"%") + `) ESCAPE '!'`
+	}
+	return clause, args
+}
+
+// Listed is a run as a list shows it.
+type Listed struct {
+	ID       string    `json:"id"`
+	Forge    string    `json:"forge"`
+	Repo     string    `json:"repository"`
+	Issue    int       `json:"issue,omitempty"`
+	Pull     int       `json:"pull,omitempty"`
+	Title    string    `json:"title"`
+	State    run.State `json:"state"`
+	Waiting  run.Wait  `json:"waiting,omitempty"`
+	Pipeline string    `json:"pipeline"`
+	Merged   bool      `json:"merged"`
+	USD      float64   `json:"usd"`
+	// Updated is in Unix milliseconds.
+	Updated int64 `json:"updated"`
+}
+
+// List returns the runs that wait for a person, and then the latest.
+func (s *Store) List(ctx context.Context, filter Filter, offset, limit int) ([]Listed, error) {
+	where, args := filter.where()
+	rows, err := s.reader.QueryContext(ctx, fmt.Sprintf(`SELECT id, forge, repo_name, issue, pull, title, state, waiting, pipeline, merged = 1, usd, updated_at
+		FROM runs WHERE %s ORDER BY (CASE WHEN state = 'waiting' AND waiting IN ('approval', 'answers') THEN 0 ELSE 1 END), updated_at DESC, id
+		LIMIT %d OFFSET %d`, where, limit, offset), args...)
+	if err != nil {
+		return nil, err
+	}
+	return all(rows, func(r *Listed) []any {
+		return []any{&r.ID, &r.Forge, &r.Repo, &r.Issue, &r.Pull, &r.Title, &r.State, &r.Waiting, &r.Pipeline, &r.Merged, &r.USD, &r.Updated}
+	})
+}
+
+// Cohort counts the runs that began on one day and went the same way.
+type Cohort struct {
+	// Day counts UTC days from 1970.
+	Day                      int64
+	RepoKey, Pipeline, Model string
+	State                    run.State
+	// Refusals are the gates that sent the work back, with commas between.
+	Refusals                string
+	Runs, Published, Merged int
+	USD                     float64
+}
+
+// Cohorts sums up runs for charts.
+func (s *Store) Cohorts(ctx context.Context, filter Filter) ([]Cohort, error) {
+	where, args := filter.where()
+	rows, err := s.reader.QueryContext(ctx, `SELECT created_at / 86400000, repo, pipeline, model, state, refusals,
+		count(*), count(CASE WHEN head <> '' OR merged = 1 THEN 1 END), count(CASE WHEN merged = 1 THEN 1 END), sum(usd)
+		FROM runs WHERE `+where+` GROUP BY 1, 2, 3, 4, 5, 6`, args...)
+	if err != nil {
+		return nil, err
+	}
+	return all(rows, func(c *Cohort) []any {
+		return []any{&c.Day, &c.RepoKey, &c.Pipeline, &c.Model, &c.State, &c.Refusals, &c.Runs, &c.Published, &c.Merged, &c.USD}
+	})
+}
+
+// Updated is when a run's record last changed, in Unix milliseconds.
+func (s *Store) Updated(ctx context.Context, runID string) (int64, error) {
+	return one[int64](ctx, s.reader, `SELECT updated_at FROM runs WHERE id = $1`, runID)
+}
+
+// Span is the part of one step's trace that comes after an event.
+type Span struct {
+	Run   string
+	Step  int
+	After int64
+}
+
+// StepEvents reads the first events of a span.
+func (s *Store) StepEvents(ctx context.Context, span Span, limit int) ([]Event, error) {
+	return s.spanEvents(ctx, span, "ASC", limit)
+}
+
+// LastStepEvents reads the last events of a span, oldest first.
+func (s *Store) LastStepEvents(ctx context.Context, span Span, limit int) ([]Event, error) {
+	events, err := s.spanEvents(ctx, span, "DESC", limit)
+	slices.Reverse(events)
+	return events, err
+}
+
+func (s *Store) spanEvents(ctx context.Context, span Span, order string, limit int) ([]Event, error) {
+	rows, err := s.reader.QueryContext(ctx, `SELECT seq, step, at, kind, content FROM events WHERE run = $1 AND step = $2 AND seq > $3
+		ORDER BY seq `+order+` LIMIT $4`, span.Run, span.Step, span.After, limit)
+	if err != nil {
+		return nil, err
+	}
+	return all(rows, func(e *Event) []any { return []any{&e.Seq, &e.Step, &e.At, &e.Kind, &e.Text} })
+}
