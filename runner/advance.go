@@ -75,6 +75,7 @@ func (rn *Runner) step(ctx context.Context, session *node.Session, r run.Run, le
 		return r, err
 	}
 	rn.log.Info("node ended", "run", r.ID, "node", name, "failed", result.Stop != nil, "outage", result.Outage, "took", time.Since(started))
+	rn.Ended(r, result, time.Since(started))
 	// What the node did was paid for, so storing it outlasts a shutdown and waits out the database.
 	for tries := 1; ; tries++ {
 		r, err = rn.apply(context.WithoutCancel(ctx), store.Change{Run: lease.Run, Lease: &lease, Files: result.Files}, finished{result, after})

@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"strings"
 
 	"proofmill/forge"
@@ -28,10 +27,12 @@ func (rn *Runner) deliver(ctx context.Context, task store.Task) error {
 		err = host.PutCheck(ctx, owed.Repo, *owed.Check, task.Claims > 1)
 	case owed.PullBody != "":
 		err = host.EditPull(ctx, ref, owed.PullBody)
+	case owed.Mend != "":
+		err = rn.mend(ctx, host, owed.Mend)
 	case owed.Close:
 		err = host.CloseIssue(ctx, ref)
 	default:
-		if err := host.React(ctx, owed.Repo, owed.ReactTo); err != nil {
+		if err := host.React(ctx, owed.Repo, owed.ReactTo); err != nil { // a courtesy, which must not hold up the writes behind it
 			rn.log.Info("a reaction was not made", "run", owed.Run, "error", err)
 		}
 	}
@@ -65,11 +66,7 @@ func (rn *Runner) deliverComment(ctx context.Context, host Hosted, task store.Ta
 		return err
 	}
 	task.RemoteID = posted.ID
-	if err = rn.store.Finish(context.WithoutCancel(ctx), task); errors.Is(err, store.ErrLeaseLost) {
-		// This worker was given up for dead, and another may have posted the same.
-		return rn.Receive(owed.Forge, "", []forge.Event{{Kind: forge.Echoed, Repo: owed.Repo, Number: owed.Number, Comment: &posted}})
-	}
-	return err
+	return rn.store.Finish(context.WithoutCancel(ctx), task)
 }
 
 // ownComments finds the bot's comments with a key, oldest first. Anyone can write a marker, so the author counts.
@@ -85,23 +82,4 @@ func ownComments(ctx context.Context, host Hosted, ref forge.Ref, key string) (f
 		}
 	}
 	return found, err
-}
-
-// dropDuplicate removes a comment of the bot's that its key's task does not own.
-func (h handler) dropDuplicate(ctx context.Context) error {
-	comment := h.Comment
-	key, _, marked := strings.Cut(strings.TrimPrefix(comment.Body, forge.MarkerPrefix), " -->")
-	owner, err := h.store.Task(ctx, store.Outbox, key)
-	switch {
-	case !marked || comment.Edited || errors.Is(err, store.ErrNotFound) || (err == nil && owner.RemoteID == comment.ID):
-		return h.finish(ctx)
-	case err != nil:
-		return err
-	case owner.RemoteID == 0:
-		return errors.New("it is not yet known which comment is " + key)
-	}
-	if err := h.host.DeleteComment(ctx, h.Repo, comment.ID); err != nil {
-		return err
-	}
-	return h.finish(ctx)
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"strings"
 	"time"
 
 	"proofmill/forge"
@@ -68,14 +70,21 @@ func (rn *Runner) reconcile(ctx context.Context, task store.Task) error {
 
 func (rn *Runner) discover(ctx context.Context, forgeName string, host Hosted) error {
 	repos, err := host.Repositories(ctx)
-	if err != nil {
-		return err
+	if _, passing := errors.AsType[*forge.UnavailableError](err); passing || ctx.Err() != nil {
+		return cmp.Or(err, context.Cause(ctx))
+	}
+	if err != nil { // giving up on this task would end all reconciling until a restart
+		rn.log.Error("the forge refuses to list its repositories", "forge", forgeName, "error", rn.tools.Redactor.String(err.Error()))
+		return nil
 	}
 	return rn.watch(ctx, forgeName, repos...)
 }
 
 func (rn *Runner) catchUp(ctx context.Context, what watched, host Hosted) (cursor string, err error) {
 	events, cursor, err := host.Changes(ctx, what.Repo, what.Cursor)
+	if err == nil && what.Cursor == "" {
+		events, err = rn.withEarlierComments(ctx, what, host, events)
+	}
 	if err == nil && len(events) > 0 {
 		err = rn.Receive(what.Forge, "", events)
 	}
@@ -86,4 +95,36 @@ func (rn *Runner) catchUp(ctx context.Context, what watched, host Hosted) (curso
 		rn.log.Warn("the label could not be created", "repository", what.Repo.Name, "error", err)
 	}
 	return cursor, nil
+}
+
+// withEarlierComments adds what a first look leaves out: the comments on runs that deliveries started before it.
+func (rn *Runner) withEarlierComments(ctx context.Context, what watched, host Hosted, events []forge.Event) ([]forge.Event, error) {
+	for _, ev := range events {
+		r, err := rn.store.RunAt(ctx, run.RepoKey(what.Forge, what.Repo), ev.Number)
+		if errors.Is(err, store.ErrNotFound) || ev.Kind != forge.IssueChanged {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		comments, err := host.Comments(ctx, forge.Ref{Repo: ev.Repo, Number: ev.Number})
+		if err != nil {
+			return nil, err
+		}
+		events = append(events, saidTo(r, ev.Repo, comments)...)
+	}
+	return events, nil
+}
+
+// saidTo leaves out an edited comment, whose words may be another person's.
+func saidTo(r run.Run, repo forge.Repo, comments []forge.Comment) (events []forge.Event) {
+	begun := false
+	for _, comment := range comments {
+		if begun && !comment.Edited && !strings.HasPrefix(comment.Body, forge.MarkerPrefix) {
+			events = append(events, forge.Event{Kind: forge.Commented, Key: fmt.Sprint("comment:", comment.ID), Repo: repo, Number: r.Issue, Comment: &comment})
+		}
+		// Nobody could know the run's id before the bot had said it.
+		begun = begun || strings.HasPrefix(comment.Body, marker("status "+r.ID))
+	}
+	return events
 }

@@ -24,6 +24,9 @@ import (
 
 // Runner moves runs along. It is safe for concurrent use.
 type Runner struct {
+	// Ended, if set before use, hears of each node that ends, with its run as it stood before.
+	Ended func(r run.Run, result node.Result, took time.Duration)
+
 	tools  *node.Tools
 	store  *store.Store
 	config config.Config
@@ -41,7 +44,7 @@ type connection struct {
 
 // New returns a runner that reaches local repositories through local.
 func New(tools *node.Tools, cfg config.Config, local node.Code, log *slog.Logger) *Runner {
-	return &Runner{tools: tools, store: tools.Store, config: cfg, local: local, log: log}
+	return &Runner{tools: tools, store: tools.Store, config: cfg, local: local, log: log, Ended: func(run.Run, node.Result, time.Duration) {}}
 }
 
 func (rn *Runner) forge(name string) (connection, error) {

@@ -3,8 +3,11 @@ package runner
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"proofmill/forge"
@@ -12,8 +15,7 @@ import (
 )
 
 const (
-	sweepInterval = time.Second
-	taskWorkers   = 4
+	taskWorkers = 4
 	// maxRefusals is how often a task is tried when the forge says no, rather than being unavailable.
 	maxRefusals = 5
 	maxWaits    = 1000
@@ -25,6 +27,8 @@ type service struct {
 	// stopping is closed when no more work is to be taken, and work ends when what was taken must be dropped.
 	stopping chan struct{}
 	work     context.Context
+	// lastFailure is when the database last failed the sweep.
+	lastFailure atomic.Pointer[time.Time]
 }
 
 // Start starts the workers, or with intakeOnly just what lets deliveries be queued for other processes.
@@ -43,14 +47,20 @@ func (rn *Runner) Start(ctx context.Context, intakeOnly bool) (stop func() error
 		drop()
 		return nil, err
 	}
-	go s.sweep(jobs.Workers)
+	if !intakeOnly {
+		go s.sweep(jobs.Workers)
+		go s.upkeep()
+	}
 	return func() error {
 		close(s.stopping)
 		defer drop()
 		defer time.AfterFunc(rn.config.Drain, drop).Stop()
 		deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), rn.config.Drain+5*time.Second)
 		defer cancel()
-		return stopJobs(deadline)
+		if err := stopJobs(deadline); err != nil {
+			return fmt.Errorf("the workers did not stop in time; their runs go on once the leases lapse: %w", err)
+		}
+		return nil
 	}, nil
 }
 
@@ -72,23 +82,11 @@ func (rn *Runner) queued(ctx context.Context, repoKey string) (bool, error) {
 	return inRepository >= rn.config.Runs.PerRepository || (limit > 0 && overall >= limit), err
 }
 
-func (s *service) sweep(queues map[store.Queue]int) {
-	for !closed(s.stopping) {
-		for queue := range queues {
-			s.nudge(queue)
-		}
-		_ = sleep(s.work, sweepInterval)
-	}
-}
-
-func (s *service) nudge(queue store.Queue) {
-	if err := s.store.Nudge(s.work, queue, s.limits()); err != nil && !closed(s.stopping) {
-		s.log.Warn("the queue could not be read", "queue", queue, "error", err)
-	}
-}
+// nudge wakes another worker if more is due. Should that fail, the sweep does it.
+func (s *service) nudge(queue store.Queue) { _ = s.store.Nudge(s.work, queue, s.limits()) }
 
 func (s *service) drain(_ context.Context, queue store.Queue) {
-	for !closed(s.stopping) {
+	for !closed(s.stopping) && !s.recovering() {
 		next := s.nextTask
 		if queue == store.Runs {
 			next = s.nextRun
@@ -120,16 +118,36 @@ func (s *service) nextTask(queue store.Queue) error {
 		return err
 	}
 	s.nudge(queue)
-	ctx, release := s.hold(s.work,
-		func(ctx context.Context) error { return s.store.RenewTask(ctx, task, s.config.Lease) },
-		func(context.Context) error { return nil })
-	do := map[store.Queue]func(context.Context, store.Task) error{store.Inbox: s.handle, store.Outbox: s.deliver, store.Reconcile: s.reconcile}
-	err = do[queue](ctx, task)
-	release()
-	if err == nil || errors.Is(err, store.ErrLeaseLost) {
-		return nil
+	err = s.perform(task)
+	ctx := context.WithoutCancel(s.work)
+	if err != nil && !errors.Is(err, store.ErrLeaseLost) {
+		err = s.failed(ctx, task, err)
 	}
-	return s.failed(context.WithoutCancel(ctx), task, err)
+	switch {
+	case !errors.Is(err, store.ErrLeaseLost):
+		return err
+	case queue == store.Outbox:
+		return s.confess(ctx, task)
+	}
+	return nil
+}
+
+func (s *service) perform(task store.Task) error {
+	renew := func(ctx context.Context) error { return s.store.RenewTask(ctx, task, s.config.Lease) }
+	ctx, release := s.hold(s.work, renew, func(context.Context) error { return nil })
+	defer release()
+	switch task.Queue {
+	case store.Inbox:
+		return s.handle(ctx, task)
+	case store.Reconcile:
+		return s.reconcile(ctx, task)
+	}
+	return s.deliver(forge.WithFence(ctx, func(ctx context.Context) error {
+		if time.Since(task.Claimed) < s.config.Lease/3 {
+			return nil
+		}
+		return renew(ctx)
+	}), task)
 }
 
 // failed waits out an outage for days, and gives up soon on a refusal, which holds up the tasks behind it.
@@ -139,18 +157,24 @@ func (s *service) failed(ctx context.Context, task store.Task, cause error) erro
 	}
 	task.Failures++
 	wait, tries := backoff(task.Failures), maxRefusals
-	if unavailable, ok := errors.AsType[*forge.UnavailableError](cause); ok {
+	switch unavailable, outage := errors.AsType[*forge.UnavailableError](cause); {
+	case outage:
 		wait, tries = max(wait, unavailable.RetryAfter), maxWaits
-	} else if errors.Is(cause, forge.ErrGone) {
+	case errors.Is(cause, store.ErrDatabase):
+		tries = maxWaits
+	case errors.Is(cause, forge.ErrGone):
 		tries = 1
-	} else if task.Queue != store.Outbox {
+	case task.Queue != store.Outbox:
 		tries = maxWaits / 10
 	}
-	details := []any{"queue", task.Queue, "key", task.Key, "error", s.tools.Redactor.String(cause.Error())}
+	log := s.log.With("queue", task.Queue, "key", task.Key, "error", s.tools.Redactor.String(cause.Error()))
+	if owed := (write{}); json.Unmarshal(task.Body, &owed) == nil && owed.Run != "" {
+		log = log.With("run", owed.Run)
+	}
 	if task.Failures >= tries {
-		s.log.Error("a task was given up", details...)
+		log.Error("a task was given up")
 		return s.store.Finish(ctx, task)
 	}
-	s.log.Warn("a task will be tried again", append(details, "in", wait)...)
+	log.Warn("a task will be tried again", "in", wait)
 	return s.store.Postpone(ctx, task, wait)
 }

@@ -11,7 +11,7 @@ import (
 	"proofmill/internal/store"
 )
 
-// write is one thing that is owed to a forge. One of its last five fields is set.
+// write is one thing that is owed to a forge. One of its last six fields is set.
 type write struct {
 	Forge  string     `json:"forge"`
 	Repo   forge.Repo `json:"repo"`
@@ -23,6 +23,8 @@ type write struct {
 	Check    *forge.Check `json:"check,omitempty"`
 	PullBody string       `json:"pull_body,omitempty"`
 	Close    bool         `json:"close,omitempty"`
+	// Mend is the key of another write, which may have been made once too often.
+	Mend string `json:"mend,omitempty"`
 }
 
 // marker starts a comment, so that it can be found again by its key.

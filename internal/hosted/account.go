@@ -38,6 +38,11 @@ func (a *Account) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err := a.await(req); err != nil {
 		return nil, err
 	}
+	if req.Method != http.MethodGet {
+		if err := forge.Fence(req.Context()); err != nil {
+			return nil, err
+		}
+	}
 	got, err := a.Cache.exchange(a.Key, req)
 	if err != nil {
 		return nil, err

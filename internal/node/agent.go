@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"proofmill/internal/agent"
 	"proofmill/internal/brief"
 	"proofmill/internal/config"
@@ -166,7 +168,8 @@ func (c *conversation) call(ctx context.Context, call agent.Call) (agent.Reply, 
 	c.step.Spent = c.step.Spent.Plus(spent)
 	c.r.Spent = left.used.Plus(spent)
 	spent.Tokens, spent.USD = spent.Tokens-charged.Tokens, max(0, spent.USD-charged.USD)
-	if err := c.Store.Charge(context.WithoutCancel(ctx), c.r, spent); err != nil {
+	charge := func() (struct{}, error) { return struct{}{}, c.Store.Charge(context.WithoutCancel(ctx), c.r, spent) }
+	if _, err := backoff.Retry(ctx, charge, backoff.WithBackOff(backoff.NewConstantBackOff(time.Second)), backoff.WithMaxElapsedTime(5*time.Minute)); err != nil {
 		c.trace.add(agent.EventLog, "What this call used could not be recorded: "+err.Error())
 	}
 	outcome, err := explain(call.Role, runErr, left)

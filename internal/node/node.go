@@ -9,12 +9,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"proofmill/forge"
 	"proofmill/internal/agent"
 	"proofmill/internal/config"
 	"proofmill/internal/evidence"
+	"proofmill/internal/gate"
 	"proofmill/internal/pipeline"
 	"proofmill/internal/redact"
 	"proofmill/internal/render"
@@ -81,11 +83,13 @@ type Result struct {
 	// Progress is nil when the node left nothing to keep.
 	Progress *run.Progress
 	Files    map[string][]byte
+	// Gates are those that the node ran.
+	Gates []gate.Result
 }
 
 // Run does the run's current node. It fails only if ctx ended or the lease was lost.
 func (s *Session) Run(ctx context.Context, r run.Run) (Result, error) {
-	s.r, s.files = r, map[string][]byte{}
+	s.r, s.files, s.judged = r, map[string][]byte{}, nil
 	s.step = run.Step{Node: r.Node, Round: len(r.Rounds), Started: time.Now()}
 	s.trace = s.startTrace(ctx, len(r.Steps))
 	defer s.trace.close()
@@ -106,7 +110,7 @@ func (s *Session) Run(ctx context.Context, r run.Run) (Result, error) {
 	}
 	s.record(outcome)
 	progress := s.r.Progress
-	return Result{Outcome: outcome, Repo: s.r.Repo, Progress: &progress, Files: s.files}, nil
+	return Result{Outcome: outcome, Repo: s.r.Repo, Progress: &progress, Files: s.files, Gates: s.judged}, nil
 }
 
 func (s *Session) dispatch(ctx context.Context) (Outcome, error) {
@@ -144,8 +148,13 @@ func (s *Session) fault(err error) Outcome {
 	if busy, ok := errors.AsType[*agent.BusyError](err); ok {
 		return Outcome{Outage: "the model's provider is busy", RetryAfter: busy.RetryAfter}
 	}
-	if s.r.Outages+1 < maxFaults && !errors.Is(err, forge.ErrGone) {
-		return Outcome{Outage: "a step of proofmill's own went wrong"}
+	if !s.r.Local() && (errors.Is(err, store.ErrDatabase) || strings.Contains(text, "o space left on device")) {
+		return Outcome{Outage: "proofmill's database or disk is unavailable"}
+	}
+	// Outages also counts the waits for others, which must not make a first fault the last.
+	const own = "a step of proofmill's own went wrong"
+	if (s.r.Outage != own || s.r.Outages+1 < maxFaults) && !errors.Is(err, forge.ErrGone) {
+		return Outcome{Outage: own}
 	}
 	return giveUp(fmt.Sprintf("proofmill could not finish the step %s.", s.r.Node), "The operator may have to look at this.", text)
 }

@@ -13,6 +13,7 @@ import (
 	"proofmill/internal/pipeline"
 	"proofmill/internal/render"
 	"proofmill/internal/run"
+	"proofmill/internal/store"
 )
 
 // proposer is a forge that has pull requests.
@@ -86,7 +87,7 @@ func (s *Session) branchName() string {
 
 // refusal keeps the work when the forge says no; an outage stays an error, to be waited out.
 func refusal(err error) (Outcome, error) {
-	if _, passing := errors.AsType[*forge.UnavailableError](err); passing || lostHold(err) {
+	if _, passing := errors.AsType[*forge.UnavailableError](err); passing || errors.Is(err, store.ErrDatabase) || errors.Is(err, store.ErrLeaseLost) {
 		return Outcome{}, err
 	}
 	return giveUp("The work passed its gates, but the forge refused to take it.", "Lift what stands in the way; a retry publishes the same work.", err.Error()), nil
@@ -94,7 +95,7 @@ func refusal(err error) (Outcome, error) {
 
 func (s *Session) pushCandidate(ctx context.Context) (string, error) {
 	if err := s.Store.Holds(ctx, s.lease); err != nil {
-		return "", held{err}
+		return "", err
 	}
 	if maker, ok := s.code.(signer); ok {
 		required, err := maker.RequiresSigning(ctx, s.r.Repo, s.r.Setup.BaseBranch)
@@ -106,16 +107,6 @@ func (s *Session) pushCandidate(ctx context.Context) (string, error) {
 		}
 	}
 	return s.r.Round().Candidate, s.push(ctx, s.r.Round().Candidate, "refs/heads/"+s.r.Branch)
-}
-
-// held is the store's failure to confirm the lease, which is no refusal of the forge's.
-type held struct{ error }
-
-func (h held) Unwrap() error { return h.error }
-
-func lostHold(err error) bool {
-	_, ok := errors.AsType[held](err)
-	return ok
 }
 
 func (s *Session) push(ctx context.Context, commit, ref string) error {
@@ -185,9 +176,7 @@ func (s *Session) openPull(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := s.Store.Holds(ctx, s.lease); err != nil {
-		return held{err}
-	}
+	ctx = forge.WithFence(ctx, func(ctx context.Context) error { return s.Store.Holds(ctx, s.lease) })
 	pull, err := pulls.OpenPull(ctx, s.r.Repo, forge.Proposal{Branch: s.r.Branch, Base: s.r.Setup.BaseBranch, Title: render.Title(s.r), Body: body})
 	if err == nil {
 		s.r.Pull = &pull

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"proofmill/internal/checkout"
+	"proofmill/internal/gate"
 	"proofmill/internal/run"
 	"proofmill/internal/store"
 	"proofmill/internal/workbench"
@@ -27,10 +28,11 @@ type Session struct {
 	// prepared is set when the base was fetched under this lease.
 	prepared bool
 
-	r     run.Run
-	step  run.Step
-	files map[string][]byte
-	trace *tracer
+	r      run.Run
+	step   run.Step
+	files  map[string][]byte
+	trace  *tracer
+	judged []gate.Result
 }
 
 // Open starts a session. It touches nothing until a node runs.

@@ -10,6 +10,7 @@ import (
 // showVerdict takes secrets out of a verdict, and puts it in the trace and the step.
 func (s *Session) showVerdict(verdict *gate.Verdict) {
 	counts := map[gate.Status]int{}
+	s.judged = append(s.judged, verdict.Results...)
 	for i := range verdict.Results {
 		result := &verdict.Results[i]
 		result.Summary = s.Redactor.String(result.Summary)

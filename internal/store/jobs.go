@@ -38,7 +38,9 @@ func (s *Store) StartJobs(ctx context.Context, jobs Jobs) (stop func(context.Con
 		return nil, err
 	}
 	settings := &river.Config{
-		Logger: jobs.Log, Workers: river.NewWorkers(), FetchCooldown: 5 * time.Millisecond, JobTimeout: -1, MaxAttempts: 1,
+		Logger: jobs.Log, Workers: river.NewWorkers(), FetchCooldown: 5 * time.Millisecond, MaxAttempts: 1,
+		// Drain ignores it. With none, River would keep the jobs of killed processes for good.
+		JobTimeout:                  24 * time.Hour,
 		CompletedJobRetentionPeriod: time.Minute, DiscardedJobRetentionPeriod: time.Minute,
 	}
 	river.AddWorker(settings.Workers, river.WorkFunc(func(ctx context.Context, job *river.Job[wakeUp]) error {
@@ -95,7 +97,7 @@ func (s *Store) Nudge(ctx context.Context, queue Queue, limits Limits) error {
 	}
 	var err error
 	if queue == Runs {
-		_, err = dueRun(ctx, s.reader, limits)
+		_, err = s.dueRun(ctx, limits)
 	} else {
 		_, err = s.dueTask(ctx, queue)
 	}

@@ -27,22 +27,25 @@ WHERE due_at IS NOT NULL AND due_at <= $1 AND leased_until <= $1 AND forge <> $2
   AND ($4 = 0 OR (SELECT coalesce(sum(runs), 0) FROM busy) < $4)
 ORDER BY coalesce(busy.runs, 0), due_at LIMIT 1`
 
-func dueRun(ctx context.Context, db querier, limits Limits) (string, error) {
-	return one[string](ctx, db, nextRun, now(), run.LocalForge, limits.PerRepository, limits.Overall)
+func (s *Store) dueRun(ctx context.Context, limits Limits) (string, error) {
+	return one[string](ctx, s.reader, nextRun, now(), run.LocalForge, limits.PerRepository, limits.Overall)
 }
 
 // ClaimRun leases the next hosted run that is due; ErrNotFound if there is none.
 func (s *Store) ClaimRun(ctx context.Context, limits Limits, length time.Duration) (lease Lease, err error) {
-	if _, err := dueRun(ctx, s.reader, limits); err != nil {
+	if _, err := s.dueRun(ctx, limits); err != nil {
 		return Lease{}, err
 	}
+	// Claims take turns, so that the limits hold. Waiting here first keeps them from using up the connections.
+	s.claiming.Lock()
+	defer s.claiming.Unlock()
 	err = s.transact(ctx, func(tx *sql.Tx) error {
 		if s.pool != nil {
 			if _, err := tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock($1)`, claimLock); err != nil {
 				return err
 			}
 		}
-		id, err := dueRun(ctx, tx, limits)
+		id, err := one[string](ctx, tx, nextRun+s.skipLocked("runs"), now(), run.LocalForge, limits.PerRepository, limits.Overall)
 		if err == nil {
 			lease, err = leaseRun(ctx, tx, id, length)
 		}
@@ -82,4 +85,14 @@ func (s *Store) Ahead(ctx context.Context, repoKey string) (inRepository, overal
 	err = s.reader.QueryRowContext(ctx, `SELECT count(CASE WHEN repo = $1 THEN 1 END), count(*) FROM runs
 		WHERE due_at IS NOT NULL AND due_at <= $2 AND forge <> $3`, repoKey, now(), run.LocalForge).Scan(&inRepository, &overall)
 	return inRepository, overall, err
+}
+
+// Overlooked lists hosted runs that have waited for a worker for some time, and do not yet say that they are queued.
+func (s *Store) Overlooked(ctx context.Context, waited time.Duration) ([]string, error) {
+	rows, err := s.reader.QueryContext(ctx, `SELECT id FROM runs WHERE due_at IS NOT NULL AND due_at <= $1 AND leased_until <= $1
+		AND forge <> $2 AND state = $3 AND queued = 0 ORDER BY due_at LIMIT 50`, now()-waited.Milliseconds(), run.LocalForge, run.Running)
+	if err != nil {
+		return nil, failure(err)
+	}
+	return all(rows, func(id *string) []any { return []any{id} })
 }

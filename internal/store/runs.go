@@ -117,7 +117,7 @@ func writeRun(ctx context.Context, tx *sql.Tx, r run.Run, files map[string][]byt
 	if err != nil {
 		return err
 	}
-	var pull, merged int
+	var pull, merged, queued int
 	var head string
 	if r.Pull != nil {
 		pull = r.Pull.Number
@@ -128,12 +128,15 @@ func writeRun(ctx context.Context, tx *sql.Tx, r run.Run, files map[string][]byt
 	if r.Merged != "" {
 		merged = 1
 	}
+	if r.Queued {
+		queued = 1
+	}
 	builder := r.Agents()[envelope.Builder]
 	_, err = tx.ExecContext(ctx, `UPDATE runs SET repo_name = $2, pull = $3, head = $4, change_name = $5, title = $6, state = $7,
-		waiting = $8, pipeline = $9, model = $10, refusals = $11, merged = $12, usd = $13, updated_at = $14, due_at = $15 WHERE id = $1`,
+		waiting = $8, pipeline = $9, model = $10, refusals = $11, merged = $12, usd = $13, updated_at = $14, due_at = $15, queued = $16 WHERE id = $1`,
 		r.ID, asText(r.Repo.Name), pull, head, brief.Slug(r.Brief.Change), asText(r.Brief.Title), r.State,
 		r.Waiting, asText(r.PipelineName()), cmp.Or(builder.Model, builder.Kind), strings.Join(r.Refusals(), ","), merged, r.Spent.USD,
-		r.Updated.UnixMilli(), sql.NullInt64{Int64: r.Due.UnixMilli(), Valid: !r.Due.IsZero()})
+		r.Updated.UnixMilli(), sql.NullInt64{Int64: r.Due.UnixMilli(), Valid: !r.Due.IsZero()}, queued)
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ func (s Shared) Result(ctx context.Context, key string) ([]byte, error) {
 func (s Shared) KeepResult(ctx context.Context, key string, content []byte) error {
 	_, err := s.store.writer.ExecContext(ctx, `INSERT INTO results (repo, key, kept_at, content) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (repo, key) DO UPDATE SET content = excluded.content, kept_at = excluded.kept_at`, s.repo, asText(key), now(), notNil(content))
-	return err
+	return failure(err)
 }
 
 // KeepBlob keeps a log or a screenshot under its digest.

@@ -8,35 +8,19 @@ package store
 import (
 	"context"
 	"database/sql"
-	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
-	"net/url"
-	"os"
-	"path/filepath"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/jackc/pgx/v5/stdlib"
-	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river"
-	_ "modernc.org/sqlite" // registers the driver
 )
 
 // File is the SQLite database's name in the data folder.
 const File = "proofmill.db"
-
-// The keys of Postgres's advisory locks.
-const (
-	migrationLock = 0x70726f6f0001
-	claimLock     = 0x70726f6f0002
-)
-
-//go:embed migrations/*.sql
-var migrations embed.FS
 
 // ErrNotFound means that there is no such run or file.
 var ErrNotFound = errors.New("not found")
@@ -44,12 +28,17 @@ var ErrNotFound = errors.New("not found")
 // ErrLeaseLost means that the work was given to another worker, or stopped by a person.
 var ErrLeaseLost = errors.New("the lease was lost")
 
+// ErrDatabase is in an error that says nothing about the work, only that the database failed under it.
+var ErrDatabase = errors.New("the database failed")
+
 // Store is safe for concurrent use.
 type Store struct {
 	// On SQLite there is one writing connection, and reading never waits for it.
 	writer, reader *sql.DB
 	pool           *pgxpool.Pool
 	dir            string
+	users          *flock.Flock
+	claiming       sync.Mutex
 	jobs           atomic.Pointer[river.Client[*sql.Tx]]
 	intake         intake
 	// Changed, if set before use, hears of each run whose record or trace grew.
@@ -72,90 +61,6 @@ func Open(ctx context.Context, address, dir string) (*Store, error) {
 	return s, nil
 }
 
-func (s *Store) connectSQLite() error {
-	path, err := filepath.Abs(filepath.Join(s.dir, File))
-	if err != nil {
-		return err
-	}
-	// It holds the signing key, and SQLite would make it readable by all.
-	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600); err == nil {
-		_ = file.Close()
-	}
-	source := (&url.URL{Scheme: "file", Path: path}).String() + "?_pragma=busy_timeout(10000)"
-	if s.writer, err = sql.Open("sqlite", source+"&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_txlock=immediate"); err != nil {
-		return err
-	}
-	s.writer.SetMaxOpenConns(1)
-	if s.reader, err = sql.Open("sqlite", source+"&_pragma=query_only(1)"); err != nil {
-		return err
-	}
-	s.reader.SetMaxOpenConns(4)
-	s.reader.SetMaxIdleConns(4)
-	return nil
-}
-
-func (s *Store) connectPostgres(ctx context.Context, address string) error {
-	settings, err := pgxpool.ParseConfig(address)
-	if err != nil {
-		return err
-	}
-	settings.MaxConns = max(settings.MaxConns, 12)
-	settings.ConnConfig.ConnectTimeout = 5 * time.Second
-	// A worker that freezes inside a transaction must not keep its locks.
-	settings.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = "10s"
-	if s.pool, err = pgxpool.NewWithConfig(ctx, settings); err != nil {
-		return err
-	}
-	s.writer = stdlib.OpenDBFromPool(s.pool)
-	s.reader = s.writer
-	return nil
-}
-
-// exclusively keeps other processes from changing the schema at the same time.
-func (s *Store) exclusively(ctx context.Context, change func(context.Context) error) error {
-	if s.pool == nil {
-		lock := flock.New(filepath.Join(s.dir, File+".lock"))
-		if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
-			return err
-		}
-		return errors.Join(change(ctx), lock.Unlock())
-	}
-	conn, err := s.pool.Acquire(ctx)
-	if err != nil {
-		return err
-	}
-	session := conn.Hijack()
-	defer func() { _ = session.Close(ctx) }() // which ends the lock
-	if _, err := session.Exec(ctx, `SELECT pg_advisory_lock($1)`, migrationLock); err != nil {
-		return err
-	}
-	return change(ctx)
-}
-
-func (s *Store) migrate(ctx context.Context) error {
-	dialect := goose.DialectSQLite3
-	if s.pool != nil {
-		dialect = goose.DialectPostgres
-	}
-	folder, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return err
-	}
-	provider, err := goose.NewProvider(dialect, s.writer, folder)
-	if err != nil {
-		return err
-	}
-	have, known, err := provider.GetVersions(ctx)
-	switch {
-	case err != nil || have == known:
-		return err
-	case have > known:
-		return fmt.Errorf("a newer proofmill wrote it (schema %d; this one knows %d), so it was left untouched; upgrade proofmill, or restore a backup", have, known)
-	}
-	_, err = provider.Up(ctx)
-	return err
-}
-
 // Ping reports whether the database answers.
 func (s *Store) Ping(ctx context.Context) error { return s.writer.PingContext(ctx) }
 
@@ -164,20 +69,36 @@ func (s *Store) Close() error {
 	err := errors.Join(s.reader.Close(), s.writer.Close())
 	if s.pool != nil {
 		s.pool.Close()
+		return err
 	}
-	return err
+	return errors.Join(err, s.users.Unlock())
 }
 
 func (s *Store) transact(ctx context.Context, work func(*sql.Tx) error) error {
 	tx, err := s.writer.BeginTx(ctx, nil)
 	if err != nil {
-		return err
+		return failure(err)
 	}
 	if err := work(tx); err != nil {
 		_ = tx.Rollback()
 		return err
 	}
-	return tx.Commit()
+	return failure(tx.Commit())
+}
+
+func failure(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w: %w", ErrDatabase, err)
+}
+
+// skipLocked makes a claim pass over the rows that a frozen worker holds, rather than wait behind it.
+func (s *Store) skipLocked(table string) string {
+	if s.pool == nil {
+		return ""
+	}
+	return " FOR UPDATE OF " + table + " SKIP LOCKED"
 }
 
 // querier is a database or a transaction.
@@ -190,9 +111,9 @@ type querier interface {
 // one reads a single value, and gives ErrNotFound where there is no row.
 func one[T any](ctx context.Context, db querier, query string, args ...any) (value T, err error) {
 	if err = db.QueryRowContext(ctx, query, args...).Scan(&value); errors.Is(err, sql.ErrNoRows) {
-		err = ErrNotFound
+		return value, ErrNotFound
 	}
-	return value, err
+	return value, failure(err)
 }
 
 // all reads every row into the fields that columns lists.
@@ -212,7 +133,7 @@ func all[T any](rows *sql.Rows, columns func(*T) []any) ([]T, error) {
 // fenced turns an update that met no row into ErrLeaseLost.
 func fenced(result sql.Result, err error) error {
 	if err != nil {
-		return err
+		return failure(err)
 	}
 	if changed, err := result.RowsAffected(); err != nil || changed > 0 {
 		return err

@@ -25,50 +25,48 @@ type Task struct {
 	Key, Topic string
 	Body       []byte
 	// Claims counts the times that it was taken up. Above 1, an earlier try may have had its effect.
-	Claims   int64
+	Claims int64
+	// Claimed is no later than when its lease began.
+	Claimed  time.Time
 	Failures int
 	// RemoteID is the forge's id for what a write created.
 	RemoteID int64
-	position int64
 }
 
-const taskColumns = `queue, key, topic, body, lease, failures, remote_id, position`
+const taskColumns = `queue, key, topic, body, lease, failures, remote_id`
 
-func (t *Task) columns() []any {
-	return []any{&t.Queue, &t.Key, &t.Topic, &t.Body, &t.Claims, &t.Failures, &t.RemoteID, &t.position}
+func scanTask(row *sql.Row) (t Task, err error) {
+	if err = row.Scan(&t.Queue, &t.Key, &t.Topic, &t.Body, &t.Claims, &t.Failures, &t.RemoteID); errors.Is(err, sql.ErrNoRows) {
+		return t, ErrNotFound
+	}
+	return t, failure(err)
 }
 
-// claimable holds for a due task that is first of its topic. Its arguments are the queue and the time.
-const claimable = `queue = $1 AND due_at IS NOT NULL AND due_at <= $2 AND leased_until <= $2 AND NOT EXISTS (
+// nextTask finds a due task that is first of its topic. Its arguments are the queue and the time.
+const nextTask = `SELECT key FROM tasks WHERE queue = $1 AND due_at IS NOT NULL AND due_at <= $2 AND leased_until <= $2 AND NOT EXISTS (
 	SELECT 1 FROM tasks earlier WHERE earlier.queue = $1 AND earlier.topic = tasks.topic
-	AND earlier.due_at IS NOT NULL AND earlier.position < tasks.position)`
+	AND earlier.due_at IS NOT NULL AND earlier.position < tasks.position) ORDER BY due_at LIMIT 1`
 
 func (s *Store) dueTask(ctx context.Context, queue Queue) (string, error) {
-	return one[string](ctx, s.reader, `SELECT key FROM tasks WHERE `+claimable+` ORDER BY due_at LIMIT 1`, queue, now())
+	return one[string](ctx, s.reader, nextTask, queue, now())
 }
 
 // ClaimTask leases the next task that is due; ErrNotFound if there is none.
-func (s *Store) ClaimTask(ctx context.Context, queue Queue, length time.Duration) (task Task, err error) {
-	for {
-		key, err := s.dueTask(ctx, queue)
-		if err != nil {
-			return Task{}, err
-		}
-		err = s.writer.QueryRowContext(ctx, `UPDATE tasks SET lease = lease + 1, leased_until = $3 WHERE key = $4 AND `+claimable+` RETURNING `+taskColumns,
-			queue, now(), now()+length.Milliseconds(), key).Scan(task.columns()...)
-		if !errors.Is(err, sql.ErrNoRows) { // else another worker was quicker
-			return task, err
-		}
+func (s *Store) ClaimTask(ctx context.Context, queue Queue, length time.Duration) (Task, error) {
+	// Looking first spares SQLite's one writer.
+	if _, err := s.dueTask(ctx, queue); err != nil {
+		return Task{}, err
 	}
+	claimed := time.Now()
+	task, err := scanTask(s.writer.QueryRowContext(ctx, `UPDATE tasks SET lease = lease + 1, leased_until = $3
+		WHERE queue = $1 AND key = (`+nextTask+s.skipLocked("tasks")+`) RETURNING `+taskColumns, queue, now(), now()+length.Milliseconds()))
+	task.Claimed = claimed
+	return task, err
 }
 
 // Task reads a task, finished or not.
-func (s *Store) Task(ctx context.Context, queue Queue, key string) (task Task, err error) {
-	err = s.reader.QueryRowContext(ctx, `SELECT `+taskColumns+` FROM tasks WHERE queue = $1 AND key = $2`, queue, asText(key)).Scan(task.columns()...)
-	if errors.Is(err, sql.ErrNoRows) {
-		err = ErrNotFound
-	}
-	return task, err
+func (s *Store) Task(ctx context.Context, queue Queue, key string) (Task, error) {
+	return scanTask(s.reader.QueryRowContext(ctx, `SELECT `+taskColumns+` FROM tasks WHERE queue = $1 AND key = $2`, queue, asText(key)))
 }
 
 // RenewTask makes a task's lease last for length from now.
@@ -92,6 +90,11 @@ func (s *Store) Repeat(ctx context.Context, task Task, wait time.Duration) error
 // Finish ends a task, and queues the writes that it led to.
 func (s *Store) Finish(ctx context.Context, task Task, writes ...Task) error {
 	return s.transact(ctx, func(tx *sql.Tx) error { return s.complete(ctx, tx, &task, writes) })
+}
+
+// Owe queues writes that no task led to.
+func (s *Store) Owe(ctx context.Context, writes ...Task) error {
+	return s.transact(ctx, func(tx *sql.Tx) error { return s.complete(ctx, tx, nil, writes) })
 }
 
 func (s *Store) complete(ctx context.Context, tx *sql.Tx, task *Task, writes []Task) error {

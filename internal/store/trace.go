@@ -78,5 +78,5 @@ func (s *Store) sum(ctx context.Context, where string, args ...any) (total run.S
 	err = s.reader.QueryRowContext(ctx, `SELECT coalesce(sum(millis), 0), coalesce(sum(tokens), 0), coalesce(sum(usd), 0), coalesce(sum(attempts), 0)
 		FROM spend WHERE `+where, args...).Scan(&millis, &total.Tokens, &total.USD, &total.Attempts)
 	total.Time = time.Duration(millis) * time.Millisecond
-	return total, err
+	return total, failure(err)
 }

@@ -19,6 +19,7 @@ CREATE TABLE runs (
     model        TEXT NOT NULL DEFAULT '',
     refusals     TEXT NOT NULL DEFAULT '',
     merged       BIGINT NOT NULL DEFAULT 0,
+    queued       BIGINT NOT NULL DEFAULT 0,
     usd          DOUBLE PRECISION NOT NULL DEFAULT 0,
     created_at   BIGINT NOT NULL,
     updated_at   BIGINT NOT NULL DEFAULT 0,
@@ -100,5 +101,5 @@ CREATE TABLE settings (
 
 -- The dashboard's list, its repositories and its charts.
 CREATE INDEX runs_for_people ON runs ((CASE WHEN state = 'waiting' AND waiting IN ('approval', 'answers') THEN 0 ELSE 1 END), updated_at DESC, id);
-CREATE INDEX runs_by_repository ON runs (repo, forge, repo_name, created_at);
+CREATE INDEX runs_by_repository ON runs (repo, created_at);
 CREATE INDEX runs_by_start ON runs (created_at);

@@ -1,0 +1,112 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// tables hold all that must be kept. River's hold only wake-ups.
+var tables = []string{"settings", "runs", "files", "events", "tasks", "spend", "results"}
+
+// afterCopy frees every lease. The original may go on to make the writes that
+// are still owed, so each is marked as tried, and is looked for before it is made.
+var afterCopy = []string{
+	`UPDATE runs SET lease = lease + 1, leased_until = 0 WHERE leased_until > 0`,
+	`UPDATE tasks SET lease = lease + 1, leased_until = 0 WHERE due_at IS NOT NULL`,
+}
+
+// CopyTo replaces what a store with no runs holds by one moment of this one, which may be in use.
+// Either may be SQLite or Postgres. It copies all or nothing, and counts the runs.
+func (s *Store) CopyTo(ctx context.Context, to *Store) (runs int, err error) {
+	if err := to.CheckUnused(ctx); err != nil {
+		return 0, err
+	}
+	snapshot, err := s.reader.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = snapshot.Rollback() }()
+	err = to.transact(ctx, func(tx *sql.Tx) error {
+		if runs, err = one[int](ctx, tx, `SELECT count(*) FROM runs`); err != nil || runs > 0 {
+			return errors.Join(err, errors.New("the target already holds runs, so it was left untouched; use an empty database"))
+		}
+		if err := errors.Join(s.allowIdling(ctx, snapshot), to.allowIdling(ctx, tx), copyTables(ctx, snapshot, tx)); err != nil {
+			return err
+		}
+		runs, err = one[int](ctx, tx, `SELECT count(*) FROM runs`)
+		return err
+	})
+	return runs, err
+}
+
+// CheckUnused fails while another process has the database open.
+func (s *Store) CheckUnused(ctx context.Context) error {
+	alone, err := s.alone(ctx)
+	if err == nil && !alone {
+		return errors.New("another proofmill process has the database open; stop it first")
+	}
+	return err
+}
+
+// allowIdling lets one side of a copy wait for the other.
+func (s *Store) allowIdling(ctx context.Context, tx *sql.Tx) (err error) {
+	if s.pool != nil {
+		_, err = tx.ExecContext(ctx, `SET LOCAL idle_in_transaction_session_timeout = 0`)
+	}
+	return err
+}
+
+func copyTables(ctx context.Context, from, to *sql.Tx) error {
+	for _, table := range tables {
+		if _, err := to.ExecContext(ctx, `DELETE FROM `+table); err != nil {
+			return err
+		}
+		if err := copyRows(ctx, from, to, table); err != nil {
+			return fmt.Errorf("copy %s: %w", table, err)
+		}
+	}
+	for _, statement := range afterCopy {
+		if _, err := to.ExecContext(ctx, statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func copyRows(ctx context.Context, from, to *sql.Tx, table string) error {
+	rows, err := from.QueryContext(ctx, `SELECT * FROM `+table)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = rows.Close() }()
+	columns, err := rows.Columns()
+	if err != nil {
+		return err
+	}
+	values, fields, marks := make([]any, len(columns)), make([]any, len(columns)), make([]string, len(columns))
+	for i := range columns {
+		fields[i], marks[i] = &values[i], fmt.Sprint("$", i+1)
+	}
+	insert := fmt.Sprintf(`INSERT INTO %s (%s) VALUES (%s)`, table, strings.Join(columns, ", "), strings.Join(marks, ", "))
+	for rows.Next() {
+		if err := rows.Scan(fields...); err != nil {
+			return err
+		}
+		if _, err := to.ExecContext(ctx, insert, keepEmpty(values)...); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+func keepEmpty(values []any) []any {
+	for i, value := range values {
+		if content, ok := value.([]byte); ok {
+			values[i] = notNil(content)
+		}
+	}
+	return values
+}
