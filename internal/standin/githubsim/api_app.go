@@ -52,7 +52,7 @@ func (q *request) admit(route route) answer {
 		access = "read"
 	}
 	switch {
-	case secret == "" && route.path == "/users/{username}":
+	case route.needs == byHandler, secret == "" && route.path == "/users/{username}":
 		return answer{}
 	case t == nil:
 		return badCredentials
@@ -107,10 +107,13 @@ func mintToken(q *request, t token) answer {
 
 func listInstallations(q *request) answer {
 	s := q.sim
+	if !s.installed() {
+		return ok([]object{})
+	}
 	installed := thing(Installation, s.URL).urls(s.URL, "access_tokens repositories").
 		set(nil, "single_file_name suspended_by suspended_at").set(longAgo, "created_at updated_at").
 		with(object{
-			"app_id": AppID, "app_slug": slug, "target_id": 1, "target_type": "Organization", "account": s.user("operator"),
+			"app_id": AppID, "app_slug": slug, "target_id": 1, "target_type": "Organization", "account": nil,
 			"repository_selection": "all", "events": []string{}, "permissions": s.permissions,
 		})
 	if s.suspended {
@@ -128,9 +131,11 @@ func (q *request) text(name string) string {
 	return value
 }
 
-func getUser(q *request) answer {
-	return ok(q.sim.user(q.text("username")).set(nil, "bio blog company email hireable location name").
-		set(0, "followers following public_gists public_repos").set(longAgo, "created_at updated_at"))
+func getUser(q *request) answer { return ok(q.sim.profile(q.text("username"))) }
+
+func (s *Sim) profile(login string) object {
+	return s.user(login).set(nil, "bio blog company email hireable location name").
+		set("public", "user_view_type").set(0, "followers following public_gists public_repos").set(longAgo, "created_at updated_at")
 }
 
 // getPermission says "read" of anyone, as for a public repository.

@@ -83,7 +83,7 @@ func (r *Repo) Repo() forge.Repo {
 	return forge.Repo{ID: r.ID, Name: r.name, Installation: Installation}
 }
 
-// Grant gives a role: read, triage, write, maintain or admin. Everyone else can read.
+// Grant gives a role: read, triage, write, maintain or admin, or none to hide it from them. Everyone else can read.
 func (r *Repo) Grant(login, role string) {
 	defer r.sim.lock()()
 	r.roles[login] = role

@@ -11,8 +11,10 @@ type route struct {
 }
 
 const (
-	asApp    = "app"
-	repoPath = "/repos/{owner}/{repo}"
+	asApp = "app"
+	// byHandler is a call that is not the App's, whose handler says who may make it.
+	byHandler = "handler"
+	repoPath  = "/repos/{owner}/{repo}"
 
 	get, post, patch, remove = http.MethodGet, http.MethodPost, http.MethodPatch, http.MethodDelete
 )
@@ -21,6 +23,8 @@ var routes = []route{
 	{get, "/app", asApp, func(q *request) answer { return ok(q.sim.appJSON(slug)) }},
 	{get, "/app/installations", asApp, listInstallations},
 	{post, "/app/installations/{installation_id}/access_tokens", asApp, taking(mintToken)},
+	{post, "/app-manifests/{code}/conversions", byHandler, convertManifest},
+	{get, "/user", byHandler, getPerson},
 	{get, "/installation/repositories", "metadata", listRepos},
 	{get, "/users/{username}", "metadata", getUser},
 

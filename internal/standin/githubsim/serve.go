@@ -45,6 +45,7 @@ var notFound = refuse(http.StatusNotFound, "Not Found")
 
 func (s *Sim) router() http.Handler {
 	router := mux.NewRouter().UseEncodedPath().SkipClean(true)
+	s.routeSite(router)
 	for _, route := range routes {
 		pattern := strings.NewReplacer("{ref}", "{ref:.+}", "_id}", "_id:[0-9]+}", "_number}", "_number:[0-9]+}").Replace(route.path)
 		if strings.Contains(route.path, "/commits/") {
@@ -73,7 +74,7 @@ func (s *Sim) violated(err error) {
 }
 
 func (s *Sim) api(route route) http.HandlerFunc {
-	call := Call{Method: route.method, Route: route.path, Write: route.method != http.MethodGet && route.needs != asApp}
+	call := Call{Method: route.method, Route: route.path, Write: route.method != http.MethodGet && route.needs != asApp && route.needs != byHandler}
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(r.Body)
 		if err != nil || s.disturbed(w, call) {
@@ -107,6 +108,8 @@ func (q *request) answer(route route) (status int, body []byte) {
 		q.header.Set("ETag", etag)
 	}
 	switch {
+	case route.needs == byHandler:
+		return result.status, body
 	case route.needs == asApp:
 		s.calls.AsApp++
 		return result.status, body

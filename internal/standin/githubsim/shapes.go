@@ -69,7 +69,7 @@ func (s *Sim) user(login string) object {
 
 func (s *Sim) appJSON(name string) object {
 	return thing(AppID, s.URL).with(object{
-		"slug": name, "name": name, "owner": s.user("operator"), "description": nil, "permissions": s.permissions, "events": []string{},
+		"slug": name, "name": name, "owner": s.user("operator"), "description": nil, "permissions": s.permissions, "events": s.events(),
 	}).urls(s.URL, "external").set(longAgo, "created_at updated_at")
 }
 

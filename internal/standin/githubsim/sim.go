@@ -59,6 +59,7 @@ type Sim struct {
 	calls       Calls
 	hook        func(Call) Fault
 	violations  []error
+	site        site
 }
 
 // Start serves until Close, and keeps its repositories in dir.
@@ -159,6 +160,12 @@ func (s *Sim) userID(login string) int64 {
 		s.users[login] = s.nextID()
 	}
 	return s.users[login]
+}
+
+// NextID gives the next new thing this id, to match a recorded delivery.
+func (s *Sim) NextID(id int64) {
+	defer s.lock()()
+	s.lastID = id - 1
 }
 
 func (s *Sim) nextID() int64 {
