@@ -38,7 +38,8 @@ func (c serveCommand) setUp(ctx context.Context, log *slog.Logger) error {
 	n := &newcomer{serveCommand: c, log: log, address: listener.Addr()}
 	n.wizard = &setup.Wizard{
 		ConfigFile: filepath.Join(c.dataDir(), ownConfigFile), Register: github.Register, Examine: n.examine,
-		GoLive: func() (doctor.Host, error) { return n.goLive(ctx) },
+		GoLive:    func() (doctor.Host, error) { return n.goLive(ctx) },
+		Installed: func(ctx context.Context) error { return n.running.Load().store.Hasten(ctx, "") },
 	}
 	pages := n.wizard.Handler()
 	waiting := probes(func(context.Context) error { return errors.New("not set up") })

@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"proofmill/internal/config"
@@ -23,18 +21,26 @@ const forgeName = config.GitHub
 // choice is what the person filled in.
 type choice struct {
 	GitHub, Organization, PublicURL string
-	web                             *url.URL
+	// Agent is empty when the service finds its own, or the config is to name one.
+	Agent string
+	web   *url.URL
+	// browser is where the person reaches this service now.
+	browser string
 }
 
-func (c choice) polls() bool { return c.PublicURL == "" }
+// Home is the dashboard's address. On a laptop, links to it work for the one who set it up.
+func (c choice) Home() string { return cmp.Or(c.PublicURL, c.browser) }
 
 func readChoice(r *http.Request) (c choice, err error) {
 	field := func(name string) string { return strings.TrimSpace(r.PostFormValue(name)) }
-	c = choice{GitHub: cmp.Or(field("github"), "https://github.com"), Organization: strings.TrimPrefix(field("organization"), "@"), PublicURL: field("public_url")}
+	c = choice{
+		GitHub: cmp.Or(field("github"), "https://github.com"), Organization: strings.TrimPrefix(field("organization"), "@"),
+		PublicURL: field("public_url"), Agent: field("agent"), browser: signin.Origin(r),
+	}
 	if c.web, err = origin(c.GitHub); err != nil {
 		return c, fmt.Errorf("GitHub's address %w", err)
 	}
-	if c.polls() {
+	if c.PublicURL == "" {
 		return c, nil
 	}
 	public, err := origin(c.PublicURL)
@@ -67,16 +73,12 @@ func isLoopback(address *url.URL) bool {
 }
 
 // manifest sends the browser back to where it is now, which need not be the public address.
-func (c choice) manifest(browser string) (config.Manifest, error) {
+func (c choice) manifest() (config.Manifest, error) {
 	m, err := config.AppManifest()
-	home := cmp.Or(c.PublicURL, browser)
-	m.URL, m.RedirectURL, m.SetupURL = home, browser+Path+"/created", browser+Path
-	m.CallbackURLs = []string{signin.Callback(home, forgeName)}
-	// GitHub wants a hook's address even when it is off, so app.yml's example stays then.
-	if m.Hook.Active = !c.polls(); m.Hook.Active {
-		m.Hook.URL = c.PublicURL + "/webhook/" + forgeName
-	} else {
-		m.Events = nil
+	m.URL, m.RedirectURL, m.SetupURL = c.Home(), c.browser+Path+"/created", c.browser+Path
+	m.CallbackURLs = []string{signin.Callback(c.Home(), forgeName)}
+	if m.Hook = (&config.Hook{URL: c.PublicURL + "/webhook/" + forgeName, Active: true}); c.PublicURL == "" {
+		m.Hook, m.Events = nil, nil
 	}
 	return m, err
 }
@@ -87,12 +89,16 @@ func (z *Wizard) review(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, Path, http.StatusSeeOther)
 		return
 	}
+	var doubt error
 	c, err := readChoice(r)
+	if err == nil && c.Agent != "" {
+		doubt, err = z.keepAgentKey(r.Context(), c.Agent, strings.TrimSpace(r.PostFormValue("key")))
+	}
 	if err != nil {
 		z.ask(w, r, c, err)
 		return
 	}
-	manifest, err := c.manifest(signin.Origin(r))
+	manifest, err := c.manifest()
 	if err != nil {
 		z.ask(w, r, c, err)
 		return
@@ -105,7 +111,7 @@ func (z *Wizard) review(w http.ResponseWriter, r *http.Request) {
 	encoded, _ := json.Marshal(manifest) // plain data
 	w.Header().Set("Content-Security-Policy", dashboard.Policy+" "+c.web.String())
 	render(w, http.StatusOK, "review", map[string]any{
-		"Choice": c, "Manifest": manifest, "Encoded": string(encoded), "Action": action + "/settings/apps/new?state=" + z.flow,
+		"Choice": c, "Doubt": doubt, "Manifest": manifest, "Encoded": string(encoded), "Action": action + "/settings/apps/new?state=" + z.flow,
 	})
 }
 
@@ -126,44 +132,4 @@ func (z *Wizard) created(w http.ResponseWriter, r *http.Request) {
 		_ = z.start() // the next page tries again, and says why it failed
 	}
 	http.Redirect(w, r, Path, http.StatusSeeOther)
-}
-
-// save writes the config last, so that one never names a secret that is missing.
-func save(configFile string, app config.Forge, c choice) error {
-	if _, err := os.Lstat(configFile); err == nil {
-		return fmt.Errorf("%s has appeared meanwhile; move it away", configFile)
-	}
-	text := fmt.Sprintf("# Written by the set-up page. Relative paths start here.\nforges:\n  - name: %s\n    kind: %s\n    api_url: %q\n    app_id: %d\n    client_id: %q\n",
-		forgeName, app.Kind, app.APIURL, app.AppID, app.ClientID)
-	secrets := [][3]string{{"private_key_file", "app.pem", app.PrivateKey}, {"client_secret_file", "client.secret", app.ClientSecret}}
-	if !c.polls() && app.WebhookSecret != "" {
-		secrets = append(secrets, [3]string{"webhook_secret_file", "webhook.secret", app.WebhookSecret})
-	} else {
-		text += "    poll: 15s\n"
-	}
-	for _, secret := range secrets {
-		key, name, value := secret[0], secret[1], secret[2]
-		text += fmt.Sprintf("    %s: %s\n", key, name)
-		if err := writePrivate(filepath.Join(filepath.Dir(configFile), name), value); err != nil {
-			return err
-		}
-	}
-	if !c.polls() {
-		text += fmt.Sprintf("public_url: %q\n", c.PublicURL)
-	}
-	return writePrivate(configFile, text)
-}
-
-// writePrivate makes a new file of mode 0600, whatever stood there.
-func writePrivate(path, content string) error {
-	file, err := os.CreateTemp(filepath.Dir(path), ".setup-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.WriteString(content)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
 }

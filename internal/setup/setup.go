@@ -12,9 +12,12 @@ import (
 	"html/template"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/gorilla/mux"
 
@@ -33,8 +36,13 @@ const cookieName = "proofmill-setup"
 var pageText string
 
 var pages = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{"prose": dashboard.Prose}).Parse(pageText))
+	return template.Must(template.New("").Funcs(template.FuncMap{"prose": dashboard.Prose, "sentence": sentence}).Parse(pageText))
 })
+
+func sentence(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + strings.TrimSuffix(text[size:], ".") + "."
+}
 
 // Wizard is one installation's set-up.
 type Wizard struct {
@@ -46,6 +54,8 @@ type Wizard struct {
 	Register func(ctx context.Context, web *url.URL, code string) (settings config.Forge, installURL string, err error)
 	// GoLive starts the service from ConfigFile. It is called again for as long as it fails.
 	GoLive func() (doctor.Host, error)
+	// Installed has the running service look for its repositories now.
+	Installed func(context.Context) error
 
 	delivered atomic.Bool
 
@@ -118,7 +128,7 @@ func (z *Wizard) show(w http.ResponseWriter, r *http.Request) {
 		z.progress(w, r)
 		return
 	}
-	suggested := choice{GitHub: "https://github.com"}
+	suggested := choice{GitHub: "https://github.com", Agent: likelyAgent()}
 	if origin, err := url.Parse(signin.Origin(r)); err == nil && origin.Scheme == "https" {
 		suggested.PublicURL = origin.String()
 	}
@@ -130,19 +140,26 @@ func (z *Wizard) ask(w http.ResponseWriter, r *http.Request, c choice, problem e
 	if problem != nil {
 		status = http.StatusBadRequest
 	}
-	render(w, status, "ask", map[string]any{"Choice": c, "Problem": problem, "Checks": z.Examine(r.Context())})
+	checks := z.Examine(r.Context())
+	view := map[string]any{"Choice": c, "Problem": problem, "Checks": checks}
+	if needsAgent() { // then the form is that check's remedy
+		view["Agents"], view["Checks"] = agentOptions, slices.DeleteFunc(checks, func(check doctor.Check) bool { return check.Name == "agent" })
+	}
+	render(w, status, "ask", view)
 }
 
 // progress starts the service if it does not run yet, and says how far GitHub has come.
 func (z *Wizard) progress(w http.ResponseWriter, r *http.Request) {
-	view := map[string]any{"Install": z.installURL, "Config": z.ConfigFile, "Polling": z.choice.polls(), "Choice": z.choice}
+	view := map[string]any{"Install": z.installURL, "Config": z.ConfigFile, "Polling": z.polls(), "Choice": z.choice}
 	if err := z.start(); err != nil {
 		view["Problem"], view["Saved"] = err, z.saved
 		render(w, http.StatusOK, "stuck", view)
 		return
 	}
 	repos, err := z.host.Repositories(r.Context())
-	z.closed = len(repos) > 0 && (z.choice.polls() || z.delivered.Load())
+	if z.closed = len(repos) > 0 && (z.polls() || z.delivered.Load()); z.closed {
+		err = z.Installed(r.Context())
+	}
 	view["Repos"], view["More"], view["Problem"] = repos[:min(len(repos), 5)], max(len(repos)-5, 0), err
 	view["Delivered"], view["Done"] = z.delivered.Load(), z.closed
 	// Reloading while the person chooses on GitHub would only take the focus off the button.
@@ -154,7 +171,7 @@ func (z *Wizard) progress(w http.ResponseWriter, r *http.Request) {
 
 func (z *Wizard) start() (err error) {
 	if !z.saved {
-		if err := save(z.ConfigFile, *z.app, z.choice); err != nil {
+		if err := z.save(); err != nil {
 			return err
 		}
 		z.saved = true
