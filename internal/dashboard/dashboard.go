@@ -69,6 +69,8 @@ func (d *Dashboard) Handler() http.Handler {
 	get("/signin/{forge}", d.following(d.Door.Begin))
 	get("/signin/{forge}/callback", d.following(d.Door.Finish))
 	post("/signout", d.signOut)
+	// GitHub sends people here after every later installation of the App.
+	get("/setup", func(*visit) error { return errSetUp })
 
 	get("/", d.viewer(d.listPage))
 	get("/trends", d.viewer(d.trendsPage))
@@ -77,6 +79,8 @@ func (d *Dashboard) Handler() http.Handler {
 	get("/runs/{run}/diff", read(d.diffPage))
 	get("/runs/{run}/evidence", read(d.evidencePage))
 	get("/runs/{run}/steps/{step:[0-9]{1,6}}", write(d.stepPage))
+	get("/runs/{run}/stream", read(d.stream))
+	get("/runs/{run}/steps/{step:[0-9]{1,6}}/stream", write(d.stream))
 
 	get(apiRoot+"/runs", d.viewer(d.listJSON))
 	get(apiRoot+"/trends", d.viewer(d.trendsJSON))
@@ -87,8 +91,6 @@ func (d *Dashboard) Handler() http.Handler {
 		get(root+"/runs/{run}/patch", read(d.patch))
 		get(root+"/runs/{run}/evidence.json", read(d.signedEvidence))
 		get(root+"/runs/{run}/blobs/{digest:[0-9a-f]{64}}", read(d.blob))
-		get(root+"/runs/{run}/stream", read(d.stream))
-		get(root+"/runs/{run}/steps/{step:[0-9]{1,6}}/stream", write(d.stream))
 		post(root+"/runs/{run}/{command:abort|retry}", write(d.act))
 	}
 	routes.NotFoundHandler = d.serve(func(*visit) error { return errNoPage })

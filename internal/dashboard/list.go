@@ -57,7 +57,7 @@ type listing struct {
 	Runs []store.Listed `json:"runs"`
 	// Next and Previous are the addresses of other pages.
 	Next     string `json:"next,omitempty"`
-	Previous string `json:"previous,omitempty"`
+	Previous string `json:"-"`
 	State    string `json:"-"`
 	Search   string `json:"-"`
 }
@@ -105,12 +105,4 @@ func (d *Dashboard) listPage(v *visit) error {
 		return err
 	}
 	return v.page("runs", l)
-}
-
-func (d *Dashboard) listJSON(v *visit) error {
-	l, err := d.list(v)
-	if err != nil {
-		return err
-	}
-	return v.json(http.StatusOK, l)
 }

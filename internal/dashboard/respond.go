@@ -39,6 +39,7 @@ func (p *problem) Error() string { return p.Title }
 
 var (
 	errNoPage     = &problem{http.StatusNotFound, "There is no such page", "Check the address, or start from the list of runs."}
+	errSetUp      = &problem{http.StatusNotFound, "Set-up is closed", "proofmill is running. Put the label `proofmill` on an issue to start a run."}
 	errNoRun      = &problem{http.StatusNotFound, "There is no such run", "The address may be wrong, or the run may be in a repository that you cannot read."}
 	errNoFile     = &problem{http.StatusNotFound, "That file is not kept", "The run has not made it, or it was pruned."}
 	errNeedsWrite = &problem{http.StatusForbidden, "This needs write access", "Transcripts, abort and retry are for those who can write to the repository."}

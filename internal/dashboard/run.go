@@ -2,11 +2,8 @@ package dashboard
 
 import (
 	"cmp"
-	"net/http"
 	"time"
 
-	"proofmill/forge"
-	"proofmill/internal/gate"
 	"proofmill/internal/render"
 	"proofmill/internal/run"
 	"proofmill/internal/store"
@@ -100,45 +97,4 @@ func (d *Dashboard) runPage(v *visit) error {
 		return err
 	}
 	return v.page("run", overview{drawGraph(v.run, bars), bars})
-}
-
-// detail is a run in the API. It names its fields, so that no prompt or envelope reaches a reader.
-type detail struct {
-	ID       string        `json:"id"`
-	Forge    string        `json:"forge"`
-	Repo     string        `json:"repository"`
-	Issue    int           `json:"issue,omitempty"`
-	Title    string        `json:"title"`
-	State    run.State     `json:"state"`
-	Waiting  run.Wait      `json:"waiting,omitempty"`
-	Stop     *run.Stop     `json:"stop,omitempty"`
-	Pipeline string        `json:"pipeline"`
-	Node     string        `json:"node,omitempty"`
-	Branch   string        `json:"branch,omitempty"`
-	Head     string        `json:"head,omitempty"`
-	Pull     *forge.Pull   `json:"pull_request,omitempty"`
-	Merged   bool          `json:"merged"`
-	Spent    run.Spend     `json:"spent"`
-	Created  int64         `json:"created"`
-	Updated  int64         `json:"updated"`
-	Steps    []run.Step    `json:"steps"`
-	Plans    []run.Plan    `json:"plans"`
-	Verdict  *gate.Verdict `json:"verdict,omitempty"`
-}
-
-func runJSON(v *visit) error {
-	r := v.run
-	shown := detail{
-		ID: r.ID, Forge: r.Forge, Repo: r.Repo.Name, Issue: r.Issue, Title: r.Brief.Title, State: r.State, Waiting: r.Waiting, Stop: r.Stop,
-		Pipeline: r.PipelineName(), Node: r.Node, Branch: r.Branch, Pull: r.Pull, Merged: r.Merged != "", Spent: r.Spent,
-		Created: r.Created.UnixMilli(), Updated: r.Updated.UnixMilli(),
-		Steps: append([]run.Step{}, r.Steps...), Plans: append([]run.Plan{}, r.Plans...),
-	}
-	if round := r.Round(); round != nil {
-		shown.Verdict = round.Verdict
-	}
-	if round := r.Published(); round != nil {
-		shown.Head = round.Head
-	}
-	return v.json(http.StatusOK, shown)
 }

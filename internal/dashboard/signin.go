@@ -11,10 +11,12 @@ import (
 type signInView struct {
 	Forges        []string
 	Next, Problem string
+	// Home is where the forge sends people back to. Signing in must begin there too, or its cookie is lost.
+	Home string
 }
 
 func (d *Dashboard) signIn(v *visit) error {
-	view := signInView{Forges: d.Door.Forges(), Next: signin.Next(v.Request)}
+	view := signInView{Forges: d.Door.Forges(), Next: signin.Next(v.Request), Home: d.Door.Address(v.Request)}
 	token := v.FormValue("token")
 	if token == "" {
 		return v.page("signin", view)
@@ -31,7 +33,8 @@ func (d *Dashboard) following(leg func(http.ResponseWriter, *http.Request, strin
 	return func(v *visit) error {
 		address, err := leg(v.w, v.Request, mux.Vars(v.Request)["forge"])
 		if err != nil {
-			return v.render(http.StatusUnauthorized, "signin", signInView{d.Door.Forges(), "/", "Signing in did not work: " + err.Error() + "."})
+			view := signInView{d.Door.Forges(), "/", "Signing in did not work: " + err.Error() + ".", d.Door.Address(v.Request)}
+			return v.render(http.StatusUnauthorized, "signin", view)
 		}
 		return v.redirect(address)
 	}

@@ -43,7 +43,8 @@ func (d *Dashboard) stepPage(v *visit) error {
 	if span.Step >= len(bars) {
 		return errNoPage
 	}
-	read, fromEnd := d.Store.StepEvents, v.URL.Query().Has("end")
+	// A step that runs opens where it now is.
+	read, fromEnd := d.Store.StepEvents, v.URL.Query().Has("end") || bars[span.Step].Live && !v.URL.Query().Has("after")
 	if fromEnd {
 		read = d.Store.LastStepEvents
 	}
@@ -60,18 +61,6 @@ func (d *Dashboard) stepPage(v *visit) error {
 		t.After = t.Events[len(t.Events)-1].Seq
 	}
 	return v.page("step", t)
-}
-
-func (d *Dashboard) eventsJSON(v *visit) error {
-	events, err := d.Store.Events(v.Context(), v.run.ID, int64(v.number("after")), eventsPerPage)
-	if err != nil {
-		return err
-	}
-	page := map[string]any{"events": append([]store.Event{}, events...)}
-	if len(events) == eventsPerPage {
-		page["next"] = v.with("after", fmt.Sprint(events[len(events)-1].Seq))
-	}
-	return v.json(http.StatusOK, page)
 }
 
 // stream sends server-sent events: "run" when the record changes, and on a step's route "trace" for each of its events.

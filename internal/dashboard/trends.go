@@ -3,7 +3,6 @@ package dashboard
 import (
 	"cmp"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -133,12 +132,4 @@ func (d *Dashboard) trendsPage(v *visit) error {
 		return err
 	}
 	return v.page("trends", t)
-}
-
-func (d *Dashboard) trendsJSON(v *visit) error {
-	t, err := d.trends(v)
-	if err != nil {
-		return err
-	}
-	return v.json(http.StatusOK, t)
 }

@@ -29,7 +29,7 @@ func (d *Door) client(r *http.Request, forgeName string) (*oauth2.Config, error)
 		return nil, errors.New("there is no sign-in at a forge of that name")
 	}
 	client := *d.options.Providers[forgeName].OAuth()
-	client.RedirectURL = Callback(d.address(r), forgeName)
+	client.RedirectURL = Callback(d.Address(r), forgeName)
 	return &client, nil
 }
 

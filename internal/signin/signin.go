@@ -142,7 +142,7 @@ func (d *Door) write(w http.ResponseWriter, r *http.Request, name string, c clai
 	}
 	http.SetCookie(w, &http.Cookie{
 		Name: name, Value: signed, Path: "/", Expires: c.ExpiresAt.Time,
-		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(d.address(r), "https:"),
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(d.Address(r), "https:"),
 	})
 	return nil
 }
@@ -161,7 +161,8 @@ func (d *Door) read(r *http.Request, name string) (c claims, secret string, err 
 	return c, string(opened), nil
 }
 
-func (d *Door) address(r *http.Request) string {
+// Address is where people reach this service.
+func (d *Door) Address(r *http.Request) string {
 	if d.options.PublicURL != "" {
 		return d.options.PublicURL
 	}

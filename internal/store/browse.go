@@ -21,12 +21,16 @@ type Place struct {
 
 // Places lists the repositories that have runs, each under its latest name.
 func (s *Store) Places(ctx context.Context) ([]Place, error) {
-	rows, err := s.reader.QueryContext(ctx, `SELECT repo, forge, repo_name FROM runs GROUP BY repo, forge, repo_name ORDER BY repo, max(created_at) DESC`)
+	// It hops from one repository to the next along the index, so its cost does not grow with their runs.
+	rows, err := s.reader.QueryContext(ctx, `WITH RECURSIVE known (repo) AS (
+			SELECT min(repo) FROM runs
+			UNION ALL SELECT (SELECT min(repo) FROM runs WHERE repo > known.repo) FROM known WHERE known.repo IS NOT NULL)
+		SELECT runs.repo, forge, repo_name FROM known
+		JOIN runs ON id = (SELECT id FROM runs AS own WHERE own.repo = known.repo ORDER BY created_at DESC LIMIT 1)`)
 	if err != nil {
 		return nil, err
 	}
 	places, err := all(rows, func(p *Place) []any { return []any{&p.Key, &p.Forge, &p.Repo.Name} })
-	places = slices.CompactFunc(places, func(a, b Place) bool { return a.Key == b.Key })
 	for i, place := range places {
 		places[i].Repo.ID, _ = strconv.ParseInt(strings.TrimPrefix(place.Key, place.Forge+"-"), 10, 64) // run.RepoKey wrote it
 	}
