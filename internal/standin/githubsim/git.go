@@ -15,11 +15,12 @@ import (
 	"github.com/gorilla/mux"
 )
 
-// preReceive judges the App's pushes; people's do not come over HTTP.
+// preReceive judges the App's pushes to branches; people's do not come over HTTP.
 const preReceive = `#!/bin/sh
 [ -n "$REMOTE_USER" ] || exit 0
-if [ -n "$REFUSAL" ]; then echo "error: $REFUSAL" >&2; exit 1; fi
-while read -r _ new _; do
+while read -r _ new ref; do
+	case $ref in refs/heads/*) ;; *) continue ;; esac
+	if [ -n "$REFUSAL" ]; then echo "error: $REFUSAL" >&2; exit 1; fi
 	if [ -n "$(git log --format=%H "$new" --not --all -- .github/workflows 2>/dev/null)" ]; then
 		echo 'refusing to allow a GitHub App to create or update a workflow without the workflows permission' >&2
 		exit 1

@@ -1,0 +1,74 @@
+package gitea_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"proofmill/forge"
+	"proofmill/forge/gitea"
+)
+
+const (
+	unlabelled = `"issue": {"number": 1, "labels": [], "pull_request": null}`
+	ourPull    = `"pull_request": {"number": 2, "head": {"ref": "proofmill/x"}}`
+)
+
+var deliveries = []struct {
+	event, fields string
+	want          forge.EventKind
+}{
+	{"issues label_updated", `"issue": {"number": 1, "labels": [{"name": "proofmill"}]}, "changes": {}`, forge.IssueChanged},
+	{"issues label_updated", unlabelled + `, "changes": {"removed_labels": [{"name": "proofmill"}]}`, forge.IssueChanged},
+	{"issues label_updated", unlabelled + `, "changes": {"removed_labels": [{"name": "bug"}]}`, ""},
+	{"issues label_updated", unlabelled, forge.IssueChanged},
+	{"issues label_cleared", unlabelled, forge.IssueChanged},
+	{"issues opened", unlabelled, ""},
+	{"issue_comment created", unlabelled + `, "comment": {"id": 1, "user": {"id": 3, "login": "wren"}, "body": "/approve\r\n"}`, forge.Commented},
+	{"issue_comment created", unlabelled + `, "comment": {"id": 1, "user": {"id": -2, "login": "gitea-actions"}, "body": "/approve"}`, ""},
+	{"pull_request synchronized", ourPull, forge.PullChanged},
+	{"pull_request_rejected reviewed", ourPull, forge.Reviewed},
+	{"pull_request_approved reviewed", ourPull, ""},
+}
+
+func payload(event, fields string) (name string, body []byte) {
+	name, action, _ := strings.Cut(event, " ")
+	return name, fmt.Appendf(nil, `{"action": %q, "repository": {"id": 7}, %s}`, action, fields)
+}
+
+func parse(name string, body []byte) ([]forge.Event, error) {
+	return new(gitea.Forge).Parse(http.Header{"X-Gitea-Event": {name}}, body)
+}
+
+func TestOnlyWhatConcernsUsIsKept(t *testing.T) {
+	for _, d := range deliveries {
+		events, err := parse(payload(d.event, d.fields))
+		var got forge.EventKind
+		for _, event := range events {
+			got += event.Kind
+		}
+		if err != nil || got != d.want {
+			t.Errorf("%s with %s: got %q, want %q; error: %v", d.event, d.fields, got, d.want, err)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for _, d := range deliveries {
+		name, body := payload(d.event, d.fields)
+		f.Add(name, body)
+	}
+	f.Fuzz(func(t *testing.T, name string, body []byte) {
+		events, err := parse(name, body)
+		if err == nil && !json.Valid(body) {
+			t.Error("malformed JSON was accepted")
+		}
+		for _, event := range events {
+			if event.Repo.ID == 0 || event.Number <= 0 {
+				t.Errorf("an event about nothing: %+v", event)
+			}
+		}
+	})
+}

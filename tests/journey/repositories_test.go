@@ -1,0 +1,37 @@
+package journey_test
+
+import (
+	"proofmill/forge"
+	"proofmill/internal/standin"
+	"proofmill/internal/standin/harness"
+)
+
+var repositories = []scenario{
+	{name: "any default branch, and a base with an unusual name", branch: "trunk", play: func(w *world) {
+		const base = "fix/#12-機能"
+		w.push(base, standin.Files{"README": "On the side.\n"})
+		w.push(forge.BranchPrefix+"1-the-greeting-names-nobody", standin.Files{"LEFTOVER": "From long ago.\n"})
+		w.holds(w.planned().Body, "`trunk`")
+		w.ask("---\nbase_branch: \"" + base + "\"\n---\nIt should greet the world.")
+		w.plan(w.issue, 1)
+		w.approve()
+		pull := w.opened()
+		w.equal("the base", pull.Base, base)
+		harness.Must(w.T, w.repo.Merge(writer, pull.Number))
+		w.until("the bot closes the issue, which the forge does not", func() bool { return !w.repo.Issue(w.issue).Open })
+	}},
+	{name: "a repository is renamed while a plan waits", play: func(w *world) {
+		w.planned()
+		w.repo.Rename(owner + "/renamed")
+		w.approve()
+		w.passes(w.opened())
+	}},
+	{name: "an empty repository is explained", empty: true, play: func(w *world) {
+		w.ask("It should greet the world.")
+		w.hears(w.issue, "has no commits")
+		w.calls("planner", 0)
+	}},
+	{name: "large files are pointed out", files: standin.Files{".gitattributes": "*.psd filter=lfs -text\n"}, play: func(w *world) {
+		w.holds(w.planned().Body, "Git LFS files are not fetched")
+	}},
+}

@@ -1,0 +1,12 @@
+package journey_test
+
+import (
+	"slices"
+	"testing"
+)
+
+var onEveryForge = slices.Concat(journeys, approvals, turns, followUps, repositories)
+
+func TestOnGitHub(t *testing.T) { playOnSimulator(t, onEveryForge) }
+
+func TestOnlyOnGitHub(t *testing.T) { playOnSimulator(t, onlyOnGitHub) }

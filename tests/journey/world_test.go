@@ -1,0 +1,156 @@
+// Package journey_test holds the conversation on a forge, with the real service and a scripted agent.
+//
+// A scenario does and sees only what people on the forge can, so the same one
+// runs on the GitHub simulator and on a real Gitea.
+package journey_test
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"proofmill/forge"
+	"proofmill/internal/standin"
+	"proofmill/internal/standin/githubsim"
+	"proofmill/internal/standin/harness"
+)
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+// The people: the repository's owner, two writers, and a reader who files the issues.
+const (
+	owner  = "olive"
+	writer = "wren"
+	second = "wade"
+	reader = "rosa"
+)
+
+// repository is what people can do on both forges.
+type repository interface {
+	Grant(login, role string)
+	Rename(name string)
+	Labels() []string
+	OpenIssue(by, title, body string, labels ...string) int
+	EditIssue(by string, number int, body string)
+	Label(by string, number int, label string)
+	Unlabel(by string, number int, label string)
+	Close(by string, number int)
+	DeleteIssue(by string, number int)
+	Block(number, blocker int)
+	Issue(number int) forge.Issue
+	Comment(by string, number int, body string) int64
+	EditComment(by string, id int64, body string)
+	Comments(number int) []forge.Comment
+	Reacted(commentID int64) bool
+	Push(by, branch string, files standin.Files) (string, error)
+	Clone(branch, dir string) error
+	OpenPull(by string, proposal forge.Proposal) int
+	Review(number int, review forge.Review)
+	Merge(by string, number int) error
+	Pulls() []standin.Pull
+	Checks(head string) []forge.Check
+	FailCI(head, job, log string)
+}
+
+type scenario struct {
+	name string
+	play func(*world)
+	// files are added to the project, or with empty set there are none.
+	files standin.Files
+	empty bool
+	// branch is the default one, if not main.
+	branch string
+	// reconciles has the service ask for changes often. The others show that deliveries are enough.
+	reconciles bool
+}
+
+func (s scenario) seed() (branch string, files standin.Files) {
+	if branch = s.branch; branch == "" {
+		branch = "main"
+	}
+	if !s.empty {
+		files = harness.Project()
+		maps.Copy(files, s.files)
+	}
+	return branch, files
+}
+
+// world is one repository, with a service of its own.
+type world struct {
+	*testing.T
+	repo    repository
+	bot     string
+	agent   *harness.Agent
+	service *harness.Service
+	issue   int
+	// sim and github are set only on the simulator.
+	sim    *githubsim.Sim
+	github *githubsim.Repo
+}
+
+func simulator(t *testing.T) (sim *githubsim.Sim, config string) {
+	sim, err := githubsim.Start(t.TempDir())
+	harness.Must(t, err)
+	t.Cleanup(func() {
+		if err := sim.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	config, err = sim.Config(t.TempDir())
+	harness.Must(t, err)
+	return sim, config
+}
+
+func playOnSimulator(t *testing.T, scenarios []scenario) {
+	t.Parallel()
+	for _, s := range scenarios {
+		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
+			sim, config := simulator(t)
+			branch, files := s.seed()
+			repo, err := sim.CreateRepo(owner+"/greeter", branch, files)
+			harness.Must(t, err)
+			w := &world{T: t, repo: repo, bot: githubsim.Bot, sim: sim, github: repo}
+			w.serveScripted(s, config)
+			w.sim.DeliverTo(w.service.URL + "/webhook/github")
+			s.play(w)
+		})
+	}
+}
+
+func (w *world) serveScripted(s scenario, config string) {
+	w.agent = harness.NewAgent(w.T)
+	if config += w.agent.Config("none"); s.reconciles {
+		config += "reconcile: 1s\n"
+	}
+	w.serve(harness.NewService(w.T, config))
+}
+
+func (w *world) serve(service *harness.Service) {
+	w.repo.Grant(writer, "write")
+	w.repo.Grant(second, "write")
+	w.service = service
+	w.Cleanup(w.showThreads)
+	service.Start()
+	w.until("the bot has made its label", func() bool { return slices.Contains(w.repo.Labels(), forge.Label) })
+}
+
+func (w *world) showThreads() {
+	if !w.Failed() || w.issue == 0 {
+		return
+	}
+	numbers := []int{w.issue}
+	for _, pull := range w.repo.Pulls() {
+		numbers = append(numbers, pull.Number)
+	}
+	for _, number := range numbers {
+		for _, c := range w.repo.Comments(number) {
+			w.Logf("#%d, %s: %.900s", number, c.Author.Login, c.Body)
+		}
+	}
+}
+
+func (w *world) until(what string, holds func() bool) {
+	w.Helper()
+	harness.Until(w.T, what, holds)
+}
