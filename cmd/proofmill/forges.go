@@ -2,6 +2,8 @@ package main
 
 import (
 	"errors"
+	"maps"
+	"slices"
 
 	"proofmill/forge/gitea"
 	"proofmill/forge/github"
@@ -29,7 +31,7 @@ var adapters = map[string]func(config.Forge, budget.Budget) (adapter, error){
 
 // openForges returns an adapter for each forge of the config, in order. It calls none of them.
 func openForges(cfg config.Config, shared budget.Budget) ([]adapter, error) {
-	if err := cfg.ReadSecrets(); err != nil {
+	if err := errors.Join(cfg.CheckKinds(slices.Sorted(maps.Keys(adapters))), cfg.ReadSecrets()); err != nil {
 		return nil, err
 	}
 	opened := make([]adapter, len(cfg.Forges))

@@ -15,7 +15,7 @@ import (
 	"proofmill/internal/yamlfile"
 )
 
-// The kinds of forge.
+// The kinds of forge that have keys of their own.
 const (
 	GitHub = "github"
 	Gitea  = "gitea"
@@ -83,8 +83,6 @@ func (c Config) checkForge(i int) error {
 			problems = append(problems, c.file.At("forges", i, key).Problem(cause, remedy))
 		}
 	}
-	kinds := []string{GitHub, Gitea}
-	fail(!slices.Contains(kinds, f.Kind), "kind", fmt.Sprintf("unknown kind of forge %q", f.Kind), yamlfile.Suggest(f.Kind, kinds))
 	taken := f.Name == run.LocalForge || slices.ContainsFunc(c.Forges[:i], func(other Forge) bool { return other.Name == f.Name })
 	fail(taken, "name", fmt.Sprintf("the name %q is taken", f.Name), "give each forge its own")
 	fail(f.Name != "" && !forgeName.MatchString(f.Name), "name", "the name cannot stand in /webhook/NAME", "use letters, digits and hyphens")
@@ -95,6 +93,17 @@ func (c Config) checkForge(i int) error {
 	fail(f.Poll <= 0 && f.WebhookSecretFile == "", "webhook_secret_file",
 		"a forge that takes deliveries needs a webhook secret", "add webhook_secret_file, or poll: 30s to do without deliveries")
 	fail((f.ClientID == "") != (f.ClientSecretFile == ""), "client_id", "sign-in needs client_id and client_secret_file", "set both or neither")
+	return errors.Join(problems...)
+}
+
+// CheckKinds reports each forge whose kind is not among the known ones.
+func (c Config) CheckKinds(known []string) error {
+	var problems []error
+	for i, f := range c.Forges {
+		if !slices.Contains(known, f.Kind) {
+			problems = append(problems, c.file.At("forges", i, "kind").Problem(fmt.Sprintf("unknown kind of forge %q", f.Kind), yamlfile.Suggest(f.Kind, known)))
+		}
+	}
 	return errors.Join(problems...)
 }
 
