@@ -38,15 +38,8 @@ func (rn *Runner) Begin(ctx context.Context, asked Local) (run.Run, error) {
 // Advance works on one local run, and on no other, until it ends or waits for a person.
 // If ctx ends first, the run can be advanced again from its last finished node.
 func (rn *Runner) Advance(ctx context.Context, id string) (run.Run, error) {
-	for deadline := time.Now().Add(rn.config.Lease); ; {
-		lease, err := rn.store.LeaseRun(ctx, id, rn.config.Lease)
-		if errors.Is(err, store.ErrNotFound) {
-			// A process that was killed holds its lease until that lapses.
-			if err = sleep(ctx, time.Second/4); err == nil && time.Now().Before(deadline) {
-				continue
-			}
-			return run.Run{}, errors.Join(err, errors.New("another process is working on this run"))
-		}
+	for {
+		lease, err := rn.awaitLease(ctx, id)
 		if err == nil {
 			err = rn.advance(ctx, lease, nil)
 		}
@@ -59,6 +52,19 @@ func (rn *Runner) Advance(ctx context.Context, id string) (run.Run, error) {
 		}
 		if err := sleep(ctx, time.Until(r.Due)); err != nil {
 			return r, err
+		}
+	}
+}
+
+// awaitLease outwaits a process that was killed, which holds its lease until that lapses.
+func (rn *Runner) awaitLease(ctx context.Context, id string) (store.Lease, error) {
+	for deadline := time.Now().Add(rn.config.Lease); ; {
+		lease, err := rn.store.LeaseRun(ctx, id, rn.config.Lease)
+		if !errors.Is(err, store.ErrNotFound) {
+			return lease, err
+		}
+		if err = sleep(ctx, time.Second/4); err != nil || time.Now().After(deadline) {
+			return lease, errors.Join(err, errors.New("another process is working on this run"))
 		}
 	}
 }

@@ -102,14 +102,20 @@ func (s *station) queue(ctx context.Context, repo forge.Repo, briefs []brief.Bri
 		}
 	}
 	for i, b := range briefs {
-		for _, name := range b.DependsOn {
-			if other, found := brief.Find(briefs, name); !finished[other.Path] && (queue[i].Status == ready || queue[i].Status == blocked) {
-				if !found {
-					name += " (no such brief)"
-				}
-				queue[i].Status, queue[i].WaitsFor = blocked, append(queue[i].WaitsFor, name)
-			}
+		if open := unfinished(b.DependsOn, briefs, finished); len(open) > 0 && queue[i].Status == ready {
+			queue[i].Status, queue[i].WaitsFor = blocked, open
 		}
 	}
 	return queue, nil
+}
+
+func unfinished(names []string, briefs []brief.Brief, finished map[string]bool) (open []string) {
+	for _, name := range names {
+		if other, found := brief.Find(briefs, name); !found {
+			open = append(open, name+" (no such brief)")
+		} else if !finished[other.Path] {
+			open = append(open, name)
+		}
+	}
+	return open
 }

@@ -139,14 +139,21 @@ func Items(body string, heading *regexp.Regexp) []string {
 			}
 			under = heading.MatchString(title) || (under && node.Kind() == ast.KindParagraph)
 		case ast.KindList:
-			for item := node.FirstChild(); under && item != nil; item = item.NextSibling() {
-				if first := item.FirstChild(); first != nil && first.Lines().Len() > 0 {
-					items = append(items, oneLine(string(first.Lines().Value(source))))
-				}
+			if under {
+				items = append(items, firstLines(node, source)...)
 			}
 		}
 	}
 	return items
+}
+
+func firstLines(list ast.Node, source []byte) (lines []string) {
+	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
+		if first := item.FirstChild(); first != nil && first.Lines().Len() > 0 {
+			lines = append(lines, oneLine(string(first.Lines().Value(source))))
+		}
+	}
+	return lines
 }
 
 // Title returns the text of the heading that body starts with, if it does.
