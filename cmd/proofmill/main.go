@@ -44,6 +44,9 @@ type commandLine struct {
 	Verify   verifyCommand   `cmd:"" group:"Check" help:"Check a run's signed evidence."`
 
 	Serve      serveCommand      `cmd:"" group:"Operate" help:"Run the service."`
+	Backup     backupCommand     `cmd:"" group:"Operate" help:"Copy the database to a file, also while serving."`
+	Restore    restoreCommand    `cmd:"" group:"Operate" help:"Fill an empty database from a backup."`
+	Migrate    migrateCommand    `cmd:"" group:"Operate" help:"Move an installation from SQLite to Postgres."`
 	Schema     schemaCommand     `cmd:"" group:"Operate" help:"Print a JSON Schema for editors."`
 	Completion completionCommand `cmd:"" group:"Operate" help:"Print a shell's completion script."`
 }

@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
 	"time"
 
 	"github.com/gorilla/mux"
@@ -16,6 +15,7 @@ import (
 	"proofmill/internal/budget"
 	"proofmill/internal/config"
 	"proofmill/internal/live"
+	"proofmill/internal/metrics"
 	"proofmill/internal/signin"
 	"proofmill/webhook"
 )
@@ -24,6 +24,7 @@ type serveCommand struct {
 	installation
 	Listen string `default:"127.0.0.1:8080" env:"PROOFMILL_LISTEN" placeholder:"ADDR" help:"The address to listen on."`
 	Role   string `default:"all" enum:"all,intake,worker" help:"In a fleet: intake only takes deliveries and serves pages; worker only does the work."`
+	telemetry
 }
 
 func (serveCommand) Help() string {
@@ -38,6 +39,8 @@ type service struct {
 	redis  *redis.Client
 	routes *mux.Router
 	access signin.Options
+	// metrics is nil unless they were asked for.
+	metrics *metrics.Metrics
 	// delivered hears of each delivery whose signature is right.
 	delivered func()
 	stopWork  func() error
@@ -48,7 +51,7 @@ func (c serveCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	log := slog.New(slog.NewTextHandler(os.Stderr, nil))
+	log := c.logger()
 	if cfg.Path == "" {
 		return c.setUp(ctx, log)
 	}
@@ -101,6 +104,7 @@ func openRedis(cfg config.Config) (*redis.Client, error) {
 	if err != nil {
 		return nil, errors.New("redis is not an address; write redis://HOST:PORT")
 	}
+	options.ContextTimeoutEnabled = true // else a server that hangs holds up every call to a forge
 	return redis.NewClient(options), nil
 }
 
@@ -125,6 +129,9 @@ func (c serveCommand) route(ctx context.Context, s *service) (err error) {
 	hub := live.New(ctx, s.redis)
 	s.store.Changed = hub.Changed
 	if s.access, err = s.sharedAccess(ctx); err != nil {
+		return err
+	}
+	if err := c.serveMetrics(s); err != nil {
 		return err
 	}
 	s.routes = probes(s.store.Ping)
@@ -153,9 +160,13 @@ func (o overheard) Parse(header http.Header, payload []byte) ([]forge.Event, err
 
 func (c serveCommand) connect(ctx context.Context, s *service, settings config.Forge, host adapter) error {
 	if settings.WebhookSecret != "" && c.Role != "worker" {
-		s.routes.Handle("/webhook/"+settings.Name, webhook.Handler(overheard{host, s}, settings.WebhookSecret, func(deliveryID string, events []forge.Event) error {
+		deliveries := webhook.Handler(overheard{host, s}, settings.WebhookSecret, func(deliveryID string, events []forge.Event) error {
 			return s.Receive(settings.Name, deliveryID, events)
-		})).Methods(http.MethodPost)
+		})
+		if s.metrics != nil {
+			deliveries = s.metrics.CountDeliveries(settings.Name, deliveries)
+		}
+		s.routes.Handle("/webhook/"+settings.Name, deliveries).Methods(http.MethodPost)
 	}
 	return s.Connect(ctx, settings.Name, host, settings.Poll)
 }
@@ -164,7 +175,9 @@ func probes(ready func(context.Context) error) *mux.Router {
 	routes := mux.NewRouter()
 	routes.HandleFunc("/healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
 	routes.HandleFunc("/readyz", func(w http.ResponseWriter, request *http.Request) {
-		if ready(request.Context()) != nil {
+		ctx, cancel := context.WithTimeout(request.Context(), 3*time.Second)
+		defer cancel()
+		if ready(ctx) != nil {
 			http.Error(w, "the database does not answer, or set-up is not finished", http.StatusServiceUnavailable)
 			return
 		}
