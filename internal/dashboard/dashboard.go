@@ -57,7 +57,9 @@ type visit struct {
 type handler func(*visit) error
 
 // Handler serves every page, and the API.
-func (d *Dashboard) Handler() http.Handler {
+func (d *Dashboard) Handler() http.Handler { return Guard(d.routes()) }
+
+func (d *Dashboard) routes() *mux.Router {
 	routes := mux.NewRouter()
 	get := func(path string, h handler) { routes.Handle(path, d.serve(h)).Methods(http.MethodGet, http.MethodHead) }
 	post := func(path string, h handler) { routes.Handle(path, d.serve(h)).Methods(http.MethodPost) }
@@ -94,7 +96,7 @@ func (d *Dashboard) Handler() http.Handler {
 		post(root+"/runs/{run}/{command:abort|retry}", write(d.act))
 	}
 	routes.NotFoundHandler = d.serve(func(*visit) error { return errNoPage })
-	return Guard(routes)
+	return routes
 }
 
 // Policy is the content security policy, up to the addresses that forms may post to.
