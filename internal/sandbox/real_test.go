@@ -91,7 +91,7 @@ func TestAsAnOrdinaryUser(t *testing.T) {
 	check(t, err)
 	check(t, os.Chown(home, user, user))
 	cmd := exec.CommandContext(t.Context(), write(t, home+"/tests", string(program)), "-test.skip=Inside$|Registries$")
-	cmd.Dir, cmd.Env = home, []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "CI=" + os.Getenv("CI")}
+	cmd.Dir, cmd.Env = home, []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "PROOFMILL_TEST_STRICT=" + os.Getenv("PROOFMILL_TEST_STRICT")}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: user, Gid: user}}
 	if output, err := cmd.CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, output)

@@ -1,7 +1,7 @@
 // Package testenv finds what a test needs from the machine.
 //
-// Something missing skips the test on a developer's machine and fails it in
-// CI, so that a green CI run never hides a test that did not run.
+// Something missing skips the test. Under PROOFMILL_TEST_STRICT, which .ci/run sets,
+// it fails it, so that a green CI run never hides a test that did not run.
 package testenv
 
 import (
@@ -61,7 +61,7 @@ func Root(t testing.TB) string {
 // Missing ends a test that cannot run here.
 func Missing(t testing.TB, reason string) {
 	t.Helper()
-	if os.Getenv("CI") != "" {
+	if os.Getenv("PROOFMILL_TEST_STRICT") != "" {
 		t.Fatalf("CI must be able to run this test: %s", reason)
 	}
 	t.Skip(reason)
