@@ -20,18 +20,22 @@ type Service struct {
 	// Args and Env are added to what the process gets.
 	Args, Env []string
 
-	t       testing.TB
-	dir     string
-	address string
-	process *os.Process
-	ended   chan error
+	t          testing.TB
+	dir        string
+	configFile string
+	address    string
+	process    *os.Process
+	ended      chan error
 }
 
-// NewService starts nothing yet. Its log is shown if the test fails.
+// NewService starts nothing yet; with an empty config it has none. Its log is shown if the test fails.
 func NewService(t testing.TB, config string) *Service {
 	t.Helper()
 	s := &Service{t: t, dir: Dir(t), address: "127.0.0.1:0"}
 	Must(t, standin.Files{"config.yml": config, "home/.keep": ""}.Write(s.dir))
+	if config != "" {
+		s.configFile = filepath.Join(s.dir, "config.yml")
+	}
 	t.Cleanup(func() {
 		if s.Kill(); t.Failed() {
 			t.Logf("the service's log:\n%s", s.Log())
@@ -43,7 +47,10 @@ func NewService(t testing.TB, config string) *Service {
 // Command is a subcommand on the service's config and data.
 func (s *Service) Command(args ...string) *exec.Cmd {
 	s.t.Helper()
-	cmd := exec.Command(Binary(s.t), append(args, "--config", filepath.Join(s.dir, "config.yml"), "--data", filepath.Join(s.dir, "data"))...)
+	if s.configFile != "" {
+		args = append(args, "--config", s.configFile)
+	}
+	cmd := exec.Command(Binary(s.t), append(args, "--data", filepath.Join(s.dir, "data"))...)
 	cmd.Dir, cmd.Env = s.dir, append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + filepath.Join(s.dir, "home")}, s.Env...)
 	return cmd
 }
