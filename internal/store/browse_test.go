@@ -1,0 +1,79 @@
+package store_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"proofmill/forge"
+	"proofmill/internal/run"
+	"proofmill/internal/standin/harness"
+	"proofmill/internal/standin/pastruns"
+	"proofmill/internal/store"
+)
+
+func TestBrowsingOnSQLite(t *testing.T) { browse(t, pastruns.Open(t, "", t.TempDir())) }
+
+func browse(t *testing.T, db *store.Store) {
+	if places, err := db.Places(t.Context()); err != nil || len(places) > 0 {
+		t.Errorf("an empty store has the places %v, %v", places, err)
+	}
+	pager, shop := forge.Repo{ID: 1, Name: "acme/pager"}, forge.Repo{ID: 20, Name: "acme/shop"}
+	for _, spec := range []pastruns.Spec{
+		{ID: "new", Repo: pager, Issue: 1, Mark: " by 100%", Merged: true, FirstTry: true},
+		{ID: "old", Repo: forge.Repo{ID: 1, Name: "acme/former"}, Issue: 2, Age: 90 * time.Hour},
+		{ID: "waits", Repo: shop, Issue: 3, State: run.Waiting, Age: 99 * time.Hour},
+	} {
+		pastruns.AddWhole(t, db, spec)
+	}
+	places, err := db.Places(t.Context())
+	if got := fmt.Sprint(places, err); got != fmt.Sprint([]store.Place{{Key: "github-1", Forge: "github", Repo: pager}, {Key: "github-20", Forge: "github", Repo: shop}}, nil) {
+		t.Errorf("the places are %s", got)
+	}
+	browseLists(t, db)
+
+	cohorts, err := db.Cohorts(t.Context(), store.Filter{Repos: []string{"github-1"}, Since: time.Now().Add(-time.Hour)})
+	if err != nil || len(cohorts) != 1 {
+		t.Fatalf("the cohorts are %v, %v", cohorts, err)
+	}
+	newest, err := db.Run(t.Context(), "new")
+	harness.Must(t, err)
+	want := store.Cohort{Day: newest.Created.Unix() / 86400, RepoKey: "github-1", Pipeline: "default", Model: "claude", State: run.Accepted, Runs: 1, Published: 1, Merged: 1, USD: 1}
+	if cohorts[0] != want {
+		t.Errorf("the cohort is %+v, want %+v", cohorts[0], want)
+	}
+	if updated, err := db.Updated(t.Context(), "new"); err != nil || updated != newest.Updated.UnixMilli() {
+		t.Errorf("it was updated at %d, %v", updated, err)
+	}
+	last, err := db.LastStepEvents(t.Context(), store.Span{Run: "old", Step: 1, After: 1}, 2)
+	if err != nil || len(last) != 2 || last[0].Kind != "envelope" || last[1].Kind != "passed" {
+		t.Errorf("the last events are %v, %v", last, err)
+	}
+}
+
+func browseLists(t *testing.T, db *store.Store) {
+	both := []string{"github-1", "github-20"}
+	for _, tc := range []struct {
+		filter store.Filter
+		offset int
+		want   string
+	}{
+		{store.Filter{}, 0, "[]"},
+		{store.Filter{Repos: both}, 0, "[waits new old]"},
+		{store.Filter{Repos: both}, 2, "[old]"},
+		{store.Filter{Repos: both[:1], State: "accepted"}, 0, "[new old]"},
+		{store.Filter{Repos: both, Search: "RANGE shop#3"}, 0, "[waits]"},
+		{store.Filter{Repos: both, Search: "%"}, 0, "[new]"},
+		{store.Filter{Repos: both, Search: "_ ! ' \x00\xff"}, 0, "[]"},
+	} {
+		runs, err := db.List(t.Context(), tc.filter, tc.offset, 10)
+		harness.Must(t, err)
+		var ids []string
+		for _, r := range runs {
+			ids = append(ids, r.ID)
+		}
+		if fmt.Sprint(ids) != tc.want {
+			t.Errorf("%+v from %d lists %v, want %s", tc.filter, tc.offset, ids, tc.want)
+		}
+	}
+}
