@@ -2,10 +2,12 @@
 package cli_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -33,21 +35,21 @@ func runScripts(t *testing.T, dir string) {
 	}
 	testscript.Run(t, testscript.Params{
 		Dir: dir, RequireExplicitExec: true, RequireUniqueNames: true,
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"repo": makeRepo, "exits": exits, "save": save},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"repo": makeRepo, "exits": exits, "save": save, "examples": examples},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
 			env.Setenv("PROOFMILL_CONFIG", filepath.Join(env.WorkDir, "config.yml"))
 			env.Setenv("PROOFMILL_DATA", filepath.Join(env.WorkDir, "data"))
 			env.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(env.WorkDir, "gitconfig"))
 			env.Setenv("ROOT", testenv.Root(t))
-			return addMissing(env.WorkDir, common, sandbox)
+			return errors.Join(addMissing(env.WorkDir, common), addSandbox(env.WorkDir, sandbox))
 		},
 	})
 }
 
-// addMissing writes the common files that a script does not bring itself.
-func addMissing(dir string, common *txtar.Archive, sandbox string) error {
-	for _, file := range common.Files {
+// addMissing writes the files that a script does not bring itself.
+func addMissing(dir string, archive *txtar.Archive) error {
+	for _, file := range archive.Files {
 		path := filepath.Join(dir, file.Name)
 		if _, err := os.Stat(path); err == nil {
 			continue
@@ -59,6 +61,10 @@ func addMissing(dir string, common *txtar.Archive, sandbox string) error {
 			return err
 		}
 	}
+	return nil
+}
+
+func addSandbox(dir, sandbox string) error {
 	config, err := os.OpenFile(filepath.Join(dir, "config.yml"), os.O_APPEND|os.O_WRONLY, 0)
 	if err != nil {
 		return err
@@ -98,4 +104,20 @@ func save(ts *testscript.TestScript, _ bool, fields []string) {
 		value, _, _ := strings.Cut(rest, "\"")
 		ts.Setenv(strings.ToUpper(field), value)
 	}
+}
+
+var example = regexp.MustCompile("(?s)```(?:sh\n|yaml\n# (\\.proofmill/\\S+)\n)(.*?)```")
+
+// examples writes out the files that a page of the manual shows, and its shell commands as $WORK/examples.sh.
+func examples(ts *testscript.TestScript, _ bool, args []string) {
+	files, script := &txtar.Archive{}, ""
+	for _, found := range example.FindAllStringSubmatch(ts.ReadFile(filepath.Join(ts.Getenv("ROOT"), args[0])), -1) {
+		if found[1] == "" {
+			script += found[2]
+		} else {
+			files.Files = append(files.Files, txtar.File{Name: found[1], Data: []byte(found[2])})
+		}
+	}
+	ts.Check(addMissing(ts.MkAbs("."), files))
+	ts.Check(os.WriteFile(filepath.Join(ts.Getenv("WORK"), "examples.sh"), []byte(script), 0o644))
 }
