@@ -1,0 +1,91 @@
+//go:build integration
+
+package browser_test
+
+import (
+	"bufio"
+	"fmt"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"proofmill/forge"
+	"proofmill/internal/run"
+	"proofmill/internal/standin/harness"
+	"proofmill/internal/standin/pastruns"
+	"proofmill/internal/store"
+)
+
+// view starts "proofmill view", and returns the link that it prints.
+func view(t *testing.T, data string) string {
+	t.Helper()
+	cmd := exec.Command(harness.Binary(t), "view", "--no-open", "--data", data)
+	cmd.Env = []string{}
+	out, err := cmd.StdoutPipe()
+	harness.Must(t, err)
+	harness.Must(t, cmd.Start())
+	t.Cleanup(func() {
+		harness.Must(t, cmd.Process.Signal(syscall.SIGTERM))
+		harness.Must(t, cmd.Wait())
+	})
+	link, err := bufio.NewReader(out).ReadString('\n')
+	harness.Must(t, err)
+	return strings.TrimSpace(link)
+}
+
+func addHistory(t *testing.T, db *store.Store) {
+	repos := []forge.Repo{{ID: 1, Name: "acme/pager"}, {ID: 2, Name: "acme/shop"}}
+	for i, state := range []run.State{run.Accepted, run.Running, run.Waiting, run.Refused, run.Failed, run.Aborted} {
+		pastruns.AddWhole(t, db, pastruns.Spec{ID: string(state), Repo: repos[0], Issue: 2*i + 1, State: state, Model: "large", Age: time.Duration(i) * time.Minute})
+	}
+	for i := range 60 {
+		pastruns.Add(t, db, pastruns.Spec{
+			ID: fmt.Sprint("old-", i), Repo: repos[i%2], Issue: 20 + 2*i, Model: []string{"large", "small"}[i%3%2],
+			FirstTry: i%5 < 3, Merged: i%7 < 5, Age: time.Duration(i*i) * 11 * time.Minute,
+		})
+	}
+	for _, name := range []string{"strict", "sdd", "refactor", "release"} {
+		pastruns.Add(t, db, pastruns.Spec{ID: name, Repo: repos[1], Pipeline: name, State: run.Failed, Age: time.Hour})
+	}
+	hostile := " <script>document.title='taken'</script><img src=x>" + strings.Repeat("W", 120)
+	pastruns.AddWhole(t, db, pastruns.Spec{ID: "hostile", Repo: forge.Repo{ID: 3, Name: "acme/" + strings.Repeat("w", 90)}, Mark: hostile, Age: 9 * time.Hour})
+}
+
+func TestViewShowsEveryPageAtEveryWidth(t *testing.T) {
+	t.Parallel()
+	data := t.TempDir()
+	db := pastruns.Open(t, "", data)
+	link, b := view(t, data), newTab(t)
+	home, _, _ := strings.Cut(link, "/signin")
+	b.open(home)
+	b.sees("Open the link that proofmill printed")
+	b.look("signin-token")
+	b.open(link + "&next=/trends")
+	b.sees("No runs in this time")
+	b.look("trends-empty")
+
+	addHistory(t, db)
+	paths := []string{"/", "/trends", "/runs/running/diff", "/runs/running/evidence"}
+	for _, id := range []string{"running", "waiting", "refused", "aborted", "strict", "sdd", "refactor", "release"} {
+		paths = append(paths, "/runs/"+id)
+	}
+	for _, page := range []string{"", "/plan", "/diff", "/evidence", "/steps/1"} {
+		paths = append(paths, "/runs/accepted"+page, "/runs/hostile"+page)
+	}
+	for _, path := range paths {
+		b.open(home + path)
+		b.until("document.title.endsWith('· proofmill') && document.scripts.length === 1")
+		b.look("page" + strings.ReplaceAll(path, "/", "-"))
+	}
+
+	b.open(home + "/runs/accepted/evidence")
+	b.read(find(".shots img") + ".scrollIntoView()")
+	b.until(find(".shots img") + ".naturalWidth === 320")
+	b.open(home)
+	b.fill("q", "no such words")
+	b.click(".filters button")
+	b.sees("No run matches")
+	b.look("runs-no-match")
+}
