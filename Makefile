@@ -1,8 +1,9 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 BUILD := CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)"
 AGENT ?= scripted
+SEED ?= 1
 
-.PHONY: bench build demo lint test
+.PHONY: bench build demo dist faults lint test
 
 build:
 	$(BUILD) -o bin/proofmill ./cmd/proofmill
@@ -21,3 +22,18 @@ lint:
 # It needs Linux, bubblewrap and Node, and fetches Probot from npm. ONLY=NAME measures one part.
 bench:
 	go test -tags bench -run '^$$' -bench 'Table/$(ONLY)' -benchtime 1x -timeout 30m ./tests/bench
+
+# The fault tests at full length. They need Postgres and Redis installed.
+faults:
+	go test -tags integration -count 1 -v -timeout 60m ./tests/faults -seed $(SEED) -kills 230 -issues 200 -repositories 20
+
+dist:
+	rm -rf dist
+	set -e; for arch in amd64 arm64; do \
+		name=proofmill_$(VERSION)_linux_$$arch; \
+		GOOS=linux GOARCH=$$arch $(BUILD) -o dist/$$name/proofmill ./cmd/proofmill; \
+		cp -R LICENSE README.md CONTRIBUTING.md app.yml docs deploy/proofmill.service dist/$$name; \
+		tar -C dist --owner=0 --group=0 -czf dist/$$name.tar.gz $$name; \
+		rm -r dist/$$name; \
+	done
+	cd dist && sha256sum *.tar.gz >SHA256SUMS
