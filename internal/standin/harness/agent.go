@@ -45,10 +45,10 @@ const (
 	Approval  = `{"summary": "It does what was asked", "verdict": "approve"}`
 )
 
-// The sandbox lets no call be recorded; there the script goes on without.
+// The sandbox lets no call be recorded; there the script goes on without. In a long test, process ids come round again.
 const agentScript = `#!/bin/sh
 here=${0%/*} role=$PROOFMILL_ROLE
-record=$here/calls/$role.$PROOFMILL_ATTEMPT.$$
+record=$here/calls/$role.$PROOFMILL_ATTEMPT.$(date +%s).$$
 { cat >"$record.part" && mv "$record.part" "$record"; } 2>/dev/null
 while [ -e "$here/hold-$role" ]; do sleep 0.05; done
 . "$here/$role"
