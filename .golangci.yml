@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [integration, bench]
+  build-tags: [integration, bench, fixture]
 linters:
   default: standard
   enable: [bodyclose, depguard, errorlint, misspell, nolintlint, rowserrcheck, unconvert]
