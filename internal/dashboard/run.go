@@ -61,7 +61,8 @@ func (d *Dashboard) bars(v *visit) (bars []bar, err error) {
 	}
 	// A node that runs, or was cut short, has events but no step yet.
 	unfinished := bar{Step: run.Step{Node: v.run.Node, Started: v.run.Updated, Ended: time.Now()}, Index: len(bars), Live: true}
-	if v.run.State == run.Aborted || v.run.State == run.Failed {
+	switch v.run.State {
+	case run.Aborted, run.Failed:
 		events, err := d.Store.StepEvents(v.Context(), store.Span{Run: v.run.ID, Step: len(bars)}, 1)
 		if err != nil {
 			return nil, err
@@ -71,7 +72,7 @@ func (d *Dashboard) bars(v *visit) (bars []bar, err error) {
 				Node: first.Text, Started: time.UnixMilli(first.At), Ended: v.run.Updated, Failed: true, Summary: "It did not finish.",
 			}})
 		}
-	} else if v.run.State == run.Running {
+	case run.Running:
 		bars = append(bars, unfinished)
 	}
 	total, from := time.Millisecond, 0.0
