@@ -82,10 +82,10 @@ func (s *station) outcome(ctx context.Context, r run.Run) (outcome, error) {
 // describe words how a run stands, and what to do next.
 func (s *station) describe(r run.Run) (string, error) {
 	view := s.tools.Site.View(r).ForTerminal()
-	switch {
-	case r.Waiting == run.ForApproval:
+	switch r.Waiting {
+	case run.ForApproval:
 		return view.About(r.Plan()).Render("plan")
-	case r.Waiting == run.ForAnswers:
+	case run.ForAnswers:
 		return view.Render("questions")
 	}
 	return view.Render("outcome")

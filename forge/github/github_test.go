@@ -57,13 +57,13 @@ func (f fixture) equal(got, want any) {
 	}
 }
 
-func (f fixture) unavailable(_ any, err error) *forge.UnavailableError {
+func (f fixture) unavailable(_ any, err error) (retryAfter time.Duration) {
 	f.Helper()
 	outage, ok := errors.AsType[*forge.UnavailableError](err)
 	if !ok {
 		f.Fatalf("the error is not one to wait out: %v", err)
 	}
-	return outage
+	return outage.RetryAfter
 }
 
 func (f fixture) gone(_ any, err error) {
@@ -109,7 +109,7 @@ func TestALimitPausesTheWholeInstallation(t *testing.T) {
 			must(f.app.Issue(t.Context(), f.issue))
 			f.equal(f.app.Quota(), map[int64]int{githubsim.Installation: 4998})
 			f.fail(fault)
-			if wait := f.unavailable(f.app.PostComment(t.Context(), f.issue, "x")).RetryAfter; wait < time.Minute {
+			if wait := f.unavailable(f.app.PostComment(t.Context(), f.issue, "x")); wait < time.Minute {
 				t.Errorf("RetryAfter is %s", wait)
 			}
 			f.sim.Intercept(nil)

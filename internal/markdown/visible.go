@@ -111,12 +111,12 @@ func shownVerbatim(source []byte) []text.Segment {
 		if !entering {
 			return ast.WalkContinue, nil
 		}
-		switch node.(type) {
+		switch node := node.(type) {
 		case *ast.FencedCodeBlock, *ast.CodeBlock:
 			spans = append(spans, node.Lines().Sliced(0, node.Lines().Len())...)
 		case *ast.Text:
 			if node.Parent().Kind() == ast.KindCodeSpan {
-				spans = append(spans, node.(*ast.Text).Segment)
+				spans = append(spans, node.Segment)
 			}
 		}
 		return ast.WalkContinue, nil

@@ -183,7 +183,7 @@ func (s *Session) describe(ctx context.Context, body envelope.Plan) (plan run.Pl
 	for _, pattern := range body.Writes {
 		example := strings.NewReplacer("**", "x", "*", "x").Replace(pattern)
 		plan.DocsOnly = plan.DocsOnly && paths.IsDoc(example)
-		plan.WritesSource = plan.WritesSource || !(paths.IsDoc(example) || paths.IsTest(example) || paths.IsTest(example+"/x"))
+		plan.WritesSource = plan.WritesSource || (!paths.IsDoc(example) && !paths.IsTest(example) && !paths.IsTest(example+"/x"))
 	}
 	if len(body.ChangesTests) > 0 {
 		plan.TestCounts, err = gate.ExpandTestChanges(ctx, s.bench, body.ChangesTests)

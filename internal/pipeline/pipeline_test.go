@@ -78,7 +78,9 @@ var kinds = []string{
 func randomGraph(random *rand.Rand) string {
 	chain := []int{0, 1, 2, 7, 3, 5}
 	text := "description: Made at random.\nstart: n0\nnodes:\n"
-	edge := func() string { return fmt.Sprintf("{to: n%d, max_traversals: %d}", random.IntN(len(chain)), random.IntN(3)) }
+	edge := func() string {
+		return fmt.Sprintf("{to: n%d, max_traversals: %d}", random.IntN(len(chain)), random.IntN(3))
+	}
 	for i, kind := range chain {
 		if random.IntN(12) == 0 {
 			kind = random.IntN(len(kinds))

@@ -74,7 +74,9 @@ func (l Library) validate(p *Pipeline) error {
 }
 
 func checkDescription(name, description string, file *yamlfile.File) error {
-	words := func(text string) []string { return strings.Fields(notWord.ReplaceAllString(strings.ToLower(text), " ")) }
+	words := func(text string) []string {
+		return strings.Fields(notWord.ReplaceAllString(strings.ToLower(text), " "))
+	}
 	for _, word := range words(description) {
 		if !slices.Contains(words(name), word) && !slices.Contains(fillerWords, word) {
 			return nil
@@ -108,7 +110,7 @@ func (v *validator) checkKind(name string, node *Node) {
 
 func (v *validator) checkSettings(node *Node) {
 	for _, gate := range node.Gates {
-		v.oneOf(node.at("gates"), "gate", strings.TrimSuffix(gate, "!"), v.Library.Gates)
+		v.oneOf(node.at("gates"), "gate", strings.TrimSuffix(gate, "!"), v.Gates)
 	}
 	if node.Agent != "" && v.Agents != nil {
 		v.oneOf(node.at("agent"), "agent", node.Agent, v.Agents)

@@ -21,7 +21,9 @@ import (
 
 func TestMain(m *testing.M) { harness.Main(m) }
 
-func deployed(t *testing.T, name string) string { return filepath.Join(testenv.Root(t), "deploy", name) }
+func deployed(t *testing.T, name string) string {
+	return filepath.Join(testenv.Root(t), "deploy", name)
+}
 
 func output(t *testing.T, cmd *exec.Cmd) string {
 	t.Helper()
