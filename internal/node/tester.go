@@ -113,7 +113,10 @@ func (s *Session) takeTests(ctx context.Context, tree string, holdOut []string) 
 		visible = append(visible, change.New)
 	}
 	round.TesterFiles, round.HeldOut, round.Candidate = files, heldOut, ""
-	work, err := s.repo.Edit(ctx, round.Work, visible)
+	if _, err := s.bench.Files(ctx, tree); err != nil { // the work is often this very tree, which then need not be built
+		return err
+	}
+	work, err := s.bench.Edit(ctx, round.Work, visible)
 	if err != nil {
 		return err
 	}
@@ -163,7 +166,7 @@ func (s *Session) seeRed(ctx context.Context) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	tree, err := s.repo.Edit(ctx, round.Base, round.TesterFiles)
+	tree, err := bench.Edit(ctx, round.Base, round.TesterFiles)
 	if err != nil {
 		return Outcome{}, err
 	}

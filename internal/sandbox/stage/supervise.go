@@ -87,10 +87,16 @@ func enter(spec Spec) error {
 	)
 }
 
+// disruptive would end or stop a Go program, so they are caught: a stray "kill 1" must not
+// end the supervisor. Catching each of the others too would cost a switch of threads apiece.
+var disruptive = []os.Signal{
+	syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGILL, syscall.SIGTRAP, syscall.SIGABRT, syscall.SIGBUS, syscall.SIGFPE,
+	syscall.SIGSEGV, syscall.SIGPIPE, syscall.SIGTERM, syscall.SIGSYS, syscall.SIGTSTP, syscall.SIGTTIN, syscall.SIGTTOU,
+}
+
 func (f *family) watch(hungUp <-chan struct{}) Report {
-	// Catching every signal also keeps a stray "kill 1" from ending the supervisor.
 	signals := make(chan os.Signal, 16)
-	signal.Notify(signals)
+	signal.Notify(signals, append(disruptive, syscall.SIGCHLD)...)
 	exit := make(chan int, 1)
 	go func() { exit <- f.run() }()
 	sample := time.NewTicker(samplePause)
