@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -61,6 +62,9 @@ func (d *desk) commit() {
 type cost struct{ wall, cpu, peak float64 }
 
 func (d *desk) measure(cmd *exec.Cmd) (cost, []byte) {
+	// The kernel starts a child's peak at its parent's, so ours is brought down first.
+	debug.FreeOSMemory()
+	must(d.b, os.WriteFile("/proc/self/clear_refs", []byte("5"), 0))
 	var out []byte
 	wall := seconds(func() { out, _ = cmd.Output() }) // callers look at what it printed
 	state := cmd.ProcessState
