@@ -13,8 +13,9 @@ demo:
 	go build -o bin/ ./cmd/proofmill ./cmd/proofmill-demo
 	@bin/proofmill-demo --product bin/proofmill --agent $(AGENT) $(if $(STAY),--stay)
 
+# Many tests build and run the binary, whose source the test cache does not watch.
 test:
-	go test ./...
+	go test -count 1 ./...
 
 lint:
 	golangci-lint run
