@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"crypto/rand"
-	"database/sql"
 	"embed"
 	"errors"
 	"fmt"
@@ -42,15 +41,12 @@ func (s *Store) connectSQLite() error {
 		_ = file.Close()
 	}
 	source := (&url.URL{Scheme: "file", Path: path}).String() + "?_pragma=busy_timeout(10000)"
-	if s.writer, err = sql.Open("sqlite", source+"&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_txlock=immediate"); err != nil {
+	if s.writer, err = openSQLite(source+"&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_txlock=immediate", 1); err != nil {
 		return err
 	}
-	s.writer.SetMaxOpenConns(1)
-	if s.reader, err = sql.Open("sqlite", source+"&_pragma=query_only(1)"); err != nil {
+	if s.reader, err = openSQLite(source+"&_pragma=query_only(1)", 4); err != nil {
 		return err
 	}
-	s.reader.SetMaxOpenConns(4)
-	s.reader.SetMaxIdleConns(4)
 	s.users = flock.New(path + ".users")
 	return s.users.RLock()
 }
@@ -70,7 +66,7 @@ func (s *Store) connectPostgres(ctx context.Context, address string) error {
 	if s.pool, err = pgxpool.NewWithConfig(ctx, settings); err != nil {
 		return err
 	}
-	s.writer = stdlib.OpenDBFromPool(s.pool)
+	s.writer = database{DB: stdlib.OpenDBFromPool(s.pool)}
 	s.reader = s.writer
 	return nil
 }
@@ -105,7 +101,7 @@ func (s *Store) migrate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(dialect, s.writer, folder)
+	provider, err := goose.NewProvider(dialect, s.writer.DB, folder)
 	if err != nil {
 		return err
 	}

@@ -30,9 +30,9 @@ type Jobs struct {
 
 // StartJobs starts River. The function that it returns waits for the calls of Drain to return.
 func (s *Store) StartJobs(ctx context.Context, jobs Jobs) (stop func(context.Context) error, err error) {
-	var driver riverdriver.Driver[*sql.Tx] = riversqlite.New(s.writer)
+	var driver riverdriver.Driver[*sql.Tx] = riversqlite.New(s.writer.DB)
 	if s.pool != nil {
-		driver = riverdatabasesql.NewWithPgxListener(s.writer, s.pool)
+		driver = riverdatabasesql.NewWithPgxListener(s.writer.DB, s.pool)
 	}
 	if err := s.exclusively(ctx, func(ctx context.Context) error { return migrateJobs(ctx, driver, jobs.Log) }); err != nil {
 		return nil, err

@@ -34,7 +34,7 @@ var ErrDatabase = errors.New("the database failed")
 // Store is safe for concurrent use.
 type Store struct {
 	// On SQLite there is one writing connection, and reading never waits for it.
-	writer, reader *sql.DB
+	writer, reader database
 	pool           *pgxpool.Pool
 	dir            string
 	users          *flock.Flock

@@ -1,0 +1,39 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"sync"
+)
+
+// database is a pool of connections that can keep its one-row queries prepared.
+// Parsing such a query costs SQLite more than running it. The driver for Postgres keeps its own.
+type database struct {
+	*sql.DB
+	prepared *sync.Map // a query's text to its *sql.Stmt; nil keeps none
+}
+
+func openSQLite(source string, connections int) (database, error) {
+	db, err := sql.Open("sqlite", source)
+	if err == nil {
+		db.SetMaxOpenConns(connections)
+		db.SetMaxIdleConns(connections)
+	}
+	return database{db, &sync.Map{}}, err
+}
+
+// QueryRowContext must be given only a fixed set of texts, since none is ever let go.
+func (d database) QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row {
+	if d.prepared == nil {
+		return d.DB.QueryRowContext(ctx, query, args...)
+	}
+	statement, known := d.prepared.Load(query)
+	if !known {
+		fresh, err := d.PrepareContext(ctx, query)
+		if err != nil { // only the library can make a Row that holds an error
+			return d.DB.QueryRowContext(ctx, query, args...)
+		}
+		statement, _ = d.prepared.LoadOrStore(query, fresh)
+	}
+	return statement.(*sql.Stmt).QueryRowContext(ctx, args...)
+}
