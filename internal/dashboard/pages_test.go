@@ -51,7 +51,7 @@ func TestTheListPutsWhatWaitsFirstAndFiltersAndPages(t *testing.T) {
 func TestARunsPages(t *testing.T) {
 	s, _, _ := withRun(t, "")
 	v := s.operator()
-	v.get("/runs/r1").holds(`box passed" data-node="plan"`, "241,000 tokens", "$1.25", "/steps/1", "1 min 23 s", "48,200", "$0.25", `class="failed"`, "attempt 2")
+	v.get("/runs/r1").holds(`box passed" data-node="plan"`, "241,000 tokens", "$1.25", "/steps/1", "1 min 23 s", "48,200", "$0.25", `class="failed"`, "attempt&nbsp;2")
 	v.get("/runs/r1/plan").holds("What changed", "<del>Add one in every caller.</del>", "<ins>Let the loop reach <code>last</code>.</ins>", "approved by maintainer")
 	v.get("/runs/r1/plan?version=1").holds("replaced").lacks("What changed")
 	v.get("/runs/r1/diff").holds("n &lt;= last", "Prefer <code>range</code>", `class="untested"`, "log.Println", "No test fails without this hunk")
