@@ -136,15 +136,6 @@ func (r *Repo) Edit(ctx context.Context, onto string, entries []Entry) (string, 
 		}
 		fmt.Fprintf(&info, "%s %s\t%s\x00", e.Mode, e.Blob, e.Path)
 	}
-	return r.withIndex(ctx, onto, info.String(), "update-index", "--replace", "-z", "--index-info")
-}
-
-// Apply returns the tree of onto with a patch applied; flags go to git apply.
-func (r *Repo) Apply(ctx context.Context, onto, patch string, flags ...string) (string, error) {
-	return r.withIndex(ctx, onto, patch, append([]string{"apply", "--cached", "--whitespace=nowarn"}, flags...)...)
-}
-
-func (r *Repo) withIndex(ctx context.Context, onto, stdin string, args ...string) (string, error) {
 	dir, err := os.MkdirTemp(r.dir, "index")
 	if err != nil {
 		return "", err
@@ -158,8 +149,8 @@ func (r *Repo) withIndex(ctx context.Context, onto, stdin string, args ...string
 		}
 	}
 	edit := git
-	edit.stdin = strings.NewReader(stdin)
-	if _, err := edit.run(ctx, args...); err != nil {
+	edit.stdin = strings.NewReader(info.String())
+	if _, err := edit.run(ctx, "update-index", "--replace", "-z", "--index-info"); err != nil {
 		return "", err
 	}
 	return git.line(ctx, "write-tree")
