@@ -66,11 +66,16 @@ func deliveries(b *testing.B, t *table) {
 		defer stop()
 		return ours, send(b, probot, w.github.Secret, bodies)
 	}
-	ours, theirs := both(10)
-	t.atMost("Deliveries, one in ten stored: CPU each, beside Probot", pair{ours.cpuMicros, theirs.cpuMicros, "µs"}, 0.5)
-	t.atMost("The same: peak memory", pair{ours.peak, theirs.peak, "MiB"}, 0.5)
-	ours, theirs = both(1)
-	t.atLeast("Deliveries, all stored: rate over 64 connections, beside Probot", pair{ours.perSecond, theirs.perSecond, "a second"}, 1)
+	var cpu, peak, rate []pair
+	for range 5 {
+		ours, theirs := both(10)
+		cpu, peak = append(cpu, pair{ours.cpuMicros, theirs.cpuMicros, "µs"}), append(peak, pair{ours.peak, theirs.peak, "MiB"})
+		ours, theirs = both(1)
+		rate = append(rate, pair{ours.perSecond, theirs.perSecond, "a second"})
+	}
+	t.atMost("Deliveries, one in ten stored: CPU each, beside Probot", middle(cpu), 0.5)
+	t.atMost("The same: peak memory", middle(peak), 0.5)
+	t.atLeast("Deliveries, all stored: rate over 64 connections, beside Probot", middle(rate), 1)
 }
 
 // samples takes a comment's delivery from the simulator: as it is, and as a new comment on one of many labelled issues.

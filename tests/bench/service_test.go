@@ -134,13 +134,17 @@ func forgeCalls(b *testing.B, t *table) {
 	t.add("Forge calls of one run", fmt.Sprintf("%d that create content, %d checks, %d reads", writes, checks, after.Reads-before.Reads), "≤ 8, and one a check", writes <= 8)
 	service.Stop()
 
-	// An hour is six passes at the default interval; these come faster.
+	// An hour is six passes at the default interval; these come faster. Each begins with one call as the App.
 	defer w.serve(harness.NewService(b, w.config+"reconcile: 1s\n")).Kill()
 	repo.Close("bench", 1)
-	time.Sleep(4 * time.Second)
-	before = w.github.Calls()
-	time.Sleep(6 * time.Second)
-	after = w.github.Calls()
+	sixPasses := func() githubsim.Calls {
+		last := w.github.Calls().AsApp + 6
+		harness.Until(b, "six passes are made", func() bool { return w.github.Calls().AsApp >= last })
+		time.Sleep(time.Second / 2)
+		return w.github.Calls()
+	}
+	before = sixPasses() // in which the run's last changes are seen
+	after = sixPasses()
 	counted := after.Reads - before.Reads + len(after.Writes) - len(before.Writes)
 	t.rows = append(t.rows, fmt.Sprintf("| Forge calls of an idle hour, for one repository | %d that cost quota, %d answered 304, %d as the App | | |",
 		counted, after.NotModified-before.NotModified, after.AsApp-before.AsApp))

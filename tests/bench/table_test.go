@@ -4,6 +4,7 @@
 package bench_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -37,6 +38,11 @@ func (p pair) String() string {
 		return strconv.FormatFloat(rounded, 'f', -1, 64)
 	}
 	return fmt.Sprintf("%.2f× (%s beside %s %s)", p.ratio(), figure(p.ours), figure(p.theirs), p.unit)
+}
+
+// middle is the pair with the median ratio.
+func middle(pairs []pair) pair {
+	return slices.SortedFunc(slices.Values(pairs), func(a, b pair) int { return cmp.Compare(a.ratio(), b.ratio()) })[len(pairs)/2]
 }
 
 func (t *table) atMost(work string, p pair, limit float64) {
