@@ -57,6 +57,15 @@ func (f *Forge) pastTeams(ctx context.Context, at place, who forge.User) (bool, 
 	if err != nil || !slices.ContainsFunc(teams, func(t team) bool { return !t.writes() }) {
 		return err == nil, err
 	}
+	// Gitea hides a team's members from outsiders, but tells anyone who the owners are.
+	standing, _, err := at.client.GetOrgPermissions(at.owner, who.Login)
+	if hosted.Optional(err) != nil || (err == nil && standing.IsOwner) {
+		return err == nil, err
+	}
+	return writesThroughTeams(at, teams, who)
+}
+
+func writesThroughTeams(at place, teams []team, who forge.User) (bool, error) {
 	doubtful := ""
 	for _, t := range teams {
 		members, err := all(func(page sdk.ListOptions) ([]*sdk.User, *sdk.Response, error) {
