@@ -143,7 +143,8 @@ func forgeCalls(b *testing.B, t *table) {
 		time.Sleep(time.Second / 2)
 		return w.github.Calls()
 	}
-	before = sixPasses() // in which the run's last changes are seen
+	sixPasses()          // in which the run's last changes are seen
+	before = sixPasses() // in which they leave the seconds that each pass reads again
 	after = sixPasses()
 	counted := after.Reads - before.Reads + len(after.Writes) - len(before.Writes)
 	t.rows = append(t.rows, fmt.Sprintf("| Forge calls of an idle hour, for one repository | %d that cost quota, %d answered 304, %d as the App | | |",
