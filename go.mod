@@ -1,6 +1,6 @@
 module proofmill
 
-go 1.26.8
+go 1.26.0
 
 require (
 	code.gitea.io/sdk/gitea v0.25.1
