@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/goccy/go-yaml"
 
 	"proofmill/internal/manifest"
 	"proofmill/internal/suite"
+	"proofmill/internal/yamlfile"
 )
 
 var (
@@ -47,10 +47,11 @@ func (d *detector) isMember(dir, root string) bool {
 	if dir == root || !suite.Within(dir, root) {
 		return false
 	}
-	var pnpm struct{ Packages []string }
-	_ = yaml.Unmarshal(d.Content[path.Join(root, "pnpm-workspace.yaml")], &pnpm) // pnpm itself reports a broken file
+	var pnpm map[string]any
+	file := path.Join(root, "pnpm-workspace.yaml")
+	_, _ = yamlfile.Decode(file, d.Content[file], &pnpm) // pnpm itself reports a broken file
 	content := d.Content[path.Join(root, manifest.Package)]
-	patterns := slices.Concat(pnpm.Packages, manifest.Strings(manifest.Value(manifest.Package, content, "workspaces")),
+	patterns := slices.Concat(manifest.Strings(pnpm["packages"]), manifest.Strings(manifest.Value(manifest.Package, content, "workspaces")),
 		manifest.Strings(manifest.Value(manifest.Package, content, "workspaces", "packages")))
 	return slices.ContainsFunc(patterns, func(pattern string) bool { return doublestar.MatchUnvalidated(path.Join(root, pattern), dir) })
 }

@@ -35,6 +35,8 @@ func TestDetect(t *testing.T) {
 		{files{"package.json": withJest, "yarn.lock": "", "a.test.js": ""}, "jest", "--frozen-lockfile"},
 		{files{"package.json": `{"workspaces":["p/*"]}`, "p/a/package.json": `{"scripts":{"test":"vitest"}}`, "p/a/a.test.ts": ""}, "(cd p/a && vitest)", "npm install"},
 		{files{"package.json": `{"scripts":{"test":"npm run unit","unit":"node --test x"}}`, "x/a.test.js": ""}, "node --test x", ""},
+		{files{"package.json": "{}", "pnpm-lock.yaml": "", "pnpm-workspace.yaml": "packages:\r\n  - p/*\r\n", "p/a/package.json": withJest, "p/a/a.test.js": ""}, "(cd p/a && jest)", "pnpm@10 install"},
+		{files{"package.json": withJest, "pnpm-lock.yaml": "", "pnpm-workspace.yaml": "packages: !p/* \n", "p/a/package.json": "{}", "a.test.js": ""}, "jest", "pnpm@10 install"},
 		{files{"pyproject.toml": "", "uv.lock": "", "tests/test_a.py": ""}, "pytest", "uv sync --frozen"},
 		{files{"requirements.txt": "flask", "test_a.py": ""}, "pytest", "-r requirements.txt"},
 		{files{"Cargo.toml": "[workspace]", "a/Cargo.toml": "[package]", "a/src/lib.rs": ""}, "(cd a && cargo test)", ""},

@@ -5,6 +5,7 @@
 package yamlfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -79,8 +80,8 @@ func Parse(name string, data []byte) (*File, error) {
 	if err != nil {
 		return nil, Problem{name, 1, "the file is not UTF-8 text", "save it as UTF-8"}
 	}
-	tokens := lexer.Tokenize(text)
-	if err := checkBounds(name, tokens); err != nil {
+	tokens := lexer.Tokenize(strings.TrimSuffix(text, "\n") + "\n") // it drops a tag that ends the file
+	if err := cmp.Or(checkBounds(name, tokens), refuseTags(name, tokens)); err != nil {
 		return nil, err
 	}
 	parsed, err := parser.Parse(tokens, 0)
@@ -133,6 +134,17 @@ func checkBounds(name string, tokens token.Tokens) error {
 		}
 		if aliases > maxAliases {
 			return Problem{name, t.Position.Line, fmt.Sprintf("the file has more than %d aliases", maxAliases), "write the values out"}
+		}
+	}
+	return nil
+}
+
+// refuseTags catches text that starts with !, such as a negated glob or command.
+// The decoder would drop that word, or panic where it expects a list.
+func refuseTags(name string, tokens token.Tokens) error {
+	for _, t := range tokens {
+		if t.Type == token.TagType {
+			return Problem{name, t.Position.Line, fmt.Sprintf("YAML reads %.40q as a tag, not as text", t.Value), "put quotes around the value"}
 		}
 	}
 	return nil

@@ -39,6 +39,8 @@ func TestEachProblemHasItsLineAndRemedy(t *testing.T) {
 		"\nwait: soon":                                    `f.yml:2: "wait" has the wrong kind of value; write a duration with its unit`,
 		"name: a\nname: b":                                "f.yml:2:",
 		"name: a\n---\nname: b":                           "f.yml:3: a second YAML document",
+		"paths: !vendor/**":                               `f.yml:1: YAML reads "!vendor/**" as a tag`,
+		"\nname: ! grep TODO":                             "f.yml:2: YAML reads \"!\" as a tag",
 		"name: caf\xe9":                                   "save it as UTF-8",
 		"paths: " + strings.Repeat("[", 100_000):          "nesting is deeper than 32",
 		"paths: [&a x" + strings.Repeat(", *a", 17) + "]": "more than 16 aliases",
@@ -52,7 +54,8 @@ func TestEachProblemHasItsLineAndRemedy(t *testing.T) {
 
 func FuzzDecode(f *testing.F) {
 	f.Add(clean)
-	f.Add("env: &e {a: b}\n<<: *e\npaths:\n  - !!str 1\n  - ? x")
+	f.Add("paths: ! ")
+	f.Add("env: &e {a: b}\n<<: *e\npaths:\n  - 1\n  - ? x")
 	f.Fuzz(func(t *testing.T, text string) {
 		if _, err := yamlfile.Decode("f.yml", []byte(text), &settings{}); err != nil && len(yamlfile.Problems(err)) == 0 {
 			t.Errorf("an error with no place: %v", err)
