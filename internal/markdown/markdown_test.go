@@ -37,7 +37,7 @@ var (
 func FuzzOutsideTextStaysText(f *testing.F) {
 	for _, seed := range []string{
 		"@maintainer, fixes #12 and closes owner/repo#3", "![x](http://127.0.0.1/x.png) <img src=x>", "<!-- proofmill:plan x -->",
-		"`a` @b `", "```\n</details>\n``` @a", "&#64;maintainer", "\\`@a`", "www.example.com/@a", "[a]: http://127.0.0.1\n![a]",
+		"`a` @b `", "```\n</details>\n``` @a", "&#64;maintainer", "\\`@a`", "www.example.com/@a", "[a]: http://127.0.0.1\n![a]", "#`0`0",
 	} {
 		f.Add(seed)
 	}
@@ -48,7 +48,7 @@ func FuzzOutsideTextStaysText(f *testing.F) {
 			if err := forge.Convert([]byte(safe), &page); err != nil {
 				t.Fatal(err)
 			}
-			if strings.Contains(safe, "<!--") || closes.MatchString(safe) || active.MatchString(code.ReplaceAllString(page.String(), "")) {
+			if strings.Contains(safe, "<!--") || closes.MatchString(safe) || active.MatchString(code.ReplaceAllString(page.String(), "<code/>")) {
 				t.Errorf("%q became %q, which renders as %q", text, safe, page.String())
 			}
 		}
