@@ -86,6 +86,11 @@ func Parse(name string, data []byte) (*File, error) {
 	}
 	parsed, err := parser.Parse(tokens, 0)
 	if err != nil {
+		// Text copied from a web page has these, and no editor shows them.
+		if before, _, found := strings.Cut(text, "\u00a0"); found {
+			return nil, errors.Join(explain(name, err, "fix the YAML syntax"),
+				Problem{name, 1 + strings.Count(before, "\n"), "this line has a no-break space", "type a plain space in its place"})
+		}
 		return nil, explain(name, err, "fix the YAML syntax: indent with spaces, and quote values that hold : or start with * or {")
 	}
 	file := &File{Name: name}

@@ -41,6 +41,7 @@ func TestEachProblemHasItsLineAndRemedy(t *testing.T) {
 		"name: a\n---\nname: b":                           "f.yml:3: a second YAML document",
 		"paths: !vendor/**":                               `f.yml:1: YAML reads "!vendor/**" as a tag`,
 		"\nname: ! grep TODO":                             "f.yml:2: YAML reads \"!\" as a tag",
+		"env:\n  a:\u00a0b\n  c: d":                       "f.yml:2: this line has a no-break space",
 		"name: caf\xe9":                                   "save it as UTF-8",
 		"paths: " + strings.Repeat("[", 100_000):          "nesting is deeper than 32",
 		"paths: [&a x" + strings.Repeat(", *a", 17) + "]": "more than 16 aliases",
