@@ -64,7 +64,8 @@ func eachKind(t *testing.T, test func(t *testing.T, cfg sandbox.Config)) {
 func run(t *testing.T, box *sandbox.Box, c sandbox.Command, script string) (sandbox.Result, string) {
 	t.Helper()
 	var output bytes.Buffer
-	c.Argv, c.Stdout, c.Stderr = []string{"sh", "-ec", script}, &output, &output
+	// The two streams have a pipe each, so only one stream keeps the order of lines.
+	c.Argv, c.Stdout, c.Stderr = []string{"sh", "-ec", "exec 2>&1; " + script}, &output, &output
 	result, err := box.Run(t.Context(), c)
 	check(t, err)
 	return result, output.String()
