@@ -80,18 +80,14 @@ func Parse(name string, data []byte) (*File, error) {
 	if err != nil {
 		return nil, Problem{name, 1, "the file is not UTF-8 text", "save it as UTF-8"}
 	}
-	tokens := lexer.Tokenize(strings.TrimSuffix(text, "\n") + "\n") // it drops a tag that ends the file
+	tokens := lexer.Tokenize(strings.TrimSuffix(text, "\n") + "\n") // without a last newline, it drops a tag that ends the file
 	if err := cmp.Or(checkBounds(name, tokens), refuseTags(name, tokens)); err != nil {
 		return nil, err
 	}
 	parsed, err := parser.Parse(tokens, 0)
 	if err != nil {
-		// Text copied from a web page has these, and no editor shows them.
-		if before, _, found := strings.Cut(text, "\u00a0"); found {
-			return nil, errors.Join(explain(name, err, "fix the YAML syntax"),
-				Problem{name, 1 + strings.Count(before, "\n"), "this line has a no-break space", "type a plain space in its place"})
-		}
-		return nil, explain(name, err, "fix the YAML syntax: indent with spaces, and quote values that hold : or start with * or {")
+		syntax := explain(name, err, "fix the YAML syntax: indent with spaces, and quote values that hold : or start with * or {")
+		return nil, errors.Join(syntax, findNoBreakSpace(name, text))
 	}
 	file := &File{Name: name}
 	for _, doc := range parsed.Docs {
@@ -153,6 +149,15 @@ func refuseTags(name string, tokens token.Tokens) error {
 		}
 	}
 	return nil
+}
+
+// findNoBreakSpace names a cause that no editor shows. It comes with text copied from a web page.
+func findNoBreakSpace(name, text string) error {
+	before, _, found := strings.Cut(text, "\u00a0")
+	if !found {
+		return nil
+	}
+	return Problem{name, 1 + strings.Count(before, "\n"), "this line has a no-break space", "type a plain space in its place"}
 }
 
 func explain(name string, err error, remedy string) error {
