@@ -74,13 +74,12 @@ type fixture struct {
 func newFixture(t *testing.T, config repoconfig.Config, more files) *fixture {
 	t.Parallel()
 	testenv.Need(t, "node")
-	testenv.Need(t, "bwrap")
 	f := &fixture{T: t}
 	mirror := t.TempDir()
 	f.check(exec.Command("git", "init", "-q", "--bare", mirror).Run())
 	repo, err := checkout.NewRepo(t.TempDir(), mirror+"/objects")
 	f.check(err)
-	box, err := sandbox.New(t.Context(), sandbox.Config{}, t.TempDir())
+	box, err := sandbox.New(t.Context(), sandbox.Config{Kind: testenv.SandboxKind(t)}, t.TempDir())
 	f.check(err)
 	f.bench = workbench.Bench{Sandbox: box, Repo: repo, Config: config, Cache: t.TempDir(), Store: &memoryStore{}, Trace: f.trace}
 	base := files{"calc.js": buggy, "test/double.test.js": nodeTest("doubles", "calc.double(3)", "6")}

@@ -11,6 +11,8 @@ import (
 	"testing"
 )
 
+const strict = "PROOFMILL_TEST_STRICT"
+
 // Need returns the path of a program on PATH.
 func Need(t testing.TB, program string) string {
 	t.Helper()
@@ -61,7 +63,7 @@ func Root(t testing.TB) string {
 // Missing ends a test that cannot run here.
 func Missing(t testing.TB, reason string) {
 	t.Helper()
-	if os.Getenv("PROOFMILL_TEST_STRICT") != "" {
+	if os.Getenv(strict) != "" {
 		t.Fatalf("CI must be able to run this test: %s", reason)
 	}
 	t.Skip(reason)

@@ -29,10 +29,7 @@ func runScripts(t *testing.T, dir string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	sandbox := "bubblewrap"
-	if exec.Command("bwrap", "--unshare-all", "--ro-bind", "/", "/", "true").Run() != nil {
-		sandbox = "none"
-	}
+	sandbox := testenv.SandboxKind(t)
 	testscript.Run(t, testscript.Params{
 		Dir: dir, RequireExplicitExec: true, RequireUniqueNames: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"repo": makeRepo, "exits": exits, "save": save, "examples": examples},

@@ -105,14 +105,14 @@ type lane struct {
 	env         []string
 }
 
-const operatorConfig = "agents:\n  default: {kind: command, command: [sh, %[1]s/agent/case.sh, agent]}\nsandbox:\n  mounts: [%[1]s/agent]\n"
+const operatorConfig = "agents:\n  default: {kind: command, command: [sh, %[1]s/agent/case.sh, agent]}\nsandbox:\n  kind: %[2]s\n  mounts: [%[1]s/agent]\n"
 
 func newLane(t *testing.T, binary string) *lane {
 	l := &lane{binary: binary, dir: t.TempDir()}
 	for _, dir := range []string{"agent", "registry"} {
 		must(t, os.Mkdir(l.path(dir), 0o755))
 	}
-	must(t, os.WriteFile(l.path("config.yml"), fmt.Appendf(nil, operatorConfig, l.dir), 0o644))
+	must(t, os.WriteFile(l.path("config.yml"), fmt.Appendf(nil, operatorConfig, l.dir, testenv.SandboxKind(t)), 0o644))
 	must(t, os.WriteFile(l.path("brief.md"), []byte("# Do what the case says\n\nThe agents are scripted.\n"), 0o644))
 	registry := httptest.NewServer(http.FileServer(http.Dir(l.path("registry"))))
 	t.Cleanup(registry.Close)
