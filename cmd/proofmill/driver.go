@@ -66,7 +66,7 @@ func (d *driver) drive(ctx context.Context, id string) (run.Run, error) {
 		r, err := d.Advance(ctx, id)
 		d.progress.Rest()
 		if ctx.Err() != nil {
-			return r, fmt.Errorf("interrupted; go on with: proofmill resume %s%s", id, d.sameData())
+			return r, fmt.Errorf("interrupted; go on with %s", d.view(run.Run{ID: id}).Shell("resume"))
 		}
 		if err != nil || d.asker == nil || (r.Waiting != run.ForApproval && r.Waiting != run.ForAnswers) {
 			return r, err

@@ -19,7 +19,7 @@ func (c handoffCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	pack, err := s.tools.Site.View(r).ForTerminal().Handoff()
+	pack, err := s.view(r).Handoff()
 	if err != nil {
 		return err
 	}

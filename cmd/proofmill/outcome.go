@@ -10,7 +10,9 @@ import (
 	"proofmill/internal/envelope"
 	"proofmill/internal/gate"
 	"proofmill/internal/pipeline"
+	"proofmill/internal/render"
 	"proofmill/internal/run"
+	"proofmill/internal/suite"
 )
 
 // outcome is a run as --json prints it.
@@ -81,7 +83,7 @@ func (s *station) outcome(ctx context.Context, r run.Run) (outcome, error) {
 
 // describe words how a run stands, and what to do next.
 func (s *station) describe(r run.Run) (string, error) {
-	view := s.tools.Site.View(r).ForTerminal()
+	view := s.view(r)
 	switch r.Waiting {
 	case run.ForApproval:
 		return view.About(r.Plan()).Render("plan")
@@ -102,9 +104,7 @@ func (s *station) show(ctx context.Context, r run.Run, asJSON bool) error {
 		return err
 	}
 	if out.Evidence != "" {
-		text += fmt.Sprintf("\nCheck it with: proofmill verify %s --key %s", out.Evidence, out.PublicKey)
-	} else if s.sameData() != "" && r.State != run.Accepted {
-		text += "\nAdd" + s.sameData() + " to these commands."
+		text += "\nCheck it with: " + verifyLine(r, out)
 	}
 	if asJSON {
 		fmt.Fprintf(os.Stderr, "\n%s\n", text)
@@ -114,12 +114,21 @@ func (s *station) show(ctx context.Context, r run.Run, asJSON bool) error {
 	return err
 }
 
-// sameData is the flag by which a later command finds this installation, if it needs one.
-func (s *station) sameData() string {
-	if s.flags.Data == "" || s.flags.Data == absolute(os.Getenv("PROOFMILL_DATA")) {
-		return ""
+func verifyLine(r run.Run, out outcome) string {
+	words := []string{"proofmill", "verify", out.Evidence, "--key", out.PublicKey}
+	if r.Local() {
+		words = append(words, "--repo", r.Repo.Name)
 	}
-	return " --data " + s.flags.Data
+	return suite.Quote(words...)
+}
+
+// view words a run so that the commands it names find this installation.
+func (s *station) view(r run.Run) render.View {
+	view := s.tools.Site.View(r)
+	if s.flags.Data == "" || s.flags.Data == absolute(os.Getenv("PROOFMILL_DATA")) {
+		return view.ForTerminal()
+	}
+	return view.ForTerminal("--data", suite.Quote(s.flags.Data))
 }
 
 // conclude prints a run, and gives the exit status that goes with its state.

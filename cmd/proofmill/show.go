@@ -104,7 +104,7 @@ func (c showCommand) showPlan(s *station, r run.Run) error {
 	if c.JSON {
 		return printJSON(numberedPlan{r.Plan().Number, r.Plan().Body})
 	}
-	text, err := s.tools.Site.View(r).ForTerminal().About(r.Plan()).Render("plan")
+	text, err := s.view(r).About(r.Plan()).Render("plan")
 	if err == nil {
 		_, err = fmt.Println(text)
 	}

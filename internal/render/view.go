@@ -34,6 +34,7 @@ type View struct {
 	It any
 
 	terminal bool
+	flags    []string
 }
 
 // View returns the view of a run.
@@ -46,8 +47,9 @@ func (v View) About(it any) View {
 }
 
 // ForTerminal returns the view for a reader who is not on a forge, and is shown everything whole.
-func (v View) ForTerminal() View {
-	v.terminal = true
+// The flags end each command that the reader is told to type.
+func (v View) ForTerminal(flags ...string) View {
+	v.terminal, v.flags = true, flags
 	return v
 }
 
@@ -85,13 +87,19 @@ func (v View) Link() string {
 
 // Say spells a command as the run's people give it: in a comment, or in a terminal.
 func (v View) Say(verb string, rest ...string) string {
-	words := []string{"/proofmill", verb}
 	if v.Local() {
-		words = []string{"proofmill", strings.Replace(verb, "retry", "resume", 1), v.ID}
-	} else if verb == "approve" {
+		return v.Shell(strings.Replace(verb, "retry", "resume", 1), rest...)
+	}
+	words := []string{"/proofmill", verb}
+	if verb == "approve" {
 		words = []string{"/approve"}
 	}
 	return "`" + strings.Join(append(words, rest...), " ") + "`"
+}
+
+// Shell spells a command line about this run.
+func (v View) Shell(verb string, rest ...string) string {
+	return "`" + strings.Join(slices.Concat([]string{"proofmill", verb, v.ID}, rest, v.flags), " ") + "`"
 }
 
 // Expiry is how long the run waits for a person.
