@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -107,7 +108,7 @@ func (s *supervisor) finish(err error) (stage.Report, error) {
 	killer := time.AfterFunc(gracePeriod, func() { _ = s.cmd.Process.Kill() })
 	defer killer.Stop()
 	if exit := s.cmd.Wait(); err != nil {
-		return report, fmt.Errorf("%s (%w)", strings.TrimSpace(string(s.stderr)), errors.Join(exit, err))
+		return report, fmt.Errorf("%s (%w)", strings.TrimSpace(string(s.stderr)), cmp.Or(exit, err))
 	}
 	return report, nil
 }
