@@ -40,7 +40,7 @@ var (
 	attempt     = regexp.MustCompile(`(?i)^[/\\] ?(ap+r+o*v\w*|ap+orv\w*|pro+f+[- ]?mil+\w*)\b`)
 	commitID    = regexp.MustCompile(`^[0-9a-f]{7,40}$`)
 	// mailTrailer starts a signature, or the quoted mail that was answered.
-	mailTrailer = regexp.MustCompile(`(?m)^(-- ?|On .{5,200} wrote:|-+ ?Original Message ?-+|Sent from my .*)$`)
+	mailTrailer = regexp.MustCompile(`(?m)^(-- ?|On .{5,200} wrote:|-+ ?Original Message ?-+|Sent from my .*|Get Outlook for (iOS|Android).*)$`)
 )
 
 // Command is one request.
