@@ -17,8 +17,7 @@ import (
 var (
 	nodeTest = regexp.MustCompile(`(?:(?:[._-]test|\.spec|(?:^|/)test(?:-[^/]*)?)|(?:^|/)(?:test|__tests__)/.*)\.[cm]?[jt]sx?$`)
 	// delegates matches a root script that only runs the members' scripts.
-	delegates = regexp.MustCompile(`\s(?:-r|--recursive|--workspaces?|-ws|--filter)\b|\bworkspaces\b|^(?:turbo|lerna|nx)\b|no test specified`)
-	alias     = regexp.MustCompile(`^(?:npm run|pnpm(?: run)?|yarn(?: run)?) ([\w:.-]+)$`)
+	delegates = regexp.MustCompile(`\b(?:npm|pnpm|yarn)\b[^&;|]*\s(?:-r|--recursive|--workspaces?|-ws|--filter)\b|\bworkspaces\b|^(?:turbo|lerna|nx)\b|no test specified`)
 )
 
 func isNodeTest(file string) bool { return nodeTest.MatchString(file) }
@@ -62,14 +61,8 @@ func (d *detector) script(dir, name string) string {
 	if d.Base != nil {
 		content = d.Base.tree.Content
 	}
-	text := func(name string) string {
-		script, _ := manifest.Value(manifest.Package, content[path.Join(dir, manifest.Package)], "scripts", name).(string)
-		return strings.TrimSpace(script)
-	}
-	script := text(name)
-	if m := alias.FindStringSubmatch(script); m != nil && text(m[1]) != "" {
-		script = text(m[1])
-	}
+	scripts, _ := manifest.Value(manifest.Package, content[path.Join(dir, manifest.Package)], "scripts").(map[string]any)
+	script := packageScripts(scripts).spelledOut(name)
 	if delegates.MatchString(script) && suite.RunnerOf(script) == suite.Custom {
 		return ""
 	}

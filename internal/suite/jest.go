@@ -25,15 +25,16 @@ func jestJob(u Unit, selection Selection, site Site) Job {
 
 // jsonJob serves Jest and Vitest, which write the same report.
 func jsonJob(u Unit, selection Selection, site Site, flags string) Job {
-	script := rewriting.ReplaceAllString(u.Script, "$1") + " " + flags
-	if !strings.Contains(script, "--passWithNoTests") {
-		script += " --passWithNoTests"
+	script := cutScript(u.Script)
+	command := rewriting.ReplaceAllString(script.runner, "$1") + " " + flags
+	if !strings.Contains(command, "--passWithNoTests") {
+		command += " --passWithNoTests"
 	}
 	if pattern := titlePattern(selection.Names); pattern != "" {
-		script += " " + Quote("--testNamePattern="+pattern)
+		command += " " + Quote("--testNamePattern="+pattern)
 	}
 	return Job{
-		Script: packagePath(site) + script + " " + u.arguments(selection.Files),
+		Script: packagePath(site) + script.with(command+" "+u.arguments(selection.Files), selection),
 		report: func(exitCode int) Report {
 			data, _ := site.ReadScratch("report") // an absent report does not parse
 			if report, ok := readJest(data, u, site.Root); ok {

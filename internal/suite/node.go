@@ -13,27 +13,6 @@ import (
 //go:embed reporter.mjs
 var nodeReporter []byte
 
-// lastCommand splits a package's script before the runner that it ends with.
-var lastCommand = regexp.MustCompile(`^((?:.*(?:&&|;))?\s*(?:(?:\w+=\S*|cross-env|npx|c8|nyc|pnpm exec|yarn)\s+)*)([^&;|<>]*)$`)
-
-// RunnerOf returns the kind of runner that a package's test script ends with, or Custom.
-func RunnerOf(script string) string {
-	m := lastCommand.FindStringSubmatch(script)
-	if m == nil {
-		return Custom
-	}
-	words := append(strings.Fields(m[2]), "")
-	switch {
-	case words[0] == Vitest || words[0] == Jest:
-		return words[0]
-	case words[0] == Node && strings.Contains(m[2], "/jest"):
-		return Jest
-	case (words[0] == Node || words[0] == "tsx") && slices.Contains(words, "--test"):
-		return Node
-	}
-	return Custom
-}
-
 func packagePath(site Site) string {
 	return `export PATH="$PWD/node_modules/.bin:$PWD/../node_modules/.bin:$PWD/../../node_modules/.bin:"` +
 		Quote(site.Root+"/node_modules/.bin") + `":$PATH"` + "\n"
@@ -45,8 +24,8 @@ var (
 )
 
 func nodeJob(u Unit, selection Selection, site Site) Job {
-	m := lastCommand.FindStringSubmatch(u.Script)
-	words := strings.Fields(nodeOwnFlags.ReplaceAllString(m[2], ""))
+	script := cutScript(u.Script)
+	words := strings.Fields(nodeOwnFlags.ReplaceAllString(script.runner, ""))
 	flags, files := words[:1:1], []string(nil)
 	for i, w := range words[1:] {
 		if strings.HasPrefix(w, "-") || slices.Contains(nodeValueFlags, words[i]) {
@@ -61,7 +40,7 @@ func nodeJob(u Unit, selection Selection, site Site) Job {
 		flags = append(flags, Quote("--test-name-pattern="+pattern))
 	}
 	return Job{
-		Script: packagePath(site) + m[1] + strings.Join(flags, " ") + " " + cmp.Or(u.arguments(selection.Files), strings.Join(files, " ")),
+		Script: packagePath(site) + script.with(strings.Join(flags, " ")+" "+cmp.Or(u.arguments(selection.Files), strings.Join(files, " ")), selection),
 		Inputs: map[string][]byte{"reporter.mjs": nodeReporter},
 		report: func(exitCode int) Report {
 			data, _ := site.ReadScratch("report") // an absent report has no end either

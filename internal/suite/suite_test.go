@@ -162,13 +162,24 @@ func TestInert(t *testing.T) {
 
 func TestRunnerOf(t *testing.T) {
 	for kind, scripts := range map[string][]string{
-		Node:   {"node --test", "tsc && node --import tsx --test test/*.ts"},
+		Node:   {"node --test", "tsc && node --import tsx --test test/*.ts", "c8 --100 -r text node --test && tsc", "nyc --reporter node cross-env A=1 tsx --test"},
 		Vitest: {"vitest", "TZ=UTC vitest run --coverage"},
-		Jest:   {"cross-env A=1 jest", "node --experimental-vm-modules node_modules/jest/bin/jest.js"},
-		Custom: {"mocha", "jest || true", "node test.js", "jest && eslint .", ""},
+		Jest:   {"cross-env A=1 jest", "node --experimental-vm-modules node_modules/jest/bin/jest.js", "tsc && jest && eslint ."},
+		Custom: {"mocha", "jest || true", "node test.js", "jest && node --test", "c8 mocha jest", `sh -c "a && jest -i && b"`, "(cd a && jest -i) && b", ""},
 	} {
 		if i := slices.IndexFunc(scripts, func(script string) bool { return RunnerOf(script) != kind }); i >= 0 {
 			t.Errorf("%q is not taken for %s", scripts[i], kind)
+		}
+	}
+}
+
+func TestWhatFollowsTheRunnerRunsOnlyWithTheWholeSuite(t *testing.T) {
+	for _, script := range []string{"tsc && c8 --100 node --test && eslint .", "tsc && jest && eslint ."} {
+		u := Unit{Kind: RunnerOf(script), Dir: ".", Script: script}
+		whole, _ := u.Prepare(Selection{}, Site{})
+		some, _ := u.Prepare(Selection{Files: []string{"a.test.js"}}, Site{})
+		if !strings.HasSuffix(whole.Script, " && eslint .") || !strings.HasSuffix(some.Script, " ./a.test.js") || !strings.Contains(some.Script, "tsc && ") {
+			t.Errorf("%s\nwhole: %s\nsome: %s", script, whole.Script, some.Script)
 		}
 	}
 }
