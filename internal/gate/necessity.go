@@ -82,8 +82,9 @@ func (t *trial) revert(ctx context.Context, h hunk, r *Result) bool {
 	}
 	run := t.observe(rig.Test(ctx, suite.Selection{}))
 	r.restsOn(purpose, run.Run)
-	return run.Incomplete != "" || slices.ContainsFunc(run.Failures(), func(test suite.Test) bool {
-		return t.baseline(ctx).byID[test.ID()].Status != suite.Failed
+	base := t.baseline(ctx)
+	return run.Incomplete != "" && run.Incomplete != base.Incomplete || slices.ContainsFunc(run.Failures(), func(test suite.Test) bool {
+		return base.byID[test.ID()].Status != suite.Failed
 	})
 }
 
