@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"encoding/json"
 	"regexp"
 	"strings"
@@ -26,7 +27,8 @@ func jestJob(u Unit, selection Selection, site Site) Job {
 // jsonJob serves Jest and Vitest, which write the same report.
 func jsonJob(u Unit, selection Selection, site Site, flags string) Job {
 	script := cutScript(u.Script)
-	command := rewriting.ReplaceAllString(script.runner, "$1") + " " + flags
+	own, paths, _ := strings.Cut(script.runner+" ", " -- ") // after which our flags would be taken for paths
+	command := rewriting.ReplaceAllString(own, "$1") + " " + flags
 	if !strings.Contains(command, "--passWithNoTests") {
 		command += " --passWithNoTests"
 	}
@@ -34,10 +36,11 @@ func jsonJob(u Unit, selection Selection, site Site, flags string) Job {
 		command += " " + Quote("--testNamePattern="+pattern)
 	}
 	return Job{
-		Script: packagePath(site) + script.with(command+" "+u.arguments(selection.Files), selection),
+		Script: packagePath(site) + script.with(command+" "+cmp.Or(u.arguments(selection.Files), paths), selection),
 		report: func(exitCode int) Report {
 			data, _ := site.ReadScratch("report") // an absent report does not parse
 			if report, ok := readJest(data, u, site.Root); ok {
+				report.traceBuilt(site.Files)
 				return report
 			}
 			return noReport(exitCode)

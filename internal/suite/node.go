@@ -43,11 +43,18 @@ func nodeJob(u Unit, selection Selection, site Site) Job {
 		Script: packagePath(site) + script.with(strings.Join(flags, " ")+" "+cmp.Or(u.arguments(selection.Files), strings.Join(files, " ")), selection),
 		Inputs: map[string][]byte{"reporter.mjs": nodeReporter},
 		report: func(exitCode int) Report {
-			data, _ := site.ReadScratch("report") // an absent report has no end either
+			data, absent := site.ReadScratch("report")
 			if report, ended := readNode(data, u, site.Root); ended {
+				report.traceBuilt(site.Files)
 				return report
 			}
-			return noReport(exitCode)
+			report := noReport(exitCode)
+			// Node makes the file as it starts, so a step before it has failed.
+			if absent != nil && exitCode != 0 && script.before != "" {
+				report.Tests = []Test{broken(u.Dir, "", "")}
+				report.Tests[0].Package = u.Dir
+			}
+			return report
 		},
 	}
 }

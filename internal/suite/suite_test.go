@@ -174,12 +174,26 @@ func TestRunnerOf(t *testing.T) {
 }
 
 func TestWhatFollowsTheRunnerRunsOnlyWithTheWholeSuite(t *testing.T) {
-	for _, script := range []string{"tsc && c8 --100 node --test && eslint .", "tsc && jest && eslint ."} {
+	for _, script := range []string{"tsc && c8 --100 node --test && eslint .", "tsc && jest && eslint .", "tsc && jest -- src && eslint ."} {
 		u := Unit{Kind: RunnerOf(script), Dir: ".", Script: script}
 		whole, _ := u.Prepare(Selection{}, Site{})
 		some, _ := u.Prepare(Selection{Files: []string{"a.test.js"}}, Site{})
-		if !strings.HasSuffix(whole.Script, " && eslint .") || !strings.HasSuffix(some.Script, " ./a.test.js") || !strings.Contains(some.Script, "tsc && ") {
+		if !strings.HasSuffix(whole.Script, " && eslint .") || !strings.HasSuffix(some.Script, " ./a.test.js") || !strings.Contains(some.Script, "tsc && ") ||
+			strings.Contains(whole.Script, " -- ") {
 			t.Errorf("%s\nwhole: %s\nsome: %s", script, whole.Script, some.Script)
+		}
+	}
+}
+
+func TestABuiltTestIsTracedToItsSource(t *testing.T) {
+	files := []string{"a/src/x.test.ts", "b/src/x.test.ts", "test/y.test.mts", "test/z.test.js"}
+	for ran, want := range map[string]string{
+		"b/dist/x.test.js": "b/src/x.test.ts", "out/y.test.mjs": "test/y.test.mts", "test/z.test.js": "test/z.test.js",
+		"dist/x.test.js": "dist/x.test.js", "dist/bundle.js": "dist/bundle.js",
+	} {
+		report := Report{Tests: []Test{{File: ran}}}
+		if report.traceBuilt(files); report.Tests[0].File != want || report.Tests[0].Built == slices.Contains(files, ran) {
+			t.Errorf("%s: got %+v, want %s", ran, report.Tests[0], want)
 		}
 	}
 }

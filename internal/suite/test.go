@@ -43,6 +43,8 @@ type Test struct {
 	Broken bool `json:"broken,omitempty"`
 	// Opaque marks a stand-in for a command that gives only an exit status.
 	Opaque bool `json:"opaque,omitempty"`
+	// Built marks a test that ran from a build's output, so that its File cannot be given to the runner.
+	Built bool `json:"built,omitempty"`
 	// Parent marks a test that has subtests, and no failure but theirs.
 	Parent bool   `json:"parent,omitempty"`
 	Output string `json:"output,omitempty"`

@@ -115,6 +115,18 @@ func (w *Workbench) suggestedConfig() string {
 	}, "\n") + "\n"
 }
 
+// runnable widens a selection to the whole suite where tests are built first, under other names.
+func (w *Workbench) runnable(ctx context.Context, selection suite.Selection) (suite.Selection, error) {
+	if len(selection.Files) == 0 {
+		return selection, nil
+	}
+	baseline, err := w.Baseline(ctx)
+	if slices.ContainsFunc(baseline.Tests, func(t suite.Test) bool { return t.Built }) {
+		selection = suite.Selection{}
+	}
+	return selection, err
+}
+
 // timeouts follow the base's measured time: one for the tests alone, and one
 // for the whole command. Zero leaves it to the sandbox's limit.
 func (r *Rig) timeouts(ctx context.Context, kind string) (tests, whole time.Duration, err error) {

@@ -152,6 +152,9 @@ func (r *Rig) Test(ctx context.Context, selection suite.Selection) (*Run, error)
 	if err != nil {
 		return nil, err
 	}
+	if selection, err = r.bench.runnable(ctx, selection); err != nil {
+		return nil, err
+	}
 	key := r.bench.key(ctx, v, selection)
 	if run, err := r.bench.kept(ctx, key); run != nil || err != nil {
 		return run, err
@@ -186,6 +189,9 @@ func (r *Rig) Retest(ctx context.Context, selection suite.Selection) (*Run, erro
 	v, err := r.bench.view(ctx, r.rev)
 	if err != nil || len(v.Units) == 0 && v.Setup == "" {
 		return &Run{}, err
+	}
+	if selection, err = r.bench.runnable(ctx, selection); err != nil {
+		return nil, err
 	}
 	_, err = r.Workspace(ctx)
 	if failed, ok := errors.AsType[*SetupError](err); ok {
