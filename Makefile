@@ -21,8 +21,9 @@ lint:
 	golangci-lint run
 
 # It needs Linux, bubblewrap and Node, and fetches Probot from npm. ONLY=NAME measures one part.
+# The binary is static, as in a release.
 bench:
-	go test -tags bench -run '^$$' -bench 'Table/$(ONLY)' -benchtime 1x -timeout 30m ./tests/bench
+	CGO_ENABLED=0 go test -tags bench -run '^$$' -bench 'Table/$(ONLY)' -benchtime 1x -timeout 30m ./tests/bench
 
 # The fault tests at full length. They need Postgres and Redis installed.
 faults:
