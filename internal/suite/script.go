@@ -13,6 +13,8 @@ var (
 	// runnerCommand's groups are what starts a runner, and the runner with its arguments.
 	runnerCommand = regexp.MustCompile(`^(\s*` + launchers + `(?:(?:c8|nyc)(?:\s+-\S+(?:\s+[^-\s]\S*)??)*\s+` + launchers + `)?)` +
 		`((?:node|tsx|jest|vitest)(?:\s[^&|<>]*)?)$`)
+	// unreadRunner matches a runner whose results are not read, or a test file that is run by itself.
+	unreadRunner = regexp.MustCompile(`(?:^|\s)(?:(?:mocha|ava|tape?|jasmine|karma|borp|uvu|cypress|(?:playwright|bun|deno) test)(?:\s|$)|node (?:\./)?tests?[/.])`)
 )
 
 // packageScript is a package's test script, cut around its runner.
@@ -31,7 +33,7 @@ func cutScript(script string) packageScript {
 		}
 		start = gap[1]
 	}
-	if len(found) != 1 || leavesOpen(found[0].before) {
+	if len(found) != 1 || leavesOpen(found[0].before) || unreadRunner.MatchString(found[0].before+" "+found[0].after) {
 		return packageScript{kind: Custom}
 	}
 	return found[0]

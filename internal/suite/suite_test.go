@@ -165,7 +165,7 @@ func TestRunnerOf(t *testing.T) {
 		Node:   {"node --test", "tsc && node --import tsx --test test/*.ts", "c8 --100 -r text node --test && tsc", "nyc --reporter node cross-env A=1 tsx --test"},
 		Vitest: {"vitest", "TZ=UTC vitest run --coverage"},
 		Jest:   {"cross-env A=1 jest", "node --experimental-vm-modules node_modules/jest/bin/jest.js", "tsc && jest && eslint ."},
-		Custom: {"mocha", "jest || true", "node test.js", "jest && node --test", "c8 mocha jest", `sh -c "a && jest -i && b"`, "(cd a && jest -i) && b", ""},
+		Custom: {"mocha", "jest || true", "node test.js", "jest && node --test", "jest && c8 mocha", "node test/e2e.js && vitest", "c8 mocha jest", `sh -c "a && jest -i && b"`, "(cd a && jest -i) && b", ""},
 	} {
 		if i := slices.IndexFunc(scripts, func(script string) bool { return RunnerOf(script) != kind }); i >= 0 {
 			t.Errorf("%q is not taken for %s", scripts[i], kind)
@@ -196,4 +196,17 @@ func TestABuiltTestIsTracedToItsSource(t *testing.T) {
 			t.Errorf("%s: got %+v, want %s", ran, report.Tests[0], want)
 		}
 	}
+}
+
+func FuzzPackageScript(f *testing.F) {
+	for _, seed := range []string{"tsc && c8 -r text node --test a && b", "A=1 jest -- a; b", "vitest"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, script string) {
+		cut := cutScript(script)
+		job, _ := Unit{Kind: cut.kind, Dir: ".", Script: script}.Prepare(Selection{}, Site{})
+		if !strings.Contains(job.Script, strings.TrimSpace(cut.before)) || !strings.HasSuffix(job.Script, strings.TrimSpace(cut.after)) {
+			t.Errorf("%q lost a command: %q", script, job.Script)
+		}
+	})
 }
