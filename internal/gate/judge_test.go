@@ -154,6 +154,14 @@ func TestNecessityNamesWhatNoTestNotices(t *testing.T) {
 	}
 }
 
+func TestNecessityTakesNoNoticeOfWhatFailsOnTheBaseToo(t *testing.T) {
+	f := newFixture(t, repoconfig.Config{}, files{"package.json": `{"scripts": {"test": "node --test && false"}}`})
+	v := f.judge(f.subject(files{"calc.js": "exports.spare = 1;\n" + fixed}), "necessity")
+	if findings := v.Results[0].Findings; len(findings) != 1 || findings[0].Line != 1 {
+		t.Errorf("%+v", v)
+	}
+}
+
 func TestNecessityStopsAtItsBudget(t *testing.T) {
 	f := newFixture(t, repoconfig.Config{Necessity: repoconfig.Necessity{Budget: 1}}, nil)
 	if v := f.judge(f.subject(fix), "necessity"); v.Results[0].Status != gate.Unverified {
