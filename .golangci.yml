@@ -9,23 +9,21 @@ linters:
       # Imports run one way: cmd, then webhook and runner, then forge and internal.
       rules:
         product:
-          files: ["$all", "!$test", "!**/cmd/proofmill-demo/**", "!**/tests/**", "!**/internal/standin/**"]
+          files: ["$all", "!$test", "!**/cmd/proofmill-demo/**", "!**/tests/**", "!**/internal/testkit/**"]
           deny:
-            - {pkg: proofmill/internal/standin, desc: no stand-in is linked into the product}
-            - {pkg: proofmill/internal/scriptedmodel, desc: no stand-in is linked into the product}
-            - {pkg: proofmill/internal/testenv, desc: only tests may use it}
+            - {pkg: proofmill/internal/testkit, desc: no stand-in is linked into the product}
         runner:
           files: ["**/runner/**", "**/webhook/**", "!$test"]
           deny:
             - {pkg: proofmill/forge/, desc: only the wiring knows which kind of forge it talks to}
-            - {pkg: proofmill/internal/dashboard, desc: the dashboard reads runs; runs know nothing of it}
+            - {pkg: proofmill/internal/web/dashboard, desc: the dashboard reads runs; runs know nothing of it}
         forge:
           files: ["**/forge/**", "!$test"]
           deny:
             - {pkg: proofmill/runner, desc: adapters know nothing of runs}
             - {pkg: proofmill/internal/store, desc: adapters know nothing of storage}
         judges:
-          files: ["**/internal/gate/**", "**/internal/workbench/**", "**/internal/sandbox/**", "!$test"]
+          files: ["**/internal/judge/**", "**/internal/sandbox/**", "!$test"]
           deny:
             - {pkg: proofmill/runner, desc: a gate knows nothing of runs}
             - {pkg: proofmill/forge, desc: a gate knows nothing of forges}

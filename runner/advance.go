@@ -5,9 +5,9 @@ import (
 	"errors"
 	"time"
 
-	"proofmill/internal/node"
-	"proofmill/internal/run"
+	"proofmill/internal/record/run"
 	"proofmill/internal/store"
+	"proofmill/internal/workflow/node"
 )
 
 // advance works on a leased run, node after node, until it waits, ends or is to stop.

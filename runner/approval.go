@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"proofmill/forge"
-	"proofmill/internal/run"
-	"proofmill/internal/usertext"
+	"proofmill/internal/record/run"
+	"proofmill/internal/text/usertext"
 )
 
 // approvalFacts is what the forge said when an approval arrived.

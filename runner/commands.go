@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"proofmill/forge"
-	"proofmill/internal/brief"
-	"proofmill/internal/command"
-	"proofmill/internal/run"
+	"proofmill/internal/record/brief"
+	"proofmill/internal/record/run"
+	"proofmill/internal/workflow/command"
 )
 
 // commanded is a person's comment, or the same asked outside any conversation.

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"time"
 
-	"proofmill/internal/node"
-	"proofmill/internal/pipeline"
-	"proofmill/internal/render"
-	"proofmill/internal/run"
+	"proofmill/internal/record/pipeline"
+	"proofmill/internal/record/run"
 	"proofmill/internal/store"
+	"proofmill/internal/workflow/node"
+	"proofmill/internal/workflow/render"
 )
 
 const (

@@ -7,12 +7,12 @@ import (
 	"time"
 
 	"proofmill/forge"
-	"proofmill/internal/command"
-	"proofmill/internal/envelope"
-	"proofmill/internal/node"
-	"proofmill/internal/render"
-	"proofmill/internal/ruleset"
-	"proofmill/internal/run"
+	"proofmill/internal/agent/envelope"
+	"proofmill/internal/record/run"
+	"proofmill/internal/workflow/command"
+	"proofmill/internal/workflow/node"
+	"proofmill/internal/workflow/render"
+	"proofmill/internal/workflow/ruleset"
 )
 
 var (

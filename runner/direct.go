@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"proofmill/forge"
-	"proofmill/internal/brief"
-	"proofmill/internal/command"
-	"proofmill/internal/run"
+	"proofmill/internal/record/brief"
+	"proofmill/internal/record/run"
 	"proofmill/internal/store"
+	"proofmill/internal/workflow/command"
 )
 
 // Local asks for a run on a local repository.

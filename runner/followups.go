@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"proofmill/forge"
-	"proofmill/internal/run"
+	"proofmill/internal/record/run"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"proofmill/forge"
-	"proofmill/internal/node"
+	"proofmill/internal/workflow/node"
 )
 
 // Hosted is a forge on which people talk to the bot. Its errors are

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"proofmill/forge"
-	"proofmill/internal/run"
+	"proofmill/internal/record/run"
 	"proofmill/internal/store"
 )
 

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"proofmill/forge"
-	"proofmill/internal/brief"
-	"proofmill/internal/command"
-	"proofmill/internal/run"
+	"proofmill/internal/record/brief"
+	"proofmill/internal/record/run"
 	"proofmill/internal/store"
+	"proofmill/internal/workflow/command"
 )
 
 func (h handler) commented(ctx context.Context) error {

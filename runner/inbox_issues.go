@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"proofmill/forge"
-	"proofmill/internal/command"
-	"proofmill/internal/run"
+	"proofmill/internal/record/run"
 	"proofmill/internal/store"
+	"proofmill/internal/workflow/command"
 )
 
 // issueChanged goes by the issue as it now stands, so the order and number of its events do not matter.

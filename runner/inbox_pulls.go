@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"proofmill/forge"
-	"proofmill/internal/command"
-	"proofmill/internal/run"
+	"proofmill/internal/record/run"
 	"proofmill/internal/store"
-	"proofmill/internal/usertext"
+	"proofmill/internal/text/usertext"
+	"proofmill/internal/workflow/command"
 )
 
 const maxRequest = 48 << 10

@@ -15,11 +15,11 @@ import (
 	"sync"
 	"time"
 
-	"proofmill/internal/config"
-	"proofmill/internal/node"
-	"proofmill/internal/pipeline"
-	"proofmill/internal/run"
+	"proofmill/internal/operator"
+	"proofmill/internal/record/pipeline"
+	"proofmill/internal/record/run"
 	"proofmill/internal/store"
+	"proofmill/internal/workflow/node"
 )
 
 // Runner moves runs along. It is safe for concurrent use.
@@ -29,7 +29,7 @@ type Runner struct {
 
 	tools  *node.Tools
 	store  *store.Store
-	config config.Config
+	config operator.Config
 	log    *slog.Logger
 	local  node.Code
 	// forges maps a name to its connection.
@@ -43,7 +43,7 @@ type connection struct {
 }
 
 // New returns a runner that reaches local repositories through local.
-func New(tools *node.Tools, cfg config.Config, local node.Code, log *slog.Logger) *Runner {
+func New(tools *node.Tools, cfg operator.Config, local node.Code, log *slog.Logger) *Runner {
 	return &Runner{tools: tools, store: tools.Store, config: cfg, local: local, log: log, Ended: func(run.Run, node.Result, time.Duration) {}}
 }
 

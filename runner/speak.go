@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"proofmill/forge"
-	"proofmill/internal/render"
-	"proofmill/internal/run"
+	"proofmill/internal/record/run"
 	"proofmill/internal/store"
+	"proofmill/internal/workflow/render"
 )
 
 // write is one thing that is owed to a forge. One of its last six fields is set.

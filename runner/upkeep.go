@@ -4,7 +4,7 @@ import (
 	"errors"
 	"time"
 
-	"proofmill/internal/run"
+	"proofmill/internal/record/run"
 	"proofmill/internal/store"
 )
 

@@ -18,8 +18,8 @@ import (
 
 	"proofmill/forge"
 	"proofmill/forge/github"
-	"proofmill/internal/standin/githubsim"
-	"proofmill/internal/testenv"
+	"proofmill/internal/testkit/githubsim"
+	"proofmill/internal/testkit/testenv"
 	"proofmill/webhook"
 )
 

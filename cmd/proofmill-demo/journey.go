@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"proofmill/forge"
-	"proofmill/internal/markdown"
-	"proofmill/internal/run"
+	"proofmill/internal/cli/terminal"
+	"proofmill/internal/record/run"
 	"proofmill/internal/store"
-	"proofmill/internal/terminal"
+	"proofmill/internal/text/markdown"
 )
 
 const maintainer = "maintainer"

@@ -17,8 +17,8 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"proofmill/internal/sandbox"
-	"proofmill/internal/standin"
-	"proofmill/internal/standin/githubsim"
+	"proofmill/internal/testkit/githubsim"
+	"proofmill/internal/testkit/standin"
 )
 
 //go:embed story.txtar

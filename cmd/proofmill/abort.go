@@ -5,7 +5,7 @@ import (
 
 	"proofmill/forge"
 	"proofmill/forge/local"
-	"proofmill/internal/command"
+	"proofmill/internal/workflow/command"
 )
 
 type abortCommand struct{ storedRun }

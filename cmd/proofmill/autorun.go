@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"proofmill/forge"
-	"proofmill/internal/brief"
-	"proofmill/internal/run"
+	"proofmill/internal/record/brief"
+	"proofmill/internal/record/run"
 )
 
 type autorunCommand struct {

@@ -9,9 +9,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"proofmill/internal/brief"
-	"proofmill/internal/render"
-	"proofmill/internal/terminal"
+	"proofmill/internal/cli/terminal"
+	"proofmill/internal/record/brief"
+	"proofmill/internal/workflow/render"
 )
 
 type briefCommand struct{ briefFolder }

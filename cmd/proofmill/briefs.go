@@ -10,10 +10,10 @@ import (
 
 	"proofmill/forge"
 	"proofmill/forge/local"
-	"proofmill/internal/brief"
-	"proofmill/internal/run"
+	"proofmill/internal/cli/terminal"
+	"proofmill/internal/record/brief"
+	"proofmill/internal/record/run"
 	"proofmill/internal/store"
-	"proofmill/internal/terminal"
 )
 
 // briefFolder is the flags that find a repository's briefs.

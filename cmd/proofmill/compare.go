@@ -12,12 +12,12 @@ import (
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
-	"proofmill/internal/gate"
-	"proofmill/internal/render"
-	"proofmill/internal/run"
+	"proofmill/internal/cli/terminal"
+	"proofmill/internal/config/yamlfile"
+	"proofmill/internal/judge"
+	"proofmill/internal/record/run"
 	"proofmill/internal/store"
-	"proofmill/internal/terminal"
-	"proofmill/internal/yamlfile"
+	"proofmill/internal/workflow/render"
 	"proofmill/runner"
 )
 
@@ -141,8 +141,8 @@ func sideBySide(sides []side) (rows [][]string) {
 	return rows
 }
 
-func statusIn(results []gate.Result, name string) string {
-	if at := slices.IndexFunc(results, func(r gate.Result) bool { return r.Name == name }); at >= 0 {
+func statusIn(results []judge.Result, name string) string {
+	if at := slices.IndexFunc(results, func(r judge.Result) bool { return r.Name == name }); at >= 0 {
 		return string(results[at].Status)
 	}
 	return ""

@@ -5,7 +5,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"proofmill/internal/render"
+	"proofmill/internal/workflow/render"
 )
 
 type completionCommand struct {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"proofmill/internal/config"
-	"proofmill/internal/doctor"
-	"proofmill/internal/markdown"
+	"proofmill/internal/cli/doctor"
+	"proofmill/internal/operator"
+	"proofmill/internal/text/markdown"
 )
 
 type doctorCommand struct {
@@ -49,7 +49,7 @@ func (c doctorCommand) Run(ctx context.Context) error {
 	return err
 }
 
-func checkForges(ctx context.Context, cfg config.Config) (checks []doctor.Check) {
+func checkForges(ctx context.Context, cfg operator.Config) (checks []doctor.Check) {
 	forges, err := openForges(cfg, nil)
 	if err != nil {
 		return doctor.Problems("forge", err)

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"proofmill/forge/local"
-	"proofmill/internal/command"
-	"proofmill/internal/run"
-	"proofmill/internal/terminal"
+	"proofmill/internal/cli/terminal"
+	"proofmill/internal/record/run"
+	"proofmill/internal/workflow/command"
 	"proofmill/runner"
 )
 

@@ -7,10 +7,10 @@ import (
 
 	"proofmill/forge/gitea"
 	"proofmill/forge/github"
-	"proofmill/internal/budget"
-	"proofmill/internal/config"
-	"proofmill/internal/doctor"
-	"proofmill/internal/signin"
+	"proofmill/forge/ratelimit"
+	"proofmill/internal/cli/doctor"
+	"proofmill/internal/operator"
+	"proofmill/internal/web/signin"
 	"proofmill/runner"
 	"proofmill/webhook"
 )
@@ -24,13 +24,13 @@ type adapter interface {
 }
 
 // adapters has a line for each kind of forge.
-var adapters = map[string]func(config.Forge, budget.Budget) (adapter, error){
-	config.GitHub: func(cfg config.Forge, shared budget.Budget) (adapter, error) { return github.New(cfg, shared) },
-	config.Gitea:  func(cfg config.Forge, shared budget.Budget) (adapter, error) { return gitea.New(cfg, shared) },
+var adapters = map[string]func(operator.Forge, ratelimit.Budget) (adapter, error){
+	operator.GitHub: func(cfg operator.Forge, shared ratelimit.Budget) (adapter, error) { return github.New(cfg, shared) },
+	operator.Gitea:  func(cfg operator.Forge, shared ratelimit.Budget) (adapter, error) { return gitea.New(cfg, shared) },
 }
 
 // openForges returns an adapter for each forge of the config, in order. It calls none of them.
-func openForges(cfg config.Config, shared budget.Budget) ([]adapter, error) {
+func openForges(cfg operator.Config, shared ratelimit.Budget) ([]adapter, error) {
 	if err := errors.Join(cfg.CheckKinds(slices.Sorted(maps.Keys(adapters))), cfg.ReadSecrets()); err != nil {
 		return nil, err
 	}

@@ -11,12 +11,12 @@ import (
 
 	"proofmill/forge"
 	"proofmill/forge/local"
-	"proofmill/internal/checkout"
-	"proofmill/internal/health"
-	"proofmill/internal/markdown"
-	"proofmill/internal/repoconfig"
-	"proofmill/internal/ruleset"
-	"proofmill/internal/usertext"
+	"proofmill/internal/config"
+	"proofmill/internal/git"
+	"proofmill/internal/judge/health"
+	"proofmill/internal/text/markdown"
+	"proofmill/internal/text/usertext"
+	"proofmill/internal/workflow/ruleset"
 )
 
 const baselineFile = ".proofmill/health-baseline.json"
@@ -54,7 +54,7 @@ func (c healthCommand) Run(ctx context.Context) error {
 	return exit{status: exitFailed}
 }
 
-func (c healthCommand) measure(ctx context.Context, repo forge.Repo, cfg repoconfig.Config) (health.Report, error) {
+func (c healthCommand) measure(ctx context.Context, repo forge.Repo, cfg config.Config) (health.Report, error) {
 	paths, err := local.Files(ctx, repo)
 	if err != nil {
 		return health.Report{}, err
@@ -84,7 +84,7 @@ func (c healthCommand) measure(ctx context.Context, repo forge.Repo, cfg repocon
 	return report, err
 }
 
-func (c healthCommand) readBase(ctx context.Context, repo forge.Repo, cfg repoconfig.Config) (map[string][]byte, error) {
+func (c healthCommand) readBase(ctx context.Context, repo forge.Repo, cfg config.Config) (map[string][]byte, error) {
 	commit, err := local.Resolve(ctx, repo, c.Base+"^{commit}")
 	if err != nil {
 		return nil, usage(fmt.Errorf("%s names no commit; give another --base", c.Base))
@@ -98,7 +98,7 @@ func (c healthCommand) readBase(ctx context.Context, repo forge.Repo, cfg repoco
 		return nil, err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	store, err := checkout.NewRepo(dir, objects)
+	store, err := git.NewRepo(dir, objects)
 	if err != nil {
 		return nil, err
 	}

@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 
 	"proofmill/forge/local"
-	"proofmill/internal/project"
-	"proofmill/internal/render"
-	"proofmill/internal/repoconfig"
+	"proofmill/internal/config"
+	"proofmill/internal/lang/project"
+	"proofmill/internal/workflow/render"
 )
 
 type initCommand struct {
@@ -38,20 +38,20 @@ func (c initCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	created, err := create(filepath.Join(repo.Name, repoconfig.Path), text)
+	created, err := create(filepath.Join(repo.Name, config.Path), text)
 	if err != nil {
 		return err
 	}
 	if c.JSON {
-		return printJSON(map[string]any{"config": repoconfig.Path, "created": created, "test_command": tests})
+		return printJSON(map[string]any{"config": config.Path, "created": created, "test_command": tests})
 	}
 	if tests != "" {
 		fmt.Println("Tests run with:", tests)
 	}
 	if created {
-		fmt.Printf("Wrote %s; commit it, since runs read it from the base branch.\n", repoconfig.Path)
+		fmt.Printf("Wrote %s; commit it, since runs read it from the base branch.\n", config.Path)
 	} else {
-		fmt.Printf("%s is already there, and was left as it is.\n", repoconfig.Path)
+		fmt.Printf("%s is already there, and was left as it is.\n", config.Path)
 	}
 	_, err = fmt.Println("Next: proofmill run --pipeline hello, then proofmill brief")
 	return err

@@ -12,13 +12,13 @@ import (
 	"strings"
 	"testing"
 
-	"proofmill/internal/brief"
 	"proofmill/internal/config"
+	"proofmill/internal/config/yamlfile"
 	"proofmill/internal/evidence"
-	"proofmill/internal/gate"
-	"proofmill/internal/repoconfig"
-	"proofmill/internal/ruleset"
-	"proofmill/internal/yamlfile"
+	"proofmill/internal/judge"
+	"proofmill/internal/operator"
+	"proofmill/internal/record/brief"
+	"proofmill/internal/workflow/ruleset"
 )
 
 var (
@@ -131,7 +131,7 @@ func TestTheManualListsEveryConfigKey(t *testing.T) {
 func TestTheManualListsEveryGateAndFieldOfEvidence(t *testing.T) {
 	pages := manual(t)
 	gates := rows(pages["docs/gates.md"], "Gate")
-	for _, name := range gate.Known(repoconfig.Config{}) {
+	for _, name := range judge.Known(config.Config{}) {
 		if _, ok := gates[name]; !ok && name != "repository" {
 			t.Errorf("the gate %s is not listed", name)
 		}
@@ -153,9 +153,9 @@ func TestTheManualsConfigsAreValid(t *testing.T) {
 			if err := os.WriteFile(file, content, 0o600); err != nil {
 				t.Fatal(err)
 			}
-			_, asOperators := config.Load(file)
-			_, asRepositorys := ruleset.Files{repoconfig.Path: content}.Read(nil)
-			err, isConfig := map[string]error{"config.yml": asOperators, repoconfig.Path: asRepositorys}[example[1]]
+			_, asOperators := operator.Load(file)
+			_, asRepositorys := ruleset.Files{config.Path: content}.Read(nil)
+			err, isConfig := map[string]error{"config.yml": asOperators, config.Path: asRepositorys}[example[1]]
 			if example[1] == "" && asOperators != nil && asRepositorys != nil {
 				err, isConfig = errors.Join(asOperators, asRepositorys), true
 			}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"proofmill/internal/metrics"
+	"proofmill/internal/web/metrics"
 )
 
 // telemetry is the flags that say how the service reports on itself.

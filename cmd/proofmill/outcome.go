@@ -7,24 +7,24 @@ import (
 	"os"
 	"path/filepath"
 
-	"proofmill/internal/envelope"
-	"proofmill/internal/gate"
-	"proofmill/internal/pipeline"
-	"proofmill/internal/render"
-	"proofmill/internal/run"
-	"proofmill/internal/suite"
+	"proofmill/internal/agent/envelope"
+	"proofmill/internal/judge"
+	"proofmill/internal/lang/suite"
+	"proofmill/internal/record/pipeline"
+	"proofmill/internal/record/run"
+	"proofmill/internal/workflow/render"
 )
 
 // outcome is a run as --json prints it.
 type outcome struct {
-	Run       string        `json:"run"`
-	State     run.State     `json:"state"`
-	Base      string        `json:"base"`
-	Head      string        `json:"head,omitempty"`
-	Branch    string        `json:"branch,omitempty"`
-	Gates     []gate.Result `json:"gates"`
-	Evidence  string        `json:"evidence,omitempty"`
-	PublicKey string        `json:"public_key,omitempty"`
+	Run       string         `json:"run"`
+	State     run.State      `json:"state"`
+	Base      string         `json:"base"`
+	Head      string         `json:"head,omitempty"`
+	Branch    string         `json:"branch,omitempty"`
+	Gates     []judge.Result `json:"gates"`
+	Evidence  string         `json:"evidence,omitempty"`
+	PublicKey string         `json:"public_key,omitempty"`
 
 	Pipeline string           `json:"pipeline,omitempty"`
 	Waiting  run.Wait         `json:"waiting_for,omitempty"`
@@ -32,7 +32,7 @@ type outcome struct {
 	Output   string           `json:"output,omitempty"`
 	Plan     *numberedPlan    `json:"plan,omitempty"`
 	Asks     []string         `json:"questions,omitempty"`
-	Criteria []gate.Proof     `json:"criteria,omitempty"`
+	Criteria []judge.Proof    `json:"criteria,omitempty"`
 	Report   pipeline.Outputs `json:"report,omitempty"`
 	Merged   string           `json:"merged,omitempty"`
 	Spent    run.Spend        `json:"spent"`
@@ -46,11 +46,11 @@ type numberedPlan struct {
 // outcome also writes an accepted run's evidence to a file.
 func (s *station) outcome(ctx context.Context, r run.Run) (outcome, error) {
 	out := outcome{
-		Run: r.ID, State: r.State, Gates: append([]gate.Result{}, r.Gates()...), Pipeline: r.PipelineName(),
+		Run: r.ID, State: r.State, Gates: append([]judge.Result{}, r.Gates()...), Pipeline: r.PipelineName(),
 		Waiting: r.Waiting, Asks: r.Questions, Merged: r.Merged, Spent: r.Spent,
 	}
 	for i := range out.Gates {
-		out.Gates[i].Findings = append([]gate.Finding{}, out.Gates[i].Findings...)
+		out.Gates[i].Findings = append([]judge.Finding{}, out.Gates[i].Findings...)
 	}
 	if r.Stop != nil {
 		out.Reason, out.Output = r.Stop.Reason, r.Stop.Output

@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"proofmill/forge/local"
-	"proofmill/internal/brief"
-	"proofmill/internal/run"
+	"proofmill/internal/record/brief"
+	"proofmill/internal/record/run"
 	"proofmill/runner"
 )
 

@@ -7,9 +7,9 @@ import (
 	"os"
 	"time"
 
-	"proofmill/internal/render"
-	"proofmill/internal/run"
-	"proofmill/internal/terminal"
+	"proofmill/internal/cli/terminal"
+	"proofmill/internal/record/run"
+	"proofmill/internal/workflow/render"
 )
 
 type runsCommand struct {

@@ -4,14 +4,14 @@ import (
 	"reflect"
 
 	"proofmill/internal/config"
-	"proofmill/internal/pipeline"
-	"proofmill/internal/repoconfig"
-	"proofmill/internal/yamlfile"
+	"proofmill/internal/config/yamlfile"
+	"proofmill/internal/operator"
+	"proofmill/internal/record/pipeline"
 )
 
 var schemaTypes = map[string]reflect.Type{
-	"config": reflect.TypeFor[repoconfig.Config](), "pipeline": reflect.TypeFor[pipeline.Pipeline](),
-	"step": reflect.TypeFor[pipeline.Step](), "operator": reflect.TypeFor[config.Config](),
+	"config": reflect.TypeFor[config.Config](), "pipeline": reflect.TypeFor[pipeline.Pipeline](),
+	"step": reflect.TypeFor[pipeline.Step](), "operator": reflect.TypeFor[operator.Config](),
 }
 
 type schemaCommand struct {

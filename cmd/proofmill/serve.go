@@ -12,11 +12,11 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"proofmill/forge"
-	"proofmill/internal/budget"
-	"proofmill/internal/config"
-	"proofmill/internal/live"
-	"proofmill/internal/metrics"
-	"proofmill/internal/signin"
+	"proofmill/forge/ratelimit"
+	"proofmill/internal/operator"
+	"proofmill/internal/web/live"
+	"proofmill/internal/web/metrics"
+	"proofmill/internal/web/signin"
 	"proofmill/webhook"
 )
 
@@ -71,14 +71,14 @@ func (c serveCommand) Run(ctx context.Context) error {
 }
 
 // prepare starts no work. The caller closes the service.
-func (c serveCommand) prepare(ctx context.Context, cfg config.Config, log *slog.Logger) (s *service, err error) {
+func (c serveCommand) prepare(ctx context.Context, cfg operator.Config, log *slog.Logger) (s *service, err error) {
 	s = &service{delivered: func() {}}
 	if s.redis, err = openRedis(cfg); err != nil {
 		return nil, usage(err)
 	}
-	var shared budget.Budget
+	var shared ratelimit.Budget
 	if s.redis != nil {
-		shared = budget.NewRedis(s.redis)
+		shared = ratelimit.NewRedis(s.redis)
 	}
 	if s.forges, err = openForges(cfg, shared); err != nil {
 		return nil, usage(err)
@@ -96,7 +96,7 @@ func (c serveCommand) prepare(ctx context.Context, cfg config.Config, log *slog.
 	return s, nil
 }
 
-func openRedis(cfg config.Config) (*redis.Client, error) {
+func openRedis(cfg operator.Config) (*redis.Client, error) {
 	if cfg.Redis == "" {
 		return nil, nil
 	}
@@ -158,7 +158,7 @@ func (o overheard) Parse(header http.Header, payload []byte) ([]forge.Event, err
 	return o.Source.Parse(header, payload)
 }
 
-func (c serveCommand) connect(ctx context.Context, s *service, settings config.Forge, host adapter) error {
+func (c serveCommand) connect(ctx context.Context, s *service, settings operator.Forge, host adapter) error {
 	if settings.WebhookSecret != "" && c.Role != "worker" {
 		deliveries := webhook.Handler(overheard{host, s}, settings.WebhookSecret, func(deliveryID string, events []forge.Event) error {
 			return s.Receive(settings.Name, deliveryID, events)

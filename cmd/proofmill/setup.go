@@ -12,9 +12,9 @@ import (
 	"sync/atomic"
 
 	"proofmill/forge/github"
-	"proofmill/internal/dashboard"
-	"proofmill/internal/doctor"
-	"proofmill/internal/setup"
+	"proofmill/internal/cli/doctor"
+	"proofmill/internal/web/dashboard"
+	"proofmill/internal/web/setup"
 )
 
 // newcomer is a service with no config. It serves the set-up page until it can be the real one.

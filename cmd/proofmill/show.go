@@ -7,10 +7,10 @@ import (
 	"os"
 	"time"
 
-	"proofmill/internal/markdown"
-	"proofmill/internal/run"
+	"proofmill/internal/cli/terminal"
+	"proofmill/internal/record/run"
 	"proofmill/internal/store"
-	"proofmill/internal/terminal"
+	"proofmill/internal/text/markdown"
 )
 
 type showCommand struct {

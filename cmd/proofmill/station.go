@@ -11,14 +11,14 @@ import (
 	"path/filepath"
 
 	"proofmill/forge/local"
-	"proofmill/internal/config"
 	"proofmill/internal/evidence"
-	"proofmill/internal/node"
-	"proofmill/internal/redact"
-	"proofmill/internal/render"
-	"proofmill/internal/run"
+	"proofmill/internal/operator"
+	"proofmill/internal/record/run"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/store"
+	"proofmill/internal/text/redact"
+	"proofmill/internal/workflow/node"
+	"proofmill/internal/workflow/render"
 	"proofmill/runner"
 )
 
@@ -48,12 +48,12 @@ func absolute(path string) string {
 }
 
 // loadConfig never looks in the working folder, where a repository that is not trusted could supply one.
-func (in installation) loadConfig() (config.Config, error) {
+func (in installation) loadConfig() (operator.Config, error) {
 	path := in.Config
 	if own := filepath.Join(in.dataDir(), ownConfigFile); path == "" && exists(own) {
 		path = own
 	}
-	cfg, err := config.Load(path)
+	cfg, err := operator.Load(path)
 	return cfg, usage(err)
 }
 
@@ -66,7 +66,7 @@ func exists(path string) bool {
 type station struct {
 	*runner.Runner
 	flags  installation
-	config config.Config
+	config operator.Config
 	tools  *node.Tools
 	store  *store.Store
 	log    *slog.Logger
@@ -81,7 +81,7 @@ func (in installation) open(ctx context.Context) (*station, error) {
 	return in.openWith(ctx, cfg, slog.New(slog.DiscardHandler))
 }
 
-func (in installation) openWith(ctx context.Context, cfg config.Config, log *slog.Logger) (*station, error) {
+func (in installation) openWith(ctx context.Context, cfg operator.Config, log *slog.Logger) (*station, error) {
 	if err := os.MkdirAll(in.dataDir(), 0o700); err != nil {
 		return nil, usage(fmt.Errorf("make the data folder: %w", err))
 	}

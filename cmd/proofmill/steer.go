@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"proofmill/forge/local"
-	"proofmill/internal/command"
-	"proofmill/internal/run"
+	"proofmill/internal/record/run"
+	"proofmill/internal/workflow/command"
 )
 
 // storedRun is the arguments of a command that acts on one run.

@@ -6,8 +6,8 @@ import (
 	"os"
 	"strings"
 
-	"proofmill/internal/ruleset"
-	"proofmill/internal/yamlfile"
+	"proofmill/internal/config/yamlfile"
+	"proofmill/internal/workflow/ruleset"
 )
 
 type validateCommand struct {

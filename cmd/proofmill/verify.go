@@ -9,10 +9,10 @@ import (
 	"path/filepath"
 
 	"proofmill/forge/local"
+	"proofmill/internal/cli/terminal"
 	"proofmill/internal/evidence"
 	"proofmill/internal/sandbox"
-	"proofmill/internal/terminal"
-	"proofmill/internal/usertext"
+	"proofmill/internal/text/usertext"
 )
 
 type verifyCommand struct {

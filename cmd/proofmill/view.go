@@ -11,10 +11,10 @@ import (
 	"os/exec"
 	"runtime"
 
-	"proofmill/internal/dashboard"
-	"proofmill/internal/live"
-	"proofmill/internal/signin"
-	"proofmill/internal/terminal"
+	"proofmill/internal/cli/terminal"
+	"proofmill/internal/web/dashboard"
+	"proofmill/internal/web/live"
+	"proofmill/internal/web/signin"
 )
 
 type viewCommand struct {

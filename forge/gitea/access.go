@@ -10,7 +10,7 @@ import (
 	sdk "code.gitea.io/sdk/gitea"
 
 	"proofmill/forge"
-	"proofmill/internal/hosted"
+	"proofmill/forge/hosted"
 )
 
 func writes(mode string) bool { return mode == "write" || mode == "admin" || mode == "owner" }

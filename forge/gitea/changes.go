@@ -9,7 +9,7 @@ import (
 	sdk "code.gitea.io/sdk/gitea"
 
 	"proofmill/forge"
-	"proofmill/internal/hosted"
+	"proofmill/forge/hosted"
 )
 
 // Changes returns the events since a cursor that it gave earlier.

@@ -18,14 +18,14 @@ import (
 	sdk "code.gitea.io/sdk/gitea"
 
 	"proofmill/forge"
-	"proofmill/internal/budget"
-	"proofmill/internal/config"
-	"proofmill/internal/hosted"
+	"proofmill/forge/hosted"
+	"proofmill/forge/ratelimit"
+	"proofmill/internal/operator"
 )
 
 // Forge is one account on one server.
 type Forge struct {
-	cfg     config.Forge
+	cfg     operator.Forge
 	account *hosted.Account
 	http    *http.Client
 
@@ -34,11 +34,11 @@ type Forge struct {
 }
 
 // New makes no network call. With a nil budget, this process paces itself alone.
-func New(cfg config.Forge, shared budget.Budget) (*Forge, error) {
+func New(cfg operator.Forge, shared ratelimit.Budget) (*Forge, error) {
 	if address, err := url.Parse(cfg.URL); err != nil || address.Host == "" {
 		return nil, fmt.Errorf("url %q is not an address; write it as https://HOST", cfg.URL)
 	}
-	f := &Forge{cfg: cfg, account: &hosted.Account{Key: cfg.Name, Budget: cmp.Or[budget.Budget](shared, &budget.Memory{})}}
+	f := &Forge{cfg: cfg, account: &hosted.Account{Key: cfg.Name, Budget: cmp.Or[ratelimit.Budget](shared, &ratelimit.Memory{})}}
 	if cfg.WriteInterval != nil {
 		f.account.WriteInterval = *cfg.WriteInterval
 	}

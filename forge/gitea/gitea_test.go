@@ -11,9 +11,9 @@ import (
 
 	"proofmill/forge"
 	"proofmill/forge/gitea"
-	"proofmill/internal/standin"
-	server "proofmill/internal/standin/gitea"
-	"proofmill/internal/standin/harness"
+	server "proofmill/internal/testkit/gitea"
+	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/standin"
 )
 
 type fixture struct {

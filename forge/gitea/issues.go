@@ -8,7 +8,7 @@ import (
 	sdk "code.gitea.io/sdk/gitea"
 
 	"proofmill/forge"
-	"proofmill/internal/hosted"
+	"proofmill/forge/hosted"
 )
 
 func labelNames(issue *sdk.Issue) []string {

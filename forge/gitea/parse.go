@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"proofmill/forge"
-	"proofmill/internal/hosted"
+	"proofmill/forge/hosted"
 )
 
 type delivery struct {

@@ -9,8 +9,8 @@ import (
 	sdk "code.gitea.io/sdk/gitea"
 
 	"proofmill/forge"
-	"proofmill/internal/hosted"
-	"proofmill/internal/usertext"
+	"proofmill/forge/hosted"
+	"proofmill/internal/text/usertext"
 )
 
 const maxTitle = 255

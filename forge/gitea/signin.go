@@ -8,7 +8,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"proofmill/forge"
-	"proofmill/internal/hosted"
+	"proofmill/forge/hosted"
 )
 
 // OAuth is how people sign in; nil if the config has no client. Without scopes, Gitea would grant all.

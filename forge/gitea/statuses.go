@@ -7,8 +7,8 @@ import (
 	sdk "code.gitea.io/sdk/gitea"
 
 	"proofmill/forge"
-	"proofmill/internal/hosted"
-	"proofmill/internal/usertext"
+	"proofmill/forge/hosted"
+	"proofmill/internal/text/usertext"
 )
 
 // states has no "pending", which would look as if work went on.

@@ -9,8 +9,8 @@ import (
 	gh "github.com/google/go-github/v62/github"
 
 	"proofmill/forge"
-	"proofmill/internal/config"
-	"proofmill/internal/hosted"
+	"proofmill/forge/hosted"
+	"proofmill/internal/operator"
 )
 
 // Standing reads what the App asks for, and what each installation has granted.
@@ -37,14 +37,14 @@ func byName(permissions *gh.InstallationPermissions) (named map[string]string) {
 }
 
 // Register trades the code that ends the manifest flow for the new App's settings, and the page that installs it.
-func Register(ctx context.Context, web *url.URL, code string) (settings config.Forge, installURL string, err error) {
+func Register(ctx context.Context, web *url.URL, code string) (settings operator.Forge, installURL string, err error) {
 	f := &Forge{api: &url.URL{Scheme: web.Scheme, Host: web.Host, Path: "/api/v3/"}}
 	if web.Host == "github.com" || strings.HasSuffix(web.Host, ".ghe.com") {
 		f.api.Host, f.api.Path = "api."+web.Host, "/"
 	}
 	app, _, err := f.client(hosted.AsPerson("")).Apps.CompleteAppManifest(ctx, url.PathEscape(code))
-	return config.Forge{
-		Kind: config.GitHub, APIURL: strings.TrimSuffix(f.api.String(), "/"), AppID: app.GetID(), PrivateKey: app.GetPEM(),
+	return operator.Forge{
+		Kind: operator.GitHub, APIURL: strings.TrimSuffix(f.api.String(), "/"), AppID: app.GetID(), PrivateKey: app.GetPEM(),
 		WebhookSecret: app.GetWebhookSecret(), ClientID: app.GetClientID(), ClientSecret: app.GetClientSecret(),
 	}, app.GetHTMLURL() + "/installations/new", err
 }

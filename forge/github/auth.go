@@ -14,7 +14,7 @@ import (
 	gh "github.com/google/go-github/v62/github"
 
 	"proofmill/forge"
-	"proofmill/internal/hosted"
+	"proofmill/forge/hosted"
 )
 
 // client takes api_url as it stands; go-github's own setter would guess at a path.

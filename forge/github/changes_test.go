@@ -8,8 +8,8 @@ import (
 
 	"proofmill/forge"
 	"proofmill/forge/github"
-	"proofmill/internal/standin"
-	"proofmill/internal/standin/githubsim"
+	"proofmill/internal/testkit/githubsim"
+	"proofmill/internal/testkit/standin"
 )
 
 // watch returns a check that the next look finds these events. Each look is

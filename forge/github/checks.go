@@ -8,8 +8,8 @@ import (
 	gh "github.com/google/go-github/v62/github"
 
 	"proofmill/forge"
-	"proofmill/internal/hosted"
-	"proofmill/internal/usertext"
+	"proofmill/forge/hosted"
+	"proofmill/internal/text/usertext"
 )
 
 const (

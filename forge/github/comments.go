@@ -6,7 +6,7 @@ import (
 	gh "github.com/google/go-github/v62/github"
 
 	"proofmill/forge"
-	"proofmill/internal/hosted"
+	"proofmill/forge/hosted"
 )
 
 func comment(c *gh.IssueComment) forge.Comment {

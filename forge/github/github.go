@@ -18,17 +18,17 @@ import (
 	gh "github.com/google/go-github/v62/github"
 
 	"proofmill/forge"
-	"proofmill/internal/budget"
-	"proofmill/internal/config"
-	"proofmill/internal/hosted"
+	"proofmill/forge/hosted"
+	"proofmill/forge/ratelimit"
+	"proofmill/internal/operator"
 )
 
 // Forge is one App on github.com or an Enterprise server.
 type Forge struct {
-	cfg    config.Forge
+	cfg    operator.Forge
 	key    *rsa.PrivateKey
 	api    *url.URL
-	budget budget.Budget
+	budget ratelimit.Budget
 	cache  hosted.Cache
 	// appAccount carries the calls that are made as the App itself.
 	appAccount *hosted.Account
@@ -43,7 +43,7 @@ type Forge struct {
 }
 
 // New makes no network call. With a nil budget, this process paces itself alone.
-func New(cfg config.Forge, shared budget.Budget) (*Forge, error) {
+func New(cfg operator.Forge, shared ratelimit.Budget) (*Forge, error) {
 	key, err := jwt.ParseRSAPrivateKeyFromPEM([]byte(cfg.PrivateKey))
 	if err != nil {
 		return nil, fmt.Errorf("private_key_file holds no RSA private key (%w); use the .pem file from the App's settings page", err)
@@ -56,7 +56,7 @@ func New(cfg config.Forge, shared budget.Budget) (*Forge, error) {
 		cfg.WriteInterval = new(time.Second)
 	}
 	f := &Forge{cfg: cfg, key: key, api: api, installations: map[int64]*installation{}}
-	f.budget = cmp.Or[budget.Budget](shared, &budget.Memory{})
+	f.budget = cmp.Or[ratelimit.Budget](shared, &ratelimit.Memory{})
 	f.appAccount = &hosted.Account{Key: cfg.Name + "/app", Budget: f.budget, Cache: &f.cache}
 	f.app = f.client(hosted.RoundTripper(f.asApp))
 	return f, nil

@@ -12,8 +12,8 @@ import (
 
 	"proofmill/forge"
 	"proofmill/forge/github"
-	"proofmill/internal/standin"
-	"proofmill/internal/standin/githubsim"
+	"proofmill/internal/testkit/githubsim"
+	"proofmill/internal/testkit/standin"
 )
 
 // fixture is an App on a simulator, with one repository and one issue.

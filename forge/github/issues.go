@@ -11,7 +11,7 @@ import (
 	gh "github.com/google/go-github/v62/github"
 
 	"proofmill/forge"
-	"proofmill/internal/hosted"
+	"proofmill/forge/hosted"
 )
 
 // holds reports whether an issue is in this repository.

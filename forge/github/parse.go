@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"proofmill/forge"
-	"proofmill/internal/hosted"
+	"proofmill/forge/hosted"
 )
 
 type delivery struct {

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"proofmill/forge"
-	"proofmill/internal/standin"
-	"proofmill/internal/standin/githubsim"
+	"proofmill/internal/testkit/githubsim"
+	"proofmill/internal/testkit/standin"
 )
 
 func (f fixture) branch() string {

@@ -13,7 +13,7 @@ import (
 	gh "github.com/google/go-github/v62/github"
 
 	"proofmill/forge"
-	"proofmill/internal/hosted"
+	"proofmill/forge/hosted"
 )
 
 // nameAge is how long a repository's name is taken on trust.

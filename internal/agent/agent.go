@@ -19,8 +19,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"proofmill/internal/proxy"
-	"proofmill/internal/redact"
+	"proofmill/internal/agent/proxy"
+	"proofmill/internal/text/redact"
 )
 
 // kind is how one sort of agent is driven.

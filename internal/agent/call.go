@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"proofmill/internal/proxy"
+	"proofmill/internal/agent/proxy"
 	"proofmill/internal/sandbox"
 )
 

@@ -13,10 +13,10 @@ import (
 	"testing"
 
 	"proofmill/internal/agent"
-	"proofmill/internal/envelope"
+	"proofmill/internal/agent/envelope"
 	"proofmill/internal/sandbox"
-	model "proofmill/internal/scriptedmodel"
-	"proofmill/internal/testenv"
+	model "proofmill/internal/testkit/scriptedmodel"
+	"proofmill/internal/testkit/testenv"
 )
 
 type modelScript = func(model.Conversation) model.Step

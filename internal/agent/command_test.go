@@ -10,8 +10,8 @@ import (
 
 	"proofmill/internal/agent"
 	"proofmill/internal/sandbox"
-	model "proofmill/internal/scriptedmodel"
-	"proofmill/internal/testenv"
+	model "proofmill/internal/testkit/scriptedmodel"
+	"proofmill/internal/testkit/testenv"
 )
 
 func TestCommandGetsWhatTheContractPromises(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode"
 
-	"proofmill/internal/proxy"
+	"proofmill/internal/agent/proxy"
 )
 
 // Config is one entry under agents in the operator's config.

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"proofmill/internal/agent"
-	model "proofmill/internal/scriptedmodel"
+	model "proofmill/internal/testkit/scriptedmodel"
 )
 
 // isolate leaves only stand-ins of the named programs on PATH, and no key.

@@ -9,7 +9,7 @@ import (
 
 	"proofmill/internal/agent"
 	"proofmill/internal/sandbox"
-	"proofmill/internal/testenv"
+	"proofmill/internal/testkit/testenv"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"proofmill/internal/redact"
+	"proofmill/internal/text/redact"
 )
 
 const (

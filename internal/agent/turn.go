@@ -14,8 +14,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"proofmill/internal/envelope"
-	"proofmill/internal/proxy"
+	"proofmill/internal/agent/envelope"
+	"proofmill/internal/agent/proxy"
 	"proofmill/internal/sandbox"
 )
 

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"sync"
 
-	"proofmill/internal/checkout"
-	"proofmill/internal/gate"
+	"proofmill/internal/git"
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/testrun"
 	"proofmill/internal/sandbox"
-	"proofmill/internal/workbench"
 )
 
 const leftOut = "left out"
@@ -22,7 +22,7 @@ const leftOut = "left out"
 type Audit struct {
 	record Record
 	dir    string
-	repo   *checkout.Repo
+	repo   *git.Repo
 }
 
 // NewAudit borrows from a repository's objects folder.
@@ -32,7 +32,7 @@ func NewAudit(record Record, objects string) (*Audit, error) {
 		return nil, err
 	}
 	audit := &Audit{record: record, dir: dir}
-	if audit.repo, err = checkout.NewRepo(filepath.Join(dir, "git"), objects); err != nil {
+	if audit.repo, err = git.NewRepo(filepath.Join(dir, "git"), objects); err != nil {
 		audit.Close()
 	}
 	return audit, err
@@ -73,23 +73,23 @@ func (a *Audit) Rerun(ctx context.Context, box *sandbox.Sandbox) ([]Comparison, 
 		}
 		a.repo.Mirrored(commit)
 	}
-	bench, err := workbench.New(ctx, workbench.Bench{
+	bench, err := testrun.New(ctx, testrun.Bench{
 		Sandbox: box, Repo: a.repo, Base: subject.Base, Config: a.record.Config,
 		Toolchain: subject.Plan.Toolchain, Cache: filepath.Join(a.dir, "cache"), Store: &memory{},
 	})
 	if err != nil {
 		return nil, err
 	}
-	now, err := gate.Judge(ctx, bench, subject, a.record.Judged)
+	now, err := judge.Judge(ctx, bench, subject, a.record.Judged)
 	if err != nil {
 		return nil, err
 	}
 	return compare(a.record.Results, now.Results)
 }
 
-func compare(signed, now []gate.Result) (comparisons []Comparison, err error) {
-	status := func(results []gate.Result, name string) (string, string) {
-		if at := slices.IndexFunc(results, func(r gate.Result) bool { return r.Name == name }); at >= 0 {
+func compare(signed, now []judge.Result) (comparisons []Comparison, err error) {
+	status := func(results []judge.Result, name string) (string, string) {
+		if at := slices.IndexFunc(results, func(r judge.Result) bool { return r.Name == name }); at >= 0 {
 			return string(results[at].Status), results[at].Summary
 		}
 		return leftOut, ""

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"proofmill/internal/agent"
-	"proofmill/internal/checkout"
-	"proofmill/internal/gate"
-	"proofmill/internal/repoconfig"
+	"proofmill/internal/config"
+	"proofmill/internal/git"
+	"proofmill/internal/judge"
 )
 
 // The names of the format and its parts.
@@ -41,21 +41,21 @@ type Record struct {
 	Approvals   []Approval `json:"approvals"`
 
 	// PlannedBase differs from Base when the base branch moved after planning.
-	PlannedBase string            `json:"planned_base"`
-	Base        string            `json:"base"`
-	Head        string            `json:"head"`
-	Foreign     []checkout.Logged `json:"commits_by_people,omitempty"`
+	PlannedBase string       `json:"planned_base"`
+	Base        string       `json:"base"`
+	Head        string       `json:"head"`
+	Foreign     []git.Logged `json:"commits_by_people,omitempty"`
 
 	Pipeline   string                       `json:"pipeline"`
-	Config     repoconfig.Config            `json:"config"`
+	Config     config.Config                `json:"config"`
 	Sandbox    string                       `json:"sandbox"`
 	Toolchains map[string]string            `json:"toolchains,omitempty"`
 	Agents     map[string]agent.Description `json:"agents"`
 
 	// Judged and Subject are all that running the gates again needs.
-	Judged  []string     `json:"judged"`
-	Subject gate.Subject `json:"subject"`
-	gate.Verdict
+	Judged  []string      `json:"judged"`
+	Subject judge.Subject `json:"subject"`
+	judge.Verdict
 }
 
 // Approval is a person's yes to one plan.

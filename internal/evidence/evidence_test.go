@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	"proofmill/internal/evidence"
-	"proofmill/internal/gate"
+	"proofmill/internal/judge"
 )
 
 const commit, tree = "1111111111111111111111111111111111111111", "2222222222222222222222222222222222222222"
@@ -19,7 +19,7 @@ const commit, tree = "1111111111111111111111111111111111111111", "22222222222222
 func signed(t *testing.T) ([]byte, evidence.PublicKey) {
 	t.Helper()
 	signer := evidence.NewSigner(make([]byte, evidence.SeedSize))
-	file, err := signer.Sign(evidence.Record{Repository: "a/b", Head: commit, Verdict: gate.Verdict{Tree: tree}})
+	file, err := signer.Sign(evidence.Record{Repository: "a/b", Head: commit, Verdict: judge.Verdict{Tree: tree}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,7 +13,7 @@ import (
 
 	"github.com/secure-systems-lab/go-securesystemslib/dsse"
 
-	"proofmill/internal/usertext"
+	"proofmill/internal/text/usertext"
 )
 
 // MaxSize is the largest evidence file that is read, in bytes.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"proofmill/internal/proxy"
+	"proofmill/internal/sandbox/egress"
 )
 
 // The kinds of sandbox.
@@ -83,7 +83,7 @@ func (c Config) Validate() error {
 		}
 	}
 	for _, host := range slices.Concat(c.SetupHosts, c.TestHosts, c.PrivateHosts) {
-		if err := proxy.CheckPattern(host); err != nil {
+		if err := egress.CheckPattern(host); err != nil {
 			return fmt.Errorf("sandbox: %w", err)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"proofmill/internal/sandbox"
-	"proofmill/internal/testenv"
+	"proofmill/internal/testkit/testenv"
 )
 
 func TestMain(m *testing.M) {

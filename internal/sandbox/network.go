@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"proofmill/internal/proxy"
+	"proofmill/internal/sandbox/egress"
 	"proofmill/internal/sandbox/registry"
 )
 
@@ -21,7 +21,7 @@ const maxRefused = 50
 type network struct {
 	command Command
 	sources registry.Settings
-	egress  *proxy.Egress
+	egress  *egress.Egress
 	// forwards are allowed addresses on the host's loopback. Clients never
 	// ask a proxy for those, so each gets the same port inside.
 	forwards []string
@@ -40,7 +40,7 @@ func (s *Sandbox) newNetwork(c Command, sources registry.Settings) *network {
 	}
 	n := &network{command: c, sources: sources}
 	n.ctx, n.cancel = context.WithCancel(context.Background())
-	n.egress = proxy.NewEgress(proxy.Policy{Allowed: allowed, Private: slices.Concat(s.cfg.PrivateHosts, proxy.Spelled(sources.Hosts))}, n.refuse)
+	n.egress = egress.NewEgress(egress.Policy{Allowed: allowed, Private: slices.Concat(s.cfg.PrivateHosts, egress.Spelled(sources.Hosts))}, n.refuse)
 	// Proxy variables break HTTP mocks, so tests get them only when there is somewhere to go.
 	n.proxied = c.Network == Setup || len(allowed) > 0 || c.OnRefused != nil
 	if s.confined() {
@@ -70,7 +70,7 @@ func (n *network) serve(listeners []net.Listener) ([]string, error) {
 		BaseContext:       func(net.Listener) context.Context { return n.ctx },
 		ErrorLog:          log.New(io.Discard, "", 0), // a command must not write the service's log
 	}
-	go func() { _ = server.Serve(proxy.Limit(listeners[0])) }() // it ends when closed
+	go func() { _ = server.Serve(egress.Limit(listeners[0])) }() // it ends when closed
 	context.AfterFunc(n.ctx, func() { _ = server.Close() })
 
 	url := "http://" + listeners[0].Addr().String()

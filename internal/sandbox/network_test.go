@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"proofmill/internal/sandbox"
-	"proofmill/internal/testenv"
+	"proofmill/internal/testkit/testenv"
 )
 
 // hostServer answers "hello" on the host's loopback, and returns its address.

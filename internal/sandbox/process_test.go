@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"proofmill/internal/sandbox"
-	"proofmill/internal/testenv"
+	"proofmill/internal/testkit/testenv"
 )
 
 const serviceArg = "act-as-service"

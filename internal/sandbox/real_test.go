@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"proofmill/internal/sandbox"
-	"proofmill/internal/testenv"
+	"proofmill/internal/testkit/testenv"
 )
 
 func TestToolchainsOnPathWorkInside(t *testing.T) {

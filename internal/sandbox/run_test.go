@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"proofmill/internal/sandbox"
-	"proofmill/internal/testenv"
+	"proofmill/internal/testkit/testenv"
 )
 
 func TestCommandGetsInputEnvironmentAndCheckout(t *testing.T) {

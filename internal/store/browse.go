@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"proofmill/forge"
-	"proofmill/internal/run"
+	"proofmill/internal/record/run"
 )
 
 // Place is a repository that has runs.

@@ -5,8 +5,8 @@ package store_test
 import (
 	"testing"
 
-	"proofmill/internal/standin/harness"
-	"proofmill/internal/standin/pastruns"
+	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/pastruns"
 )
 
 func TestBrowsingOnPostgres(t *testing.T) {

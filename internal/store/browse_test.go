@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"proofmill/forge"
-	"proofmill/internal/run"
-	"proofmill/internal/standin/harness"
-	"proofmill/internal/standin/pastruns"
+	"proofmill/internal/record/run"
 	"proofmill/internal/store"
+	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/pastruns"
 )
 
 func TestBrowsingOnSQLite(t *testing.T) { browse(t, pastruns.Open(t, "", t.TempDir())) }

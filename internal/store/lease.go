@@ -6,7 +6,7 @@ import (
 	"errors"
 	"time"
 
-	"proofmill/internal/run"
+	"proofmill/internal/record/run"
 )
 
 // Lease is one worker's hold on a run.

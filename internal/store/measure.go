@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"proofmill/internal/run"
+	"proofmill/internal/record/run"
 )
 
 // Backlog is one queue's work that is due and not yet finished.

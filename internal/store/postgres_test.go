@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"proofmill/internal/standin/harness"
+	"proofmill/internal/testkit/harness"
 )
 
 func init() { databases["Postgres"] = startPostgres }

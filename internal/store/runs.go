@@ -8,9 +8,9 @@ import (
 	"errors"
 	"strings"
 
-	"proofmill/internal/brief"
-	"proofmill/internal/envelope"
-	"proofmill/internal/run"
+	"proofmill/internal/agent/envelope"
+	"proofmill/internal/record/brief"
+	"proofmill/internal/record/run"
 )
 
 const runFile = "run"

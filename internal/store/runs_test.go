@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"proofmill/forge"
-	"proofmill/internal/run"
+	"proofmill/internal/record/run"
 )
 
 const awkward = "nul \x00, not UTF-8 \xff, 100%"

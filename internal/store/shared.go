@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"proofmill/internal/run"
+	"proofmill/internal/record/run"
 )
 
 // Shared is what one repository's runs share.

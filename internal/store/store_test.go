@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"proofmill/forge"
-	"proofmill/internal/run"
-	"proofmill/internal/standin/harness"
+	"proofmill/internal/record/run"
+	"proofmill/internal/testkit/harness"
 )
 
 // databases gives, by kind, the address of a new empty one. The integration build adds Postgres.

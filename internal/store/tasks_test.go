@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"proofmill/internal/standin/harness"
+	"proofmill/internal/testkit/harness"
 )
 
 var ofTasks = []behaviour{

@@ -5,7 +5,7 @@ import (
 	"database/sql"
 	"time"
 
-	"proofmill/internal/run"
+	"proofmill/internal/record/run"
 )
 
 // Event is one entry of a run's trace.

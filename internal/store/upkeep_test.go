@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"proofmill/internal/run"
-	"proofmill/internal/standin/harness"
+	"proofmill/internal/record/run"
+	"proofmill/internal/testkit/harness"
 )
 
 var ofUpkeep = []behaviour{

@@ -17,9 +17,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"proofmill/internal/standin"
-	"proofmill/internal/standin/githubsim"
-	"proofmill/internal/standin/harness"
+	"proofmill/internal/testkit/githubsim"
+	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/standin"
 )
 
 const (

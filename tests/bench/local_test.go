@@ -15,12 +15,12 @@ import (
 	"syscall"
 	"testing"
 
-	"proofmill/internal/checkout"
-	"proofmill/internal/run"
+	"proofmill/internal/git"
+	"proofmill/internal/record/run"
 	"proofmill/internal/sandbox"
-	"proofmill/internal/standin"
-	"proofmill/internal/standin/harness"
 	"proofmill/internal/store"
+	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/standin"
 )
 
 // desk is a local repository with a scripted agent that answers at once.
@@ -140,7 +140,7 @@ func checkouts(b *testing.B, t *table) {
 	d := newDesk(b, files)
 	d.git("repack", "-adq")
 	head := d.git("rev-parse", "HEAD")
-	repo, err := checkout.NewRepo(filepath.Join(d.dir, "own"), filepath.Join(d.repo(), ".git", "objects"))
+	repo, err := git.NewRepo(filepath.Join(d.dir, "own"), filepath.Join(d.repo(), ".git", "objects"))
 	must(b, err)
 	repo.Mirrored(head)
 	var ours, theirs []float64

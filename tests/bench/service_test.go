@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"proofmill/forge"
-	"proofmill/internal/run"
-	"proofmill/internal/standin/githubsim"
-	"proofmill/internal/standin/harness"
+	"proofmill/internal/record/run"
 	"proofmill/internal/store"
+	"proofmill/internal/testkit/githubsim"
+	"proofmill/internal/testkit/harness"
 )
 
 // world is the simulator, a scripted agent, and the config of a service for them.

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"proofmill/internal/standin/harness"
+	"proofmill/internal/testkit/harness"
 )
 
 var must = harness.Must

@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"proofmill/forge"
-	"proofmill/internal/standin"
-	"proofmill/internal/standin/gitea"
-	"proofmill/internal/standin/harness"
+	"proofmill/internal/testkit/gitea"
+	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/standin"
 )
 
 func TestSignInAtARealGitea(t *testing.T) {

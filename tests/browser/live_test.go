@@ -13,8 +13,8 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"proofmill/forge"
-	"proofmill/internal/standin/githubsim"
-	"proofmill/internal/standin/harness"
+	"proofmill/internal/testkit/githubsim"
+	"proofmill/internal/testkit/harness"
 )
 
 // hosted is a service with sign-in, and one issue whose plan waits for approval.

@@ -12,9 +12,9 @@ import (
 	"testing"
 
 	"proofmill/forge"
-	"proofmill/internal/scriptedmodel"
-	"proofmill/internal/standin/harness"
-	"proofmill/internal/testenv"
+	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/scriptedmodel"
+	"proofmill/internal/testkit/testenv"
 )
 
 // setUpLink starts a service that has no config, and returns the link that it prints.

@@ -20,8 +20,8 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 
-	"proofmill/internal/standin/harness"
-	"proofmill/internal/testenv"
+	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/testenv"
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }

@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"proofmill/forge"
-	"proofmill/internal/run"
-	"proofmill/internal/standin/harness"
-	"proofmill/internal/standin/pastruns"
+	"proofmill/internal/record/run"
 	"proofmill/internal/store"
+	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/pastruns"
 )
 
 // view starts "proofmill view", and returns the link that it prints.

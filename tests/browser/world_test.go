@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"proofmill/forge"
-	"proofmill/internal/standin/githubsim"
-	"proofmill/internal/standin/harness"
+	"proofmill/internal/testkit/githubsim"
+	"proofmill/internal/testkit/harness"
 )
 
 // simulator has one repository, which "maintainer" owns.

@@ -15,7 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/tools/txtar"
 
-	"proofmill/internal/testenv"
+	"proofmill/internal/testkit/testenv"
 )
 
 func TestScripts(t *testing.T) { runScripts(t, "testdata") }

@@ -5,7 +5,7 @@ package cli_test
 import (
 	"testing"
 
-	"proofmill/internal/testenv"
+	"proofmill/internal/testkit/testenv"
 )
 
 func TestScriptsWithRealTools(t *testing.T) {

@@ -21,7 +21,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"proofmill/internal/testenv"
+	"proofmill/internal/testkit/testenv"
 )
 
 // title is "STATE[ by GATE[ and GATE]][ (sample)]: what the agents do".

@@ -13,10 +13,10 @@ import (
 	"strings"
 	"testing"
 
-	"proofmill/internal/config"
-	"proofmill/internal/standin"
-	"proofmill/internal/standin/harness"
-	"proofmill/internal/testenv"
+	"proofmill/internal/operator"
+	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/standin"
+	"proofmill/internal/testkit/testenv"
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }
@@ -75,7 +75,7 @@ func TestComposeLoosensOnlyTheContainersThatRunTheSandbox(t *testing.T) {
 			}
 		}
 	}
-	if _, err := config.Load(deployed(t, "fleet/config/config.yml")); err != nil || built != 3 {
+	if _, err := operator.Load(deployed(t, "fleet/config/config.yml")); err != nil || built != 3 {
 		t.Errorf("%d containers are proofmill's, and the fleet's config gives %v", built, err)
 	}
 }

@@ -15,10 +15,10 @@ import (
 
 	"proofmill/forge"
 	"proofmill/internal/evidence"
-	"proofmill/internal/run"
-	"proofmill/internal/standin"
-	"proofmill/internal/standin/harness"
+	"proofmill/internal/record/run"
 	"proofmill/internal/store"
+	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/standin"
 )
 
 // checks are those of the default pipeline on the test project.

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"proofmill/internal/standin/harness"
 	"proofmill/internal/store"
+	"proofmill/internal/testkit/harness"
 )
 
 var (

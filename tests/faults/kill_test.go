@@ -13,10 +13,10 @@ import (
 	"testing"
 	"time"
 
-	"proofmill/internal/run"
-	"proofmill/internal/standin/githubsim"
-	"proofmill/internal/standin/harness"
+	"proofmill/internal/record/run"
 	"proofmill/internal/store"
+	"proofmill/internal/testkit/githubsim"
+	"proofmill/internal/testkit/harness"
 )
 
 var kills = flag.Int("kills", 0, "how often to kill the service; 0 is once at each aim")

@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"testing"
 
-	"proofmill/internal/standin/harness"
+	"proofmill/internal/testkit/harness"
 )
 
 func TestSIGTERMLetsANodeFinish(t *testing.T) {

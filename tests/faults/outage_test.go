@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"proofmill/internal/standin/githubsim"
-	"proofmill/internal/standin/harness"
+	"proofmill/internal/testkit/githubsim"
+	"proofmill/internal/testkit/harness"
 )
 
 // answerToLabel opens an issue whose only delivery is its label's, and returns the answer to that.

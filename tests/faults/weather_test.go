@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"proofmill/internal/standin/githubsim"
+	"proofmill/internal/testkit/githubsim"
 )
 
 // weather is the simulator's misbehaviour. The seed fixes the dice, though not which call meets which throw.

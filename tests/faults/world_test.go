@@ -12,10 +12,10 @@ import (
 	"testing"
 
 	"proofmill/forge"
-	"proofmill/internal/standin"
-	"proofmill/internal/standin/githubsim"
-	"proofmill/internal/standin/harness"
 	"proofmill/internal/store"
+	"proofmill/internal/testkit/githubsim"
+	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/standin"
 )
 
 var seed = flag.Uint64("seed", 1, "the seed of the faults")

@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"proofmill/internal/evidence"
-	"proofmill/internal/standin/harness"
 	"proofmill/internal/store"
+	"proofmill/internal/testkit/harness"
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }

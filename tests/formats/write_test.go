@@ -14,10 +14,10 @@ import (
 
 	"proofmill/forge"
 	"proofmill/internal/evidence"
-	"proofmill/internal/standin"
-	"proofmill/internal/standin/githubsim"
-	"proofmill/internal/standin/harness"
 	"proofmill/internal/store"
+	"proofmill/internal/testkit/githubsim"
+	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/standin"
 )
 
 var format = flag.String("format", "", "the number of the format to write")

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"proofmill/forge"
-	"proofmill/internal/standin"
-	"proofmill/internal/standin/harness"
+	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/standin"
 )
 
 func configured(more string) standin.Files {

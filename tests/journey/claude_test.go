@@ -14,10 +14,10 @@ import (
 	"github.com/tidwall/gjson"
 
 	"proofmill/forge"
-	model "proofmill/internal/scriptedmodel"
-	"proofmill/internal/standin/githubsim"
-	"proofmill/internal/standin/harness"
-	"proofmill/internal/testenv"
+	"proofmill/internal/testkit/githubsim"
+	"proofmill/internal/testkit/harness"
+	model "proofmill/internal/testkit/scriptedmodel"
+	"proofmill/internal/testkit/testenv"
 )
 
 // scriptedParts tells a role by the words of its prompt.

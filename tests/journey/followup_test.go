@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"proofmill/forge"
-	"proofmill/internal/standin"
-	"proofmill/internal/standin/harness"
+	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/standin"
 )
 
 // askForMore scripts a follow-up that adds a word to the greeting, with its test.

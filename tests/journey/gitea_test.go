@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"testing"
 
-	"proofmill/internal/standin/gitea"
-	"proofmill/internal/standin/harness"
+	"proofmill/internal/testkit/gitea"
+	"proofmill/internal/testkit/harness"
 )
 
 func TestOnGitea(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"proofmill/forge"
-	"proofmill/internal/standin/githubsim"
-	"proofmill/internal/standin/harness"
+	"proofmill/internal/testkit/githubsim"
+	"proofmill/internal/testkit/harness"
 )
 
 // onlyOnGitHub needs what Gitea lacks, or faults that only a simulator can have.

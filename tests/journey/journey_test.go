@@ -4,8 +4,8 @@ import (
 	"os/exec"
 
 	"proofmill/forge"
-	"proofmill/internal/standin"
-	"proofmill/internal/standin/harness"
+	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/standin"
 )
 
 const wrongBuild = "echo 'hello moon' >src/greeting"

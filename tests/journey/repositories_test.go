@@ -2,8 +2,8 @@ package journey_test
 
 import (
 	"proofmill/forge"
-	"proofmill/internal/standin"
-	"proofmill/internal/standin/harness"
+	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/standin"
 )
 
 var repositories = []scenario{

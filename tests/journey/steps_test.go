@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"proofmill/forge"
-	"proofmill/internal/standin"
-	"proofmill/internal/standin/harness"
+	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/standin"
 )
 
 // said lists the bot's comments on a thread that hold a text.

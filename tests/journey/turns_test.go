@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"proofmill/forge"
-	"proofmill/internal/standin"
-	"proofmill/internal/standin/harness"
+	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/standin"
 )
 
 func planWith(fields string) string { return "{" + fields + ", " + harness.Plan[1:] }

@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"proofmill/forge"
-	"proofmill/internal/standin"
-	"proofmill/internal/standin/githubsim"
-	"proofmill/internal/standin/harness"
+	"proofmill/internal/testkit/githubsim"
+	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/standin"
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }

@@ -1,0 +1,189 @@
+package proxy_test
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"proofmill/internal/agent/proxy"
+)
+
+const key = "the-providers-own-key"
+
+type meter struct {
+	deny, failed error
+	spent        proxy.Usage
+	refused      []string
+}
+
+func (m *meter) Admit() error          { return m.deny }
+func (m *meter) Spent(u proxy.Usage)   { m.spent = m.spent.Add(u) }
+func (m *meter) Refused(reason string) { m.refused = append(m.refused, reason) }
+func (m *meter) Failed(err error)      { m.failed = err }
+
+// rig is a model proxy in front of a provider that the test plays.
+type rig struct {
+	meter
+	model *proxy.Model
+	calls atomic.Int32
+}
+
+func newRig(t *testing.T, anthropic bool, provider http.HandlerFunc) *rig {
+	r := &rig{}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		r.calls.Add(1)
+		provider(w, request)
+	}))
+	t.Cleanup(server.Close)
+	base, _ := url.Parse(server.URL + "/gateway/v1")
+	r.model = proxy.NewModel(proxy.Provider{Anthropic: anthropic, URL: base, Key: key, Prices: &proxy.Prices{Input: 1e6, Output: 2e6}}, r)
+	return r
+}
+
+func (r *rig) send(method, path, token, body string) *httptest.ResponseRecorder {
+	request, answer := httptest.NewRequest(method, path, strings.NewReader(body)), httptest.NewRecorder()
+	request.Header.Set("Authorization", "Bearer "+token)
+	request.Header.Set("Openai-Organization", "someone-else")
+	r.model.ServeHTTP(answer, request)
+	return answer
+}
+
+func (r *rig) post(path, body string) *httptest.ResponseRecorder {
+	return r.send(http.MethodPost, path, r.model.Token(), body)
+}
+
+func stream(events ...string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/event-stream")
+		for _, event := range events {
+			_, _ = fmt.Fprintf(w, "data: %s\n\n", event)
+		}
+	}
+}
+
+func TestTokenIsSwappedForTheKeyWhichNeverComesBack(t *testing.T) {
+	for _, anthropic := range []bool{true, false} {
+		path := map[bool]string{true: "/v1/messages", false: "/v1/responses"}[anthropic]
+		var seen string
+		r := newRig(t, anthropic, func(w http.ResponseWriter, request *http.Request) {
+			seen = fmt.Sprint(request.URL, request.Header)
+			w.Header().Set("X-Echo", key)
+			http.Error(w, "bad request with "+key, http.StatusBadRequest)
+		})
+		answer := r.post(path+"?beta=true&other=1", "{}")
+		if !strings.HasPrefix(seen, "/gateway"+path+"?beta=true map") || !strings.Contains(seen, key) ||
+			strings.Contains(seen, r.model.Token()) || strings.Contains(seen, "someone-else") {
+			t.Errorf("the provider saw %s", seen)
+		}
+		if back := fmt.Sprint(answer.Header(), answer.Body); strings.Contains(back, key) || !strings.Contains(back, "bad request") || r.spent.Tokens != 0 {
+			t.Errorf("the agent saw %s, and spent %+v", back, r.spent)
+		}
+	}
+}
+
+func TestOnlyModelCallsPass(t *testing.T) {
+	r := newRig(t, true, stream())
+	for name, answer := range map[string]*httptest.ResponseRecorder{
+		"no token":         r.send("POST", "/v1/messages", "", "{}"),
+		"another's token":  r.send("POST", "/v1/messages", proxy.NewModel(proxy.Provider{}, r).Token(), "{}"),
+		"another method":   r.send("GET", "/v1/messages", r.model.Token(), "{}"),
+		"another endpoint": r.post("/v1/files", "{}"),
+		"a path trick":     r.post("/v1/messages/../files", "{}"),
+		"not JSON":         r.post("/v1/messages", "hello"),
+		"a hosted tool":    r.post("/v1/messages", `{"tools":[{"type":"web_fetch_20250910"}]}`),
+		"a nested one":     r.post("/v1/messages", `{"input":[{"type":"additional_tools","tools":[{"type":"namespace","tools":[{"type":"mcp"}]}]}]}`),
+		"a remote server":  r.post("/v1/messages", `{"mcp_servers":[{"url":"https://example.com"}]}`),
+		"uncounted work":   r.post("/v1/messages", `{"background":true}`),
+		"a download":       r.post("/v1/messages", `{"messages":[{"content":[{"type":"image","source":{"type":"url","url":"https://example.com"}}]}]}`),
+	} {
+		if answer.Code/100 != 4 {
+			t.Errorf("%s: status %d", name, answer.Code)
+		}
+	}
+	if r.calls.Load() != 0 || len(r.refused) != 11 {
+		t.Errorf("%d calls reached the provider; refusals: %q", r.calls.Load(), r.refused)
+	}
+	const harmless = `{"tools":[{"name":"t","input_schema":{"image_url":"x"}}],"messages":[{"content":[
+		{"type":"tool_use","input":{"image_url":"https://example.com"}},{"type":"input_image","image_url":"data:image/png;base64,"}]}]}`
+	if answer := r.post("/v1/messages", harmless); answer.Code != http.StatusOK {
+		t.Errorf("a harmless call: %s", answer.Body)
+	}
+}
+
+func TestUsageIsCountedInEveryWireFormat(t *testing.T) {
+	for name, tc := range map[string]struct {
+		provider http.HandlerFunc
+		want     proxy.Usage
+	}{
+		"messages": {stream(
+			`{"message":{"usage":{"input_tokens":10,"cache_read_input_tokens":100,"cache_creation_input_tokens":4,"output_tokens":1}}}`,
+			`{"usage":{"output_tokens":5}}`), proxy.Usage{Tokens: 19, Cached: 100, USD: 10 + 10 + 5 + 10}},
+		"responses": {stream(`{"response":{"usage":null}}`,
+			`{"response":{"usage":{"input_tokens":110,"input_tokens_details":{"cached_tokens":100},"output_tokens":5}}}`),
+			proxy.Usage{Tokens: 15, Cached: 100, USD: 30}},
+		"chat": {stream(`{"usage":{"prompt_tokens":10,"completion_tokens":5}}`, "[DONE]"), proxy.Usage{Tokens: 15, USD: 20}},
+		"not streamed": {func(w http.ResponseWriter, _ *http.Request) {
+			_, _ = io.WriteString(w, `{"usage":{"input_tokens":10,"output_tokens":5}}`)
+		}, proxy.Usage{Tokens: 15, USD: 20}},
+		"none reported": {stream(`{"delta":"0123456789"}`), proxy.Usage{Tokens: 4 + 3, USD: 4 + 6, Estimated: true}},
+	} {
+		r := newRig(t, false, tc.provider)
+		r.post("/v1/responses", `{"model":"mmmm"}`)
+		if r.spent.USD = math.Round(r.spent.USD); r.spent != tc.want {
+			t.Errorf("%s: spent %+v, want %+v", name, r.spent, tc.want)
+		}
+	}
+}
+
+func TestChatStreamsAreMadeToReportUsage(t *testing.T) {
+	r := newRig(t, false, func(w http.ResponseWriter, request *http.Request) { _, _ = io.Copy(w, request.Body) })
+	if sent := r.post("/v1/chat/completions", `{"stream":true,"stream_options":null}`).Body.String(); !strings.Contains(sent, `"include_usage":true`) {
+		t.Errorf("the provider saw %s", sent)
+	}
+}
+
+func TestSpentBudgetReachesNoProvider(t *testing.T) {
+	r := newRig(t, true, stream())
+	r.deny = errors.New("spent")
+	if answer := r.post("/v1/messages", "{}"); answer.Code != http.StatusBadRequest || !errors.Is(r.failed, r.deny) || r.calls.Load() != 0 {
+		t.Errorf("status %d, failure %v, %d calls", answer.Code, r.failed, r.calls.Load())
+	}
+}
+
+func TestProviderFailures(t *testing.T) {
+	failing := func(times int32, status int, header ...string) *rig {
+		var r *rig
+		r = newRig(t, true, func(w http.ResponseWriter, _ *http.Request) {
+			if r.calls.Load() <= times {
+				w.Header().Set(header[0], header[1])
+				w.WriteHeader(status)
+			}
+		})
+		r.post("/v1/messages", "{}")
+		return r
+	}
+	if r := failing(9, 401, "Retry-After", "1"); !errors.Is(r.failed, proxy.ErrUnauthorized) || r.calls.Load() != 1 {
+		t.Errorf("401: %v after %d calls", r.failed, r.calls.Load())
+	}
+	if r := failing(1, 529, "Retry-After", "0"); r.failed != nil || r.calls.Load() != 2 {
+		t.Errorf("a passing overload: %v after %d calls", r.failed, r.calls.Load())
+	}
+	if r := failing(9, 307, "Location", "/elsewhere"); r.calls.Load() != 1 {
+		t.Error("a redirect was followed")
+	}
+	if busy, ok := errors.AsType[*proxy.BusyError](failing(9, 429, "Retry-After", "600").failed); !ok || busy.RetryAfter != 10*time.Minute {
+		t.Errorf("a long wait: %v", busy)
+	}
+	r := newRig(t, true, stream(`{"type":"error","error":{"type":"overloaded_error"}}`))
+	if r.post("/v1/messages", "{}"); r.model.Trouble() == nil {
+		t.Error("an overload inside the stream went unnoticed")
+	}
+}

@@ -1,0 +1,202 @@
+// Package doctor finds out whether an installation can do its work.
+//
+// It tries the real thing rather than reading about it, goes on past a
+// failure, and gives every failure a remedy.
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"proofmill/internal/agent"
+	"proofmill/internal/operator"
+	"proofmill/internal/sandbox"
+	"proofmill/internal/store"
+)
+
+const (
+	patience = 30 * time.Second
+	// minGitMinor is the first git 2 with merge-tree --write-tree.
+	minGitMinor = 38
+)
+
+// Status is how a check came out. A Warning stops no run.
+type Status string
+
+// The statuses.
+const (
+	Passed  Status = "passed"
+	Warning Status = "warning"
+	Failed  Status = "failed"
+)
+
+// Check is one thing that was tried.
+type Check struct {
+	Name   string `json:"name"`
+	Status Status `json:"status"`
+	Detail string `json:"detail"`
+	Remedy string `json:"remedy,omitempty"`
+	// Output is what a failing command printed.
+	Output string `json:"output,omitempty"`
+}
+
+func passed(name, format string, args ...any) Check {
+	return Check{Name: name, Status: Passed, Detail: fmt.Sprintf(format, args...)}
+}
+
+// failed takes the remedy from an error that is worded as "cause; remedy", and otherwise uses the one given.
+func failed(name string, err error, remedy string) Check {
+	cause, own, _ := strings.Cut(err.Error(), "; ")
+	return Check{Name: name, Status: Failed, Detail: cause, Remedy: cmp.Or(own, remedy)}
+}
+
+// Problems makes a failed check of each line of an error from the config.
+func Problems(name string, err error) (checks []Check) {
+	for line := range strings.Lines(err.Error()) {
+		checks = append(checks, failed(name, errors.New(strings.TrimSpace(line)), "correct it in the config"))
+	}
+	return checks
+}
+
+func warning(name, detail, remedy string) Check {
+	return Check{Name: name, Status: Warning, Detail: detail, Remedy: remedy}
+}
+
+// Installation is what is examined.
+type Installation struct {
+	Config  operator.Config
+	DataDir string
+}
+
+// Machine checks git, the sandbox and the agents. Only with callModels does it use the network.
+func (in Installation) Machine(ctx context.Context, callModels bool) []Check {
+	return slices.Concat([]Check{checkGit(ctx), in.checkSandbox(ctx)}, in.checkAgents(ctx, callModels))
+}
+
+func checkGit(ctx context.Context) Check {
+	remedy := fmt.Sprintf("install git 2.%d or later, and put it on PATH", minGitMinor)
+	out, err := exec.CommandContext(ctx, "git", "version").Output()
+	if err != nil {
+		return failed("git", err, remedy)
+	}
+	var major, minor int
+	version := strings.TrimSpace(string(out))
+	if _, err := fmt.Sscanf(version, "git version %d.%d", &major, &minor); err != nil || major < 2 || major == 2 && minor < minGitMinor {
+		return failed("git", fmt.Errorf("%s is too old", version), remedy)
+	}
+	return passed("git", "%s", version)
+}
+
+// inSandbox lends the real sandbox, and a folder that is removed afterwards.
+func (in Installation) inSandbox(ctx context.Context, use func(box *sandbox.Sandbox, dir string) error) error {
+	dir, err := os.MkdirTemp("", "proofmill-doctor-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = sandbox.RemoveTree(dir) }()
+	box, err := sandbox.New(ctx, in.Config.Sandbox, filepath.Join(dir, "boxes"), append(in.Config.Files(), in.DataDir)...)
+	if err != nil {
+		return err
+	}
+	return use(box, dir)
+}
+
+func (in Installation) checkSandbox(ctx context.Context) (check Check) {
+	err := in.inSandbox(ctx, func(box *sandbox.Sandbox, _ string) error {
+		switch gaps := box.Unenforced(); {
+		case box.Kind() == sandbox.None:
+			check = warning("sandbox", "there is none, so agents and tests can do all that this user can", "remove sandbox.kind: none, on Linux with bubblewrap")
+		case len(gaps) > 0:
+			check = warning("sandbox", box.Kind()+" works, but does not enforce: "+strings.Join(gaps, ", "), "docs/security.md says what each limit needs")
+		default:
+			check = passed("sandbox", "%s works", box.Kind())
+		}
+		return nil
+	})
+	if err != nil {
+		return failed("sandbox", err, "install bubblewrap, and allow unprivileged user namespaces")
+	}
+	return check
+}
+
+func (in Installation) checkAgents(ctx context.Context, callModels bool) (checks []Check) {
+	agents, found, err := in.Config.OpenAgents()
+	if err != nil {
+		checks = Problems("agent", err)
+	}
+	for _, name := range slices.Sorted(maps.Keys(agents)) {
+		if agents[name] != nil {
+			checks = append(checks, checkAgent(ctx, agents[name], found, callModels))
+		}
+	}
+	return checks
+}
+
+func checkAgent(ctx context.Context, a *agent.Agent, found string, callModel bool) Check {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	name, detail := "agent "+a.Describe().Name, cmp.Or(found, "its "+a.Describe().Kind+" program is there")
+	if !callModel {
+		return passed(name, "%s", detail)
+	}
+	if err := a.Ping(ctx); err != nil {
+		return failed(name, err, "check its key, model and base_url, and that the provider can be reached")
+	}
+	if len(a.Secrets()) > 0 {
+		detail += ", and the model took its key"
+	}
+	return passed(name, "%s", detail)
+}
+
+// Storage checks the database and Redis.
+func (in Installation) Storage(ctx context.Context) []Check {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	checks := []Check{in.checkDatabase(ctx)}
+	if in.Config.Redis != "" {
+		checks = append(checks, in.checkRedis(ctx))
+	}
+	return checks
+}
+
+func (in Installation) checkDatabase(ctx context.Context) Check {
+	kind, remedy := "SQLite in "+in.DataDir, "make the data folder writable by this user, or name another with --data"
+	if err := os.MkdirAll(in.DataDir, 0o700); err != nil {
+		return failed("database", err, remedy)
+	}
+	if in.Config.Database != "" {
+		kind, remedy = "Postgres", "start the server, and check the address and password under database in the config"
+	}
+	db, err := store.Open(ctx, in.Config.Database, in.DataDir)
+	if err == nil {
+		err = errors.Join(db.Ping(ctx), db.Close())
+	}
+	if err != nil {
+		return failed("database", err, remedy)
+	}
+	return passed("database", "%s, with a current schema", kind)
+}
+
+func (in Installation) checkRedis(ctx context.Context) Check {
+	options, err := redis.ParseURL(in.Config.Redis)
+	if err != nil { // which may repeat a password
+		return failed("redis", errors.New("its address cannot be read"), "write redis://HOST:PORT")
+	}
+	client := redis.NewClient(options)
+	defer client.Close()
+	if err := client.Ping(ctx).Err(); err != nil {
+		return failed("redis", err, "start the server, or correct or remove redis in the config")
+	}
+	return passed("redis", "it answers")
+}

@@ -1,0 +1,65 @@
+package doctor_test
+
+import (
+	"fmt"
+	"net/http/httptest"
+	"path/filepath"
+	"testing"
+
+	"proofmill/internal/agent"
+	"proofmill/internal/cli/doctor"
+	"proofmill/internal/operator"
+	"proofmill/internal/sandbox"
+	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/scriptedmodel"
+	"proofmill/internal/testkit/standin"
+)
+
+func TestMain(m *testing.M) {
+	sandbox.Init()
+	m.Run()
+}
+
+func TestEachAgentsProgramAndKeyAreTried(t *testing.T) {
+	calls := make(chan struct{}, 10)
+	model := httptest.NewServer(scriptedmodel.Handler("right", func(scriptedmodel.Conversation) scriptedmodel.Step {
+		calls <- struct{}{}
+		return scriptedmodel.Say("OK")
+	}))
+	defer model.Close()
+	t.Setenv("RIGHT_KEY", "right")
+	t.Setenv("WRONG_KEY", "wrong")
+	using := func(program, key string) agent.Config {
+		return agent.Config{Kind: "command", Command: []string{program}, Provider: "anthropic", BaseURL: model.URL, KeyEnv: key}
+	}
+	cfg, err := operator.Load("")
+	harness.Must(t, err)
+	cfg.Sandbox.Kind, cfg.Agents = sandbox.None, map[string]agent.Config{
+		"default": using("sh", "RIGHT_KEY"), "refused": using("sh", "WRONG_KEY"), "keyless": using("sh", "NO_SUCH_KEY"), "absent": using("no-such-program", "RIGHT_KEY"),
+	}
+	in := doctor.Installation{Config: cfg, DataDir: t.TempDir()}
+	expect(t, in.Machine(t.Context(), false), "passed agent refused")
+	expect(t, in.Machine(t.Context(), true), "passed git", "warning sandbox: there is none", "passed agent default", "the model took its key",
+		"failed agent refused", "put a valid one in WRONG_KEY", "NO_SUCH_KEY does not hold a key", "cannot run no-such-program")
+	if len(calls) != 1 {
+		t.Errorf("the model was called %d times with the right key, want once", len(calls))
+	}
+
+	old := t.TempDir()
+	harness.Must(t, standin.Files{"git": "#!/bin/sh\necho git version 2.30.2\n"}.Write(old))
+	t.Setenv("PATH", old)
+	in.Config.Sandbox.Kind = sandbox.Bubblewrap
+	expect(t, in.Machine(t.Context(), false), "failed git: git version 2.30.2 is too old; install git 2.38", "failed sandbox")
+}
+
+func TestStorageIsTried(t *testing.T) {
+	in := doctor.Installation{DataDir: t.TempDir()}
+	expect(t, in.Storage(t.Context()), "passed database: SQLite")
+	// A server that speaks neither protocol.
+	other := httptest.NewServer(nil)
+	defer other.Close()
+	in.Config.Database, in.Config.Redis = fmt.Sprint("postgres://nobody@", other.Listener.Addr(), "/runs?connect_timeout=1"), fmt.Sprint("redis://", other.Listener.Addr())
+	expect(t, in.Storage(t.Context()), "failed database", "failed redis")
+	harness.Must(t, standin.Files{"file": ""}.Write(in.DataDir))
+	expect(t, doctor.Installation{DataDir: filepath.Join(in.DataDir, "file")}.Storage(t.Context()), "not a directory; make the data folder writable")
+}

@@ -1,0 +1,125 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"proofmill/forge"
+	"proofmill/forge/local"
+	"proofmill/internal/config/yamlfile"
+	"proofmill/internal/git"
+	"proofmill/internal/judge/testrun"
+	"proofmill/internal/record/run"
+	"proofmill/internal/sandbox"
+	"proofmill/internal/text/usertext"
+	"proofmill/internal/workflow/ruleset"
+)
+
+// Repository checks a work tree as it stands, uncommitted changes included, by running its set-up and tests. It writes nothing there.
+func (in Installation) Repository(ctx context.Context, dir string) (checks []Check) {
+	repo, err := local.Open(ctx, dir)
+	if err != nil {
+		return []Check{failed("repository", err, "name a git repository with --repo")}
+	}
+	files, err := ruleset.FromFolder(repo.Name)
+	if err != nil {
+		return []Check{failed("config", err, "make .proofmill readable")}
+	}
+	rules, err := files.Read(in.Config.AgentNames())
+	for _, problem := range append(yamlfile.Problems(err), rules.Check()...) {
+		checks = append(checks, failed("config", errors.New(fmt.Sprint(problem)), "correct it"))
+	}
+	if len(checks) > 0 {
+		return checks
+	}
+	checks = []Check{passed("config", "valid, with the pipelines %s", strings.Join(rules.Names(), ", "))}
+	err = in.inSandbox(ctx, func(box *sandbox.Sandbox, scratch string) error {
+		check, err := runTests(ctx, testrun.Bench{Sandbox: box, Config: rules.Config, Store: forgetful{}}, repo, scratch)
+		if err == nil {
+			checks = append(checks, check)
+		}
+		return err
+	})
+	if err != nil {
+		return append(checks, failed("tests", err, "mend what failed above"))
+	}
+	return checks
+}
+
+func runTests(ctx context.Context, bench testrun.Bench, repo forge.Repo, scratch string) (Check, error) {
+	objects, err := local.Objects(ctx, repo)
+	if err != nil {
+		return Check{}, err
+	}
+	if bench.Repo, err = git.NewRepo(filepath.Join(scratch, "git"), objects); err != nil {
+		return Check{}, err
+	}
+	tree, err := snapshot(ctx, repo.Name, scratch)
+	if err != nil {
+		return Check{}, err
+	}
+	if bench.Base, err = bench.Repo.Commit(ctx, git.Commit{Tree: tree, Message: "The work tree"}); err != nil {
+		return Check{}, err
+	}
+	bench.Cache = filepath.Join(scratch, "cache")
+	opened, err := testrun.New(ctx, bench)
+	if err != nil {
+		return Check{}, err
+	}
+	base, err := opened.Baseline(ctx)
+	return judge(base, opened.TestCommand()), err
+}
+
+// snapshot gives git an index and an objects folder of our own, so the repository gains nothing.
+func snapshot(ctx context.Context, dir, scratch string) (string, error) {
+	git := func(args ...string) (string, error) {
+		cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.splitIndex=false"}, args...)...)
+		cmd.Dir = dir
+		cmd.Env = append(os.Environ(), "GIT_INDEX_FILE="+filepath.Join(scratch, "index"), "GIT_OBJECT_DIRECTORY="+filepath.Join(scratch, "git", "objects"))
+		out, err := cmd.Output()
+		if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+			err = fmt.Errorf("git %s: %s", args[0], strings.TrimSpace(string(exit.Stderr)))
+		}
+		return strings.TrimSpace(string(out)), err
+	}
+	_, _ = git("read-tree", "HEAD") // keeps files that are tracked though ignored; a new repository has no HEAD
+	if _, err := git("add", "--all"); err != nil {
+		return "", err
+	}
+	return git("write-tree")
+}
+
+func judge(base testrun.Baseline, command string) Check {
+	const file = ".proofmill/config.yml"
+	counts := fmt.Sprintf("in the sandbox, %d passed, %d failed and %d were skipped", base.Passed, base.Failed, base.Skipped)
+	switch problem := base.Problem; {
+	case problem != nil:
+		check := Check{"tests", Failed, problem.Cause, "fix the project, or say under setup and test in " + file + " how it is run", usertext.Tail(problem.Output, 2000)}
+		if len(problem.Refused) > 0 {
+			check.Remedy += "; the sandbox refused " + strings.Join(problem.Refused, ", ") + ", which sandbox.setup_hosts can allow"
+		}
+		return check
+	case command == "":
+		return warning("tests", "no test suite was found", "name one under test.run in "+file)
+	case base.Failed > 0:
+		return warning("tests", counts, "tests that already fail are excused, and prove nothing; fix them, or give them their env and services in "+file)
+	case !base.PerTest:
+		return warning("tests", "the suite gives only an exit status, so no criterion can be proved", "have it write JUnit XML, and name that under test.junit in "+file)
+	}
+	return passed("tests", "%s", counts)
+}
+
+// forgetful keeps no result, so that everything is really run.
+type forgetful struct{}
+
+func (forgetful) Result(context.Context, string) ([]byte, error)   { return nil, nil }
+func (forgetful) KeepResult(context.Context, string, []byte) error { return nil }
+
+func (forgetful) KeepBlob(_ context.Context, content []byte) (string, error) {
+	return run.Digest(content), nil
+}

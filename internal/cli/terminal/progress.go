@@ -1,0 +1,112 @@
+// Package terminal talks to the person at the command line.
+//
+// Whatever an agent or a repository wrote is printed without the characters that steer a terminal.
+package terminal
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"text/tabwriter"
+	"time"
+
+	"golang.org/x/term"
+
+	"proofmill/internal/agent"
+	"proofmill/internal/store"
+	"proofmill/internal/text/markdown"
+	"proofmill/internal/workflow/node"
+	"proofmill/internal/workflow/render"
+)
+
+// Is reports whether a file is a terminal.
+func Is(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+func oneLine(text string) string { return strings.Join(strings.Fields(markdown.Printable(text)), " ") }
+
+// Table prints rows in aligned columns.
+func Table(to io.Writer, rows [][]string) error {
+	table := tabwriter.NewWriter(to, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			cells[i] = oneLine(cell)
+		}
+		fmt.Fprintln(table, strings.Join(cells, "\t"))
+	}
+	return table.Flush()
+}
+
+// Progress prints a line for each node and gate. On a terminal, a last line shows what is happening now.
+type Progress struct {
+	to   *os.File
+	live bool
+
+	mu       sync.Mutex
+	node     string
+	started  time.Time
+	activity string
+	redraw   *time.Timer
+}
+
+// NewProgress prints to a file.
+func NewProgress(to *os.File) *Progress {
+	return &Progress{to: to, live: Is(to) && os.Getenv("TERM") != "dumb"}
+}
+
+// Show takes a trace event.
+func (p *Progress) Show(_ string, event store.Event) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	at, text := time.UnixMilli(event.At), oneLine(event.Text)
+	switch event.Kind {
+	case node.EventNode:
+		p.node, p.started, p.activity = strings.TrimPrefix(text, "@"), at, ""
+	case node.EventPassed, node.EventFailed:
+		mark := map[string]string{node.EventPassed: "✓", node.EventFailed: "✗"}[event.Kind]
+		p.print(strings.TrimSpace(fmt.Sprintf("%s %-10s %7s  %s", mark, p.node, render.Span(at.Sub(p.started)), text)))
+		p.node = ""
+	case node.EventGate, agent.EventRefused:
+		p.print("    " + text)
+	case agent.EventTool, agent.EventText, node.EventCommand:
+		p.activity = text
+	}
+	p.draw()
+}
+
+func (p *Progress) print(line string) {
+	p.erase()
+	fmt.Fprintln(p.to, line)
+}
+
+func (p *Progress) erase() {
+	if p.redraw != nil {
+		p.redraw.Stop()
+		p.redraw = nil
+		fmt.Fprint(p.to, "\r\x1b[K")
+	}
+}
+
+func (p *Progress) draw() {
+	if p.erase(); !p.live || p.node == "" {
+		return
+	}
+	width, _, _ := term.GetSize(int(p.to.Fd()))
+	line := []rune(fmt.Sprintf("… %-10s %7s  %s", p.node, render.Span(time.Since(p.started)), p.activity))
+	fmt.Fprint(p.to, string(line[:min(len(line), max(width-10, 30))]))
+	p.redraw = time.AfterFunc(time.Second/4, func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.draw()
+	})
+}
+
+// Rest clears the last line, so that something else can be printed.
+func (p *Progress) Rest() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.node = ""
+	p.erase()
+}

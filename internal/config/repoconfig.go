@@ -1,0 +1,79 @@
+// Package config reads a repository's .proofmill/config.yml.
+//
+// Callers read it from the base commit only, so that a change cannot loosen
+// the gates that judge it. The zero Config is a working one.
+package config
+
+import "time"
+
+// Path is where the file stands in a repository.
+const Path = ".proofmill/config.yml"
+
+// Config is a repository's settings. Runs store it as JSON.
+type Config struct {
+	Setup     string             `yaml:"setup" json:"setup,omitempty"`
+	Test      Test               `yaml:"test" json:"test,omitzero"`
+	Gates     map[string]Gate    `yaml:"gates" json:"gates,omitempty"`
+	Generate  []Generator        `yaml:"generate" json:"generate,omitempty"`
+	Protected []string           `yaml:"protected" json:"protected,omitempty"`
+	Docs      []string           `yaml:"docs" json:"docs,omitempty"`
+	Env       map[string]string  `yaml:"env" json:"env,omitempty"`
+	Services  map[string]Service `yaml:"services" json:"services,omitempty"`
+	Necessity Necessity          `yaml:"necessity" json:"necessity,omitzero"`
+	Health    Health             `yaml:"health" json:"health,omitzero"`
+	Browser   Browser            `yaml:"browser" json:"browser,omitzero"`
+
+	Pipeline string            `yaml:"pipeline" json:"pipeline,omitempty"`
+	Large    string            `yaml:"large_work" json:"large_work,omitempty"`
+	Roster   map[string]string `yaml:"roster" json:"roster,omitempty"`
+	Approval Approval          `yaml:"approval" json:"approval,omitzero"`
+	Release  Release           `yaml:"release" json:"release,omitzero"`
+}
+
+// Test says how the suite runs, where detection is not enough.
+type Test struct {
+	Run     string        `yaml:"run" json:"run,omitempty"`
+	JUnit   string        `yaml:"junit" json:"junit,omitempty"`
+	Files   []string      `yaml:"files" json:"files,omitempty"`
+	Select  string        `yaml:"select" json:"select,omitempty"`
+	Flaky   []string      `yaml:"flaky" json:"flaky,omitempty"`
+	Timeout time.Duration `yaml:"timeout" json:"timeout,omitempty"`
+}
+
+// Gate is a check of the repository's own, such as lint or types.
+type Gate struct {
+	Run      string        `yaml:"run" json:"run"`
+	SARIF    string        `yaml:"sarif" json:"sarif,omitempty"`
+	Advisory bool          `yaml:"advisory" json:"advisory,omitempty"`
+	Timeout  time.Duration `yaml:"timeout" json:"timeout,omitempty"`
+}
+
+// Generator is a command whose output is committed.
+type Generator struct {
+	Run    string   `yaml:"run" json:"run"`
+	Writes []string `yaml:"writes" json:"writes"`
+}
+
+// Service is a server that tests need on the sandbox's loopback.
+type Service struct {
+	Run   string `yaml:"run" json:"run"`
+	Ready string `yaml:"ready" json:"ready,omitempty"`
+}
+
+// Necessity bounds the search for changes that no test notices.
+type Necessity struct {
+	Budget time.Duration `yaml:"budget" json:"budget,omitempty"`
+}
+
+// Approval narrows who may approve, and how long a plan waits.
+type Approval struct {
+	Users     []string      `yaml:"users" json:"users,omitempty"`
+	NotAuthor bool          `yaml:"not_author" json:"not_author,omitempty"`
+	Expires   time.Duration `yaml:"expires" json:"expires,omitempty"`
+}
+
+// Release is the policy of the release pipeline.
+type Release struct {
+	Automatic bool   `yaml:"automatic" json:"automatic,omitempty"`
+	Check     string `yaml:"check" json:"check,omitempty"`
+}

@@ -1,0 +1,215 @@
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// byProducts are left in a work tree by ordinary tools, and are never part of
+// a change even where the repository forgot to ignore them.
+const byProducts = "node_modules/\n__pycache__/\n*.pyc\n.pytest_cache/\n.mypy_cache/\n.ruff_cache/\n*.egg-info/\n/.venv/\n"
+
+const privateConfig = "[core]\nrepositoryformatversion = 0\nbare = true\nquotePath = false\nfsync = none\n" +
+	"[gc]\nauto = 0\n[maintenance]\nauto = false\n"
+
+// Repo is one run's private object store, on top of the mirror's objects.
+// The sandbox never sees it. It is safe for concurrent use.
+type Repo struct {
+	dir     string
+	objects string
+
+	mu       sync.Mutex
+	mirrored []string
+	trees    map[string]string
+}
+
+// NewRepo makes an empty store in dir that borrows from a git objects folder.
+func NewRepo(dir, objects string) (*Repo, error) {
+	err := writeGitDir(dir, map[string]string{
+		"HEAD":                    "ref: refs/heads/unborn\n",
+		"config":                  privateConfig,
+		"objects/info/alternates": objects + "\n",
+		"info/exclude":            byProducts,
+	})
+	if err == nil {
+		err = copyShallow(filepath.Dir(objects), dir)
+	}
+	return &Repo{dir: dir, objects: objects, trees: map[string]string{}}, err
+}
+
+// Objects is the borrowed objects folder, which a work tree needs beside it as "mirror".
+func (r *Repo) Objects() string { return r.objects }
+
+// Mirrored notes that the mirror holds a commit with its history, so that
+// packing stops there.
+func (r *Repo) Mirrored(commit string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !slices.Contains(r.mirrored, commit) {
+		r.mirrored = append(r.mirrored, commit)
+	}
+}
+
+func (r *Repo) git() call { return call{gitDir: r.dir} }
+
+// Has reports whether a commit is present.
+func (r *Repo) Has(ctx context.Context, commit string) bool {
+	_, err := r.git().run(ctx, "cat-file", "-e", commit+"^{commit}")
+	return err == nil
+}
+
+// Tree returns the id of the tree of a commit, or of a tree. The argument must be an id.
+func (r *Repo) Tree(ctx context.Context, id string) (string, error) {
+	r.mu.Lock()
+	tree, known := r.trees[id]
+	r.mu.Unlock()
+	if known {
+		return tree, nil
+	}
+	tree, err := r.git().line(ctx, "rev-parse", "--verify", "--end-of-options", id+"^{tree}")
+	if err == nil {
+		r.rememberTree(id, tree)
+	}
+	return tree, err
+}
+
+func (r *Repo) rememberTree(id, tree string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.trees[id], r.trees[tree] = tree, tree
+}
+
+// Commit describes a commit to make.
+type Commit struct {
+	Tree    string
+	Parents []string
+	Message string
+	// Name and Email are the author's; proofmill's own when empty.
+	Name, Email string
+}
+
+// Commit makes a commit and returns its id.
+func (r *Repo) Commit(ctx context.Context, c Commit) (string, error) {
+	if c.Name == "" {
+		c.Name, c.Email = "proofmill", "proofmill@localhost"
+	}
+	git := r.git()
+	git.env = []string{"GIT_AUTHOR_NAME=" + c.Name, "GIT_AUTHOR_EMAIL=" + c.Email, "GIT_COMMITTER_NAME=" + c.Name, "GIT_COMMITTER_EMAIL=" + c.Email}
+	git.stdin = strings.NewReader(strings.TrimSpace(strings.ReplaceAll(c.Message, "\x00", "")) + "\n")
+	args := []string{"commit-tree", c.Tree}
+	for _, parent := range c.Parents {
+		args = append(args, "-p", parent)
+	}
+	id, err := git.line(ctx, args...)
+	if err == nil {
+		r.rememberTree(id, c.Tree)
+	}
+	return id, err
+}
+
+// WriteBlob stores a file's content and returns its id.
+func (r *Repo) WriteBlob(ctx context.Context, content []byte) (string, error) {
+	git := r.git()
+	git.stdin = bytes.NewReader(content)
+	return git.line(ctx, "hash-object", "-w", "--stdin")
+}
+
+// Edit returns the tree of onto, a commit or tree, with entries put in. An
+// entry with no Blob deletes its path. An empty onto is the empty tree.
+func (r *Repo) Edit(ctx context.Context, onto string, entries []Entry) (string, error) {
+	if len(entries) == 0 && onto != "" {
+		return r.Tree(ctx, onto)
+	}
+	var info strings.Builder
+	for _, e := range entries {
+		if e.Blob == "" {
+			e.Mode, e.Blob = "0", strings.Repeat("0", 40)
+		}
+		fmt.Fprintf(&info, "%s %s\t%s\x00", e.Mode, e.Blob, e.Path)
+	}
+	dir, err := os.MkdirTemp(r.dir, "index")
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	git := r.git()
+	git.env = []string{"GIT_INDEX_FILE=" + filepath.Join(dir, "index")}
+	if onto != "" {
+		if _, err := git.run(ctx, "read-tree", onto); err != nil {
+			return "", err
+		}
+	}
+	edit := git
+	edit.stdin = strings.NewReader(info.String())
+	if _, err := edit.run(ctx, "update-index", "--replace", "-z", "--index-info"); err != nil {
+		return "", err
+	}
+	return git.line(ctx, "write-tree")
+}
+
+// Merge merges two commits without a work tree. Conflicted files hold markers in the tree.
+func (r *Repo) Merge(ctx context.Context, ours, theirs string) (tree string, conflicts []string, err error) {
+	out, err := r.git().run(ctx, "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs)
+	fields := splitNUL(out)
+	var exit *exec.ExitError
+	if conflicted := errors.As(err, &exit) && exit.ExitCode() == 1; len(fields) == 0 || (err != nil && !conflicted) {
+		return "", nil, err
+	}
+	return fields[0], fields[1:], nil
+}
+
+// MergeBase returns the best common ancestor of two commits.
+func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
+	return r.git().line(ctx, "merge-base", a, b)
+}
+
+// Pack returns the objects of some commits that the mirror lacks, for storing with the run.
+func (r *Repo) Pack(ctx context.Context, commits ...string) ([]byte, error) {
+	var pack bytes.Buffer
+	git := r.git()
+	git.stdin, git.stdout = r.revisions(commits), &pack
+	_, err := git.run(ctx, "pack-objects", "--revs", "--quiet", "--stdout")
+	return pack.Bytes(), err
+}
+
+func (r *Repo) revisions(commits []string) io.Reader {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	lines := slices.Clone(commits)
+	for _, known := range r.mirrored {
+		lines = append(lines, "^"+known)
+	}
+	return strings.NewReader(strings.Join(lines, "\n") + "\n")
+}
+
+// Unpack restores what Pack returned.
+func (r *Repo) Unpack(ctx context.Context, pack []byte) error {
+	git := r.git()
+	git.stdin = bytes.NewReader(pack)
+	_, err := git.run(ctx, "index-pack", "--stdin")
+	return err
+}
+
+// WriteTree stores files as a tree with no folders, and returns its id.
+func (r *Repo) WriteTree(ctx context.Context, files map[string][]byte) (string, error) {
+	var listing strings.Builder
+	for name, content := range files {
+		blob, err := r.WriteBlob(ctx, content)
+		if err != nil {
+			return "", err
+		}
+		fmt.Fprintf(&listing, "%s blob %s\t%s\x00", ModeFile, blob, name)
+	}
+	git := r.git()
+	git.stdin = strings.NewReader(listing.String())
+	return git.line(ctx, "mktree", "-z")
+}

@@ -1,0 +1,114 @@
+package git
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const throwawayConfig = "[core]\nrepositoryformatversion = 0\nbare = false\n" +
+	"[user]\nname = agent\nemail = agent@localhost\n[gc]\nauto = 0\n"
+
+// Worktree is a commit's files on disk, which untrusted code may change.
+type Worktree struct {
+	repo  *Repo
+	dir   string
+	index string
+}
+
+// Checkout fills the empty folder dir with a commit's files and a throwaway
+// .git. That .git holds only what the commit can reach, and borrows the rest
+// from "mirror" beside dir.
+func (r *Repo) Checkout(ctx context.Context, commit, dir string) (*Worktree, error) {
+	indexDir, err := os.MkdirTemp(r.dir, "worktree")
+	if err != nil {
+		return nil, err
+	}
+	w := &Worktree{repo: r, dir: dir, index: filepath.Join(indexDir, "index")}
+	gitDir := filepath.Join(dir, ".git")
+	if err := writeGitDir(gitDir, map[string]string{
+		"HEAD":                    "ref: refs/heads/work\n",
+		"refs/heads/work":         commit + "\n",
+		"config":                  throwawayConfig,
+		"objects/info/alternates": "../../../mirror\n",
+		"info/exclude":            byProducts,
+	}); err != nil {
+		return nil, err
+	}
+	if err := copyShallow(r.dir, gitDir); err != nil {
+		return nil, err
+	}
+	if _, err := w.git().run(ctx, "read-tree", "--reset", "-u", commit); err != nil {
+		return nil, err
+	}
+	index, err := os.ReadFile(w.index)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.WriteFile(filepath.Join(gitDir, "index"), index, 0o644); err != nil {
+		return nil, err
+	}
+	return w, r.packInto(ctx, commit, gitDir)
+}
+
+func (r *Repo) packInto(ctx context.Context, commit, gitDir string) error {
+	r.mu.Lock()
+	borrowed := slices.Contains(r.mirrored, commit)
+	r.mu.Unlock()
+	if borrowed {
+		return nil
+	}
+	git := r.git()
+	git.stdin = r.revisions([]string{commit})
+	_, err := git.run(ctx, "pack-objects", "--revs", "--quiet", filepath.Join(gitDir, "objects", "pack", "pack"))
+	return err
+}
+
+func (w *Worktree) git() call {
+	return call{gitDir: w.repo.dir, dir: w.dir, env: []string{"GIT_WORK_TREE=" + w.dir, "GIT_INDEX_FILE=" + w.index}}
+}
+
+// Snapshot returns the tree of the files as they now stand, less the ignored
+// ones. No process may be running in the work tree.
+func (w *Worktree) Snapshot(ctx context.Context) (string, error) {
+	if err := w.removeNestedRepositories(); err != nil {
+		return "", err
+	}
+	if _, err := w.git().run(ctx, "add", "--all"); err != nil {
+		return "", err
+	}
+	return w.git().line(ctx, "write-tree")
+}
+
+// Switch makes the tracked files those of a commit or tree, and leaves ignored
+// files, such as installed packages, in place.
+func (w *Worktree) Switch(ctx context.Context, rev string) error {
+	_, err := w.git().run(ctx, "read-tree", "--reset", "-u", rev)
+	return err
+}
+
+// removeNestedRepositories keeps git add from opening a .git that untrusted
+// code made, whose config could name programs to run. It also removes pipes
+// and sockets, since git would wait for ever on a .gitignore that is a pipe.
+func (w *Worktree) removeNestedRepositories() error {
+	own := filepath.Join(w.dir, ".git")
+	return filepath.WalkDir(w.dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		special := entry.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0
+		if !special && !strings.EqualFold(entry.Name(), ".git") {
+			return nil
+		}
+		if path != own {
+			err = os.RemoveAll(path)
+		}
+		if err == nil && entry.IsDir() {
+			return filepath.SkipDir
+		}
+		return err
+	})
+}

@@ -1,0 +1,58 @@
+package testrun
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+)
+
+const (
+	logHead = 32 << 10
+	logTail = 224 << 10
+	// maxLine bounds a line that a runner's reader is shown; the rest of it is dropped.
+	maxLine = 64 << 10
+	// maxOutput is how much of a command's output is handed to callers.
+	maxOutput = 16 << 10
+)
+
+// log keeps the start and the end of a command's output, in constant memory.
+type log struct {
+	head, tail []byte
+	total      int64
+	// watch, if set, turns each line into what is kept.
+	watch func(line []byte) []byte
+	line  []byte
+}
+
+func (l *log) Write(p []byte) (int, error) {
+	if l.watch == nil {
+		l.keep(p)
+		return len(p), nil
+	}
+	for part := range bytes.Lines(p) {
+		l.line = append(l.line, part[:min(len(part), maxLine-len(l.line))]...)
+		if part[len(part)-1] == '\n' {
+			l.keep(l.watch(l.line))
+			l.line = l.line[:0]
+		}
+	}
+	return len(p), nil
+}
+
+func (l *log) keep(p []byte) {
+	l.total += int64(len(p))
+	room := min(len(p), logHead-len(l.head))
+	l.head, p = append(l.head, p[:room]...), p[room:]
+	l.tail = append(l.tail, p[max(0, len(p)-logTail):]...)
+	if len(l.tail) > 2*logTail {
+		l.tail = append(l.tail[:0], l.tail[len(l.tail)-logTail:]...)
+	}
+}
+
+func (l *log) String() string {
+	tail, gap := l.tail[max(0, len(l.tail)-logTail):], ""
+	if dropped := l.total - int64(len(l.head)+len(tail)); dropped > 0 {
+		gap = fmt.Sprintf("\n[%d bytes left out]\n", dropped)
+	}
+	return strings.ToValidUTF8(strings.ReplaceAll(string(l.head)+gap+string(tail)+string(l.line), "\x00", ""), "\uFFFD")
+}

@@ -1,0 +1,197 @@
+package testrun
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"proofmill/internal/git"
+	"proofmill/internal/sandbox"
+	"proofmill/internal/text/usertext"
+)
+
+// Workspace is a throwaway box with a commit checked out.
+type Workspace struct {
+	Box *sandbox.Box
+	// Env and Services go to every command that runs in the box.
+	Env      []string
+	Services []sandbox.Service
+
+	bench      *Workbench
+	worktree   *git.Worktree
+	keepsCache bool
+	// byProducts are the changes that set-up made.
+	byProducts []git.Change
+}
+
+// SetupError is a set-up that ran and failed.
+type SetupError struct {
+	Output string
+	// Refused lists the hosts that it was not allowed to reach.
+	Refused []string
+}
+
+func (e *SetupError) Error() string { return "set-up failed:\n" + e.Output }
+
+// Script is a shell command to run in a workspace.
+type Script struct {
+	Run     string
+	Env     []string
+	Timeout time.Duration
+	Network sandbox.Network
+}
+
+// Outcome is how a script ended.
+type Outcome struct {
+	ExitCode int
+	TimedOut bool
+	// Exceeded names the sandbox's limit that stopped it, if one did.
+	Exceeded string
+	Refused  []string
+	Duration time.Duration
+	// Output is the end of what it printed.
+	Output string
+
+	log string
+}
+
+// Open checks a commit out for an agent or a command. After a failed set-up
+// the workspace is usable, and the error is a *SetupError.
+func (w *Workbench) Open(ctx context.Context, commit string, setup bool) (*Workspace, error) {
+	ws, err := w.open(ctx, commit, false)
+	if err != nil || !setup {
+		return ws, err
+	}
+	v, err := w.view(ctx, commit)
+	if err == nil && v.Setup != "" {
+		err = ws.setUpApart(ctx, v)
+	}
+	if _, failed := errors.AsType[*SetupError](err); err != nil && !failed {
+		return nil, errors.Join(err, ws.Close())
+	}
+	return ws, err
+}
+
+func (w *Workbench) open(ctx context.Context, commit string, keepCache bool) (*Workspace, error) {
+	box, err := w.Sandbox.Open(sandbox.Layout{Mirror: w.Repo.Objects(), Cache: w.Cache, KeepCache: keepCache})
+	if err != nil {
+		return nil, err
+	}
+	ws := &Workspace{Box: box, Env: w.base.Env(box.Inside(sandbox.Cache)), bench: w, keepsCache: keepCache}
+	for _, name := range slices.Sorted(maps.Keys(w.Config.Env)) {
+		ws.Env = append(ws.Env, name+"="+w.Config.Env[name])
+	}
+	for _, name := range slices.Sorted(maps.Keys(w.Config.Services)) {
+		service := w.Config.Services[name]
+		ws.Services = append(ws.Services, sandbox.Service{Name: name, Run: service.Run, Ready: service.Ready})
+	}
+	if ws.worktree, err = w.Repo.Checkout(ctx, commit, box.Host(sandbox.Checkout)); err != nil {
+		return nil, errors.Join(err, box.Close())
+	}
+	return ws, nil
+}
+
+func (ws *Workspace) setUp(ctx context.Context, v *view) error {
+	if v.Setup == "" {
+		return nil
+	}
+	archive := ws.bench.installed(ctx, v)
+	if done, err := ws.unpack(ctx, archive); done || err != nil {
+		return err
+	}
+	ws.bench.Trace("setup", v.Setup)
+	outcome, err := ws.run(ctx, Script{Run: v.Setup, Env: unattended, Network: sandbox.Setup}, nil, &log{})
+	if err == nil && outcome.ExitCode != 0 {
+		return &SetupError{Output: outcome.Output + outcome.Stopped(), Refused: outcome.Refused}
+	}
+	if err == nil && archive != "" && ws.keepsCache {
+		return ws.pack(ctx, archive)
+	}
+	return err
+}
+
+// unattended makes tools neither ask questions nor write missing snapshots.
+var unattended = []string{"CI=true"}
+
+// setUpApart notes what set-up changed, so that it is not taken for the agent's work.
+func (ws *Workspace) setUpApart(ctx context.Context, v *view) error {
+	outcome := ws.setUp(ctx, v)
+	tree, err := ws.worktree.Snapshot(ctx)
+	if err == nil {
+		ws.byProducts, err = ws.bench.Repo.Changes(ctx, v.tree, tree)
+	}
+	if err != nil {
+		return err
+	}
+	return outcome
+}
+
+// Snapshot returns the tree of the checkout as it stands, less what set-up made and nobody changed since.
+func (ws *Workspace) Snapshot(ctx context.Context) (string, error) {
+	tree, err := ws.worktree.Snapshot(ctx)
+	if err != nil || len(ws.byProducts) == 0 {
+		return tree, err
+	}
+	now, err := ws.bench.Files(ctx, tree)
+	if err != nil {
+		return "", err
+	}
+	var undo []git.Entry
+	for _, change := range ws.byProducts {
+		if now[change.Path].Blob == change.New.Blob {
+			undo = append(undo, change.Old)
+		}
+	}
+	return ws.bench.Repo.Edit(ctx, tree, undo)
+}
+
+// Shell runs a script in the checkout, with fresh services.
+func (ws *Workspace) Shell(ctx context.Context, script Script) (Outcome, error) {
+	return ws.run(ctx, script, ws.Services, &log{})
+}
+
+func (ws *Workspace) run(ctx context.Context, script Script, services []sandbox.Service, output *log) (Outcome, error) {
+	// One pipe for both streams keeps their lines in order; only a service that fails to start uses the other.
+	shared := &lockedWriter{log: output}
+	result, err := ws.Box.Run(ctx, sandbox.Command{
+		Argv: []string{"sh", "-c", "exec 2>&1\n" + script.Run}, Env: slices.Concat(ws.Env, script.Env),
+		Stdout: shared, Stderr: shared, Network: script.Network, Services: services, Timeout: script.Timeout,
+	})
+	text := output.String()
+	return Outcome{
+		ExitCode: result.ExitCode, TimedOut: result.TimedOut, Exceeded: result.Exceeded, Refused: result.Refused,
+		Duration: result.Duration, Output: usertext.Tail(text, maxOutput), log: text,
+	}, err
+}
+
+type lockedWriter struct {
+	mu  sync.Mutex
+	log *log
+}
+
+func (w *lockedWriter) Write(p []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.log.Write(p)
+}
+
+// Log is more of what the script printed than Output: all of it, or its start and its end.
+func (o Outcome) Log() string { return o.log }
+
+// Stopped says why the sandbox ended the script, or is empty if it ended by itself.
+func (o Outcome) Stopped() string {
+	switch {
+	case o.TimedOut:
+		return fmt.Sprintf("it timed out after %s", o.Duration.Round(time.Second))
+	case o.Exceeded != "":
+		return "it went over the sandbox's limit on " + o.Exceeded
+	}
+	return ""
+}
+
+// Close removes the workspace.
+func (ws *Workspace) Close() error { return ws.Box.Close() }

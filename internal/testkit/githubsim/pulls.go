@@ -1,0 +1,188 @@
+package githubsim
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"proofmill/forge"
+	"proofmill/internal/testkit/standin"
+)
+
+type pull struct {
+	branch, base, head string
+	mergeCommit        string
+	reviews, remarks   []object
+}
+
+type checkRun struct {
+	forge.Check
+	id  int64
+	app string
+	log string
+}
+
+type status struct{ head, context, description string }
+
+var closing = regexp.MustCompile(`(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? #(\d+)`)
+
+func (r *Repo) tip(branch string) string {
+	commit, _ := r.git().Run("rev-parse", "-q", "--verify", "refs/heads/"+branch) // empty if there is none
+	return commit
+}
+
+func (r *Repo) pullChanged(by string, i *issue, action string) {
+	i.updated = r.sim.now()
+	r.send("pull_request", by, object{"action": action, "number": i.number, "pull_request": r.pullJSON(i)})
+}
+
+// Push commits files on a branch as a person, and returns the commit. A new branch starts from the default one.
+func (r *Repo) Push(by, branch string, files standin.Files) (string, error) {
+	commit, err := standin.Git{As: by}.Push(r.Dir, branch, files)
+	defer r.sim.lock()()
+	r.pushed(by)
+	return commit, err
+}
+
+func (r *Repo) pushed(by string) {
+	for _, i := range r.issues {
+		if i.pull == nil || i.closed {
+			continue
+		}
+		if tip := r.tip(i.pull.branch); tip != i.pull.head {
+			i.pull.head = tip
+			r.pullChanged(by, i, "synchronize")
+		}
+	}
+}
+
+// OpenPull returns the new pull request's number.
+func (r *Repo) OpenPull(by string, proposal forge.Proposal) int {
+	defer r.sim.lock()()
+	return r.openPull(by, proposal).number
+}
+
+func (r *Repo) openPull(by string, proposal forge.Proposal) *issue {
+	i := r.add(by, proposal.Title, proposal.Body)
+	i.pull = &pull{branch: proposal.Branch, base: proposal.Base, head: r.tip(proposal.Branch)}
+	r.pullChanged(by, i, "opened")
+	return i
+}
+
+// Review submits a review that requests changes, if it is Standing, and else approves.
+func (r *Repo) Review(number int, review forge.Review) {
+	defer r.sim.lock()()
+	i, state := r.issue(number), "APPROVED"
+	if review.Standing {
+		state = "CHANGES_REQUESTED"
+	}
+	submitted := r.reviewJSON(i, review, state)
+	i.pull.reviews, i.updated = append(i.pull.reviews, submitted), r.sim.now()
+	for _, remark := range review.Remarks {
+		i.pull.remarks = append(i.pull.remarks, r.remarkJSON(submitted, remark))
+	}
+	r.send("pull_request_review", review.Author.Login, object{"action": "submitted", "review": submitted, "pull_request": r.pullJSON(i)})
+}
+
+// Merge merges a pull request and, on the default branch, closes the issues that it says it closes.
+func (r *Repo) Merge(by string, number int) error {
+	defer r.sim.lock()()
+	i, git := r.issue(number), standin.Git{Dir: r.Dir, As: by}
+	base := r.tip(i.pull.base)
+	tree, err := git.Run("merge-tree", "--write-tree", base, i.pull.head)
+	if err != nil {
+		return fmt.Errorf("the pull request has conflicts: %w", err)
+	}
+	if i.pull.mergeCommit, err = git.Run("commit-tree", tree, "-p", base, "-p", i.pull.head, "-m", "Merge "+i.pull.branch); err != nil {
+		return err
+	}
+	if _, err := git.Run("update-ref", "refs/heads/"+i.pull.base, i.pull.mergeCommit, base); err != nil {
+		return err
+	}
+	r.close(by, i)
+	for _, match := range closing.FindAllStringSubmatch(i.body, -1) {
+		if closes, _ := strconv.Atoi(match[1]); i.pull.base == r.defaultBranch && closes > 0 && closes <= len(r.issues) {
+			r.close(by, r.issue(closes))
+		}
+	}
+	return nil
+}
+
+// Pulls lists the pull requests, oldest first.
+func (r *Repo) Pulls() (pulls []standin.Pull) {
+	defer r.sim.lock()()
+	for _, i := range r.issues {
+		if p := i.pull; p != nil {
+			pulls = append(pulls, standin.Pull{
+				Number: i.number, Title: i.title, Body: i.body, Branch: p.branch, Base: p.base, Head: p.head, Open: !i.closed, Merged: p.mergeCommit != "",
+			})
+		}
+	}
+	return pulls
+}
+
+// Checks lists the bot's checks on a commit, oldest first.
+func (r *Repo) Checks(head string) (checks []forge.Check) {
+	defer r.sim.lock()()
+	for _, run := range r.checks {
+		if run.Head == head && run.app == slug {
+			checks = append(checks, run.Check)
+		}
+	}
+	return checks
+}
+
+// FailCI fails a job of GitHub Actions on a commit.
+func (r *Repo) FailCI(head, job, log string) {
+	defer r.sim.lock()()
+	run := &checkRun{Check: forge.Check{Name: job, Head: head, Conclusion: forge.Failure}, id: r.sim.nextID(), app: "github-actions", log: log}
+	r.checks = append(r.checks, run)
+	r.send("check_run", "github-actions[bot]", object{"action": "completed", "check_run": r.checkJSON(run)})
+}
+
+// FailStatus sets a failed commit status, of which the App is not told.
+func (r *Repo) FailStatus(head, context, description string) {
+	defer r.sim.lock()()
+	r.statuses = append(r.statuses, status{head, context, description})
+}
+
+// Press presses a button on the bot's latest check of that name: an action's identifier, or "" for Re-run.
+func (r *Repo) Press(by, check, action string) {
+	defer r.sim.lock()()
+	for _, run := range slices.Backward(r.checks) {
+		if run.Name != check {
+			continue
+		}
+		payload := object{"action": "rerequested", "check_run": r.checkJSON(run)}
+		if action != "" {
+			payload["action"], payload["requested_action"] = "requested_action", object{"identifier": action}
+		}
+		r.send("check_run", by, payload)
+		return
+	}
+}
+
+// RequireSigning adds a ruleset that refuses the bot's pushes, which are unsigned.
+func (r *Repo) RequireSigning() {
+	defer r.sim.lock()()
+	r.mustSign, r.refusal = true, "GH013: Commits must have verified signatures."
+}
+
+// Verified reports whether GitHub made and signed a commit.
+func (r *Repo) Verified(commit string) bool {
+	defer r.sim.lock()()
+	return slices.Contains(r.signed, commit)
+}
+
+// RefusePushes refuses the bot's pushes with a message, until that is empty.
+func (r *Repo) RefusePushes(message string) {
+	defer r.sim.lock()()
+	r.refusal = message
+}
+
+// Clone checks out a branch in an empty folder.
+func (r *Repo) Clone(branch, dir string) error {
+	_, err := r.git().Run("clone", "-q", "--branch", branch, r.Dir, dir)
+	return err
+}

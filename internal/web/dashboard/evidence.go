@@ -1,0 +1,85 @@
+package dashboard
+
+import (
+	"errors"
+	"net/http"
+	"slices"
+
+	"github.com/gorilla/mux"
+
+	"proofmill/internal/record/run"
+	"proofmill/internal/store"
+)
+
+type evidenceView struct {
+	*run.Round
+	Signed           bool
+	Key, Fingerprint string
+}
+
+// round is the one asked for, or else the latest that gates have judged.
+func (v *visit) round() *run.Round {
+	for i, round := range slices.Backward(v.run.Rounds) {
+		if asked := v.number("round"); round.Verdict != nil && (asked == 0 || asked == round.Number) {
+			return &v.run.Rounds[i]
+		}
+	}
+	return nil
+}
+
+func (d *Dashboard) evidencePage(v *visit) error {
+	view := evidenceView{Round: v.round(), Key: string(d.Key.PEM()), Fingerprint: d.Key.Fingerprint()}
+	if view.Round != nil {
+		_, err := d.Store.File(v.Context(), v.run.ID, run.EvidenceFile(view.Head))
+		if view.Signed = err == nil; err != nil && !errors.Is(err, store.ErrNotFound) {
+			return err
+		}
+	}
+	return v.page("evidence", view)
+}
+
+func (d *Dashboard) signedEvidence(v *visit) error {
+	round := v.round()
+	if v.number("round") == 0 {
+		round = v.run.Published()
+	}
+	if round == nil {
+		return errNoFile
+	}
+	return d.download(v, run.EvidenceFile(round.Head), "evidence.json")
+}
+
+func (d *Dashboard) patch(v *visit) error { return d.download(v, run.PatchFile, v.run.ID+".patch") }
+
+func (d *Dashboard) download(v *visit, name, saveAs string) error {
+	content, err := d.Store.File(v.Context(), v.run.ID, name)
+	if errors.Is(err, store.ErrNotFound) {
+		return errNoFile
+	} else if err != nil {
+		return err
+	}
+	return v.attach(saveAs, content)
+}
+
+func (d *Dashboard) publicKey(v *visit) error { return v.attach("public-key.pem", d.Key.PEM()) }
+
+func (v *visit) attach(name string, content []byte) error {
+	v.w.Header().Set("Content-Disposition", `attachment; filename="`+name+`"`)
+	return v.send(http.StatusOK, "application/octet-stream", content)
+}
+
+// blob serves a log or a screenshot. The repository's code wrote it, so it is a bitmap or else plain text.
+func (d *Dashboard) blob(v *visit) error {
+	content, err := d.Store.Shared(v.run.RepoKey()).Blob(v.Context(), mux.Vars(v.Request)["digest"])
+	if err != nil {
+		return err
+	}
+	if content == nil && mux.Vars(v.Request)["digest"] != run.Digest(nil) {
+		return errNoFile
+	}
+	kind := http.DetectContentType(content)
+	if !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind) {
+		kind = "text/plain; charset=utf-8"
+	}
+	return v.send(http.StatusOK, kind, content)
+}

@@ -1,0 +1,108 @@
+package dashboard
+
+import (
+	"net/http"
+	"slices"
+	"strconv"
+
+	"golang.org/x/sync/errgroup"
+
+	"proofmill/forge"
+	"proofmill/internal/record/run"
+	"proofmill/internal/store"
+	"proofmill/internal/web/signin"
+)
+
+const runsPerPage = 50
+
+// scope is the repositories that a viewer may read, and the one that they chose.
+type scope struct {
+	Places []store.Place `json:"-"`
+	Chosen string        `json:"-"`
+}
+
+func (d *Dashboard) scope(v *visit) (scope, error) {
+	places, err := d.Store.Places(v.Context())
+	if err != nil {
+		return scope{}, err
+	}
+	asking, ctx := errgroup.WithContext(v.Context())
+	asking.SetLimit(8)
+	for i, place := range places {
+		asking.Go(func() error {
+			access, err := d.Door.Access(ctx, v.viewer, signin.Where{Forge: place.Forge, Repo: place.Repo}, listAccessAge)
+			if access == forge.NoAccess {
+				places[i] = store.Place{}
+			}
+			return err
+		})
+	}
+	if err := asking.Wait(); err != nil {
+		return scope{}, err
+	}
+	return scope{slices.DeleteFunc(places, func(p store.Place) bool { return p.Key == "" }), v.FormValue("repository")}, nil
+}
+
+func (s scope) keys() (keys []string) {
+	for _, place := range s.Places {
+		if s.Chosen == "" || s.Chosen == place.Repo.Name {
+			keys = append(keys, place.Key)
+		}
+	}
+	return keys
+}
+
+type listing struct {
+	scope
+	Runs []store.Listed `json:"runs"`
+	// Next and Previous are the addresses of other pages.
+	Next     string `json:"next,omitempty"`
+	Previous string `json:"-"`
+	State    string `json:"-"`
+	Search   string `json:"-"`
+}
+
+func (d *Dashboard) list(v *visit) (l listing, err error) {
+	l = listing{State: v.FormValue("state"), Search: v.FormValue("q")}
+	if l.State != "" && !slices.Contains(l.States(), run.State(l.State)) {
+		return l, &problem{http.StatusBadRequest, "There is no such state", "Use running, waiting, accepted, refused, failed or aborted."}
+	}
+	if l.scope, err = d.scope(v); err != nil {
+		return l, err
+	}
+	page := max(v.number("page"), 1)
+	runs, err := d.Store.List(v.Context(), store.Filter{Repos: l.keys(), State: l.State, Search: l.Search}, (page-1)*runsPerPage, runsPerPage+1)
+	l.Runs = append([]store.Listed{}, runs[:min(len(runs), runsPerPage)]...)
+	if len(runs) > runsPerPage {
+		l.Next = v.with("page", strconv.Itoa(page+1))
+	}
+	if page > 1 {
+		l.Previous = v.with("page", strconv.Itoa(page-1))
+	}
+	return l, err
+}
+
+// with is the request's address with one parameter changed.
+func (v *visit) with(name, value string) string {
+	query := v.URL.Query()
+	query.Set(name, value)
+	return v.URL.Path + "?" + query.Encode()
+}
+
+func (listing) States() []run.State {
+	return []run.State{run.Running, run.Waiting, run.Accepted, run.Refused, run.Failed, run.Aborted}
+}
+
+func (l listing) Waiting() []store.Listed {
+	return slices.DeleteFunc(slices.Clone(l.Runs), func(r store.Listed) bool { return !waitsForPerson(r.State, r.Waiting) })
+}
+
+func (l listing) Others() []store.Listed { return l.Runs[len(l.Waiting()):] }
+
+func (d *Dashboard) listPage(v *visit) error {
+	l, err := d.list(v)
+	if err != nil {
+		return err
+	}
+	return v.page("runs", l)
+}

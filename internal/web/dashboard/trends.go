@@ -1,0 +1,135 @@
+package dashboard
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"proofmill/internal/record/run"
+	"proofmill/internal/store"
+)
+
+const (
+	secondsPerDay = 24 * 60 * 60
+	maxDays       = 366
+)
+
+// tally sums up the runs of one period, or of one repository, pipeline or model.
+type tally struct {
+	Name string `json:"name"`
+	Runs int    `json:"runs"`
+	// Judged runs were accepted or refused; FirstTry ones were accepted with no gate ever sending them back.
+	Judged    int     `json:"judged"`
+	FirstTry  int     `json:"first_try"`
+	Published int     `json:"published"`
+	Merged    int     `json:"merged"`
+	USD       float64 `json:"usd"`
+}
+
+func (t *tally) add(c store.Cohort) {
+	t.Runs, t.Published, t.Merged, t.USD = t.Runs+c.Runs, t.Published+c.Published, t.Merged+c.Merged, t.USD+c.USD
+	if c.State == run.Accepted || c.State == run.Refused {
+		t.Judged += c.Runs
+	}
+	if c.State == run.Accepted && c.Refusals == "" {
+		t.FirstTry += c.Runs
+	}
+}
+
+type refusal struct {
+	Gate  string `json:"gate"`
+	Times int    `json:"times"`
+}
+
+type trends struct {
+	scope
+	Days     int                `json:"days"`
+	Total    tally              `json:"total"`
+	Periods  []tally            `json:"periods"`
+	Refusals []refusal          `json:"refusals"`
+	By       map[string][]tally `json:"by"`
+	Pipeline string             `json:"-"`
+	Model    string             `json:"-"`
+	// Pipelines and Models are those that could be chosen.
+	Pipelines []tally `json:"-"`
+	Models    []tally `json:"-"`
+}
+
+func (d *Dashboard) trends(v *visit) (t trends, err error) {
+	t = trends{Days: min(cmp.Or(v.number("days"), 30), maxDays), Pipeline: v.FormValue("pipeline"), Model: v.FormValue("model")}
+	if t.scope, err = d.scope(v); err != nil {
+		return t, err
+	}
+	firstDay := time.Now().Unix()/secondsPerDay - int64(t.Days) + 1
+	cohorts, err := d.Store.Cohorts(v.Context(), store.Filter{Repos: t.keys(), Since: time.Unix(firstDay*secondsPerDay, 0)})
+	byPipeline := func(c store.Cohort) string { return cmp.Or(c.Pipeline, "none") }
+	byModel := func(c store.Cohort) string { return cmp.Or(c.Model, "none") }
+	t.Pipelines, t.Models = group(cohorts, byPipeline), group(cohorts, byModel)
+	cohorts = slices.DeleteFunc(cohorts, func(c store.Cohort) bool {
+		return t.Pipeline != "" && byPipeline(c) != t.Pipeline || t.Model != "" && byModel(c) != t.Model
+	})
+	names := map[string]string{}
+	for _, place := range t.Places {
+		names[place.Key] = place.Repo.Name
+	}
+	t.By = map[string][]tally{
+		"repository": group(cohorts, func(c store.Cohort) string { return names[c.RepoKey] }),
+		"pipeline":   group(cohorts, byPipeline), "model": group(cohorts, byModel),
+	}
+	t.Refusals = refusals(cohorts)
+	t.overTime(cohorts, firstDay)
+	return t, err
+}
+
+// overTime goes by days, or by weeks where days would be too many to read.
+func (t *trends) overTime(cohorts []store.Cohort, firstDay int64) {
+	length := int64(1)
+	if t.Days > 45 {
+		length = 7
+	}
+	for day := firstDay; day < firstDay+int64(t.Days); day += length {
+		t.Periods = append(t.Periods, tally{Name: time.Unix(day*secondsPerDay, 0).UTC().Format(time.DateOnly)})
+	}
+	for _, c := range cohorts {
+		t.Total.add(c)
+		t.Periods[min(int((c.Day-firstDay)/length), len(t.Periods)-1)].add(c)
+	}
+}
+
+func group(cohorts []store.Cohort, name func(store.Cohort) string) []tally {
+	groups := map[string]tally{}
+	for _, c := range cohorts {
+		sum := groups[name(c)]
+		sum.Name = name(c)
+		sum.add(c)
+		groups[sum.Name] = sum
+	}
+	sorted := slices.AppendSeq([]tally{}, maps.Values(groups))
+	slices.SortFunc(sorted, func(a, b tally) int { return cmp.Or(b.Runs-a.Runs, strings.Compare(a.Name, b.Name)) })
+	return sorted
+}
+
+func refusals(cohorts []store.Cohort) []refusal {
+	times := map[string]int{}
+	for _, c := range cohorts {
+		for name := range strings.FieldsFuncSeq(c.Refusals, func(r rune) bool { return r == ',' }) {
+			times[name] += c.Runs
+		}
+	}
+	sorted := []refusal{}
+	for name, n := range times {
+		sorted = append(sorted, refusal{name, n})
+	}
+	slices.SortFunc(sorted, func(a, b refusal) int { return cmp.Or(b.Times-a.Times, strings.Compare(a.Gate, b.Gate)) })
+	return sorted
+}
+
+func (d *Dashboard) trendsPage(v *visit) error {
+	t, err := d.trends(v)
+	if err != nil {
+		return err
+	}
+	return v.page("trends", t)
+}

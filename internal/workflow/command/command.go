@@ -1,0 +1,118 @@
+// Package command finds what a comment asks of the bot.
+//
+// A command counts only on a line of its own that a reader sees as the
+// commenter's own words. Whether the commenter may give it is not decided here.
+package command
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"proofmill/internal/text/markdown"
+	"proofmill/internal/text/usertext"
+)
+
+// Name is a command's verb.
+type Name string
+
+// The commands. NearMiss is a line that was probably meant as one.
+const (
+	Approve  Name = "approve"
+	Revise   Name = "revise"
+	Abort    Name = "abort"
+	Retry    Name = "retry"
+	Status   Name = "status"
+	Passive  Name = "passive"
+	Help     Name = "help"
+	Handoff  Name = "handoff"
+	SignOff  Name = "sign-off"
+	Resolve  Name = "resolve"
+	Recheck  Name = "recheck"
+	NearMiss Name = "near-miss"
+)
+
+const maxText = 16 << 10
+
+var (
+	withoutText = []Name{Abort, Status, Passive, Help, Handoff, Resolve, Recheck}
+	attempt     = regexp.MustCompile(`(?i)^[/\\] ?(ap+r+o*v\w*|ap+orv\w*|pro+f+[- ]?mil+\w*)\b`)
+	commitID    = regexp.MustCompile(`^[0-9a-f]{7,40}$`)
+	// mailTrailer starts a signature, or the quoted mail that was answered.
+	mailTrailer = regexp.MustCompile(`(?m)^(-- ?|On .{5,200} wrote:|-+ ?Original Message ?-+|Sent from my .*|Get Outlook for (iOS|Android).*)$`)
+)
+
+// Command is one request.
+type Command struct {
+	Name Name
+	// Plan is the number after approve, or 0.
+	Plan int
+	// Text is the feedback, the hint or the commit that is signed off; for a near miss, the line.
+	Text string
+	// Bare is set for /approve without our name, which other bots answer too.
+	Bare bool
+}
+
+// Parse returns a comment's commands in order, each verb once. A near miss is
+// returned only when there is no command.
+func Parse(body string) []Command {
+	var commands, misses []Command
+	for _, line := range markdown.OwnLines(body) {
+		found, ok := parseLine(line)
+		switch {
+		case ok && !slices.ContainsFunc(commands, func(c Command) bool { return c.Name == found.Name }):
+			commands = append(commands, found)
+			if found.Name == Revise || found.Name == Retry {
+				return commands // what follows is its text
+			}
+		case !ok && len(misses) == 0 && attempt.MatchString(line.Text):
+			bare := !strings.Contains(strings.ToLower(line.Text), "mil")
+			misses = []Command{{Name: NearMiss, Text: usertext.Clip(line.Text, 80), Bare: bare}}
+		}
+	}
+	if len(commands) == 0 {
+		return misses
+	}
+	return commands
+}
+
+func parseLine(line markdown.Line) (Command, bool) {
+	words := strings.Fields(strings.ToLower(line.Text))
+	switch {
+	case len(words) > 0 && words[0] == "/approve":
+		return approval(words[1:], true)
+	case len(words) < 2 || words[0] != "/proofmill":
+		return Command{}, false
+	}
+	name, args := Name(strings.TrimSuffix(words[1], ":")), words[2:]
+	switch name {
+	case Approve:
+		return approval(args, false)
+	case Revise, Retry:
+		after := strings.TrimSpace(line.Text[len("/proofmill"):])[len(words[1]):]
+		text := Words(after + "\n" + line.Rest)
+		return Command{Name: name, Text: text}, text != "" || name == Retry
+	case SignOff:
+		commit := strings.Join(args, " ")
+		return Command{Name: name, Text: commit}, commit == "" || commitID.MatchString(commit)
+	}
+	return Command{Name: name}, len(args) == 0 && slices.Contains(withoutText, name)
+}
+
+func approval(args []string, bare bool) (Command, bool) {
+	if len(args) == 0 {
+		return Command{Name: Approve, Bare: bare}, true
+	}
+	number, err := strconv.Atoi(strings.TrimPrefix(args[0], "#"))
+	return Command{Name: Approve, Plan: number, Bare: bare}, len(args) == 1 && err == nil && number > 0
+}
+
+// Words returns what a person wrote in a comment, without hidden text or what their mail program added.
+func Words(body string) string {
+	body = markdown.Visible(body)
+	if at := mailTrailer.FindStringIndex(body); at != nil {
+		body = body[:at[0]]
+	}
+	return usertext.Clip(strings.TrimSpace(body), maxText)
+}

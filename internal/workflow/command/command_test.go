@@ -1,0 +1,71 @@
+package command_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"proofmill/internal/workflow/command"
+)
+
+func parsed(body string) string {
+	var found []string
+	for _, c := range command.Parse(body) {
+		text := string(c.Name)
+		if c.Plan > 0 {
+			text += fmt.Sprint(" ", c.Plan)
+		}
+		if c.Text != "" && c.Name != command.NearMiss {
+			text += " " + c.Text
+		}
+		found = append(found, text)
+	}
+	return strings.Join(found, "; ")
+}
+
+func TestACommandCountsOnlyOnAVisibleLineOfItsOwn(t *testing.T) {
+	for body, want := range map[string]string{
+		"/approve":                                       "approve",
+		"\ufeff  /APPROVE  \r\n\r\nThanks!":              "approve",
+		"Looks right.\n/approve 2\n\n-- \nA signature":   "approve 2",
+		"/approve\r\n--\r\nA signature":                  "approve",
+		"/Proofmill Approve":                             "approve",
+		"/proofmill passive\n/approve":                   "passive; approve",
+		"/proofmill revise Use a map.\nAnd sort it.":     "revise Use a map.\nAnd sort it.",
+		"/proofmill revise\nShorter.\n\n-- \nSignature":  "revise Shorter.",
+		"/proofmill retry <!-- hidden -->":               "retry",
+		"/proofmill revise Less.\n\nGet Outlook for iOS": "revise Less.",
+		"/aprove":                    "near-miss",
+		"/approve please":            "near-miss",
+		"/proofmill revise":          "near-miss",
+		"> /approve":                 "",
+		"> Comment\n/approve":        "",
+		"```\n/approve\n```":         "",
+		"    /approve":               "",
+		"`/approve`":                 "",
+		"`code\n/approve\n`":         "",
+		"| a |\n|---|\n| /approve |": "",
+		"a | b\n--|--\n/approve":     "",
+		"<!--\n/approve\n-->":        "",
+		"Text <!--\n/approve\n-->":   "",
+		"I would /approve this":      "",
+		"- /approve":                 "",
+	} {
+		if got := parsed(body); got != want {
+			t.Errorf("%q: got %q, want %q", body, got, want)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for _, seed := range []string{"/approve", "/proofmill revise İ x", "/proofmİll retry", "a\r/approve"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, body string) {
+		command.Parse(body)
+		quoted := "> " + strings.NewReplacer("\r", "\n> ", "\n", "\n> ").Replace(body)
+		if got := parsed(quoted); got != "" {
+			t.Errorf("quoted, %q still gives %q", body, got)
+		}
+	})
+}

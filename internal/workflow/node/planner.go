@@ -1,0 +1,192 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"proofmill/internal/agent/envelope"
+	"proofmill/internal/judge"
+	"proofmill/internal/record/brief"
+	"proofmill/internal/record/run"
+)
+
+// maxScope keeps a plan's scope short enough to be shown whole, whatever else is cut.
+const maxScope = 32 << 10
+
+var (
+	criterionID = regexp.MustCompile(`^[\w.-]{1,32}$`)
+	tagName     = regexp.MustCompile(`^[\w][\w./+-]{0,99}$`)
+)
+
+func (s *Session) checkPlan(_ context.Context, fields map[string]any) error {
+	plan, err := envelope.As[envelope.Plan](fields)
+	switch {
+	case err != nil || len(plan.Questions) > 0 || plan.NoChange != "":
+		return err
+	case strings.TrimSpace(plan.Summary) == "":
+		return errors.New("summary is blank")
+	case plan.Version != "" && !tagName.MatchString(plan.Version):
+		return fmt.Errorf("version %q cannot name a tag", plan.Version)
+	case scopeSize(plan) > maxScope:
+		return errors.New("writes and changes_tests are too long to show to a person; use globs")
+	}
+	return errors.Join(checkPaths(plan.Writes), s.checkCriteria(plan.Criteria))
+}
+
+func scopeSize(plan envelope.Plan) (size int) {
+	const markup = 40
+	for _, pattern := range slices.Concat(plan.Writes, plan.ChangesRunner) {
+		size += len(pattern) + markup/4
+	}
+	for _, change := range plan.ChangesTests {
+		size += len(change.Test) + markup
+	}
+	return size
+}
+
+func checkPaths(patterns []string) error {
+	for _, pattern := range patterns {
+		clean := path.Clean(pattern)
+		if pattern == "" || clean == ".." || strings.HasPrefix(clean, "../") || strings.ContainsAny(pattern, "\n\r\x00") {
+			return fmt.Errorf("%q is not a path inside the repository", pattern)
+		}
+		if !doublestar.ValidatePattern(pattern) {
+			return fmt.Errorf("%q is not a glob", pattern)
+		}
+	}
+	return nil
+}
+
+func (s *Session) checkCriteria(criteria []envelope.Criterion) error {
+	proofs := []string{"", envelope.RedGreen, envelope.Preserved, envelope.Covers, envelope.Stable, envelope.Manual}
+	for _, name := range judge.Known(s.r.Setup.Config) {
+		proofs = append(proofs, envelope.GatePrefix+name)
+	}
+	seen := map[string]bool{}
+	for _, criterion := range criteria {
+		if !criterionID.MatchString(criterion.ID) || seen[criterion.ID] {
+			return fmt.Errorf("the criterion id %q is not a short name of its own, such as C1", criterion.ID)
+		}
+		seen[criterion.ID] = true
+		if !slices.Contains(proofs, criterion.Proof) {
+			return fmt.Errorf("criterion %s has the unknown proof %q; a gate:NAME must name a gate of the repository's config", criterion.ID, criterion.Proof)
+		}
+	}
+	return nil
+}
+
+func (s *Session) acceptPlan(ctx context.Context, fields map[string]any, _ string) (Outcome, error) {
+	body, err := envelope.As[envelope.Plan](fields)
+	if err != nil {
+		return Outcome{}, err
+	}
+	if s.r.Questions = body.Questions; len(body.Questions) > 0 {
+		return Outcome{Wait: run.ForAnswers, Goto: run.Prepare}, nil
+	}
+	if body.NoChange != "" || len(body.Writes) == 0 {
+		return s.nothingToChange(cmp.Or(body.NoChange, body.Summary)), nil
+	}
+	if s.escalates(body) {
+		s.r.Escalated, s.step.Summary = true, "The work is large, so it moves to the pipeline "+s.r.Setup.Config.Large+"."
+		return Outcome{Goto: run.Prepare}, nil
+	}
+	if s.shape(&body); len(body.Writes) == 0 {
+		return s.nothingToChange("The plan needs only protected files, which a person must change: " + body.Summary), nil
+	}
+	plan, err := s.describe(ctx, body)
+	if err != nil {
+		return Outcome{}, err
+	}
+	if draft := s.r.Plan(); draft != nil && draft.Posted == "" {
+		s.r.Plans = s.r.Plans[:len(s.r.Plans)-1]
+	}
+	plan.Number = len(s.r.Plans) + 1
+	s.r.Plans = append(s.r.Plans, plan)
+	return Outcome{}, nil
+}
+
+func (s *Session) nothingToChange(why string) Outcome {
+	outcome := giveUp("Nothing was changed: "+why, "If that is wrong, say why.", "")
+	outcome.Stop.Resume = run.Prepare
+	return outcome
+}
+
+func (s *Session) escalates(body envelope.Plan) bool {
+	large := s.r.Setup.Config.Large
+	chosen := s.r.Requested != "" || s.r.Brief.Pipeline != "" || s.r.Escalated
+	return body.Size == "large" && large != "" && !chosen && !strings.EqualFold(large, s.r.Setup.Pipeline.Name)
+}
+
+// shape applies what the brief, the pipeline and the config have already settled.
+func (s *Session) shape(body *envelope.Plan) {
+	node := s.node()
+	body.Criteria = withOwnCriteria(body.Criteria, s.r.Brief.Criteria)
+	for i := range body.Criteria {
+		body.Criteria[i].Proof = cmp.Or(body.Criteria[i].Proof, node.DefaultProof)
+	}
+	var writes []string
+	for _, pattern := range slices.Concat(body.Writes, node.AddsWrites) {
+		if pattern = strings.TrimPrefix(path.Clean(pattern), "/"); pattern == "." || pattern == "" {
+			pattern = "**"
+		}
+		if s.r.Setup.Config.IsProtected(pattern) {
+			body.Risks = append(body.Risks, fmt.Sprintf("The planner also wanted `%s`, which is protected and will not be written.", pattern))
+		} else if !slices.Contains(writes, pattern) {
+			writes = append(writes, pattern)
+		}
+	}
+	body.Writes = writes
+}
+
+// withOwnCriteria puts the brief's criteria into the plan word for word: in
+// place of the planner's with the same words, else of the one at the same place.
+func withOwnCriteria(planned []envelope.Criterion, own []string) []envelope.Criterion {
+	ownSlugs := make([]string, len(own))
+	for i, text := range own {
+		ownSlugs[i] = brief.Slug(text)
+	}
+	for i, text := range own {
+		at := slices.IndexFunc(planned, func(c envelope.Criterion) bool { return brief.Slug(c.Text) == ownSlugs[i] })
+		if at < 0 && i < len(planned) && !slices.Contains(ownSlugs, brief.Slug(planned[i].Text)) {
+			at = i
+		}
+		if at < 0 {
+			at, planned = len(planned), append(planned, envelope.Criterion{ID: freeID(planned)})
+		}
+		if planned[at].Text = text; planned[at].Priority != envelope.Manual {
+			planned[at].Priority = envelope.Must
+		}
+	}
+	return planned
+}
+
+func freeID(criteria []envelope.Criterion) string {
+	for n := len(criteria) + 1; ; n++ {
+		if id := fmt.Sprintf("C%d", n); !slices.ContainsFunc(criteria, func(c envelope.Criterion) bool { return c.ID == id }) {
+			return id
+		}
+	}
+}
+
+// describe adds what code can say about a plan.
+func (s *Session) describe(ctx context.Context, body envelope.Plan) (plan run.Plan, err error) {
+	plan = run.Plan{Body: body, BriefDigest: s.r.Brief.Digest, Base: s.r.Round().Base, DocsOnly: true}
+	paths := s.bench.Paths()
+	for _, pattern := range body.Writes {
+		example := strings.NewReplacer("**", "x", "*", "x").Replace(pattern)
+		plan.DocsOnly = plan.DocsOnly && paths.IsDoc(example)
+		plan.WritesSource = plan.WritesSource || (!paths.IsDoc(example) && !paths.IsTest(example) && !paths.IsTest(example+"/x"))
+	}
+	if len(body.ChangesTests) > 0 {
+		plan.TestCounts, err = judge.ExpandTestChanges(ctx, s.bench, body.ChangesTests)
+	}
+	return plan, err
+}

@@ -1,0 +1,183 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"proofmill/internal/agent/envelope"
+	"proofmill/internal/git"
+	"proofmill/internal/record/pipeline"
+	"proofmill/internal/record/run"
+	"proofmill/internal/text/markdown"
+	"proofmill/internal/text/usertext"
+	"proofmill/internal/workflow/ruleset"
+)
+
+const maxGuidance = 32 << 10
+
+// prepare learns all that can be known before any money is spent.
+func (s *Session) prepare(ctx context.Context) (Outcome, error) {
+	repository, err := s.code.Repository(ctx, s.r.Repo)
+	if err != nil {
+		return Outcome{}, err
+	}
+	s.r.Repo = repository.Repo
+	if outcome, err := s.readBrief(ctx); err != nil || outcome != (Outcome{}) {
+		return outcome, err
+	}
+	if outcome, err := s.checkBlockers(ctx); err != nil || outcome != (Outcome{}) {
+		return outcome, err
+	}
+	setup := &run.Setup{BaseBranch: cmp.Or(s.r.Brief.BaseBranch, repository.DefaultBranch)}
+	setup.OffDefault = setup.BaseBranch != repository.DefaultBranch
+	tip, err := s.fetch(ctx, setup.BaseBranch)
+	if errors.Is(err, git.ErrNoBranch) {
+		return giveUp(fmt.Sprintf("The branch `%s` has no commits.", setup.BaseBranch),
+			"Commit something to it, such as a README, or name another `base_branch`.", ""), nil
+	}
+	if err != nil {
+		return Outcome{}, err
+	}
+	s.repo.Mirrored(tip)
+	if outcome, err := s.readBase(ctx, tip, setup); err != nil || outcome.Stop != nil {
+		return outcome, err
+	}
+	replanning := s.r.Setup != nil && s.r.Setup.Pipeline.Name == setup.Pipeline.Name && len(s.r.Feedback)+len(s.r.Plans) > 0
+	s.r.Setup, s.r.Rounds = setup, []run.Round{{Number: 1, Base: tip, Tip: tip, Start: tip, Work: tip}}
+	s.r.Traversals, s.r.Tell, s.bench, s.prepared = map[string]int{}, nil, nil, true
+	s.step.Round, s.step.Summary = 1, fmt.Sprintf("Pipeline %s on %s at %.12s.", setup.Pipeline.Name, setup.BaseBranch, tip)
+	if outcome, err := s.baseline(ctx); err != nil || outcome.Stop != nil {
+		return outcome, err
+	}
+	if planner := setup.Pipeline.Playing(envelope.Planner); replanning && planner != "" {
+		return Outcome{Goto: planner}, nil
+	}
+	return Outcome{Goto: setup.Pipeline.Start}, nil
+}
+
+func (s *Session) readBase(ctx context.Context, tip string, setup *run.Setup) (Outcome, error) {
+	entries, err := s.repo.Files(ctx, tip)
+	if err != nil {
+		return Outcome{}, err
+	}
+	files, err := ruleset.FromCommit(ctx, s.repo, entries)
+	if err != nil {
+		return Outcome{}, err
+	}
+	rules, err := files.Read(slices.Sorted(maps.Keys(s.Agents)))
+	if err == nil {
+		name := cmp.Or(s.r.Requested, s.r.Brief.Pipeline, rules.Config.Pipeline, ruleset.DefaultPipeline)
+		if s.r.Escalated && s.r.Requested == "" {
+			name = cmp.Or(rules.Config.Large, name)
+		}
+		setup.Config = rules.Config
+		setup.Pipeline, err = rules.Load(name)
+	}
+	if err != nil {
+		return misconfigured(fmt.Sprintf("The config or pipeline on `%s` cannot be used.", setup.BaseBranch),
+			"Correct it and commit it there; `proofmill validate` checks it first.", err), nil
+	}
+	if s.r.Brief.Digest == "" && setup.Pipeline.Doing(pipeline.Publish) != "" {
+		return misconfigured("This pipeline makes a change, so it needs a brief.", "Name a Markdown file that describes the change.", nil), nil
+	}
+	return Outcome{}, s.readNotices(ctx, entries, setup)
+}
+
+func misconfigured(reason, remedy string, cause error) Outcome {
+	outcome := giveUp(reason, remedy, "")
+	if outcome.Stop.Misconfigured = true; cause != nil {
+		outcome.Stop.Output = cause.Error()
+	}
+	return outcome
+}
+
+// readNotices takes the repository's guidance for agents, and protects what a checkout holds only a stand-in for.
+func (s *Session) readNotices(ctx context.Context, entries []git.Entry, setup *run.Setup) error {
+	var paths, blobs, submodules, stored []string
+	for _, entry := range entries {
+		guidance := entry.Path == "AGENTS.md" || entry.Path == "CLAUDE.md"
+		if entry.Mode == git.ModeSubmodule {
+			submodules = append(submodules, entry.Path)
+		} else if entry.Mode != git.ModeSymlink && (guidance || strings.HasSuffix("/"+entry.Path, "/.gitattributes")) && !slices.Contains(blobs, entry.Blob) {
+			paths, blobs = append(paths, entry.Path), append(blobs, entry.Blob)
+		}
+	}
+	err := s.repo.Blobs(ctx, blobs, func(index int, _ int64, content io.Reader) error {
+		data, err := io.ReadAll(io.LimitReader(content, maxGuidance))
+		text, _ := usertext.Decode([]byte(strings.ToValidUTF8(string(data), "")))
+		if folder, attributes := strings.CutSuffix(paths[index], ".gitattributes"); attributes {
+			stored = append(stored, lfsPatterns(folder, text)...)
+		} else {
+			setup.Guidance += strings.TrimSpace(markdown.Printable(text)) + "\n\n"
+		}
+		return err
+	})
+	if len(submodules) > 0 {
+		setup.Caveats = append(setup.Caveats, "Submodules are not checked out: agents and tests see empty folders, and may not change them.")
+	}
+	if len(stored) > 0 {
+		setup.Caveats = append(setup.Caveats, "Git LFS files are not fetched: agents and tests see their pointers, and may not change them.")
+	}
+	setup.Config.Protected = slices.Concat(setup.Config.Protected, submodules, stored)
+	return err
+}
+
+func lfsPatterns(folder, attributes string) (patterns []string) {
+	for line := range strings.Lines(attributes) {
+		fields := strings.Fields(line)
+		if !slices.Contains(fields, "filter=lfs") || strings.HasPrefix(fields[0], "#") {
+			continue
+		}
+		pattern := strings.ReplaceAll(fields[0], "[[:space:]]", " ")
+		if !strings.Contains(pattern, "/") {
+			pattern = "**/" + pattern
+		}
+		patterns = append(patterns, folder+strings.TrimPrefix(pattern, "/"))
+	}
+	return patterns
+}
+
+func (s *Session) baseline(ctx context.Context) (Outcome, error) {
+	if s.r.Setup.Pipeline.Doing(pipeline.Publish) == "" {
+		return Outcome{}, nil
+	}
+	bench, err := s.workbench(ctx)
+	if err != nil {
+		return Outcome{}, err
+	}
+	base, err := bench.Baseline(ctx)
+	if err != nil {
+		return Outcome{}, err
+	}
+	if problem := base.Problem; problem != nil {
+		remedy := "No agent was called. Fix the base, or say how it is set up and tested."
+		if len(problem.Refused) > 0 {
+			remedy += " The sandbox refused `" + strings.Join(problem.Refused, "`, `") + "`; the operator can allow hosts under `sandbox.setup_hosts`."
+		}
+		outcome := giveUp(sentence(problem.Cause), remedy, problem.Output)
+		outcome.Stop.Config = problem.Config
+		return outcome, nil
+	}
+	s.r.Setup.Baseline = &run.Baseline{
+		Passed: base.Passed, Failed: base.Failed, Skipped: base.Skipped, PerTest: base.PerTest,
+		Command: bench.TestCommand(), Toolchains: base.Toolchains,
+	}
+	if base.PerTest {
+		s.step.Summary += fmt.Sprintf(" Tests on the base: %d passed, %d failed, %d skipped.", base.Passed, base.Failed, base.Skipped)
+	}
+	return Outcome{}, nil
+}
+
+func sentence(text string) string {
+	if text = strings.TrimSpace(text); text == "" {
+		return ""
+	}
+	letters := []rune(strings.TrimSuffix(text, "."))
+	return strings.ToUpper(string(letters[:1])) + string(letters[1:]) + "."
+}

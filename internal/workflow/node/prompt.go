@@ -1,0 +1,63 @@
+package node
+
+import (
+	"context"
+	"slices"
+
+	"proofmill/internal/agent/envelope"
+	"proofmill/internal/record/pipeline"
+	"proofmill/internal/text/usertext"
+	"proofmill/internal/workflow/render"
+)
+
+const maxPromptDiff = 128 << 10
+
+// prompt gives each role only what it may know. The tester's envelope names
+// held-out tests, so no other role is shown any of it.
+func (s *Session) prompt(ctx context.Context, node *pipeline.Node, news []string) (string, error) {
+	round, setup := s.r.Round(), s.r.Setup
+	task := render.Task{
+		Role: node.Role, Method: setup.Pipeline.Prompts[node.PromptName()], Instructions: s.values().Expand(node.Instructions),
+		Brief: s.r.Brief, Feedback: s.r.Feedback, Setup: setup, Plan: s.r.Plan(), TestCommand: s.bench.TestCommand(),
+		Request: round.Request, Hints: round.Hints, Writes: node.Writes, News: news,
+	}
+	if task.Plan != nil && task.Plan.Amendment != nil {
+		task.Plan = s.r.Approved()
+	}
+	for _, name := range setup.Pipeline.Order(setup.Pipeline.Start) {
+		if fields := s.r.Outputs[name]; setup.Pipeline.Nodes[name].Role == envelope.Scout && fields != nil && name != s.r.Node {
+			report, _ := envelope.As[envelope.Report](fields) // it was checked when it was given
+			task.Research = append(task.Research, report)
+		}
+	}
+	for _, entry := range round.TesterFiles {
+		if entry.Blob != "" && (node.Role == envelope.Tester || !slices.Contains(round.HeldOut, entry.Path)) {
+			task.TestFiles = append(task.TestFiles, entry.Path)
+		}
+	}
+	if err := s.addForRole(ctx, &task); err != nil {
+		return "", err
+	}
+	return render.Prompt(task)
+}
+
+func (s *Session) addForRole(ctx context.Context, task *render.Task) error {
+	round := s.r.Round()
+	switch task.Role {
+	case envelope.Planner:
+		kept, err := s.keptReport(ctx)
+		if kept != nil {
+			task.Research = append(task.Research, *kept)
+		}
+		return err
+	case envelope.Tester:
+		task.Proofs, task.HeldOut = round.Proofs, round.HeldOut
+	case envelope.Reviewer, envelope.Documenter:
+		if round.Work != round.Base {
+			diff, err := s.repo.Diff(ctx, round.Base, round.Work, "-M")
+			task.Diff = usertext.Clip(diff, maxPromptDiff)
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,185 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"proofmill/forge"
+	"proofmill/internal/git"
+	"proofmill/internal/record/pipeline"
+	"proofmill/internal/record/run"
+	"proofmill/internal/store"
+	"proofmill/internal/workflow/render"
+)
+
+// proposer is a forge that has pull requests.
+type proposer interface {
+	OpenPull(ctx context.Context, repo forge.Repo, proposal forge.Proposal) (forge.Pull, error)
+}
+
+// signer is a forge that can make a commit itself, so that it shows as verified.
+type signer interface {
+	// RequiresSigning reports whether commits bound for a base branch must be signed.
+	RequiresSigning(ctx context.Context, repo forge.Repo, base string) (bool, error)
+	// CreateCommit makes the commit and moves its branch there, never by force.
+	CreateCommit(ctx context.Context, repo forge.Repo, commit forge.Commit) (id string, err error)
+}
+
+// publish may be repeated after a crash at any point: the branch's name finds what was already done.
+func (s *Session) publish(ctx context.Context) (Outcome, error) {
+	round := s.r.Round()
+	if err := s.checkGated(ctx); err != nil {
+		return giveUp("The work was not published: "+err.Error()+".", "", ""), nil
+	}
+	if _, err := s.workbench(ctx); err != nil {
+		return Outcome{}, err
+	}
+	s.r.Branch = cmp.Or(s.r.Branch, s.branchName())
+	head, err := s.pushCandidate(ctx)
+	switch {
+	case errors.Is(err, git.ErrBehind):
+		return s.catchUp(ctx)
+	case err != nil && strings.Contains(err.Error(), "workflow") && s.r.Pull == nil && round.Restarts == 0:
+		// GitHub refuses a branch whose workflows are older than the default branch's.
+		return s.restart(run.Rebase), nil
+	case err != nil:
+		return refusal(err)
+	}
+	round.Head, s.step.Summary = head, fmt.Sprintf("Published %.12s on %s.", head, s.r.Branch)
+	outcome, err := s.report(ctx)
+	if err == nil {
+		err = s.openPull(ctx)
+	}
+	if err != nil {
+		round.Head = ""
+		return refusal(err)
+	}
+	return outcome, nil
+}
+
+// checkGated does not trust the pipeline's validation with the one thing that must hold.
+func (s *Session) checkGated(ctx context.Context) error {
+	round := s.r.Round()
+	if round.Candidate == "" || round.Verdict == nil || round.Verdict.Refused() {
+		return errors.New("it has not passed its gates since it last changed")
+	}
+	if tree, err := s.repo.Tree(ctx, round.Candidate); err != nil || tree != round.Verdict.Tree {
+		return errors.New("the gates judged another tree")
+	}
+	for _, name := range pipeline.Mandatory {
+		if !slices.Contains(round.Judged, name) && !slices.Contains(round.Judged, name+"!") {
+			return fmt.Errorf("the gate %s has not judged it", name)
+		}
+	}
+	return nil
+}
+
+func (s *Session) branchName() string {
+	if s.r.Issue > 0 {
+		return fmt.Sprintf("%s%d-%s-%s", forge.BranchPrefix, s.r.Issue, s.slug(), s.r.ID[:6])
+	}
+	return forge.BranchPrefix + s.slug() + "-" + s.r.ID[:6]
+}
+
+// refusal keeps the work when the forge says no; an outage stays an error, to be waited out.
+func refusal(err error) (Outcome, error) {
+	if _, passing := errors.AsType[*forge.UnavailableError](err); passing || errors.Is(err, store.ErrDatabase) || errors.Is(err, store.ErrLeaseLost) {
+		return Outcome{}, err
+	}
+	return giveUp("The work passed its gates, but the forge refused to take it.", "Lift what stands in the way; a retry publishes the same work.", err.Error()), nil
+}
+
+func (s *Session) pushCandidate(ctx context.Context) (string, error) {
+	if err := s.Store.Holds(ctx, s.lease); err != nil {
+		return "", err
+	}
+	if maker, ok := s.code.(signer); ok {
+		required, err := maker.RequiresSigning(ctx, s.r.Repo, s.r.Setup.BaseBranch)
+		if err != nil {
+			return "", err
+		}
+		if required {
+			return s.commitThrough(ctx, maker)
+		}
+	}
+	return s.r.Round().Candidate, s.push(ctx, s.r.Round().Candidate, "refs/heads/"+s.r.Branch)
+}
+
+func (s *Session) push(ctx context.Context, commit, ref string) error {
+	remote, err := s.code.Remote(ctx, s.r.Repo, true)
+	if err != nil {
+		return err
+	}
+	return s.repo.Push(ctx, remote, commit, ref)
+}
+
+// commitThrough has the forge make the candidate again, and takes its word only for the same tree.
+func (s *Session) commitThrough(ctx context.Context, maker signer) (string, error) {
+	round := s.r.Round()
+	head, err := s.fetch(ctx, s.r.Branch)
+	if errors.Is(err, git.ErrNoBranch) || (err == nil && head == round.Start) {
+		commit, err := s.describeCommit(ctx)
+		if err != nil {
+			return "", err
+		}
+		if _, err := maker.CreateCommit(ctx, s.r.Repo, commit); err != nil {
+			return "", err
+		}
+		if head, err = s.fetch(ctx, s.r.Branch); err != nil {
+			return "", err
+		}
+	} else if err != nil {
+		return "", err
+	}
+	tree, err := s.repo.Tree(ctx, head)
+	if err == nil && tree != round.Verdict.Tree {
+		err = git.ErrBehind
+	}
+	return head, err
+}
+
+func (s *Session) describeCommit(ctx context.Context) (commit forge.Commit, err error) {
+	round := s.r.Round()
+	commit = forge.Commit{Branch: s.r.Branch, Tree: round.Verdict.Tree, Parents: s.parents()}
+	if commit.Message, err = render.CommitMessage(s.r); err != nil {
+		return commit, err
+	}
+	if commit.BaseTree, err = s.repo.Tree(ctx, round.Start); err != nil {
+		return commit, err
+	}
+	changes, err := s.repo.Changes(ctx, round.Start, round.Candidate)
+	if err != nil {
+		return commit, err
+	}
+	for _, change := range changes {
+		file := forge.File{Path: change.Path, Mode: cmp.Or(change.New.Mode, change.Old.Mode), Blob: change.New.Blob}
+		if file.Blob != "" && file.Mode != git.ModeSubmodule {
+			if file.Content, err = s.repo.Blob(ctx, file.Blob); err != nil {
+				return commit, fmt.Errorf("%s: %w", change.Path, err)
+			}
+		}
+		commit.Files = append(commit.Files, file)
+	}
+	return commit, nil
+}
+
+func (s *Session) openPull(ctx context.Context) error {
+	pulls, hosted := s.code.(proposer)
+	if !hosted || s.r.Pull != nil {
+		return nil
+	}
+	body, err := s.Site.View(s.r).Render("pull")
+	if err != nil {
+		return err
+	}
+	ctx = forge.WithFence(ctx, func(ctx context.Context) error { return s.Store.Holds(ctx, s.lease) })
+	pull, err := pulls.OpenPull(ctx, s.r.Repo, forge.Proposal{Branch: s.r.Branch, Base: s.r.Setup.BaseBranch, Title: render.Title(s.r), Body: body})
+	if err == nil {
+		s.r.Pull = &pull
+	}
+	return err
+}

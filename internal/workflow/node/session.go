@@ -1,0 +1,239 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"proofmill/internal/git"
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/testrun"
+	"proofmill/internal/record/run"
+	"proofmill/internal/store"
+)
+
+// Session does the nodes of one run for as long as one lease lasts.
+type Session struct {
+	*Tools
+	code  Code
+	lease store.Lease
+
+	folder *workFolder
+	repo   *git.Repo
+	bench  *testrun.Workbench
+	// stored names the objects of the pack that the store holds.
+	stored []string
+	// prepared is set when the base was fetched under this lease.
+	prepared bool
+
+	r      run.Run
+	step   run.Step
+	files  map[string][]byte
+	trace  *tracer
+	judged []judge.Result
+}
+
+// Open starts a session. It touches nothing until a node runs.
+func (t *Tools) Open(code Code, lease store.Lease) *Session {
+	return &Session{Tools: t, code: code, lease: lease}
+}
+
+// Close removes what the session put on disk.
+func (s *Session) Close() error {
+	if s.folder == nil {
+		return nil
+	}
+	return s.folder.remove()
+}
+
+func (s *Session) mirror() git.Mirror {
+	return git.Mirror{Dir: s.Folders.mirror(s.r.RepoKey())}
+}
+
+// fetch returns a branch's commit on the forge.
+func (s *Session) fetch(ctx context.Context, branch string) (string, error) {
+	remote, err := s.code.Remote(ctx, s.r.Repo, false)
+	if err != nil {
+		return "", err
+	}
+	commit, err := s.mirror().Fetch(ctx, remote, branch)
+	if err != nil {
+		return "", fmt.Errorf("fetch %s: %w", branch, err)
+	}
+	return commit, s.openRepo()
+}
+
+// fetchTip returns the base branch's commit.
+func (s *Session) fetchTip(ctx context.Context) (string, error) {
+	tip, err := s.fetch(ctx, s.r.Setup.BaseBranch)
+	if err == nil {
+		s.repo.Mirrored(tip)
+	}
+	return tip, err
+}
+
+func (s *Session) openRepo() (err error) {
+	if s.repo != nil {
+		return nil
+	}
+	if s.folder == nil {
+		if s.folder, err = s.Folders.newWorkFolder(s.r); err != nil {
+			return err
+		}
+	}
+	s.repo, err = git.NewRepo(s.folder.repo(), s.mirror().Objects())
+	return err
+}
+
+// restore brings back the run's commits, on a worker that may never have seen its repository.
+func (s *Session) restore(ctx context.Context) error {
+	if err := s.refreshName(ctx); err != nil || s.stored != nil {
+		return err
+	}
+	round := s.r.Round()
+	for _, commit := range slices.Compact([]string{round.Tip, round.Base}) {
+		if err := s.obtain(ctx, commit); err != nil {
+			return err
+		}
+	}
+	pack, err := s.Store.File(ctx, s.r.ID, run.PackFile)
+	if err == nil {
+		err = s.repo.Unpack(ctx, pack)
+	}
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	s.stored = s.objects()
+	return nil
+}
+
+// refreshName asks once a lease, since the repository may have been renamed while the run waited.
+func (s *Session) refreshName(ctx context.Context) error {
+	if s.stored != nil || s.r.Local() {
+		return nil
+	}
+	repository, err := s.code.Repository(ctx, s.r.Repo)
+	if err == nil {
+		s.r.Repo = repository.Repo
+	}
+	return err
+}
+
+// obtain makes sure that the mirror has a commit of the base branch's.
+func (s *Session) obtain(ctx context.Context, commit string) error {
+	if _, err := os.Stat(s.mirror().Objects()); err == nil {
+		if err := s.openRepo(); err != nil {
+			return err
+		}
+	}
+	if s.repo == nil || !s.repo.Has(ctx, commit) {
+		if _, err := s.fetch(ctx, s.r.Setup.BaseBranch); err != nil {
+			return err
+		}
+		if err := s.fetchRewritten(ctx, commit); err != nil {
+			return err
+		}
+	}
+	s.repo.Mirrored(commit)
+	return nil
+}
+
+// fetchRewritten asks by id for a commit that a forced push took off its branch.
+func (s *Session) fetchRewritten(ctx context.Context, commit string) error {
+	if s.repo.Has(ctx, commit) {
+		return nil
+	}
+	remote, err := s.code.Remote(ctx, s.r.Repo, false)
+	if err == nil {
+		_, err = s.mirror().FetchRef(ctx, remote, commit)
+	}
+	if err != nil {
+		return fmt.Errorf("fetch the base commit %s: %w", commit, err)
+	}
+	return nil
+}
+
+// objects lists what the run needs and the base branch does not hold.
+func (s *Session) objects() []string {
+	round := s.r.Round()
+	ids := []string{round.Start, round.Work, round.Candidate, round.TesterStart}
+	if published := s.r.Published(); published != nil {
+		ids = append(ids, published.Head)
+	}
+	for _, entry := range round.TesterFiles {
+		ids = append(ids, entry.Blob)
+	}
+	slices.Sort(ids)
+	return slices.DeleteFunc(slices.Compact(ids), func(id string) bool { return id == "" || id == round.Base })
+}
+
+// save adds the run's commits to what will be stored, if they changed.
+func (s *Session) save(ctx context.Context) error {
+	if s.r.Round() == nil || s.repo == nil {
+		return nil
+	}
+	objects := s.objects()
+	if len(objects) == 0 || slices.Equal(objects, s.stored) {
+		s.stored = objects
+		return nil
+	}
+	pack, err := s.repo.Pack(ctx, objects...)
+	if err != nil {
+		return err
+	}
+	round := s.r.Round()
+	latest := round.Candidate
+	if latest == "" {
+		latest = round.Work
+	}
+	patch, err := s.repo.Diff(ctx, round.Base, latest, "--binary", "-M")
+	if err != nil {
+		return err
+	}
+	s.files[run.PackFile], s.files[run.PatchFile], s.stored = pack, []byte(patch), objects
+	return nil
+}
+
+// workbench returns the one for the round's base.
+func (s *Session) workbench(ctx context.Context) (*testrun.Workbench, error) {
+	bench := testrun.Bench{
+		Sandbox: s.Sandbox, Repo: s.repo, Base: s.r.Round().Base, Config: s.r.Setup.Config,
+		Cache: s.Folders.cache(s.r.RepoKey()), Store: redacted{s.Store.Shared(s.r.RepoKey()), s.Redactor, s.r.Round().Cause == run.Recheck},
+		Trace: func(kind, text string) { s.trace.add(EventCommand, kind+": "+text) },
+	}
+	if plan := s.r.Approved(); plan != nil {
+		bench.Toolchain = plan.Body.Toolchain
+	}
+	if s.bench != nil && s.bench.Base == bench.Base && s.bench.Toolchain == bench.Toolchain && s.bench.Store == bench.Store {
+		return s.bench, nil
+	}
+	var err error
+	s.bench, err = testrun.New(ctx, bench)
+	return s.bench, err
+}
+
+// commit makes a commit of a tree on the round's parents.
+func (s *Session) commit(ctx context.Context, tree, message string) (string, error) {
+	return s.repo.Commit(ctx, git.Commit{Tree: tree, Parents: s.parents(), Message: message})
+}
+
+func (s *Session) parents() []string {
+	if round := s.r.Round(); round.Merging != "" {
+		return []string{round.Start, round.Merging}
+	}
+	return []string{s.r.Round().Start}
+}
+
+// setWork makes a tree the round's work.
+func (s *Session) setWork(ctx context.Context, tree string) error {
+	round := s.r.Round()
+	current, err := s.repo.Tree(ctx, round.Work)
+	if err != nil || current == tree {
+		return err
+	}
+	round.Candidate = ""
+	round.Work, err = s.commit(ctx, tree, "Work in progress")
+	return err
+}

@@ -1,0 +1,69 @@
+package node
+
+import (
+	"fmt"
+	"slices"
+
+	"proofmill/internal/judge"
+)
+
+// showVerdict takes secrets out of a verdict, and puts it in the trace and the step.
+func (s *Session) showVerdict(verdict *judge.Verdict) {
+	counts := map[judge.Status]int{}
+	s.judged = append(s.judged, verdict.Results...)
+	for i := range verdict.Results {
+		result := &verdict.Results[i]
+		result.Summary = s.Redactor.String(result.Summary)
+		for j := range result.Findings {
+			result.Findings[j].Message = s.Redactor.String(result.Findings[j].Message)
+		}
+		s.trace.add(EventGate, fmt.Sprintf("%s %s: %s", result.Name, result.Status, result.Summary))
+		if counts[result.Status]++; result.Status == judge.Failed && !result.Advisory {
+			s.step.RefusedBy = append(s.step.RefusedBy, result.Name)
+		}
+	}
+	s.step.Summary = fmt.Sprintf("%d passed, %d failed, %d unverified.", counts[judge.Passed], counts[judge.Failed], counts[judge.Unverified])
+	switch len(verdict.Results) {
+	case 0:
+		s.step.Summary = "There was nothing to judge."
+	case 1:
+		s.step.Summary = verdict.Results[0].Summary
+	}
+}
+
+// combine adds a later verdict on the same tree to an earlier one.
+func combine(into *judge.Verdict, later judge.Verdict) {
+	judged := func(name string) bool {
+		return slices.ContainsFunc(later.Results, func(r judge.Result) bool { return r.Name == name }) ||
+			slices.ContainsFunc(later.LeftOut, func(o judge.Omission) bool { return o.Name == name })
+	}
+	into.Results = append(slices.DeleteFunc(into.Results, func(r judge.Result) bool { return judged(r.Name) }), later.Results...)
+	into.LeftOut = append(slices.DeleteFunc(into.LeftOut, func(o judge.Omission) bool { return judged(o.Name) }), later.LeftOut...)
+	if later.Suite != nil {
+		into.Suite, into.Excused = later.Suite, later.Excused
+	}
+	if later.Dependencies != nil {
+		into.Dependencies = later.Dependencies
+	}
+	if into.Criteria == nil || judged("criteria") {
+		into.Criteria = later.Criteria
+	}
+	for _, proof := range later.Criteria {
+		if at := slices.IndexFunc(into.Criteria, func(p judge.Proof) bool { return p.ID == proof.ID }); at >= 0 && proof.Code != nil {
+			into.Criteria[at].Code = proof.Code
+		}
+	}
+}
+
+func advisories(verdict judge.Verdict) (findings []judge.Finding) {
+	for _, result := range verdict.Results {
+		if result.Advisory && result.Status == judge.Failed {
+			findings = append(append(findings, judge.Finding{Gate: result.Name, Message: result.Summary}), result.Findings...)
+		}
+	}
+	return findings
+}
+
+func withoutPaths(findings []judge.Finding, paths []string) []judge.Finding {
+	return slices.DeleteFunc(findings, func(f judge.Finding) bool { return slices.Contains(paths, f.Path) })
+}

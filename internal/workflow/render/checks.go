@@ -1,0 +1,89 @@
+package render
+
+import (
+	"errors"
+	"fmt"
+
+	"proofmill/forge"
+	"proofmill/internal/judge"
+	"proofmill/internal/text/markdown"
+	"proofmill/internal/text/usertext"
+)
+
+const (
+	manualGate     = "manual"
+	maxAnnotations = 200
+)
+
+// Checks returns a check for each gate on the published commit, and last the summary.
+// A check's key changes whenever what it says does, since a finished check is never edited.
+func (v View) Checks() ([]forge.Check, error) {
+	round := v.Published()
+	var checks []forge.Check
+	var problems []error
+	for _, result := range round.Verdict.Results {
+		check, err := v.gateCheck(result)
+		checks, problems = append(checks, check), append(problems, err)
+	}
+	summary, err := v.summaryCheck()
+	return append(checks, summary), errors.Join(append(problems, err)...)
+}
+
+// SignedOff is who took on what the gates left unverified on the published commit.
+func (v View) SignedOff() string { return v.SignOffs[v.Published().Head].Login }
+
+func (v View) check(name string, conclusion forge.Conclusion, title string) forge.Check {
+	round := v.Published()
+	return forge.Check{
+		Key: fmt.Sprintf("%s/%d/%s/%s", v.ID, round.Number, name, conclusion), Name: name, Head: round.Head,
+		Conclusion: conclusion, Title: usertext.Clip(plainLine(title), 200), URL: v.Link(),
+	}
+}
+
+func (v View) gateCheck(result judge.Result) (check forge.Check, err error) {
+	conclusion, title := conclude(result), result.Summary
+	if by := v.SignedOff(); by != "" && result.Name == manualGate {
+		conclusion, title = forge.Success, "Signed off by "+by
+	}
+	check = v.check(forge.CheckPrefix+" / "+result.Name, conclusion, title)
+	check.SignOff = result.Name == manualGate && conclusion == forge.ActionRequired
+	for _, finding := range result.Findings {
+		if finding.Path != "" && len(check.Annotations) < maxAnnotations {
+			check.Annotations = append(check.Annotations, forge.Annotation{
+				Path: finding.Path, Line: max(finding.Line, 1), Level: string(finding.Severity),
+				Message: usertext.Clip(markdown.Printable(finding.Message), 8<<10),
+			})
+		}
+	}
+	check.Summary, err = v.About(result).Render("check")
+	return check, err
+}
+
+func conclude(result judge.Result) forge.Conclusion {
+	switch {
+	case result.Status == judge.Passed:
+		return forge.Success
+	case result.Advisory:
+		return forge.Neutral
+	case result.Status == judge.Failed:
+		return forge.Failure
+	}
+	return forge.ActionRequired
+}
+
+func (v View) summaryCheck() (check forge.Check, err error) {
+	standing := v.Standing(v.Published())
+	conclusion, title := forge.Success, "Every blocking gate passed"
+	switch {
+	case len(standing.Failed) > 0:
+		conclusion, title = forge.Failure, plural(len(standing.Failed), "gate")+" failed"
+	case len(standing.Unverified) > 0 && v.SignedOff() != "":
+		title = "No gate failed; " + v.SignedOff() + " signed off what is unverified"
+	case len(standing.Unverified) > 0:
+		conclusion, title = forge.ActionRequired, "No gate failed; "+plural(len(standing.Unverified), "gate")+" unverified"
+	}
+	check = v.check(forge.CheckPrefix, conclusion, title)
+	check.SignOff = conclusion == forge.ActionRequired
+	check.Summary, err = v.Render("summary-check")
+	return check, err
+}

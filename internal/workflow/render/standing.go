@@ -1,0 +1,85 @@
+package render
+
+import (
+	"slices"
+
+	"proofmill/internal/agent/envelope"
+	"proofmill/internal/judge"
+	"proofmill/internal/record/run"
+)
+
+// Standing is a round's verdict, sorted for a reader with two minutes.
+type Standing struct {
+	*run.Round
+	// Open are the criteria that are not proved.
+	Open []judge.Proof
+	// Failed and Unverified are among the Blocking gates; Look is what the advisory ones found.
+	Blocking, Failed, Unverified []judge.Result
+	Look                         []judge.Finding
+}
+
+// Standing sorts a round's verdict.
+func (View) Standing(round *run.Round) Standing {
+	standing := Standing{Round: round}
+	if round == nil || round.Verdict == nil {
+		return standing
+	}
+	for _, proof := range round.Verdict.Criteria {
+		if proof.Status != judge.Passed {
+			standing.Open = append(standing.Open, proof)
+		}
+	}
+	for _, result := range round.Verdict.Results {
+		standing.add(result)
+	}
+	return standing
+}
+
+func (s *Standing) add(result judge.Result) {
+	if result.Advisory {
+		if result.Status != judge.Passed {
+			s.Look = append(s.Look, result.Findings...)
+		}
+		return
+	}
+	s.Blocking = append(s.Blocking, result)
+	switch result.Status {
+	case judge.Failed:
+		s.Failed = append(s.Failed, result)
+	case judge.Unverified:
+		s.Unverified = append(s.Unverified, result)
+	}
+}
+
+// TestPaths lists the test files that the tester wrote for the published commit.
+func (v View) TestPaths() (paths []string) {
+	for _, entry := range v.Published().TesterFiles {
+		if entry.Blob != "" {
+			paths = append(paths, entry.Path)
+		}
+	}
+	return paths
+}
+
+// Corrections is every published change to a held-out test that had failed.
+func (v View) Corrections() (diff string) {
+	for _, round := range v.Rounds {
+		if round.Head != "" {
+			diff += round.Correction
+		}
+	}
+	return diff
+}
+
+// Opinion is the latest review of published work.
+func (v View) Opinion() *envelope.Review {
+	for _, round := range slices.Backward(v.Rounds) {
+		if round.Head != "" && round.Opinion != nil {
+			return round.Opinion
+		}
+	}
+	return nil
+}
+
+// LatestSteps lists the last few steps, oldest first.
+func (v View) LatestSteps() []run.Step { return v.Steps[max(0, len(v.Steps)-8):] }
