@@ -83,11 +83,25 @@ func (b *Box) mountPlaces(line *bwrapLine) {
 	line.bind("--ro-bind", b.sandbox.self, insideSelf)
 	line.bind("--ro-bind", b.path("etc"), "/run/etc")
 	for name := range etcFiles {
-		line.add("--symlink", "/run/etc/"+name, "/etc/"+name)
+		if slices.Contains(regularEtcFiles, name) {
+			line.bind("--ro-bind", b.path("etc", name), "/etc/"+name)
+		} else {
+			line.add("--symlink", "/run/etc/"+name, "/etc/"+name)
+		}
 	}
 	if exists(b.path(".cargo")) {
 		line.bind("--ro-bind", b.path(".cargo"), "/.cargo")
 	}
+}
+
+// skeleton is what any Linux machine has, besides programs.
+var skeleton = []string{
+	"--dir", "/home", "--dir", "/opt",
+	"--symlink", "/tmp", "/var/tmp",
+	"--symlink", "/run", "/var/run",
+	"--symlink", "/tmp", "/run/postgresql", // where Debian's PostgreSQL puts its socket
+	"--symlink", "/proc/self/mounts", "/etc/mtab",
+	"--symlink", "/usr/share/zoneinfo/Etc/UTC", "/etc/localtime",
 }
 
 // bwrapLine is a bubblewrap command line under construction.
@@ -120,8 +134,8 @@ func (l *bwrapLine) isolate(userNamespaces bool) {
 	l.add("--unshare-all", "--unshare-user", "--uid", insideUID, "--gid", insideUID, "--hostname", "sandbox",
 		"--as-pid-1", "--die-with-parent", "--new-session", "--cap-drop", "ALL",
 		"--proc", "/proc", "--dev", "/dev", "--perms", "1777", "--size", strconv.Itoa(shmSize), "--tmpfs", "/dev/shm",
-		"--symlink", "/tmp", "/var/tmp", "--symlink", "/run", "/var/run",
-		"--symlink", "/tmp", "/run/postgresql") // where Debian's PostgreSQL puts its socket
+	)
+	l.add(skeleton...)
 	if !userNamespaces {
 		l.add("--disable-userns")
 	}

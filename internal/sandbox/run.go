@@ -165,7 +165,7 @@ func (b *Box) start(ctx context.Context, c Command, network *network) (*supervis
 // renewTemp starts from an empty /tmp, in which bubblewrap can make mount
 // points without meeting an earlier command's links.
 func (b *Box) renewTemp() error {
-	err := b.renew("tmp")
+	err := errors.Join(b.renew("tmp"), os.Chmod(b.path("tmp"), os.ModeSticky|0o777))
 	if b.overlaysCache() {
 		err = errors.Join(err, b.renew("work"), os.MkdirAll(b.path("merged"), 0o755))
 	}

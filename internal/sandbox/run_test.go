@@ -29,6 +29,49 @@ func TestCommandGetsInputEnvironmentAndCheckout(t *testing.T) {
 	})
 }
 
+func TestCommandFindsWhatACIMachineHas(t *testing.T) {
+	t.Setenv("NO_COLOR", "1")
+	t.Setenv("TZ", "Asia/Tokyo")
+	box := newBox(t, sandbox.Config{})
+	for script, want := range map[string]string{
+		`env | grep -E '^(NO_COLOR|TERM|TZ)=' || echo none`:        "none",
+		`echo $LOGNAME $(id -un) $(id -un 0) $(id -u nobody)`:      "sandbox sandbox root 65534",
+		`test -x "$SHELL" && date +%Z`:                             "UTC",
+		`stat -c %a /tmp /dev/shm | uniq`:                          "1777",
+		`stat -c %F /etc/passwd /etc/hosts | uniq`:                 "regular file",
+		`getent hosts "$(cat /etc/hostname)" | cut -d' ' -f1`:      "127.0.1.1",
+		`cat /etc/resolv.conf /etc/mtab >/dev/null && ls -d /home`: "/home",
+	} {
+		if got := strings.TrimSpace(succeeds(t, box, script)); got != want {
+			t.Errorf("%s: got %q, want %q", script, got, want)
+		}
+	}
+}
+
+func TestFingerprintFollowsWhatCanChangeAResult(t *testing.T) {
+	plain := newSandbox(t, sandbox.Config{}).Fingerprint()
+	if again := newSandbox(t, sandbox.Config{}).Fingerprint(); again != plain {
+		t.Errorf("the same settings gave %s and %s", plain, again)
+	}
+	hosts := []string{"example.com"}
+	for name, cfg := range map[string]sandbox.Config{
+		"kind":            {Kind: sandbox.None},
+		"limits":          {Limits: sandbox.Limits{Memory: 1 << 30}},
+		"test hosts":      {TestHosts: hosts},
+		"set-up hosts":    {SetupHosts: hosts},
+		"mounts":          {Mounts: []string{t.TempDir()}},
+		"user namespaces": {UserNamespaces: true},
+	} {
+		if newSandbox(t, cfg).Fingerprint() == plain {
+			t.Errorf("other %s left the fingerprint as it was", name)
+		}
+	}
+	t.Setenv("PATH", os.Getenv("PATH")+":/absent")
+	if newSandbox(t, sandbox.Config{}).Fingerprint() == plain {
+		t.Error("another environment left the fingerprint as it was")
+	}
+}
+
 func TestMissingProgramIsAResult(t *testing.T) {
 	var stderr bytes.Buffer
 	result, err := newBox(t, sandbox.Config{}).Run(t.Context(), sandbox.Command{Argv: []string{"no-such-program"}, Stderr: &stderr})

@@ -9,13 +9,32 @@ import (
 	"proofmill/internal/sandbox/registry"
 )
 
-// etcFiles stand in for the host's, which name its users and machines.
+// etcFiles stand in for the host's, which name its users and machines. They hold
+// what tests take for granted on a CI machine, so that none fails only in here.
 var etcFiles = map[string]string{
-	"passwd":        "sandbox:x:" + insideUID + ":" + insideUID + "::" + places[Home].inside + ":/bin/sh\n",
-	"group":         "sandbox:x:" + insideUID + ":\n",
-	"hosts":         "127.0.0.1 localhost sandbox\n::1 localhost\n",
+	"passwd": "root:x:0:0:root:/root:/bin/sh\n" +
+		"daemon:x:1:1:daemon:/usr/sbin:/usr/sbin/nologin\n" +
+		"sandbox:x:" + insideUID + ":" + insideUID + ":sandbox:" + places[Home].inside + ":" + loginShell() + "\n" +
+		"nobody:x:65534:65534:nobody:/nonexistent:/usr/sbin/nologin\n",
+	"group":         "root:x:0:\ndaemon:x:1:\nsandbox:x:" + insideUID + ":\nnogroup:x:65534:\n",
+	"hosts":         "127.0.0.1 localhost\n127.0.1.1 sandbox\n::1 localhost ip6-localhost ip6-loopback\n",
+	"host.conf":     "multi on\n",
+	"hostname":      "sandbox\n",
+	"resolv.conf":   "nameserver 127.0.0.53\n",
+	"machine-id":    "5a4db0c55a4db0c55a4db0c55a4db0c5\n",
+	"timezone":      "Etc/UTC\n",
 	"nsswitch.conf": "passwd: files\ngroup: files\nhosts: files\n",
 	"gitconfig":     "[safe]\ndirectory = *\n[user]\nname = sandbox\nemail = sandbox@localhost\n",
+}
+
+// regularEtcFiles are mounted, where the others are cheaper links: tests use them as files that are sure to exist.
+var regularEtcFiles = []string{"passwd", "group", "hosts"}
+
+func loginShell() string {
+	if exists("/bin/bash") {
+		return "/bin/bash"
+	}
+	return "/bin/sh"
 }
 
 func (b *Box) writeSettings() error {
@@ -42,10 +61,12 @@ func (b *Box) tempDir() string {
 	return b.path("tmp")
 }
 
+// fixedEnv is a CI job's. It says nothing of colours or a terminal, since tests of such output would fail.
+var fixedEnv = []string{"USER=sandbox", "LOGNAME=sandbox", "SHELL=" + loginShell(), "LANG=C.UTF-8"}
+
 func (b *Box) baseEnv() []string {
-	return slices.Concat(b.sandbox.view.env, []string{
-		"HOME=" + b.Inside(Home), "TMPDIR=" + b.tempDir(), "PWD=" + b.Inside(Checkout),
-		"GIT_CONFIG_SYSTEM=" + b.gitConfig(), "USER=sandbox", "LANG=C.UTF-8", "TERM=dumb",
+	return slices.Concat(b.sandbox.view.env, fixedEnv, []string{
+		"HOME=" + b.Inside(Home), "TMPDIR=" + b.tempDir(), "PWD=" + b.Inside(Checkout), "GIT_CONFIG_SYSTEM=" + b.gitConfig(),
 	})
 }
 

@@ -13,7 +13,8 @@ var systemDirs = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "
 // etcEntries are the parts of /etc that tools need and that hold no secret.
 // Each costs a mount for every command.
 var etcEntries = []string{
-	"alternatives", "ld.so.cache", "os-release", "localtime", "protocols", "services",
+	"alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "os-release", "lsb-release", "debian_version",
+	"protocols", "services", "mime.types", "shells", "locale.alias",
 	"ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "ca-certificates/extracted", "pki/ca-trust", "pki/tls/certs", "crypto-policies",
 	"fonts", "chromium", "chromium.d", "java*", "maven/m2.conf", "maven/logging", "php",
 }
@@ -56,6 +57,7 @@ func newView(hidden, mounts []string) view {
 		}
 	}
 	v.addEtc()
+	v.add("/sys/devices/system/cpu") // libraries count processors here
 	v.addToolchains()
 	for _, path := range mounts {
 		v.add(path)

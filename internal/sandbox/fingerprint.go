@@ -1,0 +1,21 @@
+package sandbox
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"runtime"
+)
+
+// Fingerprint is a digest of every setting that can change a command's result.
+// A result that was got under one fingerprint says nothing under another.
+func (s *Sandbox) Fingerprint() string {
+	digest := sha256.New()
+	for _, part := range []any{
+		runtime.GOOS, runtime.GOARCH, s.cfg,
+		s.view.mounts(), s.view.links, s.view.env,
+		fixedEnv, etcFiles, skeleton,
+	} {
+		fmt.Fprintf(digest, "%#v\n", part)
+	}
+	return fmt.Sprintf("%x", digest.Sum(nil))
+}
