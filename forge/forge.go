@@ -63,6 +63,9 @@ type User struct {
 	Bot   bool   `json:"bot,omitempty"`
 }
 
+// Identity is a commit's author, in a form by which the forge finds their account.
+type Identity struct{ Name, Email string }
+
 // Issue is an issue as it now stands.
 type Issue struct {
 	Title, Body, URL string
@@ -157,8 +160,9 @@ type FailedJob struct {
 // Commit is a commit for the forge to make and sign itself.
 type Commit struct {
 	Branch, Message string
-	// Parents[0] is the branch's present commit, unless the branch is new.
-	Parents []string
+	// Parents[0] is the branch's present commit, unless the branch is new or Replaces is.
+	Parents  []string
+	Replaces string
 	// BaseTree is the tree of Parents[0]. With Files applied it must come to Tree.
 	BaseTree, Tree string
 	Files          []File
@@ -169,8 +173,8 @@ type File struct {
 	Path, Mode string
 	// Blob is the object's id; empty for a deletion.
 	Blob string
-	// Content is nil for a deletion or a submodule.
-	Content []byte
+	// Read gives the content. It is nil unless the forge lacks that blob.
+	Read func() ([]byte, error)
 }
 
 // Release is a tag with its notes.

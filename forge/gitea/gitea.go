@@ -29,7 +29,7 @@ type Forge struct {
 	account *hosted.Account
 	http    *http.Client
 
-	self  hosted.Memo[struct{}, forge.User]
+	self  hosted.Memo[struct{}, *sdk.User]
 	repos hosted.Memo[int64, *sdk.Repository]
 }
 
@@ -102,10 +102,24 @@ func user(u *sdk.User) forge.User {
 	return hosted.Person{ID: u.ID, Login: u.UserName}.User()
 }
 
+func (f *Forge) me(ctx context.Context) (*sdk.User, error) {
+	return f.self.Get(struct{}{}, time.Hour, func() (*sdk.User, error) {
+		me, _, err := f.client(ctx).GetMyUserInfo()
+		return me, err
+	})
+}
+
 // Self is the token's account.
 func (f *Forge) Self(ctx context.Context) (forge.User, error) {
-	return f.self.Get(struct{}{}, time.Hour, func() (forge.User, error) {
-		me, _, err := f.client(ctx).GetMyUserInfo()
-		return user(me), err
-	})
+	me, err := f.me(ctx)
+	return user(me), err
+}
+
+// Identity is the token's account, which Gitea finds by its address.
+func (f *Forge) Identity(ctx context.Context, _ forge.Repo) (forge.Identity, error) {
+	me, err := f.me(ctx)
+	if err != nil {
+		return forge.Identity{}, err
+	}
+	return forge.Identity{Name: me.UserName, Email: me.Email}, nil
 }

@@ -40,6 +40,19 @@ func (f *Forge) RequiresSigning(ctx context.Context, repo forge.Repo, base strin
 	})
 }
 
+// Identity is the bot's own account, under the address that GitHub gives it.
+func (f *Forge) Identity(ctx context.Context, _ forge.Repo) (forge.Identity, error) {
+	bot, err := f.Self(ctx)
+	if err != nil {
+		return forge.Identity{}, err
+	}
+	web, err := url.Parse(f.webURL())
+	if err != nil {
+		return forge.Identity{}, err
+	}
+	return forge.Identity{Name: bot.Login, Email: fmt.Sprintf("%d+%s@users.noreply.%s", bot.ID, bot.Login, web.Hostname())}, nil
+}
+
 // CreateCommit has GitHub make the commit, which it signs because no author is
 // named. The branch moves only if the tree came out as the one that was gated.
 func (f *Forge) CreateCommit(ctx context.Context, repo forge.Repo, commit forge.Commit) (string, error) {
@@ -58,11 +71,12 @@ func (f *Forge) CreateCommit(ctx context.Context, repo forge.Repo, commit forge.
 		return "", err
 	}
 	ref := &gh.Reference{Ref: new("refs/heads/" + commit.Branch), Object: &gh.GitObject{SHA: made.SHA}}
-	switch _, _, err = at.client.Git.GetRef(ctx, at.owner, at.name, ref.GetRef()); {
+	present, _, err := at.client.Git.GetRef(ctx, at.owner, at.name, ref.GetRef())
+	switch {
 	case errors.Is(err, forge.ErrGone):
 		_, _, err = at.client.Git.CreateRef(ctx, at.owner, at.name, ref)
 	case err == nil:
-		_, _, err = at.client.Git.UpdateRef(ctx, at.owner, at.name, ref, false)
+		_, _, err = at.client.Git.UpdateRef(ctx, at.owner, at.name, ref, present.GetObject().GetSHA() == commit.Replaces)
 	}
 	return made.GetSHA(), err
 }
@@ -86,7 +100,7 @@ func (at place) createTree(ctx context.Context, commit forge.Commit) error {
 	return err
 }
 
-// entry uploads a file's content. With neither id nor content, go-github sends a deletion.
+// entry uploads what GitHub lacks. With neither id nor content, go-github sends a deletion.
 func (at place) entry(ctx context.Context, file forge.File) (*gh.TreeEntry, error) {
 	entry := &gh.TreeEntry{Path: &file.Path, Mode: &file.Mode, Type: new("blob")}
 	if file.Mode == submoduleMode {
@@ -96,10 +110,14 @@ func (at place) entry(ctx context.Context, file forge.File) (*gh.TreeEntry, erro
 		return entry, nil
 	}
 	entry.SHA = &file.Blob
-	if file.Mode == submoduleMode {
+	if file.Read == nil {
 		return entry, nil
 	}
-	blob := &gh.Blob{Content: new(base64.StdEncoding.EncodeToString(file.Content)), Encoding: new("base64")}
-	_, _, err := at.client.Git.CreateBlob(ctx, at.owner, at.name, blob)
+	content, err := file.Read()
+	if err != nil {
+		return nil, err
+	}
+	blob := &gh.Blob{Content: new(base64.StdEncoding.EncodeToString(content)), Encoding: new("base64")}
+	_, _, err = at.client.Git.CreateBlob(ctx, at.owner, at.name, blob)
 	return entry, err
 }

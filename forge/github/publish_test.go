@@ -77,7 +77,8 @@ func (f fixture) everyKindOfChange() forge.Commit {
 	}
 	for line := range strings.Lines(must(git.Run("ls-files", "--stage"))) {
 		if entry := strings.Fields(line); entry[3] != "a" {
-			commit.Files = append(commit.Files, forge.File{Path: entry[3], Mode: entry[0], Blob: entry[1], Content: []byte(files[entry[3]])})
+			read := func() ([]byte, error) { return []byte(files[entry[3]]), nil }
+			commit.Files = append(commit.Files, forge.File{Path: entry[3], Mode: entry[0], Blob: entry[1], Read: read})
 		}
 	}
 	return commit

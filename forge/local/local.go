@@ -48,12 +48,27 @@ func (Forge) Remote(_ context.Context, repo forge.Repo, _ bool) (forge.Remote, e
 	return forge.Remote{URL: repo.Name}, nil
 }
 
+// Identity is the one with which the user commits there. Git's guess from the host's name counts as none.
+func (Forge) Identity(ctx context.Context, repo forge.Repo) (forge.Identity, error) {
+	ident, err := git(ctx, repo.Name, "-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT")
+	if err != nil {
+		return forge.Identity{Name: "proofmill", Email: "proofmill@localhost"}, nil
+	}
+	name, rest, _ := strings.Cut(ident, " <")
+	email, _, _ := strings.Cut(rest, ">")
+	return forge.Identity{Name: name, Email: email}, nil
+}
+
 // Release makes an annotated tag.
-func (Forge) Release(ctx context.Context, repo forge.Repo, release forge.Release) (string, error) {
+func (f Forge) Release(ctx context.Context, repo forge.Repo, release forge.Release) (string, error) {
 	if at, err := git(ctx, repo.Name, "rev-parse", "--verify", "--quiet", "refs/tags/"+release.Tag+"^{commit}"); err == nil && at == release.Commit {
 		return release.Tag, nil
 	}
-	_, err := git(ctx, repo.Name, "-c", "user.name=proofmill", "-c", "user.email=proofmill@localhost",
+	tagger, err := f.Identity(ctx, repo)
+	if err != nil {
+		return "", err
+	}
+	_, err = git(ctx, repo.Name, "-c", "user.name="+tagger.Name, "-c", "user.email="+tagger.Email,
 		"tag", "--annotate", "--cleanup=whitespace", "--message="+release.Notes, "--", release.Tag, release.Commit)
 	return release.Tag, err
 }

@@ -8,6 +8,7 @@ package git
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -61,6 +62,12 @@ func (c call) run(ctx context.Context, args ...string) (string, error) {
 func (c call) line(ctx context.Context, args ...string) (string, error) {
 	out, err := c.run(ctx, args...)
 	return strings.TrimSpace(out), err
+}
+
+// saidNo tells git's answer "no" from its failure.
+func saidNo(err error) bool {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	return ok && exit.ExitCode() == 1
 }
 
 func splitNUL(out string) []string {

@@ -3,11 +3,9 @@ package git
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -22,12 +20,6 @@ const mirrorConfig = "[core]\nrepositoryformatversion = 0\nbare = true\n[fetch]\
 
 // ErrNoBranch means that the forge has no such branch.
 var ErrNoBranch = errors.New("no such branch")
-
-// ErrBehind means that a push was refused because the branch holds other commits.
-var ErrBehind = errors.New("the branch has moved")
-
-var passing = regexp.MustCompile(`(?i)could not resolve|failed to connect|connection (re|timed|was)|returned error: (401|429|5\d\d)|HTTP (401|429|5\d\d)|` +
-	`hung up|early EOF|empty reply|unexpected disconnect|transfer closed|recv failure|operation too slow|could not read username|authentication failed`)
 
 // Mirror is a cache of the branches that were fetched from one repository.
 type Mirror struct{ Dir string }
@@ -57,7 +49,7 @@ func (m Mirror) FetchRef(ctx context.Context, from forge.Remote, ref string) (st
 	local := "refs/fetched/" + strings.ReplaceAll(ref, "/", "%")
 	git := call{gitDir: m.Dir, env: authorize(from)}
 	if _, err := git.run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--update-shallow", "--", from.URL, "+"+ref+":"+local); err != nil {
-		return "", explainRemote(err)
+		return "", explainRemote(from, err)
 	}
 	return git.line(ctx, "rev-parse", "--verify", local+"^{commit}")
 }
@@ -91,53 +83,6 @@ func (m Mirror) lock(ctx context.Context) (unlock func(), err error) {
 		return nil, errors.Join(err, lock.Unlock())
 	}
 	return func() { _ = lock.Unlock() }, nil
-}
-
-// Push moves a ref of the forge's to a commit. Only a ref that is not a branch is ever forced.
-func (r *Repo) Push(ctx context.Context, to forge.Remote, commit, ref string) error {
-	spec := commit + ":" + ref
-	if !strings.HasPrefix(ref, "refs/heads/") {
-		spec = "+" + spec
-	}
-	git := r.git()
-	git.env = authorize(to)
-	args := []string{"push", "--porcelain", "--no-verify"}
-	if filepath.IsAbs(to.URL) {
-		args = append(args, "--receive-pack=git -c core.hooksPath="+os.DevNull+" -c receive.autogc=false -c safe.directory='*' receive-pack")
-	}
-	out, err := git.run(ctx, append(args, "--", to.URL, spec)...)
-	switch {
-	case err == nil:
-		return nil
-	case strings.Contains(out, "[rejected]"):
-		return ErrBehind
-	}
-	// When an answer is lost, git may send the push again, and be refused because the first was applied.
-	if now, _ := git.line(ctx, "ls-remote", "--", to.URL, ref); strings.HasPrefix(now, commit+"\t") {
-		return nil
-	}
-	return explainRemote(fmt.Errorf("%w %s", err, strings.TrimSpace(out)))
-}
-
-// authorize passes the credential in the environment, where no other user can read it.
-func authorize(remote forge.Remote) []string {
-	env := []string{"GIT_HTTP_LOW_SPEED_LIMIT=1", "GIT_HTTP_LOW_SPEED_TIME=120"}
-	if remote.Authorization == "" {
-		return env
-	}
-	return append(env, "GIT_CONFIG_COUNT=2",
-		"GIT_CONFIG_KEY_0=http.extraHeader", "GIT_CONFIG_VALUE_0=Authorization: "+remote.Authorization,
-		"GIT_CONFIG_KEY_1=http.followRedirects", "GIT_CONFIG_VALUE_1=false")
-}
-
-func explainRemote(err error) error {
-	switch text := err.Error(); {
-	case strings.Contains(text, "couldn't find remote ref"), strings.Contains(text, "not our ref"), strings.Contains(text, "invalid refspec"):
-		return ErrNoBranch
-	case passing.MatchString(text):
-		return &forge.UnavailableError{Cause: err}
-	}
-	return err
 }
 
 // copyShallow lets history end where it does in a shallow clone.

@@ -3,11 +3,9 @@ package git
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -59,6 +57,13 @@ func (r *Repo) Mirrored(commit string) {
 	}
 }
 
+// Rewritten notes that the forge's history now ends at tip, and may have lost what the mirror was known to hold.
+func (r *Repo) Rewritten(tip string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.mirrored = []string{tip}
+}
+
 func (r *Repo) git() call { return call{gitDir: r.dir} }
 
 // Has reports whether a commit is present.
@@ -93,7 +98,7 @@ type Commit struct {
 	Tree    string
 	Parents []string
 	Message string
-	// Name and Email are the author's; proofmill's own when empty.
+	// Name and Email are the author's. A commit that is never published needs none.
 	Name, Email string
 }
 
@@ -154,22 +159,6 @@ func (r *Repo) Edit(ctx context.Context, onto string, entries []Entry) (string, 
 		return "", err
 	}
 	return git.line(ctx, "write-tree")
-}
-
-// Merge merges two commits without a work tree. Conflicted files hold markers in the tree.
-func (r *Repo) Merge(ctx context.Context, ours, theirs string) (tree string, conflicts []string, err error) {
-	out, err := r.git().run(ctx, "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs)
-	fields := splitNUL(out)
-	var exit *exec.ExitError
-	if conflicted := errors.As(err, &exit) && exit.ExitCode() == 1; len(fields) == 0 || (err != nil && !conflicted) {
-		return "", nil, err
-	}
-	return fields[0], fields[1:], nil
-}
-
-// MergeBase returns the best common ancestor of two commits.
-func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
-	return r.git().line(ctx, "merge-base", a, b)
 }
 
 // Pack returns the objects of some commits that the mirror lacks, for storing with the run.

@@ -2,9 +2,7 @@ package git
 
 import (
 	"context"
-	"errors"
 	"io"
-	"os/exec"
 	"strings"
 )
 
@@ -26,7 +24,7 @@ func (r *Repo) Holds(ctx context.Context, commit, line string) (bool, error) {
 	git := r.git()
 	git.stdin = strings.NewReader(line + "\n") // not an argument, which other users could see
 	_, err := git.run(ctx, "grep", "--quiet", "--fixed-strings", "-f", "-", commit)
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
+	if saidNo(err) {
 		return false, nil
 	}
 	return err == nil, err

@@ -5,8 +5,8 @@ import (
 	"testing"
 )
 
-var onEveryForge = slices.Concat(journeys, approvals, turns, followUps, repositories)
+var onEveryForge = slices.Concat(journeys, approvals, turns, followUps, repositories, movingBases)
 
 func TestOnGitHub(t *testing.T) { playOnSimulator(t, onEveryForge) }
 
-func TestOnlyOnGitHub(t *testing.T) { playOnSimulator(t, onlyOnGitHub) }
+func TestOnlyOnGitHub(t *testing.T) { playOnSimulator(t, slices.Concat(onlyOnGitHub, publishing)) }

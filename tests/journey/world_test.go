@@ -43,6 +43,7 @@ type repository interface {
 	Comments(number int) []forge.Comment
 	Reacted(commentID int64) bool
 	Push(by, branch string, files standin.Files) (string, error)
+	Amend(by, branch string, files standin.Files) (string, error)
 	Clone(branch, dir string) error
 	OpenPull(by string, proposal forge.Proposal) int
 	Review(number int, review forge.Review)

@@ -39,6 +39,10 @@ type Round struct {
 	// Base is what the gates measure from, and Tip the base branch's latest commit.
 	Base string `json:"base"`
 	Tip  string `json:"tip"`
+	// Tested is the tip with which the published change was last tested.
+	Tested string `json:"tested,omitempty"`
+	// Replaces is a commit of the run's own on the branch, which this round's takes the place of.
+	Replaces string `json:"replaces,omitempty"`
 	// Start is the round's parent commit. Merging is a second one.
 	Start   string `json:"start"`
 	Merging string `json:"merging,omitempty"`

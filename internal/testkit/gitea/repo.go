@@ -183,6 +183,11 @@ func (r *Repo) Push(by, branch string, files standin.Files) (string, error) {
 	return standin.Git{As: by}.Push(r.remote(by), branch, files)
 }
 
+// Amend replaces the last commit of a branch.
+func (r *Repo) Amend(by, branch string, files standin.Files) (string, error) {
+	return standin.Git{As: by}.Amend(r.remote(by), branch, files)
+}
+
 // Clone checks out a branch in an empty folder.
 func (r *Repo) Clone(branch, dir string) error {
 	_, err := standin.Git{Dir: dir}.Run("clone", "-q", "--branch", branch, r.server.URL+"/"+r.name+".git", dir)

@@ -45,6 +45,11 @@ func (r *Repo) Push(by, branch string, files standin.Files) (string, error) {
 	return commit, err
 }
 
+// Amend replaces the last commit of a branch that has no pull request.
+func (r *Repo) Amend(by, branch string, files standin.Files) (string, error) {
+	return standin.Git{As: by}.Amend(r.Dir, branch, files)
+}
+
 func (r *Repo) pushed(by string) {
 	for _, i := range r.issues {
 		if i.pull == nil || i.closed {

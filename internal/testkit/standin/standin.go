@@ -75,6 +75,15 @@ func (g Git) Run(args ...string) (string, error) {
 
 // Push commits files on a remote's branch and returns the commit. A new branch starts from the default one.
 func (g Git) Push(remote, branch string, files Files) (commit string, err error) {
+	return g.push(remote, branch, files, "--no-amend")
+}
+
+// Amend is Push for a commit that takes the place of the branch's last one, by force.
+func (g Git) Amend(remote, branch string, files Files) (commit string, err error) {
+	return g.push(remote, branch, files, "--amend")
+}
+
+func (g Git) push(remote, branch string, files Files, how string) (commit string, err error) {
 	if g.Dir, err = os.MkdirTemp("", "standin-"); err != nil {
 		return "", err
 	}
@@ -88,7 +97,8 @@ func (g Git) Push(remote, branch string, files Files) (commit string, err error)
 		return "", err
 	}
 	for _, args := range [][]string{
-		{"add", "-A"}, {"commit", "-q", "--allow-empty", "-m", "Work by " + g.As}, {"push", "-q", "origin", "HEAD:refs/heads/" + branch}, {"rev-parse", "HEAD"},
+		{"add", "-A"}, {"commit", "-q", how, "--allow-empty", "-m", "Work by " + g.As},
+		{"push", "-q", "--force-with-lease", "origin", "HEAD:refs/heads/" + branch}, {"rev-parse", "HEAD"},
 	} {
 		if commit, err = g.Run(args...); err != nil {
 			return "", err

@@ -24,11 +24,11 @@ func (s *Session) report(ctx context.Context) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	commit, err := s.repo.Commit(ctx, git.Commit{Tree: tree, Message: "Evidence for " + record.Head})
+	commit, err := s.author(ctx, git.Commit{Tree: tree, Message: "Evidence for " + record.Head})
 	if err != nil {
 		return Outcome{}, err
 	}
-	return Outcome{Reported: true}, s.push(ctx, commit, evidence.RefPrefix+record.Head)
+	return Outcome{Reported: true}, s.push(ctx, git.Update{Ref: evidence.RefPrefix + record.Head, Commit: commit})
 }
 
 func (s *Session) evidenceRecord(ctx context.Context) (evidence.Record, error) {

@@ -23,16 +23,29 @@ func (s *Session) follow(ctx context.Context) (Outcome, error) {
 		return Outcome{}, err
 	}
 	s.step.Summary = fmt.Sprintf("Round %d starts from %.12s.", round.Number, round.Start)
+	if round.Cause != run.Push && round.Cause != run.Recheck && len(round.Foreign) == 0 {
+		// The base may have lost this commit since. Only from it can the run's own change be told apart.
+		round.Base = s.ownBase()
+	}
 	switch {
 	case round.Cause == run.Review:
 		return Outcome{Goto: cmp.Or(flow.Playing(envelope.Tester), s.builderNode())}, nil
 	case round.Cause == run.FailedCI:
 		return Outcome{Goto: s.builderNode()}, nil
 	case round.Cause == run.Conflict && round.Base != round.Tip:
-		round.Merging, round.Base = round.Tip, round.Tip
-		return s.absorb(ctx, round.Tip)
+		return s.rebase(ctx)
 	}
 	return Outcome{Goto: run.Regate}, nil
+}
+
+// ownBase is the base of the last commit that the run itself made.
+func (s *Session) ownBase() (base string) {
+	for _, round := range s.r.Rounds {
+		if round.Head != "" && round.Head != round.Start {
+			base = round.Base
+		}
+	}
+	return base
 }
 
 func (s *Session) builderNode() string {
@@ -54,6 +67,7 @@ func (s *Session) takeBranch(ctx context.Context) error {
 		if round.Base, err = s.repo.MergeBase(ctx, head, round.Tip); err != nil {
 			return err
 		}
+		round.Base = cmp.Or(round.Base, round.Tip)
 		s.repo.Mirrored(round.Base)
 	}
 	known := round.Start
@@ -94,56 +108,6 @@ func (s *Session) retakeTests(ctx context.Context, conflicts []string) error {
 	return err
 }
 
-// absorb merges a commit into the work. The builder resolves any conflict, and the gates judge the result.
-func (s *Session) absorb(ctx context.Context, other string) (Outcome, error) {
-	round, flow := s.r.Round(), s.r.Setup.Pipeline
-	tree, conflicts, err := s.repo.Merge(ctx, round.Work, other)
-	if err != nil {
-		return Outcome{}, err
-	}
-	if round.Work, err = s.commit(ctx, tree, "Work in progress"); err != nil {
-		return Outcome{}, err
-	}
-	if _, err := s.workbench(ctx); err != nil {
-		return Outcome{}, err
-	}
-	if err := s.retakeTests(ctx, conflicts); err != nil {
-		return Outcome{}, err
-	}
-	round.Candidate, round.Conflicts, s.r.Tell = "", conflicts, nil
-	if round.TesterStart != "" {
-		round.TesterStart = round.Start
-	}
-	s.step.Summary = fmt.Sprintf("Merged %.12s into the work, with %d files in conflict.", other, len(conflicts))
-	if len(conflicts) > 0 {
-		return s.restart(s.builderNode()), s.note(envelope.Builder, "conflicts", conflicts)
-	}
-	return s.restart(flow.First(s.builderNode(), func(n *pipeline.Node) bool { return len(n.Gates) > 0 })), nil
-}
-
-// rebase takes in the base's tip: as the new parent before anything is published, and by a merge after.
-func (s *Session) rebase(ctx context.Context) (Outcome, error) {
-	round := s.r.Round()
-	tip, err := s.fetchTip(ctx)
-	if err != nil {
-		return Outcome{}, err
-	}
-	if round.Base, round.Tip = tip, tip; s.r.Published() == nil {
-		round.Start = tip
-	} else {
-		round.Merging = tip
-	}
-	return s.absorb(ctx, tip)
-}
-
-// catchUp goes on top of what a person pushed while the round ran.
-func (s *Session) catchUp(ctx context.Context) (Outcome, error) {
-	if err := s.takeBranch(ctx); err != nil {
-		return Outcome{}, err
-	}
-	return s.absorb(ctx, s.r.Round().Start)
-}
-
 // regate reports on a commit that is already on the branch, whatever the gates say of it.
 func (s *Session) regate(ctx context.Context) (Outcome, error) {
 	round := s.r.Round()
@@ -151,11 +115,24 @@ func (s *Session) regate(ctx context.Context) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
+	stop := &run.Stop{Reason: fmt.Sprintf("The gates refuse `%.12s`.", round.Start), Output: verdict.Feedback, Resume: run.Follow}
+	if !verdict.Refused() {
+		if stop.Output, err = s.testMerged(ctx, round.Start); err != nil {
+			return Outcome{}, err
+		}
+	}
+	kept, err := s.repo.Reaches(ctx, round.Tip, s.ownBase())
+	if err != nil {
+		return Outcome{}, err
+	}
+	if !kept || slices.Contains(s.step.RefusedBy, mergeGate) {
+		stop.Remedy = "`/proofmill resolve` brings the work onto the base's tip, and has the builder mend it there."
+	}
 	round.Head = round.Start
 	outcome, err := s.report(ctx)
-	if outcome.End = true; verdict.Refused() {
-		outcome.Refused, outcome.Final = true, true
-		outcome.Stop = &run.Stop{Reason: fmt.Sprintf("The gates refuse `%.12s`.", round.Head), Output: verdict.Feedback, Resume: run.Follow}
+	outcome.End = true
+	if round.Verdict.Refused() {
+		outcome.Refused, outcome.Final, outcome.Stop = true, true, stop
 	}
 	return outcome, err
 }

@@ -70,14 +70,15 @@ func (s *Session) judgeNode(ctx context.Context, node *pipeline.Node) (Outcome, 
 		}
 		return s.report(ctx)
 	}
+	rewritten, err := s.lookAtTip(ctx)
+	if err != nil {
+		return Outcome{}, err
+	}
+	if rewritten {
+		return s.rebase(ctx)
+	}
 	if outcome, err := s.makeCandidate(ctx); err != nil || outcome.Stop != nil {
 		return outcome, err
-	}
-	if slices.Contains(node.Gates, "merge") {
-		var err error
-		if round.Tip, err = s.fetchTip(ctx); err != nil {
-			return Outcome{}, err
-		}
 	}
 	verdict, err := s.judge(ctx, round.Candidate, node.Gates)
 	if err != nil {
@@ -116,7 +117,7 @@ func (s *Session) makeCandidate(ctx context.Context) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	round.Candidate, err = s.commit(ctx, tree, message)
+	round.Candidate, err = s.author(ctx, git.Commit{Tree: tree, Parents: s.parents(), Message: message})
 	return Outcome{}, err
 }
 
@@ -177,7 +178,7 @@ func (s *Session) refuse(ctx context.Context, verdict judge.Verdict) (Outcome, e
 		tell[envelope.Tester] = "A must criterion has no test named for it."
 	}
 	outcome, err := s.sendBack(verdict, tell)
-	if slices.Contains(s.step.RefusedBy, "merge") { // no agent can mend this from the old base
+	if slices.Contains(s.step.RefusedBy, mergeGate) { // no agent can mend this from the old base
 		outcome.Final, outcome.Stop.Resume = true, run.Rebase
 		outcome.Stop.Remedy = "A retry merges the base's tip into the work and resolves the conflict."
 	}

@@ -15,6 +15,7 @@ import (
 	"proofmill/forge"
 	"proofmill/internal/agent"
 	"proofmill/internal/evidence"
+	"proofmill/internal/git"
 	"proofmill/internal/judge"
 	"proofmill/internal/operator"
 	"proofmill/internal/record/pipeline"
@@ -55,6 +56,8 @@ type Code interface {
 	Repository(ctx context.Context, repo forge.Repo) (forge.Repository, error)
 	// Remote returns fresh credentials, which are read-only unless write is set.
 	Remote(ctx context.Context, repo forge.Repo, write bool) (forge.Remote, error)
+	// Identity is whose the published commits are.
+	Identity(ctx context.Context, repo forge.Repo) (forge.Identity, error)
 	// Release tags a commit and publishes its notes, unless that was already done.
 	Release(ctx context.Context, repo forge.Repo, release forge.Release) (url string, err error)
 }
@@ -150,6 +153,9 @@ func (s *Session) fault(err error) Outcome {
 	}
 	if !s.r.Local() && (errors.Is(err, store.ErrDatabase) || strings.Contains(text, "o space left on device")) {
 		return Outcome{Outage: "proofmill's database or disk is unavailable"}
+	}
+	if folder, ok := errors.AsType[*git.FolderError](err); ok {
+		return giveUp(fmt.Sprintf("Git cannot read the repository in `%s`.", folder.Dir), "Mend what git names; `git fsck` there may say more.", text)
 	}
 	// Outages also counts the waits for others, which must not make a first fault the last.
 	const own = "a step of proofmill's own went wrong"

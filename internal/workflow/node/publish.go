@@ -21,14 +21,6 @@ type proposer interface {
 	OpenPull(ctx context.Context, repo forge.Repo, proposal forge.Proposal) (forge.Pull, error)
 }
 
-// signer is a forge that can make a commit itself, so that it shows as verified.
-type signer interface {
-	// RequiresSigning reports whether commits bound for a base branch must be signed.
-	RequiresSigning(ctx context.Context, repo forge.Repo, base string) (bool, error)
-	// CreateCommit makes the commit and moves its branch there, never by force.
-	CreateCommit(ctx context.Context, repo forge.Repo, commit forge.Commit) (id string, err error)
-}
-
 // publish may be repeated after a crash at any point: the branch's name finds what was already done.
 func (s *Session) publish(ctx context.Context) (Outcome, error) {
 	round := s.r.Round()
@@ -39,12 +31,14 @@ func (s *Session) publish(ctx context.Context) (Outcome, error) {
 		return Outcome{}, err
 	}
 	s.r.Branch = cmp.Or(s.r.Branch, s.branchName())
+	if outcome, err := s.meetTip(ctx); err != nil || outcome != (Outcome{}) {
+		return outcome, err
+	}
 	head, err := s.pushCandidate(ctx)
 	switch {
 	case errors.Is(err, git.ErrBehind):
 		return s.catchUp(ctx)
-	case err != nil && strings.Contains(err.Error(), "workflow") && s.r.Pull == nil && round.Restarts == 0:
-		// GitHub refuses a branch whose workflows are older than the default branch's.
+	case staleWorkflows(err) && s.r.Pull == nil && round.Restarts == 0:
 		return s.restart(run.Rebase), nil
 	case err != nil:
 		return refusal(err)
@@ -59,6 +53,12 @@ func (s *Session) publish(ctx context.Context) (Outcome, error) {
 		return refusal(err)
 	}
 	return outcome, nil
+}
+
+// staleWorkflows is GitHub's refusal of a branch whose workflows are older than the default branch's.
+func staleWorkflows(err error) bool {
+	_, passing := errors.AsType[*forge.UnavailableError](err)
+	return err != nil && !passing && strings.Contains(err.Error(), "workflow")
 }
 
 // checkGated does not trust the pipeline's validation with the one thing that must hold.
@@ -106,65 +106,16 @@ func (s *Session) pushCandidate(ctx context.Context) (string, error) {
 			return s.commitThrough(ctx, maker)
 		}
 	}
-	return s.r.Round().Candidate, s.push(ctx, s.r.Round().Candidate, "refs/heads/"+s.r.Branch)
+	round := s.r.Round()
+	return round.Candidate, s.push(ctx, git.Update{Ref: "refs/heads/" + s.r.Branch, Commit: round.Candidate, Replaces: round.Replaces})
 }
 
-func (s *Session) push(ctx context.Context, commit, ref string) error {
+func (s *Session) push(ctx context.Context, update git.Update) error {
 	remote, err := s.code.Remote(ctx, s.r.Repo, true)
 	if err != nil {
 		return err
 	}
-	return s.repo.Push(ctx, remote, commit, ref)
-}
-
-// commitThrough has the forge make the candidate again, and takes its word only for the same tree.
-func (s *Session) commitThrough(ctx context.Context, maker signer) (string, error) {
-	round := s.r.Round()
-	head, err := s.fetch(ctx, s.r.Branch)
-	if errors.Is(err, git.ErrNoBranch) || (err == nil && head == round.Start) {
-		commit, err := s.describeCommit(ctx)
-		if err != nil {
-			return "", err
-		}
-		if _, err := maker.CreateCommit(ctx, s.r.Repo, commit); err != nil {
-			return "", err
-		}
-		if head, err = s.fetch(ctx, s.r.Branch); err != nil {
-			return "", err
-		}
-	} else if err != nil {
-		return "", err
-	}
-	tree, err := s.repo.Tree(ctx, head)
-	if err == nil && tree != round.Verdict.Tree {
-		err = git.ErrBehind
-	}
-	return head, err
-}
-
-func (s *Session) describeCommit(ctx context.Context) (commit forge.Commit, err error) {
-	round := s.r.Round()
-	commit = forge.Commit{Branch: s.r.Branch, Tree: round.Verdict.Tree, Parents: s.parents()}
-	if commit.Message, err = render.CommitMessage(s.r); err != nil {
-		return commit, err
-	}
-	if commit.BaseTree, err = s.repo.Tree(ctx, round.Start); err != nil {
-		return commit, err
-	}
-	changes, err := s.repo.Changes(ctx, round.Start, round.Candidate)
-	if err != nil {
-		return commit, err
-	}
-	for _, change := range changes {
-		file := forge.File{Path: change.Path, Mode: cmp.Or(change.New.Mode, change.Old.Mode), Blob: change.New.Blob}
-		if file.Blob != "" && file.Mode != git.ModeSubmodule {
-			if file.Content, err = s.repo.Blob(ctx, file.Blob); err != nil {
-				return commit, fmt.Errorf("%s: %w", change.Path, err)
-			}
-		}
-		commit.Files = append(commit.Files, file)
-	}
-	return commit, nil
+	return s.repo.Push(ctx, remote, update)
 }
 
 func (s *Session) openPull(ctx context.Context) error {

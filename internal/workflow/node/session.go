@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"proofmill/internal/config"
 	"proofmill/internal/git"
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/testrun"
@@ -198,14 +199,7 @@ func (s *Session) save(ctx context.Context) error {
 
 // workbench returns the one for the round's base.
 func (s *Session) workbench(ctx context.Context) (*testrun.Workbench, error) {
-	bench := testrun.Bench{
-		Sandbox: s.Sandbox, Repo: s.repo, Base: s.r.Round().Base, Config: s.r.Setup.Config,
-		Cache: s.Folders.cache(s.r.RepoKey()), Store: redacted{s.Store.Shared(s.r.RepoKey()), s.Redactor, s.r.Round().Cause == run.Recheck},
-		Trace: func(kind, text string) { s.trace.add(EventCommand, kind+": "+text) },
-	}
-	if plan := s.r.Approved(); plan != nil {
-		bench.Toolchain = plan.Body.Toolchain
-	}
+	bench := s.benchOn(s.r.Round().Base, s.r.Setup.Config)
 	if s.bench != nil && s.bench.Base == bench.Base && s.bench.Toolchain == bench.Toolchain && s.bench.Store == bench.Store {
 		return s.bench, nil
 	}
@@ -214,9 +208,31 @@ func (s *Session) workbench(ctx context.Context) (*testrun.Workbench, error) {
 	return s.bench, err
 }
 
+func (s *Session) benchOn(base string, settings config.Config) testrun.Bench {
+	bench := testrun.Bench{
+		Sandbox: s.Sandbox, Repo: s.repo, Base: base, Config: settings,
+		Cache: s.Folders.cache(s.r.RepoKey()), Store: redacted{s.Store.Shared(s.r.RepoKey()), s.Redactor, s.r.Round().Cause == run.Recheck},
+		Trace: func(kind, text string) { s.trace.add(EventCommand, kind+": "+text) },
+	}
+	if plan := s.r.Approved(); plan != nil {
+		bench.Toolchain = plan.Body.Toolchain
+	}
+	return bench
+}
+
 // commit makes a commit of a tree on the round's parents.
 func (s *Session) commit(ctx context.Context, tree, message string) (string, error) {
 	return s.repo.Commit(ctx, git.Commit{Tree: tree, Parents: s.parents(), Message: message})
+}
+
+// author makes a commit that people will see.
+func (s *Session) author(ctx context.Context, commit git.Commit) (string, error) {
+	identity, err := s.code.Identity(ctx, s.r.Repo)
+	if err != nil {
+		return "", err
+	}
+	commit.Name, commit.Email = identity.Name, identity.Email
+	return s.repo.Commit(ctx, commit)
 }
 
 func (s *Session) parents() []string {

@@ -63,6 +63,7 @@ func CommitMessage(r run.Run) (string, error) {
 	round := r.Round()
 	title, body := r.Approved().Body.Summary, round.Summary
 	switch {
+	case round.Replaces != "": // it holds the whole change again
 	case round.Cause == run.Conflict:
 		title = fmt.Sprintf("Merge %s into %s", r.Setup.BaseBranch, r.Branch)
 	case round.Cause != "" && body != "":

@@ -1,0 +1,63 @@
+package journey_test
+
+import (
+	"fmt"
+	"strings"
+	"sync/atomic"
+
+	"proofmill/internal/testkit/githubsim"
+	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/standin"
+)
+
+func (w *world) uploads() int {
+	return strings.Count(strings.Join(w.sim.Calls().Writes, "\n"), "/git/blobs")
+}
+
+var publishing = []scenario{
+	{name: "a base that never stops moving is tested three times, and the last tip is named", play: func(w *world) {
+		w.planned()
+		var pushes atomic.Int32
+		w.meanwhile("reviewer", func() {
+			w.sim.Intercept(func(call githubsim.Call) githubsim.Fault {
+				if strings.HasSuffix(call.Route, "/access_tokens") { // each fetch begins so
+					w.push("main", standin.Files{"NOTES": fmt.Sprintln(pushes.Add(1))})
+				}
+				return githubsim.Fault{}
+			})
+		})
+		pull := w.opened()
+		w.sim.Intercept(nil)
+		third := w.git(w.clone("main"), "rev-parse", fmt.Sprint("HEAD~", pushes.Load()-3))
+		w.holds(pull.Body, "`main` at `"+third[:12], "Merged with main at "+third[:12])
+	}},
+	{name: "a push that times out in GitHub's own checks is made again", play: func(w *world) {
+		w.github.RefusePushes("Unable to determine if workflow can be created or updated due to timeout; `workflows` scope may be required.")
+		w.planned()
+		w.approve()
+		w.hears(w.issue, "**Paused**")
+		w.github.RefusePushes("")
+		w.passes(w.opened())
+		w.calls("reviewer", 1)
+	}},
+	{name: "a signed merge uploads none of the files that come in with the base", play: func(w *world) {
+		w.github.RequireSigning()
+		pull := w.published()
+		w.equal("uploads for the change", w.uploads(), 2)
+		w.push("main", standin.Files{"src/greeting": "hello there\n", "docs/a": "a\n", "docs/b": "b\n", "docs/c": "c\n"})
+		w.agent.Play("builder", "echo 'hello there world' >src/greeting", harness.Built)
+		w.repo.Comment(writer, pull.Number, "/proofmill resolve")
+		w.equal("an incoming file", w.file(w.followedUp(pull).Branch, "docs/c"), "c\n")
+		w.equal("uploads with the merge", w.uploads(), 3)
+	}},
+	{name: "a signed branch is made anew when its base was purged", play: func(w *world) {
+		w.github.RequireSigning()
+		w.leak()
+		pull := w.published()
+		tip := w.purge()
+		w.repo.Comment(writer, pull.Number, "/proofmill resolve")
+		after := w.followedUp(pull)
+		w.addsOnlyItsOwn(after.Branch, tip)
+		w.equal("the head is verified", w.github.Verified(after.Head), true)
+	}},
+}
