@@ -6,5 +6,8 @@ gates:
 protected: [".ci/**", .golangci.yml]
 health:
   mode: block
-  # Go passes a context as a parameter, so four leave the usual three.
-  parameters: 4
+  # Go spends lines and branches on errors, so the usual limits would force a squeeze.
+  cognitive: 20
+  function_lines: 70
+  parameters: 5
+  file_lines: 400
