@@ -23,8 +23,7 @@ import (
 const MaxSize = 256 << 10
 
 var (
-	criteriaHeading = regexp.MustCompile(`(?i)^(acceptance( criteria)?|criteria|done when|definition of done)$`)
-	checkbox        = regexp.MustCompile(`^\[[ xX]\]\s*`)
+	criteriaHeading = regexp.MustCompile(`(?i)^(acceptance( criteri(a|on))?|(success )?criteria|done when|definition of done)$`)
 	// unanswered is a field that was left empty in an issue form.
 	unanswered = regexp.MustCompile(`(?m)^#{2,3} .*\n+_No response_(\n+|$)`)
 	notSlug    = regexp.MustCompile(`[^\p{L}\p{M}\p{N}]+`)
@@ -45,6 +44,8 @@ type Brief struct {
 	Done       bool     `json:"done,omitempty"`
 	Criteria   []string `json:"criteria,omitempty"`
 	Thread     []Remark `json:"thread,omitempty"`
+	// Unread counts the comments for which Thread had no room.
+	Unread int `json:"unread,omitempty"`
 }
 
 // Remark is a comment from the author or from someone with write access.
@@ -94,9 +95,7 @@ func Read(path string) (Brief, error) {
 func parse(name, text string) (Brief, error) {
 	b, body, err := splitFrontMatter(name, text)
 	b.Body = strings.TrimSpace(unanswered.ReplaceAllString(markdown.Visible(body), ""))
-	for _, item := range markdown.Items(b.Body, criteriaHeading) {
-		b.Criteria = append(b.Criteria, checkbox.ReplaceAllString(item, ""))
-	}
+	b.Criteria = markdown.Items(b.Body, criteriaHeading)
 	return b, err
 }
 

@@ -56,8 +56,33 @@ func TestAnIssueFormLosesItsEmptyFields(t *testing.T) {
 	}
 }
 
+func TestCriteriaAreTakenAsPeopleWriteThem(t *testing.T) {
+	two := []string{"It is kept", "It is billed"}
+	for body, want := range map[string][]string{
+		"## Acceptance criteria\n• It is kept\n•It is billed":                              two,
+		"## Acceptance criteria\n\n\t- It is kept\n\t- It is billed":                       two,
+		"## Acceptance criteria\n-\u00a0It is kept\n-\u00a0[ ]\u00a0It is billed":          two,
+		"## ✅ Acceptance Criteria\n1) It is kept\n2) It is billed":                         two,
+		"### 3. :dart: Done when (all of them):\n– It is\n  kept\n– It is billed":          two,
+		"Some words.\n**Acceptance\u00a0criteria:**\n* It is kept\n\n* It is billed":       two,
+		"Acceptance criteria\n---\nAll of:\n☐ It is kept\n☐ It is billed\n\nNotes:\n- No":  two,
+		"## Done when\n- It is kept\n  - It is billed\n## Notes\n- No":                     two,
+		"## Done when\n- It is:\n  - kept\n  - billed":                                     {"It is: kept", "It is: billed"},
+		"## Done when\n### Orders\n- It is kept\n### Money\n- It is billed\n## Else\n- No": two,
+		"- Done when:\n  - It is kept\n  - It is billed\n- No":                             two,
+		"## Criteria\n- It is kept\n```\n- No\n```\n## Done when\n- It is billed":          two,
+		"<h2>Done when</h2>\n\n- It is kept\n- It is billed\n**Out of scope**\n- No":       two,
+		"```\n## Done when\n- No\n```\nThe criteria are open.\n- No":                       nil,
+	} {
+		if got, err := brief.FromIssue("Title", body); err != nil || !reflect.DeepEqual(got.Criteria, want) {
+			t.Errorf("%q: got %q, %v; want %q", body, got.Criteria, err, want)
+		}
+	}
+}
+
 func FuzzFromIssue(f *testing.F) {
 	f.Add(clean)
+	f.Add("## ✅ Criteria\n\t• a:\n\t\t(b) c\n  d\n```\n- e")
 	f.Add("---\n---\n**Done when**\n1. x")
 	f.Fuzz(func(t *testing.T, body string) {
 		if strings.Contains(body, "\r") {

@@ -125,37 +125,6 @@ func shownVerbatim(source []byte) []text.Segment {
 	return spans
 }
 
-// Items returns the list items under the first heading, or bold line, that matches.
-func Items(body string, heading *regexp.Regexp) []string {
-	source := []byte(body)
-	var items []string
-	under := false
-	for node := parse(source).FirstChild(); node != nil; node = node.NextSibling() {
-		switch node.Kind() {
-		case ast.KindHeading, ast.KindParagraph:
-			title := strings.Trim(string(node.Lines().Value(source)), "*_: \n")
-			if len(items) > 0 {
-				return items
-			}
-			under = heading.MatchString(title) || (under && node.Kind() == ast.KindParagraph)
-		case ast.KindList:
-			if under {
-				items = append(items, firstLines(node, source)...)
-			}
-		}
-	}
-	return items
-}
-
-func firstLines(list ast.Node, source []byte) (lines []string) {
-	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
-		if first := item.FirstChild(); first != nil && first.Lines().Len() > 0 {
-			lines = append(lines, oneLine(string(first.Lines().Value(source))))
-		}
-	}
-	return lines
-}
-
 // Title returns the text of the heading that body starts with, if it does.
 func Title(body string) string {
 	source := []byte(body)

@@ -15,9 +15,6 @@ import (
 	"proofmill/internal/workflow/command"
 )
 
-// maxThread bounds what a brief takes from its comments, in bytes. The latest are kept.
-const maxThread = 64 << 10
-
 // tracker is a forge whose briefs are issues.
 type tracker interface {
 	Issue(ctx context.Context, ref forge.Ref) (forge.Issue, error)
@@ -51,7 +48,8 @@ func (s *Session) readBrief(ctx context.Context) (Outcome, error) {
 	if s.r.Brief, err = brief.FromIssue(issue.Title, issue.Body); err != nil {
 		return misconfigured("The issue's front matter cannot be read.", "Edit the issue.", err), nil
 	}
-	s.r.Brief.Thread, err = s.thread(ctx, issues)
+	thread, err := s.thread(ctx, issues)
+	s.r.Brief.TakeThread(thread, issue.Author.Login)
 	return Outcome{}, err
 }
 
@@ -62,8 +60,8 @@ func (s *Session) thread(ctx context.Context, issues tracker) ([]brief.Remark, e
 	}
 	trusted := map[int64]bool{s.r.Author.ID: true}
 	var thread []brief.Remark
-	for i, size := len(comments)-1, 0; i >= 0 && size < maxThread; i-- {
-		author, body := comments[i].Author, comments[i].Body
+	for _, comment := range comments {
+		author, body := comment.Author, comment.Body
 		if author.Bot || author.ID == 0 || strings.HasPrefix(body, forge.MarkerPrefix) || command.Words(body) == "" || isOnlyCommand(body) {
 			continue
 		}
@@ -73,11 +71,18 @@ func (s *Session) thread(ctx context.Context, issues tracker) ([]brief.Remark, e
 			}
 		}
 		if trusted[author.ID] {
-			thread = append([]brief.Remark{{Author: author.Login, Text: command.Words(body)}}, thread...)
-			size += len(thread[0].Text)
+			thread = append(thread, brief.Remark{Author: author.Login, Text: command.Words(body)})
 		}
 	}
 	return thread, nil
+}
+
+func (s *Session) briefCaveats() []string {
+	if s.r.Brief.Unread == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("The thread is too long to read whole: agents see the author's first comments and the latest ones, "+
+		"but not %d in between. Put what matters from those in the issue's body.", s.r.Brief.Unread)}
 }
 
 func isOnlyCommand(body string) bool {

@@ -35,7 +35,7 @@ func (s *Session) prepare(ctx context.Context) (Outcome, error) {
 		return outcome, err
 	}
 	setup := &run.Setup{BaseBranch: cmp.Or(s.r.Brief.BaseBranch, repository.DefaultBranch)}
-	setup.OffDefault = setup.BaseBranch != repository.DefaultBranch
+	setup.OffDefault, setup.Caveats = setup.BaseBranch != repository.DefaultBranch, s.briefCaveats()
 	tip, err := s.fetch(ctx, setup.BaseBranch)
 	if errors.Is(err, git.ErrNoBranch) {
 		return giveUp(fmt.Sprintf("The branch `%s` has no commits.", setup.BaseBranch),
