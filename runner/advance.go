@@ -78,7 +78,8 @@ func (rn *Runner) step(ctx context.Context, session *node.Session, r run.Run, le
 	rn.Ended(r, result, time.Since(started))
 	// What the node did was paid for, so storing it outlasts a shutdown and waits out the database.
 	for tries := 1; ; tries++ {
-		r, err = rn.apply(context.WithoutCancel(ctx), store.Change{Run: lease.Run, Lease: &lease, Files: result.Files}, finished{result, after})
+		change := store.Change{Run: lease.Run, Lease: &lease, Files: result.Files, LargeFiles: result.LargeFiles}
+		r, err = rn.apply(context.WithoutCancel(ctx), change, finished{result, after})
 		if err == nil || errors.Is(err, store.ErrLeaseLost) || tries == maxStoreTries {
 			return r, err
 		}

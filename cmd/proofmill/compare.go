@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -106,11 +105,11 @@ func (s *station) measure(ctx context.Context, r run.Run, name string) (measured
 	for _, step := range r.Steps {
 		measured.Took += step.Ended.Sub(step.Started)
 	}
-	patch, err := s.store.File(ctx, r.ID, run.PatchFile)
+	patch, err := s.store.Patch(ctx, r)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return measured, err
 	}
-	files, _, err := gitdiff.Parse(bytes.NewReader(patch))
+	files, _, err := gitdiff.Parse(patch)
 	measured.Files = len(files)
 	for _, file := range files {
 		for _, fragment := range file.TextFragments {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"time"
 
@@ -83,7 +84,7 @@ func (c showCommand) replay(ctx context.Context, s *station, r run.Run, show fun
 }
 
 func showPatch(ctx context.Context, s *station, r run.Run) error {
-	patch, err := s.store.File(ctx, r.ID, run.PatchFile)
+	patch, err := s.store.Patch(ctx, r)
 	if errors.Is(err, store.ErrNotFound) {
 		return fmt.Errorf("run %s has no patch", r.ID)
 	}
@@ -93,7 +94,7 @@ func showPatch(ctx context.Context, s *station, r run.Run) error {
 	if r.State != run.Accepted {
 		fmt.Fprintf(os.Stderr, "This patch is unproved: the run is %s.\n", r.State)
 	}
-	_, err = os.Stdout.Write(patch)
+	_, err = io.Copy(os.Stdout, patch)
 	return err
 }
 

@@ -147,7 +147,26 @@ func side(path, mode, blob string) Entry {
 // Diff returns the patch between two commits or trees. More arguments go to
 // git diff-tree, such as "-U0", "-M", or "--" and paths.
 func (r *Repo) Diff(ctx context.Context, from, to string, more ...string) (string, error) {
-	return r.git().run(ctx, append([]string{"diff-tree", "-r", "-p", "--no-ext-diff", "--no-textconv", from, to}, more...)...)
+	return r.git().run(ctx, append(diffArgs(from, to), more...)...)
+}
+
+func diffArgs(from, to string) []string {
+	return []string{"diff-tree", "-r", "-p", "--no-ext-diff", "--no-textconv", from, to}
+}
+
+// DiffStart returns at most limit bytes of a patch, without reading the rest.
+func (r *Repo) DiffStart(ctx context.Context, from, to string, limit int) (string, error) {
+	var start strings.Builder
+	err := r.git().runInto(ctx, &start, limit, append(diffArgs(from, to), "-M")...)
+	if errors.Is(err, ErrOverLimit) {
+		err = nil
+	}
+	return start.String(), err
+}
+
+// Patch writes what git apply needs to turn one commit or tree into another.
+func (r *Repo) Patch(ctx context.Context, out io.Writer, from, to string) error {
+	return r.git().runInto(ctx, out, MaxStored, append(diffArgs(from, to), "--binary", "-M")...)
 }
 
 // Logged is a commit in a history.

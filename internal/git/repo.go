@@ -17,7 +17,7 @@ import (
 const byProducts = "node_modules/\n__pycache__/\n*.pyc\n.pytest_cache/\n.mypy_cache/\n.ruff_cache/\n*.egg-info/\n/.venv/\n"
 
 const privateConfig = "[core]\nrepositoryformatversion = 0\nbare = true\nquotePath = false\nfsync = none\n" +
-	"[gc]\nauto = 0\n[maintenance]\nauto = false\n"
+	"[pack]\nwindowMemory = 16m\nthreads = 1\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
 
 // Repo is one run's private object store, on top of the mirror's objects.
 // The sandbox never sees it. It is safe for concurrent use.
@@ -27,7 +27,10 @@ type Repo struct {
 
 	mu       sync.Mutex
 	mirrored []string
+	expected []string
 	trees    map[string]string
+	// standIns maps the id of each stand-in to the size of the file that it stands for.
+	standIns sync.Map
 }
 
 // NewRepo makes an empty store in dir that borrows from a git objects folder.
@@ -161,13 +164,11 @@ func (r *Repo) Edit(ctx context.Context, onto string, entries []Entry) (string, 
 	return git.line(ctx, "write-tree")
 }
 
-// Pack returns the objects of some commits that the mirror lacks, for storing with the run.
-func (r *Repo) Pack(ctx context.Context, commits ...string) ([]byte, error) {
-	var pack bytes.Buffer
+// Pack writes the objects of some commits that the mirror lacks, for storing with the run.
+func (r *Repo) Pack(ctx context.Context, out io.Writer, commits ...string) error {
 	git := r.git()
-	git.stdin, git.stdout = r.revisions(commits), &pack
-	_, err := git.run(ctx, "pack-objects", "--revs", "--quiet", "--stdout")
-	return pack.Bytes(), err
+	git.stdin = r.revisions(commits)
+	return git.runInto(ctx, out, MaxStored, "pack-objects", "--revs", "--quiet", "--stdout")
 }
 
 func (r *Repo) revisions(commits []string) io.Reader {
@@ -180,10 +181,10 @@ func (r *Repo) revisions(commits []string) io.Reader {
 	return strings.NewReader(strings.Join(lines, "\n") + "\n")
 }
 
-// Unpack restores what Pack returned.
-func (r *Repo) Unpack(ctx context.Context, pack []byte) error {
+// Unpack restores what Pack wrote.
+func (r *Repo) Unpack(ctx context.Context, pack io.Reader) error {
 	git := r.git()
-	git.stdin = bytes.NewReader(pack)
+	git.stdin = pack
 	_, err := git.run(ctx, "index-pack", "--stdin")
 	return err
 }

@@ -2,11 +2,9 @@ package git
 
 import (
 	"context"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 const throwawayConfig = "[core]\nrepositoryformatversion = 0\nbare = false\n" +
@@ -71,44 +69,9 @@ func (w *Worktree) git() call {
 	return call{gitDir: w.repo.dir, dir: w.dir, env: []string{"GIT_WORK_TREE=" + w.dir, "GIT_INDEX_FILE=" + w.index}}
 }
 
-// Snapshot returns the tree of the files as they now stand, less the ignored
-// ones. No process may be running in the work tree.
-func (w *Worktree) Snapshot(ctx context.Context) (string, error) {
-	if err := w.removeNestedRepositories(); err != nil {
-		return "", err
-	}
-	if _, err := w.git().run(ctx, "add", "--all"); err != nil {
-		return "", err
-	}
-	return w.git().line(ctx, "write-tree")
-}
-
 // Switch makes the tracked files those of a commit or tree, and leaves ignored
 // files, such as installed packages, in place.
 func (w *Worktree) Switch(ctx context.Context, rev string) error {
 	_, err := w.git().run(ctx, "read-tree", "--reset", "-u", rev)
 	return err
-}
-
-// removeNestedRepositories keeps git add from opening a .git that untrusted
-// code made, whose config could name programs to run. It also removes pipes
-// and sockets, since git would wait for ever on a .gitignore that is a pipe.
-func (w *Worktree) removeNestedRepositories() error {
-	own := filepath.Join(w.dir, ".git")
-	return filepath.WalkDir(w.dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		special := entry.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0
-		if !special && !strings.EqualFold(entry.Name(), ".git") {
-			return nil
-		}
-		if path != own {
-			err = os.RemoveAll(path)
-		}
-		if err == nil && entry.IsDir() {
-			return filepath.SkipDir
-		}
-		return err
-	})
 }

@@ -28,10 +28,12 @@ type Effects struct {
 type Change struct {
 	Run string
 	// Lease is set when a worker makes the change, and Cause when an inbox task does.
-	Lease  *Lease
-	Cause  *Task
-	Files  map[string][]byte
-	Decide func(run.Run) (run.Run, Effects, error)
+	Lease *Lease
+	Cause *Task
+	Files map[string][]byte
+	// LargeFiles maps a name to the path of a file on disk.
+	LargeFiles map[string]string
+	Decide     func(run.Run) (run.Run, Effects, error)
 }
 
 // Create stores a new run, and then changes it.
@@ -67,7 +69,10 @@ func (s *Store) change(ctx context.Context, change Change, current func(*sql.Tx)
 		if r, effects, err = change.Decide(r); err != nil {
 			return err
 		}
-		if err := writeRun(ctx, tx, r, change.Files); err != nil {
+		if err := writeRun(ctx, tx, r); err != nil {
+			return err
+		}
+		if err := writeFiles(ctx, tx, r.ID, change); err != nil {
 			return err
 		}
 		if err := s.schedule(ctx, tx, r, change.Lease != nil, effects); err != nil {
@@ -112,7 +117,7 @@ func unblock(ctx context.Context, db querier, repoKey string) error {
 	return err
 }
 
-func writeRun(ctx context.Context, tx *sql.Tx, r run.Run, files map[string][]byte) error {
+func writeRun(ctx context.Context, tx *sql.Tx, r run.Run) error {
 	record, err := json.Marshal(r)
 	if err != nil {
 		return err
@@ -140,22 +145,11 @@ func writeRun(ctx context.Context, tx *sql.Tx, r run.Run, files map[string][]byt
 	if err != nil {
 		return err
 	}
-	for name, content := range files {
-		if err := writeFile(ctx, tx, r.ID, name, content); err != nil {
-			return err
-		}
-	}
 	return writeFile(ctx, tx, r.ID, runFile, record)
 }
 
 // asText drops what Postgres refuses in a TEXT column.
 func asText(text string) string { return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "") }
-
-func writeFile(ctx context.Context, tx *sql.Tx, runID, name string, content []byte) error {
-	_, err := tx.ExecContext(ctx, `INSERT INTO files (run, name, content) VALUES ($1, $2, $3)
-		ON CONFLICT (run, name) DO UPDATE SET content = excluded.content`, runID, name, notNil(content))
-	return err
-}
 
 func readRun(ctx context.Context, db querier, id string) (r run.Run, err error) {
 	record, err := one[[]byte](ctx, db, `SELECT content FROM files WHERE run = $1 AND name = $2`, asText(id), runFile)
@@ -168,11 +162,6 @@ func readRun(ctx context.Context, db querier, id string) (r run.Run, err error) 
 // Run reads a run.
 func (s *Store) Run(ctx context.Context, id string) (run.Run, error) {
 	return readRun(ctx, s.reader, id)
-}
-
-// File reads one of a run's files.
-func (s *Store) File(ctx context.Context, runID, name string) ([]byte, error) {
-	return one[[]byte](ctx, s.reader, `SELECT content FROM files WHERE run = $1 AND name = $2`, runID, name)
 }
 
 func (s *Store) latest(ctx context.Context, where string, args ...any) (run.Run, error) {

@@ -40,6 +40,26 @@ func (s *Store) Trace(ctx context.Context, lease Lease, events []Event) error {
 	})
 }
 
+// Retell rewrites the events of a run's trace, a batch at a time.
+func (s *Store) Retell(ctx context.Context, runID string, rewrite func(string) string) error {
+	for after := int64(0); ; {
+		events, err := s.Events(ctx, runID, after, 50)
+		if err != nil || len(events) == 0 {
+			return failure(err)
+		}
+		for _, event := range events {
+			after = event.Seq
+			text := rewrite(event.Text)
+			if text == event.Text {
+				continue
+			}
+			if _, err := s.writer.ExecContext(ctx, `UPDATE events SET content = $1 WHERE run = $2 AND seq = $3`, []byte(text), runID, event.Seq); err != nil {
+				return failure(err)
+			}
+		}
+	}
+}
+
 // Events reads at most limit events that come after one.
 func (s *Store) Events(ctx context.Context, runID string, after int64, limit int) ([]Event, error) {
 	rows, err := s.reader.QueryContext(ctx, `SELECT seq, step, at, kind, content FROM events WHERE run = $1 AND seq > $2 ORDER BY seq LIMIT $3`, runID, after, limit)

@@ -9,4 +9,6 @@ var onEveryForge = slices.Concat(journeys, approvals, turns, followUps, reposito
 
 func TestOnGitHub(t *testing.T) { playOnSimulator(t, onEveryForge) }
 
-func TestOnlyOnGitHub(t *testing.T) { playOnSimulator(t, slices.Concat(onlyOnGitHub, publishing)) }
+func TestOnlyOnGitHub(t *testing.T) {
+	playOnSimulator(t, slices.Concat(onlyOnGitHub, publishing, secrets))
+}

@@ -111,8 +111,10 @@ func (p Progress) Gates() []judge.Result {
 const (
 	// PackFile holds the commits that the base branch lacks.
 	PackFile = "pack"
-	// PatchFile is the latest change, proved or not.
+	// PatchFile is the latest change, proved or not, without its secrets.
 	PatchFile = "patch"
+	// SecretsFile lists the credentials that the run's work has held, so that none is ever shown. Nothing serves it.
+	SecretsFile = "secrets"
 )
 
 // EvidenceFile names the stored evidence of a commit.

@@ -45,7 +45,10 @@ var rules = []rule{
 }
 
 // Redactor is safe for concurrent use. A nil one knows only the patterns.
-type Redactor struct{ known *strings.Replacer }
+type Redactor struct {
+	secrets []string
+	known   *strings.Replacer
+}
 
 // New returns a Redactor for these values, plain or encoded, and for anything shaped like a token.
 func New(secrets ...string) *Redactor {
@@ -61,7 +64,15 @@ func New(secrets ...string) *Redactor {
 	for _, form := range forms {
 		pairs = append(pairs, form, mark)
 	}
-	return &Redactor{known: strings.NewReplacer(pairs...)}
+	return &Redactor{secrets: secrets, known: strings.NewReplacer(pairs...)}
+}
+
+// With returns a Redactor that knows these values too.
+func (r *Redactor) With(secrets ...string) *Redactor {
+	if r == nil {
+		return New(secrets...)
+	}
+	return New(slices.Concat(r.secrets, secrets)...)
 }
 
 // String returns s with each secret replaced.

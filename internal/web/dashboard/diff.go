@@ -1,16 +1,15 @@
 package dashboard
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
+	"io"
 	"slices"
 	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
 	"proofmill/internal/judge"
-	"proofmill/internal/record/run"
 	"proofmill/internal/store"
 	"proofmill/internal/text/usertext"
 )
@@ -20,6 +19,7 @@ const (
 	maxDiffLines = 5000
 	maxDiffFiles = 500
 	maxLineSize  = 2000
+	maxDiffSize  = 2 << 20
 )
 
 type diffView struct {
@@ -56,12 +56,13 @@ func (l diffLine) Class() string {
 }
 
 func (d *Dashboard) diffPage(v *visit) error {
-	patch, err := d.Store.File(v.Context(), v.run.ID, run.PatchFile)
+	patch, err := d.Store.Patch(v.Context(), v.run)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
-	files, _, err := gitdiff.Parse(bytes.NewReader(patch))
-	view := diffView{room: maxDiffLines, Cut: err != nil || len(files) > maxDiffFiles}
+	start := &io.LimitedReader{R: patch, N: maxDiffSize}
+	files, notice, err := gitdiff.Parse(start)
+	view := diffView{room: maxDiffLines, Cut: err != nil || notice != "" || start.N == 0 || len(files) > maxDiffFiles}
 	for _, result := range v.run.Gates() {
 		view.Loose = append(view.Loose, result.Findings...)
 	}

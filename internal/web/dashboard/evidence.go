@@ -1,7 +1,9 @@
 package dashboard
 
 import (
+	"bytes"
 	"errors"
+	"io"
 	"net/http"
 	"slices"
 
@@ -46,26 +48,33 @@ func (d *Dashboard) signedEvidence(v *visit) error {
 	if round == nil {
 		return errNoFile
 	}
-	return d.download(v, run.EvidenceFile(round.Head), "evidence.json")
+	signed, err := d.Store.OpenFile(v.Context(), v.run.ID, run.EvidenceFile(round.Head))
+	return v.download("evidence.json", signed, err)
 }
 
-func (d *Dashboard) patch(v *visit) error { return d.download(v, run.PatchFile, v.run.ID+".patch") }
+func (d *Dashboard) patch(v *visit) error {
+	patch, err := d.Store.Patch(v.Context(), v.run)
+	return v.download(v.run.ID+".patch", patch, err)
+}
 
-func (d *Dashboard) download(v *visit, name, saveAs string) error {
-	content, err := d.Store.File(v.Context(), v.run.ID, name)
-	if errors.Is(err, store.ErrNotFound) {
+func (d *Dashboard) publicKey(v *visit) error {
+	return v.download("public-key.pem", bytes.NewReader(d.Key.PEM()), nil)
+}
+
+// download sends a file, unless opening it failed.
+func (v *visit) download(saveAs string, content io.Reader, opening error) error {
+	if errors.Is(opening, store.ErrNotFound) {
 		return errNoFile
-	} else if err != nil {
-		return err
 	}
-	return v.attach(saveAs, content)
-}
-
-func (d *Dashboard) publicKey(v *visit) error { return v.attach("public-key.pem", d.Key.PEM()) }
-
-func (v *visit) attach(name string, content []byte) error {
-	v.w.Header().Set("Content-Disposition", `attachment; filename="`+name+`"`)
-	return v.send(http.StatusOK, "application/octet-stream", content)
+	if opening != nil {
+		return opening
+	}
+	v.w.Header().Set("Content-Disposition", `attachment; filename="`+saveAs+`"`)
+	v.w.Header().Set("Content-Type", "application/octet-stream")
+	if _, err := io.Copy(v.w, content); err != nil {
+		panic(http.ErrAbortHandler) // so that half a file does not pass for the whole
+	}
+	return nil
 }
 
 // blob serves a log or a screenshot. The repository's code wrote it, so it is a bitmap or else plain text.

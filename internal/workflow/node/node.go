@@ -86,13 +86,15 @@ type Result struct {
 	// Progress is nil when the node left nothing to keep.
 	Progress *run.Progress
 	Files    map[string][]byte
+	// LargeFiles are on disk, until the session's next node or its end.
+	LargeFiles map[string]string
 	// Gates are those that the node ran.
 	Gates []judge.Result
 }
 
 // Run does the run's current node. It fails only if ctx ended or the lease was lost.
 func (s *Session) Run(ctx context.Context, r run.Run) (Result, error) {
-	s.r, s.files, s.judged = r, map[string][]byte{}, nil
+	s.r, s.files, s.large, s.judged = r, map[string][]byte{}, map[string]string{}, nil
 	s.step = run.Step{Node: r.Node, Round: len(r.Rounds), Started: time.Now()}
 	s.trace = s.startTrace(ctx, len(r.Steps))
 	defer s.trace.close()
@@ -113,7 +115,7 @@ func (s *Session) Run(ctx context.Context, r run.Run) (Result, error) {
 	}
 	s.record(outcome)
 	progress := s.r.Progress
-	return Result{Outcome: outcome, Repo: s.r.Repo, Progress: &progress, Files: s.files, Gates: s.judged}, nil
+	return Result{Outcome: outcome, Repo: s.r.Repo, Progress: &progress, Files: s.files, LargeFiles: s.large, Gates: s.judged}, nil
 }
 
 func (s *Session) dispatch(ctx context.Context) (Outcome, error) {
@@ -154,6 +156,9 @@ func (s *Session) fault(err error) Outcome {
 	if !s.r.Local() && (errors.Is(err, store.ErrDatabase) || strings.Contains(text, "o space left on device")) {
 		return Outcome{Outage: "proofmill's database or disk is unavailable"}
 	}
+	if size, ok := errors.AsType[*sizeError](err); ok {
+		return size.outcome()
+	}
 	if folder, ok := errors.AsType[*git.FolderError](err); ok {
 		return giveUp(fmt.Sprintf("Git cannot read the repository in `%s`.", folder.Dir), "Mend what git names; `git fsck` there may say more.", text)
 	}
@@ -171,7 +176,7 @@ func (s *Session) record(outcome Outcome) {
 		stop.Reason, stop.Output = s.Redactor.String(stop.Reason), usertext.Tail(s.Redactor.String(stop.Output), maxOutput)
 		s.step.Summary = stop.Reason
 	}
-	s.step.Summary = usertext.Clip(s.step.Summary, 500)
+	s.step.Summary = usertext.Clip(s.Redactor.String(s.step.Summary), 500)
 	// Looking again at what a run waits for is no step, or a long wait would make thousands.
 	if s.r.State != run.Waiting || outcome.Wait != s.r.Waiting {
 		s.r.Steps = append(s.r.Steps, s.step)

@@ -54,7 +54,7 @@ func (s *Session) addForRole(ctx context.Context, task *render.Task) error {
 		task.Proofs, task.HeldOut = round.Proofs, round.HeldOut
 	case envelope.Reviewer, envelope.Documenter:
 		if round.Work != round.Base {
-			diff, err := s.repo.Diff(ctx, round.Base, round.Work, "-M")
+			diff, err := s.repo.DiffStart(ctx, round.Base, round.Work, maxPromptDiff+1)
 			task.Diff = usertext.Clip(diff, maxPromptDiff)
 			return err
 		}

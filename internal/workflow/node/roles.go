@@ -66,6 +66,11 @@ func (s *Session) play(ctx context.Context, node *pipeline.Node) (Outcome, error
 	if tree, err = s.hold(ctx, node, role, tree); err != nil {
 		return Outcome{}, err
 	}
+	if role.may != nil {
+		if fields, err = s.hideSecrets(ctx, fields, tree); err != nil {
+			return Outcome{}, err
+		}
+	}
 	s.r.Outputs[s.r.Node] = fields
 	s.step.Summary = firstLine(pipeline.Text(fields["summary"]))
 	return role.accept(ctx, fields, tree)
@@ -92,13 +97,38 @@ func (s *Session) perform(ctx context.Context, node *pipeline.Node, role part) (
 	if err != nil {
 		return nil, "", Outcome{}, err
 	}
-	if fields, outcome, err = talk.converse(ctx); err != nil || outcome.Stop != nil {
-		return nil, "", outcome, err
+	return talk.work(ctx, role)
+}
+
+// work tells an agent that left too much while it still has its checkout.
+func (c *conversation) work(ctx context.Context, role part) (fields map[string]any, tree string, outcome Outcome, err error) {
+	for corrections := 0; ; corrections++ {
+		if fields, outcome, err = c.converse(ctx); err != nil || outcome.Stop != nil {
+			return nil, "", outcome, err
+		}
+		if tree, err = c.workspace.Snapshot(ctx); err != nil {
+			return nil, "", giveUp("The "+c.node.Role+" left files that git cannot take.", "", err.Error()), nil
+		}
+		if role.may == nil {
+			return fields, tree, Outcome{}, nil
+		}
+		err = c.checkSize(ctx, tree, func(change git.Change) bool { return role.keeps(c.node, change) })
+		size, tooLarge := errors.AsType[*sizeError](err)
+		switch {
+		case !tooLarge:
+			return fields, tree, Outcome{}, err
+		case corrections == maxCorrections:
+			return nil, "", size.outcome(), nil
+		}
+		c.trace.add(agent.EventRefused, size.text)
+		if err := c.note(c.node.Role, "too-large", size.text); err != nil {
+			return nil, "", Outcome{}, err
+		}
 	}
-	if tree, err = talk.workspace.Snapshot(ctx); err != nil {
-		return nil, "", giveUp("The "+node.Role+" left files that git cannot take.", "", err.Error()), nil
-	}
-	return fields, tree, Outcome{}, nil
+}
+
+func (p part) keeps(node *pipeline.Node, change git.Change) bool {
+	return p.may != nil && p.may(change) && (len(node.Writes) == 0 || config.Matches(node.Writes, change.Path))
 }
 
 // hold rolls back the changes that a role may not make, and names them to it.
@@ -113,7 +143,7 @@ func (s *Session) hold(ctx context.Context, node *pipeline.Node, role part, tree
 	}
 	var undo []git.Entry
 	for _, change := range changes {
-		if role.may == nil || !role.may(change) || (len(node.Writes) > 0 && !config.Matches(node.Writes, change.Path)) {
+		if !role.keeps(node, change) {
 			undo = append(undo, change.Old)
 			s.step.RolledBack = append(s.step.RolledBack, change.Path)
 		}

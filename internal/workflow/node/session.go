@@ -13,11 +13,19 @@ import (
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/record/run"
 	"proofmill/internal/store"
+	"proofmill/internal/text/redact"
+	"proofmill/internal/text/secrets"
 )
 
 // Session does the nodes of one run for as long as one lease lasts.
 type Session struct {
 	*Tools
+	// Redactor also knows the secrets, which are those that the run's work has held.
+	Redactor *redact.Redactor
+	secrets  []string
+	// leaks is what each scan found, by base and tree.
+	leaks map[string][]secrets.Leak
+
 	code  Code
 	lease store.Lease
 
@@ -32,13 +40,14 @@ type Session struct {
 	r      run.Run
 	step   run.Step
 	files  map[string][]byte
+	large  map[string]string
 	trace  *tracer
 	judged []judge.Result
 }
 
 // Open starts a session. It touches nothing until a node runs.
 func (t *Tools) Open(code Code, lease store.Lease) *Session {
-	return &Session{Tools: t, code: code, lease: lease}
+	return &Session{Tools: t, Redactor: t.Redactor, leaks: map[string][]secrets.Leak{}, code: code, lease: lease}
 }
 
 // Close removes what the session put on disk.
@@ -99,7 +108,7 @@ func (s *Session) restore(ctx context.Context) error {
 			return err
 		}
 	}
-	pack, err := s.Store.File(ctx, s.r.ID, run.PackFile)
+	pack, err := s.Store.OpenFile(ctx, s.r.ID, run.PackFile)
 	if err == nil {
 		err = s.repo.Unpack(ctx, pack)
 	}
@@ -107,7 +116,7 @@ func (s *Session) restore(ctx context.Context) error {
 		return err
 	}
 	s.stored = s.objects()
-	return nil
+	return s.recallSecrets(ctx)
 }
 
 // refreshName asks once a lease, since the repository may have been renamed while the run waited.
@@ -156,47 +165,6 @@ func (s *Session) fetchRewritten(ctx context.Context, commit string) error {
 	return nil
 }
 
-// objects lists what the run needs and the base branch does not hold.
-func (s *Session) objects() []string {
-	round := s.r.Round()
-	ids := []string{round.Start, round.Work, round.Candidate, round.TesterStart}
-	if published := s.r.Published(); published != nil {
-		ids = append(ids, published.Head)
-	}
-	for _, entry := range round.TesterFiles {
-		ids = append(ids, entry.Blob)
-	}
-	slices.Sort(ids)
-	return slices.DeleteFunc(slices.Compact(ids), func(id string) bool { return id == "" || id == round.Base })
-}
-
-// save adds the run's commits to what will be stored, if they changed.
-func (s *Session) save(ctx context.Context) error {
-	if s.r.Round() == nil || s.repo == nil {
-		return nil
-	}
-	objects := s.objects()
-	if len(objects) == 0 || slices.Equal(objects, s.stored) {
-		s.stored = objects
-		return nil
-	}
-	pack, err := s.repo.Pack(ctx, objects...)
-	if err != nil {
-		return err
-	}
-	round := s.r.Round()
-	latest := round.Candidate
-	if latest == "" {
-		latest = round.Work
-	}
-	patch, err := s.repo.Diff(ctx, round.Base, latest, "--binary", "-M")
-	if err != nil {
-		return err
-	}
-	s.files[run.PackFile], s.files[run.PatchFile], s.stored = pack, []byte(patch), objects
-	return nil
-}
-
 // workbench returns the one for the round's base.
 func (s *Session) workbench(ctx context.Context) (*testrun.Workbench, error) {
 	bench := s.benchOn(s.r.Round().Base, s.r.Setup.Config)
@@ -216,6 +184,7 @@ func (s *Session) benchOn(base string, settings config.Config) testrun.Bench {
 	}
 	if plan := s.r.Approved(); plan != nil {
 		bench.Toolchain = plan.Body.Toolchain
+		s.repo.Expect(plan.Body.Writes)
 	}
 	return bench
 }
@@ -247,6 +216,9 @@ func (s *Session) setWork(ctx context.Context, tree string) error {
 	round := s.r.Round()
 	current, err := s.repo.Tree(ctx, round.Work)
 	if err != nil || current == tree {
+		return err
+	}
+	if err := s.checkSize(ctx, tree, func(git.Change) bool { return true }); err != nil {
 		return err
 	}
 	round.Candidate = ""

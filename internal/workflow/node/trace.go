@@ -37,6 +37,8 @@ type tracer struct {
 	stop    chan struct{}
 	stopped chan struct{}
 
+	// writing is held while events go to the store.
+	writing sync.Mutex
 	mu      sync.Mutex
 	pending []store.Event
 	size    int
@@ -82,6 +84,8 @@ func (t *tracer) add(kind, text string) {
 
 // flush keeps what it could not write for the next time: a trace must never fail a node.
 func (t *tracer) flush(ctx context.Context) {
+	t.writing.Lock()
+	defer t.writing.Unlock()
 	t.mu.Lock()
 	batch := t.pending
 	t.mu.Unlock()
@@ -91,6 +95,18 @@ func (t *tracer) flush(ctx context.Context) {
 	t.mu.Lock()
 	t.pending = t.pending[len(batch):]
 	t.mu.Unlock()
+}
+
+// retell redacts again all that the run's trace holds.
+func (t *tracer) retell(ctx context.Context) error {
+	t.writing.Lock()
+	defer t.writing.Unlock()
+	t.mu.Lock()
+	for i, event := range t.pending {
+		t.pending[i].Text = t.session.Redactor.String(event.Text)
+	}
+	t.mu.Unlock()
+	return t.session.Store.Retell(ctx, t.session.lease.Run, t.session.Redactor.String)
 }
 
 func (t *tracer) close() {
