@@ -42,7 +42,7 @@ func (c backupCommand) Run(ctx context.Context) error {
 
 // openExisting keeps a mistyped --data from passing for an installation with no runs.
 func (in installation) openExisting(ctx context.Context, address string) (*store.Store, error) {
-	if address == "" && !exists(filepath.Join(in.dataDir(), store.File)) {
+	if address == "" && !exists(filepath.Join(in.dataDir(), store.File)) && !exists(filepath.Join(in.dataDir(), store.PublicKeyFile)) {
 		return nil, usage(fmt.Errorf("%s holds no database; name the service's data folder with --data", in.dataDir()))
 	}
 	return store.Open(ctx, address, in.dataDir())
@@ -61,7 +61,8 @@ type restoreCommand struct {
 }
 
 func (restoreCommand) Help() string {
-	return "The config's database, SQLite or Postgres, must hold no runs, and no service may be running on it.\n\n" +
+	return "The config's database, SQLite or Postgres, must hold no runs or be damaged, and no service may be running on it. " +
+		"A damaged file is kept.\n\n" +
 		example("proofmill restore /backups/proofmill.db --data /var/lib/proofmill")
 }
 
@@ -73,16 +74,20 @@ func (c restoreCommand) Run(ctx context.Context) error {
 	if err := os.MkdirAll(c.dataDir(), 0o700); err != nil {
 		return usage(fmt.Errorf("make the data folder: %w", err))
 	}
-	db, err := store.Open(ctx, cfg.Database, c.dataDir())
+	restored, err := store.Restore(ctx, cfg.Database, c.dataDir(), c.File)
+	if restored.Damaged != "" {
+		fmt.Printf("The damaged database is kept in %s.\n", restored.Damaged)
+	}
 	if err != nil {
 		return err
 	}
-	defer db.Close()
-	runs, err := db.Restore(ctx, c.File)
-	if err == nil {
-		fmt.Printf("Restored %s and the signing key.\n", countRuns(runs))
+	s, err := c.open(ctx) // which writes the public key
+	if err != nil {
+		return err
 	}
-	return err
+	s.close()
+	fmt.Printf("Restored %s and the signing key.\n", countRuns(restored.Runs))
+	return nil
 }
 
 type migrateCommand struct{ installation }
@@ -108,7 +113,7 @@ func (c migrateCommand) Run(ctx context.Context) error {
 	if err := from.CheckUnused(ctx); err != nil {
 		return err
 	}
-	to, err := store.Open(ctx, cfg.Database, c.dataDir())
+	to, err := store.OpenEmpty(ctx, cfg.Database, c.dataDir())
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"proofmill/internal/sandbox"
+	"proofmill/internal/store"
 )
 
 // version is set by the Makefile.
@@ -96,12 +97,23 @@ func execute(args []string) int {
 	}
 	ending, ok := errors.AsType[exit](err)
 	if !ok {
-		ending = exit{exitFailed, err}
+		ending = exit{exitFailed, store.Explain(err, dataFlag(parsed))}
 	}
 	if ending.cause != nil {
 		fmt.Fprintln(os.Stderr, "proofmill:", ending.cause)
 	}
 	return ending.status
+}
+
+// dataFlag is the data folder of the command that ran.
+func dataFlag(parsed *kong.Context) string {
+	var in installation
+	for _, flag := range parsed.Flags() {
+		if flag.Name == "data" {
+			in.Data = flag.Target.String()
+		}
+	}
+	return in.dataDir()
 }
 
 func newParser(options ...kong.Option) *kong.Kong {

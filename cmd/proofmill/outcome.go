@@ -70,15 +70,25 @@ func (s *station) outcome(ctx context.Context, r run.Run) (outcome, error) {
 		return out, nil
 	}
 	out.Head, out.Branch, out.PublicKey = r.Published().Head, r.Branch, s.publicKeyPath()
-	out.Evidence = filepath.Join(s.flags.dataDir(), "evidence", out.Head+".json")
 	signed, err := s.store.File(ctx, r.ID, run.EvidenceFile(out.Head))
-	if err != nil {
-		return out, err
+	if err == nil {
+		out.Evidence, err = s.writeEvidence(out.Head+".json", signed)
 	}
-	if err := os.MkdirAll(filepath.Dir(out.Evidence), 0o700); err != nil {
-		return out, err
+	return out, err
+}
+
+// writeEvidence turns to a temporary folder where the data folder cannot take the file.
+func (s *station) writeEvidence(name string, signed []byte) (path string, err error) {
+	dir := filepath.Join(s.flags.dataDir(), "evidence")
+	path = filepath.Join(dir, name)
+	if holds(path, signed) || (os.MkdirAll(dir, 0o700) == nil && os.WriteFile(path, signed, 0o644) == nil) {
+		return path, nil
 	}
-	return out, os.WriteFile(out.Evidence, signed, 0o644)
+	if dir, err = os.MkdirTemp("", "proofmill-evidence-"); err != nil {
+		return "", err
+	}
+	path = filepath.Join(dir, name)
+	return path, os.WriteFile(path, signed, 0o644)
 }
 
 // describe words how a run stands, and what to do next.

@@ -86,7 +86,10 @@ func (c serveCommand) prepare(ctx context.Context, cfg operator.Config, log *slo
 	if s.station, err = c.openWith(ctx, cfg, log); err != nil {
 		return nil, err
 	}
-	if err = c.equip(ctx, s.station); err == nil {
+	if err = s.store.Verify(ctx); err == nil {
+		err = c.equip(ctx, s.station)
+	}
+	if err == nil {
 		err = c.route(ctx, s)
 	}
 	if err != nil {

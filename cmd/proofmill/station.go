@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -25,7 +26,7 @@ import (
 // The files that proofmill keeps in its data folder.
 const (
 	ownConfigFile = "config.yml"
-	publicKeyFile = "public-key.pem"
+	publicKeyFile = store.PublicKeyFile
 )
 
 // installation is the flags that say where proofmill keeps its things.
@@ -91,18 +92,31 @@ func (in installation) openWith(ctx context.Context, cfg operator.Config, log *s
 	}
 	seed := make([]byte, evidence.SeedSize)
 	_, _ = rand.Read(seed) // never fails
-	if seed, err = db.Setting(ctx, "signing-key", seed); err != nil {
+	if seed, err = db.Setting(ctx, store.SigningKey, seed); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	tools := &node.Tools{Store: db, Budget: cfg.Budget, Signer: evidence.NewSigner(seed), Folders: node.Folders(in.dataDir()), Version: buildVersion()}
 	tools.Site = render.Site{URL: cfg.PublicURL, Fingerprint: tools.Signer.Public().Fingerprint(), Cap: cfg.Budget.Run}
 	s := &station{Runner: runner.New(tools, cfg, local.Forge{}, log), flags: in, config: cfg, tools: tools, store: db, log: log}
-	if key := tools.Signer.Public().PEM(); !holds(s.publicKeyPath(), key) {
-		if err := os.WriteFile(s.publicKeyPath(), key, 0o644); err != nil {
-			return nil, errors.Join(err, db.Close())
-		}
+	if err := s.writePublicKey(); err != nil {
+		return nil, errors.Join(err, db.Close())
 	}
 	return s, nil
+}
+
+// writePublicKey keeps any other key that stood there, since evidence may have been signed with that one.
+func (s *station) writePublicKey() error {
+	key, path := s.tools.Signer.Public().PEM(), s.publicKeyPath()
+	if holds(path, key) || s.store.CheckWritable() != nil {
+		return nil
+	}
+	if former, _ := os.ReadFile(path); len(former) > 0 && !bytes.Equal(former, key) {
+		kept := fmt.Sprintf("%s.former-%.8s", path, run.Digest(former))
+		if err := os.WriteFile(kept, former, 0o644); err != nil {
+			return err
+		}
+	}
+	return os.WriteFile(path, key, 0o644)
 }
 
 func holds(path string, content []byte) bool {
@@ -110,12 +124,17 @@ func holds(path string, content []byte) bool {
 	return err == nil && string(have) == string(content)
 }
 
-func (s *station) publicKeyPath() string { return filepath.Join(s.flags.dataDir(), publicKeyFile) }
+func (s *station) publicKeyPath() string {
+	return filepath.Join(s.flags.dataDir(), publicKeyFile)
+}
 
 func (s *station) close() { _ = s.store.Close() } // all that matters was committed
 
 // equip checks the agents and the sandbox, and says which agent it found if the config names none.
 func (s *station) equip(ctx context.Context) (found string, err error) {
+	if err := s.store.CheckWritable(); err != nil {
+		return "", usage(err)
+	}
 	if s.tools.Agents, found, err = s.config.OpenAgents(); err != nil {
 		return "", usage(err)
 	}

@@ -93,7 +93,9 @@ func (s *station) sharedAccess(ctx context.Context) (signin.Options, error) {
 		return signin.Options{}, err
 	}
 	token, err := s.store.Setting(ctx, "operator-token", []byte(signin.NewSecret()))
-	return signin.Options{Secret: string(secret), Token: string(token), PublicURL: s.config.PublicURL, Providers: map[string]signin.Provider{}}, err
+	return signin.Options{
+		Secret: string(secret), Token: string(token), PublicURL: s.config.PublicURL, Providers: map[string]signin.Provider{}, Endings: s.store,
+	}, err
 }
 
 func (s *station) dashboard(access signin.Options, hub *live.Hub) http.Handler {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,13 @@ import (
 
 // Backup writes one moment of the store to a new SQLite file, which appears only once it is whole.
 func (s *Store) Backup(ctx context.Context, file string) (runs int, err error) {
+	if err := s.Verify(ctx); err != nil {
+		return 0, err
+	}
+	keyed, err := s.hasKey(ctx)
+	if err != nil || !keyed {
+		return 0, cmp.Or(err, errors.New("the database has never been used, so there is nothing to back up; check --data and --config"))
+	}
 	dir, err := os.MkdirTemp(filepath.Dir(file), ".proofmill-backup-")
 	if err != nil {
 		return 0, fmt.Errorf("write %s: %w", file, errors.Unwrap(err))
@@ -38,29 +46,76 @@ func (s *Store) leaveOneFile(ctx context.Context) error {
 	return err
 }
 
-// Restore fills a store that has no runs from a backup, by this version or an earlier one.
-func (s *Store) Restore(ctx context.Context, file string) (runs int, err error) {
+// Restored is what a restore did.
+type Restored struct {
+	Runs int
+	// Damaged is the folder in which a damaged database was kept, if there was one.
+	Damaged string
+}
+
+// Restore fills a database that has no runs, or is damaged, from a backup by this version or an earlier one.
+func Restore(ctx context.Context, address, dir, file string) (restored Restored, err error) {
 	// Opening a backup would bring its schema up to date, so a copy is opened.
-	dir, err := os.MkdirTemp(s.dir, "restore-")
+	scratch, err := os.MkdirTemp(dir, "restore-")
 	if err != nil {
-		return 0, err
+		return restored, err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	if err := copyFile(file, filepath.Join(dir, File)); err != nil {
-		return 0, err
-	}
-	backup, err := Open(ctx, "", dir)
+	defer func() { _ = os.RemoveAll(scratch) }()
+	backup, err := openBackup(ctx, file, scratch)
 	if err != nil {
-		return 0, fmt.Errorf("%s: %w", file, err)
+		return restored, err
 	}
 	defer backup.Close()
-	if verdict, err := one[string](ctx, backup.reader, `PRAGMA quick_check(1)`); err != nil || verdict != "ok" {
-		return 0, fmt.Errorf("%s is damaged; use another backup", file)
+	if address == "" && isDamaged(ctx, dir) {
+		if restored.Damaged, err = setAside(dir); err != nil {
+			return restored, err
+		}
 	}
-	if keyed, err := one[bool](ctx, backup.reader, `SELECT EXISTS (SELECT 1 FROM settings)`); err != nil || !keyed {
-		return 0, fmt.Errorf("%s holds no signing key; name a file that proofmill backup wrote", file)
+	target, err := OpenEmpty(ctx, address, dir)
+	if err != nil {
+		return restored, err
 	}
-	return backup.CopyTo(ctx, s)
+	defer target.Close()
+	restored.Runs, err = backup.CopyTo(ctx, target)
+	return restored, err
+}
+
+func isDamaged(ctx context.Context, dir string) bool {
+	s, err := Open(ctx, "", dir)
+	if err == nil {
+		err = errors.Join(s.Verify(ctx), s.Close())
+	}
+	_, damaged := errors.AsType[*DamageError](err)
+	return damaged
+}
+
+func openBackup(ctx context.Context, file, scratch string) (*Store, error) {
+	if err := copyDatabase(file, scratch); err != nil {
+		return nil, err
+	}
+	backup, err := OpenEmpty(ctx, "", scratch)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	keyed, err := backup.hasKey(ctx)
+	switch {
+	case err != nil || backup.Verify(ctx) != nil:
+		err = fmt.Errorf("%s is damaged; use another backup", file)
+	case !keyed:
+		err = fmt.Errorf("%s holds no signing key; name a file that proofmill backup wrote", file)
+	default:
+		return backup, nil
+	}
+	return nil, errors.Join(err, backup.Close())
+}
+
+// copyDatabase takes along the log, which holds the latest changes of a database that was not closed.
+func copyDatabase(file, dir string) error {
+	err := copyFile(file, filepath.Join(dir, File))
+	if err == nil && exists(file+"-wal") {
+		err = copyFile(file+"-wal", filepath.Join(dir, File+"-wal"))
+	}
+	return err
 }
 
 func copyFile(from, to string) error {

@@ -8,8 +8,10 @@ import (
 	"strings"
 )
 
+var errInUse = errors.New("another proofmill process has the database open; stop it first")
+
 // tables hold all that must be kept. River's hold only wake-ups.
-var tables = []string{"settings", "runs", "files", "events", "tasks", "spend", "results"}
+var tables = []string{"settings", "runs", "files", "events", "tasks", "spend", "results", "ended_sessions", "verdicts"}
 
 // afterCopy frees every lease. The original may go on to make the writes that
 // are still owed, so each is marked as tried, and is looked for before it is made.
@@ -44,9 +46,12 @@ func (s *Store) CopyTo(ctx context.Context, to *Store) (runs int, err error) {
 
 // CheckUnused fails while another process has the database open.
 func (s *Store) CheckUnused(ctx context.Context) error {
+	if err := s.CheckWritable(); err != nil {
+		return err
+	}
 	alone, err := s.alone(ctx)
 	if err == nil && !alone {
-		return errors.New("another proofmill process has the database open; stop it first")
+		return errInUse
 	}
 	return err
 }

@@ -46,7 +46,7 @@ func (s *Store) Measure(ctx context.Context) (m Measures, err error) {
 	}
 	var counting error
 	m.Runs, counting = s.countRuns(ctx)
-	m.Spent, err = s.sum(ctx, `TRUE`)
+	m.Spent, err = sumSpend(ctx, s.reader, `TRUE`)
 	return m, errors.Join(counting, err)
 }
 

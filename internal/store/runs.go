@@ -138,10 +138,13 @@ func writeRun(ctx context.Context, tx *sql.Tx, r run.Run) error {
 	}
 	builder := r.Agents()[envelope.Builder]
 	_, err = tx.ExecContext(ctx, `UPDATE runs SET repo_name = $2, pull = $3, head = $4, change_name = $5, title = $6, state = $7,
-		waiting = $8, pipeline = $9, model = $10, refusals = $11, merged = $12, usd = $13, updated_at = $14, due_at = $15, queued = $16 WHERE id = $1`,
+		waiting = $8, pipeline = $9, model = $10, refusals = $11, merged = $12, updated_at = $13, due_at = $14, queued = $15 WHERE id = $1`,
 		r.ID, asText(r.Repo.Name), pull, head, brief.Slug(r.Brief.Change), asText(r.Brief.Title), r.State,
-		r.Waiting, asText(r.PipelineName()), cmp.Or(builder.Model, builder.Kind), strings.Join(r.Refusals(), ","), merged, r.Spent.USD,
+		r.Waiting, asText(r.PipelineName()), cmp.Or(builder.Model, builder.Kind), strings.Join(r.Refusals(), ","), merged,
 		r.Updated.UnixMilli(), sql.NullInt64{Int64: r.Due.UnixMilli(), Valid: !r.Due.IsZero()}, queued)
+	if err == nil && head != "" {
+		_, err = tx.ExecContext(ctx, `INSERT INTO verdicts (repo, head, run) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, r.RepoKey(), head, r.ID)
+	}
 	if err != nil {
 		return err
 	}
@@ -156,7 +159,10 @@ func readRun(ctx context.Context, db querier, id string) (r run.Run, err error) 
 	if err == nil {
 		err = json.Unmarshal(record, &r)
 	}
-	return r, err
+	if err != nil {
+		return r, err
+	}
+	return withSpending(ctx, db, r)
 }
 
 // Run reads a run.
@@ -184,6 +190,20 @@ func (s *Store) RunAt(ctx context.Context, repoKey string, number int) (run.Run,
 // RunOfHead returns the run that last published a commit.
 func (s *Store) RunOfHead(ctx context.Context, repoKey, head string) (run.Run, error) {
 	return s.latest(ctx, `repo = $1 AND head = $2 AND head <> ''`, repoKey, head)
+}
+
+// RunThatJudged returns the latest run whose gates reported on a commit, in any of its rounds.
+func (s *Store) RunThatJudged(ctx context.Context, repoKey, head string) (run.Run, error) {
+	return s.latest(ctx, `id IN (SELECT run FROM verdicts WHERE repo = $1 AND head = $2)`, repoKey, asText(head))
+}
+
+// PullsAtWork lists the pull requests of a repository's runs that have not been settled.
+func (s *Store) PullsAtWork(ctx context.Context, repoKey string) ([]int, error) {
+	rows, err := s.reader.QueryContext(ctx, `SELECT pull FROM runs WHERE repo = $1 AND pull > 0 AND state IN ($2, $3)`, repoKey, run.Running, run.Waiting)
+	if err != nil {
+		return nil, failure(err)
+	}
+	return all(rows, func(number *int) []any { return []any{number} })
 }
 
 // RunOfChange returns a brief's merged run, or else its latest.

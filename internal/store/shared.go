@@ -49,6 +49,9 @@ func (s *Store) Setting(ctx context.Context, name string, proposed []byte) ([]by
 	if content, err := one[[]byte](ctx, s.reader, read, name); !errors.Is(err, ErrNotFound) {
 		return content, err
 	}
+	if err := s.CheckWritable(); err != nil {
+		return nil, err
+	}
 	if _, err := s.writer.ExecContext(ctx, `INSERT INTO settings (name, content) VALUES ($1, $2) ON CONFLICT (name) DO NOTHING`, name, proposed); err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -38,21 +39,48 @@ type Store struct {
 	pool           *pgxpool.Pool
 	dir            string
 	users          *flock.Flock
-	claiming       sync.Mutex
-	jobs           atomic.Pointer[river.Client[*sql.Tx]]
-	intake         intake
+	// scratch is the folder of the copy that a read-only store reads, if it needs one.
+	readOnly bool
+	scratch  string
+	claiming sync.Mutex
+	jobs     atomic.Pointer[river.Client[*sql.Tx]]
+	intake   intake
 	// Changed, if set before use, hears of each run whose record or trace grew.
 	Changed func(runID string)
 }
 
 // Open opens Postgres at address, or else SQLite in dir, and brings its schema up to date.
+// Where dir has been used and the database is not the one that it was used with, the error is a *DamageError.
 func Open(ctx context.Context, address, dir string) (*Store, error) {
-	s := &Store{dir: dir, Changed: func(string) {}}
-	connect := s.connectSQLite
-	if address != "" {
-		connect = func() error { return s.connectPostgres(ctx, address) }
+	used := wasUsed(dir)
+	if used && address == "" {
+		// Before SQLite sees it, which would discard the log of an empty database.
+		if err := checkFile(dir); err != nil {
+			return nil, err
+		}
 	}
-	if err := connect(); err != nil {
+	s, err := OpenEmpty(ctx, address, dir)
+	if err != nil {
+		return nil, Explain(err, dir)
+	}
+	if err := s.checkOpened(ctx, used); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// OpenEmpty is Open for a database that is about to be filled, and so may hold nothing.
+func OpenEmpty(ctx context.Context, address, dir string) (s *Store, err error) {
+	s = &Store{dir: dir, Changed: func(string) {}}
+	switch {
+	case address != "":
+		err = s.connectPostgres(ctx, address)
+	case isReadOnly(dir):
+		return openReadOnly(ctx, dir)
+	default:
+		err = s.connectSQLite()
+	}
+	if err != nil {
 		return nil, fmt.Errorf("open the database: %w", err)
 	}
 	if err := s.exclusively(ctx, s.migrate); err != nil {
@@ -62,7 +90,10 @@ func Open(ctx context.Context, address, dir string) (*Store, error) {
 }
 
 // Ping reports whether the database answers.
-func (s *Store) Ping(ctx context.Context) error { return s.writer.PingContext(ctx) }
+func (s *Store) Ping(ctx context.Context) error {
+	_, err := s.hasKey(ctx)
+	return err
+}
 
 // Close closes the database.
 func (s *Store) Close() error {
@@ -71,10 +102,16 @@ func (s *Store) Close() error {
 		s.pool.Close()
 		return err
 	}
+	if s.readOnly {
+		return errors.Join(err, os.RemoveAll(s.scratch))
+	}
 	return errors.Join(err, s.users.Unlock())
 }
 
 func (s *Store) transact(ctx context.Context, work func(*sql.Tx) error) error {
+	if err := s.CheckWritable(); err != nil {
+		return err
+	}
 	tx, err := s.writer.BeginTx(ctx, nil)
 	if err != nil {
 		return failure(err)

@@ -3,9 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"time"
-
-	"proofmill/internal/record/run"
 )
 
 // Event is one entry of a run's trace.
@@ -67,36 +64,4 @@ func (s *Store) Events(ctx context.Context, runID string, after int64, limit int
 		return nil, err
 	}
 	return all(rows, func(e *Event) []any { return []any{&e.Seq, &e.Step, &e.At, &e.Kind, &e.Text} })
-}
-
-// Charge records what an agent used. It asks for no lease: the money is spent either way.
-func (s *Store) Charge(ctx context.Context, r run.Run, spent run.Spend) error {
-	_, err := s.writer.ExecContext(ctx, `INSERT INTO spend (run, repo, issue, at, millis, tokens, usd, attempts) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
-		r.ID, r.RepoKey(), r.Issue, now(), spent.Time.Milliseconds(), spent.Tokens, spent.USD, spent.Attempts)
-	return err
-}
-
-// Totals is what was used by a run, by all runs of its issue, and in its repository in the last 24 hours.
-type Totals struct{ Run, Issue, Day run.Spend }
-
-// Spent adds up the charges.
-func (s *Store) Spent(ctx context.Context, r run.Run) (totals Totals, err error) {
-	if totals.Run, err = s.sum(ctx, `run = $1`, r.ID); err != nil {
-		return totals, err
-	}
-	if totals.Issue = totals.Run; r.Issue > 0 {
-		if totals.Issue, err = s.sum(ctx, `repo = $1 AND issue = $2`, r.RepoKey(), r.Issue); err != nil {
-			return totals, err
-		}
-	}
-	totals.Day, err = s.sum(ctx, `repo = $1 AND at > $2`, r.RepoKey(), now()-(24*time.Hour).Milliseconds())
-	return totals, err
-}
-
-func (s *Store) sum(ctx context.Context, where string, args ...any) (total run.Spend, err error) {
-	var millis int64
-	err = s.reader.QueryRowContext(ctx, `SELECT coalesce(sum(millis), 0), coalesce(sum(tokens), 0), coalesce(sum(usd), 0), coalesce(sum(attempts), 0)
-		FROM spend WHERE `+where, args...).Scan(&millis, &total.Tokens, &total.USD, &total.Attempts)
-	total.Time = time.Duration(millis) * time.Millisecond
-	return total, failure(err)
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -67,18 +68,23 @@ var ofUpkeep = []behaviour{
 		b.equal("runs backed up", must(b.Backup(ctx, file)), 2)
 		b.equal("files beside it", len(must(os.ReadDir(filepath.Dir(file)))), 1)
 		b.equal("its mode", must(os.Stat(file)).Mode(), os.FileMode(0o600))
-		b.equal("runs restored", must(restored.Restore(ctx, file)), 2)
+		b.ok(restored.Close())
+		harness.Until(b.T, "it restores", func() bool { return errorOf(restored.restore(file)) == nil })
+		harness.Until(b.T, "it refuses to again", func() bool {
+			return strings.Contains(fmt.Sprint(errorOf(restored.restore(file))), "already holds runs")
+		})
+		restored.Store = restored.open(restored.address, restored.dir)
 		for _, statement := range slices.Repeat(afterCopy, 2) { // into the backup, and out of it
 			must(b.writer.Exec(statement))
 		}
 		b.equal("the rows", restored.dump(), b.dump())
 		b.equal("the run that was leased", must(restored.ClaimRun(ctx, Limits{PerRepository: 1}, time.Hour)).Run, "active")
 		b.equal("the owed write was tried", must(restored.claim(Outbox)).Claims > 1, true)
-		b.says(errorOf(restored.Restore(ctx, file)), "already holds runs")
 	}},
 	{"a backup is one moment, whatever is written meanwhile", func(b bench) {
 		ctx, dir := b.Context(), b.TempDir()
 		b.create(newRun("r", 1, 1), nil)
+		must(b.Setting(ctx, SigningKey, []byte("key")))
 		atOnce(2, func(writer int) {
 			for i := 0; i < 100 && writer == 1; i++ {
 				must(b.Change(ctx, editing("r", func(r *run.Run) { r.Endings++ }, Effects{Writes: []Task{task(fmt.Sprint(i), "t", "x")}})))
@@ -97,17 +103,47 @@ var ofUpkeep = []behaviour{
 		whole := must(os.ReadFile(filepath.Join(dir, "whole")))
 		for name, content := range map[string][]byte{"empty": nil, "text": []byte("not a database"), "cut": whole[:len(whole)/2]} {
 			b.ok(os.WriteFile(filepath.Join(dir, name), content, 0o600))
-			b.says(errorOf(b.Restore(ctx, filepath.Join(dir, name))), name)
+			b.says(errorOf(b.restore(filepath.Join(dir, name))), name)
 		}
+		b.says(errorOf(b.restore(filepath.Join(dir, "whole"))), "stop it first")
+		b.ok(b.Close())
+		harness.Until(b.T, "it restores", func() bool { return errorOf(b.restore(filepath.Join(dir, "whole"))) == nil })
+	}},
+	{"a run, the list and the charts count money that no step reported", func(b bench) {
+		ctx, r := b.Context(), newRun("r", 1, 1)
+		b.create(r, nil)
+		b.ok(b.Charge(ctx, r, run.Spend{USD: 2, Attempts: 1}))
+		b.ok(b.Charge(ctx, r, run.Spend{USD: 0.75}))
+		must(b.Change(ctx, editing("r", func(r *run.Run) { r.Spent = run.Spend{USD: 2, Attempts: 1} }, Effects{})))
+		all := Filter{Repos: []string{r.RepoKey()}}
+		totals := []float64{must(b.Store.Run(ctx, "r")).Spent.USD, must(b.List(ctx, all, 0, 1))[0].USD, must(b.Cohorts(ctx, all))[0].USD}
+		b.equal("totals", fmt.Sprint(totals), "[2.75 2.75 2.75]")
+	}},
+	{"a file in parts comes out whole, and leaves none of a longer one", func(b bench) {
+		ctx, path := b.Context(), filepath.Join(b.TempDir(), "file")
+		b.create(newRun("r", 1, 1), nil)
+		for _, size := range []int{3*partSize + 5, partSize, 0} {
+			content, change := strings.Repeat("0123456", size)[:size], editing("r", func(*run.Run) {}, Effects{})
+			b.ok(os.WriteFile(path, []byte(content), 0o600))
+			change.LargeFiles = map[string]string{"pack": path}
+			must(b.Change(ctx, change))
+			b.equal("it is whole", string(must(io.ReadAll(must(b.OpenFile(ctx, "r", "pack"))))) == content, true)
+		}
+	}},
+	{"a session that one process ended is ended for another", func(b bench) {
+		b.ok(b.EndSession(b.Context(), "one", time.Now().Add(time.Hour)))
+		b.ok(b.EndSession(b.Context(), "two", time.Now().Add(time.Hour)))
 		other := b.open(b.address, b.dir)
-		b.says(errorOf(b.Restore(ctx, filepath.Join(dir, "whole"))), "stop it first")
-		b.ok(other.Close())
-		harness.Until(b.T, "it restores", func() bool { return errorOf(b.Restore(ctx, filepath.Join(dir, "whole"))) == nil })
+		b.equal("ended", fmt.Sprint(must(other.SessionEnded(b.Context(), "one")), must(other.SessionEnded(b.Context(), "three"))), "true false")
 	}},
 	{"a copy leaves out no table", func(b bench) {
 		rows := must(b.open("", b.TempDir()).reader.Query(`SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('goose_db_version', 'sqlite_sequence') ORDER BY name`))
 		b.equal("tables", fmt.Sprint(must(all(rows, func(name *string) []any { return []any{name} })), rows.Err()), fmt.Sprint(slices.Sorted(slices.Values(tables)), nil))
 	}},
+}
+
+func (b bench) restore(file string) (Restored, error) {
+	return Restore(b.Context(), b.address, b.dir, file)
 }
 
 func (b bench) says(err error, text string) {

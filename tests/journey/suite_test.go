@@ -10,5 +10,5 @@ var onEveryForge = slices.Concat(journeys, approvals, turns, followUps, reposito
 func TestOnGitHub(t *testing.T) { playOnSimulator(t, onEveryForge) }
 
 func TestOnlyOnGitHub(t *testing.T) {
-	playOnSimulator(t, slices.Concat(onlyOnGitHub, publishing, secrets))
+	playOnSimulator(t, slices.Concat(onlyOnGitHub, publishing, secrets, sessions))
 }

@@ -180,7 +180,10 @@ func (in Installation) checkDatabase(ctx context.Context) Check {
 	}
 	db, err := store.Open(ctx, in.Config.Database, in.DataDir)
 	if err == nil {
-		err = errors.Join(db.Ping(ctx), db.Close())
+		err = errors.Join(db.CheckWritable(), db.Verify(ctx), db.Close())
+	}
+	if damage, ok := errors.AsType[*store.DamageError](err); ok {
+		return Check{Name: "database", Status: Failed, Detail: damage.Cause, Remedy: damage.Remedy()}
 	}
 	if err != nil {
 		return failed("database", err, remedy)

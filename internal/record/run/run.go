@@ -203,6 +203,16 @@ func (s Spend) Plus(more Spend) Spend {
 	return Spend{s.Time + more.Time, s.Tokens + more.Tokens, s.USD + more.USD, s.Attempts + more.Attempts}
 }
 
+// SpentOutsideSteps is the money and the tokens of the steps that were cut short.
+func (p Progress) SpentOutsideSteps() Spend {
+	rest := Spend{Tokens: p.Spent.Tokens, USD: p.Spent.USD}
+	for _, step := range p.Steps {
+		rest.Tokens -= step.Spent.Tokens
+		rest.USD = max(0, rest.USD-step.Spent.USD)
+	}
+	return rest
+}
+
 // RepoKey names a repository among all forges.
 func RepoKey(forgeName string, repo forge.Repo) string {
 	return fmt.Sprintf("%s-%d", forgeName, repo.ID)

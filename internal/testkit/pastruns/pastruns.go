@@ -66,6 +66,7 @@ func Add(t testing.TB, db *store.Store, s Spec) {
 	files := s.settle(&r)
 	_, err = db.Create(t.Context(), r, store.Change{Files: files, Decide: func(r run.Run) (run.Run, store.Effects, error) { return r, store.Effects{}, nil }})
 	harness.Must(t, err)
+	harness.Must(t, db.Charge(t.Context(), r, r.Spent))
 }
 
 // walk takes the steps up to the node at which a run in this state stands.

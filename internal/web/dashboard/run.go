@@ -69,7 +69,7 @@ func (d *Dashboard) bars(v *visit) (bars []bar, err error) {
 		}
 		for _, first := range events {
 			bars = append(bars, bar{Index: len(bars), Step: run.Step{
-				Node: first.Text, Started: time.UnixMilli(first.At), Ended: v.run.Updated, Failed: true, Summary: "It did not finish.",
+				Node: first.Text, Started: time.UnixMilli(first.At), Ended: v.run.Updated, Failed: true, Summary: "It did not finish.", Spent: v.run.SpentOutsideSteps(),
 			}})
 		}
 	case run.Running:

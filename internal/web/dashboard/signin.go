@@ -41,6 +41,8 @@ func (d *Dashboard) following(leg func(http.ResponseWriter, *http.Request, strin
 }
 
 func (d *Dashboard) signOut(v *visit) error {
-	d.Door.SignOut(v.w)
+	if err := d.Door.SignOut(v.w, v.Request); err != nil {
+		return err
+	}
 	return v.redirect("/signin")
 }

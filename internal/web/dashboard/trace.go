@@ -80,6 +80,9 @@ func (d *Dashboard) stream(v *visit) error {
 		case <-v.Context().Done():
 			return nil
 		}
+		if _, err := d.Door.Viewer(v.Request); err != nil { // signed out meanwhile
+			return nil
+		}
 	}
 	return nil // the browser connects again, and goes on from its last event
 }

@@ -47,6 +47,8 @@ type Options struct {
 	PublicURL string
 	// Providers are by the forge's name.
 	Providers map[string]Provider
+	// Endings, if nil, are remembered by this process alone.
+	Endings Endings
 }
 
 // Door lets people in. It is safe for concurrent use.
@@ -61,6 +63,9 @@ type Door struct {
 
 // New makes no network call.
 func New(options Options) *Door {
+	if options.Endings == nil {
+		options.Endings = &ownEndings{}
+	}
 	derive := func(purpose string) []byte {
 		sum := sha256.Sum256([]byte(purpose + "\x00" + options.Secret))
 		return sum[:]
@@ -106,7 +111,13 @@ func (d *Door) Viewer(r *http.Request) (Viewer, error) {
 		return operator, nil
 	}
 	session, token, err := d.read(r, d.cookie)
-	return Viewer{User: session.User, Forge: session.Forge, token: token}, err
+	if err == nil {
+		err = d.checkNotEnded(r.Context(), session)
+	}
+	if err != nil {
+		return Viewer{}, err
+	}
+	return Viewer{User: session.User, Forge: session.Forge, token: token}, nil
 }
 
 func (d *Door) isOperator(token string) bool {
@@ -120,9 +131,6 @@ func (d *Door) AdmitOperator(w http.ResponseWriter, r *http.Request, token strin
 	}
 	return d.write(w, r, d.cookie, d.claims(claims{User: operator.User}, "", time.Now().Add(sessionLength)))
 }
-
-// SignOut has the browser drop its session.
-func (d *Door) SignOut(w http.ResponseWriter) { drop(w, d.cookie) }
 
 func drop(w http.ResponseWriter, name string) {
 	http.SetCookie(w, &http.Cookie{Name: name, Path: "/", MaxAge: -1, HttpOnly: true})

@@ -1,0 +1,124 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+const (
+	// SigningKey is the setting that every installation has from its first start.
+	SigningKey = "signing-key"
+	// PublicKeyFile, in the data folder, is that key's public half.
+	PublicKeyFile = "public-key.pem"
+	// checkedWhole is the size up to which every start reads all of an SQLite database.
+	checkedWhole = 16 << 20
+)
+
+// DamageError is a data folder whose database is lost or corrupt.
+type DamageError struct{ Dir, Cause string }
+
+// Remedy says how to go on.
+func (e *DamageError) Remedy() string {
+	return fmt.Sprintf("restore the latest backup with: proofmill restore BACKUP --data %s (a damaged file is kept); "+
+		"with no backup, move that folder away to start again, with a new signing key and no runs", e.Dir)
+}
+
+func (e *DamageError) Error() string {
+	return fmt.Sprintf("the database of %s is lost or damaged: %s; %s", e.Dir, e.Cause, e.Remedy())
+}
+
+// Explain turns SQLite's word that a file is corrupt into a *DamageError, and leaves any other error as it is.
+func Explain(err error, dir string) error {
+	cause, ok := errors.AsType[*sqlite.Error](err)
+	if ok && slices.Contains([]int{sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}, cause.Code()&0xff) {
+		return &DamageError{dir, File + " is corrupt (" + cause.Error() + ")"}
+	}
+	return err
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// wasUsed goes by what a folder gets only after its database has a signing key.
+func wasUsed(dir string) bool {
+	return slices.ContainsFunc([]string{PublicKeyFile, "evidence", "repositories"}, func(name string) bool { return exists(filepath.Join(dir, name)) })
+}
+
+func checkFile(dir string) error {
+	info, err := os.Stat(filepath.Join(dir, File))
+	switch {
+	case errors.Is(err, os.ErrNotExist):
+		return &DamageError{dir, File + " is missing, though the folder has been used (if that was with Postgres, give its --config)"}
+	case err == nil && info.Size() == 0:
+		return &DamageError{dir, File + " is empty, though the folder has been used"}
+	}
+	return err
+}
+
+func (s *Store) hasKey(ctx context.Context) (bool, error) {
+	return one[bool](ctx, s.reader, `SELECT EXISTS (SELECT 1 FROM settings WHERE name = $1)`, SigningKey)
+}
+
+func (s *Store) checkOpened(ctx context.Context, used bool) error {
+	keyed, err := s.hasKey(ctx)
+	switch {
+	case err != nil:
+		return Explain(err, s.dir)
+	case used && !keyed && s.pool != nil:
+		return &DamageError{s.dir, "Postgres holds no signing key, though the folder has been used (if that was with SQLite, run proofmill migrate)"}
+	case used && !keyed:
+		return &DamageError{s.dir, File + " holds no signing key, though the folder has been used"}
+	}
+	info, err := os.Stat(filepath.Join(s.dir, File))
+	if err != nil || info.Size() > checkedWhole {
+		return nil
+	}
+	return s.Verify(ctx)
+}
+
+// Verify reads all of an SQLite database for damage. Postgres looks after its own files.
+func (s *Store) Verify(ctx context.Context) error {
+	if s.pool != nil {
+		return nil
+	}
+	verdict, err := one[string](ctx, s.reader, `PRAGMA quick_check(1)`)
+	if err == nil && verdict != "ok" {
+		return &DamageError{s.dir, fmt.Sprintf("%s is corrupt (%q)", File, verdict)}
+	}
+	return Explain(err, s.dir)
+}
+
+// setAside moves an SQLite database into a new folder beside it, and returns that; nothing if there was no file.
+func setAside(dir string) (kept string, err error) {
+	users := flock.New(filepath.Join(dir, File+".users"))
+	alone, err := users.TryLock()
+	if err != nil || !alone {
+		return "", errors.Join(err, errInUse)
+	}
+	defer func() { _ = users.Unlock() }()
+	for _, name := range []string{File + "-wal", File + "-shm", File} {
+		if !exists(filepath.Join(dir, name)) {
+			continue
+		}
+		if kept == "" {
+			if kept, err = os.MkdirTemp(dir, "damaged-"+time.Now().UTC().Format("2006-01-02-")); err != nil {
+				return "", err
+			}
+		}
+		if err := os.Rename(filepath.Join(dir, name), filepath.Join(kept, name)); err != nil {
+			return "", err
+		}
+	}
+	return kept, nil
+}
