@@ -7,7 +7,6 @@ package agent
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -16,11 +15,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/tidwall/gjson"
 
 	"proofmill/internal/agent/proxy"
-	"proofmill/internal/text/redact"
 )
 
 // kind is how one sort of agent is driven.
@@ -30,7 +29,9 @@ type kind struct {
 	install   string
 	// masks are entries of the checkout that it would obey, whatever it is told.
 	masks []string
-	args  func(*turn) []string
+	// choosesByEnv says that a repository's variables could sway which model it takes by default.
+	choosesByEnv bool
+	args         func(*turn) []string
 	// configure returns files for the turn's folder, and variables.
 	configure func(t *turn, modelURL string) (files map[string]string, env []string)
 	// read takes one JSON line of output. Without it, output is a log and the envelope a file.
@@ -50,7 +51,8 @@ type Agent struct {
 	kind     kind
 	argv     []string
 	provider *proxy.Provider // nil for a command that needs no model
-	redactor *redact.Redactor
+	// defaultModel is the CLI's own choice, once it has been asked.
+	defaultModel atomic.Pointer[string]
 }
 
 // Description is what evidence records of an agent.
@@ -78,7 +80,6 @@ func New(name string, cfg Config) (*Agent, error) {
 	if err != nil {
 		return nil, fmt.Errorf("agents.%s: %w", name, err)
 	}
-	a.redactor = redact.New(a.Secrets()...)
 	return a, nil
 }
 
@@ -128,28 +129,11 @@ func (a *Agent) Describe() Description {
 
 // Secrets lists the values that must not be shown.
 func (a *Agent) Secrets() []string {
-	if a.provider == nil || a.provider.Key == "" {
-		return nil
-	}
-	return []string{a.provider.Key}
-}
-
-// Ping makes one tiny model call. An agent with no provider has nothing to try.
-func (a *Agent) Ping(ctx context.Context) error {
 	if a.provider == nil {
 		return nil
 	}
-	p, model := providers[a.cfg.Provider], a.cfg.Model
-	if model == "" || a.cfg.Kind == "claude" && slices.Contains(claudeAliases, model) {
-		model = p.model
-	}
-	return a.explain(a.provider.Ask(ctx, p.endpoint, fmt.Appendf(nil, p.ping, quote(model))))
+	return a.provider.Credentials().Secrets
 }
 
-// explain adds the remedy to a refused key.
-func (a *Agent) explain(err error) error {
-	if errors.Is(err, ErrUnauthorized) {
-		return fmt.Errorf("%w of agent %q; the operator must put a valid one in %s and restart", err, a.name, a.cfg.keySource())
-	}
-	return err
-}
+// Install says how to get the agent's current program.
+func (a *Agent) Install() string { return a.kind.install }

@@ -53,6 +53,7 @@ const (
 	EventResult  = "result"
 	EventUsage   = "usage"
 	EventRefused = "refused"
+	EventWarning = "warning"
 	EventLog     = "log"
 )
 
@@ -64,9 +65,6 @@ type Event struct {
 	Usage Usage
 }
 
-// ErrUnauthorized means that the provider answered 401.
-var ErrUnauthorized = proxy.ErrUnauthorized
-
 // BusyError is a rate limit, overload or outage that outlasted a few short retries.
 type BusyError = proxy.BusyError
 
@@ -74,6 +72,8 @@ type BusyError = proxy.BusyError
 type LimitError struct {
 	// What is time, tokens, money, memory, processes, disk or output.
 	What string
+	// Unpriced explains a limit on money that a model of unknown price helped to reach.
+	Unpriced string
 }
 
 func (e *LimitError) Error() string { return "the agent reached its limit on " + e.What }

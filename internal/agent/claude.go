@@ -18,9 +18,6 @@ var claude = kind{
 	transcript: "projects/*/%s.jsonl",
 }
 
-// claudeAliases are model names that only the CLI understands.
-var claudeAliases = []string{"default", "sonnet", "opus", "haiku", "opusplan"}
-
 const claudeTools = "Bash,Read,Edit,Write"
 
 func claudeArgs(t *turn) []string {

@@ -26,9 +26,13 @@ func eachCLI(t *testing.T, test func(t *testing.T, start func(modelScript) *agen
 	for _, cfg := range []agent.Config{
 		{Kind: "claude"}, {Kind: "codex"}, {Kind: "pi"}, {Kind: "claude", Model: "local"}, {Kind: "codex", Model: "local"},
 		{Kind: "pi", Provider: "openai"}, {Kind: "pi", Provider: "openai-chat", Model: "local"},
+		{Kind: "pi", Provider: "openai-chat"},
 	} {
 		t.Run(strings.Join(strings.Fields(cfg.Kind+" "+cfg.Provider+" "+cfg.Model), "-"), func(t *testing.T) {
 			cfg.Command = []string{testenv.Agent(t, cfg.Kind)}
+			if cfg.Kind == "pi" { // it needs a newer Node than the one on PATH may be
+				cfg.Command = slices.Insert(cfg.Command, 0, testenv.Agent(t, "node"))
+			}
 			test(t, func(script modelScript) *agent.Agent {
 				server := httptest.NewServer(model.Handler(realKey, script))
 				t.Cleanup(server.Close)
@@ -182,6 +186,9 @@ func TestCLIIsStoppedByItsBudgetAndByTheProvider(t *testing.T) {
 		if _, err := run(model.Fail(http.StatusUnauthorized, "")); !errors.Is(err, agent.ErrUnauthorized) {
 			t.Errorf("401: %v", err)
 		}
+		if _, err := run(model.OutOfCredit()); !errors.Is(err, agent.ErrNoCredit) {
+			t.Errorf("out of credit: %v", err)
+		}
 		_, err = run(model.Fail(http.StatusBadRequest, ""))
 		if exit, ok := errors.AsType[*agent.ExitError](err); !ok || !strings.Contains(exit.Output, "scripted status 400") {
 			t.Errorf("400: %v", err)
@@ -207,4 +214,31 @@ func TestSessionThatTheCLIRejectsStartsAfresh(t *testing.T) {
 			t.Errorf("prompts %q, error %v", got, err)
 		}
 	})
+}
+
+func TestCLIsOwnDefaultModelIsTriedAndPriced(t *testing.T) {
+	eachCLI(t, func(t *testing.T, start func(modelScript) *agent.Agent) {
+		a, box := start(shellThenFinish("true")), newBox(t, sandbox.Config{})
+		trial, err := a.Try(t.Context(), box)
+		if named := a.Describe().Model; err != nil || trial.Model == "" || (trial.Unpriced == "") != (named == "") {
+			t.Errorf("trial %+v, error %v", trial, err)
+		}
+		t.Log(trial.Model)
+		// A repository's tests may need such variables. They must not lead the CLI to another provider.
+		env := []string{"AWS_ACCESS_KEY_ID=test", "AWS_SECRET_ACCESS_KEY=test", "ANTHROPIC_API_KEY=test", "OPENAI_API_KEY=test"}
+		reply, err := a.Run(t.Context(), box, agent.Call{Prompt: "task", Schema: []byte(schema), Env: env})
+		if err != nil || string(reply.Envelope) != `{"summary":"task"}` {
+			t.Errorf("envelope %s, error %v", reply.Envelope, err)
+		}
+	})
+}
+
+func TestRetiredModelStopsTheCLIWithThatReason(t *testing.T) {
+	server := httptest.NewServer(model.Handler(realKey, shellThenFinish("true")))
+	defer server.Close()
+	a := newAgent(t, agent.Config{Kind: "codex", Command: []string{testenv.Agent(t, "codex")}, Model: model.Retired, BaseURL: server.URL})
+	_, err := a.Run(t.Context(), newBox(t, sandbox.Config{}), agent.Call{Prompt: "task", Schema: []byte(schema)})
+	if !errors.Is(err, agent.ErrNoModel) {
+		t.Errorf("error = %v", err)
+	}
 }

@@ -67,12 +67,17 @@ func TestSandboxLimitsStopTheAgent(t *testing.T) {
 // spender calls the scripted model for ever, and reports no cost.
 func spender(t *testing.T, step model.Step) *agent.Agent {
 	t.Helper()
+	return spenderAt(t, step, &agent.Prices{Input: 1000})
+}
+
+func spenderAt(t *testing.T, step model.Step, prices *agent.Prices) *agent.Agent {
+	t.Helper()
 	testenv.Need(t, "curl")
 	server := httptest.NewServer(model.Handler(realKey, func(model.Conversation) model.Step { return step }))
 	t.Cleanup(server.Close)
 	cfg := scripted(t, `echo $PROOFMILL_MODEL_TOKEN; curl -s --noproxy '' $PROOFMILL_MODEL_URL
-		while :; do curl -so /dev/null -H "x-api-key: $PROOFMILL_MODEL_TOKEN" -d '{}' $PROOFMILL_MODEL_URL/v1/messages; done`)
-	cfg.Provider, cfg.BaseURL, cfg.Prices = "anthropic", server.URL, &agent.Prices{Input: 1000}
+		while :; do curl -so /dev/null -H "x-api-key: $PROOFMILL_MODEL_TOKEN" -d '{"model":"novel"}' $PROOFMILL_MODEL_URL/v1/messages; done`)
+	cfg.Provider, cfg.BaseURL, cfg.Prices = "anthropic", server.URL, prices
 	return newAgent(t, cfg)
 }
 
@@ -101,8 +106,21 @@ func TestProviderFailureEndsAnAgentThatWouldGoOn(t *testing.T) {
 	if !errors.Is(err, agent.ErrUnauthorized) {
 		t.Errorf("401: %v", err)
 	}
+	_, err = spender(t, model.OutOfCredit()).Run(t.Context(), box, agent.Call{})
+	if !errors.Is(err, agent.ErrNoCredit) {
+		t.Errorf("out of credit: %v", err)
+	}
 	_, err = spender(t, model.Fail(http.StatusTooManyRequests, "90")).Run(t.Context(), box, agent.Call{})
 	if busy, ok := errors.AsType[*agent.BusyError](err); !ok || busy.RetryAfter != 90*time.Second {
 		t.Errorf("429: %v", err)
+	}
+}
+
+func TestUnknownModelIsChargedAtTheDearestRateAndSaysSo(t *testing.T) {
+	var trace events
+	reply, err := spenderAt(t, model.Say("more"), nil).Run(t.Context(), newBox(t, sandbox.Config{}), agent.Call{Limit: agent.Limit{USD: 0.09}, Trace: trace.add})
+	limit, ok := errors.AsType[*agent.LimitError](err)
+	if !ok || reply.Usage.USD != 2*0.048 || trace.text(agent.EventWarning) != limit.Unpriced || !strings.Contains(limit.Unpriced, `"novel" is not in the price table`) {
+		t.Errorf("error %v, usage %+v, warning %q", err, reply.Usage, trace.text(agent.EventWarning))
 	}
 }

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
 	"proofmill/internal/agent/proxy"
 )
@@ -27,8 +27,11 @@ type Config struct {
 	KeyEnv   string `yaml:"key_env"`
 	KeyFile  string `yaml:"key_file"`
 	// NoKey is for a local model that asks for none.
-	NoKey  bool    `yaml:"no_key"`
-	Prices *Prices `yaml:"prices"`
+	NoKey bool `yaml:"no_key"`
+	// Headers go with every call, for workspaces and gateways. HeaderFiles name files that hold secret ones.
+	Headers     map[string]string `yaml:"headers"`
+	HeaderFiles map[string]string `yaml:"header_files"`
+	Prices      *Prices           `yaml:"prices"`
 }
 
 // Prices are dollars per million tokens.
@@ -41,17 +44,17 @@ const (
 )
 
 // providers hold each wire format's defaults, and its smallest request.
-var providers = map[string]struct{ url, urlEnv, keyEnv, model, endpoint, ping string }{
+var providers = map[string]struct{ url, urlEnv, keyEnv, endpoint, ping string }{
 	anthropic: {
-		"https://api.anthropic.com", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY", "claude-sonnet-4-5",
+		"https://api.anthropic.com", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY",
 		"/messages", `{"model":%s,"max_tokens":1,"messages":[{"role":"user","content":"Say OK."}]}`,
 	},
 	openAI: {
-		"https://api.openai.com", "OPENAI_BASE_URL", "OPENAI_API_KEY", "gpt-6.3-astra",
+		"https://api.openai.com", "OPENAI_BASE_URL", "OPENAI_API_KEY",
 		"/responses", `{"model":%s,"max_output_tokens":16,"input":[{"role":"user","content":"Say OK."}]}`,
 	},
 	openAIChat: {
-		"https://api.openai.com", "OPENAI_BASE_URL", "OPENAI_API_KEY", "gpt-6.3-astra",
+		"https://api.openai.com", "OPENAI_BASE_URL", "OPENAI_API_KEY",
 		"/chat/completions", `{"model":%s,"max_completion_tokens":16,"messages":[{"role":"user","content":"Say OK."}]}`,
 	},
 }
@@ -64,6 +67,12 @@ func (c Config) Resolve(dir string) Config {
 	}
 	if c.KeyFile != "" && !filepath.IsAbs(c.KeyFile) {
 		c.KeyFile = filepath.Join(dir, c.KeyFile)
+	}
+	c.HeaderFiles = maps.Clone(c.HeaderFiles)
+	for name, path := range c.HeaderFiles {
+		if !filepath.IsAbs(path) {
+			c.HeaderFiles[name] = filepath.Join(dir, path)
+		}
 	}
 	c.Command = slices.Clone(c.Command)
 	for i, word := range c.Command {
@@ -79,7 +88,7 @@ func (c Config) Resolve(dir string) Config {
 
 func (c Config) provider(supported []string) (*proxy.Provider, error) {
 	switch p := c.Prices; {
-	case c.Provider == "" && c.BaseURL+c.KeyEnv+c.KeyFile == "":
+	case c.Provider == "" && c.BaseURL+c.KeyEnv+c.KeyFile == "" && len(c.Headers)+len(c.HeaderFiles) == 0:
 		return nil, nil
 	case !slices.Contains(supported, c.Provider):
 		return nil, fmt.Errorf("kind %s cannot use provider %q; set provider to one of %s", c.Kind, c.Provider, strings.Join(supported, ", "))
@@ -90,8 +99,8 @@ func (c Config) provider(supported []string) (*proxy.Provider, error) {
 	if err != nil {
 		return nil, err
 	}
-	key, err := c.key()
-	return &proxy.Provider{Anthropic: c.Provider == anthropic, URL: base, Key: key, Prices: c.Prices}, err
+	credentials, err := c.watchCredentials()
+	return &proxy.Provider{Anthropic: c.Provider == anthropic, URL: base, Credentials: credentials, Model: c.Model, Prices: c.Prices}, err
 }
 
 // endpointBase reads a base URL as each provider's own clients do: Anthropic's add the version, OpenAI's expect it.
@@ -107,26 +116,3 @@ func (c Config) endpointBase() (*url.URL, error) {
 	}
 	return base, nil
 }
-
-func (c Config) key() (string, error) {
-	key := os.Getenv(c.keySource())
-	switch {
-	case c.KeyEnv != "" && c.KeyFile != "", c.NoKey && c.KeyEnv+c.KeyFile != "":
-		return "", errors.New("the key has two sources; keep one of key_env, key_file and no_key")
-	case c.NoKey:
-		return "", nil
-	case c.KeyFile != "":
-		data, err := os.ReadFile(c.KeyFile)
-		if err != nil {
-			return "", fmt.Errorf("key_file: %w; put the provider's key in that file", err)
-		}
-		key = string(data)
-	}
-	key = strings.TrimSpace(strings.TrimPrefix(key, "\ufeff"))
-	if key == "" || strings.ContainsFunc(key, unicode.IsSpace) {
-		return "", fmt.Errorf("%s does not hold a key; put the provider's key there, alone, or set no_key: true for a local model", c.keySource())
-	}
-	return key, nil
-}
-
-func (c Config) keySource() string { return cmp.Or(c.KeyFile, c.KeyEnv, providers[c.Provider].keyEnv) }

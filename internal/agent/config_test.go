@@ -1,15 +1,11 @@
 package agent_test
 
 import (
-	"errors"
-	"net/http"
-	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
 
 	"proofmill/internal/agent"
-	model "proofmill/internal/testkit/scriptedmodel"
 )
 
 // isolate leaves only stand-ins of the named programs on PATH, and no key.
@@ -37,6 +33,11 @@ func TestNewNamesCauseAndRemedy(t *testing.T) {
 		"keep one of":                           {Kind: "claude", KeyFile: "a", KeyEnv: "B"},
 		"set provider to one of anthropic":      {Kind: "claude", Provider: "openai"},
 		"is not a URL":                          {Kind: "claude", BaseURL: "localhost:8080"},
+		"is not a header's name":                {Kind: "claude", NoKey: true, Headers: map[string]string{"a b": "c"}},
+		"a control character":                   {Kind: "claude", NoKey: true, Headers: map[string]string{"a": "b\r\nc: d"}},
+		"is set by proofmill":                   {Kind: "claude", NoKey: true, Headers: map[string]string{"host": "b"}},
+		"is given twice":                        {Kind: "claude", NoKey: true, Headers: map[string]string{"a": "b", "A": "c"}},
+		"header_files: ":                        {Kind: "claude", NoKey: true, HeaderFiles: map[string]string{"a": dir + "/absent"}},
 		"a price is negative":                   {Kind: "claude", Prices: &agent.Prices{Input: -1}},
 	} {
 		if _, err := agent.New("fast", cfg); err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), "agents.fast: ") {
@@ -75,23 +76,6 @@ func TestDiscover(t *testing.T) {
 		}
 		if !strings.HasPrefix(said, tc.want) {
 			t.Errorf("%v with %s: %q", tc.programs, tc.variable, said)
-		}
-	}
-}
-
-func TestPingTriesTheKey(t *testing.T) {
-	isolate(t, "pi")
-	answer := func(model.Conversation) model.Step { return model.Say("OK") }
-	mux := http.NewServeMux()
-	mux.Handle("/good/", http.StripPrefix("/good", model.Handler(realKey, answer)))
-	mux.Handle("/", model.Handler("another key", answer))
-	server := httptest.NewServer(mux)
-	defer server.Close()
-	for provider, path := range map[string]string{"anthropic": "/good", "openai": "/good/v1/", "openai-chat": "/good/v1"} {
-		check(t, newAgent(t, agent.Config{Kind: "pi", Provider: provider, BaseURL: server.URL + path}).Ping(t.Context()))
-		err := newAgent(t, agent.Config{Kind: "pi", Provider: provider, BaseURL: server.URL}).Ping(t.Context())
-		if !errors.Is(err, agent.ErrUnauthorized) || !strings.Contains(err.Error(), "TEST_MODEL_KEY") {
-			t.Errorf("%s with the wrong key: %v", provider, err)
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/tidwall/gjson"
@@ -9,13 +8,14 @@ import (
 
 // pi is the Pi coding agent.
 var pi = kind{
-	providers:  []string{anthropic, openAI, openAIChat},
-	install:    "run npm install -g @mariozechner/pi-coding-agent",
-	masks:      []string{".pi"},
-	args:       piArgs,
-	configure:  configurePi,
-	read:       readPi,
-	transcript: "sessions/*%s.jsonl",
+	providers:    []string{anthropic, openAI, openAIChat},
+	install:      "run npm install -g @earendil-works/pi-coding-agent",
+	masks:        []string{".pi"},
+	choosesByEnv: true,
+	args:         piArgs,
+	configure:    configurePi,
+	read:         readPi,
+	transcript:   "sessions/*%s.jsonl",
 }
 
 // Pi has no flag for a schema, so the envelope is the argument of a tool.
@@ -31,9 +31,12 @@ const piExtension = `export default (pi) => pi.registerTool({
 
 func piArgs(t *turn) []string {
 	args := []string{
-		"-p", "--mode", "json", "--provider", t.cfg.Provider, "--model", piModel(t),
+		"-p", "--mode", "json",
 		"--no-extensions", "--no-skills", "--no-prompt-templates", "--no-themes", "--no-context-files",
 		"-e", t.inside("submit.js"), "--session-dir", t.inside("sessions"),
+	}
+	if t.modelName != "" {
+		args = append(args, "--provider", t.cfg.Provider, "--model", t.modelName)
 	}
 	if t.resumed != nil {
 		args = append(args, "--session", t.inside(t.resumed.File))
@@ -41,22 +44,26 @@ func piArgs(t *turn) []string {
 	return args
 }
 
-func piModel(t *turn) string { return cmp.Or(t.cfg.Model, providers[t.cfg.Provider].model) }
+// Warming the cache would spend money while a long test runs.
+const piSettings = `{"retry":{"enabled":false,"provider":{"maxRetries":0}},"defaultProjectTrust":"never","cacheWarming":"off"}`
 
 func configurePi(t *turn, modelURL string) (map[string]string, []string) {
 	// Pi knows the models of the first two providers, with their sizes; the third it has to be told.
-	models := ""
-	if t.cfg.Provider == openAIChat {
-		models = fmt.Sprintf(`,"api":"openai-completions","models":[{"id":%s}]`, quote(piModel(t)))
+	provider, models := t.cfg.Provider, ""
+	switch {
+	case provider == openAIChat && t.modelName == "":
+		provider = openAI // only to learn its default
+	case provider == openAIChat:
+		models = fmt.Sprintf(`,"api":"openai-completions","models":[{"id":%s}]`, quote(t.modelName))
 	}
-	if t.cfg.Provider != anthropic {
+	if provider != anthropic {
 		modelURL += "/v1"
 	}
 	return map[string]string{
 		"submit.js": fmt.Sprintf(piExtension, t.call.Schema),
 		"models.json": fmt.Sprintf(`{"providers":{%s:{"baseUrl":%s,"apiKey":%s%s}}}`,
-			quote(t.cfg.Provider), quote(modelURL), quote(tokenEnv), models),
-		"settings.json": `{"retry":{"enabled":false,"provider":{"maxRetries":0}}}`,
+			quote(provider), quote(modelURL), quote(t.model.Token()), models),
+		"settings.json": piSettings,
 	}, []string{"PI_CODING_AGENT_DIR=" + t.inside(""), "PI_OFFLINE=1"}
 }
 

@@ -18,15 +18,17 @@ const (
 
 // trace orders a turn's events, which come from its output and from the proxy, and holds it to its budget.
 type trace struct {
-	call     Call
-	redactor *redact.Redactor
-	stop     context.CancelCauseFunc
+	call      Call
+	redactor  *redact.Redactor
+	stop      context.CancelCauseFunc
+	rehearsal bool
 
 	mu       sync.Mutex
 	room     int64
 	spent    Usage
 	logs     string
 	refusals int
+	unpriced string
 }
 
 // clean redacts before it cuts, or half a secret could be left.
@@ -81,14 +83,29 @@ func (t *trace) usage() Usage {
 }
 
 // Admit is asked before a model call, not after, so that an answer already paid for is not thrown away.
-func (t *trace) Admit() error {
-	switch limit, spent := t.call.Limit, t.usage(); {
-	case limit.Tokens != 0 && spent.Tokens >= limit.Tokens:
+func (t *trace) Admit(model string) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	switch limit := t.call.Limit; {
+	case t.rehearsal:
+		return &askedFor{model: model}
+	case limit.Tokens != 0 && t.spent.Tokens >= limit.Tokens:
 		return &LimitError{What: "tokens"}
-	case limit.USD != 0 && spent.USD >= limit.USD:
-		return &LimitError{What: "money"}
+	case limit.USD != 0 && t.spent.USD >= limit.USD:
+		return &LimitError{What: "money", Unpriced: t.unpriced}
 	}
 	return nil
+}
+
+// Unpriced warns once in a turn.
+func (t *trace) Unpriced(model string) {
+	text := t.clean(unpriced(model))
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.unpriced == "" {
+		t.unpriced = text
+		t.emit(Event{Kind: EventWarning, Text: text})
+	}
 }
 
 func (t *trace) Spent(usage Usage) {

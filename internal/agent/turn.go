@@ -17,6 +17,7 @@ import (
 	"proofmill/internal/agent/envelope"
 	"proofmill/internal/agent/proxy"
 	"proofmill/internal/sandbox"
+	"proofmill/internal/text/redact"
 )
 
 // The turn's folder holds the agent's settings, session and envelope. It is
@@ -36,6 +37,10 @@ type turn struct {
 	resumed *session
 	trace   *trace
 	model   *proxy.Model
+	// modelName is empty when the CLI chooses.
+	modelName string
+	// rehearsal ends the turn at its first model call, which is not made.
+	rehearsal bool
 
 	// What the agent's output has said so far.
 	sessionID, lastText, answer, failure string
@@ -45,27 +50,31 @@ type turn struct {
 
 // Run has the agent work in the Box's checkout.
 func (a *Agent) Run(ctx context.Context, box *sandbox.Box, call Call) (Reply, error) {
+	model, err := a.modelFor(ctx, box)
+	if err != nil {
+		return Reply{}, err
+	}
 	if resumed := a.openSession(call); resumed != nil {
-		reply, err := (&turn{Agent: a, call: call, box: box, resumed: resumed}).run(ctx)
+		reply, err := (&turn{Agent: a, call: call, box: box, modelName: model, resumed: resumed}).run(ctx)
 		// Failing before any model call is how a CLI rejects a session, such as another version's.
 		if _, failed := errors.AsType[*ExitError](err); !failed || reply.Usage != (Usage{}) {
 			return reply, err
 		}
 	}
-	return (&turn{Agent: a, call: call, box: box}).run(ctx)
+	return (&turn{Agent: a, call: call, box: box, modelName: model}).run(ctx)
 }
 
 func (t *turn) run(parent context.Context) (Reply, error) {
 	ctx, stop := context.WithCancelCause(parent)
 	defer stop(nil)
-	t.trace = &trace{call: t.call, redactor: t.redactor, stop: stop, room: t.box.OutputLimit()}
+	t.trace = &trace{call: t.call, redactor: redact.New(t.Secrets()...), stop: stop, rehearsal: t.rehearsal, room: t.box.OutputLimit()}
 	if err := t.prepare(); err != nil {
 		return Reply{}, fmt.Errorf("prepare agent %q: %w", t.name, err)
 	}
 	result, err := t.execute(ctx)
 	reply := Reply{Usage: t.trace.usage()}
 	if err = cmp.Or(parent.Err(), context.Cause(ctx), err, t.verdict(result)); err != nil {
-		return reply, t.explain(err)
+		return reply, t.explain(err, nil)
 	}
 	reply.Envelope, reply.Session = t.envelope(), t.saveSession()
 	return reply, nil

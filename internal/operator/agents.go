@@ -54,9 +54,12 @@ func overDefault(own, base agent.Config) agent.Config {
 	if own.Model == "" {
 		own.Model, own.Prices = base.Model, cmp.Or(own.Prices, base.Prices)
 	}
-	// The default's key is never sent to another address.
+	// The default's key and headers are never sent to another address.
 	if own.BaseURL == "" && own.KeyEnv == "" && own.KeyFile == "" && !own.NoKey {
 		own.KeyEnv, own.KeyFile, own.NoKey = base.KeyEnv, base.KeyFile, base.NoKey
+		if own.Headers == nil && own.HeaderFiles == nil {
+			own.Headers, own.HeaderFiles = base.Headers, base.HeaderFiles
+		}
 	}
 	own.BaseURL = cmp.Or(own.BaseURL, base.BaseURL)
 	return own

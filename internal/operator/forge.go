@@ -154,7 +154,7 @@ func (c Config) Files() []string {
 		files = append(files, f.PrivateKeyFile, f.TokenFile, f.WebhookSecretFile, f.ClientSecretFile)
 	}
 	for _, settings := range c.Agents {
-		files = append(files, settings.KeyFile)
+		files = append(files, settings.Files()...)
 	}
 	return slices.DeleteFunc(files, func(path string) bool { return path == "" })
 }

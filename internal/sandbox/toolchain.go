@@ -61,10 +61,10 @@ func (v *view) addBin(dir string) {
 
 // addProgram shows a program with its installation, or alone if it has no folder of its own.
 func (v *view) addProgram(path string) {
+	v.addLinkTargets(path) // first, or the link's target would count as shown without its installation
 	if !v.offer(installRoot(filepath.Dir(path))) {
 		v.offer(path)
 	}
-	v.addLinkTargets(path)
 }
 
 func (v *view) addLinkTargets(path string) {

@@ -6,14 +6,20 @@ package proxy
 
 import (
 	"bufio"
+	"bytes"
 	"crypto/rand"
 	"crypto/subtle"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"strings"
 	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"proofmill/internal/text/redact"
 )
 
 // maxInFlight bounds how far calls made at once can overshoot a budget.
@@ -22,10 +28,12 @@ const maxInFlight = 2
 // Meter decides whether a call may be made, and hears what became of it. Calls to it may overlap.
 type Meter interface {
 	// Admit returns why no more may be spent, if so.
-	Admit() error
+	Admit(model string) error
 	Spent(Usage)
+	// Unpriced is told of a model that was charged at the dearest known rate.
+	Unpriced(model string)
 	Refused(reason string)
-	// Failed is told of ErrUnauthorized, a *BusyError, or what Admit returned.
+	// Failed is told of a *RefusedError, a *BusyError, or what Admit returned.
 	Failed(error)
 }
 
@@ -38,7 +46,7 @@ type Model struct {
 	closing  sync.Once
 
 	mu      sync.Mutex
-	trouble *BusyError
+	trouble error
 }
 
 // NewModel returns a proxy with a fresh token.
@@ -59,8 +67,8 @@ func (m *Model) Close() {
 	})
 }
 
-// Trouble returns the overload or outage that cut the latest answer short, or nil.
-func (m *Model) Trouble() *BusyError {
+// Trouble returns the *BusyError or *RefusedError that spoilt the latest answer, or nil.
+func (m *Model) Trouble() error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.trouble
@@ -94,62 +102,91 @@ func (m *Model) forward(w http.ResponseWriter, r *http.Request, endpoint string)
 		m.refuse(w, http.StatusBadRequest, err.Error())
 		return
 	}
-	if err := m.meter.Admit(); err != nil {
+	if err := m.meter.Admit(call.model); err != nil {
 		m.fail(w, err)
 		return
 	}
 	var counts tally
 	response, err := m.provider.send(r.Context(), call)
+	rejected, isRejection := errors.AsType[*rejection](err)
 	switch {
+	case isRejection:
+		m.note(rejected.cause)
+		w.Header().Set("Content-Type", rejected.contentType)
+		w.WriteHeader(rejected.status)
+		_, _ = io.WriteString(w, rejected.body)
+		return
 	case err != nil && r.Context().Err() != nil: // the provider may bill for it all the same
 	case err != nil:
 		m.fail(w, err)
 		return
 	default:
 		defer func() { _ = response.Body.Close() }()
-		if !m.relay(w, response, &counts) {
-			return
-		}
+		m.relay(w, response, call.model, &counts)
 	}
 	if endpoint != countEndpoint {
-		m.meter.Spent(counts.usage(call, m.provider.Prices))
+		m.charge(call, &counts)
 	}
 }
 
-// relay passes on an answer without its headers, and reports whether it is one that costs.
+func (m *Model) charge(call upstreamCall, counts *tally) {
+	usage, unpriced := counts.usage(call, m.provider)
+	if unpriced != "" {
+		m.meter.Unpriced(unpriced)
+	}
+	m.meter.Spent(usage)
+}
+
+// relay passes on an answer without its headers.
 // Errors in writing mean that the agent has gone, which also ends the reading.
-func (m *Model) relay(w http.ResponseWriter, response *http.Response, counts *tally) bool {
+func (m *Model) relay(w http.ResponseWriter, response *http.Response, model string, counts *tally) {
 	contentType := response.Header.Get("Content-Type")
 	w.Header().Set("Content-Type", contentType)
 	w.WriteHeader(response.StatusCode)
-	if response.StatusCode >= http.StatusMultipleChoices {
-		_, _ = io.WriteString(w, m.provider.errorBody(response))
-		return false
-	}
+	m.note(nil)
 	if !strings.HasPrefix(contentType, "text/event-stream") {
 		body, _ := io.ReadAll(io.LimitReader(response.Body, maxBody))
 		counts.readBody(body)
 		_, _ = w.Write(body)
-		m.note(nil)
-		return true
+		return
 	}
 	lines := bufio.NewScanner(response.Body)
 	lines.Buffer(nil, maxBody)
 	for lines.Scan() {
-		counts.readEvent(lines.Bytes())
-		m.note(counts.trouble) // before the agent can read it and exit
-		_, _ = fmt.Fprintf(w, "%s\n", lines.Bytes())
-		if len(lines.Bytes()) == 0 {
+		line := lines.Bytes()
+		if data, isData := bytes.CutPrefix(line, []byte("data:")); isData {
+			event := gjson.ParseBytes(data)
+			counts.readEvent(event)
+			if isFailure(event) {
+				line = m.noteFailure(event, model) // before the agent can read it and exit
+			}
+		}
+		_, _ = fmt.Fprintf(w, "%s\n", line)
+		if len(line) == 0 {
 			_ = http.NewResponseController(w).Flush()
 		}
 	}
-	if lines.Err() != nil && response.Request.Context().Err() == nil {
+	if lines.Err() != nil && response.Request.Context().Err() == nil && m.Trouble() == nil {
 		m.note(&BusyError{Reason: "its answer broke off"})
 	}
-	return true
 }
 
-func (m *Model) note(trouble *BusyError) {
+func isFailure(event gjson.Result) bool {
+	return event.Get("type").Str == "error" || event.Get("error").IsObject() || event.Get("response.error").IsObject()
+}
+
+// noteFailure acts on an error that came after the stream had begun, and returns its line, redacted.
+func (m *Model) noteFailure(event gjson.Result, model string) []byte {
+	data := redact.New(m.provider.Credentials().Secrets...).String(event.Raw)
+	trouble := readFailure(0, data).classify(model)
+	m.note(trouble)
+	if errors.Is(trouble, ErrNoCredit) {
+		m.meter.Failed(trouble)
+	}
+	return []byte("data: " + data)
+}
+
+func (m *Model) note(trouble error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.trouble = trouble

@@ -22,10 +22,12 @@ type meter struct {
 	deny, failed error
 	spent        proxy.Usage
 	refused      []string
+	unpriced     string
 }
 
-func (m *meter) Admit() error          { return m.deny }
+func (m *meter) Admit(string) error    { return m.deny }
 func (m *meter) Spent(u proxy.Usage)   { m.spent = m.spent.Add(u) }
+func (m *meter) Unpriced(model string) { m.unpriced = model }
 func (m *meter) Refused(reason string) { m.refused = append(m.refused, reason) }
 func (m *meter) Failed(err error)      { m.failed = err }
 
@@ -37,14 +39,19 @@ type rig struct {
 }
 
 func newRig(t *testing.T, anthropic bool, provider http.HandlerFunc) *rig {
+	return newRigFor(t, proxy.Provider{Anthropic: anthropic, Prices: &proxy.Prices{Input: 1e6, Output: 2e6}}, provider)
+}
+
+func newRigFor(t *testing.T, settings proxy.Provider, provider http.HandlerFunc) *rig {
 	r := &rig{}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		r.calls.Add(1)
 		provider(w, request)
 	}))
 	t.Cleanup(server.Close)
-	base, _ := url.Parse(server.URL + "/gateway/v1")
-	r.model = proxy.NewModel(proxy.Provider{Anthropic: anthropic, URL: base, Key: key, Prices: &proxy.Prices{Input: 1e6, Output: 2e6}}, r)
+	settings.URL, _ = url.Parse(server.URL + "/gateway/v1")
+	settings.Credentials = func() proxy.Credentials { return proxy.Credentials{Key: key, Secrets: []string{key}} }
+	r.model = proxy.NewModel(settings, r)
 	return r
 }
 
@@ -129,6 +136,10 @@ func TestUsageIsCountedInEveryWireFormat(t *testing.T) {
 		"responses": {stream(`{"response":{"usage":null}}`,
 			`{"response":{"usage":{"input_tokens":110,"input_tokens_details":{"cached_tokens":100},"output_tokens":5}}}`),
 			proxy.Usage{Tokens: 15, Cached: 100, USD: 30}},
+		"written to OpenAI's cache": {stream(`{"response":{"usage":{"input_tokens":110,"input_tokens_details":{"cache_write_tokens":100},"output_tokens":5}}}`),
+			proxy.Usage{Tokens: 115, USD: 10 + 125 + 10}},
+		"cached for an hour": {stream(`{"usage":{"cache_creation_input_tokens":14,"cache_creation":{"ephemeral_1h_input_tokens":10},"output_tokens":5}}`),
+			proxy.Usage{Tokens: 19, USD: 5 + 20 + 10}},
 		"chat": {stream(`{"usage":{"prompt_tokens":10,"completion_tokens":5}}`, "[DONE]"), proxy.Usage{Tokens: 15, USD: 20}},
 		"not streamed": {func(w http.ResponseWriter, _ *http.Request) {
 			_, _ = io.WriteString(w, `{"usage":{"input_tokens":10,"output_tokens":5}}`)
@@ -186,4 +197,68 @@ func TestProviderFailures(t *testing.T) {
 	if r.post("/v1/messages", "{}"); r.model.Trouble() == nil {
 		t.Error("an overload inside the stream went unnoticed")
 	}
+}
+
+func TestEachCallIsPricedByTheModelThatItNames(t *testing.T) {
+	own := proxy.Provider{Model: "mine", Prices: &proxy.Prices{Input: 1, Output: 1}}
+	for _, tc := range []struct {
+		settings proxy.Provider
+		body     string
+		input    int
+		usd      float64
+		unpriced string
+	}{
+		{proxy.Provider{}, `{"model":"gpt-6.3-astra"}`, 100_000, 0.8 + 4, ""},
+		{proxy.Provider{}, `{"model":"gpt-6.3-astra"}`, 300_000, 4.8 + 6, ""},
+		{proxy.Provider{}, `{"model":"claude-fable-5-1"}`, 100_000, 1 + 5, ""},
+		{proxy.Provider{}, `{"model":"anthropic/Claude-Sonnet-5.5"}`, 100_000, 0.2 + 1, ""},
+		{proxy.Provider{}, `{"model":"claude-opus-5-5-20260901"}`, 100_000, 0.4 + 2, ""},
+		{proxy.Provider{}, `{"model":"claude-haiku-9"}`, 100_000, 3 + 18, "claude-haiku-9"},
+		{proxy.Provider{}, `{"model":"claude-opus-5-5","speed":"fast"}`, 100_000, 3 + 18, "claude-opus-5-5 (speed fast)"},
+		{own, `{"model":"mine"}`, 100_000, 0.2, ""},
+		{own, `{"model":"claude-fable-5-1"}`, 100_000, 1 + 5, ""},
+		{own, `{"model":"another"}`, 100_000, 3 + 18, "another"},
+	} {
+		r := newRigFor(t, tc.settings, stream(fmt.Sprintf(`{"usage":{"input_tokens":%d,"output_tokens":100000}}`, tc.input)))
+		r.post("/v1/responses", tc.body)
+		if math.Abs(r.spent.USD-tc.usd) > 1e-9 || r.unpriced != tc.unpriced {
+			t.Errorf("%s with %d tokens: $%v, unpriced %q; want $%v, %q", tc.body, tc.input, r.spent.USD, r.unpriced, tc.usd, tc.unpriced)
+		}
+	}
+}
+
+func TestRunningOutOfCreditIsNotWaitedFor(t *testing.T) {
+	answer := func(status int, body string) http.HandlerFunc {
+		return func(w http.ResponseWriter, _ *http.Request) { http.Error(w, body, status) }
+	}
+	for name, provider := range map[string]http.HandlerFunc{
+		"a tier's cap":    answer(429, `{"error":{"type":"rate_limit_error","details":{"error_code":"enforced_spend_limit_reached"}}}`),
+		"one's own cap":   answer(400, `{"error":{"message":"You have reached your specified workspace API usage limits."}}`),
+		"a low balance":   answer(400, `{"error":{"message":"Your credit balance is too low."}}`),
+		"no credits":      answer(429, `{"error":{"code":"credit_balance_exhausted"}}`),
+		"a project's cap": answer(429, `{"error":{"code":"project_spend_limit_exceeded"}}`),
+		"a gateway's 402": answer(402, "pay up"),
+		"inside a stream": stream(`{"type":"response.failed","response":{"error":{"code":"insufficient_quota"}}}`),
+	} {
+		r := newRig(t, true, provider)
+		r.post("/v1/messages", "{}")
+		if !errors.Is(r.failed, proxy.ErrNoCredit) || r.calls.Load() != 1 {
+			t.Errorf("%s: %v after %d calls", name, r.failed, r.calls.Load())
+		}
+	}
+}
+
+func FuzzAnErrorNeverShowsTheKey(f *testing.F) {
+	f.Add(`{"error":{"message":"bad KEY"}}`, true)
+	f.Add(`<html>KEY</html>`, false)
+	f.Fuzz(func(t *testing.T, body string, anthropic bool) {
+		r := newRig(t, anthropic, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Retry-After", "600")
+			http.Error(w, strings.ReplaceAll(body, "KEY", key), http.StatusTooManyRequests)
+		})
+		r.post(map[bool]string{true: "/v1/messages", false: "/v1/responses"}[anthropic], "{}")
+		if r.failed == nil || strings.Contains(fmt.Sprintf("%#v", r.failed), key) {
+			t.Errorf("failure = %#v", r.failed)
+		}
+	})
 }

@@ -6,12 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"proofmill/internal/text/redact"
 )
@@ -24,39 +27,56 @@ const (
 	maxErrorBody = 16 << 10
 )
 
-// ErrUnauthorized means that the provider does not accept the key.
-var ErrUnauthorized = errors.New("the model provider does not accept the key")
-
-// BusyError is a rate limit, overload or outage that outlasted a few short retries.
-type BusyError struct {
-	// RetryAfter is the wait that the provider asked for, or 0.
-	RetryAfter time.Duration
-	Reason     string
-}
-
-func (e *BusyError) Error() string { return "the model provider is busy: " + e.Reason }
-
 // Provider is a model API with its key.
 type Provider struct {
 	// Anthropic selects the Messages API; otherwise it is OpenAI's.
 	Anthropic bool
 	// URL is what the provider's endpoints are below, version included.
 	URL *url.URL
-	Key string
-	// Prices are estimated from the model's name when nil.
+	// Credentials is asked for each request, so that a replaced key counts at once.
+	Credentials func() Credentials
+	// Model and Prices are the operator's. Either may be unset.
+	Model  string
 	Prices *Prices
+}
+
+// Credentials are what is added to a request outside the sandbox.
+type Credentials struct {
+	Key    string
+	Header http.Header
+	// Secrets are the values among these that must not be shown.
+	Secrets []string
 }
 
 // A redirect would take the key to another host.
 var modelClient = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 
-// upstreamCall is a request that has been screened.
+// upstreamCall is a request that has been screened. One without a body is a GET.
 type upstreamCall struct {
 	endpoint, query string
 	header          http.Header
 	body            []byte
 	model           string
+	// tier is a dearer kind of service than the standard one, if that was asked for.
+	tier string
 }
+
+// rejection is an answer that faults the request. Its body is redacted.
+type rejection struct {
+	failure
+	contentType, body string
+	// cause is a *RefusedError when the fault is the model's name.
+	cause error
+}
+
+func (r *rejection) Error() string {
+	if r.cause != nil {
+		return r.cause.Error()
+	}
+	return "the model's provider answered " + r.String()
+}
+
+func (r *rejection) Unwrap() error { return r.cause }
 
 func (p Provider) serves(endpoint string) bool {
 	if p.Anthropic {
@@ -65,17 +85,33 @@ func (p Provider) serves(endpoint string) bool {
 	return slices.Contains([]string{"/responses", "/responses/compact", chatEndpoint}, endpoint)
 }
 
-// Ask makes one call with a JSON body and reports whether it was answered.
-func (p Provider) Ask(ctx context.Context, endpoint string, body []byte) error {
-	response, err := p.send(ctx, upstreamCall{endpoint: endpoint, body: body, header: http.Header{"Anthropic-Version": {"2023-06-01"}}})
+// Ask makes one call of a model and reports whether it was answered.
+func (p Provider) Ask(ctx context.Context, endpoint, model string, body []byte) error {
+	_, err := p.request(ctx, upstreamCall{endpoint: endpoint, body: body, model: model})
+	return err
+}
+
+// Models lists the models that the key may use.
+func (p Provider) Models(ctx context.Context) ([]string, error) {
+	body, err := p.request(ctx, upstreamCall{endpoint: "/models"})
+	var names []string
+	for _, id := range gjson.GetBytes(body, "data.#.id").Array() {
+		names = append(names, id.Str)
+	}
+	return names, err
+}
+
+func (p Provider) request(ctx context.Context, call upstreamCall) ([]byte, error) {
+	call.header = http.Header{}
+	if p.Anthropic {
+		call.header.Set("Anthropic-Version", "2023-06-01")
+	}
+	response, err := p.send(ctx, call)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("the model provider answered %s: %s", response.Status, p.errorBody(response))
-	}
-	return nil
+	return io.ReadAll(io.LimitReader(response.Body, maxBody))
 }
 
 // send retries here, so that every agent behaves alike when the provider is busy.
@@ -97,46 +133,57 @@ func (p Provider) send(ctx context.Context, call upstreamCall) (*http.Response, 
 func (p Provider) sendOnce(ctx context.Context, call upstreamCall) (*http.Response, error) {
 	target := p.URL.JoinPath(call.endpoint)
 	target.RawQuery = strings.Trim(target.RawQuery+"&"+call.query, "&")
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, target.String(), bytes.NewReader(call.body))
+	method := http.MethodPost
+	if call.body == nil {
+		method = http.MethodGet
+	}
+	request, err := http.NewRequestWithContext(ctx, method, target.String(), bytes.NewReader(call.body))
 	if err != nil {
 		return nil, err
 	}
-	request.Header = p.authorize(call.header)
+	credentials := p.Credentials()
+	request.Header = p.authorize(call.header, credentials)
 	response, err := modelClient.Do(request)
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return nil, ctx.Err()
 	case err != nil:
-		return nil, &BusyError{Reason: "it cannot be reached: " + errors.Unwrap(err).Error()}
-	case response.StatusCode == http.StatusUnauthorized:
-		err = ErrUnauthorized
-	case response.StatusCode == http.StatusTooManyRequests || response.StatusCode >= http.StatusInternalServerError:
-		reason := fmt.Sprintf("%d %.300s", response.StatusCode, p.errorBody(response))
-		err = &BusyError{RetryAfter: retryAfter(response.Header.Get("Retry-After")), Reason: strings.TrimSpace(reason)}
-	default:
+		return nil, &BusyError{Reason: fmt.Sprint("it cannot be reached: ", errors.Unwrap(err))}
+	case response.StatusCode < http.StatusMultipleChoices:
 		return response, nil
 	}
-	_ = response.Body.Close()
-	return nil, err
+	defer func() { _ = response.Body.Close() }()
+	return nil, explain(response, call.model, credentials.Secrets)
 }
 
-func (p Provider) authorize(header http.Header) http.Header {
+func (p Provider) authorize(header http.Header, credentials Credentials) http.Header {
 	header = header.Clone()
 	header.Set("Content-Type", "application/json")
 	switch {
-	case p.Key == "":
+	case credentials.Key == "":
 	case p.Anthropic:
-		header.Set("X-Api-Key", p.Key)
+		header.Set("X-Api-Key", credentials.Key)
 	default:
-		header.Set("Authorization", "Bearer "+p.Key)
+		header.Set("Authorization", "Bearer "+credentials.Key)
 	}
+	maps.Copy(header, credentials.Header)
 	return header
 }
 
-// errorBody is redacted, since gateways quote the key that they were given.
-func (p Provider) errorBody(response *http.Response) string {
-	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBody)) // a part still explains
-	return redact.New(p.Key).String(string(body))
+// explain turns a failed response into a *BusyError, a *RefusedError or a *rejection.
+func explain(response *http.Response, model string, secrets []string) error {
+	raw, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBody)) // a part still explains
+	body := redact.New(secrets...).String(string(raw))                // gateways quote the key that they were given
+	f := readFailure(response.StatusCode, body)
+	err := f.classify(model)
+	if busy, ok := errors.AsType[*BusyError](err); ok {
+		busy.RetryAfter = retryAfter(response.Header.Get("Retry-After"))
+	}
+	// An agent may have another model to fall back on, so it is told and goes on.
+	if err == nil || errors.Is(err, ErrNoModel) {
+		return &rejection{failure: f, contentType: response.Header.Get("Content-Type"), body: body, cause: err}
+	}
+	return err
 }
 
 func retryAfter(header string) time.Duration {

@@ -19,7 +19,11 @@ const (
 // passedHeaders leave out any by which an agent could steer a gateway or choose an account.
 var passedHeaders = []string{
 	"Accept", "User-Agent", "Anthropic-Version", "Anthropic-Beta", "Openai-Beta", "X-App", "Originator", "Session_id", "Session-Id",
+	"X-Openai-Internal-Codex-Responses-Lite", // says where in the body Codex has put its tools
 }
+
+// standardTiers cost no more than a model's list price.
+var standardTiers = []string{"", "auto", "default", "standard", "standard_only", "flex"}
 
 // localTools are the types of tool that run in the sandbox. The provider runs
 // any other on its own network, which would be a way out.
@@ -45,6 +49,12 @@ func screen(r *http.Request, endpoint string) (upstreamCall, error) {
 		return call, fmt.Errorf("the body is not a JSON object of at most %d MiB", maxBody>>20)
 	}
 	call.model, _ = fields["model"].(string)
+	for _, option := range []string{"service_tier", "speed"} {
+		tier, _ := fields[option].(string)
+		if !slices.Contains(standardTiers, tier) {
+			call.tier = option + " " + strings.ReplaceAll(tier, "/", " ")
+		}
+	}
 	if err := errors.Join(checkOptions(fields), checkContent(fields)); err != nil {
 		return call, err
 	}

@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,7 +18,6 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"proofmill/internal/agent"
 	"proofmill/internal/operator"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/store"
@@ -128,35 +126,6 @@ func (in Installation) checkSandbox(ctx context.Context) (check Check) {
 		return failed("sandbox", err, "install bubblewrap, and allow unprivileged user namespaces")
 	}
 	return check
-}
-
-func (in Installation) checkAgents(ctx context.Context, callModels bool) (checks []Check) {
-	agents, found, err := in.Config.OpenAgents()
-	if err != nil {
-		checks = Problems("agent", err)
-	}
-	for _, name := range slices.Sorted(maps.Keys(agents)) {
-		if agents[name] != nil {
-			checks = append(checks, checkAgent(ctx, agents[name], found, callModels))
-		}
-	}
-	return checks
-}
-
-func checkAgent(ctx context.Context, a *agent.Agent, found string, callModel bool) Check {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	name, detail := "agent "+a.Describe().Name, cmp.Or(found, "its "+a.Describe().Kind+" program is there")
-	if !callModel {
-		return passed(name, "%s", detail)
-	}
-	if err := a.Ping(ctx); err != nil {
-		return failed(name, err, "check its key, model and base_url, and that the provider can be reached")
-	}
-	if len(a.Secrets()) > 0 {
-		detail += ", and the model took its key"
-	}
-	return passed(name, "%s", detail)
 }
 
 // Storage checks the database and Redis.

@@ -2,8 +2,10 @@ package doctor_test
 
 import (
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"proofmill/internal/agent"
@@ -50,6 +52,38 @@ func TestEachAgentsProgramAndKeyAreTried(t *testing.T) {
 	t.Setenv("PATH", old)
 	in.Config.Sandbox.Kind = sandbox.Bubblewrap
 	expect(t, in.Machine(t.Context(), false), "failed git: git version 2.30.2 is too old; install git 2.38", "failed sandbox")
+}
+
+func TestEachRefusalOfAProviderHasItsOwnRemedy(t *testing.T) {
+	provider := func(step scriptedmodel.Step) http.Handler {
+		return scriptedmodel.Handler("right", func(scriptedmodel.Conversation) scriptedmodel.Step { return step })
+	}
+	t.Setenv("RIGHT_KEY", "right")
+	using := func(model string, handler http.Handler) agent.Config {
+		server := httptest.NewServer(handler)
+		t.Cleanup(server.Close)
+		return agent.Config{Kind: "command", Command: []string{"sh"}, Provider: "anthropic", Model: model, BaseURL: server.URL, KeyEnv: "RIGHT_KEY"}
+	}
+	answers := provider(scriptedmodel.Say("OK"))
+	broken := using("", answers)
+	broken.Kind, broken.Command = "pi", []string{"false"}
+	cfg, err := operator.Load("")
+	harness.Must(t, err)
+	cfg.Sandbox.Kind, cfg.Agents = sandbox.None, map[string]agent.Config{
+		"default": using("novel", answers), "poor": using("", provider(scriptedmodel.OutOfCredit())), "old": using(scriptedmodel.Retired, answers),
+		"homeless": using("", scriptedmodel.InWorkspace("w", answers)), "unlisted": using("", http.NotFoundHandler()), "broken": broken,
+	}
+	checks := doctor.Installation{Config: cfg, DataDir: t.TempDir()}.Machine(t.Context(), true)
+	expect(t, checks,
+		`warning agent default: the model took its key, but "novel" is not in the price table`,
+		"failed agent poor: the account at the model's provider is out of credit, or at its spending limit; add credit",
+		"is retired or misspelt; set agents.old.model to a current one, such as ",
+		"failed agent homeless: the key needs the id of a workspace that it belongs to; set agents.homeless.headers",
+		"warning agent unlisted: its key was not tried",
+		"failed agent broken: its program does not start in the sandbox; run npm install -g @earendil-works/pi-coding-agent")
+	if all := fmt.Sprint(checks); strings.Contains(all, `{"`) {
+		t.Errorf("raw JSON is shown: %s", all)
+	}
 }
 
 func TestStorageIsTried(t *testing.T) {

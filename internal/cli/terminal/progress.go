@@ -68,7 +68,7 @@ func (p *Progress) Show(_ string, event store.Event) {
 		mark := map[string]string{node.EventPassed: "✓", node.EventFailed: "✗"}[event.Kind]
 		p.print(strings.TrimSpace(fmt.Sprintf("%s %-10s %7s  %s", mark, p.node, render.Span(at.Sub(p.started)), text)))
 		p.node = ""
-	case node.EventGate, agent.EventRefused:
+	case node.EventGate, agent.EventRefused, agent.EventWarning:
 		p.print("    " + text)
 	case agent.EventTool, agent.EventText, node.EventCommand:
 		p.activity = text

@@ -43,6 +43,8 @@ type Step struct {
 	shell, envelope, text string
 	status                int
 	retryAfter            string
+	// failure is the error object that goes with a status, in either provider's format.
+	failure func(anthropic bool) object
 }
 
 // Shell runs a command in the checkout.
@@ -55,31 +57,40 @@ func Finish(envelope string) Step { return Step{envelope: envelope} }
 func Say(text string) Step { return Step{text: text} }
 
 // Fail answers with an HTTP status, and a Retry-After header unless that is empty.
-func Fail(status int, retryAfter string) Step { return Step{status: status, retryAfter: retryAfter} }
+func Fail(status int, retryAfter string) Step {
+	failure := func(bool) object { return object{"message": fmt.Sprintf("scripted status %d", status)} }
+	return Step{status: status, retryAfter: retryAfter, failure: failure}
+}
 
 // Handler answers requests that carry the key, and 401 to others. Give an agent its server's URL as base_url.
 func Handler(key string, script func(Conversation) Step) http.Handler {
 	mux := http.NewServeMux()
+	mux.HandleFunc("GET /v1/models", listModels)
 	for path, write := range map[string]func(io.Writer, answer){
 		"/v1/messages": writeMessages, "/v1/responses": writeResponses, "/v1/chat/completions": writeChat,
 	} {
 		mux.HandleFunc("POST "+path, func(w http.ResponseWriter, r *http.Request) {
 			body, _ := io.ReadAll(r.Body) // a caller that has gone reads no answer
 			request := gjson.ParseBytes(body)
-			step := Fail(http.StatusUnauthorized, "")
-			if r.Header.Get("X-Api-Key") == key || r.Header.Get("Authorization") == "Bearer "+key {
+			step, objected := objection(r, request)
+			if !objected {
 				step = script(readConversation(request))
 			}
 			if step.status != 0 {
-				w.Header().Set("Retry-After", step.retryAfter)
-				http.Error(w, fmt.Sprintf(`{"type":"error","error":{"message":"scripted status %d"}}`, step.status), step.status)
+				step.fail(w, r)
 				return
 			}
 			w.Header().Set("Content-Type", "text/event-stream")
 			write(w, step.answer(request))
 		})
 	}
-	return mux
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("X-Api-Key") != key && r.Header.Get("Authorization") != "Bearer "+key {
+			Fail(http.StatusUnauthorized, "").fail(w, r)
+			return
+		}
+		mux.ServeHTTP(w, r)
+	})
 }
 
 func readConversation(request gjson.Result) Conversation {

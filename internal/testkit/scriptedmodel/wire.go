@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/tidwall/gjson"
 )
@@ -30,12 +31,11 @@ func (s Step) answer(request gjson.Result) answer {
 	return a
 }
 
+// offered looks in the conversation too, where clients of the newest OpenAI models list their tools.
 func offered(request gjson.Result, names ...string) string {
-	for _, tool := range request.Get("tools").Array() {
-		for _, name := range names {
-			if cmp.Or(tool.Get("name").Str, tool.Get("function.name").Str) == name {
-				return name
-			}
+	for _, tool := range append(request.Get("tools").Array(), request.Get("input.#.tools|@flatten").Array()...) {
+		if name := cmp.Or(tool.Get("name").Str, tool.Get("function.name").Str); slices.Contains(names, name) {
+			return name
 		}
 	}
 	return ""

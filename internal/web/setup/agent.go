@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"time"
 
 	"proofmill/internal/agent"
@@ -36,27 +37,57 @@ func likelyAgent() string {
 	return agentOptions[max(installed, 0)].Kind
 }
 
-// keepAgentKey stores a key, and tries it with one tiny call. Only a refusal counts
-// against it: a provider that cannot be reached now is a doubt, and stops nothing.
-func (z *Wizard) keepAgentKey(ctx context.Context, kind, key string) (doubt, err error) {
-	if !slices.ContainsFunc(agentOptions, func(option agentOption) bool { return option.Kind == kind }) {
+// keepAgentKey stores a key, and tries it with one tiny call. Only what another entry in the
+// form can mend counts against it: anything else is a doubt, and stops nothing.
+func (z *Wizard) keepAgentKey(ctx context.Context, c choice, key string) (doubt, err error) {
+	if !slices.ContainsFunc(agentOptions, func(option agentOption) bool { return option.Kind == c.Agent }) {
 		return nil, errors.New("choose one of the agents listed")
 	}
 	if key == "" {
 		return nil, errors.New("paste the agent's API key")
 	}
-	path := z.beside(agentKeyFile)
-	if err := writePrivate(path, key); err != nil {
+	if strings.ContainsFunc(c.Workspace, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return nil, errors.New("a workspace's id is one word, like wrkspc_01AbC")
+	}
+	settings := agent.Config{Kind: c.Agent, KeyFile: z.beside(agentKeyFile)}
+	if c.Workspace != "" {
+		settings.Headers = map[string]string{agent.WorkspaceHeader: c.Workspace}
+	}
+	if err := writePrivate(settings.KeyFile, key); err != nil {
 		return nil, err
 	}
+	doubt, err = tryAgent(ctx, settings)
+	if err != nil {
+		return nil, errors.Join(err, os.Remove(settings.KeyFile))
+	}
+	return doubt, nil
+}
+
+func tryAgent(ctx context.Context, settings agent.Config) (doubt, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
-	chosen, err := agent.New(operator.DefaultAgent, agent.Config{Kind: kind, KeyFile: path})
-	if err == nil {
-		if doubt = chosen.Ping(ctx); !errors.Is(doubt, agent.ErrUnauthorized) {
-			return doubt, nil
-		}
-		err = fmt.Errorf("the model's provider refused that key; paste one that %s can use", kind)
+	chosen, err := agent.New(operator.DefaultAgent, settings)
+	if err != nil {
+		return nil, err
 	}
-	return nil, errors.Join(err, os.Remove(path))
+	_, doubt = chosen.Try(ctx, nil)
+	switch {
+	case errors.Is(doubt, agent.ErrUnauthorized):
+		return nil, fmt.Errorf("the model's provider refused that key; paste one that %s can use", settings.Kind)
+	case errors.Is(doubt, agent.ErrWorkspace):
+		return nil, fmt.Errorf("%w; enter that id, from the provider's console, under Workspace", agent.ErrWorkspace)
+	}
+	return doubt, nil
+}
+
+// agentSettings is the part of the config that names the chosen agent.
+func (c choice) agentSettings() string {
+	if c.Agent == "" {
+		return ""
+	}
+	text := fmt.Sprintf("agents:\n  default:\n    kind: %s\n    key_file: %s\n", c.Agent, agentKeyFile)
+	if c.Workspace != "" {
+		text += fmt.Sprintf("    headers: {%s: %q}\n", agent.WorkspaceHeader, c.Workspace)
+	}
+	return text
 }

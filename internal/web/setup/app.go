@@ -23,7 +23,9 @@ type choice struct {
 	GitHub, Organization, PublicURL string
 	// Agent is empty when the service finds its own, or the config is to name one.
 	Agent string
-	web   *url.URL
+	// Workspace is for a model key that belongs to several.
+	Workspace string
+	web       *url.URL
 	// browser is where the person reaches this service now.
 	browser string
 }
@@ -35,7 +37,7 @@ func readChoice(r *http.Request) (c choice, err error) {
 	field := func(name string) string { return strings.TrimSpace(r.PostFormValue(name)) }
 	c = choice{
 		GitHub: cmp.Or(field("github"), "https://github.com"), Organization: strings.TrimPrefix(field("organization"), "@"),
-		PublicURL: field("public_url"), Agent: field("agent"), browser: signin.Origin(r),
+		PublicURL: field("public_url"), Agent: field("agent"), Workspace: field("workspace"), browser: signin.Origin(r),
 	}
 	if c.web, err = origin(c.GitHub); err != nil {
 		return c, fmt.Errorf("GitHub's address %w", err)
@@ -92,7 +94,7 @@ func (z *Wizard) review(w http.ResponseWriter, r *http.Request) {
 	var doubt error
 	c, err := readChoice(r)
 	if err == nil && c.Agent != "" {
-		doubt, err = z.keepAgentKey(r.Context(), c.Agent, strings.TrimSpace(r.PostFormValue("key")))
+		doubt, err = z.keepAgentKey(r.Context(), c, strings.TrimSpace(r.PostFormValue("key")))
 	}
 	if err != nil {
 		z.ask(w, r, c, err)

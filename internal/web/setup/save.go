@@ -29,10 +29,7 @@ func (z *Wizard) save() error {
 			return err
 		}
 	}
-	if z.choice.Agent != "" {
-		text += fmt.Sprintf("agents:\n  default:\n    kind: %s\n    key_file: %s\n", z.choice.Agent, agentKeyFile)
-	}
-	return writePrivate(z.ConfigFile, text)
+	return writePrivate(z.ConfigFile, text+z.choice.agentSettings())
 }
 
 // polls also holds when GitHub gave no secret, since no delivery could then be trusted.

@@ -178,14 +178,16 @@ func (c *conversation) call(ctx context.Context, call agent.Call) (agent.Reply, 
 
 func explain(role string, err error, left allowance) (Outcome, error) {
 	if limit, ok := errors.AsType[*agent.LimitError](err); ok {
-		return left.stop(limit.What), nil
+		outcome := left.stop(limit.What)
+		outcome.Stop.Output = limit.Unpriced
+		return outcome, nil
 	}
 	if exit, ok := errors.AsType[*agent.ExitError](err); ok {
 		return Outcome{Stop: &run.Stop{Reason: fmt.Sprintf("The %s exited with status %d.", role, exit.Code), Output: exit.Output}}, nil
 	}
-	if errors.Is(err, agent.ErrUnauthorized) {
-		return giveUp(fmt.Sprintf("The model's provider refused the key of the %s's agent (401).", role),
-			"The operator must replace that key; `proofmill doctor` checks it.", ""), nil
+	if refused, ok := errors.AsType[*agent.RefusedError](err); ok {
+		return giveUp(fmt.Sprintf("The %s cannot work: %v.", role, refused.Cause),
+			"The operator must mend that; `proofmill doctor` says how.", refused.Said), nil
 	}
 	return Outcome{}, err
 }

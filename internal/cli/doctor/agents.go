@@ -1,0 +1,75 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"proofmill/internal/agent"
+	"proofmill/internal/sandbox"
+)
+
+func (in Installation) checkAgents(ctx context.Context, callModels bool) (checks []Check) {
+	agents, found, err := in.Config.OpenAgents()
+	if err != nil {
+		checks = Problems("agent", err)
+	}
+	for _, name := range slices.Sorted(maps.Keys(agents)) {
+		a := agents[name]
+		if a == nil {
+			continue
+		}
+		check := passed("agent "+name, "%s", cmp.Or(found, "its "+a.Describe().Kind+" program is there"))
+		if callModels {
+			trial, err := in.tryAgent(ctx, a)
+			check = afterTrial(check, a, trial, err)
+		}
+		checks = append(checks, check)
+	}
+	return checks
+}
+
+// tryAgent starts the agent in the sandbox. Where there is none to be had, which has a check of its own, it tries only the key.
+func (in Installation) tryAgent(ctx context.Context, a *agent.Agent) (trial agent.Trial, err error) {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
+	defer cancel()
+	noBox := in.inSandbox(ctx, func(s *sandbox.Sandbox, _ string) error {
+		box, openErr := s.Open(sandbox.Layout{})
+		if openErr != nil {
+			return openErr
+		}
+		defer box.Close()
+		trial, err = a.Try(ctx, box)
+		return nil
+	})
+	if noBox != nil {
+		return a.Try(ctx, nil)
+	}
+	return trial, err
+}
+
+func afterTrial(check Check, a *agent.Agent, trial agent.Trial, err error) Check {
+	if refused, ok := errors.AsType[*agent.RefusedError](err); ok {
+		return Check{Name: check.Name, Status: Failed, Detail: refused.Cause.Error(), Remedy: refused.Remedy, Output: refused.Said}
+	}
+	if exit, ok := errors.AsType[*agent.ExitError](err); ok {
+		remedy := a.Install() + ", with the Node that it asks for first on PATH"
+		return Check{Name: check.Name, Status: Failed, Detail: "its program does not start in the sandbox", Remedy: remedy, Output: exit.Output}
+	}
+	setting := "agents." + a.Describe().Name
+	switch {
+	case errors.Is(err, agent.ErrUntried):
+		return warning(check.Name, "its key was not tried: "+err.Error(), "set "+setting+".model")
+	case err != nil:
+		return Check{Name: check.Name, Status: Failed, Detail: err.Error(), Remedy: "check its key, model and base_url, and that the provider can be reached"}
+	case trial.Unpriced != "":
+		return warning(check.Name, "the model took its key, but "+trial.Unpriced, "set "+setting+".prices")
+	case trial.Model != "":
+		check.Detail += fmt.Sprintf(", and the model took its key (%s)", trial.Model)
+	}
+	return check
+}
