@@ -14,6 +14,7 @@ default_permissions:
   metadata: read       # who may approve
   actions: read        # the log of a failed job, to repair it
   statuses: read       # failures of other CI
+  merge_queues: read   # the event merge_group
 
 # Events about installations are always sent, and a manifest may not list them.
 default_events:
@@ -21,6 +22,7 @@ default_events:
   - issue_comment
   - pull_request
   - pull_request_review
+  - merge_group
   - check_run
   - check_suite
   - repository

@@ -1,5 +1,7 @@
 package forge
 
+import "strings"
+
 // EventKind says what an Event hints at.
 type EventKind string
 
@@ -19,6 +21,10 @@ const (
 	// PullChanged: pull request Number, from a branch of ours, was pushed to
 	// by Actor (zero if unknown), closed, merged or reopened.
 	PullChanged EventKind = "pull"
+	// Proposed: pull request Number, whoever's it is, has the new Head. Actor is its author, and Branch is empty for a fork's.
+	Proposed EventKind = "proposed"
+	// Queued: a merge queue awaits checks on Head, which is on its own Branch and ends with pull request Number.
+	Queued EventKind = "queued"
 	// CIFailed: a check that is not ours failed on Head, a commit of a branch of ours.
 	CIFailed EventKind = "ci-failed"
 	// Rerun: Actor asked for our checks on Head to run again.
@@ -46,4 +52,10 @@ type Event struct {
 	// ReviewID is 0 where the delivery does not say; Actor's latest review is meant.
 	ReviewID int64  `json:"review_id,omitempty"`
 	Head     string `json:"head,omitempty"`
+	Branch   string `json:"branch,omitempty"`
+}
+
+// IsOwnPull reports whether a Proposed event is about a pull request that the bot opened for a run.
+func (e Event) IsOwnPull(self User) bool {
+	return e.Actor.ID == self.ID && strings.HasPrefix(e.Branch, BranchPrefix)
 }

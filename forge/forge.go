@@ -107,6 +107,12 @@ type Proposal struct {
 	Branch, Base, Title, Body string
 }
 
+// QueueEntry is what a merge queue's commit would bring into its branch.
+type QueueEntry struct {
+	Pulls   []int
+	Commits []string
+}
+
 // Review is a review of a pull request.
 type Review struct {
 	ID     int64
@@ -186,14 +192,24 @@ type Release struct {
 var ErrGone = errors.New("not found on the forge")
 
 // UnavailableError means that the same call may succeed later: an outage, a
-// rate limit or a suspended installation. A write that returned it may have
+// rate limit, an archived repository or a suspended installation. A write that returned it may have
 // been applied. Any other error is a refusal.
 type UnavailableError struct {
 	// RetryAfter is the wait that the forge asked for, if it did.
 	RetryAfter time.Duration
 	Cause      error
+	// Credentials is set when it will succeed only once the operator has replaced them.
+	Credentials bool
 }
 
-func (e *UnavailableError) Error() string { return "the forge is unavailable: " + e.Cause.Error() }
+func (e *UnavailableError) Error() string { return e.Headline() + ": " + e.Cause.Error() }
+
+// Headline says what is wrong, and nothing that only the operator should read.
+func (e *UnavailableError) Headline() string {
+	if e.Credentials {
+		return "the forge refuses proofmill's credentials"
+	}
+	return "the forge is unavailable"
+}
 
 func (e *UnavailableError) Unwrap() error { return e.Cause }

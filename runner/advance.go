@@ -75,6 +75,9 @@ func (rn *Runner) step(ctx context.Context, session *node.Session, r run.Run, le
 		return r, err
 	}
 	rn.log.Info("node ended", "run", r.ID, "node", name, "failed", result.Stop != nil, "outage", result.Outage, "took", time.Since(started))
+	if result.Outage != "" {
+		rn.log.Warn("a run waits to try again", "run", r.ID, "node", name, "error", result.OutageCause)
+	}
 	rn.Ended(r, result, time.Since(started))
 	// What the node did was paid for, so storing it outlasts a shutdown and waits out the database.
 	for tries := 1; ; tries++ {

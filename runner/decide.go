@@ -97,7 +97,7 @@ func (ev finished) applyTo(d *decision) {
 		d.park(ev.Outcome)
 		return
 	}
-	d.Outage, d.Outages = "", 0
+	d.Outage, d.OutageCause, d.Outages = "", "", 0
 	if ev.Reported {
 		d.report()
 	}
@@ -121,7 +121,8 @@ func (d *decision) proceed(to string) {
 }
 
 func (d *decision) park(outcome node.Outcome) {
-	if d.Outage, d.Outages = outcome.Outage, d.Outages+1; d.Outages > maxOutages {
+	d.Outage, d.OutageCause, d.Outages = outcome.Outage, outcome.OutageCause, d.Outages+1
+	if d.Outages > maxOutages {
 		d.settle(run.Failed, &run.Stop{Reason: "It gave up waiting, because " + outcome.Outage + "."})
 		return
 	}
@@ -230,7 +231,8 @@ func (d *decision) settle(state run.State, stop *run.Stop) {
 	if stop != nil {
 		stop.Resume = cmp.Or(stop.Resume, d.Node)
 	}
-	d.State, d.Stop, d.Waiting, d.Due, d.Queued, d.Outage, d.Outages = state, stop, "", time.Time{}, false, "", 0
+	d.State, d.Stop, d.Waiting, d.Due, d.Queued = state, stop, "", time.Time{}, false
+	d.Outage, d.OutageCause, d.Outages = "", "", 0
 	d.Endings++
 	key := fmt.Sprintf("ended %s/%d", d.ID, d.Endings)
 	if stop != nil {

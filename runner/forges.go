@@ -18,6 +18,8 @@ type Hosted interface {
 }
 
 type directory interface {
+	// Refusal is why the forge lately refused the credentials that are in use, if it did. It makes no call.
+	Refusal() error
 	// Self is the bot's own account.
 	Self(ctx context.Context) (forge.User, error)
 	// CanWrite asks the forge now. An unknown user cannot.
@@ -65,6 +67,8 @@ type pulls interface {
 	// PutCheck reports a check. With again set, an earlier try may have been
 	// applied in whole or in part, and is finished rather than repeated.
 	PutCheck(ctx context.Context, repo forge.Repo, check forge.Check, again bool) error
+	// HasCheck reports whether a commit already has a check of ours by that name.
+	HasCheck(ctx context.Context, repo forge.Repo, head, name string) (bool, error)
 	// FailedJobs lists the checks other than ours that stand failed on a commit, with their output's end.
 	FailedJobs(ctx context.Context, repo forge.Repo, head string) ([]forge.FailedJob, error)
 }

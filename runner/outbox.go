@@ -3,6 +3,8 @@ package runner
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"slices"
 	"strings"
 
 	"proofmill/forge"
@@ -24,7 +26,9 @@ func (rn *Runner) deliver(ctx context.Context, task store.Task) error {
 	case owed.Comment != "":
 		return rn.deliverComment(ctx, host, task, owed)
 	case owed.Check != nil:
-		err = host.PutCheck(ctx, owed.Repo, *owed.Check, task.Claims > 1)
+		err = rn.deliverCheck(ctx, host, task, owed)
+	case owed.Waive != "":
+		err = rn.waive(ctx, host, owed, task.Claims > 1)
 	case owed.PullBody != "":
 		err = host.EditPull(ctx, ref, owed.PullBody)
 	case owed.Mend != "":
@@ -42,6 +46,21 @@ func (rn *Runner) deliver(ctx context.Context, task store.Task) error {
 	return rn.store.Finish(ctx, task)
 }
 
+// deliverCheck drops one that failed earlier and has been overtaken since, as the latest check is the one that counts.
+func (rn *Runner) deliverCheck(ctx context.Context, host Hosted, task store.Task, owed write) error {
+	if task.Failures > 0 && owed.Run != "" {
+		r, err := rn.store.Run(ctx, owed.Run)
+		if err != nil {
+			return err
+		}
+		current, err := rn.tools.Site.View(r).ChecksOn(owed.Check.Head)
+		if !slices.ContainsFunc(current, func(check forge.Check) bool { return check.Key == owed.Check.Key }) {
+			return err
+		}
+	}
+	return host.PutCheck(ctx, owed.Repo, *owed.Check, task.Claims > 1)
+}
+
 func (rn *Runner) deliverComment(ctx context.Context, host Hosted, task store.Task, owed write) error {
 	ref := forge.Ref{Repo: owed.Repo, Number: owed.Number}
 	if task.RemoteID == 0 && task.Claims > 1 {
@@ -56,10 +75,15 @@ func (rn *Runner) deliverComment(ctx context.Context, host Hosted, task store.Ta
 		}
 	}
 	if task.RemoteID != 0 {
-		if err := host.EditComment(ctx, owed.Repo, task.RemoteID, owed.Comment); err != nil {
+		err := host.EditComment(ctx, owed.Repo, task.RemoteID, owed.Comment)
+		switch {
+		case err == nil:
+			return rn.store.Finish(ctx, task)
+		case !errors.Is(err, forge.ErrGone) || task.Key != statusKey(owed.Run):
 			return err
 		}
-		return rn.store.Finish(ctx, task)
+		task.RemoteID = 0 // somebody deleted the status comment, and people still need one
+		return rn.deliverComment(ctx, host, task, owed)
 	}
 	posted, err := host.PostComment(ctx, ref, owed.Comment)
 	if err != nil {

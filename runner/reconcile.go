@@ -59,6 +59,9 @@ func (rn *Runner) reconcile(ctx context.Context, task store.Task) error {
 	} else {
 		what.Cursor, err = rn.catchUp(ctx, what, host)
 	}
+	if err == nil {
+		err = rn.store.Revive(ctx, task.Key)
+	}
 	if err != nil {
 		return err
 	}
@@ -124,7 +127,7 @@ func saidTo(r run.Run, repo forge.Repo, comments []forge.Comment) (events []forg
 			events = append(events, forge.Event{Kind: forge.Commented, Key: fmt.Sprint("comment:", comment.ID), Repo: repo, Number: r.Issue, Comment: &comment})
 		}
 		// Nobody could know the run's id before the bot had said it.
-		begun = begun || strings.HasPrefix(comment.Body, marker("status "+r.ID))
+		begun = begun || strings.HasPrefix(comment.Body, marker(statusKey(r.ID)))
 	}
 	return events
 }

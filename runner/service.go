@@ -3,10 +3,10 @@ package runner
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -14,12 +14,7 @@ import (
 	"proofmill/internal/store"
 )
 
-const (
-	taskWorkers = 4
-	// maxRefusals is how often a task is tried when the forge says no, rather than being unavailable.
-	maxRefusals = 5
-	maxWaits    = 1000
-)
+const taskWorkers = 4
 
 // service is the workers of one process.
 type service struct {
@@ -29,6 +24,9 @@ type service struct {
 	work     context.Context
 	// lastFailure is when the database last failed the sweep.
 	lastFailure atomic.Pointer[time.Time]
+	// atWork counts this process's runs. Claims take turns, so that each sees the count as the last left it.
+	atWork   atomic.Int32
+	claiming sync.Mutex
 }
 
 // Start starts the workers, or with intakeOnly just what lets deliveries be queued for other processes.
@@ -50,6 +48,7 @@ func (rn *Runner) Start(ctx context.Context, intakeOnly bool) (stop func() error
 	if !intakeOnly {
 		go s.sweep(jobs.Workers)
 		go s.upkeep()
+		go s.watchCredentials()
 	}
 	return func() error {
 		close(s.stopping)
@@ -68,8 +67,10 @@ type warningsOnly struct{ slog.Handler }
 
 func (warningsOnly) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }
 
-func (rn *Runner) limits() store.Limits {
-	return store.Limits{PerRepository: rn.config.Runs.PerRepository, Overall: rn.config.Runs.Overall}
+func (s *service) limits() store.Limits {
+	limits := store.Limits{PerRepository: s.config.Runs.PerRepository, Overall: s.config.Runs.Overall}
+	limits.LastWorker = int(s.atWork.Load()) >= limits.Shared(s.config.Runs.PerWorker)
+	return limits
 }
 
 // queued reports whether a run of this repository that goes on now has to wait its turn.
@@ -78,6 +79,9 @@ func (rn *Runner) queued(ctx context.Context, repoKey string) (bool, error) {
 	limit := rn.config.Runs.Overall
 	if rn.config.Database == "" {
 		limit = min(cmp.Or(limit, rn.config.Runs.PerWorker), rn.config.Runs.PerWorker)
+	}
+	if inRepository > 0 {
+		limit = store.Limits{PerRepository: rn.config.Runs.PerRepository}.Shared(limit)
 	}
 	return inRepository >= rn.config.Runs.PerRepository || (limit > 0 && overall >= limit), err
 }
@@ -100,11 +104,22 @@ func (s *service) drain(_ context.Context, queue store.Queue) {
 	}
 }
 
-func (s *service) nextRun(queue store.Queue) error {
+func (s *service) claimRun() (store.Lease, error) {
+	s.claiming.Lock()
+	defer s.claiming.Unlock()
 	lease, err := s.store.ClaimRun(s.work, s.limits(), s.config.Lease)
+	if err == nil {
+		s.atWork.Add(1)
+	}
+	return lease, err
+}
+
+func (s *service) nextRun(queue store.Queue) error {
+	lease, err := s.claimRun()
 	if err != nil {
 		return err
 	}
+	defer s.atWork.Add(-1)
 	s.nudge(queue)
 	if err := s.advance(s.work, lease, s.stopping); err != nil {
 		s.log.Warn("work on a run stopped", "run", lease.Run, "error", err)
@@ -148,33 +163,4 @@ func (s *service) perform(task store.Task) error {
 		}
 		return renew(ctx)
 	}), task)
-}
-
-// failed waits out an outage for days, and gives up soon on a refusal, which holds up the tasks behind it.
-func (s *service) failed(ctx context.Context, task store.Task, cause error) error {
-	if s.work.Err() != nil {
-		return s.store.Postpone(ctx, task, 0)
-	}
-	task.Failures++
-	wait, tries := backoff(task.Failures), maxRefusals
-	switch unavailable, outage := errors.AsType[*forge.UnavailableError](cause); {
-	case outage:
-		wait, tries = max(wait, unavailable.RetryAfter), maxWaits
-	case errors.Is(cause, store.ErrDatabase):
-		tries = maxWaits
-	case errors.Is(cause, forge.ErrGone):
-		tries = 1
-	case task.Queue != store.Outbox:
-		tries = maxWaits / 10
-	}
-	log := s.log.With("queue", task.Queue, "key", task.Key, "error", s.tools.Redactor.String(cause.Error()))
-	if owed := (write{}); json.Unmarshal(task.Body, &owed) == nil && owed.Run != "" {
-		log = log.With("run", owed.Run)
-	}
-	if task.Failures >= tries {
-		log.Error("a task was given up")
-		return s.store.Finish(ctx, task)
-	}
-	log.Warn("a task will be tried again", "in", wait)
-	return s.store.Postpone(ctx, task, wait)
 }

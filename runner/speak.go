@@ -11,7 +11,7 @@ import (
 	"proofmill/internal/workflow/render"
 )
 
-// write is one thing that is owed to a forge. One of its last six fields is set.
+// write is one thing that is owed to a forge. One of the fields after Number is set.
 type write struct {
 	Forge  string     `json:"forge"`
 	Repo   forge.Repo `json:"repo"`
@@ -23,6 +23,8 @@ type write struct {
 	Check    *forge.Check `json:"check,omitempty"`
 	PullBody string       `json:"pull_body,omitempty"`
 	Close    bool         `json:"close,omitempty"`
+	// Waive is a commit of somebody else's, which is to get a passing check unless it has a real one.
+	Waive string `json:"waive,omitempty"`
 	// Mend is the key of another write, which may have been made once too often.
 	Mend string `json:"mend,omitempty"`
 }
@@ -72,7 +74,9 @@ func (d *decision) comment(key string, on int, template string, about any) strin
 	return body
 }
 
-func (d *decision) updateStatus() { d.comment("status "+d.ID, d.Issue, "status", nil) }
+func statusKey(runID string) string { return "status " + runID }
+
+func (d *decision) updateStatus() { d.comment(statusKey(d.ID), d.Issue, "status", nil) }
 
 func (d *decision) acknowledge(c commanded) {
 	if c.comment.ID != 0 {

@@ -26,7 +26,10 @@ const (
 	readTime = 30 * time.Second
 )
 
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+var (
+	buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+	spools  = make(chan struct{}, maxSpools)
+)
 
 // proof compares what was written to it with a delivery's signature.
 type proof struct {
@@ -37,13 +40,14 @@ type proof struct {
 func (p proof) holds() bool { return hmac.Equal(p.Sum(nil), p.signature) }
 
 // verified lends the body to use, once its signature holds.
-func (h *handler) verified(w http.ResponseWriter, r *http.Request, use func(body []byte) error) error {
+func (h *Handler) verified(w http.ResponseWriter, r *http.Request, use func(body []byte) error) error {
 	if r.ContentLength > maxBody {
 		return errTooLarge
 	}
+	secret := []byte(h.Secret())
 	digits, named := strings.CutPrefix(r.Header.Get("X-Hub-Signature-256"), "sha256=")
 	signature, err := hex.DecodeString(digits)
-	if !named || err != nil || len(signature) != sha256.Size || len(h.secret) == 0 {
+	if !named || err != nil || len(signature) != sha256.Size || len(secret) == 0 {
 		return errSignature
 	}
 	// A writer that has no deadlines leaves the limit to its server.
@@ -55,9 +59,9 @@ func (h *handler) verified(w http.ResponseWriter, r *http.Request, use func(body
 	if _, err := held.ReadFrom(io.LimitReader(r.Body, maxHeld)); err != nil {
 		return err
 	}
-	check := proof{hmac.New(sha256.New, h.secret), signature}
+	check := proof{hmac.New(sha256.New, secret), signature}
 	if held.Len() == maxHeld {
-		return h.spooled(io.MultiReader(held, r.Body), check, use)
+		return spooled(io.MultiReader(held, r.Body), check, use)
 	}
 	if check.Write(held.Bytes()); !check.holds() {
 		return errSignature
@@ -66,10 +70,10 @@ func (h *handler) verified(w http.ResponseWriter, r *http.Request, use func(body
 }
 
 // spooled keeps a large body on disk until its signature holds.
-func (h *handler) spooled(body io.Reader, check proof, use func(body []byte) error) error {
+func spooled(body io.Reader, check proof, use func(body []byte) error) error {
 	select {
-	case h.spools <- struct{}{}:
-		defer func() { <-h.spools }()
+	case spools <- struct{}{}:
+		defer func() { <-spools }()
 	case <-time.After(readTime):
 		return errNotStored
 	}

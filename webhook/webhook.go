@@ -22,17 +22,16 @@ type Source interface {
 	Parse(header http.Header, payload []byte) ([]forge.Event, error)
 }
 
-// Handler answers a forge's deliveries. It calls keep, which must store the
-// events durably, only when there are some. With no secret it accepts nothing.
-func Handler(source Source, secret string, keep func(deliveryID string, events []forge.Event) error) http.Handler {
-	return &handler{source: source, secret: []byte(secret), keep: keep, spools: make(chan struct{}, maxSpools)}
-}
+// Handler answers a forge's deliveries.
+type Handler struct {
+	Source Source
+	// Secret gives the secret as it now stands. With none, nothing is accepted.
+	Secret func() string
+	// Keep must store the events durably. It is called only when there are some.
+	Keep func(deliveryID string, events []forge.Event) error
+	Log  *slog.Logger
 
-type handler struct {
-	source Source
-	secret []byte
-	keep   func(deliveryID string, events []forge.Event) error
-	spools chan struct{}
+	unsigned tally
 }
 
 // rejection is an answer other than 2xx; the forge shows its text beside the delivery.
@@ -49,7 +48,7 @@ var (
 	errNotStored = &rejection{http.StatusServiceUnavailable, "the delivery could not be stored; send it again later"}
 )
 
-func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var events []forge.Event
 	id := r.Header.Get("X-Github-Delivery")
 	err := h.verified(w, r, func(body []byte) (err error) {
@@ -60,10 +59,13 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return err
 	})
 	if err == nil && len(events) > 0 {
-		if cause := h.keep(id, events); cause != nil {
-			slog.Error("a delivery could not be stored", "delivery", id, "error", cause)
+		if cause := h.Keep(id, events); cause != nil {
+			h.Log.Error("a delivery could not be stored", "delivery", id, "error", cause)
 			err = errNotStored
 		}
+	}
+	if errors.Is(err, errSignature) {
+		h.logUnsigned(r)
 	}
 	switch rejected, ok := errors.AsType[*rejection](err); {
 	case ok:
@@ -77,7 +79,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (h *handler) parse(header http.Header, body []byte) ([]forge.Event, error) {
+func (h *Handler) parse(header http.Header, body []byte) ([]forge.Event, error) {
 	// curl labels JSON as a form unless it is told otherwise.
 	isForm := strings.HasPrefix(strings.ToLower(header.Get("Content-Type")), "application/x-www-form-urlencoded")
 	if isForm && len(body) > 0 && body[0] != '{' {
@@ -87,5 +89,5 @@ func (h *handler) parse(header http.Header, body []byte) ([]forge.Event, error) 
 		}
 		body = []byte(form.Get("payload"))
 	}
-	return h.source.Parse(header, body)
+	return h.Source.Parse(header, body)
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -106,7 +107,7 @@ func TestAnswers(t *testing.T) {
 		"another label":                  {delivery("issues", strings.Replace(labelled, "proofmill", "bug", 1)), 204},
 	} {
 		kept := false
-		got := status(webhook.Handler(app, secret, func(id string, events []forge.Event) error {
+		got := status(handler(app, secret, func(id string, events []forge.Event) error {
 			kept = id == "guid" && len(events) == 1 && events[0].Number == 3
 			return nil
 		}), tc.req)
@@ -117,7 +118,7 @@ func TestAnswers(t *testing.T) {
 }
 
 func TestWhatIsNotStoredIsNotAccepted(t *testing.T) {
-	h := webhook.Handler(source(t), secret, func(string, []forge.Event) error { return errors.New("disk full") })
+	h := handler(source(t), secret, func(string, []forge.Event) error { return errors.New("disk full") })
 	if got := status(h, delivery("issues", labelled)); got != http.StatusServiceUnavailable {
 		t.Errorf("status %d", got)
 	}
@@ -125,13 +126,13 @@ func TestWhatIsNotStoredIsNotAccepted(t *testing.T) {
 
 func TestNoSecretAcceptsNothing(t *testing.T) {
 	req := with(delivery("issues", labelled), "X-Hub-Signature-256", sign("", labelled))
-	if got := status(webhook.Handler(source(t), "", discard), req); got != http.StatusUnauthorized {
+	if got := status(handler(source(t), "", discard), req); got != http.StatusUnauthorized {
 		t.Errorf("status %d", got)
 	}
 }
 
 func TestALargeForgeryIsNotHeldInMemory(t *testing.T) {
-	h, req := webhook.Handler(source(t), secret, discard), chunked(delivery("issues", labelled))
+	h, req := handler(source(t), secret, discard), chunked(delivery("issues", labelled))
 	req.Body = io.NopCloser(strings.NewReader(padded(limit)))
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
@@ -147,7 +148,7 @@ func TestRecordedDeliveriesAreAccepted(t *testing.T) {
 	if len(files) == 0 {
 		t.Fatal("there are no recorded deliveries")
 	}
-	h := webhook.Handler(source(t), secret, discard)
+	h := handler(source(t), secret, discard)
 	for _, file := range files {
 		body, err := os.ReadFile(file)
 		if err != nil || !json.Valid(body) {
@@ -165,10 +166,26 @@ func BenchmarkRecordedComment(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	h, req, text := webhook.Handler(source(b), secret, discard), delivery("issue_comment", string(body)), string(body)
+	h, req, text := handler(source(b), secret, discard), delivery("issue_comment", string(body)), string(body)
 	b.ReportAllocs()
 	for b.Loop() {
 		req.Body = io.NopCloser(strings.NewReader(text))
 		status(h, req)
+	}
+}
+
+func handler(source webhook.Source, secret string, keep func(string, []forge.Event) error) *webhook.Handler {
+	return &webhook.Handler{Source: source, Secret: func() string { return secret }, Keep: keep, Log: slog.New(slog.DiscardHandler)}
+}
+
+func TestWrongSignaturesAreLoggedButCannotFillTheLog(t *testing.T) {
+	var log strings.Builder
+	h := handler(source(t), "another secret", discard)
+	h.Log = slog.New(slog.NewTextHandler(&log, nil))
+	for range 50 {
+		status(h, delivery("issues", labelled))
+	}
+	if lines := strings.Count(log.String(), "signature is missing or wrong"); lines != 1 {
+		t.Errorf("%d lines:\n%s", lines, &log)
 	}
 }

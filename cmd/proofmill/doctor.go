@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"proofmill/internal/cli/doctor"
-	"proofmill/internal/operator"
 	"proofmill/internal/text/markdown"
 )
 
@@ -35,7 +34,7 @@ func (c doctorCommand) Run(ctx context.Context) error {
 	in := doctor.Installation{Config: cfg, DataDir: c.dataDir()}
 	report(in.Machine(ctx, true))
 	report(in.Storage(ctx))
-	report(checkForges(ctx, cfg))
+	report(checkForges(ctx, in))
 	if c.Repo != "" {
 		report(in.Repository(ctx, c.Repo))
 	}
@@ -49,13 +48,14 @@ func (c doctorCommand) Run(ctx context.Context) error {
 	return err
 }
 
-func checkForges(ctx context.Context, cfg operator.Config) (checks []doctor.Check) {
-	forges, err := openForges(cfg, nil)
+func checkForges(ctx context.Context, in doctor.Installation) (checks []doctor.Check) {
+	forges, err := openForges(in.Config, nil)
 	if err != nil {
 		return doctor.Problems("forge", err)
 	}
-	for i, settings := range cfg.Forges {
+	for i, settings := range in.Config.Forges {
 		checks = append(checks, doctor.Forge(ctx, settings, forges[i])...)
+		checks = append(checks, in.Webhooks(ctx, settings, forges[i])...)
 	}
 	return checks
 }

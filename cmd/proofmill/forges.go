@@ -21,6 +21,8 @@ type adapter interface {
 	webhook.Source
 	signin.Provider
 	doctor.Host
+	// Settings has the secrets as their files now stand.
+	Settings() operator.Forge
 }
 
 // adapters has a line for each kind of forge.

@@ -12,6 +12,7 @@ import (
 	"proofmill/internal/lang/suite"
 	"proofmill/internal/record/pipeline"
 	"proofmill/internal/record/run"
+	"proofmill/internal/text/markdown"
 	"proofmill/internal/workflow/render"
 )
 
@@ -30,6 +31,7 @@ type outcome struct {
 	Waiting  run.Wait         `json:"waiting_for,omitempty"`
 	Reason   string           `json:"reason,omitempty"`
 	Output   string           `json:"output,omitempty"`
+	Trouble  string           `json:"trouble,omitempty"`
 	Plan     *numberedPlan    `json:"plan,omitempty"`
 	Asks     []string         `json:"questions,omitempty"`
 	Criteria []judge.Proof    `json:"criteria,omitempty"`
@@ -48,6 +50,14 @@ func (s *station) outcome(ctx context.Context, r run.Run) (outcome, error) {
 	out := outcome{
 		Run: r.ID, State: r.State, Gates: append([]judge.Result{}, r.Gates()...), Pipeline: r.PipelineName(),
 		Waiting: r.Waiting, Asks: r.Questions, Merged: r.Merged, Spent: r.Spent,
+	}
+	refusal, err := s.Refusal(ctx, r.Forge)
+	if err != nil {
+		return out, err
+	}
+	out.Trouble = refusal
+	if refusal == "" && r.OutageCause != "" {
+		out.Trouble = "Its last try failed: " + r.OutageCause
 	}
 	for i := range out.Gates {
 		out.Gates[i].Findings = append([]judge.Finding{}, out.Gates[i].Findings...)
@@ -115,6 +125,9 @@ func (s *station) show(ctx context.Context, r run.Run, asJSON bool) error {
 	}
 	if out.Evidence != "" {
 		text += "\nCheck it with: " + verifyLine(r, out)
+	}
+	if out.Trouble != "" {
+		text += "\n\n" + markdown.Printable(out.Trouble)
 	}
 	if asJSON {
 		fmt.Fprintf(os.Stderr, "\n%s\n", text)

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
@@ -11,13 +12,11 @@ import (
 	"github.com/gorilla/mux"
 	"github.com/redis/go-redis/v9"
 
-	"proofmill/forge"
 	"proofmill/forge/ratelimit"
 	"proofmill/internal/operator"
 	"proofmill/internal/web/live"
 	"proofmill/internal/web/metrics"
 	"proofmill/internal/web/signin"
-	"proofmill/webhook"
 )
 
 type serveCommand struct {
@@ -137,7 +136,7 @@ func (c serveCommand) route(ctx context.Context, s *service) (err error) {
 	if err := c.serveMetrics(s); err != nil {
 		return err
 	}
-	s.routes = probes(s.store.Ping)
+	s.routes = probes(s.ready)
 	for i, settings := range s.config.Forges {
 		s.access.Providers[settings.Name] = s.forges[i]
 		if err := c.connect(ctx, s, settings, s.forges[i]); err != nil {
@@ -150,28 +149,17 @@ func (c serveCommand) route(ctx context.Context, s *service) (err error) {
 	return nil
 }
 
-// overheard is a source that says when it is given a delivery.
-type overheard struct {
-	webhook.Source
-	service *service
-}
-
-func (o overheard) Parse(header http.Header, payload []byte) ([]forge.Event, error) {
-	o.service.delivered()
-	return o.Source.Parse(header, payload)
-}
-
-func (c serveCommand) connect(ctx context.Context, s *service, settings operator.Forge, host adapter) error {
-	if settings.WebhookSecret != "" && c.Role != "worker" {
-		deliveries := webhook.Handler(overheard{host, s}, settings.WebhookSecret, func(deliveryID string, events []forge.Event) error {
-			return s.Receive(settings.Name, deliveryID, events)
-		})
-		if s.metrics != nil {
-			deliveries = s.metrics.CountDeliveries(settings.Name, deliveries)
-		}
-		s.routes.Handle("/webhook/"+settings.Name, deliveries).Methods(http.MethodPost)
+// ready is read without signing in, so it leaves the details to the log.
+func (s *service) ready(ctx context.Context) error {
+	if s.store.Ping(ctx) != nil {
+		return errors.New("the database does not answer")
 	}
-	return s.Connect(ctx, settings.Name, host, settings.Poll)
+	for _, settings := range s.config.Forges {
+		if refusal, _ := s.Refusal(ctx, settings.Name); refusal != "" {
+			return fmt.Errorf("the forge %s refuses proofmill's credentials; replace its token or key file", settings.Name)
+		}
+	}
+	return nil
 }
 
 func probes(ready func(context.Context) error) *mux.Router {
@@ -180,8 +168,8 @@ func probes(ready func(context.Context) error) *mux.Router {
 	routes.HandleFunc("/readyz", func(w http.ResponseWriter, request *http.Request) {
 		ctx, cancel := context.WithTimeout(request.Context(), 3*time.Second)
 		defer cancel()
-		if ready(ctx) != nil {
-			http.Error(w, "the database does not answer, or set-up is not finished", http.StatusServiceUnavailable)
+		if err := ready(ctx); err != nil {
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
 			return
 		}
 		_, _ = w.Write([]byte("ok\n"))

@@ -25,11 +25,12 @@ import (
 
 // Forge is one account on one server.
 type Forge struct {
+	*hosted.Credentials
 	cfg     operator.Forge
 	account *hosted.Account
 	http    *http.Client
 
-	self  hosted.Memo[struct{}, *sdk.User]
+	self  hosted.Memo[string, *sdk.User] // by token
 	repos hosted.Memo[int64, *sdk.Repository]
 }
 
@@ -38,7 +39,8 @@ func New(cfg operator.Forge, shared ratelimit.Budget) (*Forge, error) {
 	if address, err := url.Parse(cfg.URL); err != nil || address.Host == "" {
 		return nil, fmt.Errorf("url %q is not an address; write it as https://HOST", cfg.URL)
 	}
-	f := &Forge{cfg: cfg, account: &hosted.Account{Key: cfg.Name, Budget: cmp.Or[ratelimit.Budget](shared, &ratelimit.Memory{})}}
+	f := &Forge{Credentials: hosted.NewCredentials(cfg), cfg: cfg}
+	f.account = &hosted.Account{Key: cfg.Name, Budget: cmp.Or[ratelimit.Budget](shared, &ratelimit.Memory{}), Landmark: cfg.URL + "/api/v1/version"}
 	if cfg.WriteInterval != nil {
 		f.account.WriteInterval = *cfg.WriteInterval
 	}
@@ -49,10 +51,13 @@ func New(cfg operator.Forge, shared ratelimit.Budget) (*Forge, error) {
 // send parks the work while the token is refused, since an operator can replace it.
 func (f *Forge) send(req *http.Request) (*http.Response, error) {
 	req = req.Clone(req.Context())
-	req.Header.Set("Authorization", "token "+f.cfg.Token)
+	req.Header.Set("Authorization", "token "+f.Settings().Token)
 	resp, err := f.account.RoundTrip(req)
 	if hosted.Refused(err, http.StatusUnauthorized) {
-		return nil, &forge.UnavailableError{Cause: fmt.Errorf("%w; put a valid access token in token_file", err)}
+		return nil, f.Refuse(fmt.Errorf("%w; put a valid access token in token_file", err))
+	}
+	if err == nil {
+		f.Accept()
 	}
 	return resp, err
 }
@@ -103,7 +108,7 @@ func user(u *sdk.User) forge.User {
 }
 
 func (f *Forge) me(ctx context.Context) (*sdk.User, error) {
-	return f.self.Get(struct{}{}, time.Hour, func() (*sdk.User, error) {
+	return f.self.Get(f.Settings().Token, time.Hour, func() (*sdk.User, error) {
 		me, _, err := f.client(ctx).GetMyUserInfo()
 		return me, err
 	})

@@ -30,6 +30,15 @@ func (f *Forge) Parse(header http.Header, payload []byte) ([]forge.Event, error)
 	return hosted.Read(readers[header.Get("X-Gitea-Event")], payload)
 }
 
+// Origin is the repository that a delivery is from, whatever its event.
+func (f *Forge) Origin(payload []byte) forge.Repo {
+	events, _ := hosted.Read(func(d *delivery) []forge.Event { return d.Hint(true, forge.Event{}) }, payload)
+	if len(events) == 0 {
+		return forge.Repo{}
+	}
+	return events[0].Repo
+}
+
 func (d *delivery) issue() []forge.Event {
 	if d.Is("label_updated") {
 		return d.IssueChanged(d.Labelled() || d.Changes == nil || slices.ContainsFunc(d.Changes.Removed, hosted.Label.Ours))
@@ -38,7 +47,8 @@ func (d *delivery) issue() []forge.Event {
 }
 
 func (d *delivery) pull() []forge.Event {
-	return d.OnPull(d.Is("synchronized", "closed", "reopened"), forge.Event{Kind: forge.PullChanged})
+	ours := d.OnPull(d.Is("synchronized", "closed", "reopened"), forge.Event{Kind: forge.PullChanged})
+	return append(ours, d.Proposed(d.Is("opened", "synchronized", "reopened"))...)
 }
 
 func (d *delivery) review() []forge.Event {

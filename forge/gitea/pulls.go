@@ -42,15 +42,43 @@ func (f *Forge) OpenPull(ctx context.Context, repo forge.Repo, proposal forge.Pr
 		return opened, refusal
 	}
 	// The route that finds one by its branches cannot take a base with a slash.
-	open, err := all(func(page sdk.ListOptions) ([]*sdk.PullRequest, *sdk.Response, error) {
-		return at.client.ListRepoPullRequests(at.owner, at.name, sdk.ListPullRequestsOptions{ListOptions: page, State: sdk.StateOpen})
-	})
+	open, err := at.openPulls()
 	for _, p := range open {
 		if p.Head != nil && p.Head.Name == proposal.Branch && p.Head.RepoID == at.ID {
 			return pull(p, nil, nil)
 		}
 	}
 	return forge.Pull{}, cmp.Or(err, refusal)
+}
+
+func (at place) openPulls() ([]*sdk.PullRequest, error) {
+	return all(func(page sdk.ListOptions) ([]*sdk.PullRequest, *sdk.Response, error) {
+		return at.client.ListRepoPullRequests(at.owner, at.name, sdk.ListPullRequestsOptions{ListOptions: page, State: sdk.StateOpen})
+	})
+}
+
+func (at place) proposal(p *sdk.PullRequest) hosted.Proposal {
+	proposal := hosted.Proposal{Number: int(p.Index), Author: user(p.Poster)}
+	if p.Head != nil {
+		proposal.Head = p.Head.Sha
+	}
+	if p.Head != nil && p.Head.RepoID == at.ID {
+		proposal.Branch = p.Head.Name
+	}
+	return proposal
+}
+
+func (at place) Proposal(_ context.Context, number int) (hosted.Proposal, error) {
+	found, _, err := at.client.GetPullRequest(at.owner, at.name, int64(number))
+	if err != nil {
+		return hosted.Proposal{}, err
+	}
+	return at.proposal(found), nil
+}
+
+func (at place) Proposals(context.Context) ([]hosted.Proposal, error) {
+	open, err := at.openPulls()
+	return hosted.Map(open, at.proposal), err
 }
 
 // EditPull replaces a pull request's body.

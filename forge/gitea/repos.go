@@ -78,7 +78,7 @@ func (f *Forge) Remote(ctx context.Context, repo forge.Repo, _ bool) (forge.Remo
 	if err != nil {
 		return forge.Remote{}, err
 	}
-	credentials := base64.StdEncoding.EncodeToString([]byte("proofmill:" + f.cfg.Token))
+	credentials := base64.StdEncoding.EncodeToString([]byte("proofmill:" + f.Settings().Token))
 	return forge.Remote{URL: f.cfg.URL + "/" + at.Name + ".git", Authorization: "Basic " + credentials}, nil
 }
 

@@ -17,7 +17,7 @@ func (f *Forge) OAuth() *oauth2.Config {
 		return nil
 	}
 	return &oauth2.Config{
-		ClientID: f.cfg.ClientID, ClientSecret: f.cfg.ClientSecret, Scopes: []string{"read:user", "read:repository"},
+		ClientID: f.cfg.ClientID, ClientSecret: f.Settings().ClientSecret, Scopes: []string{"read:user", "read:repository"},
 		Endpoint: oauth2.Endpoint{
 			AuthURL: f.cfg.URL + "/login/oauth/authorize", TokenURL: f.cfg.URL + "/login/oauth/access_token", AuthStyle: oauth2.AuthStyleInParams,
 		},

@@ -2,12 +2,55 @@ package gitea
 
 import (
 	"context"
+	"net/http"
+	"slices"
+	"strings"
+
+	sdk "code.gitea.io/sdk/gitea"
 
 	"proofmill/forge"
+	"proofmill/forge/hosted"
 )
 
 // Standing names the token's account.
 func (f *Forge) Standing(ctx context.Context) (forge.Standing, error) {
 	me, err := f.Self(ctx)
 	return forge.Standing{Name: me.Login}, err
+}
+
+// MissingScopes lists the scopes for writing that the token lacks. A token cannot read its own, so this
+// sends writes that are empty: Gitea checks the scope first, and then finds nothing to create.
+func (f *Forge) MissingScopes(ctx context.Context, repo forge.Repo) (missing []string, err error) {
+	for _, probe := range []struct{ scope, route string }{{"write:issue", "issues"}, {"write:repository", "branches"}} {
+		req, err := http.NewRequestWithContext(ctx, http.MethodPost, f.cfg.URL+"/api/v1/repos/"+repo.Name+"/"+probe.route, strings.NewReader("{}"))
+		if err != nil {
+			return nil, err
+		}
+		req.Header.Set("Content-Type", "application/json")
+		resp, err := f.http.Do(req)
+		switch {
+		case err == nil:
+			_ = resp.Body.Close()
+		case hosted.Refused(err, http.StatusForbidden):
+			missing = append(missing, probe.scope)
+		case !hosted.Refused(err, http.StatusUnprocessableEntity):
+			return nil, err
+		}
+	}
+	return missing, nil
+}
+
+// Hooked reports whether a repository has an active webhook that leads to this forge's route.
+// It is false too where the bot may not look, which takes an admin, and for an organisation's or the server's webhook.
+func (f *Forge) Hooked(ctx context.Context, repo forge.Repo) (bool, error) {
+	at, err := f.at(ctx, repo)
+	if err != nil {
+		return false, err
+	}
+	hooks, err := all(func(page sdk.ListOptions) ([]*sdk.Hook, *sdk.Response, error) {
+		return at.client.ListRepoHooks(at.owner, at.name, sdk.ListHooksOptions{ListOptions: page})
+	})
+	return slices.ContainsFunc(hooks, func(hook *sdk.Hook) bool {
+		return hook.Active && strings.HasSuffix(hook.Config["url"], "/webhook/"+f.cfg.Name)
+	}), hosted.Optional(err)
 }

@@ -45,6 +45,16 @@ func (f *Forge) PutCheck(ctx context.Context, repo forge.Repo, check forge.Check
 	return err
 }
 
+// HasCheck reports whether a commit has a status of that name.
+func (f *Forge) HasCheck(ctx context.Context, repo forge.Repo, head, name string) (bool, error) {
+	at, err := f.at(ctx, repo)
+	if err != nil {
+		return false, err
+	}
+	standing, err := at.statuses(head)
+	return slices.ContainsFunc(standing, func(s *sdk.Status) bool { return s.Context == name }), err
+}
+
 func (at place) failed(head string) ([]forge.FailedJob, error) {
 	standing, err := at.statuses(head)
 	standing = slices.DeleteFunc(standing, func(s *sdk.Status) bool {

@@ -2,7 +2,8 @@ package github
 
 import (
 	"context"
-	"encoding/json"
+	"fmt"
+	"net/http"
 	"net/url"
 	"strings"
 
@@ -13,27 +14,38 @@ import (
 	"proofmill/internal/operator"
 )
 
+// grant is an App or an installation. go-github drops the permissions that are newer than itself.
+type grant struct {
+	Name        string
+	Account     struct{ Login string }
+	Permissions map[string]string
+	Events      []string
+	SuspendedAt *string `json:"suspended_at"`
+}
+
+func readAsApp[T any](ctx context.Context, f *Forge, route string) (answer T, resp *gh.Response, err error) {
+	req, err := f.app.NewRequest(http.MethodGet, route, nil)
+	if err == nil {
+		resp, err = f.app.Do(ctx, req, &answer)
+	}
+	return answer, resp, err
+}
+
 // Standing reads what the App asks for, and what each installation has granted.
 func (f *Forge) Standing(ctx context.Context) (forge.Standing, error) {
-	app, _, err := f.app.Apps.Get(ctx, "")
+	app, _, err := readAsApp[grant](ctx, f, "app")
 	if err != nil {
 		return forge.Standing{}, err
 	}
-	installed, err := all(func(page gh.ListOptions) ([]*gh.Installation, *gh.Response, error) {
-		return f.app.Apps.ListInstallations(ctx, &page)
+	installed, err := all(func(page gh.ListOptions) ([]grant, *gh.Response, error) {
+		return readAsApp[[]grant](ctx, f, fmt.Sprintf("app/installations?per_page=%d&page=%d", page.PerPage, page.Page))
 	})
 	return forge.Standing{
-		Name: app.GetName(), App: &forge.Grant{Permissions: byName(app.Permissions), Events: app.Events},
-		Installations: hosted.Map(installed, func(in *gh.Installation) forge.Grant {
-			return forge.Grant{Holder: in.GetAccount().GetLogin(), Permissions: byName(in.Permissions), Suspended: in.SuspendedAt != nil}
+		Name: app.Name, App: &forge.Grant{Permissions: app.Permissions, Events: app.Events},
+		Installations: hosted.Map(installed, func(in grant) forge.Grant {
+			return forge.Grant{Holder: in.Account.Login, Permissions: in.Permissions, Suspended: in.SuspendedAt != nil}
 		}),
 	}, err
-}
-
-func byName(permissions *gh.InstallationPermissions) (named map[string]string) {
-	raw, _ := json.Marshal(permissions) // a struct of strings
-	_ = json.Unmarshal(raw, &named)
-	return named
 }
 
 // Register trades the code that ends the manifest flow for the new App's settings, and the page that installs it.

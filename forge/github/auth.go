@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"crypto/rsa"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
+	"github.com/golang-jwt/jwt/v4" // the one whose claims ghinstallation signs
 	gh "github.com/google/go-github/v62/github"
 
 	"proofmill/forge"
@@ -26,9 +28,30 @@ func (f *Forge) client(transport http.RoundTripper) *gh.Client {
 
 // signed makes an AppsTransport for one user: renewing a token writes into it.
 func (f *Forge) signed(under http.RoundTripper) *ghinstallation.AppsTransport {
-	transport := ghinstallation.NewAppsTransportFromPrivateKey(under, f.cfg.AppID, f.key)
+	transport, _ := ghinstallation.NewAppsTransportWithOptions(under, f.cfg.AppID, ghinstallation.WithSigner(currentKey{f})) // fails only with no signer
 	transport.BaseURL = strings.TrimRight(f.api.String(), "/")
 	return transport
+}
+
+// currentKey signs with the key that private_key_file now holds.
+type currentKey struct{ forge *Forge }
+
+func (c currentKey) Sign(claims jwt.Claims) (string, error) {
+	pem := c.forge.Settings().PrivateKey
+	key, err := c.forge.keys.Get(pem, 24*time.Hour, func() (*rsa.PrivateKey, error) { return parseKey(pem) })
+	if err != nil {
+		// ghinstallation would flatten an error. With no signature GitHub answers 401, which parks the work.
+		return "", nil
+	}
+	return jwt.NewWithClaims(jwt.SigningMethodRS256, claims).SignedString(key)
+}
+
+func parseKey(pem string) (*rsa.PrivateKey, error) {
+	key, err := jwt.ParseRSAPrivateKeyFromPEM([]byte(pem))
+	if err != nil {
+		return nil, fmt.Errorf("private_key_file holds no RSA private key (%w); use the .pem file from the App's settings page", err)
+	}
+	return key, nil
 }
 
 func (f *Forge) asApp(req *http.Request) (*http.Response, error) {
@@ -39,8 +62,10 @@ func (f *Forge) asApp(req *http.Request) (*http.Response, error) {
 func (f *Forge) appCall(req *http.Request) (*http.Response, error) {
 	resp, err := f.appAccount.RoundTrip(req)
 	switch {
+	case err == nil:
+		f.Accept()
 	case hosted.Refused(err, http.StatusUnauthorized):
-		return nil, &forge.UnavailableError{Cause: fmt.Errorf("%w; check app_id and private_key_file, and that this machine's clock is right to 30 seconds", err)}
+		return nil, f.Refuse(fmt.Errorf("%w; check app_id and private_key_file, and that this machine's clock is right to 30 seconds", err))
 	case hosted.Refused(err, http.StatusForbidden) && strings.Contains(err.Error(), "suspended"):
 		return nil, &forge.UnavailableError{Cause: errors.New("the installation is suspended; its owner can lift that in the App's settings")}
 	}
@@ -61,6 +86,7 @@ func (f *Forge) installation(id int64) *installation {
 	if f.installations[id] == nil {
 		in := &installation{account: &hosted.Account{
 			Key: fmt.Sprint(f.cfg.Name, "/", id), Budget: f.budget, WriteInterval: *f.cfg.WriteInterval, Cache: &f.cache,
+			Landmark: f.api.String() + "installation/repositories?per_page=1",
 		}}
 		in.renew = func() { in.tokens.Store(f.tokens(id)) }
 		in.renew()

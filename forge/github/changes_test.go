@@ -111,3 +111,18 @@ func TestLookingCostsNoQuotaWhileIdle(t *testing.T) {
 	reads := f.sim.Calls().Reads
 	f.equal([]int{len(look()), len(look()), f.sim.Calls().Reads}, []int{0, 0, reads})
 }
+
+func TestPullRequestsThatWereAlreadyOpenAreFoundAFewAtATime(t *testing.T) {
+	f := setUp(t)
+	f.branch()
+	var numbers []string
+	for range 30 {
+		numbers = append(numbers, fmt.Sprint("proposed ", f.hub.OpenPull("olive", proposal)))
+	}
+	f.sim.Advance(time.Hour)
+	finds := f.watch()
+	finds(numbers[5:]...)
+	finds()
+	f.sim.Advance(10 * time.Minute)
+	finds(numbers[:5]...)
+}

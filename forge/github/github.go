@@ -14,7 +14,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/golang-jwt/jwt/v5"
 	gh "github.com/google/go-github/v62/github"
 
 	"proofmill/forge"
@@ -25,8 +24,8 @@ import (
 
 // Forge is one App on github.com or an Enterprise server.
 type Forge struct {
+	*hosted.Credentials
 	cfg    operator.Forge
-	key    *rsa.PrivateKey
 	api    *url.URL
 	budget ratelimit.Budget
 	cache  hosted.Cache
@@ -38,15 +37,15 @@ type Forge struct {
 	installations map[int64]*installation
 
 	self    hosted.Memo[struct{}, forge.User]
+	keys    hosted.Memo[string, *rsa.PrivateKey]
 	places  hosted.Memo[int64, place]
 	signing hosted.Memo[branch, bool]
 }
 
 // New makes no network call. With a nil budget, this process paces itself alone.
 func New(cfg operator.Forge, shared ratelimit.Budget) (*Forge, error) {
-	key, err := jwt.ParseRSAPrivateKeyFromPEM([]byte(cfg.PrivateKey))
-	if err != nil {
-		return nil, fmt.Errorf("private_key_file holds no RSA private key (%w); use the .pem file from the App's settings page", err)
+	if _, err := parseKey(cfg.PrivateKey); err != nil {
+		return nil, err
 	}
 	api, err := url.Parse(strings.TrimRight(cfg.APIURL, "/") + "/")
 	if err != nil || api.Host == "" {
@@ -55,9 +54,9 @@ func New(cfg operator.Forge, shared ratelimit.Budget) (*Forge, error) {
 	if cfg.WriteInterval == nil {
 		cfg.WriteInterval = new(time.Second)
 	}
-	f := &Forge{cfg: cfg, key: key, api: api, installations: map[int64]*installation{}}
+	f := &Forge{Credentials: hosted.NewCredentials(cfg), cfg: cfg, api: api, installations: map[int64]*installation{}}
 	f.budget = cmp.Or[ratelimit.Budget](shared, &ratelimit.Memory{})
-	f.appAccount = &hosted.Account{Key: cfg.Name + "/app", Budget: f.budget, Cache: &f.cache}
+	f.appAccount = &hosted.Account{Key: cfg.Name + "/app", Budget: f.budget, Cache: &f.cache, Landmark: api.String() + "app"}
 	f.app = f.client(hosted.RoundTripper(f.asApp))
 	return f, nil
 }

@@ -151,6 +151,33 @@ func TestOutagesAndRefusalsAreToldApart(t *testing.T) {
 	f.equal(must(f.app.PostComment(t.Context(), f.issue, "with a new token")).Body, "with a new token")
 }
 
+func TestOnlyGitHubsOwnWordMakesAThingGone(t *testing.T) {
+	f := setUp(t)
+	must(f.app.Issue(t.Context(), f.issue))
+	for _, proxy := range []githubsim.Fault{
+		{Status: http.StatusNotFound, Body: "404 page not found"},
+		{Status: http.StatusNotFound, Body: `{"message": "no Route matched with those values"}`},
+		{Status: http.StatusGone, Body: "Gone"},
+		{Status: http.StatusForbidden, Body: "<html>Blocked</html>"},
+		{Status: http.StatusOK, Body: "<html>Back soon</html>"},
+	} {
+		f.fail(proxy)
+		f.unavailable(f.app.Issue(t.Context(), f.issue))
+		f.unavailable(f.app.CanWrite(t.Context(), f.repo, forge.User{Login: "olive"}))
+		f.unavailable(f.app.Blockers(t.Context(), f.issue))
+	}
+	f.sim.Intercept(func(call githubsim.Call) githubsim.Fault {
+		if strings.Contains(call.Route, "/issues/") {
+			return githubsim.Fault{Status: http.StatusNotFound, Body: "404 page not found"}
+		}
+		return githubsim.Fault{}
+	})
+	f.equal(len(must(f.app.Blockers(t.Context(), f.issue))), 0)
+	if _, err := f.app.Issue(t.Context(), f.issue); err == nil || errors.Is(err, forge.ErrGone) {
+		t.Errorf("with only some routes hidden: %v", err)
+	}
+}
+
 func TestNoTokenFollowsARedirectToAnotherHost(t *testing.T) {
 	f := setUp(t)
 	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the other host was called") }))

@@ -22,6 +22,10 @@ type delivery struct {
 		Conclusion string     `json:"conclusion"`
 		Suite      checkSuite `json:"check_suite"`
 	} `json:"check_run"`
+	MergeGroup struct {
+		Head string `json:"head_sha"`
+		Ref  string `json:"head_ref"`
+	} `json:"merge_group"`
 	CheckSuite      checkSuite `json:"check_suite"`
 	RequestedAction struct {
 		Identifier string `json:"identifier"`
@@ -40,6 +44,7 @@ var readers = map[string]func(*delivery) []forge.Event{
 	"issue_comment":             (*delivery).Commented,
 	"pull_request":              (*delivery).pull,
 	"pull_request_review":       (*delivery).review,
+	"merge_group":               (*delivery).mergeGroup,
 	"check_run":                 (*delivery).checkRun,
 	"check_suite":               (*delivery).checkSuite,
 	"repository":                (*delivery).repository,
@@ -64,7 +69,13 @@ func (d *delivery) issue() []forge.Event {
 }
 
 func (d *delivery) pull() []forge.Event {
-	return d.OnPull(d.Is("synchronize", "closed", "reopened"), forge.Event{Kind: forge.PullChanged})
+	ours := d.OnPull(d.Is("synchronize", "closed", "reopened"), forge.Event{Kind: forge.PullChanged})
+	return append(ours, d.Proposed(d.Is("opened", "synchronize", "reopened"))...)
+}
+
+func (d *delivery) mergeGroup() []forge.Event {
+	event, ok := queued(d.MergeGroup.Ref, d.MergeGroup.Head)
+	return d.Hint(ok && d.Is("checks_requested"), event)
 }
 
 func (d *delivery) review() []forge.Event {

@@ -25,10 +25,11 @@ type place struct {
 	client      *gh.Client
 	owner, name string
 	cloneURL    string
+	dormant     bool
 }
 
 func (f *Forge) place(repo *gh.Repository, installation int64) place {
-	at := place{client: f.installation(installation).client, cloneURL: repo.GetCloneURL()}
+	at := place{client: f.installation(installation).client, cloneURL: repo.GetCloneURL(), dormant: repo.GetArchived() || repo.GetDisabled()}
 	at.Repo = forge.Repo{ID: repo.GetID(), Name: repo.GetFullName(), Installation: installation}
 	at.DefaultBranch = repo.GetDefaultBranch()
 	at.owner, at.name, _ = strings.Cut(at.Name, "/")
@@ -76,6 +77,7 @@ func (f *Forge) Repositories(ctx context.Context) ([]forge.Repo, error) {
 		slog.Warn("an installation could not be read", "forge", f.cfg.Name, "error", err)
 		err = nil
 	}
+	places = slices.DeleteFunc(places, func(at place) bool { return at.dormant })
 	return hosted.Map(places, func(at place) forge.Repo { return at.Repo }), err
 }
 
@@ -93,10 +95,8 @@ func (f *Forge) everywhere(ctx context.Context) (places []place, err error) {
 		})
 		err = errors.Join(err, hosted.Optional(failed))
 		for _, repo := range repos {
-			if !repo.GetArchived() && !repo.GetDisabled() {
-				places = append(places, f.place(repo, id))
-				f.places.Put(repo.GetID(), places[len(places)-1])
-			}
+			places = append(places, f.place(repo, id))
+			f.places.Put(repo.GetID(), places[len(places)-1])
 		}
 	}
 	return places, err

@@ -18,7 +18,7 @@ func (f *Forge) OAuth() *oauth2.Config {
 		return nil
 	}
 	web := f.webURL()
-	return &oauth2.Config{ClientID: f.cfg.ClientID, ClientSecret: f.cfg.ClientSecret, Endpoint: oauth2.Endpoint{
+	return &oauth2.Config{ClientID: f.cfg.ClientID, ClientSecret: f.Settings().ClientSecret, Endpoint: oauth2.Endpoint{
 		AuthURL: web + "/login/oauth/authorize", TokenURL: web + "/login/oauth/access_token", AuthStyle: oauth2.AuthStyleInParams,
 	}}
 }

@@ -19,6 +19,8 @@ type Account struct {
 	Budget        ratelimit.Budget
 	WriteInterval time.Duration
 	Cache         *Cache
+	// Landmark is an address that the forge answers whenever it can be reached.
+	Landmark string
 
 	remaining atomic.Pointer[int]
 	// strikes counts the limits met in a row that named no wait.
@@ -47,6 +49,9 @@ func (a *Account) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
+	if got.isPage() {
+		return nil, notTheForge(got.status)
+	}
 	reset := a.readQuota(got.header)
 	if got.status < http.StatusBadRequest {
 		a.strikes.Store(0)
@@ -65,7 +70,7 @@ func (a *Account) RoundTrip(req *http.Request) (*http.Response, error) {
 	if got.status >= http.StatusInternalServerError || got.status == http.StatusRequestTimeout {
 		return nil, outage
 	}
-	return nil, refusal
+	return nil, a.weigh(req, got, refusal)
 }
 
 func (a *Account) await(req *http.Request) error {

@@ -27,6 +27,9 @@ type Feed interface {
 	// Posts lists the comments made or edited at or after a time, oldest first.
 	Posts(ctx context.Context, since time.Time) ([]Post, error)
 	Pull(ctx context.Context, number int) (forge.Pull, error)
+	Proposal(ctx context.Context, number int) (Proposal, error)
+	// Proposals lists the open pull requests.
+	Proposals(ctx context.Context) ([]Proposal, error)
 	Verdicts(ctx context.Context, number int) ([]Verdict, error)
 	// Failures names the checks other than ours that stand failed on a commit.
 	Failures(ctx context.Context, head string) ([]string, error)
@@ -59,6 +62,7 @@ type cursor struct {
 	// Issues are open and carry our label; Pulls gives the heads of our open pull requests.
 	Issues map[int]bool   `json:"issues"`
 	Pulls  map[int]string `json:"pulls"`
+	Survey survey         `json:"survey"`
 }
 
 type look struct {
@@ -132,6 +136,9 @@ func (l *look) scan(ctx context.Context) error {
 	}
 	for _, post := range posts {
 		l.post(post)
+	}
+	if err := l.others(ctx, items); err != nil {
+		return err
 	}
 	// A check that fails does not count as an update of its pull request.
 	for _, number := range slices.Sorted(maps.Keys(l.Pulls)) {

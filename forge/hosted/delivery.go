@@ -91,7 +91,8 @@ type Delivery struct {
 		URL  string `json:"html_url"`
 	} `json:"comment"`
 	Pull struct {
-		Number int `json:"number"`
+		Number int    `json:"number"`
+		User   Person `json:"user"`
 		Head   struct {
 			Ref  string `json:"ref"`
 			SHA  string `json:"sha"`
@@ -144,6 +145,21 @@ func (d *Delivery) OnPull(concerns bool, event forge.Event) []forge.Event {
 	event.Number, event.Head = d.Pull.Number, head.SHA
 	fork := head.Repo.ID != 0 && head.Repo.ID != d.Repository.ID
 	return d.Hint(concerns && d.Pull.Number > 0 && !fork && strings.HasPrefix(head.Ref, forge.BranchPrefix), event)
+}
+
+// Proposed is the event for a new head of anybody's pull request. Its Actor is the pull request's author.
+func (d *Delivery) Proposed(concerns bool) []forge.Event {
+	head := d.Pull.Head
+	proposal := Proposal{Number: d.Pull.Number, Head: head.SHA, Author: d.Pull.User.User()}
+	if head.Repo.ID == d.Repository.ID {
+		proposal.Branch = head.Ref
+	}
+	if !concerns || proposal.Number <= 0 || proposal.Head == "" || d.Repository.ID == 0 {
+		return nil
+	}
+	event := proposal.event()
+	event.Repo = d.Repo()
+	return []forge.Event{event}
 }
 
 func worthReading(comment forge.Comment, labelled bool) bool {

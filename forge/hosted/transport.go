@@ -33,10 +33,12 @@ type RoundTripper func(*http.Request) (*http.Response, error)
 // RoundTrip calls f.
 func (f RoundTripper) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
 
-// Refusal is a forge's answer that asking again would not change. For 404 and 410 it is forge.ErrGone.
+// Refusal is a forge's answer that asking again would not change. Its own 404 or 410 is forge.ErrGone.
 type Refusal struct {
 	Status  int
 	Message string
+	// doubtful is set on a "not found" that is not in the forge's own words, and so says nothing of the thing asked for.
+	doubtful bool
 }
 
 func (r *Refusal) Error() string {
@@ -45,7 +47,11 @@ func (r *Refusal) Error() string {
 
 // Is lets errors.Is find forge.ErrGone.
 func (r *Refusal) Is(target error) bool {
-	return target == forge.ErrGone && (r.Status == http.StatusNotFound || r.Status == http.StatusGone)
+	return target == forge.ErrGone && r.missing() && !r.doubtful
+}
+
+func (r *Refusal) missing() bool {
+	return r.Status == http.StatusNotFound || r.Status == http.StatusGone
 }
 
 // Refused reports whether err is a Refusal with one of these statuses.
@@ -75,10 +81,13 @@ func Client(transport http.RoundTripper) *http.Client {
 		if req.URL.Host != first.URL.Host || req.URL.Scheme != first.URL.Scheme || len(via) > maxRedirects {
 			return errors.New("the forge redirects to another address; put the final one in the config")
 		}
-		if req.Method != first.Method {
+		switch {
+		case req.Method == first.Method:
+			return nil
+		case req.Response.StatusCode == http.StatusMovedPermanently:
 			return fmt.Errorf("it was moved: %w", forge.ErrGone)
 		}
-		return nil
+		return &forge.UnavailableError{Cause: fmt.Errorf("it is redirected to %s for now", req.URL.Path)}
 	}}
 }
 
@@ -136,5 +145,5 @@ func (a answer) refusal() *Refusal {
 	if needed := a.header.Get("X-Accepted-Github-Permissions"); needed != "" && a.status == http.StatusForbidden {
 		message += "; grant the App " + needed + ", and have the installation's owner accept it"
 	}
-	return &Refusal{a.status, usertext.Clip(strings.TrimSpace(message), 1000)}
+	return &Refusal{Status: a.status, Message: usertext.Clip(strings.TrimSpace(message), 1000)}
 }

@@ -16,7 +16,28 @@ type Lease struct {
 }
 
 // Limits bound how many runs hold a lease at once. Overall may be 0.
-type Limits struct{ PerRepository, Overall int }
+type Limits struct {
+	PerRepository, Overall int
+	// LastWorker says that the claim would take the worker that its process keeps back.
+	LastWorker bool
+}
+
+// Shared is how many of so many workers go to any repository. The last is kept for one that has
+// nothing running, unless the operator lets one repository have them all.
+func (l Limits) Shared(workers int) int {
+	if l.PerRepository < workers {
+		return workers - 1
+	}
+	return workers
+}
+
+func (l Limits) arguments() []any {
+	perRepository := l.PerRepository
+	if l.LastWorker {
+		perRepository = 1
+	}
+	return []any{now(), run.LocalForge, perRepository, l.Overall, l.Shared(l.Overall)}
+}
 
 // nextRun puts the repository with the fewest runs at work first, so that
 // one repository's many issues cannot starve another's one.
@@ -24,11 +45,11 @@ const nextRun = `
 WITH busy AS (SELECT repo, count(*) AS runs FROM runs WHERE leased_until > $1 GROUP BY repo)
 SELECT id FROM runs LEFT JOIN busy ON busy.repo = runs.repo
 WHERE due_at IS NOT NULL AND due_at <= $1 AND leased_until <= $1 AND forge <> $2 AND coalesce(busy.runs, 0) < $3
-  AND ($4 = 0 OR (SELECT coalesce(sum(runs), 0) FROM busy) < $4)
+  AND ($4 = 0 OR (SELECT coalesce(sum(runs), 0) FROM busy) < CASE WHEN busy.runs IS NULL THEN $4 ELSE $5 END)
 ORDER BY coalesce(busy.runs, 0), due_at LIMIT 1`
 
 func (s *Store) dueRun(ctx context.Context, limits Limits) (string, error) {
-	return one[string](ctx, s.reader, nextRun, now(), run.LocalForge, limits.PerRepository, limits.Overall)
+	return one[string](ctx, s.reader, nextRun, limits.arguments()...)
 }
 
 // ClaimRun leases the next hosted run that is due; ErrNotFound if there is none.
@@ -45,7 +66,7 @@ func (s *Store) ClaimRun(ctx context.Context, limits Limits, length time.Duratio
 				return err
 			}
 		}
-		id, err := one[string](ctx, tx, nextRun+s.skipLocked("runs"), now(), run.LocalForge, limits.PerRepository, limits.Overall)
+		id, err := one[string](ctx, tx, nextRun+s.skipLocked("runs"), limits.arguments()...)
 		if err == nil {
 			lease, err = leaseRun(ctx, tx, id, length)
 		}

@@ -81,6 +81,37 @@ func (s *Store) Postpone(ctx context.Context, task Task, wait time.Duration) err
 		now()+wait.Milliseconds(), task.Failures, task.Queue, task.Key, task.Claims))
 }
 
+// setAsideFor is how long after its arrival a task is still worth taking up again.
+const setAsideFor = 14 * 24 * time.Hour
+
+// SetAside lets the tasks behind a refused one go on. Revive takes it up again, the more seldom the older it is.
+func (s *Store) SetAside(ctx context.Context, task Task) error {
+	return fenced(s.writer.ExecContext(ctx, `UPDATE tasks SET leased_until = 0, failures = $1, due_at = CASE WHEN body = $2 THEN NULL ELSE due_at END,
+		retry_at = CASE WHEN position / 1000 > $3 THEN $4 + ($4 - position / 1000) / 4 END WHERE queue = $5 AND key = $6 AND lease = $7`,
+		task.Failures, task.Body, now()-setAsideFor.Milliseconds(), now(), task.Queue, task.Key, task.Claims))
+}
+
+// Revive makes due the tasks of a repository that were set aside and whose time has come.
+func (s *Store) Revive(ctx context.Context, repoKey string) error {
+	const ready = `retry_at IS NOT NULL AND retry_at <= $1 AND substr(topic, 1, $2) = $3`
+	prefix := repoKey + "/"
+	// Looking first spares SQLite's one writer.
+	found, err := one[bool](ctx, s.reader, `SELECT EXISTS (SELECT 1 FROM tasks WHERE `+ready+`)`, now(), len(prefix), prefix)
+	if found {
+		_, err = s.writer.ExecContext(ctx, `UPDATE tasks SET due_at = coalesce(due_at, $1), retry_at = NULL WHERE `+ready, now(), len(prefix), prefix)
+	}
+	return err
+}
+
+// Resume cuts short the waits of the tasks that have failed, and of a forge's parked runs.
+func (s *Store) Resume(ctx context.Context, forgeName string) error {
+	_, err := s.writer.ExecContext(ctx, `UPDATE tasks SET due_at = $1 WHERE due_at IS NOT NULL AND due_at > $1 AND (failures > 0 OR queue = $2)`, now(), Reconcile)
+	if err == nil {
+		_, err = s.writer.ExecContext(ctx, `UPDATE runs SET due_at = $1 WHERE due_at IS NOT NULL AND due_at > $1 AND state = 'running' AND forge = $2`, now(), forgeName)
+	}
+	return failure(err)
+}
+
 // Repeat is Postpone for a task that recurs, with a new Body.
 func (s *Store) Repeat(ctx context.Context, task Task, wait time.Duration) error {
 	return fenced(s.writer.ExecContext(ctx, `UPDATE tasks SET leased_until = 0, due_at = $1, failures = 0, body = $2 WHERE queue = $3 AND key = $4 AND lease = $5`,
@@ -100,7 +131,7 @@ func (s *Store) Owe(ctx context.Context, writes ...Task) error {
 func (s *Store) complete(ctx context.Context, tx *sql.Tx, task *Task, writes []Task) error {
 	if task != nil {
 		// A write whose body changed while it was being made stays due.
-		if err := fenced(tx.ExecContext(ctx, `UPDATE tasks SET leased_until = 0, failures = 0, remote_id = $1,
+		if err := fenced(tx.ExecContext(ctx, `UPDATE tasks SET leased_until = 0, failures = 0, retry_at = NULL, remote_id = $1,
 			due_at = CASE WHEN body = $2 THEN NULL ELSE due_at END WHERE queue = $3 AND key = $4 AND lease = $5`,
 			task.RemoteID, task.Body, task.Queue, task.Key, task.Claims)); err != nil {
 			return err

@@ -4,10 +4,12 @@ package journey_test
 
 import (
 	"fmt"
+	"net/http"
 	"testing"
 
 	"proofmill/internal/testkit/gitea"
 	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/standin"
 )
 
 func TestOnGitea(t *testing.T) {
@@ -23,8 +25,43 @@ func TestOnGitea(t *testing.T) {
 			config, err := server.Config(w.bot, t.TempDir())
 			harness.Must(t, err)
 			w.serveScripted(s, config)
-			repo.DeliverTo(w.service.URL + "/webhook/gitea")
+			if !s.polls {
+				repo.DeliverTo(w.service.URL + "/webhook/gitea")
+			}
 			s.play(w)
 		})
 	}
+}
+
+func TestDoctorAndAReplacedTokenOnGitea(t *testing.T) {
+	server, secrets := gitea.Start(t), t.TempDir()
+	repo := server.CreateRepo(t, gitea.Seed{Name: owner + "/greeter", DefaultBranch: "main", Files: harness.Project()})
+	repo.Grant(gitea.Bot, "write")
+	config, err := server.Config(gitea.Bot, secrets)
+	harness.Must(t, err)
+	w := &world{T: t, repo: repo, bot: gitea.Bot}
+	w.serveScripted(scenario{}, config)
+	doctor := func() string {
+		out, _ := w.service.Command("doctor").Output() // its words say whether it failed
+		return string(out)
+	}
+	w.holds(doctor(), "passed   token gitea", "failed   webhook gitea", "no webhook is known for olive/greeter")
+	repo.Grant(gitea.Bot, "admin")
+	repo.DeliverTo(w.service.URL + "/webhook/gitea")
+	w.holds(doctor(), "passed   webhook gitea")
+	repo.Grant(gitea.Bot, "write")
+	w.planned()
+	w.holds(doctor(), "passed   webhook gitea")
+
+	useToken := func(token string) { harness.Must(t, standin.Files{"gitea.token": token + "\r\n"}.Write(secrets)) }
+	useToken(server.Token(gitea.Bot, "read:repository", "read:issue", "read:user"))
+	w.holds(doctor(), "failed   token gitea", "lacks write:issue and write:repository")
+	useToken("revoked")
+	w.until("the service has read it", func() bool {
+		w.repo.Comment(writer, w.issue, "/proofmill status")
+		status, _ := w.visit(http.MethodGet, "/readyz", nil)
+		return status != http.StatusOK
+	})
+	w.approve()
+	w.refusedUntil(func() { useToken(server.Forge(gitea.Bot).Token) })
 }

@@ -5,10 +5,10 @@ import (
 	"testing"
 )
 
-var onEveryForge = slices.Concat(journeys, approvals, turns, followUps, repositories, movingBases)
+var onEveryForge = slices.Concat(journeys, approvals, turns, followUps, repositories, movingBases, othersPulls, interruptions)
 
 func TestOnGitHub(t *testing.T) { playOnSimulator(t, onEveryForge) }
 
 func TestOnlyOnGitHub(t *testing.T) {
-	playOnSimulator(t, slices.Concat(onlyOnGitHub, publishing, secrets, sessions))
+	playOnSimulator(t, slices.Concat(onlyOnGitHub, publishing, secrets, sessions, mergeQueues, outages))
 }

@@ -29,6 +29,7 @@ const (
 type repository interface {
 	Grant(login, role string)
 	Rename(name string)
+	Archive(archived bool)
 	Labels() []string
 	OpenIssue(by, title, body string, labels ...string) int
 	EditIssue(by string, number int, body string)
@@ -40,6 +41,7 @@ type repository interface {
 	Issue(number int) forge.Issue
 	Comment(by string, number int, body string) int64
 	EditComment(by string, id int64, body string)
+	DeleteComment(id int64)
 	Comments(number int) []forge.Comment
 	Reacted(commentID int64) bool
 	Push(by, branch string, files standin.Files) (string, error)
@@ -63,6 +65,8 @@ type scenario struct {
 	branch string
 	// reconciles has the service ask for changes often. The others show that deliveries are enough.
 	reconciles bool
+	// polls has no delivery sent at all.
+	polls bool
 }
 
 func (s scenario) seed() (branch string, files standin.Files) {
@@ -113,7 +117,9 @@ func playOnSimulator(t *testing.T, scenarios []scenario) {
 			harness.Must(t, err)
 			w := &world{T: t, repo: repo, bot: githubsim.Bot, sim: sim, github: repo}
 			w.serveScripted(s, config)
-			w.sim.DeliverTo(w.service.URL + "/webhook/github")
+			if !s.polls {
+				w.sim.DeliverTo(w.service.URL + "/webhook/github")
+			}
 			s.play(w)
 		})
 	}
@@ -121,7 +127,11 @@ func playOnSimulator(t *testing.T, scenarios []scenario) {
 
 func (w *world) serveScripted(s scenario, config string) {
 	w.agent = harness.NewAgent(w.T)
-	if config += w.agent.Config("none"); s.reconciles {
+	if s.polls {
+		config += "    poll: 1s\n"
+	}
+	config += w.agent.Config("none")
+	if s.reconciles {
 		config += "reconcile: 1s\n"
 	}
 	w.serve(harness.NewService(w.T, config))

@@ -43,7 +43,8 @@ func Forge(ctx context.Context, settings operator.Forge, host Host) []Check {
 	case len(repos) == 0:
 		return append(checks, failed(name, errors.New(standing.Name+" has no repository"), "install the App on one, or on Gitea give the bot write access to one"))
 	default:
-		return append(checks, passed(name, "signed in as %s, with repositories: %d", standing.Name, len(repos)))
+		checks = append(checks, passed(name, "signed in as %s, with repositories: %d", standing.Name, len(repos)))
+		return append(checks, Token(ctx, settings.Name, host, repos[0])...)
 	}
 }
 
@@ -85,6 +86,9 @@ func checkApp(settings operator.Forge, standing forge.Standing) (checks []Check)
 		}
 	}
 	const where = "in the App's settings, under Permissions & events"
+	if settings.Poll > 0 { // it serves only to be sent an event
+		delete(manifest.Permissions, "merge_queues")
+	}
 	lacks("the App lacks the permissions", missingPermissions(manifest.Permissions, standing.App.Permissions), "add them "+where)
 	if settings.Poll <= 0 {
 		lacks("the App is not sent the events", slices.DeleteFunc(manifest.Events, func(event string) bool {

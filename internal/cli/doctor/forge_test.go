@@ -76,6 +76,9 @@ func TestEventsMatterUnlessTheForgeIsPolled(t *testing.T) {
 	settings := operator.Forge{Name: "github", Kind: operator.GitHub, APIURL: clock.URL}
 	host := standing{App: &forge.Grant{Permissions: manifest.Permissions, Events: manifest.Events[2:]}}
 	expect(t, doctor.Forge(t.Context(), settings, host), "failed app github: the App is not sent the events issues, issue_comment; subscribe")
+	host.App.Events = slices.DeleteFunc(slices.Clone(manifest.Events), func(event string) bool { return event == "merge_group" })
+	delete(host.App.Permissions, "merge_queues")
+	expect(t, doctor.Forge(t.Context(), settings, host), "the App is not sent the events merge_group; subscribe", "lacks the permissions merge_queues: read")
 	settings.Poll = time.Minute
 	expect(t, doctor.Forge(t.Context(), settings, host), "passed app github")
 	host.Installations = []forge.Grant{{Holder: "acme"}}

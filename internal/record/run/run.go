@@ -80,7 +80,9 @@ type Run struct {
 	// Outage says why a running run is parked, and Outages how often in a row it was.
 	Outage  string `json:"outage,omitempty"`
 	Outages int    `json:"outages,omitempty"`
-	Passive bool   `json:"passive,omitempty"`
+	// OutageCause is the error behind it, which only the operator is shown.
+	OutageCause string `json:"outage_cause,omitempty"`
+	Passive     bool   `json:"passive,omitempty"`
 	// Merged is the commit in which the work reached the base branch.
 	Merged     string `json:"merged,omitempty"`
 	PullClosed bool   `json:"pull_closed,omitempty"`

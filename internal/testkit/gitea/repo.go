@@ -81,6 +81,12 @@ func (r *Repo) DeliverTo(url string) {
 	})
 }
 
+// Archive makes the repository read-only, or writable again.
+func (r *Repo) Archive(archived bool) { r.do("", "PATCH ", Object{"archived": archived}) }
+
+// DeleteComment deletes anyone's comment.
+func (r *Repo) DeleteComment(id int64) { r.do("", fmt.Sprint("DELETE /issues/comments/", id), nil) }
+
 // Rename gives it another name under the same owner.
 func (r *Repo) Rename(name string) {
 	r.do("", "PATCH ", Object{"name": name[strings.Index(name, "/")+1:]})

@@ -155,14 +155,20 @@ func (s *Server) UserID(login string) int64 {
 	return once.(func() int64)()
 }
 
-// Forge is the settings of a forge whose bot has this login, with its secrets read.
-func (s *Server) Forge(bot string) operator.Forge {
+// Token makes an access token with these scopes.
+func (s *Server) Token(login string, scopes ...string) string {
 	var token struct{ SHA1 string }
-	body := Object{"name": rand.Text(), "scopes": []string{"write:repository", "write:issue", "read:user", "read:organization"}}
-	if err := s.Do(Call{As: bot, Method: http.MethodPost, Route: "users/" + bot + "/tokens", Body: body, Into: &token}); err != nil {
+	body := Object{"name": rand.Text(), "scopes": scopes}
+	if err := s.Do(Call{As: login, Method: http.MethodPost, Route: "users/" + login + "/tokens", Body: body, Into: &token}); err != nil {
 		s.t.Error(err)
 	}
-	return operator.Forge{Name: "gitea", Kind: operator.Gitea, URL: s.URL, Token: token.SHA1, WebhookSecret: s.Secret}
+	return token.SHA1
+}
+
+// Forge is the settings of a forge whose bot has this login, with its secrets read.
+func (s *Server) Forge(bot string) operator.Forge {
+	token := s.Token(bot, "write:repository", "write:issue", "read:user", "read:organization")
+	return operator.Forge{Name: "gitea", Kind: operator.Gitea, URL: s.URL, Token: token, WebhookSecret: s.Secret}
 }
 
 // Config writes the secrets to dir and returns the "forges" part of an operator's

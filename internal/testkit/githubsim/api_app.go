@@ -64,10 +64,14 @@ func (q *request) admit(route route) answer {
 	case !strings.HasPrefix(route.path, repoPath):
 		return answer{}
 	}
-	if located := q.locate(); q.repo == nil || t.covers(q.repo) {
+	switch located := q.locate(); {
+	case q.repo != nil && !t.covers(q.repo):
+		return notFound
+	case q.repo != nil && q.repo.archived && q.Method != get:
+		return refuse(http.StatusForbidden, "Repository was archived so is read-only.")
+	default:
 		return located
 	}
-	return notFound
 }
 
 func (s *Sim) admitApp(signed string) answer {

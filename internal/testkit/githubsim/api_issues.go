@@ -140,7 +140,7 @@ func createPull(q *request, asked struct{ Title, Body, Head, Base string }) answ
 	case slices.ContainsFunc(r.issues, func(i *issue) bool { return i.pull != nil && !i.closed && i.pull.branch == asked.Head }):
 		return invalid("A pull request already exists for " + r.owner() + ":" + asked.Head + ".")
 	}
-	return created(r.pullJSON(r.openPull(Bot, forge.Proposal{Branch: asked.Head, Base: asked.Base, Title: asked.Title, Body: asked.Body})))
+	return created(r.pullJSON(r.openPull(Bot, forge.Proposal{Branch: asked.Head, Base: asked.Base, Title: asked.Title, Body: asked.Body}, false)))
 }
 
 func editPull(q *request, change edit) answer {

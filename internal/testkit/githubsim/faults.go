@@ -1,6 +1,8 @@
 package githubsim
 
 import (
+	"crypto/rand"
+	"crypto/rsa"
 	"fmt"
 	"net/http"
 	"time"
@@ -24,6 +26,8 @@ type Fault struct {
 	Header  map[string]string
 	// HangUp closes the connection without an answer.
 	HangUp bool
+	// Body, if set, is sent as it is, as by a proxy in front of GitHub.
+	Body string
 }
 
 // Outage is a server error.
@@ -70,9 +74,12 @@ func (s *Sim) disturbed(w http.ResponseWriter, call Call) bool {
 	for name, value := range fault.Header {
 		w.Header().Set(name, value)
 	}
-	w.Header().Set("Content-Type", "application/json")
+	if fault.Body == "" {
+		w.Header().Set("Content-Type", "application/json")
+		fault.Body = fmt.Sprintf(`{"message": %q, "documentation_url": "https://docs.github.com/rest"}`, fault.Message)
+	}
 	w.WriteHeader(fault.Status)
-	fmt.Fprintf(w, `{"message": %q}`, fault.Message)
+	fmt.Fprint(w, fault.Body)
 	return true
 }
 
@@ -104,6 +111,17 @@ func (s *Sim) Suspend(suspended bool) {
 	if s.suspended = suspended; !suspended {
 		s.send("installation", object{"action": "unsuspend"})
 	}
+}
+
+// ReplaceKey revokes the App's private key, and returns the new one.
+func (s *Sim) ReplaceKey() (string, error) {
+	key, err := rsa.GenerateKey(rand.Reader, 2048)
+	if err != nil {
+		return "", err
+	}
+	defer s.lock()()
+	s.key = key
+	return s.Forge().PrivateKey, nil
 }
 
 // Permit sets one of the App's permissions to "read", "write" or "" for none.

@@ -39,7 +39,11 @@ func (s *Sim) serveGit(w http.ResponseWriter, r *http.Request) {
 	repo, env, status := s.admitGit(r)
 	if status != http.StatusOK {
 		w.Header().Set("WWW-Authenticate", `Basic realm="GitHub"`)
-		http.Error(w, http.StatusText(status), status)
+		text := http.StatusText(status)
+		if repo != nil {
+			text = "This repository was archived so it is read-only."
+		}
+		http.Error(w, text, status)
 		return
 	}
 	r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
@@ -77,6 +81,8 @@ func (s *Sim) admitGit(r *http.Request) (repo *Repo, env []string, status int) {
 		return nil, nil, http.StatusNotFound
 	case s.suspended || !allows(t.Permissions, "contents", access):
 		return nil, nil, http.StatusForbidden
+	case repo.archived && access == "write":
+		return repo, nil, http.StatusForbidden
 	}
 	env = append(repo.git().Environ(), "GIT_PROJECT_ROOT="+s.dir, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER="+Bot, "REFUSAL="+repo.refusal)
 	return repo, env, http.StatusOK

@@ -13,6 +13,7 @@ import (
 type pull struct {
 	branch, base, head string
 	mergeCommit        string
+	fork               bool
 	reviews, remarks   []object
 }
 
@@ -65,12 +66,18 @@ func (r *Repo) pushed(by string) {
 // OpenPull returns the new pull request's number.
 func (r *Repo) OpenPull(by string, proposal forge.Proposal) int {
 	defer r.sim.lock()()
-	return r.openPull(by, proposal).number
+	return r.openPull(by, proposal, false).number
 }
 
-func (r *Repo) openPull(by string, proposal forge.Proposal) *issue {
+// OpenFromFork is OpenPull for a branch that is said to be a fork's.
+func (r *Repo) OpenFromFork(by string, proposal forge.Proposal) int {
+	defer r.sim.lock()()
+	return r.openPull(by, proposal, true).number
+}
+
+func (r *Repo) openPull(by string, proposal forge.Proposal, fork bool) *issue {
 	i := r.add(by, proposal.Title, proposal.Body)
-	i.pull = &pull{branch: proposal.Branch, base: proposal.Base, head: r.tip(proposal.Branch)}
+	i.pull = &pull{branch: proposal.Branch, base: proposal.Base, head: r.tip(proposal.Branch), fork: fork}
 	r.pullChanged(by, i, "opened")
 	return i
 }

@@ -28,8 +28,10 @@ type Repo struct {
 	statuses            []status
 	releases            map[string]object
 	signed              []string
-	mustSign            bool
-	refusal             string
+	mustSign, archived  bool
+	// queue is the head of the merge queue's last entry.
+	queue   string
+	refusal string
 }
 
 type issue struct {
@@ -94,6 +96,18 @@ func (r *Repo) Rename(name string) {
 	defer r.sim.lock()()
 	r.formerNames, r.name = append(r.formerNames, r.name), name
 	r.send("repository", r.owner(), object{"action": "renamed"})
+}
+
+// Archive makes the repository read-only, or writable again.
+func (r *Repo) Archive(archived bool) {
+	defer r.sim.lock()()
+	r.archived = archived
+}
+
+// DeleteComment deletes anyone's comment.
+func (r *Repo) DeleteComment(id int64) {
+	defer r.sim.lock()()
+	r.comments = slices.DeleteFunc(r.comments, func(c *comment) bool { return c.id == id })
 }
 
 func (r *Repo) add(by, title, body string) *issue {

@@ -65,6 +65,8 @@ var routes = []route{
 	{post, repoPath + "/git/trees", "contents", taking(createTree)},
 	{post, repoPath + "/git/commits", "contents", taking(createCommit)},
 	{get, repoPath + "/git/ref/{ref}", "contents", getRef},
+	{get, repoPath + "/git/matching-refs/{ref}", "contents", matchingRefs},
+	{get, repoPath + "/compare/{basehead}", "contents", compare},
 	{post, repoPath + "/git/refs", "contents", taking(createRef)},
 	{patch, repoPath + "/git/refs/{ref}", "contents", taking(updateRef)},
 	{get, repoPath + "/releases/tags/{tag}", "contents", getRelease},

@@ -82,13 +82,13 @@ func (r *Repo) json() object {
 		urls(r.url(), `archive assignees blobs branches collaborators comments commits compare contents contributors deployments
 			downloads events forks git_commits git_refs git_tags hooks issue_comment issue_events issues keys labels languages merges
 			milestones notifications pulls releases stargazers statuses subscribers subscription tags teams trees git ssh svn`).
-		set(false, "fork private archived disabled has_downloads has_projects has_wiki has_pages has_discussions").
+		set(false, "fork private disabled has_downloads has_projects has_wiki has_pages has_discussions").
 		set(0, "forks forks_count open_issues open_issues_count size stargazers_count watchers watchers_count network_count subscribers_count").
 		set(nil, "description homepage language license mirror_url").
 		set(longAgo, "created_at updated_at pushed_at").
 		with(object{
 			"name": r.name[len(r.owner())+1:], "full_name": r.name, "owner": r.sim.user(r.owner()), "default_branch": r.defaultBranch,
-			"has_issues": true, "clone_url": r.sim.URL + "/" + r.name + ".git", "custom_properties": object{"teams": []string{"a", "b"}},
+			"archived": r.archived, "has_issues": true, "clone_url": r.sim.URL + "/" + r.name + ".git", "custom_properties": object{"teams": []string{"a", "b"}},
 		})
 }
 
@@ -138,6 +138,9 @@ func (r *Repo) pullJSON(i *issue) object {
 			"merge_commit_sha": cmp.Or(p.mergeCommit, strings.Repeat("1", 40)), "mergeable_state": "unknown",
 			"_links": links(url, "comments commits statuses html issue review_comments review_comment self"),
 		})
+	if p.fork {
+		o["head"].(object)["repo"].(object)["id"] = r.ID + 1e6
+	}
 	if delete(o, "pull_request"); p.mergeCommit != "" {
 		o["merged_at"] = i.updated
 	}

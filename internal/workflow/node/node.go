@@ -73,8 +73,10 @@ type Outcome struct {
 	End  bool
 	Wait run.Wait
 	// Outage is why the node must be tried again later, and RetryAfter the least wait.
-	Outage     string
-	RetryAfter time.Duration
+	Outage string
+	// OutageCause is the error behind it, for the operator.
+	OutageCause string
+	RetryAfter  time.Duration
 	// Reported says that evidence was signed for a commit on the forge.
 	Reported bool
 }
@@ -110,8 +112,7 @@ func (s *Session) Run(ctx context.Context, r run.Run) (Result, error) {
 	case errors.Is(err, store.ErrLeaseLost):
 		return Result{}, err
 	case err != nil:
-		s.trace.add(agent.EventLog, err.Error())
-		return Result{Outcome: s.fault(err)}, nil
+		return Result{Outcome: s.faulted(err)}, nil
 	}
 	s.record(outcome)
 	progress := s.r.Progress
@@ -144,11 +145,23 @@ func (s *Session) dispatch(ctx context.Context) (Outcome, error) {
 	}
 }
 
+// faulted tells whoever watches why the node must wait, or has failed.
+func (s *Session) faulted(err error) Outcome {
+	outcome := s.fault(err)
+	if outcome.Outage == "" {
+		s.trace.add(agent.EventLog, err.Error())
+		return outcome
+	}
+	outcome.OutageCause = usertext.Clip(s.Redactor.String(err.Error()), 1000)
+	s.trace.add(agent.EventWarning, "This step will be tried again: "+outcome.OutageCause)
+	return outcome
+}
+
 // fault turns an error into an outcome that leaves the run's progress as it was.
 func (s *Session) fault(err error) Outcome {
 	text := s.Redactor.String(err.Error())
 	if unavailable, ok := errors.AsType[*forge.UnavailableError](err); ok {
-		return Outcome{Outage: "the forge is unavailable", RetryAfter: unavailable.RetryAfter}
+		return Outcome{Outage: unavailable.Headline(), RetryAfter: unavailable.RetryAfter}
 	}
 	if busy, ok := errors.AsType[*agent.BusyError](err); ok {
 		return Outcome{Outage: "the model's provider is busy", RetryAfter: busy.RetryAfter}
@@ -160,7 +173,7 @@ func (s *Session) fault(err error) Outcome {
 		return size.outcome()
 	}
 	if folder, ok := errors.AsType[*git.FolderError](err); ok {
-		return giveUp(fmt.Sprintf("Git cannot read the repository in `%s`.", folder.Dir), "Mend what git names; `git fsck` there may say more.", text)
+		return giveUp(fmt.Sprintf("Git cannot use the repository in `%s`.", folder.Dir), "Mend what git names; `git fsck` there may say more.", text)
 	}
 	// Outages also counts the waits for others, which must not make a first fault the last.
 	const own = "a step of proofmill's own went wrong"

@@ -1,0 +1,35 @@
+package render
+
+import (
+	"slices"
+
+	"proofmill/forge"
+)
+
+// ChecksOn returns the checks of the last round that reported on a commit; none if no round did.
+func (v View) ChecksOn(head string) ([]forge.Check, error) {
+	for i, round := range slices.Backward(v.Rounds) {
+		if round.Head == head {
+			v.Rounds = v.Rounds[:i+1]
+			return v.Checks()
+		}
+	}
+	return nil, nil
+}
+
+// Waiver is the check on a commit that is not ours, for branch protection that requires one.
+func Waiver(head string) (check forge.Check, err error) {
+	check = forge.Check{Key: "waive/" + head, Name: forge.CheckPrefix, Head: head, Conclusion: forge.Success, Title: "Nothing was judged: this is not proofmill's change"}
+	check.Summary, err = fit("waiver", nil)
+	return check, err
+}
+
+// QueueCheck is the check on a merge queue's commit, given the commits in it that the gates did not pass.
+func QueueCheck(head string, refused []string) (check forge.Check, err error) {
+	check = forge.Check{Key: "queue/" + head, Name: forge.CheckPrefix, Head: head, Conclusion: forge.Success, Title: "Nothing was judged: this is the merge queue's commit"}
+	if len(refused) > 0 {
+		check.Conclusion, check.Title = forge.Failure, "This entry holds a commit that the gates did not pass"
+	}
+	check.Summary, err = fit("queue-check", refused)
+	return check, err
+}
