@@ -1,4 +1,5 @@
 # One machine, on SQLite. The link to the set-up page is in "docker compose logs".
+# On Ubuntu 24.04 and later, the host needs a sysctl first: see "In Docker" in docs/security.md.
 name: proofmill
 
 services:

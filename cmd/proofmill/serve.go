@@ -121,6 +121,8 @@ func (c serveCommand) equip(ctx context.Context, s *station) error {
 	if found != "" {
 		s.log.Info(found)
 	}
+	limits, _ := s.tools.Sandbox.Enforcement()
+	s.log.Info("the sandbox is ready", "limits", limits)
 	for _, promise := range s.tools.Sandbox.Unenforced() {
 		s.log.Warn("the sandbox does not enforce this here", "what", promise)
 	}

@@ -1,4 +1,5 @@
 # An intake and three workers, which share Postgres and Redis and no disk.
+# On Ubuntu 24.04 and later, the host needs a sysctl first: see "In Docker" in docs/security.md.
 name: proofmill-fleet
 
 x-proofmill: &proofmill

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"sync"
 	"syscall"
@@ -46,6 +45,7 @@ type Box struct {
 	layout  Layout
 	dir     string
 	claim   *os.File // its lock tells Sweep that the Box is in use
+	lease   *cacheLease
 	running sync.Mutex
 }
 
@@ -82,39 +82,6 @@ func (b *Box) borrowMirror() error {
 	}
 	// A relative alternate then finds the mirror from inside and from outside.
 	return os.Symlink(b.layout.Mirror, b.path("mirror"))
-}
-
-func (b *Box) borrowCache() error {
-	if b.layout.Cache == "" {
-		return nil
-	}
-	if err := os.MkdirAll(b.layout.Cache, 0o700); err != nil {
-		return err
-	}
-	b.layout.Cache = resolve(b.layout.Cache)
-	if uid := b.sandbox.cfg.UID; b.sandbox.changesUser() && !ownedBy(b.layout.Cache, uid) {
-		if err := chownTree(b.layout.Cache, uid); err != nil {
-			return err
-		}
-	}
-	if entries, _ := os.ReadDir(b.layout.Cache); len(entries) == 0 && !b.layout.KeepCache {
-		b.layout.Cache = "" // there is nothing to borrow
-		return nil
-	}
-	if b.layout.KeepCache || b.sandbox.overlays {
-		return nil
-	}
-	if exec.Command("cp", "-RPp", b.layout.Cache+"/.", b.Host(Cache)).Run() == nil {
-		return nil
-	}
-	// A writer got in the way. An empty cache is slow; half a cache may be wrong.
-	return errors.Join(RemoveTree(b.Host(Cache)), os.Mkdir(b.Host(Cache), 0o755))
-}
-
-func (b *Box) keepsCache() bool { return b.layout.Cache != "" && b.layout.KeepCache }
-
-func (b *Box) overlaysCache() bool {
-	return b.layout.Cache != "" && !b.layout.KeepCache && b.sandbox.overlays
 }
 
 func (b *Box) path(names ...string) string {
@@ -197,7 +164,7 @@ func (b *Box) Close() error {
 	if b.claim == nil {
 		return nil
 	}
-	err := errors.Join(RemoveTree(b.dir), b.claim.Close())
+	err := errors.Join(RemoveTree(b.dir), b.returnCache(), b.claim.Close())
 	b.claim = nil
 	return err
 }

@@ -44,8 +44,12 @@ type Limits struct {
 	Time      time.Duration `yaml:"time"`
 	Memory    Size          `yaml:"memory"`
 	Processes int           `yaml:"processes"`
-	Disk      Size          `yaml:"disk"`
-	Output    Size          `yaml:"output"`
+	// CPUs is kept only by a cgroup.
+	CPUs   float64 `yaml:"cpus"`
+	Disk   Size    `yaml:"disk"`
+	Output Size    `yaml:"output"`
+	// Cache bounds one repository's cache between commands.
+	Cache Size `yaml:"cache"`
 }
 
 // Size is a number of bytes, written like "512MiB".
@@ -60,6 +64,8 @@ func (s *Size) UnmarshalText(text []byte) error {
 	*s = Size(n)
 	return nil
 }
+
+func (s Size) String() string { return humanize.IBytes(uint64(s)) }
 
 // Resolve returns the config with relative mounts starting at dir.
 func (c Config) Resolve(dir string) Config {
@@ -87,7 +93,7 @@ func (c Config) Validate() error {
 			return fmt.Errorf("sandbox: %w", err)
 		}
 	}
-	if c.UID < 0 || c.Limits.Time < 0 || c.Limits.Processes < 0 {
+	if c.UID < 0 || c.Limits.Time < 0 || c.Limits.Processes < 0 || c.Limits.CPUs < 0 {
 		return fmt.Errorf("sandbox: uid and limits cannot be negative; leave one out to get its default")
 	}
 	return nil
@@ -100,6 +106,8 @@ func (c Config) withDefaults() Config {
 		Time:      cmp.Or(c.Limits.Time, time.Hour),
 		Memory:    cmp.Or(c.Limits.Memory, 8<<30),
 		Processes: cmp.Or(c.Limits.Processes, 2048),
+		CPUs:      cmp.Or(c.Limits.CPUs, 4),
+		Cache:     cmp.Or(c.Limits.Cache, 10<<30),
 		Disk:      cmp.Or(c.Limits.Disk, 20<<30),
 		Output:    cmp.Or(c.Limits.Output, 64<<20),
 	}

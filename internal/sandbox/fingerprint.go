@@ -13,7 +13,7 @@ func (s *Sandbox) Fingerprint() string {
 	for _, part := range []any{
 		runtime.GOOS, runtime.GOARCH, s.cfg,
 		s.view.mounts(), s.view.links, s.view.env,
-		fixedEnv, etcFiles, skeleton,
+		fixedEnv, etcFiles, skeleton, s.filter, s.cgroups != nil,
 	} {
 		fmt.Fprintf(digest, "%#v\n", part)
 	}

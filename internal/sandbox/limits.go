@@ -2,9 +2,13 @@ package sandbox
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"sync"
+	"syscall"
 	"time"
+
+	"proofmill/internal/sandbox/cgroup"
 )
 
 // overLimit is the cause with which a command's context ends.
@@ -54,10 +58,6 @@ func (w meteredWriter) Write(p []byte) (int, error) {
 func (b *Box) watchDisk(ctx context.Context, stop context.CancelCauseFunc) {
 	const pause, walkEvery = 250 * time.Millisecond, 120
 	limit := int64(b.sandbox.cfg.Limits.Disk)
-	dirs := []string{b.dir}
-	if b.keepsCache() {
-		dirs = append(dirs, b.layout.Cache)
-	}
 	used, free := int64(0), freeSpace(b.dir)
 	ticker := time.NewTicker(pause)
 	defer ticker.Stop()
@@ -68,8 +68,53 @@ func (b *Box) watchDisk(ctx context.Context, stop context.CancelCauseFunc) {
 		case <-ticker.C:
 		}
 		if now := freeSpace(b.dir); tick%walkEvery == 0 || used+free-now > limit {
-			used, free = diskUsage(dirs...), now
+			used, free = b.diskUsed(), now
 		}
 	}
 	stop(overDisk)
+}
+
+// filledDisk tells whether a command that ended before watchDisk looked had met the limit on disk.
+func (b *Box) filledDisk(exitCode int, freeBefore int64) bool {
+	limit := int64(b.sandbox.cfg.Limits.Disk)
+	return exitCode == 128+int(syscall.SIGXFSZ) || freeBefore-freeSpace(b.dir) >= limit/2 && b.diskUsed() >= limit
+}
+
+// describe names a limit with its setting and value.
+func (l Limits) describe(what string) string {
+	values := map[string]any{"time": l.Time, "memory": l.Memory, "processes": l.Processes, "disk": l.Disk, "output": l.Output}
+	return fmt.Sprintf("`sandbox.limits.%s` is %v", what, values[what])
+}
+
+// Stopped says which limit ended the command, or is empty if it ended by itself.
+func (r Result) Stopped() string {
+	text := "it was stopped at its limit on " + r.Exceeded
+	switch {
+	case r.TimedOut:
+		text = fmt.Sprintf("it timed out after %s", r.Duration.Round(time.Second))
+	case r.Exceeded == "":
+		return ""
+	}
+	if r.setting != "" {
+		text += " (" + r.setting + ")"
+	}
+	return text
+}
+
+// newGroup returns nil on a host that delegates no cgroup.
+func (s *Sandbox) newGroup() (*cgroup.Group, error) {
+	const ownThreads = 64 // of the supervisor and bubblewrap
+	if s.cgroups == nil {
+		return nil, nil
+	}
+	limits := s.cfg.Limits
+	return s.cgroups.New(cgroup.Limits{Memory: int64(limits.Memory), Processes: limits.Processes + ownThreads, CPUs: limits.CPUs})
+}
+
+// Enforcement says how the limits on memory, processes and CPU are kept, and whether they are hard.
+func (s *Sandbox) Enforcement() (how string, hard bool) {
+	if s.cgroups != nil {
+		return "memory, processes and CPU are hard limits, kept by cgroups", true
+	}
+	return fmt.Sprintf("memory and processes are sampled, and CPU is not limited: %v", s.noCgroups), false
 }

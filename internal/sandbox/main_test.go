@@ -21,6 +21,10 @@ func TestMain(m *testing.M) {
 		}
 		os.Exit(code)
 	}
+	if len(os.Args) == 2 && os.Args[1] == callsArg {
+		tryCalls()
+		return
+	}
 	os.Exit(m.Run())
 }
 

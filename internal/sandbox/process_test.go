@@ -145,6 +145,9 @@ func TestLimitsStopWhatRunsWithoutThem(t *testing.T) {
 			eachKind(t, func(t *testing.T, cfg sandbox.Config) {
 				cfg.Limits = tc.limits
 				result, output := run(t, newBox(t, cfg), sandbox.Command{}, tc.script+"; sleep 120; true")
+				if !strings.Contains(result.Stopped(), "(`sandbox.limits."+tc.want+"` is ") {
+					t.Errorf("the limit is not named in %q", result.Stopped())
+				}
 				if result.TimedOut {
 					result.Exceeded = "time"
 				}
@@ -161,4 +164,51 @@ func TestSharedMemoryCountsToo(t *testing.T) {
 	if result, _ := run(t, box, sandbox.Command{}, "head -c 16000000 /dev/zero > /dev/shm/held; sleep 120"); result.Exceeded != "memory" {
 		t.Errorf("result = %+v", result)
 	}
+}
+
+func TestLimitIsNamedWhenItEndsTheCommandBeforeASample(t *testing.T) {
+	box := newBox(t, sandbox.Config{Limits: sandbox.Limits{Processes: 8, Disk: 1 << 20}})
+	for want, script := range map[string]string{
+		"processes": "for i in $(seq 100); do sleep 60 & done",
+		"disk":      "head -c 2000000 /dev/zero > $TMPDIR/big",
+	} {
+		if result, output := run(t, box, sandbox.Command{}, script); result.Exceeded != want {
+			t.Errorf("%s: result %+v, output %q", script, result, output)
+		}
+	}
+}
+
+// To run it: go test -c, then start the binary with systemd-run --scope -p Delegate=yes.
+func TestCgroupsMakeLimitsHard(t *testing.T) {
+	s := newSandbox(t, sandbox.Config{Limits: sandbox.Limits{Memory: 64 << 20, CPUs: 0.5}})
+	if how, hard := s.Enforcement(); !hard {
+		t.Skip(how)
+	}
+	box := open(t, s, sandbox.Layout{})
+	result, output := run(t, box, sandbox.Command{}, "head -c 200000000 /dev/zero > /dev/shm/held; rm /dev/shm/held; echo survived")
+	if result.Exceeded != "memory" || output != "" {
+		t.Errorf("result %+v, output %q", result, output)
+	}
+	var quota []byte
+	noteQuota := writerFunc(func() {
+		files, _ := filepath.Glob("/sys/fs/cgroup" + ownCgroup(t) + "/../command-*/cpu.max")
+		quota, _ = os.ReadFile(strings.Join(files, ""))
+	})
+	_, err := box.Run(t.Context(), sandbox.Command{Argv: []string{"echo"}, Stdout: noteQuota})
+	if err != nil || string(quota) != "50000 100000\n" {
+		t.Errorf("cpu.max holds %q; error %v", quota, err)
+	}
+}
+
+func ownCgroup(t *testing.T) string {
+	membership, err := os.ReadFile("/proc/self/cgroup")
+	check(t, err)
+	return strings.TrimPrefix(strings.TrimSpace(string(membership)), "0::")
+}
+
+type writerFunc func()
+
+func (f writerFunc) Write(p []byte) (int, error) {
+	f()
+	return len(p), nil
 }

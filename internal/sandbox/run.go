@@ -10,8 +10,10 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"syscall"
 	"time"
 
+	"proofmill/internal/sandbox/cgroup"
 	"proofmill/internal/sandbox/registry"
 	"proofmill/internal/sandbox/stage"
 )
@@ -71,6 +73,9 @@ type Result struct {
 	// Refused lists the hosts that the proxy did not let it reach.
 	Refused  []string
 	Duration time.Duration
+
+	// setting is the operator's limit that stopped it.
+	setting string
 }
 
 // Run runs a command and ends all that it started. It fails only when the
@@ -91,7 +96,7 @@ func (b *Box) Run(ctx context.Context, c Command) (result Result, err error) {
 		sources = b.sandbox.registries.For(ctx, b.Host(Checkout), c.Argv)
 	}
 
-	started := time.Now()
+	started, free := time.Now(), freeSpace(b.dir)
 	limited, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	timer := time.AfterFunc(cmp.Or(c.Timeout, b.sandbox.cfg.Limits.Time), func() { stop(overTime) })
@@ -104,7 +109,17 @@ func (b *Box) Run(ctx context.Context, c Command) (result Result, err error) {
 	if ctx.Err() != nil {
 		return result, ctx.Err()
 	}
-	return settle(result, cmp.Or(context.Cause(limited), err))
+	result, err = settle(result, cmp.Or(context.Cause(limited), err))
+	if err == nil && result.ExitCode != 0 && result.Stopped() == "" && b.filledDisk(result.ExitCode, free) {
+		result.Exceeded = string(overDisk)
+	}
+	switch limits := b.sandbox.cfg.Limits; {
+	case result.TimedOut && c.Timeout == 0:
+		result.setting = limits.describe(string(overTime))
+	case result.Exceeded != "":
+		result.setting = limits.describe(result.Exceeded)
+	}
+	return result, err
 }
 
 // settle turns a limit that stopped the command into a failed result.
@@ -137,12 +152,25 @@ func (b *Box) execute(ctx context.Context, c Command, network *network) (report 
 	if err := b.renewTemp(); err != nil {
 		return report, err
 	}
+	group, err := b.sandbox.newGroup()
+	if err != nil {
+		return report, err
+	}
+	if group != nil {
+		defer func() {
+			// The kernel may have ended the supervisor too, which then reports nothing.
+			if limit := group.Reached(); limit != "" && (err != nil || report.ExitCode != 0) {
+				err = overLimit(limit)
+			}
+			_ = group.Close() // an empty cgroup costs nothing, and goes with the service's
+		}()
+	}
 	started, finished := make(chan *supervisor), make(chan struct{})
 	defer close(finished)
 	// Only the start happens on that thread, whose view of the files may differ from the service's.
 	go onDisposableThread(func() {
 		var s *supervisor
-		s, err = b.start(ctx, c, network)
+		s, err = b.start(ctx, c, network, group)
 		started <- s
 		<-finished
 	})
@@ -153,10 +181,14 @@ func (b *Box) execute(ctx context.Context, c Command, network *network) (report 
 	return supervisor.finish(b.instruct(supervisor, c, network))
 }
 
-func (b *Box) start(ctx context.Context, c Command, network *network) (*supervisor, error) {
+func (b *Box) start(ctx context.Context, c Command, network *network, group *cgroup.Group) (*supervisor, error) {
 	cmd, err := b.command(c, network)
 	if err != nil {
 		return nil, err
+	}
+	if group != nil {
+		cmd.SysProcAttr = cmp.Or(cmd.SysProcAttr, &syscall.SysProcAttr{})
+		group.Admit(cmd.SysProcAttr)
 	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, c.Stderr
 	return startSupervisor(ctx, cmd)
@@ -189,7 +221,7 @@ func (b *Box) instruct(supervisor *supervisor, c Command, network *network) erro
 		Argv: c.Argv, Env: mergeEnv(slices.Concat(b.baseEnv(), c.Env, networkEnv)), Services: c.Services,
 		Dir: b.Inside(Checkout), Temp: b.tempDir(),
 		Memory: int64(limits.Memory), FileSize: int64(limits.Disk), Processes: limits.Processes,
-		OwnUser: b.sandbox.confined(),
+		OwnUser: b.sandbox.confined(), Filter: b.sandbox.filter,
 	})
 }
 

@@ -15,9 +15,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
+	"proofmill/internal/sandbox/cgroup"
+	"proofmill/internal/sandbox/filter"
 	"proofmill/internal/sandbox/registry"
 	"proofmill/internal/sandbox/stage"
 )
@@ -25,12 +28,22 @@ import (
 // ErrUnavailable means that bubblewrap cannot work on this host.
 var ErrUnavailable = errors.New("the bubblewrap sandbox cannot run here")
 
-const remedy = `To fix it:
-  - install bubblewrap 0.8 or later, on Linux (apt install bubblewrap);
-  - allow unprivileged user namespaces: sysctl user.max_user_namespaces must be above 0, and
-    Ubuntu 24.04 needs an AppArmor profile for bwrap (docs/security.md);
-  - in Docker, set the security options seccomp, apparmor and systempaths to unconfined.
-Or set sandbox.kind: none, which lets agents and repository code do all that this service can`
+// appArmorSwitch is set on Ubuntu 24.04 and later. It is the host's, in a container too.
+const appArmorSwitch = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns"
+
+func remedy() string {
+	steps := []string{
+		"install bubblewrap 0.8 or later, on Linux (apt install bubblewrap)",
+		"allow unprivileged user namespaces: sysctl user.max_user_namespaces must be above 0",
+		"in Docker, set the security options seccomp, apparmor and systempaths to unconfined",
+	}
+	if value, _ := os.ReadFile(appArmorSwitch); strings.TrimSpace(string(value)) == "1" {
+		steps = slices.Insert(steps, 0, "AppArmor restricts user namespaces on this host: add the profiles in docs/security.md or, "+
+			"for a container, run sysctl kernel.apparmor_restrict_unprivileged_userns=0 on the host")
+	}
+	return "To fix it:\n  - " + strings.Join(steps, ".\n  - ") +
+		".\nOr set sandbox.kind: none, which lets agents and repository code do all that this service can"
+}
 
 // Init is the first call of a main or TestMain that uses the sandbox. When the
 // binary was re-executed as a stage of the sandbox, nothing after it runs.
@@ -44,6 +57,9 @@ type Sandbox struct {
 	bwrap      string // empty for kind none
 	overlays   bool
 	view       view
+	filter     []stage.Instruction
+	cgroups    *cgroup.Tree
+	noCgroups  error // why cgroups is nil
 	registries *registry.Finder
 }
 
@@ -62,16 +78,31 @@ func New(ctx context.Context, cfg Config, scratchDir string, hidden ...string) (
 	}
 	s := &Sandbox{cfg: cfg.withDefaults(), scratch: resolve(scratchDir), self: self, registries: registry.NewFinder()}
 	s.view = newView(append([]string{s.scratch}, hidden...), s.cfg.Mounts)
-	if s.cfg.Kind == None {
-		return s, nil
+	if s.confined() {
+		err = s.probe(ctx)
 	}
-	if err := s.probe(ctx); err != nil {
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		return nil, fmt.Errorf("%w: %w\n%s", ErrUnavailable, err, remedy)
+	if err == nil {
+		s.probeCgroups(ctx)
+	}
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err != nil:
+		return nil, fmt.Errorf("%w: %w\n%s", ErrUnavailable, err, remedy())
 	}
 	return s, nil
+}
+
+// probeCgroups keeps to sampling where a command cannot be started in a cgroup, as before Linux 5.7.
+func (s *Sandbox) probeCgroups(ctx context.Context) {
+	s.cgroups, s.noCgroups = cgroup.Delegated()
+	if s.cgroups == nil {
+		return
+	}
+	s.noCgroups = s.runTrue(ctx)
+	if s.noCgroups != nil {
+		s.cgroups = nil
+	}
 }
 
 // probe runs a command the way all later ones will be run, with a cache overlay if the host allows it.
@@ -83,6 +114,13 @@ func (s *Sandbox) probe(ctx context.Context) error {
 	s.bwrap = resolve(path)
 	if info, err := os.Stat(s.self); err == nil && s.changesUser() && info.Mode()&0o001 == 0 {
 		return fmt.Errorf("the sandbox's user cannot run %s; chmod a+rx it", s.self)
+	}
+	program, err := filter.Program(s.cfg.UserNamespaces)
+	if err != nil {
+		return err
+	}
+	for _, instruction := range program {
+		s.filter = append(s.filter, stage.Instruction(instruction))
 	}
 	s.overlays = true
 	if s.runTrue(ctx) == nil {
@@ -120,7 +158,7 @@ func (s *Sandbox) Kind() string { return s.cfg.Kind }
 func (s *Sandbox) Unenforced() []string {
 	var names []string
 	if !s.confined() {
-		names = append(names, "file isolation", "network isolation")
+		names = append(names, "file isolation", "network isolation", "system-call filter")
 	}
 	if runtime.GOOS != "linux" {
 		names = append(names, "memory limit", "process limit", "ending processes that detach themselves")

@@ -118,7 +118,8 @@ func (in Installation) checkSandbox(ctx context.Context) (check Check) {
 		case len(gaps) > 0:
 			check = warning("sandbox", box.Kind()+" works, but does not enforce: "+strings.Join(gaps, ", "), "docs/security.md says what each limit needs")
 		default:
-			check = passed("sandbox", "%s works", box.Kind())
+			how, _ := box.Enforcement()
+			check = passed("sandbox", "%s works, with a system-call filter; %s", box.Kind(), how)
 		}
 		return nil
 	})

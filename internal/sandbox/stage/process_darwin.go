@@ -10,9 +10,10 @@ func mountAndExec([]string) error { return errors.ErrUnsupported }
 
 // macOS has no subreaper, no per-sandbox process count and no cheap measure of private memory.
 
-func adopt(Spec) error        { return nil }
-func capForks(int, int)       {}
-func privateMemory(int) int64 { return 0 }
+func adopt(Spec) error            { return nil }
+func install([]Instruction) error { return nil }
+func capForks(int, int)           {}
+func privateMemory(int) int64     { return 0 }
 
 func allProcesses() []process {
 	list, _ := unix.SysctlKinfoProcSlice("kern.proc.all")

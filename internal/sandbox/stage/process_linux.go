@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -23,6 +24,19 @@ func adopt(spec Spec) error {
 		err = errors.Join(err, lowerLimit(unix.RLIMIT_NPROC, uint64(spec.Processes)+256))
 	}
 	return err
+}
+
+// install filters the system calls of every thread, for good. Bubblewrap has already given up new privileges.
+func install(filter []Instruction) error {
+	if len(filter) == 0 {
+		return nil
+	}
+	program := unix.SockFprog{Len: uint16(len(filter)), Filter: (*unix.SockFilter)(unsafe.Pointer(&filter[0]))}
+	unsynced, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_TSYNC, uintptr(unsafe.Pointer(&program)))
+	if errno != 0 || unsynced != 0 {
+		return fmt.Errorf("install the system-call filter: %w", errno)
+	}
+	return nil
 }
 
 // capForks lets a child go just past the limit, where the next sample will find it.

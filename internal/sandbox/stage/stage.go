@@ -27,6 +27,15 @@ type Spec struct {
 	Processes        int
 	// OwnUser says that the kernel counts this sandbox's processes apart from all others.
 	OwnUser bool
+	// Filter, if there is one, judges every system call of the supervisor and its descendants.
+	Filter []Instruction
+}
+
+// Instruction is one step of a classic BPF program, laid out as the kernel's.
+type Instruction struct {
+	Op     uint16
+	Jt, Jf uint8
+	K      uint32
 }
 
 // Service is a shell command started before the main one. Ready, if set, is

@@ -84,6 +84,7 @@ func enter(spec Spec) error {
 		adopt(spec),
 		lowerLimit(syscall.RLIMIT_CORE, 0),
 		lowerLimit(syscall.RLIMIT_FSIZE, uint64(spec.FileSize)),
+		install(spec.Filter),
 	)
 }
 
@@ -105,7 +106,10 @@ func (f *family) watch(hungUp <-chan struct{}) Report {
 	for {
 		select {
 		case code := <-exit:
-			return Report{ExitCode: code}
+			if code == 0 {
+				return Report{}
+			}
+			return Report{ExitCode: code, Exceeded: f.exceeded()} // a fork that was refused ends a shell before the next sample
 		case <-hungUp:
 			return Report{ExitCode: killed}
 		case <-signals:

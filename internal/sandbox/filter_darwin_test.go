@@ -1,0 +1,6 @@
+package sandbox_test
+
+const callsArg = "try-system-calls"
+
+// macOS has no filter to try.
+func tryCalls() {}
