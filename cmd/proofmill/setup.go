@@ -13,6 +13,7 @@ import (
 
 	"proofmill/forge/github"
 	"proofmill/internal/cli/doctor"
+	"proofmill/internal/operator"
 	"proofmill/internal/web/dashboard"
 	"proofmill/internal/web/setup"
 )
@@ -38,6 +39,7 @@ func (c serveCommand) setUp(ctx context.Context, log *slog.Logger) error {
 	n := &newcomer{serveCommand: c, log: log, address: listener.Addr()}
 	n.wizard = &setup.Wizard{
 		ConfigFile: filepath.Join(c.dataDir(), ownConfigFile), Register: github.Register, Examine: n.examine,
+		Open:      func(settings operator.Forge) (doctor.Host, error) { return adapters[settings.Kind](settings, nil) },
 		GoLive:    func() (doctor.Host, error) { return n.goLive(ctx) },
 		Installed: func(ctx context.Context) error { return n.running.Load().store.Hasten(ctx, "") },
 	}

@@ -34,6 +34,7 @@ func TestSignInAtARealGitea(t *testing.T) {
 	harness.Must(t, standin.Files{"client.secret": client.Secret}.Write(secrets))
 	forges, err := server.Config(gitea.Bot, secrets)
 	harness.Must(t, err)
+	forges += "    poll: 1m\n"
 	forges += fmt.Sprintf("    client_id: %q\n    client_secret_file: %q\n", client.ID, filepath.Join(secrets, "client.secret"))
 	service := network.serve(t, forges+harness.NewAgent(t).Config("none"))
 

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"proofmill/forge"
+	"proofmill/internal/testkit/gitea"
 	"proofmill/internal/testkit/harness"
 	"proofmill/internal/testkit/scriptedmodel"
 	"proofmill/internal/testkit/testenv"
@@ -54,6 +55,9 @@ func TestSetUpLeadsFromNoConfigToAPlanWithNoRestart(t *testing.T) {
 	b.click("#continue")
 	b.sees("contents:\u00a0write", "issue_comment")
 	b.look("setup-review")
+	b.click("#back")
+	b.click("#continue")
+	b.sees("It will belong to acme", "issue_comment")
 	b.click("#create")
 	b.click("#github-create")
 	b.sees("Install the App", "No delivery has arrived yet")
@@ -81,6 +85,43 @@ func TestSetUpLeadsFromNoConfigToAPlanWithNoRestart(t *testing.T) {
 	if err != nil || !strings.Contains(string(out), "the model took its key") || strings.Contains(service.Log(), key) {
 		t.Errorf("doctor on what set-up wrote: %v\n%s", err, out)
 	}
+}
+
+func TestSetUpLeadsToAPlanOnARealGitea(t *testing.T) {
+	t.Parallel()
+	server := gitea.Start(t)
+	repo := server.CreateRepo(t, gitea.Seed{Name: "maintainer/greeter", DefaultBranch: "main", Files: harness.Project()})
+	repo.Grant(gitea.Bot, "write")
+	issue := repo.OpenIssue("maintainer", "Name the world", "", forge.Label)
+	service := harness.NewService(t, "")
+	link, b := setUpLink(t, service), newTab(t)
+
+	b.open(link)
+	b.click("#use-gitea")
+	b.fill("gitea", server.URL+"/")
+	b.fill("agent", "")
+	for token, answer := range map[string]string{
+		"mistyped": "token was refused", server.Token(gitea.Bot, "read:repository", "read:issue", "read:user"): "token cannot write",
+	} {
+		b.fill("token", token)
+		b.click("#continue")
+		b.sees(answer)
+	}
+	b.look("setup-gitea")
+	b.fill("token", server.Forge(gitea.Bot).Token)
+	b.click("#continue")
+	b.sees("no run can start")
+	configFile := b.read(find("#config") + ".innerText")
+	keptPrivate(t, filepath.Dir(configFile), "config.yml", "gitea.token")
+	written, err := os.ReadFile(configFile)
+	harness.Must(t, err)
+	harness.Must(t, os.WriteFile(configFile, append(written, harness.NewAgent(t).Config("none")...), 0o600))
+	b.click("#again")
+	b.sees("proofmill is ready", "maintainer/greeter", "It polls Gitea")
+	b.look("setup-gitea-done")
+	harness.Until(t, "a plan is posted", func() bool {
+		return slices.ContainsFunc(repo.Comments(issue), func(c forge.Comment) bool { return strings.Contains(c.Body, "## Plan 1") })
+	})
 }
 
 func keptPrivate(t *testing.T, dir string, names ...string) {

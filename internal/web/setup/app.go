@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -9,83 +8,26 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strings"
 
 	"proofmill/internal/operator"
 	"proofmill/internal/web/dashboard"
 	"proofmill/internal/web/signin"
 )
 
-const forgeName = operator.GitHub
-
-// choice is what the person filled in.
-type choice struct {
-	GitHub, Organization, PublicURL string
-	// Agent is empty when the service finds its own, or the config is to name one.
-	Agent string
-	// Workspace is for a model key that belongs to several.
-	Workspace string
-	web       *url.URL
-	// browser is where the person reaches this service now.
-	browser string
-}
-
-// Home is the dashboard's address. On a laptop, links to it work for the one who set it up.
-func (c choice) Home() string { return cmp.Or(c.PublicURL, c.browser) }
-
-func readChoice(r *http.Request) (c choice, err error) {
-	field := func(name string) string { return strings.TrimSpace(r.PostFormValue(name)) }
-	c = choice{
-		GitHub: cmp.Or(field("github"), "https://github.com"), Organization: strings.TrimPrefix(field("organization"), "@"),
-		PublicURL: field("public_url"), Agent: field("agent"), Workspace: field("workspace"), browser: signin.Origin(r),
-	}
-	if c.web, err = origin(c.GitHub); err != nil {
-		return c, fmt.Errorf("GitHub's address %w", err)
-	}
-	if c.PublicURL == "" {
-		return c, nil
-	}
-	public, err := origin(c.PublicURL)
-	if err != nil {
-		return c, fmt.Errorf("the public address %w", err)
-	}
-	if isLoopback(public) && !isLoopback(c.web) {
-		return c, errors.New("GitHub cannot reach this machine's own address; leave the public address empty, and proofmill will poll")
-	}
-	c.PublicURL = public.String()
-	return c, nil
-}
-
-// origin is strict about the host, which goes into a header and into YAML.
-func origin(address string) (*url.URL, error) {
-	if !strings.Contains(address, "://") {
-		address = "https://" + address
-	}
-	parsed, err := url.Parse(strings.ToLower(strings.TrimRight(address, "/")))
-	if err != nil || parsed.Hostname() == "" || parsed.String() != parsed.Scheme+"://"+parsed.Host ||
-		parsed.Scheme != "https" && parsed.Scheme != "http" || strings.Trim(parsed.Host, "abcdefghijklmnopqrstuvwxyz0123456789.-_:[]") != "" {
-		return nil, errors.New("must be like https://HOST, with no path")
-	}
-	return parsed, nil
-}
-
-func isLoopback(address *url.URL) bool {
-	host := address.Hostname()
-	return host == "localhost" || host == "::1" || strings.HasPrefix(host, "127.")
-}
-
 // manifest sends the browser back to where it is now, which need not be the public address.
 func (c choice) manifest() (operator.Manifest, error) {
 	m, err := operator.AppManifest()
 	m.URL, m.RedirectURL, m.SetupURL = c.Home(), c.browser+Path+"/created", c.browser+Path
-	m.CallbackURLs = []string{signin.Callback(c.Home(), forgeName)}
-	if m.Hook = (&operator.Hook{URL: c.PublicURL + "/webhook/" + forgeName, Active: true}); c.PublicURL == "" {
+	m.CallbackURLs = []string{signin.Callback(c.Home(), operator.GitHub)}
+	m.Hook = &operator.Hook{URL: c.PublicURL + "/webhook/" + operator.GitHub, Active: true}
+	if c.PublicURL == "" {
 		m.Hook, m.Events = nil, nil
+		delete(m.Permissions, "merge_queues") // it serves only to be sent an event
 	}
 	return m, err
 }
 
-// review shows what will be asked of GitHub, in a form that posts there.
+// review takes the form, and shows what will be asked of GitHub in another that posts there.
 func (z *Wizard) review(w http.ResponseWriter, r *http.Request) {
 	if z.app != nil {
 		http.Redirect(w, r, Path, http.StatusSeeOther)
@@ -94,10 +36,19 @@ func (z *Wizard) review(w http.ResponseWriter, r *http.Request) {
 	var doubt error
 	c, err := readChoice(r)
 	if err == nil && c.Agent != "" {
-		doubt, err = z.keepAgentKey(r.Context(), c, strings.TrimSpace(r.PostFormValue("key")))
+		doubt, err = z.takeAgentKey(r, c)
+	}
+	z.typed = &c
+	if err == nil && c.OnGitea {
+		err = z.connectGitea(r, c)
 	}
 	if err != nil {
 		z.ask(w, r, c, err)
+		return
+	}
+	z.doubt = doubt
+	if c.OnGitea {
+		http.Redirect(w, r, Path, http.StatusSeeOther)
 		return
 	}
 	manifest, err := c.manifest()

@@ -14,14 +14,11 @@ func (z *Wizard) save() error {
 	if _, err := os.Lstat(z.ConfigFile); err == nil {
 		return fmt.Errorf("%s has appeared meanwhile; move it away", z.ConfigFile)
 	}
-	text := fmt.Sprintf("# Written by the set-up page. Relative paths start here.\npublic_url: %q\nforges:\n  - name: %s\n    kind: %s\n    api_url: %q\n    app_id: %d\n    client_id: %q\n",
-		z.choice.Home(), forgeName, z.app.Kind, z.app.APIURL, z.app.AppID, z.app.ClientID)
-	secrets := []struct{ key, file, value string }{
-		{"private_key_file", "app.pem", z.app.PrivateKey}, {"client_secret_file", "client.secret", z.app.ClientSecret},
-		{"webhook_secret_file", "webhook.secret", z.app.WebhookSecret},
-	}
+	keys, secrets := z.forgeSettings()
+	text := fmt.Sprintf("# Written by the set-up page. Relative paths start here.\npublic_url: %q\nforges:\n  - name: %s\n    kind: %[2]s\n%s",
+		z.choice.Home(), z.app.Kind, keys)
 	if z.polls() {
-		text, secrets = text+"    poll: 15s\n", secrets[:2]
+		text += "    poll: 15s\n"
 	}
 	for _, secret := range secrets {
 		text += fmt.Sprintf("    %s: %s\n", secret.key, secret.file)
@@ -32,7 +29,20 @@ func (z *Wizard) save() error {
 	return writePrivate(z.ConfigFile, text+z.choice.agentSettings())
 }
 
-// polls also holds when GitHub gave no secret, since no delivery could then be trusted.
+type secret struct{ key, file, value string }
+
+func (z *Wizard) forgeSettings() (keys string, secrets []secret) {
+	if z.choice.OnGitea {
+		return fmt.Sprintf("    url: %q\n", z.app.URL), []secret{{"token_file", "gitea.token", z.app.Token}}
+	}
+	secrets = []secret{{"private_key_file", "app.pem", z.app.PrivateKey}, {"client_secret_file", "client.secret", z.app.ClientSecret}}
+	if !z.polls() {
+		secrets = append(secrets, secret{"webhook_secret_file", "webhook.secret", z.app.WebhookSecret})
+	}
+	return fmt.Sprintf("    api_url: %q\n    app_id: %d\n    client_id: %q\n", z.app.APIURL, z.app.AppID, z.app.ClientID), secrets
+}
+
+// polls also holds when the forge gave no secret, since no delivery could then be trusted.
 func (z *Wizard) polls() bool { return z.choice.PublicURL == "" || z.app.WebhookSecret == "" }
 
 // writePrivate makes a new file of mode 0600, whatever stood there.

@@ -1,7 +1,7 @@
-// Package setup is the page that takes a new installation to a working GitHub App.
+// Package setup is the page that takes a new installation to a working GitHub App, or a bot on Gitea.
 //
 // Only the browser that first opened the printed link is let in. It registers
-// one App, never replaces a config, and is closed for good once GitHub is heard from.
+// one forge, never replaces a config, and is closed for good once that is heard from.
 package setup
 
 import (
@@ -9,6 +9,7 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	_ "embed"
+	"errors"
 	"html/template"
 	"net/http"
 	"net/url"
@@ -52,6 +53,8 @@ type Wizard struct {
 	Examine func(context.Context) []doctor.Check
 	// Register ends GitHub's manifest flow.
 	Register func(ctx context.Context, web *url.URL, code string) (settings operator.Forge, installURL string, err error)
+	// Open makes an adapter for a forge that is not yet in the config.
+	Open func(operator.Forge) (doctor.Host, error)
 	// GoLive starts the service from ConfigFile. It is called again for as long as it fails.
 	GoLive func() (doctor.Host, error)
 	// Installed has the running service look for its repositories now.
@@ -62,6 +65,10 @@ type Wizard struct {
 	mu                  sync.Mutex
 	link, session, flow string
 	choice              choice
+	// typed is the form as it was last sent, right or wrong. keptKeyFor is the agent whose key came with it.
+	typed      *choice
+	keptKeyFor string
+	doubt      error
 	// app is set once GitHub has made it, saved once it is on disk, and host once the service runs.
 	app        *operator.Forge
 	installURL string
@@ -132,6 +139,12 @@ func (z *Wizard) show(w http.ResponseWriter, r *http.Request) {
 	if origin, err := url.Parse(signin.Origin(r)); err == nil && origin.Scheme == "https" {
 		suggested.PublicURL = origin.String()
 	}
+	if z.typed != nil {
+		suggested = *z.typed
+	}
+	if chosen := r.URL.Query().Get("forge"); chosen != "" {
+		suggested.OnGitea = chosen == operator.Gitea
+	}
 	z.ask(w, r, suggested, nil)
 }
 
@@ -141,7 +154,7 @@ func (z *Wizard) ask(w http.ResponseWriter, r *http.Request, c choice, problem e
 		status = http.StatusBadRequest
 	}
 	checks := z.Examine(r.Context())
-	view := map[string]any{"Choice": c, "Problem": problem, "Checks": checks}
+	view := map[string]any{"Choice": c, "Problem": problem, "Checks": checks, "OfferPolling": errors.Is(problem, errUnreachable), "KeyKept": z.keptKeyFor != ""}
 	if needsAgent() { // then the form is that check's remedy
 		view["Agents"], view["Checks"] = agentOptions, slices.DeleteFunc(checks, func(check doctor.Check) bool { return check.Name == "agent" })
 	}
@@ -150,7 +163,7 @@ func (z *Wizard) ask(w http.ResponseWriter, r *http.Request, c choice, problem e
 
 // progress starts the service if it does not run yet, and says how far GitHub has come.
 func (z *Wizard) progress(w http.ResponseWriter, r *http.Request) {
-	view := map[string]any{"Install": z.installURL, "Config": z.ConfigFile, "Polling": z.polls(), "Choice": z.choice}
+	view := map[string]any{"Install": z.installURL, "Config": z.ConfigFile, "Polling": z.polls(), "Choice": z.choice, "Doubt": z.doubt}
 	if err := z.start(); err != nil {
 		view["Problem"], view["Saved"] = err, z.saved
 		render(w, http.StatusOK, "stuck", view)
@@ -166,7 +179,11 @@ func (z *Wizard) progress(w http.ResponseWriter, r *http.Request) {
 	if !z.closed && (len(repos) > 0 || r.URL.Query().Has("installation_id")) {
 		w.Header().Set("Refresh", "2")
 	}
-	render(w, http.StatusOK, "progress", view)
+	page := "progress"
+	if z.choice.OnGitea {
+		page = "gitea"
+	}
+	render(w, http.StatusOK, page, view)
 }
 
 func (z *Wizard) start() (err error) {
