@@ -96,6 +96,7 @@ func (in installation) openWith(ctx context.Context, cfg operator.Config, log *s
 		return nil, errors.Join(err, db.Close())
 	}
 	tools := &node.Tools{Store: db, Budget: cfg.Budget, Signer: evidence.NewSigner(seed), Folders: node.Folders(in.dataDir()), Version: buildVersion()}
+	tools.GrantsSubmodule = cfg.GrantsSubmodule
 	tools.Site = render.Site{URL: cfg.PublicURL, Fingerprint: tools.Signer.Public().Fingerprint(), Cap: cfg.Budget.Run}
 	s := &station{Runner: runner.New(tools, cfg, local.Forge{}, log), flags: in, config: cfg, tools: tools, store: db, log: log}
 	if err := s.writePublicKey(); err != nil {

@@ -22,8 +22,9 @@ const privateConfig = "[core]\nrepositoryformatversion = 0\nbare = true\nquotePa
 // Repo is one run's private object store, on top of the mirror's objects.
 // The sandbox never sees it. It is safe for concurrent use.
 type Repo struct {
-	dir     string
-	objects string
+	dir      string
+	objects  string
+	fillFrom string
 
 	mu       sync.Mutex
 	mirrored []string

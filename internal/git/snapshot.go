@@ -26,6 +26,9 @@ func (w *Worktree) Snapshot(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if err := w.releaseChanged(ctx); err != nil {
+		return "", err
+	}
 	oversize, err := w.addAll(ctx, large)
 	if err != nil {
 		return "", err

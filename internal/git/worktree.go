@@ -15,6 +15,9 @@ type Worktree struct {
 	repo  *Repo
 	dir   string
 	index string
+	// modules and large are what was filled in beyond the tree's own files.
+	modules map[Submodule]*Worktree
+	large   map[string]filled
 }
 
 // Checkout fills the empty folder dir with a commit's files and a throwaway
@@ -39,7 +42,7 @@ func (r *Repo) Checkout(ctx context.Context, commit, dir string) (*Worktree, err
 	if err := copyShallow(r.dir, gitDir); err != nil {
 		return nil, err
 	}
-	if _, err := w.git().run(ctx, "read-tree", "--reset", "-u", commit); err != nil {
+	if err := w.Switch(ctx, commit); err != nil {
 		return nil, err
 	}
 	index, err := os.ReadFile(w.index)
@@ -67,11 +70,4 @@ func (r *Repo) packInto(ctx context.Context, commit, gitDir string) error {
 
 func (w *Worktree) git() call {
 	return call{gitDir: w.repo.dir, dir: w.dir, env: []string{"GIT_WORK_TREE=" + w.dir, "GIT_INDEX_FILE=" + w.index}}
-}
-
-// Switch makes the tracked files those of a commit or tree, and leaves ignored
-// files, such as installed packages, in place.
-func (w *Worktree) Switch(ctx context.Context, rev string) error {
-	_, err := w.git().run(ctx, "read-tree", "--reset", "-u", rev)
-	return err
 }

@@ -41,6 +41,8 @@ type Forge struct {
 	SignCommits      bool           `yaml:"sign_commits"`
 	ClientID         string         `yaml:"client_id"`
 	ClientSecretFile string         `yaml:"client_secret_file"`
+	// Submodules lists, for a repository, the private ones that it may have as submodules.
+	Submodules map[string][]string `yaml:"submodules"`
 
 	// These are filled in by ReadSecrets.
 	PrivateKey    string `yaml:"-"`
@@ -93,7 +95,7 @@ func (c Config) checkForge(i int) error {
 	fail(f.Poll <= 0 && f.WebhookSecretFile == "", "webhook_secret_file",
 		"a forge that takes deliveries needs a webhook secret", "add webhook_secret_file, or poll: 30s to do without deliveries")
 	fail((f.ClientID == "") != (f.ClientSecretFile == ""), "client_id", "sign-in needs client_id and client_secret_file", "set both or neither")
-	return errors.Join(problems...)
+	return errors.Join(append(problems, c.checkSubmodules(i))...)
 }
 
 // CheckKinds reports each forge whose kind is not among the known ones.

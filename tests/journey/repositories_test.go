@@ -31,7 +31,4 @@ var repositories = []scenario{
 		w.hears(w.issue, "has no commits")
 		w.calls("planner", 0)
 	}},
-	{name: "large files are pointed out", files: standin.Files{".gitattributes": "*.psd filter=lfs -text\n"}, play: func(w *world) {
-		w.holds(w.planned().Body, "Git LFS files are not fetched")
-	}},
 }

@@ -194,9 +194,10 @@ func (r *Repo) Amend(by, branch string, files standin.Files) (string, error) {
 	return standin.Git{As: by}.Amend(r.remote(by), branch, files)
 }
 
-// Clone checks out a branch in an empty folder.
+// Clone checks out a branch in an empty folder, as the owner.
 func (r *Repo) Clone(branch, dir string) error {
-	_, err := standin.Git{Dir: dir}.Run("clone", "-q", "--branch", branch, r.server.URL+"/"+r.name+".git", dir)
+	owner, _, _ := strings.Cut(r.name, "/")
+	_, err := standin.Git{Dir: dir}.Run("clone", "-q", "--branch", branch, r.remote(owner), dir)
 	return err
 }
 

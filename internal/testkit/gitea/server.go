@@ -39,6 +39,7 @@ HTTP_PORT = %[3]d
 ROOT_URL = http://127.0.0.1:%[3]d/
 DISABLE_SSH = true
 OFFLINE_MODE = true
+LFS_START_SERVER = true
 [database]
 DB_TYPE = sqlite3
 PATH = %[2]s/gitea.db

@@ -75,6 +75,7 @@ func (s *Sim) admitGit(r *http.Request) (repo *Repo, env []string, status int) {
 	}
 	user, secret, _ := r.BasicAuth()
 	switch t := s.token(secret); {
+	case repo != nil && repo.Public && access == "read" && secret == "":
 	case t == nil || user != "x-access-token":
 		return nil, nil, http.StatusUnauthorized
 	case repo == nil || !t.covers(repo):

@@ -16,6 +16,8 @@ type Repo struct {
 	ID int64
 	// Dir is its bare git repository.
 	Dir string
+	// Public lets anyone fetch it.
+	Public bool
 
 	sim                 *Sim
 	name, defaultBranch string

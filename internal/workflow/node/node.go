@@ -46,6 +46,8 @@ type Tools struct {
 	Site     render.Site
 	Folders  Folders
 	Version  string
+	// GrantsSubmodule reports whether a repository may read another of its forge that is not public.
+	GrantsSubmodule func(forgeName, repository, submodule string) bool
 	// Watch, if set, hears of each trace event as it happens.
 	Watch func(runID string, event store.Event)
 }

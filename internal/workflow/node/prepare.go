@@ -86,6 +86,11 @@ func (s *Session) readBase(ctx context.Context, tip string, setup *run.Setup) (O
 	if s.r.Brief.Digest == "" && setup.Pipeline.Doing(pipeline.Publish) != "" {
 		return misconfigured("This pipeline makes a change, so it needs a brief.", "Name a Markdown file that describes the change.", nil), nil
 	}
+	gaps, err := s.fetchLinked(ctx, tip)
+	if err != nil {
+		return Outcome{}, err
+	}
+	setup.Caveats = append(setup.Caveats, gaps...)
 	return Outcome{}, s.readNotices(ctx, entries, setup)
 }
 
@@ -97,7 +102,7 @@ func misconfigured(reason, remedy string, cause error) Outcome {
 	return outcome
 }
 
-// readNotices takes the repository's guidance for agents, and protects what a checkout holds only a stand-in for.
+// readNotices takes the repository's guidance for agents, and protects what the tree only points to.
 func (s *Session) readNotices(ctx context.Context, entries []git.Entry, setup *run.Setup) error {
 	var paths, blobs, submodules, stored []string
 	for _, entry := range entries {
@@ -118,12 +123,6 @@ func (s *Session) readNotices(ctx context.Context, entries []git.Entry, setup *r
 		}
 		return err
 	})
-	if len(submodules) > 0 {
-		setup.Caveats = append(setup.Caveats, "Submodules are not checked out: agents and tests see empty folders, and may not change them.")
-	}
-	if len(stored) > 0 {
-		setup.Caveats = append(setup.Caveats, "Git LFS files are not fetched: agents and tests see their pointers, and may not change them.")
-	}
 	setup.Config.Protected = slices.Concat(setup.Config.Protected, submodules, stored)
 	return err
 }

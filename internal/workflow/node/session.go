@@ -36,6 +36,8 @@ type Session struct {
 	stored []string
 	// prepared is set when the base was fetched under this lease.
 	prepared bool
+	// linked notes the commits whose submodules and large files were fetched, with what is missing.
+	linked map[string][]string
 
 	r      run.Run
 	step   run.Step
@@ -170,6 +172,11 @@ func (s *Session) workbench(ctx context.Context) (*testrun.Workbench, error) {
 	bench := s.benchOn(s.r.Round().Base, s.r.Setup.Config)
 	if s.bench != nil && s.bench.Base == bench.Base && s.bench.Toolchain == bench.Toolchain && s.bench.Store == bench.Store {
 		return s.bench, nil
+	}
+	for _, commit := range []string{bench.Base, s.r.Round().Tip} {
+		if _, err := s.fetchLinked(ctx, commit); err != nil {
+			return nil, err
+		}
 	}
 	var err error
 	s.bench, err = testrun.New(ctx, bench)

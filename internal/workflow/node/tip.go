@@ -117,6 +117,9 @@ func (s *Session) judgeOnTip(ctx context.Context, head string) (judge.Verdict, e
 	if err != nil {
 		return judge.Verdict{}, err
 	}
+	if _, err := s.fetchLinked(ctx, tip); err != nil {
+		return judge.Verdict{}, err
+	}
 	bench, err := testrun.New(ctx, s.benchOn(tip, settings))
 	if err != nil {
 		return judge.Verdict{}, err
