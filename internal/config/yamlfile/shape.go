@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
+
+	"github.com/goccy/go-yaml/token"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
@@ -38,8 +41,23 @@ func (f *File) checkShape(node ast.Node, want reflect.Type, subject string) []er
 		return problems
 	case yaml.NodeToValue(node, reflect.New(want).Interface()) != nil:
 		return []error{Problem{f.Name, node.GetToken().Position.Line, subject + " has the wrong kind of value", "write " + describe(want)}}
+	case kind == reflect.String && !slices.Contains(prose, subject):
+		return f.refuseCurlyQuotes(node)
 	}
 	return nil
+}
+
+// prose are the keys whose text may well start with a quotation.
+var prose = []string{`"title"`, `"description"`, `"instructions"`}
+
+// refuseCurlyQuotes catches text that was pasted from a chat or a wiki. YAML takes those marks for part of the value.
+func (f *File) refuseCurlyQuotes(node ast.Node) []error {
+	t := node.GetToken()
+	first, _ := utf8.DecodeRuneInString(t.Value)
+	if t.Type != token.StringType || !strings.ContainsRune("“”„‘’‚«»", first) {
+		return nil
+	}
+	return []error{Problem{f.Name, t.Position.Line, fmt.Sprintf("%.60s is in curly quotes, which would be part of it", t.Value), `type plain " marks in their place`}}
 }
 
 func (f *File) checkMapping(mapping *ast.MappingNode, want reflect.Type) []error {
@@ -51,6 +69,7 @@ func (f *File) checkMapping(mapping *ast.MappingNode, want reflect.Type) []error
 		}
 		subject := fmt.Sprintf("%q", key.Value)
 		if want.Kind() == reflect.Map {
+			problems = append(problems, f.refuseCurlyQuotes(entry.Key)...)
 			problems = append(problems, f.checkShape(entry.Value, want.Elem(), subject)...)
 			continue
 		}
