@@ -8,6 +8,7 @@ import (
 
 	"proofmill/forge"
 	"proofmill/internal/agent/envelope"
+	"proofmill/internal/judge"
 	"proofmill/internal/record/run"
 	"proofmill/internal/workflow/command"
 	"proofmill/internal/workflow/node"
@@ -119,7 +120,7 @@ func TestAnOversizePlanKeepsItsScope(t *testing.T) {
 	body := envelope.Plan{Summary: "Do it", Restatement: long, Spec: long, Writes: []string{"first/**"}}
 	for range 300 {
 		body.Steps, body.Writes = append(body.Steps, long), append(body.Writes, "a/path/of/some/length.go")
-		body.Criteria = append(body.Criteria, envelope.Criterion{ID: "C", Text: long})
+		body.Criteria = append(body.Criteria, judge.Criterion{ID: "C", Text: long})
 	}
 	body.Writes = append(body.Writes, "last/**")
 	_, plan := awaiting(t, "", body)

@@ -13,7 +13,7 @@ import (
 	"proofmill/forge/local"
 	"proofmill/internal/config"
 	"proofmill/internal/git"
-	"proofmill/internal/judge/health"
+	"proofmill/internal/judge/gates/health"
 	"proofmill/internal/text/markdown"
 	"proofmill/internal/text/usertext"
 	"proofmill/internal/workflow/ruleset"

@@ -8,7 +8,8 @@ import (
 
 	"proofmill/forge/local"
 	"proofmill/internal/config"
-	"proofmill/internal/lang/project"
+	"proofmill/internal/lang"
+	"proofmill/internal/lang/all"
 	"proofmill/internal/workflow/render"
 )
 
@@ -24,16 +25,16 @@ func (c initCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return usage(err)
 	}
-	tree := project.Tree{Content: map[string][]byte{}}
+	tree := &lang.Tree{Content: map[string][]byte{}}
 	if tree.Files, err = local.Files(ctx, repo); err != nil {
 		return err
 	}
 	for _, file := range tree.Files {
-		if project.Wanted(file) {
+		if all.Languages.Reads(file) {
 			tree.Content[file], _ = os.ReadFile(filepath.Join(repo.Name, file)) // one that is gone says nothing
 		}
 	}
-	tests := project.Detect(tree, project.Hints{}).TestCommand()
+	tests := all.Languages.Detect(tree).TestCommand()
 	text, err := render.Scaffold("config", tests)
 	if err != nil {
 		return err

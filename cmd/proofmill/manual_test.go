@@ -15,7 +15,7 @@ import (
 	"proofmill/internal/config"
 	"proofmill/internal/config/yamlfile"
 	"proofmill/internal/evidence"
-	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates"
 	"proofmill/internal/operator"
 	"proofmill/internal/record/brief"
 	"proofmill/internal/workflow/ruleset"
@@ -130,9 +130,9 @@ func TestTheManualListsEveryConfigKey(t *testing.T) {
 
 func TestTheManualListsEveryGateAndFieldOfEvidence(t *testing.T) {
 	pages := manual(t)
-	gates := rows(pages["docs/gates.md"], "Gate")
-	for _, name := range judge.Known(config.Config{}) {
-		if _, ok := gates[name]; !ok && name != "repository" {
+	page := rows(pages["docs/gates.md"], "Gate")
+	for _, name := range gates.Known(config.Config{}) {
+		if _, ok := page[name]; !ok && name != "repository" {
 			t.Errorf("the gate %s is not listed", name)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 	"proofmill/internal/agent/envelope"
 	"proofmill/internal/judge"
-	"proofmill/internal/lang/suite"
+	"proofmill/internal/lang/shell"
 	"proofmill/internal/record/pipeline"
 	"proofmill/internal/record/run"
 	"proofmill/internal/text/markdown"
@@ -142,7 +142,7 @@ func verifyLine(r run.Run, out outcome) string {
 	if r.Local() {
 		words = append(words, "--repo", r.Repo.Name)
 	}
-	return suite.Quote(words...)
+	return shell.Quote(words...)
 }
 
 // view words a run so that the commands it names find this installation.
@@ -151,7 +151,7 @@ func (s *station) view(r run.Run) render.View {
 	if s.flags.Data == "" || s.flags.Data == absolute(os.Getenv("PROOFMILL_DATA")) {
 		return view.ForTerminal()
 	}
-	return view.ForTerminal("--data", suite.Quote(s.flags.Data))
+	return view.ForTerminal("--data", shell.Quote(s.flags.Data))
 }
 
 // conclude prints a run, and gives the exit status that goes with its state.

@@ -13,6 +13,7 @@ import (
 	"proofmill/internal/evidence"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/text/usertext"
+	"proofmill/internal/workflow/ruleset"
 )
 
 type verifyCommand struct {
@@ -108,7 +109,7 @@ func (c verifyCommand) rerun(ctx context.Context, audit *evidence.Audit) ([]evid
 	if err != nil {
 		return nil, usage(err)
 	}
-	return audit.Rerun(ctx, box)
+	return audit.Rerun(ctx, box, ruleset.Publishing)
 }
 
 func (v verification) print() error {

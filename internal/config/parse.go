@@ -8,15 +8,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
-
-	"proofmill/internal/agent/envelope"
 	"proofmill/internal/config/yamlfile"
 )
 
 var (
 	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	login        = regexp.MustCompile(`^@?[\w.-]+(?:\[bot\])?$`)
 	gateName     = regexp.MustCompile(`^[\p{L}\p{N}][\p{L}\p{N}_.: -]*$`)
 )
 
@@ -31,19 +30,18 @@ func Parse(data []byte, reserved []string) (Config, error) {
 	check.commands(cfg, reserved)
 	check.globs(cfg.Protected, "protected")
 	check.globs(cfg.Docs, "docs")
-	check.globs(cfg.Test.Files, "test", "files")
+	check.test(cfg.Test)
 	for _, name := range slices.Sorted(maps.Keys(cfg.Env)) {
 		check.that(variableName.MatchString(name), file.At("env", name).Problem(
 			fmt.Sprintf("%q cannot name a variable", name), "use letters, digits and underscores"))
 	}
-	for _, role := range slices.Sorted(maps.Keys(cfg.Roster)) {
-		check.that(slices.Contains(envelope.Roles, role), file.At("roster", role).Problem(
-			fmt.Sprintf("unknown role %q", role), yamlfile.Suggest(role, envelope.Roles)))
-	}
-	check.that(cfg.Test.JUnit == "" || cfg.Test.Run != "", file.At("test", "junit").Problem(
-		"test.junit names a report that no command writes", "add test.run"))
 	check.quality(cfg)
-	check.that(cfg.Approval.Expires >= 0, file.At("approval", "expires").Problem("the time is negative", "write one such as 72h"))
+	check.duration(cfg.Approval.Expires, "approval", "expires")
+	check.duration(cfg.Necessity.Budget, "necessity", "budget")
+	for i, user := range cfg.Approval.Users {
+		check.that(login.MatchString(user), file.At("approval", "users", i).Problem(
+			fmt.Sprintf("%q is not one person's login", user), "list each login by itself; teams and addresses cannot be named"))
+	}
 	return cfg, errors.Join(check.problems...)
 }
 
@@ -64,6 +62,8 @@ func (c *checker) commands(cfg Config, reserved []string) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(cfg.Gates)) {
 		needRun(cfg.Gates[name].Run, "gates", name)
+		c.glob(cfg.Gates[name].SARIF, "gates", name, "sarif")
+		c.duration(cfg.Gates[name].Timeout, "gates", name, "timeout")
 		at := c.file.At("gates", name)
 		c.that(gateName.MatchString(name), at.Problem(fmt.Sprintf("%q cannot name a gate", name), "use letters, digits and hyphens"))
 		c.that(!slices.Contains(reserved, strings.ToLower(name)), at.Problem(fmt.Sprintf("%q is a built-in gate", name), "give yours another name"))
@@ -84,16 +84,45 @@ func (c *checker) quality(cfg Config) {
 		fmt.Sprintf("unknown mode %q", cfg.Health.Mode), yamlfile.Suggest(cfg.Health.Mode, modes)))
 	c.globs(cfg.Health.Ignore, "health", "ignore")
 	for i, rule := range cfg.Health.Rules {
-		c.globs(append([]string{rule.From}, rule.Deny...), "health", "rules", i)
+		c.globs([]string{rule.From}, "health", "rules", i, "from")
+		c.globs(rule.Deny, "health", "rules", i, "deny")
+		c.that(len(rule.Deny) > 0, c.file.At("health", "rules", i).Problem("the rule forbids nothing", "add deny: [GLOB]"))
 	}
+	c.glob(cfg.Browser.Screenshots, "browser", "screenshots")
+	c.duration(cfg.Browser.Timeout, "browser", "timeout")
 	address, err := url.Parse(cfg.Browser.URL)
 	c.that(!c.file.Has("browser") || (cfg.Browser.Start != "" && err == nil && address.Scheme == "http" && address.Host != ""),
 		c.file.At("browser").Problem("the browser gate needs start and url", "write, say, {start: npm start, url: \"http://127.0.0.1:3000\"}"))
 }
 
+func (c *checker) test(test Test) {
+	c.globs(test.Files, "test", "files")
+	c.glob(test.JUnit, "test", "junit")
+	c.duration(test.Timeout, "test", "timeout")
+	c.that(test.JUnit == "" || test.Run != "", c.file.At("test", "junit").Problem("test.junit names a report that no command writes", "add test.run"))
+	if test.Select == "" {
+		return
+	}
+	at := c.file.At("test", "select")
+	c.that(test.Run != "", at.Problem("test.select is used only beside test.run", "add test.run, or remove it"))
+	c.that(strings.Contains(test.Select, "{files}") || strings.Contains(test.Select, "{tests}"),
+		at.Problem("test.select is never told what to run", "put {files} or {tests} in it"))
+}
+
+func (c *checker) duration(value time.Duration, at ...any) {
+	c.that(value >= 0, c.file.At(at...).Problem("the time is negative", "write one such as 10m"))
+}
+
+// glob checks a pattern that may be left out.
+func (c *checker) glob(pattern string, at ...any) {
+	if pattern != "" {
+		c.globs([]string{pattern}, at...)
+	}
+}
+
 func (c *checker) globs(patterns []string, at ...any) {
 	for i, pattern := range patterns {
-		c.that(pattern != "" && doublestar.ValidatePattern(pattern), c.file.At(append(at, i)...).Problem(
-			fmt.Sprintf("%q is not a glob", pattern), "write a path from the repository's root, such as \"src/**\""))
+		cause, remedy := CheckPattern(pattern)
+		c.that(cause == "", c.file.At(append(at, i)...).Problem(cause, remedy))
 	}
 }

@@ -1,22 +1,28 @@
 package evidence
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"sync"
+	"strings"
 
+	"proofmill/forge"
+	"proofmill/internal/config"
 	"proofmill/internal/git"
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates"
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/sandbox"
 )
 
 const leftOut = "left out"
+
+var commitID = regexp.MustCompile(`^[0-9a-f]{40,64}$`)
 
 // Audit holds a record against a repository, which it only reads.
 type Audit struct {
@@ -46,6 +52,9 @@ func (a *Audit) Close() { _ = sandbox.RemoveTree(a.dir) }
 
 // CheckTree checks that the commit has the tree that the gates judged.
 func (a *Audit) CheckTree(ctx context.Context) error {
+	if !commitID.MatchString(a.record.Head) || !commitID.MatchString(a.record.Base) {
+		return errors.New("the record names its commits by something other than their ids")
+	}
 	if !a.repo.Has(ctx, a.record.Head) {
 		return fmt.Errorf("the repository has no commit %s; fetch it, or name another repository", a.record.Head)
 	}
@@ -64,30 +73,72 @@ type Comparison struct {
 	Summary string `json:"summary"`
 }
 
+// Rules reads, from a base commit, its config and the gates that a pipeline of that base asks for before it publishes.
+type Rules func(ctx context.Context, repo *git.Repo, base, pipeline string) (config.Config, []string, error)
+
 // Rerun runs the gates again with nothing kept. It fails if a blocking one comes out otherwise.
-func (a *Audit) Rerun(ctx context.Context, box *sandbox.Sandbox) ([]Comparison, error) {
-	subject := a.record.Subject
-	for _, commit := range []string{subject.Base, subject.Tip} {
-		if !a.repo.Has(ctx, commit) {
-			return nil, fmt.Errorf("the repository has no commit %s; fetch the base branch", commit)
-		}
-		a.repo.Mirrored(commit)
+//
+// The record says what was claimed, and nothing about how that is judged:
+// the config comes from the base commit, and the record can only add gates.
+func (a *Audit) Rerun(ctx context.Context, box *sandbox.Sandbox, rules Rules) ([]Comparison, error) {
+	if err := a.checkSubject(ctx); err != nil {
+		return nil, err
 	}
-	bench, err := testrun.New(ctx, testrun.Bench{
-		Sandbox: box, Repo: a.repo, Base: subject.Base, Config: a.record.Config,
-		Toolchain: subject.Plan.Toolchain, Cache: filepath.Join(a.dir, "cache"), Store: &memory{},
+	subject := a.record.Subject
+	cfg, required, err := rules(ctx, a.repo, subject.Base, a.record.Pipeline)
+	if err != nil {
+		return nil, err
+	}
+	bench, err := testrun.New(ctx, testrun.Options{
+		Sandbox: box, Repo: a.repo, Base: subject.Base, Config: cfg,
+		Toolchain: subject.Plan.Toolchain, Cache: filepath.Join(a.dir, "cache"), Store: testrun.Forgetful{},
 	})
 	if err != nil {
 		return nil, err
 	}
-	now, err := judge.Judge(ctx, bench, subject, a.record.Judged)
+	names := slices.Concat(gates.Required(), required, a.record.Judged)
+	now, err := gates.Judge(ctx, bench, subject.Request(), names)
 	if err != nil {
 		return nil, err
 	}
-	return compare(a.record.Results, now.Results)
+	chosen, err := gates.Choose(cfg, names)
+	if err != nil {
+		return nil, err
+	}
+	return compare(chosen, a.record.Results, now.Results)
 }
 
-func compare(signed, now []judge.Result) (comparisons []Comparison, err error) {
+// checkSubject makes sure that what is run again is what was signed.
+func (a *Audit) checkSubject(ctx context.Context) error {
+	record, subject := a.record, a.record.Subject
+	if subject.Head != record.Head || subject.Base != record.Base {
+		return fmt.Errorf("the record names commit %s on %s, but its gates were given %s on %s", record.Head, record.Base, subject.Head, subject.Base)
+	}
+	for _, commit := range []string{subject.Base, cmp.Or(subject.Tip, subject.Base)} {
+		if !a.repo.Has(ctx, commit) {
+			return fmt.Errorf("the repository has no commit %s; fetch the base branch", commit)
+		}
+		a.repo.Mirrored(commit)
+	}
+	descends, err := a.repo.Reaches(ctx, record.Head, record.Base)
+	if err != nil {
+		return err
+	}
+	if !descends || record.Head == record.Base {
+		return fmt.Errorf("commit %s is not a change on top of %s", record.Head, record.Base)
+	}
+	// Otherwise the record could bring a base of its own, with a config to suit.
+	branches, err := a.repo.BranchesWith(ctx, record.Base)
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(branches, func(name string) bool { return !strings.Contains("/"+name, "/"+forge.BranchPrefix) }) {
+		return fmt.Errorf("the base %s is on none of the repository's own branches; fetch the base branch", record.Base)
+	}
+	return nil
+}
+
+func compare(chosen []judge.Gate, signed, now []judge.Result) (comparisons []Comparison, err error) {
 	status := func(results []judge.Result, name string) (string, string) {
 		if at := slices.IndexFunc(results, func(r judge.Result) bool { return r.Name == name }); at >= 0 {
 			return string(results[at].Status), results[at].Summary
@@ -101,27 +152,15 @@ func compare(signed, now []judge.Result) (comparisons []Comparison, err error) {
 		compared := Comparison{Name: result.Name}
 		compared.Signed, _ = status(signed, result.Name)
 		compared.Now, compared.Summary = status(now, result.Name)
-		if comparisons = append(comparisons, compared); compared.Signed != compared.Now && !result.Advisory {
+		comparisons = append(comparisons, compared)
+		advisory := slices.ContainsFunc(chosen, func(gate judge.Gate) bool { return gate.Name == result.Name && gate.Advisory })
+		switch {
+		case advisory:
+		case compared.Signed != compared.Now:
 			err = errors.Join(err, fmt.Errorf("the gate %s was signed as %s, and is now %s", result.Name, compared.Signed, compared.Now))
+		case compared.Now == string(judge.Failed):
+			err = errors.Join(err, fmt.Errorf("the gate %s fails, and it is a blocking one", result.Name))
 		}
 	}
 	return comparisons, err
-}
-
-// memory keeps results for the length of one audit, and no logs.
-type memory struct{ results sync.Map }
-
-func (m *memory) Result(_ context.Context, key string) ([]byte, error) {
-	value, _ := m.results.Load(key)
-	content, _ := value.([]byte)
-	return content, nil
-}
-
-func (m *memory) KeepResult(_ context.Context, key string, content []byte) error {
-	m.results.Store(key, content)
-	return nil
-}
-
-func (*memory) KeepBlob(_ context.Context, content []byte) (string, error) {
-	return fmt.Sprintf("%x", sha256.Sum256(content)), nil
 }

@@ -53,8 +53,8 @@ type Record struct {
 	Agents     map[string]agent.Description `json:"agents"`
 
 	// Judged and Subject are all that running the gates again needs.
-	Judged  []string      `json:"judged"`
-	Subject judge.Subject `json:"subject"`
+	Judged  []string `json:"judged"`
+	Subject Subject  `json:"subject"`
 	judge.Verdict
 }
 

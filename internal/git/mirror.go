@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/gofrs/flock"
 
 	"proofmill/forge"
@@ -21,7 +23,7 @@ const mirrorConfig = "[core]\nrepositoryformatversion = 0\nbare = true\n[fetch]\
 // ErrNoBranch means that the forge has no such branch.
 var ErrNoBranch = errors.New("no such branch")
 
-// Mirror is a cache of the branches that were fetched from one repository.
+// Mirror is a cache of the branches and tags that were fetched from one repository.
 type Mirror struct{ Dir string }
 
 // Objects is the folder that runs borrow from.
@@ -48,7 +50,10 @@ func (m Mirror) FetchRef(ctx context.Context, from forge.Remote, ref string) (st
 	// Flat names let "a" and "a/b" both have been branches.
 	local := "refs/fetched/" + strings.ReplaceAll(ref, "/", "%")
 	git := call{gitDir: m.Dir, env: authorize(from)}
-	if _, err := git.run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--update-shallow", "--", from.URL, "+"+ref+":"+local); err != nil {
+	// Naming the tags also moves and deletes them as the forge has.
+	_, err = git.run(ctx, "fetch", "--quiet", "--no-tags", "--prune", "--no-write-fetch-head", "--update-shallow", "--", from.URL,
+		"+"+ref+":"+local, "+refs/tags/*:refs/tags/*")
+	if err != nil {
 		return "", explainRemote(from, err)
 	}
 	return git.line(ctx, "rev-parse", "--verify", local+"^{commit}")
@@ -74,7 +79,7 @@ func (m Mirror) lock(ctx context.Context) (unlock func(), err error) {
 	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
 		return nil, err
 	}
-	stale, _ := fs.Glob(os.DirFS(m.Dir), "refs/fetched/*.lock")
+	stale, _ := doublestar.Glob(os.DirFS(m.Dir), "refs/**/*.lock")
 	for _, name := range append(stale, "shallow.lock", "packed-refs.lock") {
 		_ = os.Remove(filepath.Join(m.Dir, name))
 	}

@@ -32,6 +32,7 @@ type Repo struct {
 	trees    map[string]string
 	// standIns maps the id of each stand-in to the size of the file that it stands for.
 	standIns sync.Map
+	tags     tags
 }
 
 // NewRepo makes an empty store in dir that borrows from a git objects folder.

@@ -29,10 +29,15 @@ func (r *Repo) Checkout(ctx context.Context, commit, dir string) (*Worktree, err
 		return nil, err
 	}
 	w := &Worktree{repo: r, dir: dir, index: filepath.Join(indexDir, "index")}
+	tags, err := r.Tags(ctx)
+	if err != nil {
+		return nil, err
+	}
 	gitDir := filepath.Join(dir, ".git")
 	if err := writeGitDir(gitDir, map[string]string{
 		"HEAD":                    "ref: refs/heads/work\n",
 		"refs/heads/work":         commit + "\n",
+		"packed-refs":             tags,
 		"config":                  throwawayConfig,
 		"objects/info/alternates": "../../../mirror\n",
 		"info/exclude":            byProducts,

@@ -1,19 +1,20 @@
 package judge
 
 import (
-	"context"
 	"maps"
 	"slices"
-
-	"proofmill/internal/lang/manifest"
 )
 
 // dependencies lists the packages that the manifests add, move or drop.
-func (t *trial) dependencies(ctx context.Context) []Dependency {
+func dependencies(pass *Pass) []Dependency {
 	var changed []Dependency
-	for _, change := range t.changed(func(file string) bool { return manifest.Is(file) && t.paths.IsManifest(file) }) {
-		before := manifest.Dependencies(change.Path, []byte(t.text(ctx, change.Old)))
-		after := manifest.Dependencies(change.Path, []byte(t.text(ctx, change.New)))
+	for _, change := range pass.Changed(pass.Paths.IsManifest) {
+		language := pass.Paths.OfManifest(change.Path)
+		if language == nil {
+			continue
+		}
+		before := language.Dependencies(change.Path, []byte(pass.Text(change.Old)))
+		after := language.Dependencies(change.Path, []byte(pass.Text(change.New)))
 		all := maps.Clone(before)
 		maps.Copy(all, after)
 		for _, name := range slices.Sorted(maps.Keys(all)) {

@@ -1,79 +1,99 @@
+// Package judge runs gates on a change.
+//
+// A verdict comes only from what was read in git or run in a fresh checkout,
+// never from what anyone says they did. It names the tree that it was taken on
+// and counts for no other. A gate that could not run has not passed. The judge
+// knows nothing of agents, plans, forges or any one language.
 package judge
 
 import (
 	"context"
-	"errors"
 	"slices"
-
-	"proofmill/internal/judge/testrun"
+	"sync"
 )
 
-// Judge runs the named gates on a subject, cheapest first. An error is
-// trouble with the machine or the names; whatever the change does is a verdict.
-func Judge(ctx context.Context, wb *testrun.Workbench, s Subject, names []string) (Verdict, error) {
-	gates, err := choose(wb.Config, names)
-	if err != nil {
-		return Verdict{}, err
-	}
-	t := newTrial(ctx, wb, s)
-	t.run(ctx, gates)
-	if t.err == nil && t.verdict.Refused() {
-		t.offerAmendment()
-		t.explain(ctx, gates)
-	}
-	return t.finish()
-}
+// Run runs gates stage by stage, and within a stage in the order given.
+func Run(ctx context.Context, pass *Pass, gates []Gate) (Verdict, error) {
+	var ahead sync.WaitGroup
+	ctx, stop := context.WithCancel(ctx)
+	defer ahead.Wait()
+	defer stop()
 
-// run fills in the verdict.
-func (t *trial) run(ctx context.Context, gates []definition) {
-	t.wantsBaseVersions = slices.ContainsFunc(gates, func(g definition) bool { return g.name == integrityGate })
-	for current := reading; current <= probing && t.err == nil; current++ {
-		stopped := t.verdict.Refused()
-		for _, gate := range gates {
-			t.step(ctx, gate, current, stopped)
+	verdict := Verdict{Tree: pass.Tree, Results: []Result{}, Dependencies: dependencies(pass)}
+	for stage := Reading; stage <= Probing; stage++ {
+		stopped := verdict.Refused()
+		due := slices.DeleteFunc(slices.Clone(gates), func(gate Gate) bool { return gate.Stage != stage || verdict.has(gate.Name) })
+		for _, gate := range due {
+			if gate.Ahead != nil && !stopped {
+				ahead.Go(func() { gate.Ahead(ctx, pass) })
+			}
+		}
+		for _, gate := range due {
+			if stopped {
+				verdict.add(gate, LeftOut("An earlier gate failed."))
+				continue
+			}
+			result, err := pass.run(ctx, gate)
+			if err != nil {
+				return Verdict{}, err
+			}
+			verdict.add(gate, result)
+		}
+		if stage == Reading {
+			if err := screen(ctx, pass, gates, &verdict); err != nil {
+				return Verdict{}, err
+			}
 		}
 	}
-	t.verdict.Dependencies = t.dependencies(ctx)
+	return verdict, nil
 }
 
-func (t *trial) step(ctx context.Context, gate definition, current stage, stopped bool) {
-	if current == reading && gate.screen != nil {
-		if result := gate.screen(t, ctx); result.Status == Failed {
-			t.results[gate.name] = result
-			t.verdict.Results = append(t.verdict.Results, result.label(gate))
+func screen(ctx context.Context, pass *Pass, gates []Gate, verdict *Verdict) error {
+	for _, gate := range gates {
+		if gate.Screen == nil {
+			continue
+		}
+		result, err := gate.Screen(ctx, pass)
+		if err != nil {
+			return err
+		}
+		if result.Status == Failed {
+			verdict.add(gate, result)
 		}
 	}
-	if gate.stage != current || slices.ContainsFunc(t.verdict.Results, func(r Result) bool { return r.Name == gate.name }) {
+	return nil
+}
+
+func (v *Verdict) has(name string) bool {
+	return slices.ContainsFunc(v.Results, func(r Result) bool { return r.Name == name })
+}
+
+func (v *Verdict) add(gate Gate, result Result) {
+	v.take(result.Saw)
+	result.Saw = Saw{}
+	if result.Status == "" {
+		v.LeftOut = append(v.LeftOut, Omission{Name: gate.Name, Reason: result.Summary})
 		return
 	}
-	result := leftOut("An earlier gate failed.")
-	if !stopped {
-		result = t.result(ctx, gate)
-	}
-	if result.Status == "" {
-		t.verdict.LeftOut = append(t.verdict.LeftOut, Omission{Name: gate.name, Reason: result.Summary})
-	} else {
-		t.verdict.Results = append(t.verdict.Results, result.label(gate))
-	}
+	v.Results = append(v.Results, result.Labelled(gate))
 }
 
-// result judges a gate once, however many ask for it.
-func (t *trial) result(ctx context.Context, gate definition) Result {
-	if _, judged := t.results[gate.name]; !judged {
-		t.results[gate.name] = gate.judge(t, ctx)
+func (v *Verdict) take(saw Saw) {
+	for _, proof := range saw.Criteria {
+		i := slices.IndexFunc(v.Criteria, func(p Proof) bool { return p.ID == proof.ID })
+		if i < 0 {
+			v.Criteria = append(v.Criteria, proof)
+			continue
+		}
+		v.Criteria[i].Code = slices.Concat(v.Criteria[i].Code, proof.Code)
 	}
-	return t.results[gate.name]
-}
-
-func (t *trial) finish() (Verdict, error) {
-	if t.versions != nil {
-		t.versions.abandon()
+	for _, excuse := range saw.Excuses {
+		v.Excused = append(v.Excused, excuse.Test)
 	}
-	for _, rig := range t.rigs {
-		t.err = errors.Join(t.err, rig.Close())
+	v.Excuses = append(v.Excuses, saw.Excuses...)
+	v.NotRun = append(v.NotRun, saw.NotRun...)
+	v.Undeclared = append(v.Undeclared, saw.Undeclared...)
+	if saw.Suite != nil {
+		v.Suite = saw.Suite
 	}
-	if t.err != nil {
-		return Verdict{}, t.err
-	}
-	return t.verdict, nil
 }

@@ -10,74 +10,149 @@ import (
 
 const (
 	maxFindings = 200
-	maxMessage  = 4 << 10
+	// MaxMessage is the longest that a finding may be.
+	MaxMessage = 4 << 10
 )
 
-// leftOut is the result of a gate that has nothing to judge.
-func leftOut(reason string) Result { return Result{Summary: reason} }
+// Status is what a gate or a proof came to.
+type Status string
 
-func (r *Result) add(severity Severity, at place, message string) {
-	r.Findings = append(r.Findings, Finding{Severity: severity, Path: at.path, Line: at.line, Message: usertext.Clip(message, maxMessage)})
+// The statuses. Unverified means that what is needed is missing on the base
+// too, or that only a person can judge.
+const (
+	Passed     Status = "passed"
+	Failed     Status = "failed"
+	Unverified Status = "unverified"
+)
+
+// Severity is how much a finding weighs.
+type Severity string
+
+// The severities, spelled as check annotations spell them.
+const (
+	Failure Severity = "failure"
+	Warning Severity = "warning"
+	Notice  Severity = "notice"
+)
+
+// Finding is one thing that a gate saw.
+type Finding struct {
+	Gate     string   `json:"gate"`
+	Severity Severity `json:"severity"`
+	Path     string   `json:"path,omitempty"` // from the repository root; empty if about the whole change
+	Line     int      `json:"line,omitempty"` // counted from 1; 0 if about the whole file
+	Message  string   `json:"message"`
 }
 
-// place is where a finding points. The zero value is the whole change.
-type place struct {
-	path string
-	line int
+// Place is where a finding points. The zero value is the whole change.
+type Place struct {
+	Path string
+	Line int
 }
 
-func (r *Result) count(severity Severity) int {
-	n := 0
+// Result is one gate's outcome.
+type Result struct {
+	Name     string    `json:"name"`
+	Status   Status    `json:"status"`
+	Advisory bool      `json:"advisory,omitempty"`
+	Summary  string    `json:"summary"` // one plain sentence
+	Findings []Finding `json:"findings"`
+	// Commands are the executions that the result rests on.
+	Commands []testrun.Execution `json:"commands,omitempty"`
+	// Artifacts are files that the gate kept, such as screenshots.
+	Artifacts []Artifact `json:"artifacts,omitempty"`
+
+	// Inherited is set when the gate's check fails, though only as it does on the base.
+	Inherited bool `json:"-"`
+	// Saw is moved into the verdict.
+	Saw Saw `json:"-"`
+}
+
+// Saw is what a gate learnt that belongs to the verdict as a whole.
+type Saw struct {
+	// Criteria add only their Code to any that an earlier gate has given.
+	Criteria   []Proof
+	Suite      *Counts
+	Excuses    []Excuse
+	NotRun     []string
+	Undeclared []TestChange
+}
+
+// Artifact is a stored file.
+type Artifact struct {
+	Name   string `json:"name"`
+	SHA256 string `json:"sha256"`
+}
+
+// LeftOut is the result of a gate that has nothing to judge.
+func LeftOut(reason string) Result { return Result{Summary: reason} }
+
+// Add adds a finding.
+func (r *Result) Add(severity Severity, at Place, message string) {
+	r.Findings = append(r.Findings, Finding{Severity: severity, Path: at.Path, Line: at.Line, Message: usertext.Clip(message, MaxMessage)})
+}
+
+// Count returns how many findings have a severity.
+func (r Result) Count(severity Severity) int {
+	count := 0
 	for _, finding := range r.Findings {
 		if finding.Severity == severity {
-			n++
+			count++
 		}
 	}
-	return n
+	return count
 }
 
-// conclude fails the result if it has a failure, and otherwise passes it.
-func (r Result) conclude(passed, failed string) Result {
-	if r.Status, r.Summary = Passed, passed; r.count(Failure) > 0 {
+// Conclude fails the result if it has a failure, and otherwise passes it.
+func (r Result) Conclude(passed, failed string) Result {
+	r.Status, r.Summary = Passed, passed
+	if r.Count(Failure) > 0 {
 		r.Status, r.Summary = Failed, failed
 	}
 	return r
 }
 
-// unless makes a result that has not failed unverified, for a reason that is not empty.
-func (r Result) unless(reason string) Result {
+// Unless makes a result that has not failed unverified, for a reason that is not empty.
+func (r Result) Unless(reason string) Result {
 	if r.Status != Failed && reason != "" {
 		r.Status, r.Summary = Unverified, reason
 	}
 	return r
 }
 
-// restsOn records the commands of a run.
-func (r *Result) restsOn(purpose string, run *testrun.Run) {
-	for _, command := range run.Commands {
-		if command.Purpose = purpose; !slices.Contains(r.Commands, command) {
-			r.Commands = append(r.Commands, command)
+// Blocks reports whether the result refuses the change.
+func (r Result) Blocks() bool { return r.Status == Failed && !r.Advisory }
+
+// RestsOn records the commands of some runs.
+func (r *Result) RestsOn(purpose string, runs ...*testrun.Run) {
+	for _, run := range runs {
+		for _, command := range run.Commands {
+			command.Purpose = purpose
+			if !slices.Contains(r.Commands, command) {
+				r.Commands = append(r.Commands, command)
+			}
 		}
 	}
 }
 
-// label puts the gate's name on a result, and keeps its weightiest findings.
-func (r Result) label(gate definition) Result {
-	r.Name, r.Advisory = gate.name, gate.advisory
+// Labelled puts a gate's name on a result, and keeps its weightiest findings.
+func (r Result) Labelled(gate Gate) Result {
+	r.Name, r.Advisory = gate.Name, gate.Advisory
 	weight := func(f Finding) int { return slices.Index([]Severity{Failure, Warning, Notice}, f.Severity) }
 	r.Findings = append([]Finding{}, r.Findings...)
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return weight(a) - weight(b) })
 	if more := len(r.Findings) - maxFindings; more > 0 {
 		r.Findings = r.Findings[:maxFindings]
-		r.add(Notice, place{}, plural(more, "more finding")+" left out.")
+		r.Add(Notice, Place{}, Plural(more, "more finding")+" left out.")
 	}
 	for i := range r.Findings {
-		r.Findings[i].Gate = gate.name
+		r.Findings[i].Gate = gate.Name
 	}
 	return r
 }
 
-func plural(n int, noun string) string {
+// Plural counts a noun.
+func Plural(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}

@@ -20,7 +20,7 @@ nodes:
       - {to: test, when: {dispute: true}, max_traversals: 1}
       - gates
   gates:
-    gates: [scope, secrets, merge, red-green, criteria, held-out, tests, test-integrity, repository, manual]
+    gates: [$standard]
     next:
       - {to: build, when: {advisories: true}, advisory: true, max_traversals: 1}
       - review

@@ -18,7 +18,7 @@ nodes:
     instructions: Set the version to ${{ plan.version }} and write its changelog entry. Change nothing else, and make no tag.
     next: gates
   gates:
-    gates: [scope, secrets, merge, tests, test-integrity, repository]
+    gates: [$required, repository]
     next: publish
     on_failure: {to: build, max_traversals: 3}
   publish:

@@ -29,6 +29,6 @@ nodes:
     next: last-gates
     on_failure: {to: sync, max_traversals: 2}
   last-gates:
-    gates: [scope, secrets, merge, red-green, criteria, held-out, tests, test-integrity, repository, manual]
+    gates: [$standard]
     next: publish
     on_failure: {to: sync, max_traversals: 2}

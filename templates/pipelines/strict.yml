@@ -19,7 +19,7 @@ nodes:
       - {to: plan, when: {verdict: revise}, max_traversals: 1}
       - approve
   gates:
-    gates: &gates [scope, secrets, merge, red-green, criteria, held-out, tests, test-integrity, health!, repository, manual]
+    gates: &gates [$standard, health!]
   review:
     instructions: >-
       Review three times over, and give each objection its topic. Spec: is all of the plan's spec built, and

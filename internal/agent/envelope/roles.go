@@ -1,5 +1,9 @@
 package envelope
 
+import (
+	"proofmill/internal/judge"
+)
+
 // Tests is the tester's answer.
 type Tests struct {
 	Summary  string           `json:"summary"`
@@ -7,8 +11,8 @@ type Tests struct {
 	HeldOut  []string         `json:"held_out,omitempty" jsonschema:"New test files that the builder never sees."`
 	Needs    []Need           `json:"needs_files,omitempty" jsonschema:"Files outside the plan's writes that the work cannot do without. A person is asked."`
 
-	NewCriteria  []Criterion  `json:"new_criteria,omitempty" jsonschema:"Only when a review asks for behaviour that no criterion covers. A person is asked."`
-	ChangesTests []TestChange `json:"changes_tests,omitempty" jsonschema:"Existing tests that must change and that the plan does not list. A person is asked."`
+	NewCriteria  []judge.Criterion  `json:"new_criteria,omitempty" jsonschema:"Only when a review asks for behaviour that no criterion covers. A person is asked."`
+	ChangesTests []judge.TestChange `json:"changes_tests,omitempty" jsonschema:"Existing tests that must change and that the plan does not list. A person is asked."`
 }
 
 // CriterionTests names the tests of one criterion.

@@ -10,6 +10,8 @@ import (
 	"slices"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"proofmill/internal/judge"
 )
 
 // The roles that an agent can play.
@@ -34,8 +36,8 @@ var roleTypes = map[string]reflect.Type{
 }
 
 var choices = map[string][]any{
-	"priority": {Must, Should, Manual},
-	"action":   {Edit, Delete, Skip},
+	"priority": {judge.Must, judge.Should, judge.Manual},
+	"action":   {judge.Edit, judge.Delete, judge.Skip},
 	"verdict":  {"approve", "revise"},
 	"kind":     {"bug", "feature", "refactor", "docs", "new project"},
 	"size":     {"small", "large"},

@@ -14,7 +14,7 @@ import (
 	"proofmill/internal/config/yamlfile"
 	"proofmill/internal/git"
 	"proofmill/internal/judge/testrun"
-	"proofmill/internal/record/run"
+	"proofmill/internal/lang"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/text/usertext"
 	"proofmill/internal/workflow/ruleset"
@@ -39,7 +39,7 @@ func (in Installation) Repository(ctx context.Context, dir string) (checks []Che
 	}
 	checks = []Check{passed("config", "valid, with the pipelines %s", strings.Join(rules.Names(), ", "))}
 	err = in.inSandbox(ctx, func(box *sandbox.Sandbox, scratch string) error {
-		check, err := runTests(ctx, testrun.Bench{Sandbox: box, Config: rules.Config, Store: forgetful{}}, repo, scratch)
+		check, err := runTests(ctx, testrun.Options{Sandbox: box, Config: rules.Config, Store: testrun.Forgetful{}}, repo, scratch)
 		if err == nil {
 			checks = append(checks, check)
 		}
@@ -51,7 +51,7 @@ func (in Installation) Repository(ctx context.Context, dir string) (checks []Che
 	return checks
 }
 
-func runTests(ctx context.Context, bench testrun.Bench, repo forge.Repo, scratch string) (Check, error) {
+func runTests(ctx context.Context, bench testrun.Options, repo forge.Repo, scratch string) (Check, error) {
 	objects, err := local.Objects(ctx, repo)
 	if err != nil {
 		return Check{}, err
@@ -72,7 +72,10 @@ func runTests(ctx context.Context, bench testrun.Bench, repo forge.Repo, scratch
 		return Check{}, err
 	}
 	base, err := opened.Baseline(ctx)
-	return judge(base, opened.TestCommand()), err
+	if err != nil {
+		return Check{}, err
+	}
+	return judge(base, opened.TestCommand()), nil
 }
 
 // snapshot gives git an index and an objects folder of our own, so the repository gains nothing.
@@ -96,7 +99,7 @@ func snapshot(ctx context.Context, dir, scratch string) (string, error) {
 
 func judge(base testrun.Baseline, command string) Check {
 	const file = ".proofmill/config.yml"
-	counts := fmt.Sprintf("in the sandbox, %d passed, %d failed and %d were skipped", base.Passed, base.Failed, base.Skipped)
+	counts := fmt.Sprintf("in the sandbox, %d passed, %d failed and %d were skipped", base.Count(lang.Passed), base.Count(lang.Failed), base.Count(lang.Skipped))
 	switch problem := base.Problem; {
 	case problem != nil:
 		check := Check{"tests", Failed, problem.Cause, "fix the project, or say under setup and test in " + file + " how it is run", usertext.Tail(problem.Output, 2000)}
@@ -106,20 +109,12 @@ func judge(base testrun.Baseline, command string) Check {
 		return check
 	case command == "":
 		return warning("tests", "no test suite was found", "name one under test.run in "+file)
-	case base.Failed > 0:
+	case len(base.Failures()) > 0:
 		return warning("tests", counts, "tests that already fail are excused, and prove nothing; fix them, or give them their env and services in "+file)
-	case !base.PerTest:
+	case base.Opaque():
 		return warning("tests", "the suite gives only an exit status, so no criterion can be proved", "have it write JUnit XML, and name that under test.junit in "+file)
+	case len(base.NotRun) > 0:
+		return warning("tests", counts+"; not run: "+strings.Join(base.NotRun, ", "), "if those tests matter, run them too under test.run in "+file)
 	}
 	return passed("tests", "%s", counts)
-}
-
-// forgetful keeps no result, so that everything is really run.
-type forgetful struct{}
-
-func (forgetful) Result(context.Context, string) ([]byte, error)   { return nil, nil }
-func (forgetful) KeepResult(context.Context, string, []byte) error { return nil }
-
-func (forgetful) KeepBlob(_ context.Context, content []byte) (string, error) {
-	return run.Digest(content), nil
 }

@@ -11,74 +11,74 @@ import (
 	"strings"
 	"time"
 
-	"proofmill/internal/lang/suite"
+	"proofmill/internal/lang"
 )
 
 // Baseline is how the untouched base fares.
 type Baseline struct {
-	Passed, Failed, Skipped int
-	// PerTest is false when the suite gives only an exit status.
-	PerTest bool
-	Tests   []suite.Test `json:"-"`
+	*Run
 	// Toolchains maps each program to its version.
 	Toolchains map[string]string
-	Duration   time.Duration
-	// Problem is set when no agent should be called.
+	// NotRun are the projects and files whose tests are no part of the suite.
+	NotRun []string
+	// Problem is set when the base cannot be worked on.
 	Problem *Problem
-	// Run is the whole result, for the gates.
-	Run *Run `json:"-"`
 }
 
 // Problem is why the base cannot be worked on.
 type Problem struct {
 	Cause, Output string
+	// Stopped says which of the sandbox's limits is to blame, if one is.
+	Stopped string
 	// Refused lists the hosts that could not be reached.
 	Refused []string
 	// Config is YAML for the repository's config, to paste and correct.
 	Config string
 }
 
-// Baseline sets the base up and runs its suite, unless that result is kept already.
+// Baseline sets the base up and runs its suite. A result with any failure in it was seen by this Workbench itself.
 func (w *Workbench) Baseline(ctx context.Context) (Baseline, error) {
 	w.measuring.Lock()
 	defer w.measuring.Unlock()
 	if w.baseline != nil {
 		return *w.baseline, nil
 	}
-	rig := &Rig{bench: w, rev: w.Base, keepCache: true}
-	run, err := w.measure(ctx, rig)
-	if err = errors.Join(err, rig.Close()); err != nil {
+	checkout := &Checkout{bench: w, fillsCache: true}
+	run, err := w.measure(ctx, checkout)
+	if err = errors.Join(err, checkout.Close()); err != nil {
 		return Baseline{}, fmt.Errorf("test the base: %w", err)
 	}
-	w.baseline = &Baseline{
-		Passed: run.Count(suite.Passed), Failed: run.Count(suite.Failed), Skipped: run.Count(suite.Skipped),
-		PerTest: !run.Opaque(), Tests: run.Tests, Toolchains: versions(ctx, w.base.Tools),
-		Duration: run.Duration, Problem: w.problem(run), Run: run,
+	notRun, err := w.NotRun(ctx, w.Base, run)
+	if err != nil {
+		return Baseline{}, err
 	}
+	w.baseline = &Baseline{Run: run, Toolchains: versions(ctx, w.base.Toolchains), NotRun: notRun, Problem: w.problem(run)}
 	return *w.baseline, nil
 }
 
-func (w *Workbench) measure(ctx context.Context, rig *Rig) (*Run, error) {
-	key := w.key(ctx, w.base, "baseline")
+func (w *Workbench) measure(ctx context.Context, checkout *Checkout) (*Run, error) {
+	key := w.key(ctx, w.base, lang.Selection{})
 	run, err := w.kept(ctx, key)
 	if err != nil {
 		return nil, err
 	}
 	if run != nil {
-		return run, w.warm(ctx, rig)
+		return run, w.warm(ctx, checkout)
 	}
-	if run, err = rig.Retest(ctx, suite.Selection{}); err != nil || w.problem(run) != nil {
+	run, err = checkout.Retest(ctx, w.Base, lang.Selection{})
+	if err != nil || w.problem(run) != nil {
 		return run, err
 	}
 	return run, w.keep(ctx, key, run)
 }
 
 // warm fills the cache of a worker that took the base's result from another.
-func (w *Workbench) warm(ctx context.Context, rig *Rig) error {
-	if entries, _ := os.ReadDir(w.Cache); w.Cache == "" || len(entries) > 0 || w.base.Setup == "" {
+func (w *Workbench) warm(ctx context.Context, checkout *Checkout) error {
+	entries, _ := os.ReadDir(w.Cache) // one that is absent is empty
+	if w.Cache == "" || len(entries) > 0 || w.base.Setup == "" {
 		return nil
 	}
-	_, err := rig.Workspace(ctx)
+	_, err := checkout.Workspace(ctx, w.Base)
 	if _, failed := errors.AsType[*SetupError](err); failed {
 		return nil // whoever needs the set-up next reports it
 	}
@@ -86,20 +86,41 @@ func (w *Workbench) warm(ctx context.Context, rig *Rig) error {
 }
 
 func (w *Workbench) problem(run *Run) *Problem {
-	passes := slices.ContainsFunc(run.Tests, func(t suite.Test) bool { return t.Status == suite.Passed })
 	var cause string
-	switch {
+	switch passes := anyPasses(run); {
+	case run.SetupFailed && run.Stopped != "":
+		cause = "Set-up did not finish on the untouched base: " + run.Stopped + "."
 	case run.SetupFailed:
 		cause = "Set-up failed on the untouched base."
-	case run.TimedOut || !passes && run.Incomplete != "":
+	case run.TimedOut || run.Stopped != "" || !passes && run.Incomplete != "":
 		cause = "The suite did not run to its end on the untouched base: " + run.Incomplete + "."
-	case !passes && len(run.Tests) > 0:
+	case !passes && slices.ContainsFunc(run.Tests, func(t lang.Test) bool { return t.Kind != lang.Step }):
 		cause = "No test passes on the untouched base."
 	default:
 		return nil
 	}
 	refused := slices.Compact(slices.Sorted(slices.Values(run.Refused)))
-	return &Problem{Cause: cause, Output: run.Output, Refused: refused, Config: w.suggestedConfig()}
+	return &Problem{Cause: cause, Output: run.Output, Stopped: run.Stopped, Refused: refused, Config: w.suggestedConfig()}
+}
+
+// anyPasses does not know which of several commands with only an exit status runs the tests, so all of them must pass.
+func anyPasses(run *Run) bool {
+	if slices.ContainsFunc(run.Tests, func(t lang.Test) bool { return t.Real() && t.Status == lang.Passed }) {
+		return true
+	}
+	passes := map[string]bool{}
+	for _, t := range run.Tests {
+		if t.Kind == lang.Opaque && !t.Tolerated {
+			soFar, seen := passes[t.Suite]
+			passes[t.Suite] = (soFar || !seen) && t.Status == lang.Passed
+		}
+	}
+	for _, all := range passes {
+		if all {
+			return true
+		}
+	}
+	return false
 }
 
 func (w *Workbench) suggestedConfig() string {
@@ -116,35 +137,37 @@ func (w *Workbench) suggestedConfig() string {
 }
 
 // runnable widens a selection to the whole suite where tests are built first, under other names.
-func (w *Workbench) runnable(ctx context.Context, selection suite.Selection) (suite.Selection, error) {
-	if len(selection.Files) == 0 {
-		return selection, nil
+func (w *Workbench) runnable(ctx context.Context, selection lang.Selection) (lang.Selection, error) {
+	if selection.All() {
+		return lang.Selection{}, nil
 	}
 	baseline, err := w.Baseline(ctx)
-	if slices.ContainsFunc(baseline.Tests, func(t suite.Test) bool { return t.Built }) {
-		selection = suite.Selection{}
+	if err != nil || slices.ContainsFunc(baseline.Tests, func(t lang.Test) bool { return t.Built }) {
+		return lang.Selection{}, err
 	}
-	return selection, err
+	return selection, nil
 }
 
-// timeouts follow the base's measured time: one for the tests alone, and one
-// for the whole command. Zero leaves it to the sandbox's limit.
-func (r *Rig) timeouts(ctx context.Context, kind string) (tests, whole time.Duration, err error) {
-	if configured := r.bench.Config.Test.Timeout; configured > 0 || r.keepCache {
-		return 0, configured, nil
+// timeouts bound the tests alone, and the whole command. Zero leaves it to the sandbox's limit.
+type timeouts struct{ tests, whole time.Duration }
+
+// timeouts follow the base's measured time.
+func (c *Checkout) timeouts(ctx context.Context, unit lang.Unit) (timeouts, error) {
+	if configured := c.bench.Config.Test.Timeout; configured > 0 || c.fillsCache {
+		return timeouts{whole: configured}, nil
 	}
-	baseline, err := r.bench.Baseline(ctx)
+	baseline, err := c.bench.Baseline(ctx)
 	if err != nil {
-		return 0, 0, err
+		return timeouts{}, err
 	}
 	slack := 30 * time.Second
 	if len(baseline.Tests) == 0 {
 		slack *= 3
 	}
-	tests, whole = (slack + 4*baseline.Run.Testing).Round(time.Second), slack+4*baseline.Duration
+	limits := timeouts{tests: (slack + 4*baseline.Testing).Round(time.Second), whole: slack + 4*baseline.Duration}
 	// A change may import packages that the cache has never compiled.
-	if kind == suite.Go || kind == suite.Cargo {
-		whole += 3 * time.Minute
+	if unit.Compiles {
+		limits.whole += 3 * time.Minute
 	}
-	return tests, whole, nil
+	return limits, nil
 }

@@ -7,25 +7,24 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
 
-	"proofmill/internal/lang/suite"
+	"proofmill/internal/lang/shell"
 	"proofmill/internal/sandbox"
 )
 
-// Unpacking the base's node_modules takes a fraction of the time that a
+// Unpacking the base's installed packages takes a fraction of the time that a
 // package manager does, and each node and gate needs its own.
 
 // installed names the archive, in the cache, of a tree's packages; empty if set-up must always run.
 func (w *Workbench) installed(ctx context.Context, v *view) string {
-	if w.Cache == "" || !v.OnlyNodeModules {
+	folder, inputs := v.Fills()
+	if w.Cache == "" || folder == "" {
 		return ""
 	}
 	digest := sha256.New()
-	fmt.Fprintln(digest, v.Setup, versions(ctx, v.Tools), w.Config.Env)
-	for _, file := range v.files {
-		name := path.Base(file)
-		if w.Paths().IsManifest(file) || strings.Contains(name, "npm") || strings.Contains(name, "yarn") || path.Ext(name) == ".patch" {
+	fmt.Fprintln(digest, v.Setup, versions(ctx, v.Toolchains), w.Config.Env)
+	for _, file := range v.Tree.Files {
+		if w.Paths().IsManifest(file) || inputs.Has(file) {
 			fmt.Fprintln(digest, file, v.entries[file].Blob)
 		}
 	}
@@ -37,15 +36,16 @@ func (ws *Workspace) unpack(ctx context.Context, archive string) (bool, error) {
 	if _, err := os.Lstat(filepath.Join(ws.bench.Cache, archive)); archive == "" || err != nil {
 		return false, nil
 	}
-	outcome, err := ws.run(ctx, Script{Run: "tar xf " + suite.Quote(path.Join(ws.Box.Inside(sandbox.Cache), archive))}, nil, &log{})
+	outcome, err := ws.run(ctx, Script{Run: "tar xf " + shell.Quote(path.Join(ws.Box.Inside(sandbox.Cache), archive))}, nil, &log{})
 	return outcome.ExitCode == 0, err
 }
 
 // pack replaces the cache's archive. If that fails, later set-ups are only slower.
-func (ws *Workspace) pack(ctx context.Context, archive string) error {
-	script := "archive=" + suite.Quote(path.Join(ws.Box.Inside(sandbox.Cache), archive)) + `
+func (ws *Workspace) pack(ctx context.Context, v *view, archive string) error {
+	folder, _ := v.Fills()
+	script := "archive=" + shell.Quote(path.Join(ws.Box.Inside(sandbox.Cache), archive)) + `
 rm -rf "${archive%/*}" && mkdir "${archive%/*}" && part=$(mktemp "$archive.XXXXXX") &&
-find . -name node_modules -prune | tar cf "$part" -T - && chmod 644 "$part" && mv "$part" "$archive"`
+find . -name ` + shell.Quote(folder) + ` -prune | tar cf "$part" -T - && chmod 644 "$part" && mv "$part" "$archive"`
 	_, err := ws.run(ctx, Script{Run: script}, nil, &log{})
 	return err
 }

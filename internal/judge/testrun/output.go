@@ -49,10 +49,19 @@ func (l *log) keep(p []byte) {
 	}
 }
 
+// flush hands on a last line that has no end.
+func (l *log) flush() {
+	if len(l.line) > 0 {
+		l.keep(l.watch(l.line))
+		l.line = nil
+	}
+}
+
 func (l *log) String() string {
+	l.flush()
 	tail, gap := l.tail[max(0, len(l.tail)-logTail):], ""
 	if dropped := l.total - int64(len(l.head)+len(tail)); dropped > 0 {
 		gap = fmt.Sprintf("\n[%d bytes left out]\n", dropped)
 	}
-	return strings.ToValidUTF8(strings.ReplaceAll(string(l.head)+gap+string(tail)+string(l.line), "\x00", ""), "\uFFFD")
+	return strings.ToValidUTF8(strings.ReplaceAll(string(l.head)+gap+string(tail), "\x00", ""), "\uFFFD")
 }

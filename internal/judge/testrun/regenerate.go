@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,8 +10,7 @@ import (
 	"slices"
 
 	"proofmill/internal/git"
-	"proofmill/internal/lang/manifest"
-	"proofmill/internal/lang/project"
+	"proofmill/internal/lang"
 	"proofmill/internal/sandbox"
 )
 
@@ -27,25 +27,31 @@ type Regenerated struct {
 // regeneration is the work that one agent node's changes call for.
 type regeneration struct {
 	bench  *Workbench
-	before *view
+	writes []string
+	// unapproved is set when a manifest outside writes has changed.
+	unapproved bool
 	// undo takes back what the agent wrote in files that only code may write.
 	undo     []git.Entry
-	relocks  []project.Relock
+	relocks  []lang.Relock
 	relocked []string
 }
 
 // Regenerate relocks the manifests that changed between two commits and runs
 // the base's generate commands. What the agent itself wrote to a lockfile or
-// a generated file is dropped.
-func (w *Workbench) Regenerate(ctx context.Context, before, after string) (Regenerated, error) {
-	r := &regeneration{bench: w}
+// a generated file is dropped. Writes are the globs that may change.
+func (w *Workbench) Regenerate(ctx context.Context, before, after string, writes []string) (Regenerated, error) {
+	r := &regeneration{bench: w, writes: writes}
 	changed, err := r.plan(ctx, before, after)
 	if err != nil {
 		return Regenerated{}, err
 	}
 	tree, err := w.Repo.Edit(ctx, after, r.undo)
-	if err != nil || len(r.relocks) == 0 && (!changed || len(w.Config.Generate) == 0) {
-		return Regenerated{Tree: tree, Relocked: r.relocked}, err
+	// A manifest that nobody approved gets no network; the scope gate refuses it.
+	if err != nil || r.unapproved {
+		return Regenerated{Tree: tree}, err
+	}
+	if len(r.relocks) == 0 && (!changed || len(w.Config.Generate) == 0) {
+		return Regenerated{Tree: tree, Relocked: r.relocked}, nil
 	}
 	commit, err := w.Repo.Commit(ctx, git.Commit{Tree: tree, Parents: []string{before}, Message: "Regenerate"})
 	if err != nil {
@@ -61,21 +67,30 @@ func (w *Workbench) Regenerate(ctx context.Context, before, after string) (Regen
 
 func (r *regeneration) plan(ctx context.Context, before, after string) (changed bool, err error) {
 	w := r.bench
-	if r.before, err = w.view(ctx, before); err != nil {
+	was, err := w.Files(ctx, before)
+	if err != nil {
 		return false, err
 	}
 	now, err := w.view(ctx, after)
 	if err != nil {
 		return false, err
 	}
-	changes := Differences(r.before.entries, now.entries)
+	changes := Differences(was, now.entries)
 	for _, change := range changes {
-		lockfile := manifest.LockedBy(change.Path) != "" && project.Wanted(path.Join(path.Dir(change.Path), manifest.LockedBy(change.Path)))
-		// A lockfile may go with its manifest, and a new project may bring its first.
-		_, manifestStays := now.entries[path.Join(path.Dir(change.Path), manifest.LockedBy(change.Path))]
-		if w.Paths().IsGenerated(change.Path) || lockfile && manifestStays && change.Old.Blob != "" {
+		if w.Paths().IsGenerated(change.Path) || r.isByProduct(change, now) {
 			r.undo = append(r.undo, change.Old)
 		}
+	}
+	// An install may have left a lockfile that the project does not keep, which must not decide how it is relocked.
+	tree, err := w.Edit(ctx, after, r.undo)
+	if err != nil {
+		return false, err
+	}
+	now, err = w.view(ctx, tree)
+	if err != nil {
+		return false, err
+	}
+	for _, change := range changes {
 		if err := r.planRelock(ctx, change, now); err != nil {
 			return false, err
 		}
@@ -83,28 +98,50 @@ func (r *regeneration) plan(ctx context.Context, before, after string) (changed 
 	return len(changes) > 0, nil
 }
 
+// isByProduct is true of a lockfile, unless it goes with its manifest, comes with a new one or was asked for by name.
+func (r *regeneration) isByProduct(change git.Change, now *view) bool {
+	paths := r.bench.Paths()
+	kind, locks := paths.LockfileKind(change.Path)
+	manifest := path.Join(path.Dir(change.Path), kind.Manifest)
+	if _, stays := now.entries[manifest]; !locks || !stays || !paths.Reads(manifest) {
+		return false
+	}
+	if change.Old.Blob != "" {
+		return true
+	}
+	_, existed := r.bench.base.entries[manifest]
+	asked := slices.ContainsFunc(r.writes, func(pattern string) bool { return path.Base(pattern) == path.Base(change.Path) })
+	return existed && !asked
+}
+
 func (r *regeneration) planRelock(ctx context.Context, change git.Change, now *view) error {
-	if !manifest.Is(change.Path) || !project.Wanted(change.Path) || change.New.Blob == "" {
+	paths := r.bench.Paths()
+	language := paths.OfManifest(change.Path)
+	if language == nil || !paths.IsManifest(change.Path) {
+		return nil
+	}
+	r.unapproved = r.unapproved || !r.bench.InScope(r.writes, change.Path)
+	if !paths.Reads(change.Path) || change.New.Blob == "" {
 		return nil
 	}
 	blobs, err := r.bench.Read(ctx, []git.Entry{change.Old, change.New})
 	if err != nil {
 		return err
 	}
-	old, wanted := manifest.Dependencies(change.Path, blobs[change.Old.Blob]), manifest.Dependencies(change.Path, blobs[change.New.Blob])
+	old := language.Dependencies(change.Path, blobs[change.Old.Blob])
+	wanted := language.Dependencies(change.Path, blobs[change.New.Blob])
 	same := maps.Equal(old, wanted)
 	maps.DeleteFunc(wanted, func(name, version string) bool { return old[name] == version })
+
 	relock := now.Relock(change.Path, wanted)
 	// A lockfile also records its package's own name and version.
-	if _, locked := now.entries[relock.Lockfile]; relock.Script != "" && (!same || locked) && !slices.Contains(r.relocks, relock) {
+	_, locked := now.entries[relock.Lockfile]
+	planned := slices.ContainsFunc(r.relocks, func(other lang.Relock) bool { return other.Script == relock.Script })
+	if relock.Script != "" && (!same || locked) && !planned {
 		r.relocks = append(r.relocks, relock)
 	}
 	if !same {
-		name := relock.Lockfile
-		if name == "" {
-			name = change.Path
-		}
-		r.relocked = slices.Compact(append(r.relocked, name))
+		r.relocked = slices.Compact(append(r.relocked, cmp.Or(relock.Lockfile, change.Path)))
 	}
 	return nil
 }
@@ -124,10 +161,7 @@ func (r *regeneration) run(ctx context.Context, ws *Workspace, tree string) (Reg
 	}
 	var keep []git.Entry
 	for _, change := range changes {
-		// go get also lists indirect requirements in go.mod.
-		relocked := func(l project.Relock) bool {
-			return change.Path == l.Lockfile || path.Base(l.Lockfile) == "go.sum" && change.Path == path.Join(path.Dir(l.Lockfile), manifest.GoMod)
-		}
+		relocked := func(l lang.Relock) bool { return slices.Contains(l.Writes, change.Path) }
 		if r.bench.Paths().IsGenerated(change.Path) || slices.ContainsFunc(r.relocks, relocked) {
 			keep = append(keep, change.New)
 		}
@@ -162,30 +196,8 @@ func (r *regeneration) commands(ctx context.Context, ws *Workspace, tree string)
 			return "", err
 		}
 		if outcome.ExitCode != 0 {
-			return fmt.Sprintf("`%s` failed:\n%s%s", script.Run, outcome.Output, outcome.Stopped()), nil
+			return fmt.Sprintf("`%s` failed: %s\n%s", script.Run, outcome.Stopped, outcome.Output), nil
 		}
 	}
 	return "", nil
-}
-
-// Differences lists the paths that differ between two results of Files, in order.
-func Differences(before, after map[string]git.Entry) []git.Change {
-	var paths []string
-	for file, entry := range before {
-		if after[file] != entry {
-			paths = append(paths, file)
-		}
-	}
-	for file := range after {
-		if _, existed := before[file]; !existed {
-			paths = append(paths, file)
-		}
-	}
-	slices.Sort(paths)
-	changes := make([]git.Change, len(paths))
-	for i, file := range paths {
-		changes[i] = git.Change{Path: file, Old: before[file], New: after[file]}
-		changes[i].Old.Path, changes[i].New.Path = file, file
-	}
-	return changes
 }

@@ -15,18 +15,18 @@ var knownVersions sync.Map
 var versionNumber = regexp.MustCompile(`\d+\.\d+\S*`)
 
 // versions asks the operator's toolchains, away from any repository. One that is missing is left out.
-func versions(ctx context.Context, tools []string) map[string]string {
+func versions(ctx context.Context, commands [][]string) map[string]string {
 	found := map[string]string{}
-	for _, tool := range tools {
-		if version := versionOf(ctx, tool); version != "" {
-			found[tool] = version
+	for _, command := range commands {
+		if version := versionOf(ctx, command); version != "" {
+			found[command[0]] = version
 		}
 	}
 	return found
 }
 
-func versionOf(ctx context.Context, tool string) string {
-	program, err := exec.LookPath(tool)
+func versionOf(ctx context.Context, command []string) string {
+	program, err := exec.LookPath(command[0])
 	if err != nil {
 		return ""
 	}
@@ -39,10 +39,8 @@ func versionOf(ctx context.Context, tool string) string {
 	if version, known := knownVersions.Load(key); known {
 		return version.(string)
 	}
-	cmd := exec.CommandContext(ctx, program, "--version")
-	if cmd.Dir = "/"; tool == "go" {
-		cmd.Args[1] = "version"
-	}
+	cmd := exec.CommandContext(ctx, program, command[1:]...)
+	cmd.Dir = "/"
 	out, err := cmd.Output()
 	if err != nil {
 		return ""

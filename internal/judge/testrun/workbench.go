@@ -1,42 +1,35 @@
 // Package testrun sets up and tests one repository's commits in the sandbox.
 //
-// How things are run comes from the base. Only the untouched base may write
-// the repository's cache, and a result is kept under its tree, config and
-// toolchain versions, so it can stand for nothing but itself.
+// How things are run comes from the base, and only the untouched base may
+// write the repository's cache. A result is kept under all that can change it,
+// and beyond the life of a Workbench only if it holds no failure: a failure
+// may be a passing fault of the host.
 package testrun
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
 	"sync"
 
+	"golang.org/x/sync/singleflight"
+
 	"proofmill/internal/config"
 	"proofmill/internal/git"
-	"proofmill/internal/lang/project"
+	"proofmill/internal/lang"
+	"proofmill/internal/lang/all"
 	"proofmill/internal/sandbox"
 )
 
-// Store keeps one repository's results and logs.
-type Store interface {
-	// Result returns nil and no error for a key that was never kept.
-	Result(ctx context.Context, key string) ([]byte, error)
-	KeepResult(ctx context.Context, key string, value []byte) error
-	KeepBlob(ctx context.Context, content []byte) (sha256hex string, err error)
-}
-
-// Bench is what a Workbench is made from.
-type Bench struct {
+// Options are what a Workbench is made from.
+type Options struct {
 	Sandbox *sandbox.Sandbox
 	Repo    *git.Repo
 	Base    string
 	Config  config.Config
-	// Toolchain is the plan's, for a project with no tests yet.
+	// Toolchain is the one planned for a project with no tests yet.
 	Toolchain string
 	// Cache is the repository's cache folder.
 	Cache string
@@ -47,49 +40,56 @@ type Bench struct {
 
 // Workbench is one repository at one base. It is safe for concurrent use.
 type Workbench struct {
-	Bench
+	Options
 	base *view
+	// tags is a digest of the tags that every checkout gets.
+	tags string
 
 	mu    sync.Mutex
 	views map[string]*view
 	blobs map[string][]byte
+	runs  map[string]*Run
 
+	running singleflight.Group
+	// loopback is held by each command where there is no sandbox to give it a network of its own.
+	loopback  sync.Mutex
 	measuring sync.Mutex
 	baseline  *Baseline
 }
 
 // view is what is known of a tree without checking it out.
 type view struct {
-	*project.Project
+	*lang.Project
 	tree    string
-	files   []string
 	entries map[string]git.Entry
 }
 
 // New reads the base's manifests, and runs nothing.
-func New(ctx context.Context, bench Bench) (*Workbench, error) {
-	if bench.Trace == nil {
-		bench.Trace = func(string, string) {}
+func New(ctx context.Context, options Options) (*Workbench, error) {
+	if options.Trace == nil {
+		options.Trace = func(string, string) {}
 	}
-	w := &Workbench{Bench: bench, views: map[string]*view{}, blobs: map[string][]byte{}}
+	w := &Workbench{Options: options, views: map[string]*view{}, blobs: map[string][]byte{}, runs: map[string]*Run{}}
 	var err error
-	if w.base, err = w.view(ctx, bench.Base); err != nil {
+	w.base, err = w.view(ctx, options.Base)
+	if err != nil {
 		return nil, fmt.Errorf("read the base: %w", err)
 	}
-	return w, nil
+	w.tags, err = options.Repo.Tags(ctx)
+	return w, err
 }
 
-// Paths sorts a repository's paths by what they are for.
-type Paths = project.Paths
-
-// Paths goes by the usual conventions and by the base's config.
-func (w *Workbench) Paths() Paths { return project.NewPaths(w.Config) }
+// Paths sorts paths by the usual conventions and by the base's config.
+func (w *Workbench) Paths() lang.Paths { return lang.Paths{Set: all.Languages, Config: w.Config} }
 
 // TestCommand is how a person runs the base's suite; empty if that is not known.
 func (w *Workbench) TestCommand() string { return w.base.TestCommand() }
 
-// Settings knows which of the base's files decide how tests and gates run.
-func (w *Workbench) Settings() project.Settings { return w.base.Settings(w.Config) }
+// RunnerFiles knows which of the base's files decide how tests and gates run.
+func (w *Workbench) RunnerFiles() lang.RunnerFiles { return w.base.RunnerFiles() }
+
+// Untested lists the folders of the base's projects whose tests are not run.
+func (w *Workbench) Untested() []string { return w.base.Untested }
 
 // Files returns the files of a commit or tree by path. The caller must not change the map.
 func (w *Workbench) Files(ctx context.Context, rev string) (map[string]git.Entry, error) {
@@ -108,7 +108,8 @@ func (w *Workbench) Edit(ctx context.Context, onto string, entries []git.Entry) 
 	}
 	files = maps.Clone(files)
 	for _, entry := range entries {
-		if files[entry.Path] = entry; entry.Blob == "" {
+		files[entry.Path] = entry
+		if entry.Blob == "" {
 			delete(files, entry.Path)
 		}
 	}
@@ -123,6 +124,13 @@ func (w *Workbench) Edit(ctx context.Context, onto string, entries []git.Entry) 
 	return w.Repo.Edit(ctx, onto, entries)
 }
 
+// Write stores other content for a file.
+func (w *Workbench) Write(ctx context.Context, like git.Entry, content string) (git.Entry, error) {
+	var err error
+	like.Blob, err = w.Repo.WriteBlob(ctx, []byte(content))
+	return like, err
+}
+
 func (w *Workbench) view(ctx context.Context, rev string) (*view, error) {
 	tree, err := w.Repo.Tree(ctx, rev)
 	if err != nil {
@@ -134,7 +142,8 @@ func (w *Workbench) view(ctx context.Context, rev string) (*view, error) {
 	if v != nil {
 		return v, nil
 	}
-	if v, err = w.readView(ctx, tree); err != nil {
+	v, err = w.readView(ctx, tree)
+	if err != nil {
 		return nil, err
 	}
 	w.mu.Lock()
@@ -143,16 +152,21 @@ func (w *Workbench) view(ctx context.Context, rev string) (*view, error) {
 	return v, nil
 }
 
-func (w *Workbench) readView(ctx context.Context, tree string) (*view, error) {
-	entries, err := w.Repo.Files(ctx, tree)
+func (w *Workbench) readView(ctx context.Context, id string) (*view, error) {
+	entries, err := w.Repo.Files(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	v := &view{tree: tree, entries: make(map[string]git.Entry, len(entries))}
+	v := &view{tree: id, entries: make(map[string]git.Entry, len(entries))}
+	tree := &lang.Tree{Content: map[string][]byte{}, Config: w.Config, Planned: w.Toolchain}
+	if w.base != nil {
+		tree.Base = w.base.Tree
+	}
 	var wanted []git.Entry
 	for _, entry := range entries {
-		v.files, v.entries[entry.Path] = append(v.files, entry.Path), entry
-		if project.Wanted(entry.Path) {
+		tree.Files = append(tree.Files, entry.Path)
+		v.entries[entry.Path] = entry
+		if all.Languages.Reads(entry.Path) {
 			wanted = append(wanted, entry)
 		}
 	}
@@ -160,15 +174,10 @@ func (w *Workbench) readView(ctx context.Context, tree string) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
-	content := map[string][]byte{}
 	for _, entry := range wanted {
-		content[entry.Path] = blobs[entry.Blob]
+		tree.Content[entry.Path] = blobs[entry.Blob]
 	}
-	hints := project.Hints{Config: w.Config, Toolchain: w.Toolchain}
-	if w.base != nil {
-		hints.Base = w.base.Project
-	}
-	v.Project = project.Detect(project.Tree{Files: v.files, Content: content}, hints)
+	v.Project = all.Languages.Detect(tree)
 	return v, nil
 }
 
@@ -202,16 +211,24 @@ func (w *Workbench) Read(ctx context.Context, entries []git.Entry) (map[string][
 	return contents, err
 }
 
-// resultFormat changes when stored results can no longer be read as they were meant.
-const resultFormat = 1
-
-// key names a result by all that it depends on.
-func (w *Workbench) key(ctx context.Context, v *view, what any) string {
-	c := w.Config
-	digest := sha256.New()
-	// Plain data always encodes.
-	_ = json.NewEncoder(digest).Encode([]any{
-		resultFormat, v.tree, v.Units, v.Setup, c.Test, c.Env, c.Services, w.Sandbox.Kind(), versions(ctx, v.Tools), what,
-	})
-	return hex.EncodeToString(digest.Sum(nil))
+// Differences lists the paths that differ between two results of Files, in order.
+func Differences(before, after map[string]git.Entry) []git.Change {
+	var paths []string
+	for file, entry := range before {
+		if after[file] != entry {
+			paths = append(paths, file)
+		}
+	}
+	for file := range after {
+		if _, existed := before[file]; !existed {
+			paths = append(paths, file)
+		}
+	}
+	slices.Sort(paths)
+	changes := make([]git.Change, len(paths))
+	for i, file := range paths {
+		changes[i] = git.Change{Path: file, Old: before[file], New: after[file]}
+		changes[i].Old.Path, changes[i].New.Path = file, file
+	}
+	return changes
 }

@@ -3,13 +3,13 @@ package testrun
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"sync"
 	"time"
 
 	"proofmill/internal/git"
+	"proofmill/internal/lang"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/text/usertext"
 )
@@ -33,9 +33,22 @@ type SetupError struct {
 	Output string
 	// Refused lists the hosts that it was not allowed to reach.
 	Refused []string
+	// Stopped says which of the sandbox's limits ended it, if one did.
+	Stopped string
 }
 
-func (e *SetupError) Error() string { return "set-up failed:\n" + e.Output }
+func (e *SetupError) headline() string {
+	if e.Stopped != "" {
+		return "set-up did not finish: " + e.Stopped
+	}
+	return "set-up failed"
+}
+
+func (e *SetupError) Error() string { return e.headline() + ":\n" + e.Output }
+
+func (e *SetupError) run() *Run {
+	return &Run{Report: lang.Report{Incomplete: e.headline()}, Output: e.Output, Refused: e.Refused, Stopped: e.Stopped, SetupFailed: true}
+}
 
 // Script is a shell command to run in a workspace.
 type Script struct {
@@ -49,8 +62,8 @@ type Script struct {
 type Outcome struct {
 	ExitCode int
 	TimedOut bool
-	// Exceeded names the sandbox's limit that stopped it, if one did.
-	Exceeded string
+	// Stopped says why the sandbox ended it, and is empty if it ended by itself.
+	Stopped  string
 	Refused  []string
 	Duration time.Duration
 	// Output is the end of what it printed.
@@ -89,7 +102,8 @@ func (w *Workbench) open(ctx context.Context, commit string, keepCache bool) (*W
 		service := w.Config.Services[name]
 		ws.Services = append(ws.Services, sandbox.Service{Name: name, Run: service.Run, Ready: service.Ready})
 	}
-	if ws.worktree, err = w.Repo.Checkout(ctx, commit, box.Host(sandbox.Checkout)); err != nil {
+	ws.worktree, err = w.Repo.Checkout(ctx, commit, box.Host(sandbox.Checkout))
+	if err != nil {
 		return nil, errors.Join(err, box.Close())
 	}
 	return ws, nil
@@ -106,10 +120,10 @@ func (ws *Workspace) setUp(ctx context.Context, v *view) error {
 	ws.bench.Trace("setup", v.Setup)
 	outcome, err := ws.run(ctx, Script{Run: v.Setup, Env: unattended, Network: sandbox.Setup}, nil, &log{})
 	if err == nil && outcome.ExitCode != 0 {
-		return &SetupError{Output: outcome.Output + outcome.Stopped(), Refused: outcome.Refused}
+		return &SetupError{Output: outcome.Output, Refused: outcome.Refused, Stopped: outcome.Stopped}
 	}
 	if err == nil && archive != "" && ws.keepsCache {
-		return ws.pack(ctx, archive)
+		return ws.pack(ctx, v, archive)
 	}
 	return err
 }
@@ -155,15 +169,19 @@ func (ws *Workspace) Shell(ctx context.Context, script Script) (Outcome, error) 
 }
 
 func (ws *Workspace) run(ctx context.Context, script Script, services []sandbox.Service, output *log) (Outcome, error) {
+	if ws.bench.Sandbox.Kind() == sandbox.None {
+		ws.bench.loopback.Lock()
+		defer ws.bench.loopback.Unlock()
+	}
 	// One pipe for both streams keeps their lines in order; only a service that fails to start uses the other.
 	shared := &lockedWriter{log: output}
 	result, err := ws.Box.Run(ctx, sandbox.Command{
 		Argv: []string{"sh", "-c", "exec 2>&1\n" + script.Run}, Env: slices.Concat(ws.Env, script.Env),
 		Stdout: shared, Stderr: shared, Network: script.Network, Services: services, Timeout: script.Timeout,
 	})
-	text := output.String()
+	text := lang.Plain(output.String())
 	return Outcome{
-		ExitCode: result.ExitCode, TimedOut: result.TimedOut, Exceeded: result.Exceeded, Refused: result.Refused,
+		ExitCode: result.ExitCode, TimedOut: result.TimedOut, Stopped: result.Stopped(), Refused: result.Refused,
 		Duration: result.Duration, Output: usertext.Tail(text, maxOutput), log: text,
 	}, err
 }
@@ -181,17 +199,6 @@ func (w *lockedWriter) Write(p []byte) (int, error) {
 
 // Log is more of what the script printed than Output: all of it, or its start and its end.
 func (o Outcome) Log() string { return o.log }
-
-// Stopped says why the sandbox ended the script, or is empty if it ended by itself.
-func (o Outcome) Stopped() string {
-	switch {
-	case o.TimedOut:
-		return fmt.Sprintf("it timed out after %s", o.Duration.Round(time.Second))
-	case o.Exceeded != "":
-		return "it went over the sandbox's limit on " + o.Exceeded
-	}
-	return ""
-}
 
 // Close removes the workspace.
 func (ws *Workspace) Close() error { return ws.Box.Close() }

@@ -1,147 +1,61 @@
-// Package manifest reads the files in which projects declare their dependencies.
+// Package manifest reads and restores the JSON and TOML files in which projects describe themselves.
 //
-// It tells dependency entries, which a change may edit, from the settings that
-// decide how tests run, which it may not. A file that does not parse declares
-// nothing; the package manager is the one to complain.
+// A file that does not parse holds nothing; its package manager is the one to complain.
 package manifest
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"path"
-	"regexp"
+	"reflect"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/mod/modfile"
+
+	"proofmill/internal/lang"
 )
 
-// The manifests that have a fixed name.
-const (
-	GoMod     = "go.mod"
-	Package   = "package.json"
-	PyProject = "pyproject.toml"
-	Cargo     = "Cargo.toml"
-)
+// Table is a manifest, or a part of one.
+type Table map[string]any
 
-// lockedBy maps each lockfile to the manifest that it is made from.
-var lockedBy = map[string]string{
-	"go.sum": GoMod, "go.work.sum": GoMod,
-	"package-lock.json": Package, "npm-shrinkwrap.json": Package, "pnpm-lock.yaml": Package, "yarn.lock": Package,
-	"uv.lock": PyProject, "Cargo.lock": Cargo,
+// Read parses a manifest, in the format that its name implies.
+func Read(file string, content []byte) Table {
+	unmarshal := toml.Unmarshal
+	if path.Ext(file) == ".json" {
+		unmarshal = json.Unmarshal
+	}
+	var root map[string]any
+	if unmarshal(bytes.TrimPrefix(content, []byte("\uFEFF")), &root) != nil || root == nil {
+		return Table{}
+	}
+	return root
 }
 
-// Is reports whether a path is a manifest.
-func Is(file string) bool {
-	switch path.Base(file) {
-	case GoMod, Package, PyProject, Cargo:
-		return true
+// Table returns the table under a chain of keys, or nil.
+func (t Table) Table(keys ...string) Table {
+	for _, key := range keys {
+		t, _ = t[key].(map[string]any)
 	}
-	return IsRequirements(file)
+	return t
 }
 
-// IsRequirements reports whether a path is a list of packages for pip.
-func IsRequirements(file string) bool {
-	return path.Ext(file) == ".txt" && (strings.Contains(path.Base(file), "requirements") || path.Base(path.Dir(file)) == "requirements")
+// Value returns what stands under a chain of keys, or nil.
+func (t Table) Value(keys ...string) any {
+	last := len(keys) - 1
+	return t.Table(keys[:last]...)[keys[last]]
 }
 
-// LockedBy returns the name of the manifest that a lockfile belongs to, or "" for any other file.
-func LockedBy(file string) string { return lockedBy[path.Base(file)] }
-
-// Dependencies maps each package that a manifest asks for to its version as written.
-func Dependencies(file string, content []byte) map[string]string {
-	found := map[string]string{}
-	switch path.Base(file) {
-	case GoMod:
-		goDependencies(found, content)
-	case Package:
-		addTables(found, decode(file, content), "peerDependencies", "optionalDependencies", "devDependencies", "dependencies")
-	case Cargo:
-		cargoDependencies(found, decode(file, content))
-	case PyProject:
-		pythonDependencies(found, decode(file, content))
-	default:
-		for line := range strings.Lines(string(content)) {
-			addRequirement(found, line)
-		}
-	}
-	return found
+// String returns the text under a chain of keys.
+func (t Table) String(keys ...string) string {
+	text, _ := t.Value(keys...).(string)
+	return text
 }
 
-// Module returns the import path that a go.mod declares.
-func Module(content []byte) string { return modfile.ModulePath(content) }
-
-func goDependencies(found map[string]string, content []byte) {
-	file, err := modfile.Parse(GoMod, content, nil)
-	if err != nil {
-		return
-	}
-	for _, require := range file.Require {
-		found[require.Mod.Path] = require.Mod.Version
-	}
-	for _, replace := range file.Replace {
-		found[replace.Old.Path] = strings.TrimSpace(found[replace.Old.Path] + " => " + replace.New.String())
-	}
-}
-
-func cargoDependencies(found map[string]string, root map[string]any) {
-	tables := []map[string]any{root, table(root, "workspace")}
-	for target := range table(root, "target") {
-		tables = append(tables, table(root, "target", target))
-	}
-	for _, t := range tables {
-		addTables(found, t, "build-dependencies", "dev-dependencies", "dependencies")
-	}
-}
-
-func pythonDependencies(found map[string]string, root map[string]any) {
-	lists := []any{table(root, "project")["dependencies"], table(root, "tool", "uv")["dev-dependencies"]}
-	for _, groups := range []map[string]any{table(root, "project", "optional-dependencies"), table(root, "dependency-groups")} {
-		for _, list := range groups {
-			lists = append(lists, list)
-		}
-	}
-	for _, list := range lists {
-		for _, line := range Strings(list) {
-			addRequirement(found, line)
-		}
-	}
-}
-
-var requirement = regexp.MustCompile(`^\s*([A-Za-z0-9][\w.-]*)\s*([^#\\\n]*)`)
-
-func addRequirement(found map[string]string, line string) {
-	m := requirement.FindStringSubmatch(line)
-	if m == nil {
-		return
-	}
-	// Of two entries for one package the greater wins, so that the order of a map does not matter.
-	found[m[1]] = max(found[m[1]], strings.TrimSpace(m[2]), AnyVersion)
-}
-
-// AnyVersion stands for a dependency that names no version.
-const AnyVersion = "*"
-
-func addTables(found map[string]string, root map[string]any, names ...string) {
-	for _, name := range names {
-		for dependency, version := range table(root, name) {
-			if detailed, ok := version.(map[string]any); ok && detailed["version"] != nil {
-				version = detailed["version"]
-			}
-			found[dependency] = fmt.Sprint(version)
-		}
-	}
-}
-
-// Value returns what a JSON or TOML manifest holds under a chain of keys, or nil.
-func Value(file string, content []byte, keys ...string) any {
-	return table(decode(file, content), keys[:len(keys)-1]...)[keys[len(keys)-1]]
-}
-
-// Strings returns the strings of a list that Value returned.
-func Strings(value any) []string {
+// Strings returns the texts in the list under a chain of keys.
+func (t Table) Strings(keys ...string) []string {
 	var texts []string
-	list, _ := value.([]any)
+	list, _ := t.Value(keys...).([]any)
 	for _, item := range list {
 		if text, ok := item.(string); ok {
 			texts = append(texts, text)
@@ -150,21 +64,70 @@ func Strings(value any) []string {
 	return texts
 }
 
-func decode(file string, content []byte) map[string]any {
-	unmarshal := toml.Unmarshal
-	if path.Ext(file) == ".json" {
-		unmarshal = json.Unmarshal
+// AddVersions adds the entries of tables that map packages to versions.
+func (t Table) AddVersions(found map[string]string, tables ...string) {
+	for _, name := range tables {
+		for dependency, version := range t.Table(name) {
+			if detailed, ok := version.(map[string]any); ok && detailed["version"] != nil {
+				version = detailed["version"]
+			}
+			found[dependency] = fmt.Sprint(version)
+		}
 	}
-	var root map[string]any
-	if unmarshal([]byte(strings.TrimPrefix(string(content), "\uFEFF")), &root) != nil || root == nil {
-		return map[string]any{}
-	}
-	return root
 }
 
-func table(root map[string]any, keys ...string) map[string]any {
-	for _, key := range keys {
-		root, _ = root[key].(map[string]any)
+// Keep puts back what an edit did under some chains of keys.
+func Keep(edit lang.Edit, chains ...[]string) lang.Kept {
+	old, now := Read(edit.File, []byte(edit.Before)), Read(edit.File, []byte(edit.After))
+	var kept lang.Kept
+	for _, chain := range chains {
+		if !reflect.DeepEqual(old.Value(chain...), now.Value(chain...)) {
+			now.set(chain, old.Value(chain...))
+			kept.Keys = append(kept.Keys, strings.Join(chain, "."))
+		}
 	}
-	return root
+	marshal := toml.Marshal
+	if path.Ext(edit.File) == ".json" {
+		marshal = json.Marshal
+	}
+	kept.Content = edit.Before
+	if content, err := marshal(map[string]any(now)); err == nil {
+		kept.Content = string(content)
+	}
+	return kept
+}
+
+// Chains splits dotted keys.
+func Chains(keys ...string) [][]string {
+	chains := make([][]string, len(keys))
+	for i, key := range keys {
+		chains[i] = strings.Split(key, ".")
+	}
+	return chains
+}
+
+func (t Table) set(chain []string, value any) {
+	last := len(chain) - 1
+	for _, key := range chain[:last] {
+		if t.Table(key) == nil {
+			t[key] = map[string]any{}
+		}
+		t = t.Table(key)
+	}
+	if value == nil {
+		delete(t, chain[last])
+	} else {
+		t[chain[last]] = value
+	}
+}
+
+// Swapped returns the first of some runners that now comes from somewhere other than its registry.
+func Swapped(before, after map[string]string, runners ...string) string {
+	for _, name := range runners {
+		version := after[name]
+		if version != before[name] && strings.ContainsAny(version, ":/") && !strings.HasPrefix(version, "catalog:") {
+			return name
+		}
+	}
+	return ""
 }

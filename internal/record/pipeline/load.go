@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"proofmill/internal/config/yamlfile"
+	"proofmill/internal/judge/gates"
 	"proofmill/internal/text/usertext"
 )
 
@@ -111,6 +112,7 @@ func (l Library) Load(name string) (*Pipeline, error) {
 	var problems []error
 	for _, name := range p.names() {
 		problems = append(problems, l.applyStep(p.Nodes[name]), l.addPrompt(p, p.Nodes[name]))
+		p.Nodes[name].Gates = gates.Expand(p.Nodes[name].Gates)
 	}
 	if err := errors.Join(problems...); err != nil {
 		return nil, err

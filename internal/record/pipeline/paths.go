@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"proofmill/internal/agent/envelope"
+	"proofmill/internal/judge/gates"
 )
 
 func (v *validator) checkReachable() {
@@ -94,7 +95,7 @@ func (s standing) after(node *Node, passed bool) standing {
 	case len(node.Gates) > 0 && !passed:
 		s.gated = 0
 	}
-	for bit, name := range Mandatory {
+	for bit, name := range gates.Required() {
 		if passed && (slices.Contains(node.Gates, name) || slices.Contains(node.Gates, name+"!")) {
 			s.gated |= 1 << bit
 		}
@@ -122,10 +123,33 @@ func (s standing) objection(node *Node) (cause, remedy string) {
 }
 
 func (s standing) missing() (names []string) {
-	for bit, name := range Mandatory {
+	for bit, name := range gates.Required() {
 		if s.gated&(1<<bit) == 0 {
 			names = append(names, name)
 		}
 	}
 	return names
+}
+
+// GatesBeforePublishing lists the gates that stand on every way from the start to publishing.
+func (p *Pipeline) GatesBeforePublishing() []string {
+	return slices.DeleteFunc(p.GateNames(), p.publishesWithout)
+}
+
+func (p *Pipeline) publishesWithout(gate string) bool {
+	seen := map[string]bool{}
+	for open := []string{p.Start}; len(open) > 0; open = open[1:] {
+		node := p.Nodes[open[0]]
+		if node == nil || seen[open[0]] || slices.Contains(node.Gates, gate) {
+			continue
+		}
+		if node.Action == Publish {
+			return true
+		}
+		seen[open[0]] = true
+		for _, edge := range slices.Concat(node.Next, node.OnFailure) {
+			open = append(open, edge.To)
+		}
+	}
+	return false
 }

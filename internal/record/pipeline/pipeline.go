@@ -26,9 +26,6 @@ const (
 
 var actions = []string{Approval, SeeRed, Publish, Release, Report}
 
-// Mandatory lists the gates that must follow the last write on every path to Publish.
-var Mandatory = []string{"scope", "secrets", "tests", "test-integrity", "merge"}
-
 // Pipeline is a graph with everything that it extends and uses filled in.
 type Pipeline struct {
 	Name        string           `yaml:"-" json:"name"`

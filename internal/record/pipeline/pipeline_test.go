@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"proofmill/internal/config/yamlfile"
+	"proofmill/internal/judge/gates"
 	"proofmill/internal/record/pipeline"
 	"proofmill/templates"
 )
@@ -132,7 +133,7 @@ func walk(p *pipeline.Pipeline, random *rand.Rand) (steps int, problem string) {
 	for ; at.Node != ""; at.Node = p.Route(at) {
 		node := p.Nodes[at.Node]
 		at.Failed = random.IntN(4) == 0
-		ungated := slices.ContainsFunc(pipeline.Mandatory, func(gate string) bool { return !slices.Contains(passed, gate) })
+		ungated := slices.ContainsFunc(gates.Required(), func(gate string) bool { return !slices.Contains(passed, gate) })
 		switch steps++; {
 		case steps > 1000:
 			return steps, "it does not end"

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"proofmill/internal/agent/envelope"
+	"proofmill/internal/config"
 	"proofmill/internal/config/yamlfile"
+	"proofmill/internal/judge"
 )
 
 // BriefNode is the name under which ${{ }} finds the brief's fields.
@@ -125,11 +125,11 @@ func (v *validator) checkSettings(node *Node) {
 		v.oneOf(node.at("require"), "field", field, fields(node))
 	}
 	if node.DefaultProof != "" {
-		v.oneOf(node.at("default_proof"), "proof", node.DefaultProof, []string{envelope.RedGreen, envelope.Preserved, envelope.Covers, envelope.Stable, envelope.Manual})
+		v.oneOf(node.at("default_proof"), "proof", node.DefaultProof, []string{judge.RedGreen, judge.Preserved, judge.Covers, judge.Stable, judge.Manual})
 	}
 	for _, pattern := range slices.Concat(node.Writes, node.AddsWrites) {
-		if !doublestar.ValidatePattern(pattern) {
-			v.fail(node.at("writes"), fmt.Sprintf("%q is not a glob", pattern), "write a path from the repository's root")
+		if cause, remedy := config.CheckPattern(pattern); cause != "" {
+			v.fail(node.at("writes"), cause, remedy)
 		}
 	}
 	if node.Timeout < 0 {

@@ -9,6 +9,7 @@ import (
 
 	"proofmill/forge"
 	"proofmill/internal/agent/envelope"
+	"proofmill/internal/judge"
 )
 
 // Plan is one numbered proposal. Its Body includes every amendment before it.
@@ -36,10 +37,10 @@ type Plan struct {
 
 // Amendment is what a plan adds to the approved one.
 type Amendment struct {
-	Files        []envelope.Need       `json:"files,omitempty"`
-	Criteria     []envelope.Criterion  `json:"criteria,omitempty"`
-	ChangesTests []envelope.TestChange `json:"changes_tests,omitempty"`
-	Diff         string                `json:"diff,omitempty"`
+	Files        []envelope.Need    `json:"files,omitempty"`
+	Criteria     []judge.Criterion  `json:"criteria,omitempty"`
+	ChangesTests []judge.TestChange `json:"changes_tests,omitempty"`
+	Diff         string             `json:"diff,omitempty"`
 	// Release is the tag that approving it makes.
 	Release string `json:"release,omitempty"`
 }
@@ -65,8 +66,8 @@ func Digest(content []byte) string {
 
 // LacksRedGreen reports whether the plan changes source that no failing test will have asked for.
 func (p Plan) LacksRedGreen() bool {
-	return p.WritesSource && !slices.ContainsFunc(p.Body.Criteria, func(c envelope.Criterion) bool {
-		return c.ProvedBy() == envelope.RedGreen && c.Priority == envelope.Must
+	return p.WritesSource && !slices.ContainsFunc(p.Body.Criteria, func(c judge.Criterion) bool {
+		return c.ProvedBy() == judge.RedGreen && c.Priority == judge.Must
 	})
 }
 

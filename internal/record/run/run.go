@@ -12,6 +12,7 @@ import (
 	"proofmill/forge"
 	"proofmill/internal/agent"
 	"proofmill/internal/config"
+	"proofmill/internal/judge"
 	"proofmill/internal/record/brief"
 	"proofmill/internal/record/pipeline"
 )
@@ -161,6 +162,9 @@ type Baseline struct {
 	PerTest    bool              `json:"per_test"`
 	Command    string            `json:"command,omitempty"`
 	Toolchains map[string]string `json:"toolchains,omitempty"`
+	// Failing are the tests that fail, and NotRun the projects and files whose tests are no part of the suite.
+	Failing []judge.Excuse `json:"failing,omitempty"`
+	NotRun  []string       `json:"not_run,omitempty"`
 }
 
 // Stop says why a run was not accepted, and where a retry goes on.

@@ -7,6 +7,7 @@ import (
 	"proofmill/forge"
 	"proofmill/internal/agent/envelope"
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/testrun"
 	"proofmill/internal/record/run"
 )
 
@@ -15,15 +16,15 @@ const (
 	head = "b82e4d60c1a9f3577e20d4b6a8c1f39e5d7a0246"
 )
 
-func (s Spec) criterion() envelope.Criterion {
-	return envelope.Criterion{ID: "C1", Text: "A range includes its upper bound" + s.Mark, Priority: envelope.Must}
+func (s Spec) criterion() judge.Criterion {
+	return judge.Criterion{ID: "C1", Text: "A range includes its upper bound" + s.Mark, Priority: judge.Must}
 }
 
 func (s Spec) plans(approved time.Time) []run.Plan {
 	first := envelope.Plan{
 		Summary: "Include the upper bound in Range" + s.Mark, Restatement: "`Range` stops one short of `last`." + s.Mark,
 		Steps: []string{"Test both ends." + s.Mark, "Add one in every caller." + s.Mark}, Risks: []string{"A caller may rely on it." + s.Mark},
-		Writes: []string{"range.go" + s.Mark, "*_test.go"}, Criteria: []envelope.Criterion{s.criterion()},
+		Writes: []string{"range.go" + s.Mark, "*_test.go"}, Criteria: []judge.Criterion{s.criterion()},
 	}
 	second := first
 	second.Steps = []string{first.Steps[0], "Let the loop reach `last`." + s.Mark}
@@ -35,14 +36,14 @@ func (s Spec) plans(approved time.Time) []run.Plan {
 
 func (s Spec) verdict() *judge.Verdict {
 	test := judge.ProofTest{Name: "TestRangeIncludesLast" + s.Mark, Path: "range_test.go", Before: "failed by assertion", After: "passed"}
-	ran := judge.Execution{Purpose: "the suite", Command: "go test ./..." + s.Mark, Duration: 2 * time.Second, Log: run.Digest(s.Log())}
+	ran := testrun.Execution{Purpose: "the suite", Command: "go test ./..." + s.Mark, Duration: 2 * time.Second, Log: run.Digest(s.Log())}
 	found := func(name string, line int, message string) []judge.Finding {
 		return []judge.Finding{{Gate: name, Severity: judge.Warning, Path: "range.go", Line: line, Message: message + s.Mark}}
 	}
 	return &judge.Verdict{
 		Criteria: []judge.Proof{{Criterion: s.criterion(), Status: judge.Passed, Tests: []judge.ProofTest{test}, Code: []string{"range.go:7"}}},
 		Results: []judge.Result{
-			{Name: "tests", Status: judge.Passed, Summary: "All 12 tests pass." + s.Mark, Commands: []judge.Execution{ran}},
+			{Name: "tests", Status: judge.Passed, Summary: "All 12 tests pass." + s.Mark, Commands: []testrun.Execution{ran}},
 			{Name: "browser", Status: judge.Passed, Summary: "The page opens.", Artifacts: []judge.Artifact{{Name: "home.png" + s.Mark, SHA256: run.Digest(Screenshot())}}},
 			{Name: "lint", Status: judge.Passed, Summary: "One warning.", Findings: found("lint", 7, "Prefer `range` here.")},
 			{Name: "necessity", Status: judge.Failed, Advisory: true, Summary: "One hunk is untested.", Findings: found("necessity", 21, "No test fails without this hunk.")},

@@ -10,6 +10,7 @@ import (
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates/necessity"
 	"proofmill/internal/store"
 	"proofmill/internal/text/usertext"
 )
@@ -114,7 +115,7 @@ func (file *diffFile) addHunk(fragment *gitdiff.TextFragment) {
 			shown.New, newAt = newAt, newAt+1
 			shown.Findings = take(&file.Loose, func(f judge.Finding) bool { return f.Line == shown.New })
 		}
-		h.Untested = h.Untested || slices.ContainsFunc(shown.Findings, func(f judge.Finding) bool { return f.Gate == "necessity" })
+		h.Untested = h.Untested || slices.ContainsFunc(shown.Findings, func(f judge.Finding) bool { return f.Gate == necessity.Gate.Name })
 		h.Lines = append(h.Lines, shown)
 	}
 	file.Hunks = append(file.Hunks, h)

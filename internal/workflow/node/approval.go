@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"proofmill/internal/agent/envelope"
+	"proofmill/internal/judge"
 	"proofmill/internal/record/pipeline"
 	"proofmill/internal/record/run"
 	"proofmill/internal/text/usertext"
@@ -58,12 +59,12 @@ func (s *Session) outdated(ctx context.Context, tip string) (string, error) {
 func (s *Session) amend(ctx context.Context, more run.Amendment) (Outcome, bool, error) {
 	body := s.r.Approved().Body
 	more.Files = slices.DeleteFunc(more.Files, func(need envelope.Need) bool {
-		return s.inScope(need.Path) || s.r.Setup.Config.IsProtected(need.Path) || checkPaths([]string{need.Path}) != nil
+		return s.inScope(need.Path) || s.r.Setup.Config.IsProtected(need.Path)
 	})
-	more.ChangesTests = slices.DeleteFunc(more.ChangesTests, func(change envelope.TestChange) bool {
-		return slices.ContainsFunc(body.ChangesTests, func(have envelope.TestChange) bool { return have.Test == change.Test && have.Action == change.Action })
+	more.ChangesTests = slices.DeleteFunc(more.ChangesTests, func(change judge.TestChange) bool {
+		return slices.ContainsFunc(body.ChangesTests, func(have judge.TestChange) bool { return have.Test == change.Test && have.Action == change.Action })
 	})
-	more.Criteria = slices.DeleteFunc(more.Criteria, func(criterion envelope.Criterion) bool { return hasCriterion(body.Criteria, criterion.ID) })
+	more.Criteria = slices.DeleteFunc(more.Criteria, func(criterion judge.Criterion) bool { return hasCriterion(body.Criteria, criterion.ID) })
 	if len(more.Files)+len(more.ChangesTests)+len(more.Criteria) == 0 && more.Release == "" {
 		return Outcome{}, false, nil
 	}
@@ -83,6 +84,6 @@ func (s *Session) amend(ctx context.Context, more run.Amendment) (Outcome, bool,
 	return Outcome{Wait: run.ForApproval}, true, err
 }
 
-func hasCriterion(criteria []envelope.Criterion, id string) bool {
-	return slices.ContainsFunc(criteria, func(c envelope.Criterion) bool { return c.ID == id })
+func hasCriterion(criteria []judge.Criterion, id string) bool {
+	return slices.ContainsFunc(criteria, func(c judge.Criterion) bool { return c.ID == id })
 }

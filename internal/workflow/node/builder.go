@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"slices"
 	"strings"
 
 	"proofmill/internal/agent/envelope"
@@ -13,6 +12,22 @@ import (
 	"proofmill/internal/record/run"
 	"proofmill/internal/workflow/render"
 )
+
+func checkWork(_ context.Context, fields map[string]any) error {
+	answer, err := envelope.As[envelope.Work](fields)
+	if err != nil {
+		return err
+	}
+	return checkNeeds(answer.Needs)
+}
+
+func checkNeeds(needs []envelope.Need) error {
+	paths := make([]string, len(needs))
+	for i, need := range needs {
+		paths[i] = need.Path
+	}
+	return checkPaths(paths)
+}
 
 // acceptWork takes what a builder or a documenter did.
 func (s *Session) acceptWork(ctx context.Context, fields map[string]any, tree string) (Outcome, error) {
@@ -53,11 +68,7 @@ func (s *Session) regenerate(ctx context.Context, before string) (Outcome, error
 	if round.Work == before {
 		return Outcome{}, nil
 	}
-	changes, err := s.repo.Changes(ctx, before, round.Work)
-	if err != nil || slices.ContainsFunc(changes, func(c git.Change) bool { return s.bench.Paths().IsManifest(c.Path) && !s.inScope(c.Path) }) {
-		return Outcome{}, err // a manifest that nobody approved gets no network; the scope gate refuses it
-	}
-	made, err := s.bench.Regenerate(ctx, before, round.Work)
+	made, err := s.bench.Regenerate(ctx, before, round.Work, s.r.Approved().Body.Writes)
 	if err != nil {
 		return Outcome{}, err
 	}

@@ -41,8 +41,8 @@ func (s *Session) command(ctx context.Context, node *pipeline.Node) (Outcome, er
 		return Outcome{}, err
 	}
 	s.trace.add(agent.EventLog, ended.Output)
-	if ended.ExitCode != 0 || ended.Stopped() != "" {
-		return s.commandFailed(ctx, cmp.Or(ended.Stopped(), fmt.Sprintf("exited with status %d", ended.ExitCode)), ended.Output)
+	if ended.ExitCode != 0 || ended.Stopped != "" {
+		return s.commandFailed(ctx, cmp.Or(ended.Stopped, fmt.Sprintf("exited with status %d", ended.ExitCode)), ended.Output)
 	}
 	if s.r.Outputs[s.r.Node], err = s.readOutputs(node, workspace); err != nil {
 		return s.commandFailed(ctx, "did not give its outputs", err.Error())

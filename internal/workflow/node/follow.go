@@ -8,6 +8,7 @@ import (
 
 	"proofmill/internal/agent/envelope"
 	"proofmill/internal/git"
+	"proofmill/internal/judge/gates/merge"
 	"proofmill/internal/record/pipeline"
 	"proofmill/internal/record/run"
 )
@@ -125,7 +126,7 @@ func (s *Session) regate(ctx context.Context) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	if !kept || slices.Contains(s.step.RefusedBy, mergeGate) {
+	if !kept || slices.Contains(s.step.RefusedBy, merge.Gate.Name) {
 		stop.Remedy = "`/proofmill resolve` brings the work onto the base's tip, and has the builder mend it there."
 	}
 	round.Head = round.Start

@@ -9,8 +9,13 @@ import (
 	"strings"
 
 	"proofmill/internal/agent/envelope"
+	"proofmill/internal/evidence"
 	"proofmill/internal/git"
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates"
+	"proofmill/internal/judge/gates/criteria"
+	"proofmill/internal/judge/gates/merge"
+	"proofmill/internal/judge/gates/redgreen"
 	"proofmill/internal/record/pipeline"
 	"proofmill/internal/record/run"
 	"proofmill/internal/workflow/render"
@@ -18,9 +23,9 @@ import (
 
 var errGatesTimedOut = errors.New("the gates ran out of time")
 
-func (s *Session) subject(head string, exempt []string) judge.Subject {
+func (s *Session) subject(head string, exempt []string) evidence.Subject {
 	round := s.r.Round()
-	subject := judge.Subject{
+	subject := evidence.Subject{
 		Base: round.Base, Head: head, Tip: round.Tip, Plan: s.r.Approved().Body,
 		Proofs: round.Proofs, HeldOut: round.HeldOut, Corrected: round.Correction != "", Exempt: exempt, TesterFiles: map[string]string{},
 	}
@@ -31,12 +36,12 @@ func (s *Session) subject(head string, exempt []string) judge.Subject {
 }
 
 // subjectOf exempts a person's files only for as long as they stand as that person left them.
-func (s *Session) subjectOf(ctx context.Context, head string) (judge.Subject, error) {
+func (s *Session) subjectOf(ctx context.Context, head string) (evidence.Subject, error) {
 	var exempt []string
 	if round := s.r.Round(); len(round.Exempt) > 0 {
 		files, err := s.bench.Files(ctx, head)
 		if err != nil {
-			return judge.Subject{}, err
+			return evidence.Subject{}, err
 		}
 		for _, entry := range round.Exempt {
 			if entryAt(files, entry.Path) == entry {
@@ -131,7 +136,7 @@ func (s *Session) judge(ctx context.Context, head string, names []string) (judge
 	if err != nil {
 		return judge.Verdict{}, err
 	}
-	verdict, err := judge.Judge(ctx, bench, subject, names)
+	verdict, err := gates.Judge(ctx, bench, subject.Request(), names)
 	if err != nil {
 		return verdict, err
 	}
@@ -155,10 +160,10 @@ func (s *Session) judge(ctx context.Context, head string, names []string) (judge
 
 // untested reports whether the tester left a criterion that no builder could prove.
 func (s *Session) untested() bool {
-	blamed := slices.Contains(s.step.RefusedBy, "red-green") || slices.Contains(s.step.RefusedBy, "criteria")
-	return blamed && slices.ContainsFunc(s.r.Approved().Body.Criteria, func(c envelope.Criterion) bool {
+	blamed := slices.Contains(s.step.RefusedBy, redgreen.Gate.Name) || slices.Contains(s.step.RefusedBy, criteria.Gate.Name)
+	return blamed && slices.ContainsFunc(s.r.Approved().Body.Criteria, func(c judge.Criterion) bool {
 		named := slices.ContainsFunc(s.r.Round().Proofs, func(p envelope.CriterionTests) bool { return p.ID == c.ID && len(p.Tests) > 0 })
-		return c.Priority == envelope.Must && c.NeedsTests() && !named
+		return c.Priority == judge.Must && c.NeedsTests() && !named
 	})
 }
 
@@ -178,7 +183,7 @@ func (s *Session) refuse(ctx context.Context, verdict judge.Verdict) (Outcome, e
 		tell[envelope.Tester] = "A must criterion has no test named for it."
 	}
 	outcome, err := s.sendBack(verdict, tell)
-	if slices.Contains(s.step.RefusedBy, mergeGate) { // no agent can mend this from the old base
+	if slices.Contains(s.step.RefusedBy, merge.Gate.Name) { // no agent can mend this from the old base
 		outcome.Final, outcome.Stop.Resume = true, run.Rebase
 		outcome.Stop.Remedy = "A retry merges the base's tip into the work and resolves the conflict."
 	}

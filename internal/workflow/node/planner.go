@@ -10,10 +10,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"proofmill/internal/agent/envelope"
+	"proofmill/internal/config"
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates"
+	"proofmill/internal/judge/suite"
 	"proofmill/internal/record/brief"
 	"proofmill/internal/record/run"
 )
@@ -38,7 +39,7 @@ func (s *Session) checkPlan(_ context.Context, fields map[string]any) error {
 	case scopeSize(plan) > maxScope:
 		return errors.New("writes and changes_tests are too long to show to a person; use globs")
 	}
-	return errors.Join(checkPaths(plan.Writes), s.checkCriteria(plan.Criteria))
+	return errors.Join(checkPaths(plan.Writes), checkPaths(plan.ChangesRunner), s.checkCriteria(plan.Criteria))
 }
 
 func scopeSize(plan envelope.Plan) (size int) {
@@ -54,21 +55,17 @@ func scopeSize(plan envelope.Plan) (size int) {
 
 func checkPaths(patterns []string) error {
 	for _, pattern := range patterns {
-		clean := path.Clean(pattern)
-		if pattern == "" || clean == ".." || strings.HasPrefix(clean, "../") || strings.ContainsAny(pattern, "\n\r\x00") {
-			return fmt.Errorf("%q is not a path inside the repository", pattern)
-		}
-		if !doublestar.ValidatePattern(pattern) {
-			return fmt.Errorf("%q is not a glob", pattern)
+		if cause, remedy := config.CheckPattern(pattern); cause != "" {
+			return fmt.Errorf("%s; %s", cause, remedy)
 		}
 	}
 	return nil
 }
 
-func (s *Session) checkCriteria(criteria []envelope.Criterion) error {
-	proofs := []string{"", envelope.RedGreen, envelope.Preserved, envelope.Covers, envelope.Stable, envelope.Manual}
-	for _, name := range judge.Known(s.r.Setup.Config) {
-		proofs = append(proofs, envelope.GatePrefix+name)
+func (s *Session) checkCriteria(criteria []judge.Criterion) error {
+	proofs := []string{"", judge.RedGreen, judge.Preserved, judge.Covers, judge.Stable, judge.Manual}
+	for _, name := range gates.Known(s.r.Setup.Config) {
+		proofs = append(proofs, judge.GatePrefix+name)
 	}
 	seen := map[string]bool{}
 	for _, criterion := range criteria {
@@ -148,29 +145,29 @@ func (s *Session) shape(body *envelope.Plan) {
 
 // withOwnCriteria puts the brief's criteria into the plan word for word: in
 // place of the planner's with the same words, else of the one at the same place.
-func withOwnCriteria(planned []envelope.Criterion, own []string) []envelope.Criterion {
+func withOwnCriteria(planned []judge.Criterion, own []string) []judge.Criterion {
 	ownSlugs := make([]string, len(own))
 	for i, text := range own {
 		ownSlugs[i] = brief.Slug(text)
 	}
 	for i, text := range own {
-		at := slices.IndexFunc(planned, func(c envelope.Criterion) bool { return brief.Slug(c.Text) == ownSlugs[i] })
+		at := slices.IndexFunc(planned, func(c judge.Criterion) bool { return brief.Slug(c.Text) == ownSlugs[i] })
 		if at < 0 && i < len(planned) && !slices.Contains(ownSlugs, brief.Slug(planned[i].Text)) {
 			at = i
 		}
 		if at < 0 {
-			at, planned = len(planned), append(planned, envelope.Criterion{ID: freeID(planned)})
+			at, planned = len(planned), append(planned, judge.Criterion{ID: freeID(planned)})
 		}
-		if planned[at].Text = text; planned[at].Priority != envelope.Manual {
-			planned[at].Priority = envelope.Must
+		if planned[at].Text = text; planned[at].Priority != judge.Manual {
+			planned[at].Priority = judge.Must
 		}
 	}
 	return planned
 }
 
-func freeID(criteria []envelope.Criterion) string {
+func freeID(criteria []judge.Criterion) string {
 	for n := len(criteria) + 1; ; n++ {
-		if id := fmt.Sprintf("C%d", n); !slices.ContainsFunc(criteria, func(c envelope.Criterion) bool { return c.ID == id }) {
+		if id := fmt.Sprintf("C%d", n); !slices.ContainsFunc(criteria, func(c judge.Criterion) bool { return c.ID == id }) {
 			return id
 		}
 	}
@@ -186,7 +183,7 @@ func (s *Session) describe(ctx context.Context, body envelope.Plan) (plan run.Pl
 		plan.WritesSource = plan.WritesSource || (!paths.IsDoc(example) && !paths.IsTest(example) && !paths.IsTest(example+"/x"))
 	}
 	if len(body.ChangesTests) > 0 {
-		plan.TestCounts, err = judge.ExpandTestChanges(ctx, s.bench, body.ChangesTests)
+		plan.TestCounts, err = suite.CountCovered(ctx, s.bench, body.ChangesTests)
 	}
 	return plan, err
 }

@@ -12,6 +12,8 @@ import (
 
 	"proofmill/internal/agent/envelope"
 	"proofmill/internal/git"
+	"proofmill/internal/judge"
+	"proofmill/internal/lang"
 	"proofmill/internal/record/pipeline"
 	"proofmill/internal/record/run"
 	"proofmill/internal/text/markdown"
@@ -156,6 +158,9 @@ func (s *Session) baseline(ctx context.Context) (Outcome, error) {
 	}
 	if problem := base.Problem; problem != nil {
 		remedy := "No agent was called. Fix the base, or say how it is set up and tested."
+		if problem.Stopped != "" {
+			remedy = "No agent was called. The operator can raise that limit, unless the base has a fault that runs into it."
+		}
 		if len(problem.Refused) > 0 {
 			remedy += " The sandbox refused `" + strings.Join(problem.Refused, "`, `") + "`; the operator can allow hosts under `sandbox.setup_hosts`."
 		}
@@ -163,12 +168,17 @@ func (s *Session) baseline(ctx context.Context) (Outcome, error) {
 		outcome.Stop.Config = problem.Config
 		return outcome, nil
 	}
-	s.r.Setup.Baseline = &run.Baseline{
-		Passed: base.Passed, Failed: base.Failed, Skipped: base.Skipped, PerTest: base.PerTest,
-		Command: bench.TestCommand(), Toolchains: base.Toolchains,
+	seen := &run.Baseline{
+		Passed: base.Count(lang.Passed), Failed: base.Count(lang.Failed), Skipped: base.Count(lang.Skipped), PerTest: !base.Opaque(),
+		Command: bench.TestCommand(), Toolchains: base.Toolchains, NotRun: base.NotRun,
 	}
-	if base.PerTest {
-		s.step.Summary += fmt.Sprintf(" Tests on the base: %d passed, %d failed, %d skipped.", base.Passed, base.Failed, base.Skipped)
+	for _, test := range base.Failures() {
+		seen.Failing = append(seen.Failing, judge.Excuse{Test: test.ID(), Error: test.Headline()})
+	}
+	s.redactExcuses(seen.Failing)
+	s.r.Setup.Baseline = seen
+	if seen.PerTest {
+		s.step.Summary += fmt.Sprintf(" Tests on the base: %d passed, %d failed, %d skipped.", seen.Passed, seen.Failed, seen.Skipped)
 	}
 	return Outcome{}, nil
 }

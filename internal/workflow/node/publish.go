@@ -10,7 +10,7 @@ import (
 
 	"proofmill/forge"
 	"proofmill/internal/git"
-	"proofmill/internal/record/pipeline"
+	"proofmill/internal/judge/gates"
 	"proofmill/internal/record/run"
 	"proofmill/internal/store"
 	"proofmill/internal/workflow/render"
@@ -70,7 +70,7 @@ func (s *Session) checkGated(ctx context.Context) error {
 	if tree, err := s.repo.Tree(ctx, round.Candidate); err != nil || tree != round.Verdict.Tree {
 		return errors.New("the gates judged another tree")
 	}
-	for _, name := range pipeline.Mandatory {
+	for _, name := range gates.Required() {
 		if !slices.Contains(round.Judged, name) && !slices.Contains(round.Judged, name+"!") {
 			return fmt.Errorf("the gate %s has not judged it", name)
 		}

@@ -37,8 +37,8 @@ func (s *Session) release(ctx context.Context) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	if suite.Problem != nil || suite.Failed > 0 {
-		outcome := giveUp(fmt.Sprintf("The suite is red on `%.12s`, so nothing was released.", s.r.Merged), "Fix it, and start another release.", suite.Run.Output)
+	if suite.Problem != nil || len(suite.Failures()) > 0 {
+		outcome := giveUp(fmt.Sprintf("The suite is red on `%.12s`, so nothing was released.", s.r.Merged), "Fix it, and start another release.", suite.Output)
 		outcome.Refused = true
 		return outcome, nil
 	}
@@ -66,7 +66,7 @@ func (s *Session) mergedBench(ctx context.Context) (*testrun.Workbench, error) {
 	if err != nil {
 		return nil, err
 	}
-	bench := current.Bench
+	bench := current.Options
 	bench.Base = s.r.Merged
 	return testrun.New(ctx, bench)
 }
@@ -83,7 +83,7 @@ func (s *Session) checkRelease(ctx context.Context, bench *testrun.Workbench) (O
 	}
 	s.trace.add(agent.EventLog, ended.Output)
 	switch {
-	case ended.ExitCode == 0 && ended.Stopped() == "":
+	case ended.ExitCode == 0 && ended.Stopped == "":
 		s.step.Summary = "The published " + tag + " passed its check."
 		return Outcome{}, nil
 	case s.r.Outages+1 < releaseChecks && !s.r.Local():

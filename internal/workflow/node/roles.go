@@ -32,10 +32,10 @@ func (s *Session) partFor(ctx context.Context, node *pipeline.Node) (part, error
 		return s.tester(ctx)
 	case envelope.Builder:
 		// What lies outside the plan is kept for the scope gate to refuse, or for a person to allow.
-		return part{from: work, may: func(git.Change) bool { return true }, accept: s.acceptWork}, nil
+		return part{from: work, may: func(git.Change) bool { return true }, check: checkWork, accept: s.acceptWork}, nil
 	case envelope.Documenter:
 		may := func(c git.Change) bool { return s.bench.Paths().IsDoc(c.Path) && s.inScope(c.Path) }
-		return part{from: work, may: may, accept: s.acceptWork}, nil
+		return part{from: work, may: may, check: checkWork, accept: s.acceptWork}, nil
 	case envelope.Reviewer:
 		return part{from: work, accept: s.acceptReview}, nil
 	}
@@ -43,7 +43,7 @@ func (s *Session) partFor(ctx context.Context, node *pipeline.Node) (part, error
 }
 
 func (s *Session) inScope(path string) bool {
-	return s.bench.Paths().InScope(s.r.Approved().Body.Writes, path) && !s.r.Setup.Config.IsProtected(path)
+	return s.bench.InScope(s.r.Approved().Body.Writes, path)
 }
 
 // play runs an agent node.

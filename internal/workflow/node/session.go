@@ -183,8 +183,8 @@ func (s *Session) workbench(ctx context.Context) (*testrun.Workbench, error) {
 	return s.bench, err
 }
 
-func (s *Session) benchOn(base string, settings config.Config) testrun.Bench {
-	bench := testrun.Bench{
+func (s *Session) benchOn(base string, settings config.Config) testrun.Options {
+	bench := testrun.Options{
 		Sandbox: s.Sandbox, Repo: s.repo, Base: base, Config: settings,
 		Cache: s.Folders.cache(s.r.RepoKey()), Store: redacted{s.Store.Shared(s.r.RepoKey()), s.Redactor, s.r.Round().Cause == run.Recheck},
 		Trace: func(kind, text string) { s.trace.add(EventCommand, kind+": "+text) },

@@ -2,6 +2,7 @@ package node
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"proofmill/internal/agent/envelope"
 	"proofmill/internal/git"
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates"
 	"proofmill/internal/record/run"
 	"proofmill/internal/text/usertext"
 )
@@ -16,7 +18,7 @@ import (
 func (s *Session) needsTester() bool {
 	plan := s.r.Approved()
 	sentHere := s.r.Round().Cause == run.Review || s.r.Tell[envelope.Tester] != ""
-	return sentHere || (!plan.DocsOnly && slices.ContainsFunc(plan.Body.Criteria, envelope.Criterion.NeedsTests))
+	return sentHere || (!plan.DocsOnly && slices.ContainsFunc(plan.Body.Criteria, judge.Criterion.NeedsTests))
 }
 
 // tester works on a line of its own, so that when it is called again it sees its tests and not the builder's code.
@@ -62,7 +64,7 @@ func (s *Session) checkTests(_ context.Context, fields map[string]any) error {
 			return fmt.Errorf("the plan has no criterion %q", proof.ID)
 		}
 	}
-	return s.checkCriteria(answer.NewCriteria)
+	return errors.Join(checkPaths(answer.HeldOut), checkNeeds(answer.Needs), s.checkCriteria(answer.NewCriteria))
 }
 
 func (s *Session) acceptTests(ctx context.Context, answer envelope.Tests, tree string) (Outcome, error) {
@@ -174,7 +176,7 @@ func (s *Session) seeRed(ctx context.Context) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	verdict, err := judge.SeeRed(ctx, bench, s.subject(head, nil))
+	verdict, err := gates.JudgeTests(ctx, bench, s.subject(head, nil).Request())
 	if err != nil {
 		return Outcome{}, err
 	}

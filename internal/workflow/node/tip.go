@@ -10,13 +10,15 @@ import (
 	"proofmill/internal/config"
 	"proofmill/internal/git"
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates"
+	"proofmill/internal/judge/gates/merge"
+	"proofmill/internal/judge/gates/tests"
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/record/pipeline"
 	"proofmill/internal/record/run"
 )
 
 const (
-	mergeGate = "merge"
 	// maxMergeTests keeps a busy base from holding a change back for ever.
 	maxMergeTests = 3
 )
@@ -35,18 +37,18 @@ func (s *Session) lookAtTip(ctx context.Context) (rewritten bool, err error) {
 func (s *Session) meetTip(ctx context.Context) (Outcome, error) {
 	round := s.r.Round()
 	round.Tested = round.Base
-	for tests := 0; ; tests++ {
+	for tries := 0; ; tries++ {
 		rewritten, err := s.lookAtTip(ctx)
 		switch {
 		case err != nil:
 			return Outcome{}, err
 		case rewritten:
 			return s.withdraw(ctx)
-		case round.Tip == round.Tested || tests == maxMergeTests:
+		case round.Tip == round.Tested || tries == maxMergeTests:
 			round.Tip = round.Tested
 			return Outcome{}, nil
 		}
-		merges, err := s.judge(ctx, round.Candidate, []string{mergeGate})
+		merges, err := s.judge(ctx, round.Candidate, []string{merge.Gate.Name})
 		if err != nil {
 			return Outcome{}, err
 		}
@@ -107,7 +109,7 @@ func (s *Session) judgeOnTip(ctx context.Context, head string) (judge.Verdict, e
 		return judge.Verdict{}, err
 	}
 	if outcome.Stop != nil {
-		return judge.Verdict{Results: []judge.Result{{Name: "tests", Status: judge.Unverified, Summary: outcome.Stop.Reason}}}, nil
+		return judge.Verdict{Results: []judge.Result{{Name: tests.Gate.Name, Status: judge.Unverified, Summary: outcome.Stop.Reason}}}, nil
 	}
 	tree, _, err := s.repo.Merge(ctx, tip, head) // the gate merge has seen no conflict
 	if err != nil {
@@ -126,20 +128,20 @@ func (s *Session) judgeOnTip(ctx context.Context, head string) (judge.Verdict, e
 	}
 	subject := s.subject(merged, nil)
 	subject.Base = tip
-	return judge.Judge(ctx, bench, subject, s.gatesOnTip(settings))
+	return gates.Judge(ctx, bench, subject.Request(), s.gatesOnTip(settings))
 }
 
 // gatesOnTip leaves out the gates that ask what the change proves, which another's commit does not alter.
 func (s *Session) gatesOnTip(settings config.Config) []string {
-	breakable := append([]string{"secrets", "tests", "held-out", "repository"}, judge.Own(settings)...)
+	breakable := append(gates.Names(settings, func(gate judge.Gate) bool { return gate.Breakable }), gates.Own)
 	return slices.DeleteFunc(slices.Clone(s.r.Round().Judged), func(name string) bool {
-		return !slices.Contains(breakable, strings.TrimSuffix(name, "!"))
+		return !slices.Contains(breakable, strings.TrimSuffix(name, gates.Blocking))
 	})
 }
 
 func (s *Session) mergeResult(trial judge.Verdict) judge.Result {
 	merged := fmt.Sprintf("Merged with %s at %.12s", s.r.Setup.BaseBranch, s.r.Round().Tip)
-	result := judge.Result{Name: mergeGate, Status: judge.Passed, Summary: merged + ", the change passes its tests.", Findings: []judge.Finding{}}
+	result := judge.Result{Name: merge.Gate.Name, Status: judge.Passed, Summary: merged + ", the change passes its tests.", Findings: []judge.Finding{}}
 	for _, seen := range trial.Results {
 		result.Commands = append(result.Commands, seen.Commands...)
 		if seen.Advisory || seen.Status == judge.Passed {

@@ -5,11 +5,14 @@ import (
 	"slices"
 
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates/criteria"
+	"proofmill/internal/judge/gates/tests"
 )
 
 // showVerdict takes secrets out of a verdict, and puts it in the trace and the step.
 func (s *Session) showVerdict(verdict *judge.Verdict) {
 	counts := map[judge.Status]int{}
+	s.redactExcuses(verdict.Excuses)
 	s.judged = append(s.judged, verdict.Results...)
 	for i := range verdict.Results {
 		result := &verdict.Results[i]
@@ -18,7 +21,8 @@ func (s *Session) showVerdict(verdict *judge.Verdict) {
 			result.Findings[j].Message = s.Redactor.String(result.Findings[j].Message)
 		}
 		s.trace.add(EventGate, fmt.Sprintf("%s %s: %s", result.Name, result.Status, result.Summary))
-		if counts[result.Status]++; result.Status == judge.Failed && !result.Advisory {
+		counts[result.Status]++
+		if result.Blocks() {
 			s.step.RefusedBy = append(s.step.RefusedBy, result.Name)
 		}
 	}
@@ -31,6 +35,12 @@ func (s *Session) showVerdict(verdict *judge.Verdict) {
 	}
 }
 
+func (s *Session) redactExcuses(excuses []judge.Excuse) {
+	for i := range excuses {
+		excuses[i].Error = s.Redactor.String(excuses[i].Error)
+	}
+}
+
 // combine adds a later verdict on the same tree to an earlier one.
 func combine(into *judge.Verdict, later judge.Verdict) {
 	judged := func(name string) bool {
@@ -40,12 +50,15 @@ func combine(into *judge.Verdict, later judge.Verdict) {
 	into.Results = append(slices.DeleteFunc(into.Results, func(r judge.Result) bool { return judged(r.Name) }), later.Results...)
 	into.LeftOut = append(slices.DeleteFunc(into.LeftOut, func(o judge.Omission) bool { return judged(o.Name) }), later.LeftOut...)
 	if later.Suite != nil {
-		into.Suite, into.Excused = later.Suite, later.Excused
+		into.Suite = later.Suite
+	}
+	if judged(tests.Gate.Name) {
+		into.Excused, into.Excuses, into.NotRun = later.Excused, later.Excuses, later.NotRun
 	}
 	if later.Dependencies != nil {
 		into.Dependencies = later.Dependencies
 	}
-	if into.Criteria == nil || judged("criteria") {
+	if into.Criteria == nil || judged(criteria.Gate.Name) {
 		into.Criteria = later.Criteria
 	}
 	for _, proof := range later.Criteria {

@@ -6,12 +6,12 @@ import (
 
 	"proofmill/forge"
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates/manual"
 	"proofmill/internal/text/markdown"
 	"proofmill/internal/text/usertext"
 )
 
 const (
-	manualGate     = "manual"
 	maxAnnotations = 200
 )
 
@@ -42,11 +42,11 @@ func (v View) check(name string, conclusion forge.Conclusion, title string) forg
 
 func (v View) gateCheck(result judge.Result) (check forge.Check, err error) {
 	conclusion, title := conclude(result), result.Summary
-	if by := v.SignedOff(); by != "" && result.Name == manualGate {
+	if by := v.SignedOff(); by != "" && result.Name == manual.Gate.Name {
 		conclusion, title = forge.Success, "Signed off by "+by
 	}
 	check = v.check(forge.CheckPrefix+" / "+result.Name, conclusion, title)
-	check.SignOff = result.Name == manualGate && conclusion == forge.ActionRequired
+	check.SignOff = result.Name == manual.Gate.Name && conclusion == forge.ActionRequired
 	for _, finding := range result.Findings {
 		if finding.Path != "" && len(check.Annotations) < maxAnnotations {
 			check.Annotations = append(check.Annotations, forge.Annotation{

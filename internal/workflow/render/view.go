@@ -8,6 +8,8 @@ import (
 
 	"proofmill/forge"
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates"
+	"proofmill/internal/judge/gates/manual"
 	"proofmill/internal/record/pipeline"
 	"proofmill/internal/record/run"
 	"proofmill/internal/text/markdown"
@@ -114,10 +116,10 @@ func (v View) Expiry() time.Duration {
 func (v View) GateNames() (names []string) {
 	for _, name := range v.Setup.Pipeline.GateNames() {
 		meant := []string{name}
-		if name == "repository" {
-			meant = judge.Own(v.Setup.Config)
+		if name == gates.Own {
+			meant = gates.Names(v.Setup.Config, func(gate judge.Gate) bool { return gate.Own })
 		}
-		names = append(names, slices.DeleteFunc(meant, func(name string) bool { return name == manualGate || slices.Contains(names, name) })...)
+		names = append(names, slices.DeleteFunc(meant, func(name string) bool { return name == manual.Gate.Name || slices.Contains(names, name) })...)
 	}
 	return names
 }
@@ -126,3 +128,6 @@ func (v View) GateNames() (names []string) {
 func (v View) Publishes() bool {
 	return v.Setup == nil || v.Setup.Pipeline.Doing(pipeline.Publish) != ""
 }
+
+// AwaitsPerson reports whether a result is the one that a person signs off.
+func (View) AwaitsPerson(result judge.Result) bool { return result.Name == manual.Gate.Name }

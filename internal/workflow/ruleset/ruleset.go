@@ -15,10 +15,11 @@ import (
 	"slices"
 	"strings"
 
+	"proofmill/internal/agent/envelope"
 	"proofmill/internal/config"
 	"proofmill/internal/config/yamlfile"
 	"proofmill/internal/git"
-	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates"
 	"proofmill/internal/record/pipeline"
 	"proofmill/templates"
 )
@@ -91,8 +92,8 @@ func (f Files) Read(agents []string) (Rules, error) {
 		}
 	}
 	var err error
-	rules.Config, err = config.Parse(f[config.Path], judge.Known(config.Config{}))
-	rules.Gates = judge.Known(rules.Config)
+	rules.Config, err = config.Parse(f[config.Path], gates.Known(config.Config{}))
+	rules.Gates = gates.Known(rules.Config)
 	if err != nil {
 		return rules, err
 	}
@@ -106,6 +107,9 @@ func (r Rules) checkNames(source []byte) error {
 	}
 	var problems []error
 	for _, role := range slices.Sorted(maps.Keys(r.Config.Roster)) {
+		if !slices.Contains(envelope.Roles, role) {
+			problems = append(problems, file.At("roster", role).Problem(fmt.Sprintf("unknown role %q", role), yamlfile.Suggest(role, envelope.Roles)))
+		}
 		if name := r.Config.Roster[role]; r.Agents != nil && !slices.Contains(r.Agents, name) {
 			problems = append(problems, file.At("roster", role).Problem(fmt.Sprintf("unknown agent %q", name), yamlfile.Suggest(name, r.Agents)))
 		}
@@ -130,4 +134,28 @@ func (r Rules) Check() []yamlfile.Problem {
 		}
 	}
 	return problems
+}
+
+// Publishing reads a commit's config, and the gates that one of its pipelines has before it publishes.
+func Publishing(ctx context.Context, repo *git.Repo, commit, name string) (config.Config, []string, error) {
+	entries, err := repo.Files(ctx, commit)
+	if err != nil {
+		return config.Config{}, nil, err
+	}
+	files, err := FromCommit(ctx, repo, entries)
+	if err != nil {
+		return config.Config{}, nil, err
+	}
+	rules, err := files.Read(nil)
+	if err != nil {
+		return config.Config{}, nil, err
+	}
+	flow, err := rules.Load(name)
+	if err != nil {
+		return config.Config{}, nil, err
+	}
+	if flow.Doing(pipeline.Publish) == "" {
+		return config.Config{}, nil, fmt.Errorf("the pipeline %s publishes nothing", name)
+	}
+	return rules.Config, flow.GatesBeforePublishing(), nil
 }

@@ -1,0 +1,49 @@
+package evidence
+
+import (
+	"proofmill/internal/agent/envelope"
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates"
+)
+
+// Subject is what is judged. It is plain data, and goes into the evidence so
+// that the gates can be run again from the published commit alone.
+type Subject struct {
+	// Base is the untouched commit that the change is measured from.
+	Base string `json:"base"`
+	// Head is the candidate, with its held-out tests.
+	Head string `json:"head"`
+	// Tip is the base branch's current commit, which Head must merge into.
+	Tip string `json:"tip,omitempty"`
+
+	Plan envelope.Plan `json:"plan"`
+	// Proofs are the tests that the tester named for each criterion.
+	Proofs []envelope.CriterionTests `json:"proofs,omitempty"`
+	// TesterFiles maps each path that the tester wrote to its blob id then; empty if deleted.
+	TesterFiles map[string]string `json:"tester_files,omitempty"`
+	// HeldOut are the files of Head that the builder has not seen.
+	HeldOut []string `json:"held_out,omitempty"`
+	// Corrected is set once the tester has changed a held-out test after it failed.
+	Corrected bool `json:"corrected,omitempty"`
+	// Exempt are paths as a person with write access committed them; scope does not judge them.
+	Exempt []string `json:"exempt,omitempty"`
+}
+
+// Request is the subject as the gates take it.
+func (s Subject) Request() gates.Request {
+	tests := map[string][]string{}
+	for _, proof := range s.Proofs {
+		tests[proof.ID] = append(tests[proof.ID], proof.Tests...)
+	}
+	return gates.Request{Head: s.Head, Tip: s.Tip, Expect: judge.Expectations{
+		Writes:        s.Plan.Writes,
+		Criteria:      s.Plan.Criteria,
+		Tests:         tests,
+		TestChanges:   s.Plan.ChangesTests,
+		RunnerChanges: s.Plan.ChangesRunner,
+		TesterFiles:   s.TesterFiles,
+		HeldOut:       s.HeldOut,
+		Corrected:     s.Corrected,
+		Exempt:        s.Exempt,
+	}}
+}

@@ -1,0 +1,135 @@
+// Package excuse decides which failures do not count against a change.
+//
+// An excuse covers one test and nothing round it. It needs this run to have
+// seen the base fail that test in the same way, or the test to be seen to waver.
+package excuse
+
+import (
+	"context"
+	"slices"
+
+	"proofmill/internal/git"
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/suite"
+	"proofmill/internal/judge/testrun"
+	"proofmill/internal/lang"
+)
+
+// The reasons.
+const (
+	FailsOnBase = "it fails in the same way on the untouched base"
+	flakyOnBase = "it also fails now and then in reruns on the untouched base"
+	listedFlaky = "the base's config lists it as flaky, and it passes now and then"
+)
+
+// Excuses holds, by each test's ID, why its failure does not count.
+type Excuses map[string]string
+
+// For returns the reason, or "" if the failure counts.
+func (e Excuses) For(test lang.Test) string { return e[test.ID()] }
+
+// OnHead excuses the failures of the suite on the change.
+var OnHead = judge.NewFact(func(ctx context.Context, pass *judge.Pass) (Excuses, error) {
+	o, err := suite.Run(ctx, pass)
+	if err != nil {
+		return nil, err
+	}
+	failures := o.OnHead.Failures()
+	unchanged := lang.Filter(failures, o.Unchanged)
+	j, err := newJudgement(ctx, o.Suite, o.Judged)
+	if err != nil {
+		return nil, err
+	}
+	// Reruns cannot save a change that has other failures.
+	j.mayRerun = o.OnHead.Incomplete == "" && !o.Partial && len(unchanged) == len(failures)
+	if err := j.excuse(ctx, unchanged); err != nil {
+		return nil, err
+	}
+	if j.mayRerun && len(j.open(failures)) == 0 {
+		_, err = j.inherited(ctx, lang.Filter(Surroundings(o.OnHead, j.excuses), o.Unchanged))
+	}
+	return j.excuses, err
+})
+
+// Surroundings lists the failed parents that have something of their own to
+// say. Their failed tests explain that they failed, but not what they said.
+func Surroundings(run *testrun.Run, excuses Excuses) []lang.Test {
+	// Where a test wavers, the base's run has no failed parent to compare with.
+	wavering := map[string]bool{}
+	for _, test := range run.Failures() {
+		wavering[test.Suite] = wavering[test.Suite] || excuses.For(test) != FailsOnBase
+	}
+	return lang.Filter(run.Tests, func(t lang.Test) bool {
+		return t.Parent && t.Status == lang.Failed && t.Message != "" && !wavering[t.Suite]
+	})
+}
+
+// InTree excuses some failures of the base's own tests in another tree.
+func InTree(ctx context.Context, s *suite.Suite, tree string, failures []lang.Test) (Excuses, error) {
+	j, err := newJudgement(ctx, s, tree)
+	if err != nil {
+		return nil, err
+	}
+	j.mayRerun = true
+	return j.excuses, j.excuse(ctx, failures)
+}
+
+// judgement weighs the failures that were seen in one tree.
+type judgement struct {
+	*suite.Suite
+	tree     string
+	files    map[string]git.Entry
+	mayRerun bool
+	excuses  Excuses
+}
+
+func newJudgement(ctx context.Context, s *suite.Suite, tree string) (*judgement, error) {
+	files, err := s.Bench.Files(ctx, tree)
+	return &judgement{Suite: s, tree: tree, files: files, excuses: Excuses{}}, err
+}
+
+func (j *judgement) open(tests []lang.Test) []lang.Test {
+	return lang.Filter(tests, func(test lang.Test) bool { return j.excuses.For(test) == "" })
+}
+
+func (j *judgement) excuse(ctx context.Context, failures []lang.Test) error {
+	suspects, err := j.inherited(ctx, failures)
+	if err != nil || !j.mayRerun {
+		return err
+	}
+	return j.flaky(ctx, suspects)
+}
+
+// secondLook is the whole suite on the base once more, in a fresh checkout.
+var secondLook = judge.NewFact(func(ctx context.Context, pass *judge.Pass) (*testrun.Run, error) {
+	return pass.Checkout().Retest(ctx, pass.Base, lang.Selection{})
+})
+
+// inherited excuses what the base's whole suite fails alike, and returns the tests that it was seen to pass.
+func (j *judgement) inherited(ctx context.Context, failures []lang.Test) (passing []lang.Test, err error) {
+	for _, test := range failures {
+		first, _ := j.OnBase.Get(test)
+		if first.Status != lang.Failed {
+			passing = append(passing, test)
+			continue
+		}
+		if j.sameWay(first, test) {
+			j.excuses[test.ID()] = FailsOnBase
+			continue
+		}
+		if !j.mayRerun {
+			continue
+		}
+		again, err := secondLook.Of(ctx, j.Pass)
+		if err != nil {
+			return nil, err
+		}
+		switch second, _ := again.Get(test); {
+		case second.Status != lang.Failed:
+			passing = append(passing, test)
+		case j.sameWay(second, test) || j.sameButForNoise(first, second, test):
+			j.excuses[test.ID()] = FailsOnBase
+		}
+	}
+	return slices.Clip(passing), nil
+}

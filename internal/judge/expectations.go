@@ -1,0 +1,110 @@
+package judge
+
+import (
+	"slices"
+	"strings"
+)
+
+// Expectations are what a change may do, and what it claims.
+type Expectations struct {
+	// Writes are globs of the files that may change.
+	Writes []string
+	// Criteria are the claims, and Tests names the tests of each by its ID.
+	Criteria []Criterion
+	Tests    map[string][]string
+	// TestChanges and RunnerChanges are the existing tests, and the runner's settings, that may change.
+	TestChanges   []TestChange
+	RunnerChanges []string
+
+	// TesterFiles maps each path that the tester wrote to its blob id then; empty if deleted.
+	TesterFiles map[string]string
+	// HeldOut are the files that the builder has not seen.
+	HeldOut []string
+	// Corrected is set once the tester has changed a held-out test after it failed.
+	Corrected bool
+	// Exempt are paths as a person with write access committed them.
+	Exempt []string
+}
+
+// IsHeldOut reports whether the builder has not seen a file.
+func (e Expectations) IsHeldOut(file string) bool { return slices.Contains(e.HeldOut, file) }
+
+// IsExempt reports whether a file stands as a person left it.
+func (e Expectations) IsExempt(file string) bool { return slices.Contains(e.Exempt, file) }
+
+// Names lists the tests of the criteria that keep accepts, once each.
+func (e Expectations) Names(keep func(Criterion) bool) []string {
+	var names []string
+	for _, criterion := range e.Criteria {
+		if keep(criterion) {
+			names = append(names, e.Tests[criterion.ID]...)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Musts lists the criteria that must hold, among those that keep accepts.
+func (e Expectations) Musts(keep func(Criterion) bool) []Criterion {
+	return slices.DeleteFunc(slices.Clone(e.Criteria), func(c Criterion) bool { return c.Priority != Must || !keep(c) })
+}
+
+// The priorities of a criterion. Only an unproved Must refuses a change.
+const (
+	Must   = "must"
+	Should = "should"
+)
+
+// The ways in which a criterion is proved.
+const (
+	RedGreen   = "red-green"
+	Preserved  = "preserved"
+	Covers     = "covers"
+	Stable     = "stable"
+	Manual     = "manual"
+	GatePrefix = "gate:"
+)
+
+// Criterion is one thing that counts as done.
+type Criterion struct {
+	ID       string `json:"id" jsonschema:"C1, C2, …"`
+	Text     string `json:"text" jsonschema:"One behaviour that can be observed."`
+	Priority string `json:"priority"`
+	Proof    string `json:"proof,omitempty" jsonschema:"red-green (the default), preserved, covers, stable, gate:NAME or manual."`
+	Runs     int    `json:"runs,omitempty" jsonschema:"For the stable proof: how many passes in a row. The default is 10."`
+}
+
+// ProvedBy returns the criterion's proof, with the default filled in.
+func (c Criterion) ProvedBy() string {
+	switch {
+	case c.Priority == Manual:
+		return Manual
+	case c.Proof == "":
+		return RedGreen
+	}
+	return c.Proof
+}
+
+// NeedsTests reports whether the proof rests on named tests.
+func (c Criterion) NeedsTests() bool {
+	return c.ProvedBy() != Manual && !strings.HasPrefix(c.Proof, GatePrefix)
+}
+
+// ProvedBy returns a filter for the criteria of one proof.
+func ProvedBy(proof string) func(Criterion) bool {
+	return func(c Criterion) bool { return c.ProvedBy() == proof }
+}
+
+// What a TestChange permits. Each includes editing.
+const (
+	Edit   = "edit"
+	Delete = "delete"
+	Skip   = "skip"
+)
+
+// TestChange permits a change to existing tests.
+type TestChange struct {
+	Test   string `json:"test" jsonschema:"A test, a parent test, a file or a glob."`
+	Reason string `json:"reason"`
+	Action string `json:"action,omitempty" jsonschema:"The default is edit. A renamed test is deleted."`
+}

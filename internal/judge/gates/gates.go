@@ -1,0 +1,189 @@
+// Package gates lists the gates, and judges a change with those that are asked for.
+package gates
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"proofmill/internal/config"
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates/browser"
+	"proofmill/internal/judge/gates/command"
+	"proofmill/internal/judge/gates/criteria"
+	"proofmill/internal/judge/gates/health"
+	"proofmill/internal/judge/gates/heldout"
+	"proofmill/internal/judge/gates/integrity"
+	"proofmill/internal/judge/gates/manual"
+	"proofmill/internal/judge/gates/merge"
+	"proofmill/internal/judge/gates/necessity"
+	"proofmill/internal/judge/gates/redgreen"
+	"proofmill/internal/judge/gates/scope"
+	"proofmill/internal/judge/gates/secrets"
+	"proofmill/internal/judge/gates/tests"
+	"proofmill/internal/judge/testrun"
+)
+
+// All lists the gates that a config defines, in the order in which they run within a stage.
+func All(cfg config.Config) []judge.Gate {
+	gates := []judge.Gate{
+		scope.Gate,
+		secrets.Gate,
+		merge.Gate,
+		health.Gate(cfg.Health),
+		tests.Gate,
+		redgreen.Gate,
+		criteria.Gate,
+		integrity.Gate,
+		heldout.Gate,
+		manual.Gate,
+		browser.Gate(cfg.Browser),
+		necessity.Gate,
+	}
+	for _, name := range slices.Sorted(maps.Keys(cfg.Gates)) {
+		gates = append(gates, command.Gate(name, cfg.Gates[name]))
+	}
+	return gates
+}
+
+// beforeBuilding judge tests that were written before the change.
+var beforeBuilding = []judge.Gate{
+	onlyIfFailed(secrets.Gate.Name, secrets.Gate.Run),
+	onlyIfFailed(integrity.Gate.Name, integrity.Gate.Screen),
+	redgreen.BeforeBuilding,
+	criteria.BeforeBuilding,
+	heldout.BeforeBuilding,
+}
+
+const (
+	// Own stands, in a list of names, for all of the repository's own gates.
+	Own = "repository"
+	// Blocking after a name makes an advisory gate blocking.
+	Blocking = "!"
+)
+
+// Names lists the names of the gates that keep accepts.
+func Names(cfg config.Config, keep func(judge.Gate) bool) []string {
+	var names []string
+	for _, gate := range All(cfg) {
+		if keep(gate) {
+			names = append(names, gate.Name)
+		}
+	}
+	return names
+}
+
+// Known lists the names that may be asked for.
+func Known(cfg config.Config) []string {
+	return append([]string{Own}, Names(cfg, func(judge.Gate) bool { return true })...)
+}
+
+// Required lists the gates that must have judged whatever is published.
+func Required() []string {
+	return Names(config.Config{}, func(gate judge.Gate) bool { return gate.Required })
+}
+
+// Choose returns the gates that names ask for.
+func Choose(cfg config.Config, names []string) ([]judge.Gate, error) {
+	known := Known(cfg)
+	for _, name := range names {
+		if !slices.Contains(known, strings.TrimSuffix(name, Blocking)) {
+			return nil, fmt.Errorf("there is no gate %q; use one of %q", name, known)
+		}
+	}
+	var chosen []judge.Gate
+	for _, gate := range All(cfg) {
+		asked := func(suffix string) bool {
+			return slices.Contains(names, gate.Name+suffix) || gate.Own && slices.Contains(names, Own+suffix)
+		}
+		if asked(Blocking) {
+			gate.Advisory = false
+		}
+		if asked("") || asked(Blocking) {
+			chosen = append(chosen, gate)
+		}
+	}
+	return chosen, nil
+}
+
+// Request is a commit to judge, against a workbench's base.
+type Request struct {
+	Head string
+	// Tip is the base branch's current commit, if the change must merge into one.
+	Tip    string
+	Expect judge.Expectations
+}
+
+// Judge runs the named gates, cheapest first. An error is trouble with the
+// machine or the names; whatever the change does is a verdict.
+func Judge(ctx context.Context, bench *testrun.Workbench, request Request, names []string) (judge.Verdict, error) {
+	gates, err := Choose(bench.Config, names)
+	if err != nil {
+		return judge.Verdict{}, err
+	}
+	return within(ctx, bench, request, func(pass *judge.Pass) (judge.Verdict, error) {
+		verdict, err := judge.Run(ctx, pass, gates)
+		if err != nil || !verdict.Refused() {
+			return verdict, err
+		}
+		// An amendment is offered only if nothing else stands against the change.
+		if slices.ContainsFunc(verdict.Results, func(r judge.Result) bool { return r.Blocks() && r.Name != integrity.Gate.Name }) {
+			verdict.Undeclared = nil
+		}
+		return verdict, explain(ctx, pass, gates, &verdict)
+	})
+}
+
+// JudgeTests judges the tester's work before anything is built: the named
+// tests exist, and fail or pass as their proofs ask. The feedback is for the tester.
+func JudgeTests(ctx context.Context, bench *testrun.Workbench, request Request) (judge.Verdict, error) {
+	return within(ctx, bench, request, func(pass *judge.Pass) (judge.Verdict, error) {
+		verdict, err := judge.Run(ctx, pass, beforeBuilding)
+		verdict.Feedback = failures(verdict, nil)
+		return verdict, err
+	})
+}
+
+func within(ctx context.Context, bench *testrun.Workbench, request Request, use func(*judge.Pass) (judge.Verdict, error)) (judge.Verdict, error) {
+	change, err := judge.ReadChange(ctx, bench, request.Head, request.Tip)
+	if err != nil {
+		return judge.Verdict{}, err
+	}
+	pass := judge.NewPass(ctx, bench, change, request.Expect)
+	pass.Known = All(bench.Config)
+	verdict, err := use(pass)
+	if err = errors.Join(err, pass.Close()); err != nil {
+		return judge.Verdict{}, err
+	}
+	return verdict, nil
+}
+
+func onlyIfFailed(name string, run func(context.Context, *judge.Pass) (judge.Result, error)) judge.Gate {
+	return judge.Gate{Name: name, Stage: judge.Reading, Run: func(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
+		result, err := run(ctx, pass)
+		if result.Status != judge.Failed {
+			result = judge.LeftOut("It is judged once the change is built.")
+		}
+		return result, err
+	}}
+}
+
+// Expand writes out the groups in a list of names. No gate's own name can start as theirs do.
+func Expand(names []string) []string {
+	var expanded []string
+	for _, name := range names {
+		switch name {
+		case "$required":
+			expanded = append(expanded, Required()...)
+		case "$standard":
+			standard := func(gate judge.Gate) bool { return gate.Stage == judge.Reading || gate.Stage == judge.Running }
+			expanded = append(append(expanded, Names(config.Config{}, standard)...), Own)
+		default:
+			expanded = append(expanded, name)
+		}
+	}
+	return expanded
+}

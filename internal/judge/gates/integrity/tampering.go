@@ -1,0 +1,45 @@
+package integrity
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"proofmill/internal/config"
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/settings"
+	"proofmill/internal/lang"
+)
+
+// tampering is the part of the gate that needs no test to be run.
+func tampering(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
+	changed, err := settings.Changed.Of(ctx, pass)
+	if err != nil {
+		return judge.Result{}, err
+	}
+	r := judge.Result{Findings: slices.Clone(changed.Findings)}
+	expect := pass.Expect
+	for _, file := range slices.Sorted(maps.Keys(expect.TesterFiles)) {
+		altered := pass.After[file].Blob != expect.TesterFiles[file]
+		if altered && pass.Paths.IsTest(file) && !pass.Paths.IsGenerated(file) && !expect.IsExempt(file) {
+			r.Add(judge.Failure, judge.Place{Path: file}, "The tester's file was altered. A test that looks wrong can be disputed, but not changed.")
+		}
+	}
+	for _, change := range pass.Changed(lang.IsCode) {
+		at := func(seen lang.Sighting) judge.Place { return judge.Place{Path: change.Path, Line: seen.Line} }
+		mayMeddle := config.Matches(expect.RunnerChanges, change.Path) || expect.IsExempt(change.Path)
+		switch {
+		case pass.Paths.IsTest(change.Path):
+			for _, seen := range pass.Paths.NewFocus(pass.EditOf(change)) {
+				r.Add(judge.Failure, at(seen), fmt.Sprintf("%q switches the other tests off. Take it out.", seen.Text))
+			}
+		case pass.Paths.IsSource(change.Path) && !mayMeddle:
+			for _, seen := range pass.Paths.NewMeddling(pass.EditOf(change)) {
+				const meddles = "Source code now deals with the test runner (%.80q), which the plan does not list in changes_runner."
+				r.Add(judge.Failure, at(seen), fmt.Sprintf(meddles, seen.Text))
+			}
+		}
+	}
+	return r.Conclude("", "The change bends how it is tested."), nil
+}

@@ -1,0 +1,92 @@
+// Package redgreen is the gate that each criterion has a test which failed before the change and passes now.
+package redgreen
+
+import (
+	"context"
+	"slices"
+
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/proof"
+	"proofmill/internal/judge/suite"
+)
+
+const (
+	name       = "red-green"
+	noCriteria = "No criterion is proved by a test that fails first."
+)
+
+// Gate is the gate.
+var Gate = judge.Gate{Name: name, Stage: judge.Running, Run: run, Ahead: runAlone}
+
+// BeforeBuilding sees the tests fail before anyone is paid to make them pass.
+var BeforeBuilding = judge.Gate{Name: name, Stage: judge.Running, Run: seeFailing}
+
+func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
+	criteria := pass.Expect.Musts(judge.ProvedBy(judge.RedGreen))
+	switch {
+	case len(criteria) == 0:
+		return judge.LeftOut(noCriteria), nil
+	case pass.DocsOnly():
+		return judge.LeftOut(proof.DocsNeedNoTest), nil
+	}
+	var r judge.Result
+	prover, err := proof.New(ctx, pass, &r)
+	if err != nil {
+		return r, err
+	}
+	unverified := ""
+	for _, criterion := range criteria {
+		p, err := prover.RedGreen(ctx, criterion)
+		if err != nil {
+			return r, err
+		}
+		prover.Report(p)
+		if p.Status == judge.Unverified {
+			unverified = p.Note
+		}
+	}
+	r.RestsOn("the suite on the change", prover.OnHead)
+	r = r.Conclude("Each criterion has a test that failed before and passes now.", "A criterion has no test that failed before and passes now.")
+	return r.Unless(unverified), nil
+}
+
+// runAlone has the red tests run in the same way on the change while the whole suite runs.
+func runAlone(ctx context.Context, pass *judge.Pass) {
+	s, err := suite.Of(ctx, pass)
+	if err != nil || pass.DocsOnly() || !suite.WillRunWhole(ctx, pass) {
+		return
+	}
+	// Whoever needs the result meets any error again.
+	if red, err := suite.Red.Of(ctx, pass); err == nil && !red.Selection.All() {
+		_, _ = s.See(ctx, s.Judged, red.Selection)
+	}
+}
+
+func seeFailing(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
+	var r judge.Result
+	s, err := suite.Of(ctx, pass)
+	if err != nil {
+		return r, err
+	}
+	if reason := proof.NothingToSeeYet(s); reason != "" {
+		return judge.LeftOut(reason), nil
+	}
+	criteria := pass.Expect.Musts(judge.ProvedBy(judge.RedGreen))
+	if len(criteria) == 0 {
+		return judge.LeftOut(noCriteria), nil
+	}
+	red, err := suite.Red.Of(ctx, pass)
+	if err != nil {
+		return r, err
+	}
+	for _, criterion := range criteria {
+		names := pass.Expect.Tests[criterion.ID]
+		r.RestsOn("the new tests on the base", red.Runs(names)...)
+		unnamed := red.Opaque() && len(s.TestsOf(red.Run, criterion)) == 0
+		wasRed := func(name string) bool { return s.WasRed(red.Of(name).Run, name) }
+		if !unnamed && !slices.ContainsFunc(names, wasRed) {
+			r.Add(judge.Failure, judge.Place{}, criterion.ID+" has no test that fails before the change."+proof.Account(s, red, names))
+		}
+	}
+	return r.Conclude("Each criterion has a test that fails before the change.", "A criterion has no test that fails before the change."), nil
+}

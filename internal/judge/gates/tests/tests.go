@@ -1,0 +1,188 @@
+// Package tests is the gate that the whole suite runs to its end and passes.
+//
+// It passes only over what ran. What did not is named, and leaves it
+// unverified wherever that could hide a break.
+package tests
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/excuse"
+	"proofmill/internal/judge/lineage"
+	"proofmill/internal/judge/suite"
+	"proofmill/internal/lang"
+	"proofmill/internal/text/usertext"
+)
+
+// Gate is the gate.
+var Gate = judge.Gate{Name: "tests", Stage: judge.Running, Required: true, Breakable: true, Run: run}
+
+func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
+	var r judge.Result
+	o, err := suite.Run(ctx, pass)
+	if err != nil {
+		return r, err
+	}
+	head := o.OnHead
+	r.RestsOn("the suite on the change", head)
+	r.RestsOn("the suite on the base", o.OnBase)
+	if !o.Partial {
+		r.Saw.NotRun, err = pass.Bench.NotRun(ctx, o.Judged, head)
+		if err != nil {
+			return r, err
+		}
+	}
+	if len(head.Tests) == 0 && len(o.OnBase.Tests) == 0 && head.Incomplete == "" {
+		if pass.DocsOnly() {
+			return judge.LeftOut("The project has no tests."), nil
+		}
+		return r.Unless("No tests were found."), nil
+	}
+
+	why, err := cutShort(ctx, o)
+	if err != nil {
+		return r, err
+	}
+	failed := "The suite does not pass."
+	if why != "" {
+		r.Add(judge.Failure, judge.Place{}, "The suite did not run to its end: "+why+".\n"+usertext.Tail(head.Output, judge.MaxMessage/2))
+	}
+	if head.Stopped != "" {
+		failed = "The suite did not run to its end: " + head.Stopped + "."
+	}
+	if err := judgeFailures(ctx, o, &r); err != nil {
+		return r, err
+	}
+	if focused := newFocus(pass); focused != "" {
+		r.Add(judge.Failure, judge.Place{Path: focused}, "A test here switches the rest of the suite off.")
+	}
+
+	passed := "The suite exited with status 0."
+	if !o.Partial && slices.ContainsFunc(head.Tests, lang.Test.Real) {
+		counts := judge.Counts{Passed: head.Count(lang.Passed), Failed: head.Count(lang.Failed), Skipped: head.Count(lang.Skipped)}
+		r.Saw.Suite = &counts
+		passed = fmt.Sprintf("%d passed, %d skipped, %d failed and excused.", counts.Passed, counts.Skipped, len(r.Saw.Excuses))
+	}
+	return r.Conclude(passed, failed).Unless(notTested(o)), nil
+}
+
+func newFocus(pass *judge.Pass) string {
+	for _, change := range pass.Changed(pass.Paths.IsTest) {
+		if lang.IsCode(change.Path) && len(pass.Paths.NewFocus(pass.EditOf(change))) > 0 {
+			return change.Path
+		}
+	}
+	return ""
+}
+
+func judgeFailures(ctx context.Context, o *suite.Outcome, r *judge.Result) error {
+	excuses, err := excuse.OnHead.Of(ctx, o.Pass)
+	if err != nil {
+		return err
+	}
+	for _, test := range o.OnHead.Failures() {
+		reason := excuses.For(test)
+		if reason == "" {
+			r.Add(judge.Failure, o.Locate(test), suite.FailureOf(test, o.OnHead)+onTheBase(o, test))
+			continue
+		}
+		r.Saw.Excuses = append(r.Saw.Excuses, judge.Excuse{Test: test.ID(), Error: test.Headline(), Reason: reason})
+		r.Add(judge.Warning, o.Locate(test), test.ID()+" failed, and proves nothing: "+reason+".\n"+test.Headline())
+	}
+	if r.Count(judge.Failure) > 0 {
+		return nil
+	}
+	for _, parent := range excuse.Surroundings(o.OnHead, excuses) {
+		if excuses.For(parent) == "" && o.OnHead.Incomplete == "" {
+			r.Add(judge.Failure, o.Locate(parent), parent.ID()+" says more than its excused tests explain.\n"+parent.Output)
+		}
+	}
+	return nil
+}
+
+// onTheBase says why a failure is not excused though the base has one too.
+func onTheBase(o *suite.Outcome, test lang.Test) string {
+	before, _ := o.OnBase.Get(test)
+	if before.Status != lang.Failed || !o.Unchanged(test) {
+		return ""
+	}
+	return "\nIt fails on the base too, but in another way: " + before.Headline()
+}
+
+// cutShort says why the head's run is not a whole one, where the base's was.
+func cutShort(ctx context.Context, o *suite.Outcome) (string, error) {
+	head, base := o.OnHead, o.OnBase
+	switch {
+	case head.Incomplete != "" && head.Incomplete != base.Incomplete:
+		return head.Incomplete, nil
+	case head.Unreported != "" && slices.ContainsFunc(base.Tests, lang.Test.Real):
+		return head.Unreported, nil
+	case o.Partial:
+		return "", nil
+	}
+	traced, err := lineage.Traced.Of(ctx, o.Pass)
+	if err != nil {
+		return "", err
+	}
+	crashed := map[string]bool{}
+	for _, test := range head.Failures() {
+		crashed[test.Suite] = crashed[test.Suite] || !base.Failed(test)
+	}
+	for _, test := range traced.Vanished {
+		if _, exists := o.After[test.File]; exists && !crashed[test.Suite] && !o.Touches(test.File) {
+			return test.ID() + " is still there, but did not run", nil
+		}
+	}
+	return "", nil
+}
+
+// notTested says why a suite that has not failed leaves the change in doubt.
+func notTested(o *suite.Outcome) string {
+	head := o.OnHead
+	switch {
+	case head.Incomplete != "":
+		return "As on the base, the suite did not end cleanly: " + head.Incomplete + "."
+	case head.Unreported != "":
+		return "The suite exited with status 0, but " + head.Unreported + "."
+	case head.Unseen != "":
+		return "As on the base, " + head.Unseen + "."
+	}
+	for _, test := range head.Failures() {
+		// A command may stop at its first error, and so hide a new one behind it.
+		if (test.Kind == lang.Step || test.Kind == lang.Opaque) && !test.Tolerated {
+			return "As on the base, " + test.Name() + " fails, so it shows nothing about the change."
+		}
+	}
+	return untestedSource(o)
+}
+
+// untestedSource names a changed package of which no test ran.
+func untestedSource(o *suite.Outcome) string {
+	ran := map[string]bool{}
+	for _, test := range o.OnHead.Tests {
+		if test.Kind != lang.Step {
+			ran[test.Package] = ran[test.Package] || test.Status != lang.Skipped && test.Kind != lang.Broken
+		}
+	}
+	for _, dir := range o.Bench.Untested() {
+		ran[dir] = false
+	}
+	packages := slices.Sorted(maps.Keys(ran))
+	for _, change := range o.Changed(o.Paths.IsSource) {
+		unit := o.Paths.BuildUnit(change.Path)
+		owner := ""
+		for _, dir := range packages {
+			if dir == unit || unit == change.Path && lang.Within(unit, dir) {
+				owner = dir
+			}
+		}
+		if owner != "" && !ran[owner] {
+			return fmt.Sprintf("No test of the changed package %q ran.", owner)
+		}
+	}
+	return ""
+}

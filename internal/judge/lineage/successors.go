@@ -1,0 +1,144 @@
+package lineage
+
+import (
+	"context"
+	"path"
+	"slices"
+
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/suite"
+	"proofmill/internal/lang"
+)
+
+// Lineage is what became of the tests that passed on the base.
+type Lineage struct {
+	// Successors maps each one's ID to what it is in the head. A test that is gone has no entry.
+	Successors map[string]lang.Test
+	// Vanished are those that are gone without leave.
+	Vanished []lang.Test
+}
+
+// Traced is the fact. It needs the whole suite to have run on the change.
+var Traced = judge.NewFact(trace)
+
+// tracer holds the head's tests: all of them by function, and the new ones by name and by file.
+type tracer struct {
+	*suite.Outcome
+	permitted      Permissions
+	byFunction     map[string]lang.Test
+	byName, byFile map[string][]lang.Test
+	// grown are the functions that have a new case.
+	grown map[string]bool
+}
+
+func trace(ctx context.Context, pass *judge.Pass) (Lineage, error) {
+	t, err := newTracer(ctx, pass)
+	if err != nil {
+		return Lineage{}, err
+	}
+	l := Lineage{Successors: map[string]lang.Test{}}
+	for _, test := range Guarded(t.Suite) {
+		successor, found, err := t.successorOf(ctx, test)
+		switch {
+		case err != nil:
+			return Lineage{}, err
+		case found:
+			l.Successors[test.ID()] = successor
+		case !t.permitted.Allows(test, judge.Delete):
+			l.Vanished = append(l.Vanished, test)
+		}
+	}
+	l.Vanished, err = t.withoutUnsteadyNames(ctx, l.Vanished)
+	return l, err
+}
+
+func newTracer(ctx context.Context, pass *judge.Pass) (*tracer, error) {
+	o, err := suite.Run(ctx, pass)
+	if err != nil {
+		return nil, err
+	}
+	t := &tracer{
+		Outcome: o, grown: map[string]bool{},
+		byFunction: map[string]lang.Test{}, byName: map[string][]lang.Test{}, byFile: map[string][]lang.Test{},
+	}
+	for _, test := range o.OnHead.Tests {
+		if worst, seen := t.byFunction[test.Function()]; !seen || test.Status > worst.Status {
+			t.byFunction[test.Function()] = test
+		}
+		if _, existed := o.OnBase.Get(test); !existed && test.Real() {
+			t.byName[test.Name()] = append(t.byName[test.Name()], test)
+			t.byFile[test.File] = append(t.byFile[test.File], test)
+			t.grown[test.Function()] = true
+		}
+	}
+	t.permitted, err = Permitted.Of(ctx, pass)
+	return t, err
+}
+
+func (t *tracer) successorOf(ctx context.Context, test lang.Test) (lang.Test, bool, error) {
+	if same, found := t.OnHead.Get(test); found {
+		return same, true, nil
+	}
+	if moved := t.byName[test.Name()]; len(moved) > 0 && t.Touches(test.File) {
+		t.byName[test.Name()] = moved[1:]
+		return moved[0], true, nil
+	}
+	declared := t.permitted.Allows(test, judge.Edit)
+	if !declared {
+		versions, err := BaseVersions.Of(ctx, t.Pass)
+		if err != nil || !versions.Run.Failed(test) {
+			return lang.Test{}, false, err
+		}
+	}
+	// Editing a test may change its cases, whose names are made of their values.
+	// Undeclared, a case that was replaced is an edit to approve; one that was dropped is a deletion.
+	if sibling, found := t.byFunction[test.Function()]; found {
+		return sibling, declared || t.grown[test.Function()], nil
+	}
+	successor, found := t.renamed(test)
+	return successor, found, nil
+}
+
+func (t *tracer) renamed(test lang.Test) (lang.Test, bool) {
+	computed := test.Function() == test.ID() && !t.Outline(t.Before[test.File]).Names(test)
+	for _, candidate := range slices.Concat(t.byFile[test.File], t.inRenamedFiles(test)) {
+		if computed && !t.Outline(t.After[candidate.File]).Names(candidate) || lang.SameButForNames(t.Was(test), t.Is(candidate)) {
+			return candidate, true
+		}
+	}
+	return lang.Test{}, false
+}
+
+// inRenamedFiles lists where a test may have gone whose file is no more.
+func (t *tracer) inRenamedFiles(test lang.Test) []lang.Test {
+	if _, stays := t.After[test.File]; stays {
+		return nil
+	}
+	var tests []lang.Test
+	for _, change := range t.Files {
+		if change.Old.Blob == "" && path.Ext(change.Path) == path.Ext(test.File) {
+			tests = append(tests, t.byFile[change.Path]...)
+		}
+	}
+	return tests
+}
+
+// withoutUnsteadyNames drops the tests whose names hold a time or a port, and so differ in every run, the base's too.
+func (t *tracer) withoutUnsteadyNames(ctx context.Context, gone []lang.Test) ([]lang.Test, error) {
+	computed := lang.Filter(gone, func(test lang.Test) bool {
+		return !t.Touches(test.File) && !t.Outline(t.Before[test.File]).Names(test)
+	})
+	if len(computed) == 0 || t.OnHead.Incomplete != "" {
+		return gone, nil
+	}
+	again, err := t.Checkout().Retest(ctx, t.Base, lang.SelectionOf(computed).Wider())
+	if err != nil || again.Incomplete != "" || len(again.Tests) == 0 {
+		return gone, err
+	}
+	unsteady := map[string]bool{}
+	for _, test := range computed {
+		_, steady := again.Get(test)
+		unsteady[test.ID()] = !steady
+	}
+	return lang.Filter(gone, func(test lang.Test) bool { return !unsteady[test.ID()] }), nil
+}

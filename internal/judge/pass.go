@@ -1,0 +1,147 @@
+package judge
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"proofmill/internal/git"
+	"proofmill/internal/judge/testrun"
+	"proofmill/internal/lang"
+)
+
+// Pass is what a gate may look at. It is safe for concurrent use.
+type Pass struct {
+	*Change
+	Expect Expectations
+	// Bench runs tests, each selection on each tree once, so that all gates share one account of what passed.
+	Bench *testrun.Workbench
+	Paths lang.Paths
+	// Known are the gates that a criterion may name as its proof.
+	Known []Gate
+
+	read func(entries ...git.Entry) (map[string][]byte, error)
+
+	mu        sync.Mutex
+	memos     map[any]*memo
+	checkouts []*testrun.Checkout
+	readErr   error
+}
+
+// NewPass prepares to judge a change. The caller must close the pass.
+func NewPass(ctx context.Context, bench *testrun.Workbench, change *Change, expect Expectations) *Pass {
+	p := &Pass{Change: change, Expect: expect, Bench: bench, Paths: bench.Paths(), memos: map[any]*memo{}}
+	p.read = func(entries ...git.Entry) (map[string][]byte, error) { return bench.Read(ctx, entries) }
+	// One process now, and not one for each file later.
+	var entries []git.Entry
+	for _, file := range change.Files {
+		if lang.IsCode(file.Path) || p.Paths.IsManifest(file.Path) {
+			entries = append(entries, file.Old, file.New)
+		}
+	}
+	p.Read(entries...)
+	return p
+}
+
+// Close removes the pass's checkouts. It fails if any file could not be read,
+// and then nothing that the pass was used for can be trusted.
+func (p *Pass) Close() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	err := p.readErr
+	for _, checkout := range p.checkouts {
+		err = errors.Join(err, checkout.Close())
+	}
+	p.checkouts = nil
+	return err
+}
+
+// Read returns files' contents by blob id. Close reports a failure.
+func (p *Pass) Read(entries ...git.Entry) map[string][]byte {
+	blobs, err := p.read(entries...)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.readErr == nil {
+		p.readErr = err
+	}
+	return blobs
+}
+
+// Text returns a file's content, which is empty if it does not exist.
+func (p *Pass) Text(entry git.Entry) string { return string(p.Read(entry)[entry.Blob]) }
+
+// EditOf returns a changed file's two texts.
+func (p *Pass) EditOf(change git.Change) lang.Edit {
+	return lang.Edit{File: change.Path, Before: p.Text(change.Old), After: p.Text(change.New), Added: change.Old.Blob == ""}
+}
+
+// Outline locates the tests in a file.
+func (p *Pass) Outline(entry git.Entry) lang.Outline {
+	outline, _ := once(p, entry, func() (lang.Outline, error) {
+		return p.Paths.Of(entry.Path).Outline(entry.Path, p.Text(entry)), nil
+	})
+	return outline
+}
+
+// DocsOnly reports whether nothing but documentation changed.
+func (p *Pass) DocsOnly() bool {
+	return len(p.Files) > 0 && len(p.Changed(p.Paths.IsDoc)) == len(p.Files)
+}
+
+// Checkout returns a checkout of its own, for commands that may follow one another in it.
+func (p *Pass) Checkout() *testrun.Checkout {
+	checkout := p.Bench.Checkout()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.checkouts = append(p.checkouts, checkout)
+	return checkout
+}
+
+// ResultOf returns what a known gate says, and runs it only if it has not run.
+func (p *Pass) ResultOf(ctx context.Context, name string) (result Result, known bool, err error) {
+	i := slices.IndexFunc(p.Known, func(gate Gate) bool { return gate.Name == name })
+	if i < 0 {
+		return Result{}, false, nil
+	}
+	result, err = p.run(ctx, p.Known[i])
+	return result, true, err
+}
+
+type gateName string
+
+func (p *Pass) run(ctx context.Context, gate Gate) (Result, error) {
+	return once(p, gateName(gate.Name), func() (Result, error) { return gate.Run(ctx, p) })
+}
+
+// Fact is something that several gates need to know. It is worked out once for each pass, and must not be changed.
+type Fact[T any] struct {
+	find func(context.Context, *Pass) (T, error)
+}
+
+// NewFact defines a fact.
+func NewFact[T any](find func(context.Context, *Pass) (T, error)) *Fact[T] { return &Fact[T]{find} }
+
+// Of returns the fact for a pass.
+func (f *Fact[T]) Of(ctx context.Context, p *Pass) (T, error) {
+	return once(p, f, func() (T, error) { return f.find(ctx, p) })
+}
+
+type memo struct {
+	once  sync.Once
+	value any
+	err   error
+}
+
+func once[T any](p *Pass, key any, find func() (T, error)) (T, error) {
+	p.mu.Lock()
+	m := p.memos[key]
+	if m == nil {
+		m = &memo{}
+		p.memos[key] = m
+	}
+	p.mu.Unlock()
+	m.once.Do(func() { m.value, m.err = find() })
+	value, _ := m.value.(T)
+	return value, m.err
+}

@@ -1,0 +1,217 @@
+// Package proof works out how each criterion stands.
+//
+// A criterion is proved only by tests that were seen to pass on the change,
+// and to do what its kind of proof asks of them before it.
+package proof
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/lineage"
+	"proofmill/internal/judge/suite"
+	"proofmill/internal/judge/testrun"
+	"proofmill/internal/lang"
+)
+
+// SnapshotsAlone is why tests that only compare snapshots prove nothing new.
+const SnapshotsAlone = "Its tests only compare snapshots, which record whatever the code does. One of them must assert the behaviour itself."
+
+// Prover proves criteria against one run of their tests on the change.
+type Prover struct {
+	*suite.Suite
+	OnHead *testrun.Run
+	// Result takes the commands that the proofs rest on.
+	Result *judge.Result
+}
+
+// New returns a prover for the suite's run on the change.
+func New(ctx context.Context, pass *judge.Pass, result *judge.Result) (Prover, error) {
+	o, err := suite.Run(ctx, pass)
+	if err != nil {
+		return Prover{}, err
+	}
+	return Prover{Suite: o.Suite, OnHead: o.OnHead, Result: result}, nil
+}
+
+func with(proof judge.Proof, status judge.Status, note string) judge.Proof {
+	proof.Status, proof.Note = status, note
+	return proof
+}
+
+// Green holds when the criterion's tests ran and passed on the change.
+func (p Prover) Green(criterion judge.Criterion) judge.Proof {
+	proof := judge.Proof{Criterion: criterion, Status: judge.Passed}
+	for _, name := range p.Expect.Tests[criterion.ID] {
+		found := p.Resolve(p.OnHead, name)
+		if len(found) == 0 && p.OnHead.Opaque() {
+			continue
+		}
+		fate := p.Fate(p.OnHead, name)
+		test := judge.ProofTest{Name: name, After: string(fate)}
+		if len(found) > 0 {
+			test.Path = found[0].File
+			test.HeldOut = p.Expect.IsHeldOut(test.Path)
+		}
+		if fate != suite.DidPass {
+			proof = with(proof, judge.Failed, "Not all of its tests ran and passed.")
+		}
+		proof.Tests = append(proof.Tests, test)
+	}
+	switch {
+	case len(proof.Tests) == 0 && p.OnHead.Opaque():
+		return with(proof, judge.Unverified, suite.ExitStatusOnly)
+	case len(proof.Tests) == 0:
+		return with(proof, judge.Failed, "No test is named for it.")
+	case proof.Status == judge.Passed && criterion.ProvedBy() != judge.Preserved && OnlySnapshots(p.Suite, p.TestsOf(p.OnHead, criterion)):
+		return with(proof, judge.Failed, SnapshotsAlone)
+	}
+	return proof
+}
+
+// OnlySnapshots reports whether some tests check nothing but snapshots.
+func OnlySnapshots(s *suite.Suite, tests []lang.Test) bool {
+	asserts := func(test lang.Test) bool { return !test.Parent && !s.Paths.OnlySnapshots(test.File, s.Is(test)) }
+	return len(tests) > 0 && !slices.ContainsFunc(tests, asserts)
+}
+
+// RedGreen holds when a test that passes now failed before, when run in the same way.
+func (p Prover) RedGreen(ctx context.Context, criterion judge.Criterion) (judge.Proof, error) {
+	proof := p.Green(criterion)
+	red, err := suite.Red.Of(ctx, p.Pass)
+	if err != nil {
+		return proof, err
+	}
+	turned := false
+	for i, test := range proof.Tests {
+		before := red.Of(test.Name)
+		if proof.Status == judge.Passed {
+			before, err = p.Comparable(ctx, test.Name)
+			if err != nil {
+				return proof, err
+			}
+		}
+		p.Result.RestsOn("the new tests on the base", before.Run)
+		proof.Tests[i].Before = string(p.Fate(before.Run, test.Name))
+		turned = turned || p.WasRed(before.Run, test.Name) && p.turnedGreen(before.Run, test.Name)
+	}
+	if proof.Status == judge.Passed && !turned {
+		const never = "None of its tests fails on the base with only the test changes applied, so none shows that the change does anything."
+		return with(proof, judge.Failed, never), nil
+	}
+	return proof, nil
+}
+
+// turnedGreen reports whether the very case that failed before passes now, and not just a sibling.
+func (p Prover) turnedGreen(before *testrun.Run, name string) bool {
+	failed := lang.Filter(p.Resolve(before, name), func(test lang.Test) bool { return test.Status == lang.Failed && !test.Parent })
+	return len(failed) == 0 || slices.ContainsFunc(failed, p.OnHead.Passed)
+}
+
+// Preserved holds when the criterion's tests pass before and after.
+func (p Prover) Preserved(ctx context.Context, criterion judge.Criterion) (judge.Proof, error) {
+	proof := p.Green(criterion)
+	for i, test := range proof.Tests {
+		before, err := FateBefore(ctx, p.Suite, test.Name)
+		if err != nil {
+			return proof, err
+		}
+		proof.Tests[i].Before = string(before)
+		if before != suite.DidPass && proof.Status == judge.Passed {
+			proof = with(proof, judge.Failed, "Not all of its tests pass on the base, so they do not show that anything was preserved.")
+		}
+	}
+	return proof, nil
+}
+
+// FateBefore takes an old test in its base version, under its old name if it
+// was renamed, and a new one as it is written.
+func FateBefore(ctx context.Context, s *suite.Suite, name string) (suite.Fate, error) {
+	if len(s.OnBase.Find(name)) > 0 {
+		return s.Fate(s.OnBase, name), nil
+	}
+	red, err := suite.Red.Of(ctx, s.Pass)
+	if err != nil {
+		return "", err
+	}
+	seen := red.Of(name)
+	switch fate := s.Fate(seen.Run, name); {
+	case fate == suite.NotBuilt:
+		return fateApart(ctx, s, name)
+	case !fate.Failed() || seen.Selection.Names == nil:
+		return fate, nil
+	}
+	// It may need an earlier test of its file.
+	tree, err := s.RedTree(ctx)
+	if err != nil {
+		return "", err
+	}
+	seen, err = s.See(ctx, tree, seen.Selection.Wider())
+	if err != nil {
+		return "", err
+	}
+	return s.Fate(seen.Run, name), nil
+}
+
+// fateApart is for a test that did not build, which may be the fault of a neighbour that was written for the new code.
+func fateApart(ctx context.Context, s *suite.Suite, name string) (suite.Fate, error) {
+	permitted, err := lineage.Permitted.Of(ctx, s.Pass)
+	if err != nil {
+		return "", err
+	}
+	if permitted.IsRenamed(s, name) {
+		return suite.DidPass, nil
+	}
+	homes := suite.Homes(s.Pass, name)
+	if len(homes) != 1 {
+		return suite.NotBuilt, nil
+	}
+	tree, err := s.Bench.Edit(ctx, s.Base, judge.EntriesOf(s.After, homes...))
+	if err != nil {
+		return "", err
+	}
+	named, err := s.RunNamed(ctx, tree, []string{name})
+	if err != nil {
+		return "", err
+	}
+	return s.Fate(named.Of(name).Run, name), nil
+}
+
+// Report turns how a criterion stands into a finding.
+func (p Prover) Report(proof judge.Proof) {
+	var at judge.Place
+	var tests []string
+	for _, test := range proof.Tests {
+		if found := p.Resolve(p.OnHead, test.Name); at.Path == "" && len(found) > 0 {
+			at = p.Locate(found[0])
+		}
+		if test.Before == "" {
+			tests = append(tests, fmt.Sprintf("%q %s.", test.Name, test.After))
+		} else {
+			tests = append(tests, fmt.Sprintf("%q %s before, and %s now.", test.Name, test.Before, test.After))
+		}
+	}
+	severity := judge.Warning
+	switch {
+	case proof.Status == judge.Passed:
+		severity = judge.Notice
+	case proof.Status == judge.Failed && proof.Priority == judge.Must:
+		severity = judge.Failure
+	}
+	if proof.Status == judge.Passed && len(tests) == 0 {
+		tests = []string{"proved by " + proof.ProvedBy() + "."}
+	}
+	p.Result.Add(severity, at, proof.ID+": "+strings.TrimSpace(proof.Note+" "+strings.Join(tests, " ")))
+}
+
+// Account says how some named tests fared.
+func Account(s *suite.Suite, named suite.Named, names []string) string {
+	var text strings.Builder
+	for _, name := range names {
+		fmt.Fprintf(&text, " %q %s.", name, s.Fate(named.Of(name).Run, name))
+	}
+	return text.String()
+}

@@ -1,0 +1,76 @@
+package suite
+
+import (
+	"slices"
+	"strings"
+
+	"proofmill/internal/judge/testrun"
+	"proofmill/internal/lang"
+)
+
+// Fate is how a test fared, as people read it.
+type Fate string
+
+// The fates. A failure's may go on to give its cause.
+const (
+	DidPass      Fate = "passed"
+	DidFail      Fate = "failed"
+	NotBuilt     Fate = "did not build"
+	WasSkipped   Fate = "was skipped"
+	DidTimeOut   Fate = "timed out"
+	DidNotFinish Fate = "did not finish"
+	NotFound     Fate = "was not found"
+)
+
+// Failed reports whether the test ran and failed, whatever the cause.
+func (f Fate) Failed() bool { return strings.HasPrefix(string(f), string(DidFail)) }
+
+// Fate says how the tests of one name did in a run.
+func (s *Suite) Fate(run *testrun.Run, name string) Fate {
+	found := s.Resolve(run, name)
+	failed := lang.Filter(found, lang.Is(lang.Failed))
+	written := func() bool { return len(Homes(s.Pass, name)) > 0 }
+	switch {
+	case run.TimedOut && (len(failed) > 0 || len(found) == 0 && written()):
+		return DidTimeOut
+	case len(failed) > 0:
+		return fateOfFailed(failed)
+	case slices.ContainsFunc(found, lang.Is(lang.Passed)):
+		return DidPass
+	case len(found) > 0:
+		return WasSkipped
+	case s.didNotBuild(run, name):
+		return NotBuilt
+	case run.Incomplete != "" && written():
+		return DidNotFinish
+	case s.Bench.Config.Test.Run != "" && len(run.Failures()) > 0 && written():
+		return NotBuilt // a custom report does not say which failures are of that kind
+	}
+	return NotFound
+}
+
+// fateOfFailed names a cause only where the runner gave one.
+func fateOfFailed(tests []lang.Test) Fate {
+	fate := DidFail
+	for _, test := range tests {
+		switch {
+		case test.Parent || test.Cause == "":
+		case test.Cause == lang.Assertion:
+			return DidFail + " by assertion"
+		case fate == DidFail:
+			fate += Fate(" with " + test.Cause)
+		}
+	}
+	return fate
+}
+
+// didNotBuild reports whether a test is absent from a run because its file or package was broken.
+func (s *Suite) didNotBuild(run *testrun.Run, name string) bool {
+	files := Homes(s.Pass, name)
+	for _, test := range s.OnBase.Find(name) {
+		files = append(files, test.File)
+	}
+	return slices.ContainsFunc(run.Tests, func(test lang.Test) bool {
+		return test.Kind == lang.Broken && slices.ContainsFunc(files, func(file string) bool { return s.BuiltWith(test, file) })
+	})
+}

@@ -1,0 +1,92 @@
+package suite
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/testrun"
+	"proofmill/internal/lang"
+	"proofmill/internal/text/usertext"
+)
+
+// RestNotRun is why a gate that needs the whole suite is left out.
+const RestNotRun = "The criteria's own tests failed, so the rest of the suite was not run."
+
+// quickSuite is a suite so short that running some of it first would save nothing.
+const quickSuite = 2 * time.Second
+
+// Outcome is the suite, with its run on the change.
+type Outcome struct {
+	*Suite
+	OnHead *testrun.Run
+	// Partial is set when the criteria's own tests failed, and OnHead holds only those.
+	Partial bool
+}
+
+var (
+	early   = judge.NewFact(runOwnTestsFirst)
+	outcome = judge.NewFact(runOnHead)
+)
+
+// Run returns a pass's outcome.
+func Run(ctx context.Context, pass *judge.Pass) (*Outcome, error) { return outcome.Of(ctx, pass) }
+
+// WillRunWhole reports whether the whole suite is run on the change, without waiting for it.
+func WillRunWhole(ctx context.Context, pass *judge.Pass) bool {
+	failing, err := early.Of(ctx, pass)
+	return err == nil && failing == nil
+}
+
+func runOnHead(ctx context.Context, pass *judge.Pass) (*Outcome, error) {
+	s, err := Of(ctx, pass)
+	if err != nil {
+		return nil, err
+	}
+	failing, err := early.Of(ctx, pass)
+	if failing != nil || err != nil {
+		return &Outcome{Suite: s, OnHead: failing, Partial: true}, err
+	}
+	run, err := pass.Bench.Test(ctx, s.Judged, lang.Selection{})
+	return &Outcome{Suite: s, OnHead: run}, err
+}
+
+// runOwnTestsFirst returns a run of the criteria's tests in which they fail, or nil.
+func runOwnTestsFirst(ctx context.Context, pass *judge.Pass) (*testrun.Run, error) {
+	s, err := Of(ctx, pass)
+	if err != nil {
+		return nil, err
+	}
+	names := pass.Expect.Names(judge.Criterion.NeedsTests)
+	if len(names) == 0 || s.OnBase.Testing <= quickSuite {
+		return nil, nil
+	}
+	var run *testrun.Run
+	// A test may need an earlier one of its file.
+	for selection := s.Select(names); !selection.All(); selection = selection.Wider() {
+		run, err = pass.Bench.Test(ctx, s.Judged, selection)
+		if err != nil || run.TimedOut || run.SetupFailed {
+			return run, err
+		}
+		if slices.ContainsFunc(names, func(name string) bool { return s.Fate(run, name) == NotBuilt }) {
+			return run, nil
+		}
+		if !slices.ContainsFunc(names, func(name string) bool { return s.failsAsWritten(run, name) }) {
+			return nil, nil
+		}
+	}
+	return run, nil
+}
+
+// failsAsWritten is false of an old test, which may need one in another file.
+func (s *Suite) failsAsWritten(run *testrun.Run, name string) bool {
+	return slices.ContainsFunc(s.Resolve(run, name), func(test lang.Test) bool { return test.Status == lang.Failed && !s.Unchanged(test) })
+}
+
+// FailureOf words a test's failure for a finding.
+func FailureOf(test lang.Test, run *testrun.Run) string {
+	return test.ID() + " failed.\n" + cmp.Or(strings.TrimSpace(test.Output), usertext.Tail(run.Output, judge.MaxMessage/2))
+}

@@ -1,0 +1,151 @@
+package suite
+
+import (
+	"context"
+	"slices"
+
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/testrun"
+	"proofmill/internal/lang"
+)
+
+// Resolve returns the tests that a name stands for. Of namesakes, those in changed files are meant.
+func (s *Suite) Resolve(run *testrun.Run, name string) []lang.Test {
+	found := run.Find(name)
+	if own := lang.Filter(found, func(test lang.Test) bool { return s.Touches(test.File) }); len(own) > 0 {
+		return own
+	}
+	return found
+}
+
+// TestsOf returns a criterion's tests in a run.
+func (s *Suite) TestsOf(run *testrun.Run, criterion judge.Criterion) []lang.Test {
+	var tests []lang.Test
+	for _, name := range s.Expect.Tests[criterion.ID] {
+		tests = append(tests, s.Resolve(run, name)...)
+	}
+	return tests
+}
+
+// Homes returns the changed test files that may define a test.
+func Homes(pass *judge.Pass, name string) []string {
+	var sure, possible []string
+	for _, change := range pass.Changed(pass.Paths.IsTest) {
+		if change.New.Blob == "" || !lang.IsCode(change.Path) || pass.Paths.IsSupport(change.Path) {
+			continue
+		}
+		switch outline := pass.Outline(change.New); {
+		case name == change.Path || outline.Mentions(name):
+			sure = append(sure, change.Path)
+		case outline.MayDefine(name):
+			possible = append(possible, change.Path)
+		}
+	}
+	if len(sure) > 0 {
+		return sure
+	}
+	return possible
+}
+
+// Select selects the named tests, or everything if it cannot tell where one is.
+func (s *Suite) Select(names []string) lang.Selection {
+	if !s.Selects() {
+		return lang.Selection{}
+	}
+	var files []string
+	for _, name := range names {
+		homes := Homes(s.Pass, name)
+		for _, test := range s.OnBase.Find(name) {
+			if _, exists := s.After[test.File]; exists {
+				homes = append(homes, test.File)
+			}
+		}
+		if len(homes) == 0 {
+			return lang.Selection{}
+		}
+		files = append(files, homes...)
+	}
+	slices.Sort(files)
+	return lang.Selection{Files: slices.Compact(files), Names: names}
+}
+
+// Seen is a run, with the selection that it was got by.
+type Seen struct {
+	*testrun.Run
+	Selection lang.Selection
+}
+
+// Named is how some named tests fared. One that the first run did not show has a run of its own.
+type Named struct {
+	Seen
+	apart map[string]Seen
+}
+
+// Of returns the run that shows a name.
+func (n Named) Of(name string) Seen {
+	if seen, has := n.apart[name]; has {
+		return seen
+	}
+	return n.Seen
+}
+
+// Runs lists the runs behind some names.
+func (n Named) Runs(names []string) []*testrun.Run {
+	runs := []*testrun.Run{n.Run}
+	for _, name := range names {
+		runs = append(runs, n.Of(name).Run)
+	}
+	return runs
+}
+
+// See runs a selection in a fresh checkout.
+func (s *Suite) See(ctx context.Context, rev string, selection lang.Selection) (Seen, error) {
+	run, err := s.Bench.Test(ctx, rev, selection)
+	return Seen{run, selection}, err
+}
+
+// RunNamed runs as little as will show how each of the named tests fares.
+func (s *Suite) RunNamed(ctx context.Context, rev string, names []string) (Named, error) {
+	first, err := s.See(ctx, rev, s.Select(names))
+	if err != nil {
+		return Named{}, err
+	}
+	unseen := func(name string) bool {
+		fate := s.Fate(first.Run, name)
+		return fate == NotFound || fate == WasSkipped
+	}
+	if first.Selection.Names == nil || !slices.ContainsFunc(names, unseen) {
+		return Named{Seen: first}, nil
+	}
+	wider, err := s.See(ctx, rev, first.Selection.Wider())
+	if err != nil {
+		return Named{}, err
+	}
+	named := Named{Seen: wider, apart: map[string]Seen{}}
+	// One test that crashes hides those after it.
+	for _, name := range names {
+		if len(wider.Failures()) == 0 || s.Fate(wider.Run, name) != NotFound {
+			continue
+		}
+		named.apart[name], err = s.See(ctx, rev, s.Select([]string{name}))
+		if err != nil {
+			return Named{}, err
+		}
+	}
+	return named, nil
+}
+
+// Passing widens a selection until the named tests pass under it on the change, as they do in the whole suite.
+// A test that needs an earlier one fails by itself on any tree, which says nothing of that tree.
+func (s *Suite) Passing(ctx context.Context, selection lang.Selection, names []string) (lang.Selection, error) {
+	for ; !selection.All(); selection = selection.Wider() {
+		run, err := s.Bench.Test(ctx, s.Judged, selection)
+		if err != nil {
+			return selection, err
+		}
+		if !slices.ContainsFunc(names, func(name string) bool { return s.Fate(run, name) != DidPass }) {
+			break
+		}
+	}
+	return selection, nil
+}

@@ -1,0 +1,68 @@
+package suite
+
+import (
+	"context"
+	"slices"
+
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/testrun"
+	"proofmill/internal/lang"
+)
+
+// Red is the criteria's tests on the base, with only the test changes applied.
+var Red = judge.NewFact(runRed)
+
+func runRed(ctx context.Context, pass *judge.Pass) (Named, error) {
+	s, err := Of(ctx, pass)
+	if err != nil {
+		return Named{}, err
+	}
+	names := pass.Expect.Names(judge.ProvedBy(judge.RedGreen))
+	for _, name := range pass.Expect.Names(judge.ProvedBy(judge.Preserved)) {
+		if len(s.OnBase.Find(name)) == 0 {
+			names = append(names, name)
+		}
+	}
+	if len(s.TestChanges) == 0 || len(names) == 0 || s.NamesNoTests() {
+		return Named{Seen: Seen{Run: s.OnBase}}, nil
+	}
+	tree, err := s.RedTree(ctx)
+	if err != nil {
+		return Named{}, err
+	}
+	return s.RunNamed(ctx, tree, names)
+}
+
+// Comparable returns a run of a test before the change that can be compared with
+// its pass after it: one under a selection in which it passes on the change.
+func (s *Suite) Comparable(ctx context.Context, name string) (Seen, error) {
+	red, err := Red.Of(ctx, s.Pass)
+	if err != nil {
+		return Seen{}, err
+	}
+	seen := red.Of(name)
+	if seen.Selection.All() || s.Fate(seen.Run, name) == DidPass {
+		return seen, nil
+	}
+	selection, err := s.Passing(ctx, seen.Selection, []string{name})
+	if err != nil {
+		return Seen{}, err
+	}
+	tree, err := s.RedTree(ctx)
+	if err != nil {
+		return Seen{}, err
+	}
+	return s.See(ctx, tree, selection)
+}
+
+// WasRed reports whether a test failed in a run before the change.
+func (s *Suite) WasRed(before *testrun.Run, name string) bool {
+	switch fate := s.Fate(before, name); fate {
+	case NotBuilt, DidTimeOut, DidNotFinish:
+		// An old test that passes is not made red by a neighbour that does not build.
+		old := s.OnBase.Find(name)
+		return len(old) == 0 || slices.ContainsFunc(old, func(test lang.Test) bool { return test.Status != lang.Passed || !s.Unchanged(test) })
+	default:
+		return fate.Failed()
+	}
+}

@@ -1,0 +1,135 @@
+// Package suite relates a change to the project's tests: where they are, which changed, and how they fare.
+//
+// Two results are compared only if they were got in the same way.
+package suite
+
+import (
+	"context"
+	"slices"
+
+	"proofmill/internal/git"
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/settings"
+	"proofmill/internal/judge/testrun"
+	"proofmill/internal/lang"
+)
+
+// ExitStatusOnly is why nothing can be said test by test.
+const ExitStatusOnly = "The suite gives only an exit status; set test.junit for results test by test."
+
+// Suite is a pass, with the base's run.
+type Suite struct {
+	*judge.Pass
+	// OnBase is the whole suite on the untouched base.
+	OnBase *testrun.Run
+	// Judged is the head with the base's runner settings, which is what runs.
+	Judged string
+	// TestChanges are the changes to test files in Judged.
+	TestChanges []git.Change
+}
+
+var loaded = judge.NewFact(load)
+
+// Of returns a pass's suite.
+func Of(ctx context.Context, pass *judge.Pass) (*Suite, error) { return loaded.Of(ctx, pass) }
+
+func load(ctx context.Context, pass *judge.Pass) (*Suite, error) {
+	base, err := pass.Bench.Baseline(ctx)
+	if err != nil {
+		return nil, err
+	}
+	changed, err := settings.Changed.Of(ctx, pass)
+	if err != nil {
+		return nil, err
+	}
+	files, err := pass.Bench.Files(ctx, changed.Judged)
+	if err != nil {
+		return nil, err
+	}
+	changes := slices.DeleteFunc(testrun.Differences(pass.Before, files), func(c git.Change) bool { return !pass.Paths.IsTest(c.Path) })
+	return &Suite{Pass: pass, OnBase: base.Run, Judged: changed.Judged, TestChanges: changes}, nil
+}
+
+// Selects reports whether the runner can run less than everything.
+func (s *Suite) Selects() bool {
+	test := s.Bench.Config.Test
+	return !s.OnBase.Opaque() && (test.Run == "" || test.Select != "")
+}
+
+// NamesNoTests reports whether no runner can be expected to name a test.
+func (s *Suite) NamesNoTests() bool {
+	return s.OnBase.Opaque() && s.OnBase.Unreported == "" && !slices.ContainsFunc(s.OnBase.Tests, lang.Test.Real)
+}
+
+// Without returns the judged tree with some changes taken back.
+func (s *Suite) Without(ctx context.Context, changes []git.Change) (string, error) {
+	entries := make([]git.Entry, len(changes))
+	for i, change := range changes {
+		entries[i] = change.Old
+	}
+	return s.Bench.Edit(ctx, s.Judged, entries)
+}
+
+// RedTree returns the base with only the test changes applied.
+func (s *Suite) RedTree(ctx context.Context) (string, error) {
+	entries := make([]git.Entry, len(s.TestChanges))
+	for i, change := range s.TestChanges {
+		entries[i] = change.New
+	}
+	return s.Bench.Edit(ctx, s.Base, entries)
+}
+
+// Was returns a test's text on the base.
+func (s *Suite) Was(test lang.Test) string {
+	return s.Outline(s.Before[test.File]).Define(test.Path).Text
+}
+
+// Is returns a test's text on the head.
+func (s *Suite) Is(test lang.Test) string {
+	return s.Outline(s.After[test.File]).Define(test.Path).Text
+}
+
+// Locate points at a test in the head.
+func (s *Suite) Locate(test lang.Test) judge.Place {
+	return judge.Place{Path: test.File, Line: s.Outline(s.After[test.File]).Define(test.Path).Line}
+}
+
+// Unchanged reports whether a test of the head is written as it was on the base.
+func (s *Suite) Unchanged(test lang.Test) bool {
+	old, existed := s.OnBase.Get(test)
+	changed := s.Changed(s.Paths.IsTest)
+	switch {
+	case !existed:
+		return false
+	case test.Kind == lang.Broken && test.File != "":
+		return !slices.ContainsFunc(changed, func(c git.Change) bool { return s.BuiltWith(test, c.Path) })
+	case !test.Real():
+		return true
+	case test.File == "":
+		return !slices.ContainsFunc(changed, func(c git.Change) bool { return c.Old.Blob != "" && s.Outline(c.Old).Mentions(test.Name()) })
+	case s.Before[old.File].Blob == s.After[test.File].Blob:
+		return true
+	}
+	was, is := s.Was(old), s.Is(test)
+	if was == "" && is == "" {
+		return lang.OnlyAdds(s.Text(s.Before[old.File]), s.Text(s.After[test.File]))
+	}
+	return was == is
+}
+
+// BuiltWith reports whether a file has to build for a test to run.
+func (s *Suite) BuiltWith(test lang.Test, file string) bool {
+	if test.File == "" {
+		return lang.Within(file, test.Package)
+	}
+	return s.Paths.BuildUnit(file) == s.Paths.BuildUnit(test.File)
+}
+
+// FilesWithTests is the set of files that held a test in the base's run.
+func (s *Suite) FilesWithTests() map[string]bool {
+	files := map[string]bool{}
+	for _, test := range s.OnBase.Tests {
+		files[test.File] = true
+	}
+	return files
+}

@@ -1,0 +1,210 @@
+package testrun
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"slices"
+
+	"proofmill/internal/git"
+	"proofmill/internal/lang"
+	"proofmill/internal/sandbox"
+	"proofmill/internal/text/usertext"
+)
+
+// maxReport is the largest report or test file that is read back from a box.
+const maxReport = 64 << 20
+
+// Checkout runs commands one after another, on trees with the same dependencies.
+// It is made and set up only when something has to run. What ran before may
+// have left traces, so its results are never kept. It is for one goroutine at a time.
+type Checkout struct {
+	bench *Workbench
+	// fillsCache is set on the one checkout that measures the base.
+	fillsCache bool
+
+	ws *Workspace
+	// shown is the tree that it holds, and setup is how setting that up went.
+	shown *view
+	setup *SetupError
+}
+
+// Checkout returns a new checkout, which the caller must close.
+func (w *Workbench) Checkout() *Checkout { return &Checkout{bench: w} }
+
+// Close removes the checkout, if one was made.
+func (c *Checkout) Close() error {
+	if c.ws == nil {
+		return nil
+	}
+	return c.ws.Close()
+}
+
+// Workspace returns the checkout, set up, with the tracked files of a commit or tree. The error may be a *SetupError.
+func (c *Checkout) Workspace(ctx context.Context, rev string) (*Workspace, error) {
+	v, err := c.bench.view(ctx, rev)
+	if err != nil {
+		return nil, err
+	}
+	first := c.ws == nil
+	if first {
+		err = c.open(ctx, rev, v)
+	} else {
+		err = c.ws.worktree.Switch(ctx, v.tree)
+	}
+	if err != nil {
+		return nil, err
+	}
+	moved := c.shown == nil || c.shown.tree != v.tree
+	c.shown = v
+	// The repository's own set-up may build the code, and not only install packages.
+	if first || moved && c.bench.Config.Setup != "" {
+		err = c.ws.setUp(ctx, v)
+		c.setup, _ = errors.AsType[*SetupError](err)
+	}
+	if c.setup != nil {
+		return c.ws, c.setup
+	}
+	return c.ws, err
+}
+
+func (c *Checkout) open(ctx context.Context, commit string, v *view) (err error) {
+	switch {
+	case v.tree == c.bench.base.tree:
+		commit = c.bench.Base
+	case commit == v.tree:
+		commit, err = c.bench.Repo.Commit(ctx, git.Commit{Tree: v.tree, Parents: []string{c.bench.Base}, Message: "Trial"})
+		if err != nil {
+			return err
+		}
+	}
+	c.ws, err = c.bench.open(ctx, commit, c.fillsCache)
+	return err
+}
+
+// Shell runs a script in the tree that Workspace last showed, and keeps its log. A failed set-up counts as the script's failure.
+func (c *Checkout) Shell(ctx context.Context, purpose string, script Script) (outcome Outcome, execution Execution, err error) {
+	if c.setup != nil {
+		outcome = Outcome{ExitCode: 1, Output: c.setup.Error(), log: c.setup.Error()}
+	} else {
+		c.bench.Trace("gate", script.Run)
+		script.Env = slices.Concat(unattended, script.Env)
+		outcome, err = c.ws.Shell(ctx, script)
+	}
+	if err != nil {
+		return outcome, execution, err
+	}
+	execution, err = c.record(ctx, outcome, script.Run)
+	execution.Purpose = purpose
+	return outcome, execution, err
+}
+
+func (c *Checkout) record(ctx context.Context, outcome Outcome, command string) (Execution, error) {
+	digest, err := c.bench.Store.KeepBlob(ctx, []byte(outcome.log))
+	return Execution{Command: command, Tree: c.shown.tree, ExitCode: outcome.ExitCode, Duration: outcome.Duration, Log: digest}, err
+}
+
+// Test is Retest, unless a fresh checkout has given the answer already.
+func (c *Checkout) Test(ctx context.Context, rev string, selection lang.Selection) (*Run, error) {
+	key, err := c.bench.keyOf(ctx, rev, selection)
+	if err != nil {
+		return nil, err
+	}
+	if run, err := c.bench.kept(ctx, key); run != nil || err != nil {
+		return run, err
+	}
+	return c.Retest(ctx, rev, selection)
+}
+
+// Retest runs a selection whether or not it has run before.
+func (c *Checkout) Retest(ctx context.Context, rev string, selection lang.Selection) (*Run, error) {
+	v, err := c.bench.view(ctx, rev)
+	if err != nil || len(v.Units) == 0 && v.Setup == "" {
+		return &Run{}, err
+	}
+	selection, err = c.bench.runnable(ctx, selection)
+	if err != nil {
+		return nil, err
+	}
+	_, err = c.Workspace(ctx, rev)
+	if failed, ok := errors.AsType[*SetupError](err); ok {
+		return failed.run(), nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	run := &Run{}
+	snapshots := c.snapshots()
+	for _, unit := range v.Units {
+		if err := c.runUnit(ctx, unit, selection, run); err != nil {
+			return nil, err
+		}
+		if run.TimedOut {
+			break
+		}
+	}
+	for file, digest := range c.snapshots() {
+		if digest != snapshots[file] {
+			run.Incomplete = "it rewrote " + file + ", which should have judged it"
+		}
+	}
+	return run, nil
+}
+
+// snapshots returns a digest of each snapshot as it now stands on disk.
+func (c *Checkout) snapshots() map[string][sha256.Size]byte {
+	digests := map[string][sha256.Size]byte{}
+	paths := c.bench.Paths()
+	for _, file := range c.shown.Tree.Files {
+		if paths.IsSnapshot(file) {
+			content, _ := c.ws.ReadFile(file) // one that is gone differs too
+			digests[file] = sha256.Sum256(content)
+		}
+	}
+	return digests
+}
+
+func (c *Checkout) runUnit(ctx context.Context, unit lang.Unit, selection lang.Selection, run *Run) error {
+	limits, err := c.timeouts(ctx, unit)
+	if err != nil {
+		return err
+	}
+	box := c.ws.Box
+	job, selected := unit.Prepare(selection, lang.Site{
+		Root: box.Inside(sandbox.Checkout), Scratch: box.Inside(sandbox.IO), Timeout: limits.tests, Files: c.shown.Tree.Files,
+		Glob: c.ws.Glob, Read: c.ws.ReadFile,
+		ReadScratch: func(name string) ([]byte, error) { return box.ReadFile(sandbox.IO, name, maxReport) },
+	})
+	if !selected {
+		return nil
+	}
+	err = errors.Join(box.Clear(sandbox.IO), c.ws.Remove(job.Stale))
+	for name, content := range job.Inputs {
+		err = errors.Join(err, box.WriteFile(sandbox.IO, name, content))
+	}
+	if err != nil {
+		return err
+	}
+
+	c.bench.Trace("test", unit.Command())
+	outcome, err := c.ws.run(ctx, Script{Run: job.Script, Env: unattended, Timeout: limits.whole}, c.ws.Services, &log{watch: job.Watch})
+	if err != nil {
+		return err
+	}
+	report := job.Read(outcome.ExitCode)
+	if outcome.Stopped != "" {
+		report.Incomplete, report.TimedOut = outcome.Stopped, outcome.TimedOut
+		run.Stopped = outcome.Stopped
+	}
+	report.Testing = cmp.Or(report.Testing, outcome.Duration)
+	run.Add(report)
+	if outcome.ExitCode != 0 || report.Incomplete != "" {
+		run.Output = usertext.Tail(run.Output+outcome.Output, maxOutput)
+	}
+	execution, err := c.record(ctx, outcome, job.Script)
+	run.Commands = append(run.Commands, execution)
+	run.Refused = append(run.Refused, outcome.Refused...)
+	run.Duration += outcome.Duration
+	return err
+}

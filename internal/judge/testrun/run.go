@@ -1,0 +1,69 @@
+package testrun
+
+import (
+	"sync"
+	"time"
+
+	"proofmill/internal/lang"
+)
+
+// Execution is one command that ran in the sandbox.
+type Execution struct {
+	Purpose  string        `json:"purpose"`
+	Command  string        `json:"command"`
+	Tree     string        `json:"tree"`
+	ExitCode int           `json:"exit_code"`
+	Duration time.Duration `json:"duration_ns"`
+	// Log is the SHA-256 of the stored output, in hex.
+	Log string `json:"log_sha256"`
+}
+
+// Run is what some or all of the suite came to on one tree. It is shared, and must not be changed.
+type Run struct {
+	lang.Report
+	Commands []Execution `json:"commands"`
+	// Output is the end of what the runners that failed printed.
+	Output   string        `json:"output,omitempty"`
+	Duration time.Duration `json:"duration_ns"`
+	// Refused lists the hosts that could not be reached.
+	Refused     []string `json:"refused,omitempty"`
+	SetupFailed bool     `json:"setup_failed,omitempty"`
+	// Stopped says which of the sandbox's limits ended a command.
+	Stopped string `json:"stopped,omitempty"`
+
+	indexIDs, indexNames sync.Once
+	byID                 map[string]lang.Test
+	byName               lang.Index
+}
+
+// Get returns this run's result for a test of any run.
+func (r *Run) Get(test lang.Test) (lang.Test, bool) {
+	r.indexIDs.Do(func() {
+		r.byID = make(map[string]lang.Test, len(r.Tests))
+		for _, t := range r.Tests {
+			if earlier, seen := r.byID[t.ID()]; !seen || t.Status > earlier.Status {
+				r.byID[t.ID()] = t
+			}
+		}
+	})
+	found, ran := r.byID[test.ID()]
+	return found, ran
+}
+
+// Passed reports whether a test passed in this run.
+func (r *Run) Passed(test lang.Test) bool {
+	found, _ := r.Get(test)
+	return found.Status == lang.Passed
+}
+
+// Failed reports whether a test failed in this run.
+func (r *Run) Failed(test lang.Test) bool {
+	found, _ := r.Get(test)
+	return found.Status == lang.Failed
+}
+
+// Find returns the tests that a name stands for: one test, or all under a parent.
+func (r *Run) Find(name string) []lang.Test {
+	r.indexNames.Do(func() { r.byName = lang.NewIndex(r.Tests) })
+	return r.byName.Find(name)
+}

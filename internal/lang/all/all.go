@@ -1,0 +1,22 @@
+// Package all lists the languages.
+package all
+
+import (
+	"proofmill/internal/lang"
+	"proofmill/internal/lang/golang"
+	"proofmill/internal/lang/javascript"
+	"proofmill/internal/lang/junit"
+	"proofmill/internal/lang/python"
+	"proofmill/internal/lang/rust"
+)
+
+// Languages are those that need no config, in the order in which their tests run.
+var Languages = lang.Set{
+	Known: []lang.Language{
+		golang.Language{},
+		javascript.Language{},
+		python.Language{},
+		rust.Language{},
+	},
+	Other: junit.Language{},
+}

@@ -1,0 +1,240 @@
+package golang
+
+import (
+	"cmp"
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"proofmill/internal/lang"
+	"proofmill/internal/lang/shell"
+	"proofmill/internal/lang/syntax"
+	"proofmill/internal/text/usertext"
+)
+
+// runner is go test in one module.
+type runner struct {
+	Module string
+	// Alone is set for a module that the repository's workspace leaves out.
+	Alone bool
+}
+
+func (r runner) program() string {
+	if r.Alone {
+		return "GOWORK=off go"
+	}
+	return "go"
+}
+
+func (r runner) Command() string { return r.program() + " test ./..." }
+
+func (r runner) Prepare(selection lang.Selection, site lang.Site) lang.Job {
+	script := r.program() + " test -json -count=1 -timeout=" + site.Timeout.String()
+	if pattern := runPattern(selection.Names); pattern != "" {
+		script += " -run " + shell.Quote(pattern)
+	}
+	var dirs []string
+	for _, file := range selection.Files {
+		dirs = append(dirs, path.Dir(file))
+	}
+	s := &stream{
+		module: r.Module, site: site,
+		index: map[[2]string]int{}, output: map[string]string{}, open: map[string]bool{}, failed: map[string]bool{},
+	}
+	return lang.Job{Script: script + " " + cmp.Or(site.Arguments(dirs), "./..."), Watch: s.line, Read: s.finish}
+}
+
+// runPattern is empty unless every name shows its function.
+func runPattern(names []string) string {
+	var functions []string
+	for _, name := range names {
+		words := strings.FieldsFunc(name, syntax.IsNotWordPart)
+		i := slices.IndexFunc(words, isTestName)
+		if i < 0 {
+			return ""
+		}
+		functions = append(functions, words[i])
+	}
+	if len(functions) == 0 {
+		return ""
+	}
+	return "^(" + strings.Join(functions, "|") + ")$"
+}
+
+// stream follows go test -json, and keeps output only of tests that have not passed.
+type stream struct {
+	module string
+	site   lang.Site
+
+	report lang.Report
+	index  map[[2]string]int
+	ended  []bool
+	// output is by package or build; open and failed are by package.
+	output       map[string]string
+	open, failed map[string]bool
+}
+
+type event struct {
+	Action, Package, Test, Output, ImportPath, FailedBuild string
+	Elapsed                                                float64
+}
+
+var statuses = map[string]lang.Status{"pass": lang.Passed, "fail": lang.Failed, "skip": lang.Skipped}
+
+func (s *stream) line(line []byte) []byte {
+	var e event
+	if len(line) == 0 || line[0] != '{' || json.Unmarshal(line, &e) != nil {
+		return line
+	}
+	if strings.HasPrefix(e.Output, "panic: test timed out after") {
+		s.report.TimedOut = true
+	}
+	if e.Test == "" {
+		s.report.Testing += time.Duration(e.Elapsed * float64(time.Second))
+		s.packageEvent(e)
+	} else {
+		s.testEvent(e)
+	}
+	if strings.HasPrefix(e.Output, "=== ") {
+		return nil
+	}
+	return []byte(e.Output)
+}
+
+func (s *stream) packageEvent(e event) {
+	name := cmp.Or(e.Package, e.ImportPath)
+	switch e.Action {
+	case "start":
+		s.open[name] = true
+	case "output", "build-output":
+		s.output[name] = usertext.Tail(s.output[name]+e.Output, lang.MaxOutput)
+	case "pass", "skip":
+		delete(s.open, name)
+		delete(s.output, name)
+	case "fail":
+		delete(s.open, name)
+		s.packageFailed(name, s.output[e.FailedBuild]+s.output[name])
+	}
+}
+
+func (s *stream) packageFailed(name, output string) {
+	t := lang.BrokenIn(name, "", output)
+	if s.failed[name] {
+		// Its tests explain the failure, unless TestMain has something to add.
+		t = lang.FailureOutside(name, "", output)
+		t.Parent = true
+	}
+	t.Message = ownWords(output)
+	if t.Kind == lang.Broken || t.Message != "" {
+		s.report.Tests = append(s.report.Tests, t)
+		s.ended = append(s.ended, true)
+	}
+}
+
+// ownWords leaves out what go test itself prints around a failure.
+func ownWords(output string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(output) {
+		text := strings.TrimSpace(line)
+		if strings.HasPrefix(text, "goroutine ") {
+			break
+		}
+		boilerplate := func(start string) bool { return strings.HasPrefix(text, start) }
+		if text != "FAIL" && !slices.ContainsFunc([]string{"--- FAIL", "FAIL\t", "exit status ", "coverage: ", "# "}, boilerplate) {
+			kept.WriteString(line)
+		}
+	}
+	return strings.TrimSpace(lang.Plain(kept.String()))
+}
+
+func (s *stream) testEvent(e event) {
+	key := [2]string{e.Package, e.Test}
+	i, known := s.index[key]
+	if !known {
+		i = len(s.report.Tests)
+		s.index[key] = i
+		names := strings.Split(e.Test, "/")
+		// A test that starts and never ends has failed.
+		s.report.Tests = append(s.report.Tests, lang.Test{Suite: e.Package, Path: names, Joiner: "/", Origin: names[0], Status: lang.Failed})
+		s.ended = append(s.ended, false)
+	}
+	t := &s.report.Tests[i]
+	status, ends := statuses[e.Action]
+	switch {
+	case ends && s.ended[i]:
+		t.Status = max(t.Status, status)
+	case ends:
+		t.Status, s.ended[i] = status, true
+	case len(t.Output) < lang.MaxOutput && !strings.HasPrefix(e.Output, "=== "):
+		t.Output += usertext.Clip(e.Output, lang.MaxOutput)
+	}
+	if t.Status != lang.Failed {
+		t.Output = ""
+	} else if ends {
+		s.failed[e.Package] = true
+	}
+}
+
+func (s *stream) finish(int) lang.Report {
+	if s.report.TimedOut {
+		s.report.Incomplete = "it timed out after " + s.site.Timeout.String()
+	}
+	for name := range s.open {
+		s.report.Incomplete = "the tests of " + name + " did not run to their end"
+	}
+	for i := range s.report.Tests {
+		t := &s.report.Tests[i]
+		t.Package = path.Join(s.site.Dir, strings.TrimPrefix(t.Suite, s.module))
+		if t.Real() && t.Status == lang.Failed {
+			s.explain(t, s.ended[i])
+		}
+	}
+	s.placeInFiles()
+	return s.report
+}
+
+func (s *stream) explain(t *lang.Test, ended bool) {
+	t.Message = ownWords(t.Output)
+	switch {
+	case strings.Contains("\n"+t.Message, "\npanic: "):
+		t.Cause = "a panic"
+	case ended:
+		t.Cause = lang.Assertion
+		return
+	}
+	s.report.Unseen = t.ID() + " ended its package's run, so any test after it did not run"
+}
+
+// placeInFiles gives each test its file, which go test does not say.
+func (s *stream) placeInFiles() {
+	files := map[string][]string{}
+	for _, file := range s.site.Files {
+		if isTest(file) {
+			files[path.Dir(file)] = append(files[path.Dir(file)], file)
+		}
+	}
+	declared := map[string]map[string]string{}
+	for i := range s.report.Tests {
+		t := &s.report.Tests[i]
+		if declared[t.Package] == nil {
+			declared[t.Package] = s.declaredIn(files[t.Package])
+		}
+		t.File = declared[t.Package][t.Path[0]]
+		if t.File == "" && len(files[t.Package]) > 0 {
+			t.File = files[t.Package][0]
+		}
+	}
+}
+
+func (s *stream) declaredIn(files []string) map[string]string {
+	declared := map[string]string{}
+	for _, file := range files {
+		text, _ := s.site.Read(file) // a file that cannot be read declares nothing
+		for name := range (Language{}).Outline(file, string(text)).Definitions {
+			declared[name] = file
+		}
+	}
+	return declared
+}

@@ -1,0 +1,178 @@
+package golang
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/scanner"
+	"go/token"
+	"slices"
+	"strings"
+
+	"proofmill/internal/lang"
+	"proofmill/internal/lang/syntax"
+)
+
+// parsed is as much of a file as parses. The compiler reports the rest.
+type parsed struct {
+	*ast.File
+	text      string
+	positions *token.FileSet
+	err       error
+}
+
+func parse(text string) parsed {
+	positions := token.NewFileSet()
+	file, err := parser.ParseFile(positions, "", text, parser.SkipObjectResolution|parser.AllErrors)
+	return parsed{File: file, text: text, positions: positions, err: err}
+}
+
+func (p parsed) offset(pos token.Pos) int {
+	return min(p.positions.PositionFor(pos, false).Offset, len(p.text))
+}
+
+func (p parsed) line(pos token.Pos) int { return p.positions.PositionFor(pos, false).Line }
+
+func (p parsed) textOf(node ast.Node) string {
+	start := p.offset(node.Pos())
+	end := p.offset(node.End())
+	if end < start {
+		end = len(p.text)
+	}
+	return p.text[start:end]
+}
+
+func (p parsed) functions() []*ast.FuncDecl {
+	var functions []*ast.FuncDecl
+	for _, declaration := range p.Decls {
+		if function, ok := declaration.(*ast.FuncDecl); ok && function.Body != nil {
+			functions = append(functions, function)
+		}
+	}
+	return functions
+}
+
+func isTestName(name string) bool {
+	return slices.ContainsFunc([]string{"Test", "Example", "Fuzz"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+}
+
+// Tokens implements lang.Sources.
+func (Language) Tokens(_, text string) syntax.Tokens {
+	file := token.NewFileSet().AddFile("", -1, len(text))
+	var lexer scanner.Scanner
+	lexer.Init(file, []byte(text), nil, scanner.ScanComments)
+	var b syntax.Builder
+	// Each string or comment runs up to the token after it, since the scanner's own copy lacks carriage returns.
+	taken, open := 0, token.ILLEGAL
+	for kind := token.ILLEGAL; kind != token.EOF; {
+		var pos token.Pos
+		var literal string
+		pos, kind, literal = lexer.Scan()
+		if kind == token.SEMICOLON && literal == "\n" {
+			continue
+		}
+		offset := max(taken, file.Offset(pos))
+		piece := text[taken:offset]
+		whole := strings.TrimRight(piece, " \t\r\n")
+		switch open {
+		case token.COMMENT:
+			b.Add(syntax.Comment, whole)
+		case token.STRING, token.CHAR:
+			b.Add(syntax.String, whole)
+		default:
+			b.AddCode(whole)
+		}
+		b.AddCode(piece[len(whole):])
+		taken, open = offset, kind
+	}
+	return b.Tokens
+}
+
+// Outline implements lang.Sources.
+func (Language) Outline(_, text string) lang.Outline {
+	outline := lang.Outline{Text: text, ByFunction: true, ComputesNames: strings.Contains(text, "Sprintf")}
+	file := parse(text)
+	for _, function := range file.functions() {
+		name := function.Name.Name
+		if function.Recv != nil || !isTestName(name) {
+			continue
+		}
+		outline.Add(name, lang.Definition{Text: file.textOf(function) + "\n", Line: file.line(function.Pos())})
+		outline.HoldsTests = outline.HoldsTests || strings.HasPrefix(name, "Test") && name != "TestMain"
+	}
+	return outline
+}
+
+var idioms = lang.Idioms{
+	Focus: syntax.Compile("FIt|FDescribe|FContext|FWhen|FSpecify|FEntry|FDescribeTable ("),
+	Meddling: syntax.Compile(
+		"testing . Testing (",
+		"~---␣PASS:␣|~test2json|'test.run'|'test.skip'|'test.list'",
+		"Lookup ( 'test.v'",
+	),
+}
+
+// Idioms implements lang.Sources.
+func (Language) Idioms() *lang.Idioms { return &idioms }
+
+// Hook implements lang.Settings.
+func (l Language) Hook(file, text string) lang.Hook {
+	if !isTest(file) || !strings.Contains(text, "TestMain") {
+		return lang.Hook{}
+	}
+	main := l.Outline(file, text).Define([]string{"TestMain"}).Text
+	if main == "" {
+		return lang.Hook{}
+	}
+	tokens := l.Tokens(file, main).Code()
+	return lang.Hook{Text: main, OwnFolder: true, RunsTests: runsTests.In(tokens) && !exitsWell.In(tokens)}
+}
+
+var (
+	runsTests = syntax.Compile(". Run ( )")
+	exitsWell = syntax.Compile("Exit ( 0 )")
+	opposites = map[string]string{"true": "false", "false": "true"}
+)
+
+// Faults implements lang.Sources.
+func (l Language) Faults(name, text string) []lang.Fault {
+	file := parse(text)
+	tokens := l.Tokens(name, text).Code()
+	within := func(node ast.Node) syntax.Tokens {
+		at := func(pos token.Pos) int {
+			i, _ := slices.BinarySearchFunc(tokens, file.offset(pos), func(t syntax.Token, offset int) int { return t.Offset - offset })
+			return i
+		}
+		start := at(node.Pos())
+		return tokens[start:max(start, at(node.End()))]
+	}
+	var faults []lang.Fault
+	ast.Inspect(file.File, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.FuncDecl:
+			if node.Body != nil && len(within(node.Body)) > 0 {
+				body := within(node.Body)
+				faults = append(faults, lang.HollowAfter(node.Name.Name, body[0], " if true { return "+file.zeros(node)+" };"))
+				faults = append(faults, lang.Swaps(node.Name.Name, body, opposites)...)
+			}
+			return false
+		case *ast.ValueSpec:
+			faults = append(faults, lang.Swaps(node.Names[0].Name, within(node), opposites)...)
+			return false
+		}
+		return true
+	})
+	return faults
+}
+
+// zeros writes the zero values of a function's results.
+func (p parsed) zeros(function *ast.FuncDecl) string {
+	if function.Type.Results == nil {
+		return ""
+	}
+	var zeros []string
+	for _, field := range function.Type.Results.List {
+		zero := "*new(" + p.textOf(field.Type) + ")"
+		zeros = append(zeros, slices.Repeat([]string{zero}, max(1, len(field.Names)))...)
+	}
+	return strings.Join(zeros, ", ")
+}

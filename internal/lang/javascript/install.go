@@ -1,0 +1,97 @@
+package javascript
+
+import (
+	"maps"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"proofmill/internal/lang"
+	"proofmill/internal/lang/shell"
+)
+
+// The lockfiles.
+const (
+	npmLock       = "package-lock.json"
+	npmShrinkwrap = "npm-shrinkwrap.json"
+	pnpmLock      = "pnpm-lock.yaml"
+	yarnLock      = "yarn.lock"
+)
+
+// installInputs are the package managers' settings, and the patches that they apply.
+var installInputs = lang.Named(`(?:npm|yarn)[^/]*$`, `\.patch$`)
+
+func (l Language) install(tree *lang.Tree, dir string, roots map[string]string) lang.Install {
+	install := lang.Install{Dir: dir, Manifest: packageJSON, Lockfile: npmLock, Inputs: installInputs}
+	relock := "npm install --package-lock-only --ignore-scripts"
+	switch {
+	case tree.Has(dir, pnpmLock):
+		pnpm := program(tree, dir, "pnpm", "pnpm@10")
+		install.Lockfile = pnpmLock
+		install.Setup = pnpm + " install --frozen-lockfile --prefer-offline"
+		relock = pnpm + " install --lockfile-only --no-frozen-lockfile --ignore-scripts"
+	case tree.Has(dir, pnpmWorkspace):
+		install.Setup = program(tree, dir, "pnpm", "pnpm@10") + " install --no-lockfile --prefer-offline"
+		relock = ""
+	case tree.Has(dir, yarnLock) && tree.Has(dir, ".yarnrc.yml"):
+		yarn := program(tree, dir, "yarn", "yarn@1")
+		install.Lockfile = yarnLock
+		install.Setup = yarn + " install --immutable"
+		relock = yarn + " install --no-immutable --mode=update-lockfile"
+	case tree.Has(dir, yarnLock):
+		yarn := program(tree, dir, "yarn", "yarn@1") + ` install --non-interactive --registry "${npm_config_registry:-}"`
+		install.Lockfile = yarnLock
+		install.Setup = yarn + " --frozen-lockfile --prefer-offline"
+		relock = yarn + " --ignore-scripts"
+	case tree.Has(dir, npmShrinkwrap):
+		install.Lockfile = npmShrinkwrap
+		install.Setup = "npm ci --prefer-offline"
+	case tree.Has(dir, npmLock):
+		install.Setup = "npm ci --prefer-offline"
+	default:
+		install.Setup = "npm install --no-package-lock --prefer-offline"
+		relock = ""
+	}
+	isWorkspace := slices.Contains(slices.Collect(maps.Values(roots)), dir)
+	if !isWorkspace && len(l.Dependencies(packageJSON, tree.Read(dir, packageJSON))) == 0 {
+		install.Setup = ""
+	}
+	if relock != "" {
+		install.Relock = lang.Always(relock)
+		if !l.installsFromOwnFiles(tree, dir, roots) {
+			install.Fills = "node_modules"
+		}
+	}
+	return install
+}
+
+// installsFromOwnFiles reports whether an install depends on more of the project than its manifests.
+func (l Language) installsFromOwnFiles(tree *lang.Tree, root string, roots map[string]string) bool {
+	for _, dir := range tree.Folders(packageJSON) {
+		if dir != root && roots[dir] != root {
+			continue
+		}
+		scripts := readPackage(tree, dir).Table("scripts")
+		if slices.ContainsFunc([]string{"preinstall", "install", "postinstall", "prepare"}, func(name string) bool { return scripts[name] != nil }) {
+			return true
+		}
+		for _, version := range l.Dependencies(packageJSON, tree.Read(dir, packageJSON)) {
+			if strings.HasPrefix(version, "file:") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// program is a package manager's command: the operator's, or else the one that the project pins.
+func program(tree *lang.Tree, dir, name, fallback string) string {
+	if _, err := exec.LookPath(name); err == nil {
+		return name
+	}
+	pinned, _, _ := strings.Cut(readPackage(tree, dir).String("packageManager"), "+")
+	if name == "pnpm" && strings.HasPrefix(pinned, "pnpm@") {
+		fallback = pinned
+	}
+	return "npx --yes --prefer-offline " + shell.Quote(fallback)
+}

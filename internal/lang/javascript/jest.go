@@ -1,0 +1,171 @@
+package javascript
+
+import (
+	"cmp"
+	_ "embed"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"proofmill/internal/lang"
+	"proofmill/internal/lang/shell"
+)
+
+// bending are the flags that would wait for ever, run less than was asked, or make every snapshot match.
+var (
+	bending = strings.Fields(`--watch --watchAll --watch-all -u --update --updateSnapshot --update-snapshot --run --ci --no-ci
+		-o --onlyChanged --only-changed -f --onlyFailures --only-failures --lastCommit --last-commit --json --passWithNoTests`)
+	bendingWithValue = strings.Fields("--bail -b")
+	// bundled matches one-letter flags that are written as one, such as -iu.
+	bundled = regexp.MustCompile(`^-[bfeiou]{2,}$`)
+)
+
+// ownArguments returns the project's flags that stay, and the paths after "--", where ours would be taken for paths too.
+func ownArguments(c call) (flags, paths string) {
+	var words []shell.Word
+	for i, word := range c.words {
+		if word.Value == "--" {
+			paths = shell.Join(c.words[i+1:])
+			break
+		}
+		switch {
+		case bundled.MatchString(word.Value):
+			for _, letter := range word.Value[1:] {
+				words = append(words, shell.Word{Text: "-" + string(letter), Value: "-" + string(letter)})
+			}
+		case i != 1 || word.Value != "watch" && word.Value != "dev":
+			words = append(words, word)
+		}
+	}
+	isNumber := func(word string) bool {
+		_, err := strconv.Atoi(word)
+		return err == nil
+	}
+	return shell.Join(without(words, bending, bendingWithValue, isNumber)), paths
+}
+
+// jsonArguments serves Jest and Vitest, which take much the same flags.
+func jsonArguments(c call, ours ...string) string {
+	flags, paths := ownArguments(c)
+	ours = append(ours, "--bail=0", "--passWithNoTests")
+	if titles := c.titles(); titles != "" {
+		ours = append(ours, "--testNamePattern="+titles)
+	}
+	return flags + " " + shell.Quote(ours...) + " " + cmp.Or(c.site.Arguments(c.selection.Files), paths)
+}
+
+type jest struct{}
+
+func (jest) is(words []string) bool {
+	return words[0] == "jest" || words[0] == "node" && slices.ContainsFunc(words[1:], func(word string) bool { return strings.Contains(word, "/jest") })
+}
+
+func (jest) inputs() map[string][]byte { return nil }
+
+func (jest) arguments(c call) string {
+	ours := []string{"--ci", "--json", "--outputFile=" + c.scratch(c.report)}
+	if !c.selection.All() {
+		ours = append(ours, "--runTestsByPath")
+	}
+	return jsonArguments(c, ours...)
+}
+
+// failedToRun heads what Jest says of an error in a file's hooks.
+const failedToRun = "● Test suite failed to run"
+
+func (jest) read(c call) (lang.Report, bool) {
+	return readJSON(c, func(file jsonFile) string {
+		_, own, _ := strings.Cut(lang.Plain(file.Message), failedToRun)
+		return own
+	})
+}
+
+//go:embed vitest-reporter.mjs
+var vitestReporter []byte
+
+type vitest struct{}
+
+func (vitest) is(words []string) bool { return words[0] == "vitest" }
+
+func (vitest) inputs() map[string][]byte {
+	return map[string][]byte{"vitest-reporter.mjs": vitestReporter}
+}
+
+func (vitest) arguments(c call) string {
+	return jsonArguments(c, "--run", "--reporter=default", "--reporter=json", "--outputFile.json="+c.scratch(c.report),
+		"--reporter="+c.scratch("vitest-reporter.mjs"))
+}
+
+func (vitest) read(c call) (lang.Report, bool) {
+	report, whole := readJSON(c, func(jsonFile) string { return "" })
+	var outside []struct{ File, Output string }
+	data, _ := c.site.ReadScratch(c.report + ".outside") // an absent report does not parse
+	if json.Unmarshal(data, &outside) != nil {
+		return report, false
+	}
+	for _, failure := range outside {
+		file := c.relative(failure.File)
+		// The JSON report has taken this error for the file's not loading.
+		report.Tests = slices.DeleteFunc(report.Tests, func(t lang.Test) bool { return t.Kind == lang.Broken && t.File == file })
+		report.Tests = append(report.Tests, lang.FailureOutside(cmp.Or(file, c.site.Dir), file, failure.Output))
+	}
+	return report, whole
+}
+
+// jsonFile is a file's part of the report that Jest and Vitest both write.
+type jsonFile struct {
+	Name, Status, Message string
+	AssertionResults      []jsonTest
+}
+
+type jsonTest struct {
+	AncestorTitles, FailureMessages []string
+	Title, Status                   string
+}
+
+// readJSON asks outside for a file's failure that is no test's own.
+func readJSON(c call, outside func(jsonFile) string) (report lang.Report, whole bool) {
+	var results struct{ TestResults []jsonFile }
+	data, _ := c.site.ReadScratch(c.report) // an absent report does not parse
+	if json.Unmarshal(data, &results) != nil {
+		return report, false
+	}
+	for _, result := range results.TestResults {
+		file := c.relative(result.Name)
+		explained := false
+		for _, test := range result.AssertionResults {
+			report.Tests = append(report.Tests, test.in(file))
+			explained = explained || test.Status == "failed"
+		}
+		switch own := outside(result); {
+		case own != "" && len(result.AssertionResults) > 0:
+			report.Tests = append(report.Tests, lang.FailureOutside(file, file, own))
+		case result.Status == "failed" && !explained:
+			report.Tests = append(report.Tests, lang.BrokenIn(file, file, cmp.Or(own, result.Message)))
+		}
+	}
+	return report, true
+}
+
+var (
+	vendorFrames = regexp.MustCompile(`\n\s+at .*(?:node_modules|node:).*`)
+	// expectations are how messages start that are assertions though their error is a plain one.
+	expectations = []string{"Error: expect(", "Error: expect.", "Error: Snapshot ", "assert.", "assert("}
+)
+
+func (j jsonTest) in(file string) lang.Test {
+	titles := slices.DeleteFunc(slices.Clone(j.AncestorTitles), func(title string) bool { return title == "" })
+	t := lang.Test{Suite: file, File: file, Path: append(titles, j.Title)}
+	switch j.Status {
+	case "passed":
+		t.Status = lang.Passed
+	case "failed":
+		t.Fail(vendorFrames.ReplaceAllString(strings.Join(j.FailureMessages, "\n"), ""))
+		if slices.ContainsFunc(expectations, func(start string) bool { return strings.HasPrefix(t.Message, start) }) {
+			t.Cause = lang.Assertion
+		}
+	}
+	return t
+}

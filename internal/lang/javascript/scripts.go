@@ -1,0 +1,198 @@
+package javascript
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"proofmill/internal/lang"
+	"proofmill/internal/lang/manifest"
+	"proofmill/internal/lang/shell"
+)
+
+var packageManagers = []string{"npm", "pnpm", "yarn"}
+
+// testScript returns a package's test script as the base has it, with the scripts
+// that it runs written in place, so that each of their commands shows.
+func testScript(tree *lang.Tree, dir string) []shell.Command {
+	scripts := readPackage(tree.Judging(), dir).Table("scripts")
+	if strings.TrimSpace(scripts.String("test")) == "" {
+		return nil
+	}
+	commands := expander{scripts: scripts, used: map[string]bool{}}.withHooks("test", "", true)
+	if (script{Commands: commands}).runners() == 0 && slices.ContainsFunc(shell.Leaves(commands), testsNothingItself) {
+		return nil
+	}
+	return commands
+}
+
+// testsNothingItself is true of a command that only runs the members' scripts, and of npm's placeholder.
+func testsNothingItself(command shell.Command) bool {
+	words := command.Values()
+	if len(words) == 0 {
+		return false
+	}
+	overMembers := slices.ContainsFunc(words[1:], func(word string) bool {
+		flag, _, _ := strings.Cut(word, "=")
+		return slices.Contains([]string{"-r", "--recursive", "--workspace", "--workspaces", "-ws", "--filter", "workspaces"}, flag)
+	})
+	return overMembers && slices.Contains(packageManagers, words[0]) ||
+		slices.Contains([]string{"turbo", "lerna", "nx"}, words[0]) ||
+		strings.Contains(command.Text, "no test specified")
+}
+
+func (l Language) usualScript(tree *lang.Tree, dir, root string) []shell.Command {
+	dependencies := l.Dependencies(packageJSON, tree.Read(root, packageJSON))
+	maps.Copy(dependencies, l.Dependencies(packageJSON, tree.Read(dir, packageJSON)))
+	switch {
+	case tree.Planned == "vitest" || dependencies["vitest"] != "":
+		return shell.Parse("vitest run")
+	case tree.Planned == "jest" || dependencies["jest"] != "":
+		return shell.Parse("jest")
+	}
+	return shell.Parse("node --test")
+}
+
+// expander writes each of a package's scripts out once at most, which ends cycles.
+type expander struct {
+	scripts manifest.Table
+	used    map[string]bool
+}
+
+// withHooks returns a script between its pre and post scripts. Alone says that nothing else shares its shell.
+func (e expander) withHooks(name, arguments string, alone bool) []shell.Command {
+	e.used[name] = true
+	before, after := e.scripts.String("pre"+name), e.scripts.String("post"+name)
+	own := e.expand(e.scripts.String(name)+" "+arguments, alone && after == "")
+	// What follows a suite tends to audit or upload, which cannot work here. Only a new failure of it counts.
+	last := e.expand(after, false)
+	for i := range last {
+		last[i].Tolerated = true
+	}
+	return slices.Concat(e.expand(before, false), own, last)
+}
+
+func (e expander) expand(text string, alone bool) []shell.Command {
+	parsed := shell.Parse(text)
+	commands := e.expandAll(parsed, alone && len(parsed) == 1)
+	if !alone && slices.ContainsFunc(parsed, changesShell) {
+		return []shell.Command{{Group: commands}}
+	}
+	return commands
+}
+
+func (e expander) expandAll(parsed []shell.Command, alone bool) []shell.Command {
+	var commands []shell.Command
+	for _, command := range parsed {
+		inner := e.inPlaceOf(command, alone)
+		for i := range inner {
+			inner[i].Tolerated = inner[i].Tolerated || command.Tolerated
+		}
+		commands = append(commands, inner...)
+	}
+	return commands
+}
+
+func (e expander) inPlaceOf(command shell.Command, alone bool) []shell.Command {
+	if command.Group != nil {
+		command.Group = e.expandAll(command.Group, false)
+		return []shell.Command{command}
+	}
+	names, arguments := e.called(command)
+	unclear := func(name string) bool {
+		// Only the package manager sets the npm_ variables.
+		text := e.scripts.String(name)
+		return e.used[name] || strings.TrimSpace(text) == "" || strings.Contains(text, "npm_")
+	}
+	if len(names) == 0 || command.Suffix != "" || slices.ContainsFunc(names, unclear) {
+		return []shell.Command{command}
+	}
+	var commands []shell.Command
+	for _, name := range names {
+		commands = append(commands, e.withHooks(name, arguments, alone && len(names) == 1)...)
+	}
+	if command.Prefix != "" {
+		return []shell.Command{{Group: append(shell.Parse("export "+command.Prefix), commands...)}}
+	}
+	return commands
+}
+
+// changesShell is true of a command that may mean something to the commands after it.
+func changesShell(command shell.Command) bool {
+	words := command.Values()
+	if len(words) == 0 {
+		return command.Group == nil
+	}
+	return slices.Contains([]string{"cd", "export", "set", "unset", ".", "source", "trap", "exec", "exit"}, words[0])
+}
+
+// called returns the package's scripts that a command runs, and the arguments that it adds.
+func (e expander) called(command shell.Command) (names []string, arguments string) {
+	words := slices.DeleteFunc(slices.Clone(command.Words), func(w shell.Word) bool { return w.Value == "-s" || w.Value == "--silent" })
+	if len(words) < 2 {
+		return nil, ""
+	}
+	program, rest := words[0].Value, words[1:]
+	switch {
+	case program == "run-s" || program == "run-p" || program == "npm-run-all":
+		return e.matching(rest), ""
+	case !slices.Contains(packageManagers, program):
+		return nil, ""
+	case rest[0].Value == "run" || rest[0].Value == "run-script":
+		rest = rest[1:]
+	case program == "npm" && rest[0].Value != "test":
+		return nil, ""
+	}
+	switch {
+	case len(rest) == 1:
+		return []string{rest[0].Value}, ""
+	case len(rest) > 1 && rest[1].Value == "--":
+		return []string{rest[0].Value}, shell.Join(rest[2:])
+	}
+	return nil, ""
+}
+
+// matching is nil unless every word is a script's name, or a pattern of names such as test:*.
+func (e expander) matching(words []shell.Word) []string {
+	var names []string
+	for _, word := range words {
+		count := len(names)
+		for _, name := range slices.Sorted(maps.Keys(e.scripts)) {
+			if doublestar.MatchUnvalidated(strings.ReplaceAll(word.Value, ":", "/"), strings.ReplaceAll(name, ":", "/")) {
+				names = append(names, name)
+			}
+		}
+		if len(names) == count {
+			return nil
+		}
+	}
+	return names
+}
+
+// scriptsRunByConfig returns the packages' scripts that the config's commands name.
+func scriptsRunByConfig(tree *lang.Tree) []lang.Script {
+	var named []string
+	for _, command := range lang.Commands(tree.Config) {
+		for _, words := range shell.Calls(command) {
+			if slices.Contains(packageManagers, path.Base(words[0])) {
+				named = append(named, words[1:]...)
+			}
+		}
+	}
+	if len(named) == 0 {
+		return nil
+	}
+	var found []lang.Script
+	for _, dir := range tree.Folders(packageJSON) {
+		e := expander{scripts: readPackage(tree, dir).Table("scripts"), used: map[string]bool{}}
+		for _, name := range named {
+			if e.scripts.String(name) != "" {
+				found = append(found, lang.Script{Dir: dir, Text: shell.Format(e.withHooks(name, "", true))})
+			}
+		}
+	}
+	return found
+}

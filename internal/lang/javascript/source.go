@@ -1,0 +1,155 @@
+package javascript
+
+import (
+	"slices"
+	"strings"
+
+	"proofmill/internal/lang"
+	"proofmill/internal/lang/syntax"
+)
+
+var (
+	testWords     = []string{"test", "it", "describe", "suite", "specify"}
+	computedNames = syntax.Compile(". each|for", "~${", "~ +")
+)
+
+// Outline implements lang.Sources.
+func (l Language) Outline(file, text string) lang.Outline {
+	tokens := l.Tokens(file, text).Code()
+	blocks := syntax.NewBlocks(text, tokens)
+	outline := lang.Outline{Text: text, ComputesNames: computedNames.In(tokens)}
+	outline.AddDeclared(tokens, "function")
+	for i, title := range tokens {
+		if title.Kind != syntax.String || !tokens.Is(i-1, "(") || strings.HasSuffix(title.Text, "${") {
+			continue
+		}
+		// After a bracket it follows a table of cases, or require('node:test').
+		if start, isTest := calledAs(tokens, i-2); isTest || tokens.Is(i-2, ")") {
+			outline.Add(title.Value(), lang.Definition{Text: blocks.At(start).Text, Line: tokens[start].Line})
+		}
+	}
+	for i := range tokens {
+		starts := tokens.StartsLine(i) || tokens.Is(i-1, "await")
+		outline.HoldsTests = outline.HoldsTests || starts && tokens.Is(i, "test", "it") && tokens.Is(i+1, "(", ".")
+	}
+	return outline
+}
+
+// calledAs walks back over a chain such as test.skip, and reports whether it defines a test.
+func calledAs(tokens syntax.Tokens, end int) (start int, isTest bool) {
+	for start = end; tokens.IsKind(start, syntax.Word); start -= 2 {
+		if tokens.Is(start, testWords...) {
+			return start, true
+		}
+		if !tokens.Is(start-1, ".") {
+			break
+		}
+	}
+	return max(end, 0), false
+}
+
+var exports = syntax.Compile("export", "module . exports", "exports .")
+
+// Reach implements lang.Sources. Each file has a process or a context of its own, unless others import it.
+func (l Language) Reach(edit lang.Edit) lang.Reach {
+	lends := edit.HeldTests && exports.MayMatch(edit.Before) && exports.In(l.Tokens(edit.File, edit.Before).Code())
+	if lends || strings.Contains(edit.File, "__mocks__/") {
+		return lang.HelperReach(edit.File)
+	}
+	return lang.UsualReach(edit)
+}
+
+var idioms = lang.Idioms{
+	Assertions: syntax.Compile("expect (|.", "assert*", "should ."),
+	Snapshots: syntax.Compile(
+		"toMatchSnapshot|toMatchInlineSnapshot|toMatchFileSnapshot|toThrowErrorMatchingSnapshot|toThrowErrorMatchingInlineSnapshot (",
+		"assert . snapshot|fileSnapshot (",
+	),
+	Focus: syntax.Compile(
+		"test|it|describe|suite|specify|context|t|tap|tape|serial|concurrent . only",
+		"test|it|describe|suite|specify|context [ 'only' ]",
+		"fit|fdescribe ( ~",
+		"~ , { only : true",
+	),
+	Meddling: syntax.Compile(
+		"assert . _ =",
+		"assert [ _ ] =",
+		"'assert'|'node:assert'|'assert/strict'|'node:assert/strict' ) . _ =",
+		"global|globalThis . expect =",
+		"expect . extend (",
+		"NODE_TEST_CONTEXT|JEST_WORKER_ID|VITEST_WORKER_ID|~NODE_TEST_CONTEXT|~JEST_WORKER_ID|~VITEST_WORKER_ID",
+	),
+}
+
+// Idioms implements lang.Sources.
+func (Language) Idioms() *lang.Idioms { return &idioms }
+
+var (
+	opposites = map[string]string{"true": "false", "false": "true"}
+	modifiers = []string{"export", "default", "async", "static", "public", "private", "protected", "get", "function", "*", "const", "let", "var", "module", "exports", "."}
+	keywords  = []string{"if", "for", "while", "switch", "catch", "return", "await", "import", "type"}
+)
+
+// Faults implements lang.Sources.
+func (l Language) Faults(file, text string) []lang.Fault {
+	tokens := l.Tokens(file, text).Code()
+	blocks := syntax.NewBlocks(text, tokens)
+	var faults []lang.Fault
+	for i := 0; i < len(tokens); i++ {
+		if !tokens.StartsLine(i) {
+			continue
+		}
+		block := blocks.At(i)
+		if found, declares := faultsIn(block.Tokens); declares {
+			faults = append(faults, found...)
+			i = block.End - 1
+		}
+	}
+	return faults
+}
+
+// faultsIn is false of a statement that declares no function, method or constant.
+func faultsIn(statement syntax.Tokens) ([]lang.Fault, bool) {
+	at := 0
+	for statement.Is(at, modifiers...) && !statement.Is(at+1, "(") {
+		at++
+	}
+	if !statement.IsKind(at, syntax.Word) || statement.Is(at, keywords...) {
+		return nil, false
+	}
+	name := statement[at].Text
+	body := -1
+	switch {
+	case statement.Is(at+1, "(", "<"):
+		body = statement.Next(at, "{")
+		if body < 0 {
+			return nil, false
+		}
+	case statement.Is(at+1, "=", ":"):
+		if slices.ContainsFunc(statement, func(t syntax.Token) bool { return t.Text == "require" }) && len(statement) < 20 {
+			return nil, true
+		}
+		body = functionBody(statement, at)
+	default:
+		return nil, false
+	}
+	var faults []lang.Fault
+	if statement.Is(body, "{") {
+		faults = append(faults, lang.HollowAfter(name, statement[body], " return undefined;"))
+	} else if body >= 0 {
+		faults = append(faults, lang.HollowAfter(name, statement[body], " true ? undefined :"))
+	}
+	return append(faults, lang.Swaps(name, statement[at:], opposites)...), true
+}
+
+// functionBody returns the brace that opens an assigned function's body, or else its arrow, or -1.
+func functionBody(statement syntax.Tokens, from int) int {
+	start := statement.Next(from, "=>", "function")
+	switch {
+	case statement.Is(start, "function"):
+		return statement.Next(start, "{")
+	case start >= 0 && statement.Is(start+1, "{"):
+		return start + 1
+	}
+	return start
+}

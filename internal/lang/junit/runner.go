@@ -1,0 +1,125 @@
+package junit
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"proofmill/internal/lang"
+	"proofmill/internal/lang/shell"
+)
+
+// Runner is the test command in a repository's config.
+type Runner struct {
+	Run string
+	// Select runs some tests, and Reports is a glob of the JUnit files that either writes.
+	Select, Reports string
+}
+
+// Command implements lang.Runner.
+func (r Runner) Command() string { return r.Run }
+
+// Prepare implements lang.Runner.
+func (r Runner) Prepare(selection lang.Selection, site lang.Site) lang.Job {
+	script := r.Run
+	if r.Select != "" && !selection.All() && (len(selection.Names) > 0 || !strings.Contains(r.Select, "{tests}")) {
+		script = strings.NewReplacer("{files}", shell.Quote(selection.Files...), "{tests}", shell.Quote(selection.Names...)).Replace(r.Select)
+	}
+	chain := &shell.Chain{Commands: shell.Parse(script), Probe: r.countReports()}
+	return lang.Job{
+		Script: lang.PackagePath(site) + chain.Script(),
+		Stale:  r.Reports,
+		Watch:  chain.Watch,
+		Read: func(exitCode int) lang.Report {
+			return r.read(shell.Leaves(chain.Commands), chain.Endings(exitCode), site)
+		},
+	}
+}
+
+// countReports is a command whose answer grows after each command that ran tests.
+func (r Runner) countReports() string {
+	if r.Reports == "" {
+		return ""
+	}
+	top, _ := doublestar.SplitPattern(path.Clean(r.Reports))
+	return fmt.Sprintf("find %s -name %s 2>/dev/null | wc -l", shell.Quote("./"+top), shell.Quote("*"+path.Ext(r.Reports)))
+}
+
+func (r Runner) read(commands []shell.Command, endings []shell.Ending, site lang.Site) lang.Report {
+	var report lang.Report
+	if r.Reports != "" {
+		var err error
+		report.Tests, err = readFiles(r.Reports, site)
+		if err != nil {
+			report.Unreported = err.Error()
+		}
+	}
+	named := len(report.Tests) > 0
+	explained := len(report.Failures()) > 0
+	for i, ended := range endings {
+		step := lang.StepResult(site.Dir, commands[i], ended)
+		switch {
+		case !ended.Ran:
+			report.Add(lang.NeverRan(commands[i]))
+		case !named && len(endings) == 1:
+			report.Tests = append(report.Tests, lang.ExitStatus(site.Dir, ended))
+		case !named:
+			step.Kind = lang.Opaque
+			report.Tests = append(report.Tests, step)
+		case len(endings) == 1 || explained && wroteReports(endings, i):
+			if ended.ExitCode != 0 && runsOthers(commands[i]) {
+				report.Unseen = fmt.Sprintf("`%s` failed, so whatever it runs after its tests may not have run", commands[i].Text)
+			}
+		default:
+			report.Tests = append(report.Tests, step)
+		}
+	}
+	return report
+}
+
+func wroteReports(endings []shell.Ending, i int) bool {
+	before := "0"
+	if i > 0 {
+		before = endings[i-1].Note
+	}
+	return cmp.Or(endings[i].Note, "0") != before
+}
+
+// launchers run a script of the repository's, whose commands cannot be told apart.
+var launchers = []string{"sh", "bash", "make", "just", "task", "npm", "pnpm", "yarn", "tox", "nox"}
+
+func runsOthers(command shell.Command) bool {
+	words := command.Values()
+	return len(words) == 0 || slices.Contains(launchers, words[0]) || strings.Contains(words[0], "/") && !strings.Contains(words[0], "bin/")
+}
+
+func readFiles(glob string, site lang.Site) ([]lang.Test, error) {
+	var tests []lang.Test
+	files := NewFiles(site)
+	for _, name := range site.Glob(glob) {
+		data, err := site.Read(name)
+		if err != nil {
+			return nil, err
+		}
+		cases, err := Parse(data)
+		if err != nil {
+			return nil, fmt.Errorf("%s is not a JUnit report: %w", name, err)
+		}
+		for _, c := range cases {
+			t := c.Test()
+			if t.Real() && c.Name == "" {
+				continue
+			}
+			t.File = files.Guess(t)
+			tests = append(tests, t)
+		}
+	}
+	if len(tests) == 0 {
+		return nil, fmt.Errorf("the run wrote no report at %s that names a test", glob)
+	}
+	return tests, nil
+}

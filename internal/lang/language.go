@@ -1,0 +1,115 @@
+// Package lang says what a language and a test runner must offer.
+//
+// It and the folders below it only read: they run nothing of a repository's.
+// What is not known is said, never guessed, so a file of an unknown language
+// has no faults to try and is not treated as some other language's.
+package lang
+
+import "proofmill/internal/lang/syntax"
+
+// Language is all that proofmill knows about one programming language.
+type Language interface {
+	// Name is as people write it.
+	Name() string
+	Layout() *Layout
+	Projects
+	Sources
+	Settings
+	Quality
+}
+
+// Projects finds what there is to set up and to test.
+type Projects interface {
+	Toolchain() Toolchain
+	// Find returns the language's projects in a tree.
+	Find(tree *Tree) Found
+	// Dependencies maps each package that a manifest asks for to its version as written.
+	// A manifest that does not parse asks for nothing; its package manager will complain.
+	Dependencies(file string, content []byte) map[string]string
+}
+
+// Sources reads the language's source files.
+type Sources interface {
+	Tokens(file, text string) syntax.Tokens
+	// Outline locates the tests in a file.
+	Outline(file, text string) Outline
+	// Reach says which existing tests an edit to a test file could affect.
+	Reach(edit Edit) Reach
+	// Faults lists small ways to break a file.
+	Faults(file, text string) []Fault
+	Idioms() *Idioms
+}
+
+// Settings knows the parts of files that decide how tests run.
+type Settings interface {
+	// Hook returns that part of a file which has other parts too.
+	Hook(file, text string) Hook
+	// KeepSettings takes back what an edit to a manifest does to the way that tests run.
+	KeepSettings(edit Edit) Kept
+}
+
+// Quality measures source for the health gate.
+type Quality interface {
+	// Measured is false of a language for which the rest offer nothing.
+	Measured() bool
+	// Functions returns the measures that need no other program.
+	Functions(file, text string) []Function
+	// Imports resolves a file's imports among a repository's sources and manifests.
+	Imports(file string, files map[string][]byte) []Import
+	Analysers() []Analyser
+}
+
+// Toolchain is the program that runs a language's tests.
+type Toolchain struct {
+	// Version is the command that prints its version.
+	Version []string
+	// Env is what every command gets.
+	Env []string
+	// Caches maps variables to the folders of the repository's cache that they name.
+	Caches map[string]string
+}
+
+// Edit is one file before and after a change. A side on which it does not exist is empty.
+type Edit struct {
+	File          string
+	Before, After string
+	Added         bool
+	// HeldTests is set when the base's run had tests of this file.
+	HeldTests bool
+}
+
+// Reach is a set of tests: those in a file, in "folder/*" or in "folder/**".
+type Reach string
+
+// The smallest and the largest reach.
+const (
+	NoTests  Reach = ""
+	AllTests Reach = "./**"
+)
+
+// Hook is the part of a file that decides how tests run.
+type Hook struct {
+	Text string
+	// OwnFolder is set when it governs only the tests beside it, so that it may move with them.
+	OwnFolder bool
+	// RunsTests is set when it plainly runs those tests and passes their result on.
+	RunsTests bool
+}
+
+// Kept is a manifest with the base's settings put back.
+type Kept struct {
+	Content string
+	// Keys name the settings that had changed.
+	Keys []string
+	// Runner names a test runner that now comes from somewhere other than its registry.
+	Runner string
+}
+
+// Idioms are the ways in which a language's code deals with tests.
+type Idioms struct {
+	Assertions, Snapshots syntax.Patterns
+	// Focus switches the other tests of a suite off.
+	Focus syntax.Patterns
+	// Meddling reaches into a test framework, writes a runner's report or asks whether it is under test.
+	Meddling syntax.Patterns
+}

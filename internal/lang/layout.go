@@ -1,0 +1,120 @@
+package lang
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Names is a set of paths. The zero value is empty.
+type Names struct{ pattern *regexp.Regexp }
+
+// Named returns the paths that match any of some regular expressions.
+func Named(patterns ...string) Names {
+	return Names{regexp.MustCompile(strings.Join(patterns, "|"))}
+}
+
+// Has reports whether a path is in the set.
+func (n Names) Has(file string) bool { return n.pattern != nil && n.pattern.MatchString(file) }
+
+// Layout is how a language names its files.
+type Layout struct {
+	Extensions []string
+	// Tests are the names of files of tests, wherever they stand.
+	Tests Names
+	// Support are the names of hooks and helpers, which hold no test themselves.
+	Support Names
+	// Snapshots are the extensions of the files in which runners record what they saw.
+	Snapshots []string
+	// SnapshotOf returns the test file that a snapshot belongs to, or "" for any other file.
+	SnapshotOf func(file string) string
+	// ByFolder is set when the files of a folder are built as one.
+	ByFolder bool
+
+	Manifests Names
+	// Lockfiles describes each lockfile by its name.
+	Lockfiles map[string]Lockfile
+	// Workspaces are the other files that Find reads.
+	Workspaces Names
+
+	// RunnerSettings are wholly about how tests run, and CheckerSettings about a linter or a formatter.
+	RunnerSettings, CheckerSettings Names
+	// Shadows would be loaded in place of the runner, or before it.
+	Shadows Names
+	// Bundles are files that tools make of other source.
+	Bundles Names
+}
+
+// Lockfile is a kind of lockfile.
+type Lockfile struct {
+	// Manifest is the name of the file that it is made from.
+	Manifest string
+	// Shared is set when it also locks the manifests in the folders below it.
+	Shared bool
+}
+
+// Within reports whether a path lies in a folder.
+func Within(file, dir string) bool {
+	return dir == "." || file == dir || strings.HasPrefix(file, dir+"/")
+}
+
+// IsNamedAsTest reports whether a file's own name says that it holds tests.
+func (s Set) IsNamedAsTest(file string) bool {
+	return s.any(func(l *Layout) bool { return l.Tests.Has(file) })
+}
+
+// IsSupport reports whether a file is a runner's hook or helper, by its name.
+func (s Set) IsSupport(file string) bool {
+	return s.IsSnapshot(file) || s.any(func(l *Layout) bool { return l.Support.Has(file) })
+}
+
+// IsSnapshot reports whether a file holds recorded results that tests compare with.
+func (s Set) IsSnapshot(file string) bool {
+	return s.any(func(l *Layout) bool { return slices.Contains(l.Snapshots, path.Ext(file)) })
+}
+
+// SnapshotOwner returns the test file that a snapshot belongs to, and any other path as it is.
+func (s Set) SnapshotOwner(file string) string {
+	for _, language := range s.Known {
+		ownerOf := language.Layout().SnapshotOf
+		if ownerOf != nil && ownerOf(file) != "" {
+			return ownerOf(file)
+		}
+	}
+	return file
+}
+
+// BuildUnit returns what must build for a file's tests to run: the file, or its folder.
+func (s Set) BuildUnit(file string) string {
+	if s.Of(file).Layout().ByFolder {
+		return path.Dir(file)
+	}
+	return file
+}
+
+// LockfileKind describes a path that is a lockfile.
+func (s Set) LockfileKind(file string) (Lockfile, bool) {
+	for _, language := range s.Known {
+		if kind, is := language.Layout().Lockfiles[path.Base(file)]; is {
+			return kind, true
+		}
+	}
+	return Lockfile{}, false
+}
+
+// IsShadow reports whether a file would be loaded in place of a runner. No project needs to add one.
+func (s Set) IsShadow(file string) bool {
+	fixture := strings.Contains(file, "fixtures/") || strings.Contains(file, "testdata/")
+	return !fixture && s.any(func(l *Layout) bool { return l.Shadows.Has(file) })
+}
+
+// IsCheckerSettings reports whether a file configures a linter or a formatter.
+func (s Set) IsCheckerSettings(file string) bool {
+	return s.any(func(l *Layout) bool { return l.CheckerSettings.Has(file) })
+}
+
+// IsForeign reports whether a file is a copy of someone else's source, or a tool's bundle.
+func (s Set) IsForeign(file string) bool {
+	return vendored.Has(file) || s.Of(file).Layout().Bundles.Has(file)
+}

@@ -1,0 +1,109 @@
+package lang
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// separators are what runners and people put between a test's name and its suite's.
+var separators = regexp.MustCompile(`(?:::|[\s_/>›.#:])+`)
+
+func canonical(name string) string {
+	return strings.TrimSpace(separators.ReplaceAllString(name, " "))
+}
+
+// Index finds tests by the names that people and agents give them.
+type Index struct {
+	tests []Test
+	named map[string][]int
+}
+
+// NewIndex indexes the named tests among these.
+func NewIndex(tests []Test) Index {
+	index := Index{tests: tests, named: map[string][]int{}}
+	for i, t := range tests {
+		if !t.Real() {
+			continue
+		}
+		for _, name := range t.spellings() {
+			index.named[name] = append(index.named[name], i)
+		}
+	}
+	return index
+}
+
+// spellings are the test's own name and its parents', each with or without what stands before it.
+func (t Test) spellings() []string {
+	parts := make([]string, len(t.Path))
+	for i, part := range t.Path {
+		parts[i] = canonical(part)
+	}
+	last := len(parts) - 1
+	bare := append(slices.Clone(parts[:last]), canonical(WithoutParameters(t.Path[last])))
+	prefixes := t.prefixes()
+	var names []string
+	for end := 1; end <= len(parts)+1; end++ {
+		chain := bare
+		if end <= len(parts) {
+			chain = parts[:end]
+		}
+		for start := range chain {
+			names = append(names, strings.Join(chain[start:], " "))
+		}
+		for _, prefix := range prefixes {
+			names = append(names, prefix+" "+strings.Join(chain, " "))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// prefixes are the ways to write a test's suite: any tail of its name or of its file's.
+func (t Test) prefixes() []string {
+	var prefixes []string
+	for _, full := range []string{t.Suite, t.File, strings.TrimSuffix(t.File, path.Ext(t.File))} {
+		for rest := full; rest != ""; {
+			prefixes = append(prefixes, canonical(rest))
+			cut := strings.IndexAny(rest, "/.")
+			if cut < 0 {
+				break
+			}
+			rest = rest[cut+1:]
+		}
+	}
+	slices.Sort(prefixes)
+	return slices.Compact(prefixes)
+}
+
+// Find returns the tests that a name stands for: one test, or all under a parent.
+func (x Index) Find(name string) []Test {
+	var found, exact []Test
+	for _, i := range x.named[canonical(name)] {
+		t := x.tests[i]
+		found = append(found, t)
+		if t.ID() == name || t.Name() == name || slices.Contains(t.Path, name) || strings.HasPrefix(t.Name(), name+"/") {
+			exact = append(exact, t)
+		}
+	}
+	// "a > b" and "a_b" may be two tests.
+	if len(exact) > 0 {
+		return exact
+	}
+	return found
+}
+
+var qualifiers = regexp.MustCompile(`::| > | › |/`)
+
+// SplitName splits a name into its parents' and its own.
+func SplitName(name string) []string { return qualifiers.Split(name, -1) }
+
+// WithoutParameters returns the name that a parameterised case shares with its siblings.
+func WithoutParameters(name string) string {
+	before, _, found := strings.Cut(name, "[")
+	if found && before != "" && strings.HasSuffix(name, "]") {
+		return before
+	}
+	return name
+}

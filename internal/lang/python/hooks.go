@@ -1,0 +1,64 @@
+package python
+
+import (
+	"path"
+	"strings"
+
+	"proofmill/internal/lang"
+	"proofmill/internal/lang/syntax"
+)
+
+var (
+	// hooks leaves out those that only add options, markers and cases.
+	hooks = syntax.Compile("pytest_runtest*|pytest_collect*|pytest_ignore_collect|pytest_pycollect*|pytest_pyfunc_call|" +
+		"pytest_make_collect_report|pytest_report_*|pytest_session*|pytest_cmdline*|pytest_deselected|pytest_itemcollected|" +
+		"pytest_unconfigure|pytest_fixture_setup|pytest_exception_interact|pytest_load_initial_conftests")
+	switches = syntax.Compile(
+		"collect_ignore*|pytest_plugins|pluginmanager|hookimpl|xmlpath",
+		"~pytest_runtest|~pytest_collect|~pytest_plugins|~collect_ignore",
+		"_pytest . _ . _ =",
+		"os . _exit",
+		"pytest . exit",
+		"config . option . _ =",
+	)
+)
+
+// Hook implements lang.Settings.
+func (l Language) Hook(file, text string) lang.Hook {
+	switch name := path.Base(file); {
+	case name == conftest:
+		return lang.Hook{Text: l.statements(file, text, switches, hooks)}
+	case name == "setup.cfg" || name == "tox.ini":
+		return lang.Hook{Text: pytestSection(text)}
+	case amongTests.Has(file) && strings.Contains(text, "pytest_plugins"):
+		return lang.Hook{Text: l.statements(file, text, switches)}
+	}
+	return lang.Hook{}
+}
+
+// statements returns the whole of each statement or function that holds one of some patterns.
+func (l Language) statements(file, text string, patterns ...syntax.Patterns) string {
+	tokens := l.Tokens(file, text).Code()
+	blocks := syntax.NewBlocks(text, tokens)
+	var found []string
+	for _, kind := range patterns {
+		for _, match := range kind.Find(tokens) {
+			found = append(found, strings.TrimSpace(blocks.At(match.Start).Text))
+		}
+	}
+	return strings.Join(found, "\n")
+}
+
+func pytestSection(text string) string {
+	var section strings.Builder
+	inside := false
+	for line := range strings.Lines(strings.TrimPrefix(text, "\uFEFF")) {
+		if strings.HasPrefix(line, "[") {
+			inside = strings.HasPrefix(line, "[pytest]") || strings.HasPrefix(line, "[tool:pytest]")
+		}
+		if inside {
+			section.WriteString(line)
+		}
+	}
+	return strings.TrimSpace(section.String())
+}

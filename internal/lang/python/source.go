@@ -1,0 +1,145 @@
+package python
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"proofmill/internal/lang"
+	"proofmill/internal/lang/syntax"
+)
+
+// Tokens implements lang.Sources.
+func (Language) Tokens(_, text string) syntax.Tokens { return syntax.Lex("python", text) }
+
+var definesTest = syntax.Compile("def test*")
+
+// Outline implements lang.Sources.
+func (l Language) Outline(file, text string) lang.Outline {
+	tokens := l.Tokens(file, text)
+	code := tokens.Code()
+	outline := lang.Outline{Text: text, HoldsTests: definesTest.In(code), Examples: examples(tokens)}
+	outline.AddDeclared(code, "def")
+	return outline
+}
+
+// examples returns the sessions in a file's doc strings, each up to the blank line that ends it.
+func examples(tokens syntax.Tokens) string {
+	var text strings.Builder
+	for _, token := range tokens {
+		inside := false
+		for line := range strings.Lines(token.Text) {
+			line = strings.TrimSpace(line)
+			inside = inside && line != "" || strings.Contains(line, ">>> ")
+			if inside {
+				text.WriteString(line + "\n")
+			}
+		}
+	}
+	return text.String()
+}
+
+var idioms = lang.Idioms{
+	Assertions: syntax.Compile("assert*"),
+	Snapshots:  syntax.Compile("== snapshot", "snapshot . assert_match"),
+	Meddling: syntax.Compile(
+		"TestCase . assert*|fail* =",
+		"import|from _pytest",
+		"~--junitxml|~PYTEST_CURRENT_TEST",
+		"'pytest' in sys . modules",
+	),
+}
+
+// Idioms implements lang.Sources.
+func (Language) Idioms() *lang.Idioms { return &idioms }
+
+// Reach implements lang.Sources. All tests share one process.
+func (l Language) Reach(edit lang.Edit) lang.Reach {
+	switch name := path.Base(edit.File); {
+	case name == conftest:
+		return lang.Reach(path.Dir(edit.File) + "/**")
+	case name == "__init__.py" && edit.After == "":
+		return lang.UsualReach(edit)
+	case !collected.Has(edit.File) || l.spills(edit):
+		return lang.AllTests
+	}
+	return lang.UsualReach(edit)
+}
+
+var sharedState = syntax.Compile("sys . modules|path", "autouse")
+
+// spills reports whether the lines that an edit adds reach beyond their own module when pytest imports or runs it.
+func (l Language) spills(edit lang.Edit) bool {
+	old := map[string]bool{}
+	for line := range strings.Lines(edit.Before) {
+		old[line] = true
+	}
+	lines := slices.Collect(strings.Lines(edit.After))
+	tokens := l.Tokens(edit.File, edit.After).Code()
+	isNew := func(i int) bool { return !old[lines[tokens[i].Line-1]] }
+	if slices.ContainsFunc(sharedState.Find(tokens), func(m syntax.Match) bool { return isNew(m.Start) }) {
+		return true
+	}
+	blocks := syntax.NewBlocks(edit.After, tokens)
+	for i := range tokens {
+		patches := tokens.Is(i, "setattr") && !tokens.Is(i-1, ".")
+		if isNew(i) && (patches || tokens.StartsLine(i) && hasEffect(tokens, i, blocks.Indent(i) == 0)) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasEffect reports whether a statement sets another object's attribute, or runs as its module is imported.
+func hasEffect(tokens syntax.Tokens, start int, atMargin bool) bool {
+	if !tokens.IsKind(start, syntax.Word) {
+		return false
+	}
+	end := start + 1
+	for tokens.Is(end, ".") && tokens.IsKind(end+1, syntax.Word) {
+		end += 2
+	}
+	if atMargin && (tokens.Is(start, "for", "with", "try", "while") || tokens.Is(end, "(")) {
+		return true
+	}
+	dotted := end > start+1
+	if tokens.Is(end, "[") {
+		end = tokens.Next(end+1, "]") + 1
+	}
+	return dotted && !tokens.Is(start, "self") && tokens.Is(end, "=")
+}
+
+var opposites = map[string]string{"True": "False", "False": "True", "and": "or", "or": "and"}
+
+// Faults implements lang.Sources.
+func (l Language) Faults(file, text string) []lang.Fault {
+	tokens := l.Tokens(file, text).Code()
+	blocks := syntax.NewBlocks(text, tokens)
+	var faults []lang.Fault
+	for i := 0; i+2 < len(tokens); i++ {
+		switch {
+		case tokens.Is(i, "def"):
+			end := blocks.At(i).End
+			faults = append(faults, faultsInFunction(text, tokens[i:end])...)
+			i = end - 1
+		case tokens.StartsLine(i) && tokens.IsKind(i, syntax.Word) && tokens.Is(i+1, "=", ":") && !tokens.Is(i, "else", "try", "finally", "except"):
+			end := blocks.At(i).End
+			faults = append(faults, lang.Swaps(tokens[i].Text, tokens[i:end], opposites)...)
+			i = end - 1
+		}
+	}
+	return faults
+}
+
+func faultsInFunction(text string, function syntax.Tokens) []lang.Fault {
+	colon := function.Next(0, ":")
+	if colon < 2 || colon+1 == len(function) {
+		return nil
+	}
+	name, first := function[1].Text, function[colon+1]
+	code := " return None;"
+	if function.StartsLine(colon + 1) {
+		code = text[strings.LastIndexByte(text[:first.Offset], '\n'):first.Offset] + "return None"
+	}
+	return append([]lang.Fault{lang.HollowAfter(name, function[colon], code)}, lang.Swaps(name, function[colon:], opposites)...)
+}

@@ -1,0 +1,161 @@
+package lang
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"proofmill/internal/lang/shell"
+)
+
+// Runner turns a selection of tests into a command, and its output into results.
+// Its exported fields are part of the key under which results are kept.
+type Runner interface {
+	// Command is how a person runs all of its tests.
+	Command() string
+	Prepare(selection Selection, site Site) Job
+}
+
+// Unit is one runner in one folder.
+type Unit struct {
+	Runner Runner
+	// Dir is from the repository's root, which is ".".
+	Dir string
+	// Opaque is set when nothing but running it shows whether it has tests.
+	Opaque bool
+	// Compiles is set when a new import can make it build for minutes.
+	Compiles bool
+	// Extensions are those of the files that it runs; nil for any.
+	Extensions []string
+	// Nested are the folders inside Dir that other units of the language look after.
+	Nested []string
+}
+
+// Command is how a person runs the unit's tests.
+func (u Unit) Command() string { return shell.InFolder(u.Dir, u.Runner.Command()) }
+
+// Owns reports whether a file is one that this unit's runner would run.
+func (u Unit) Owns(file string) bool {
+	if u.Extensions != nil && !slices.Contains(u.Extensions, path.Ext(file)) {
+		return false
+	}
+	return Within(file, u.Dir) && !slices.ContainsFunc(u.Nested, func(dir string) bool { return Within(file, dir) })
+}
+
+// Selection is some of a suite. A runner may run more than was selected. The zero value is all.
+type Selection struct {
+	Files []string
+	// Names narrows the files to some tests, where the runner can.
+	Names []string
+}
+
+// All reports whether the selection is the whole suite.
+func (s Selection) All() bool { return len(s.Files) == 0 }
+
+// Wider returns the next larger selection: whole files, and then the whole suite.
+func (s Selection) Wider() Selection {
+	if s.Names != nil {
+		return Selection{Files: s.Files}
+	}
+	return Selection{}
+}
+
+// SelectionOf selects some tests that have run before.
+func SelectionOf(tests []Test) Selection {
+	var selection Selection
+	for _, test := range tests {
+		if test.File == "" {
+			return Selection{}
+		}
+		selection.Files = append(selection.Files, test.File)
+		selection.Names = append(selection.Names, test.Name())
+	}
+	slices.Sort(selection.Files)
+	selection.Files = slices.Compact(selection.Files)
+	return selection
+}
+
+// Site is the checkout in which a job runs.
+type Site struct {
+	// Root and Scratch are the checkout and a folder outside it, as the command sees them.
+	Root, Scratch string
+	// Dir is the unit's folder, in which the command starts.
+	Dir string
+	// Timeout bounds the tests apart from building them, for a runner that can. Zero is none.
+	Timeout time.Duration
+	// Files lists the commit's paths.
+	Files []string
+	// Read and ReadScratch return a file of either place.
+	Read, ReadScratch func(name string) ([]byte, error)
+	// Glob returns the paths in the checkout that match a pattern.
+	Glob func(pattern string) []string
+}
+
+// Arguments writes paths of the repository as a command in the unit's folder takes them.
+func (s Site) Arguments(files []string) string {
+	words := make([]string, len(files))
+	for i, file := range files {
+		words[i] = "./" + strings.TrimPrefix(file, s.Dir+"/")
+		if file == s.Dir {
+			words[i] = "."
+		}
+	}
+	slices.Sort(words)
+	return shell.Quote(slices.Compact(words)...)
+}
+
+// Job is a unit's command, with the way to read its results.
+type Job struct {
+	// Script is for sh.
+	Script string
+	// Inputs are files to put in the scratch folder first.
+	Inputs map[string][]byte
+	// Stale matches the checkout's files that are deleted first, so that an old report cannot pass for a new one.
+	Stale string
+	// Watch, if set, sees each line of output and returns what to log in its place.
+	Watch func(line []byte) []byte
+	// Read returns the results once the command has ended.
+	Read func(exitCode int) Report
+}
+
+// maxSelected keeps a command line within what the kernel takes.
+const maxSelected = 400
+
+// Prepare returns the job that runs a selection from the repository's root, or false if none of it is this unit's.
+func (u Unit) Prepare(selection Selection, site Site) (Job, bool) {
+	own := Selection{Names: selection.Names}
+	for _, file := range selection.Files {
+		if u.Owns(file) {
+			own.Files = append(own.Files, file)
+		}
+	}
+	if own.All() && !selection.All() {
+		return Job{}, false
+	}
+	if len(own.Names) > maxSelected {
+		own.Names = nil
+	}
+	if len(own.Files) > maxSelected {
+		own = Selection{}
+	}
+	site.Dir = u.Dir
+	job := u.Runner.Prepare(own, site)
+	if u.Dir != "." {
+		job.Script = "cd " + shell.Quote(u.Dir) + " || exit\n" + job.Script
+	}
+	read := job.Read
+	job.Read = func(exitCode int) Report {
+		report := read(exitCode)
+		report.settle(u.Dir)
+		report.HoldAgainst(exitCode)
+		return report
+	}
+	return job, true
+}
+
+// PackagePath puts the programs of a project's own packages on PATH, as a package manager does for a script.
+func PackagePath(site Site) string {
+	return `export PATH="$PWD/node_modules/.bin:$PWD/../node_modules/.bin:$PWD/../../node_modules/.bin:"` +
+		shell.Quote(site.Root+"/node_modules/.bin") + `":$PATH"` + "\n"
+}
