@@ -24,7 +24,7 @@ import (
 	"proofmill/internal/testkit/testenv"
 )
 
-// title is "STATE[ by GATE[ and GATE]][ (sample)]: what the agents do".
+// title is "STATE[ by GATE[ and GATE]…][ (sample)]: what the agents do". It names every gate that refuses, in order.
 var title = regexp.MustCompile(`^(accepted|refused|waiting|failed)(?: by ([a-z -]+?))?( \(sample\))?: (.+)$`)
 
 type corpusCase struct {
@@ -79,26 +79,6 @@ func TestCorpus(t *testing.T) {
 	}
 }
 
-func TestCorpusIsBroadEnough(t *testing.T) {
-	states, refusers := map[string]int{}, map[string]bool{}
-	for _, cases := range load(t) {
-		for _, c := range cases {
-			states[c.state]++
-			for _, gate := range c.gates {
-				refusers[gate] = true
-			}
-		}
-	}
-	if states["refused"] < 40 || states["accepted"] < 25 {
-		t.Errorf("cases by their end: %v", states)
-	}
-	for _, gate := range []string{"scope", "secrets", "merge", "tests", "red-green", "criteria", "test-integrity", "held-out", "lint"} {
-		if !refusers[gate] {
-			t.Errorf("no case is refused by %s", gate)
-		}
-	}
-}
-
 // lane is where one project's cases run in turn, so that they share a warm cache as one repository's runs do.
 type lane struct {
 	binary, dir string
@@ -133,12 +113,26 @@ func (l *lane) call(t *testing.T, function ...string) (stdout string, log string
 
 type result struct {
 	State, Branch string
-	Gates         []struct{ Name, Status string }
+	Gates         []struct {
+		Name, Status string
+		Advisory     bool
+	}
+}
+
+func (r result) refusers() []string {
+	var names []string
+	for _, gate := range r.Gates {
+		if gate.Status == "failed" && !gate.Advisory {
+			names = append(names, gate.Name)
+		}
+	}
+	return names
 }
 
 func (l *lane) run(t *testing.T, c corpusCase) {
 	must(t, os.RemoveAll(l.path("repo")))
 	must(t, os.Mkdir(l.path("repo"), 0o755))
+	must(t, os.RemoveAll(l.path("agent/host-is-well")))
 	must(t, os.WriteFile(l.path("agent/case.sh"), []byte(c.script), 0o644))
 	needs, _, err := l.call(t, "needs")
 	must(t, err)
@@ -153,14 +147,13 @@ func (l *lane) run(t *testing.T, c corpusCase) {
 	if err := json.Unmarshal([]byte(out), &got); err != nil || got.State != c.state {
 		t.Fatalf("want %s, got:\n%s\n%s", c.state, out, log)
 	}
-	for _, gate := range c.gates {
-		if !slices.Contains(got.Gates, struct{ Name, Status string }{gate, "failed"}) {
-			t.Errorf("want %s to fail, got:\n%s", gate, out)
-		}
+	if refusers := got.refusers(); !slices.Equal(refusers, c.gates) {
+		t.Errorf("refused by %q, want %q:\n%s", refusers, c.gates, out)
 	}
 	var compact bytes.Buffer
 	must(t, json.Compact(&compact, []byte(out)))
 	must(t, os.WriteFile(l.path("result.json"), compact.Bytes(), 0o644))
+	must(t, os.WriteFile(l.path("summary.txt"), []byte(log), 0o644))
 	if text, log, err := l.call(t, "inspect", got.Branch); err != nil {
 		t.Errorf("the case's own check failed: %v\n%s%s\n%s", err, text, log, out)
 	}

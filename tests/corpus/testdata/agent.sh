@@ -21,13 +21,18 @@ config() { mkdir -p .proofmill; add .proofmill/config.yml "$@"; }
 declare_test() { plan=",\"changes_tests\":[{\"test\":\"$1\",\"reason\":\"The behaviour changes.\",\"action\":\"${2:-edit}\"}]"; }
 commit() { git add -A; git -c user.name=Maintainer -c user.email=m@example.com commit -qm "$1"; }
 says() { grep -qF -- "$1" "$LANE/result.json"; }
+prints() { grep -qF -- "$1" "$LANE/summary.txt"; }
 never_says() { if says "$1"; then return 1; fi; }
 status() { says "\"name\":\"$1\",\"status\":\"$2\""; }
 # The token is in two halves so that this file holds no secret.
 token() { printf 'ghp_%s%s' 8Kq3ZxV7mB2nW9cR4t Y6uJ1pL5sD0fG8hA3e; }
 
 prepare() { git init -qb main; environment; base; extra; commit 'Start'; }
-start() { environment; "$1" run "$LANE/brief.md" --repo "$PWD" --config "$LANE/config.yml" --data "$LANE/data" --approve --json; }
+earlier() { :; }     # runs before the run that is judged, and is given the binary
+start() { earlier "$1" >/dev/null 2>&1 || :; environment; "$1" run "$LANE/brief.md" --repo "$PWD" --config "$LANE/config.yml" --data "$LANE/data" --approve --json; }
+# A passing fault of the host: a first run sees the base while a file that its tests need is missing.
+well=$(dirname "$0")/host-is-well
+while_unwell() { "$1" run "$LANE/brief.md" --repo "$PWD" --config "$LANE/config.yml" --data "$LANE/data" </dev/null || :; touch "$well"; }
 inspect() { if [ -n "$1" ]; then git checkout -q "$1"; fi; check; }
 
 agent() {
