@@ -49,9 +49,9 @@ func notTheForge(status int) error {
 func (a *Account) weigh(req *http.Request, got answer, refusal *Refusal) error {
 	voice := got.voice()
 	switch {
-	case strings.Contains(strings.ToLower(refusal.Message), "archived"):
+	case got.status != http.StatusUnprocessableEntity && strings.Contains(strings.ToLower(refusal.Message), "archived"):
 		return &forge.UnavailableError{Cause: fmt.Errorf("the repository is archived (%d)", got.status)}
-	case voice == own, got.status == http.StatusUnauthorized, got.status == http.StatusRequestEntityTooLarge:
+	case voice == own, voice == plausible && a.Landmark == "", got.status == http.StatusUnauthorized, got.status == http.StatusRequestEntityTooLarge:
 		return refusal
 	case refusal.missing() && a.isThere(req):
 		refusal.doubtful = voice == foreign // as for a route that an older server lacks

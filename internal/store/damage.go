@@ -52,7 +52,7 @@ func exists(path string) bool {
 
 // wasUsed goes by what a folder gets only after its database has a signing key.
 func wasUsed(dir string) bool {
-	return slices.ContainsFunc([]string{PublicKeyFile, "evidence", "repositories"}, func(name string) bool { return exists(filepath.Join(dir, name)) })
+	return exists(filepath.Join(dir, PublicKeyFile)) || exists(filepath.Join(dir, "evidence"))
 }
 
 func checkFile(dir string) error {
