@@ -69,6 +69,8 @@ func TestCriteriaAreTakenAsPeopleWriteThem(t *testing.T) {
 		"## Done when\n- It is kept\n  - It is billed\n## Notes\n- No":                     two,
 		"## Done when\n- It is:\n  - kept\n  - billed":                                     {"It is: kept", "It is: billed"},
 		"## Done when\n### Orders\n- It is kept\n### Money\n- It is billed\n## Else\n- No": two,
+		"## Done when\n-It is kept\n-[ ] It is billed\n### Notes\n- No":                    two,
+		"# Criteria\nThey are lost.\n## Steps\n1. No\n- criteria\n  - No":                  nil,
 		"- Done when:\n  - It is kept\n  - It is billed\n- No":                             two,
 		"## Criteria\n- It is kept\n```\n- No\n```\n## Done when\n- It is billed":          two,
 		"<h2>Done when</h2>\n\n- It is kept\n- It is billed\n**Out of scope**\n- No":       two,

@@ -14,10 +14,11 @@ const belowHeadings = 7
 
 var (
 	// bullet also takes the marks that word processors and chats leave, and needs no space after those.
-	bullet   = regexp.MustCompile(`^(?:(?:[-*+–—−]|\(?(?:\d{1,3}|[a-z])[.)])(?: +|$)|[•◦▪▫■□●○‣⁃∙·☐☑☒✅✓✔➤►▸→\x{F0A7}\x{F0B7}]\x{FE0F}? *)(?:\[[ xX]\] *)?|^\[[ xX]\] +`)
-	hashes   = regexp.MustCompile(`^#{1,6}(?: |$)`)
-	rule     = regexp.MustCompile(`^(?:[-*_=] *){3,}$`)
-	ornament = regexp.MustCompile(`</?\w+>|:[a-z0-9_+-]+:|\([^)]*\)`)
+	bullet      = regexp.MustCompile(`^(?:(?:[-*+–—−]|\(?(?:\d{1,3}|[a-z])[.)])(?: +|$)|[•◦▪▫■□●○‣⁃∙·☐☑☒✅✓✔➤►▸→\x{F0A7}\x{F0B7}]\x{FE0F}? *)(?:\[[ xX]\] *)?|^\[[ xX]\] +`)
+	crowdedDash = regexp.MustCompile(`^-(\p{Lu}\p{Ll}|\[[ xX]\])`)
+	hashes      = regexp.MustCompile(`^#{1,6}(?: |$)`)
+	rule        = regexp.MustCompile(`^(?:[-*_=] *){3,}$`)
+	ornament    = regexp.MustCompile(`</?\w+>|:[a-z0-9_+-]+:|\([^)]*\)`)
 )
 
 // row is one line, as a reader takes it.
@@ -45,6 +46,7 @@ func readRow(line string) row {
 		return row{}
 	}
 	r.level = strings.Count(hashes.FindString(r.text), "#")
+	r.text = crowdedDash.ReplaceAllString(r.text, "- $1")
 	mark := bullet.FindString(r.text)
 	r.text, r.item = r.text[len(mark):], mark != ""
 	return r
@@ -83,7 +85,7 @@ func rows(body string) (all []row) {
 func Items(body string, heading *regexp.Regexp) (items []string) {
 	all := rows(body)
 	for at := 0; at < len(all); at++ {
-		if !heading.MatchString(all[at].words()) {
+		if (all[at].item && !all[at].isLabel()) || !heading.MatchString(all[at].words()) {
 			continue
 		}
 		listed, length := section(all[at], all[at+1:])
@@ -100,10 +102,13 @@ func Items(body string, heading *regexp.Regexp) (items []string) {
 // section gathers the items that follow a title, and counts the rows that belong to it.
 func section(title row, rest []row) (items []row, length int) {
 	inList, afterBlank := false, false
+	// A section that opens with a lesser heading is made of groups. In any other, a heading starts something else.
+	first := slices.IndexFunc(rest, func(r row) bool { return r.text != "" })
+	grouped := first >= 0 && rest[first].level > 0
 	for i, r := range rest {
 		switch {
 		case r.text == "":
-		case title.closedBy(r):
+		case title.closedBy(r), r.level > 0 && !grouped:
 			return items, i
 		case r.level > 0:
 			inList = false
@@ -129,9 +134,14 @@ func (r row) closedBy(later row) bool {
 
 // continues tells an item's next line from a label that starts something else.
 func (r row) continues(item row, afterBlank bool) bool {
-	isLabel := strings.HasSuffix(strings.TrimRight(r.text, "*_"), ":") || strings.HasPrefix(r.text, "**") || strings.HasPrefix(r.text, "<")
-	return r.indent > item.indent || (!afterBlank && !isLabel)
+	return r.indent > item.indent || (!afterBlank && !r.isLabel())
 }
+
+func (r row) isLabel() bool {
+	return r.endsInColon() || strings.HasPrefix(r.text, "**") || strings.HasPrefix(r.text, "<")
+}
+
+func (r row) endsInColon() bool { return strings.HasSuffix(strings.TrimRight(r.text, "*_"), ":") }
 
 func flatten(items []row) (texts []string) {
 	var openers []row
@@ -141,7 +151,7 @@ func flatten(items []row) (texts []string) {
 			item.text = openers[len(openers)-1].text + " " + item.text
 		}
 		hasChildren := i+1 < len(items) && items[i+1].indent > item.indent
-		if hasChildren && strings.HasSuffix(strings.TrimRight(item.text, "*_"), ":") {
+		if hasChildren && item.endsInColon() {
 			openers = append(openers, item)
 		} else {
 			texts = append(texts, item.text)
