@@ -52,6 +52,7 @@ var interruptions = []scenario{
 		})
 		w.logs("archived", 5)
 		w.repo.Archive(false)
+		w.hears(w.issue, "No pull request was opened")
 		w.until("the status is current", func() bool { return strings.Contains(w.hears(w.issue, ":status ").Body, "**Failed.**") })
 	}},
 	{name: "work that is done while the repository is archived is published afterwards", reconciles: true, play: func(w *world) {

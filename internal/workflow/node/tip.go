@@ -141,16 +141,23 @@ func (s *Session) gatesOnTip(settings config.Config) []string {
 
 func (s *Session) mergeResult(trial judge.Verdict) judge.Result {
 	merged := fmt.Sprintf("Merged with %s at %.12s", s.r.Setup.BaseBranch, s.r.Round().Tip)
-	result := judge.Result{Name: merge.Gate.Name, Status: judge.Passed, Summary: merged + ", the change passes its tests.", Findings: []judge.Finding{}}
+	result := judge.Result{Name: merge.Gate.Name, Status: judge.Passed, Findings: []judge.Finding{}}
+	var passed []string
 	for _, seen := range trial.Results {
 		result.Commands = append(result.Commands, seen.Commands...)
+		if seen.Status == judge.Passed {
+			passed = append(passed, seen.Name)
+		}
 		if seen.Advisory || seen.Status == judge.Passed {
 			continue
 		}
 		result.Findings = append(result.Findings, seen.Findings...)
 		if result.Status != judge.Failed {
-			result.Status, result.Summary = seen.Status, fmt.Sprintf("%s, %s is %s: %s", merged, seen.Name, seen.Status, seen.Summary)
+			result.Status, result.Summary = seen.Status, fmt.Sprintf("%s, the change does not pass %s: %s", merged, seen.Name, seen.Summary)
 		}
+	}
+	if result.Status == judge.Passed {
+		result.Summary = fmt.Sprintf("%s, the change passes these gates again: %s.", merged, strings.Join(passed, ", "))
 	}
 	return result
 }
