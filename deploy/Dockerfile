@@ -8,10 +8,12 @@ ARG VERSION=devel
 RUN make build VERSION="$VERSION"
 
 FROM node:22-bookworm-slim
-# The sandbox can use only the toolchains that the image has: here Go, Node and Python.
+# The sandbox can use only the toolchains that the image has: here Go, Node and Python, with uv.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends bubblewrap build-essential ca-certificates curl git python3-pytest python3-venv \
     && rm -rf /var/lib/apt/lists/*
+RUN python3 -m venv /tmp/uv && /tmp/uv/bin/pip install --no-cache-dir uv==0.12.21 \
+    && install /tmp/uv/bin/uv /usr/local/bin/uv && rm -rf /tmp/uv
 RUN npm install -g @anthropic-ai/claude-code@2.1.358 && npm cache clean --force
 RUN useradd --uid 10001 --user-group --create-home --home-dir /var/lib/proofmill proofmill
 COPY --from=build /usr/local/go /usr/local/go

@@ -96,7 +96,7 @@ func (in installation) openWith(ctx context.Context, cfg operator.Config, log *s
 		return nil, errors.Join(err, db.Close())
 	}
 	tools := &node.Tools{Store: db, Budget: cfg.Budget, Signer: evidence.NewSigner(seed), Folders: node.Folders(in.dataDir()), Version: buildVersion()}
-	tools.GrantsSubmodule = cfg.GrantsSubmodule
+	tools.GrantsSubmodule, tools.RegistriesFor = cfg.GrantsSubmodule, cfg.RegistriesFor
 	tools.Site = render.Site{URL: cfg.PublicURL, Fingerprint: tools.Signer.Public().Fingerprint(), Cap: cfg.Budget.Run}
 	s := &station{Runner: runner.New(tools, cfg, local.Forge{}, log), flags: in, config: cfg, tools: tools, store: db, log: log}
 	if err := s.writePublicKey(); err != nil {
@@ -139,7 +139,11 @@ func (s *station) equip(ctx context.Context) (found string, err error) {
 	if s.tools.Agents, found, err = s.config.OpenAgents(); err != nil {
 		return "", usage(err)
 	}
-	secrets := s.config.Secrets()
+	tokens, err := s.config.RegistryTokens()
+	if err != nil {
+		return "", usage(err)
+	}
+	secrets := append(s.config.Secrets(), tokens...)
 	for _, agent := range s.tools.Agents {
 		secrets = append(secrets, agent.Secrets()...)
 	}

@@ -11,6 +11,7 @@ import (
 	"proofmill/forge/local"
 	"proofmill/internal/cli/terminal"
 	"proofmill/internal/evidence"
+	"proofmill/internal/record/run"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/text/usertext"
 	"proofmill/internal/workflow/ruleset"
@@ -90,7 +91,7 @@ func (c verifyCommand) check(ctx context.Context, file []byte, key evidence.Publ
 		return err
 	}
 	if result.Evidence = &record; c.Rerun {
-		if result.Rerun, err = c.rerun(ctx, audit); err != nil {
+		if result.Rerun, err = c.rerun(ctx, audit, repo.Name); err != nil {
 			return err
 		}
 	}
@@ -100,7 +101,7 @@ func (c verifyCommand) check(ctx context.Context, file []byte, key evidence.Publ
 	return nil
 }
 
-func (c verifyCommand) rerun(ctx context.Context, audit *evidence.Audit) ([]evidence.Comparison, error) {
+func (c verifyCommand) rerun(ctx context.Context, audit *evidence.Audit, folder string) ([]evidence.Comparison, error) {
 	cfg, err := c.loadConfig()
 	if err != nil {
 		return nil, err
@@ -109,7 +110,7 @@ func (c verifyCommand) rerun(ctx context.Context, audit *evidence.Audit) ([]evid
 	if err != nil {
 		return nil, usage(err)
 	}
-	return audit.Rerun(ctx, box, ruleset.Publishing)
+	return audit.Rerun(ctx, box.WithRegistries(cfg.RegistriesFor(run.LocalForge, folder)), ruleset.Publishing)
 }
 
 func (v verification) print() error {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"proofmill/internal/agent"
+	"proofmill/internal/lang/all"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/testkit/testenv"
 )
@@ -31,6 +32,7 @@ func check(t *testing.T, err error) {
 
 func newBox(t *testing.T, cfg sandbox.Config) *sandbox.Box {
 	t.Helper()
+	cfg.Tools = all.Languages.Tools()
 	s, err := sandbox.New(t.Context(), cfg, t.TempDir())
 	if errors.Is(err, sandbox.ErrUnavailable) {
 		testenv.Missing(t, err.Error())

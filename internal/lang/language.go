@@ -5,7 +5,10 @@
 // has no faults to try and is not treated as some other language's.
 package lang
 
-import "proofmill/internal/lang/syntax"
+import (
+	"proofmill/internal/lang/syntax"
+	"proofmill/internal/sandbox"
+)
 
 // Language is all that proofmill knows about one programming language.
 type Language interface {
@@ -21,6 +24,8 @@ type Language interface {
 // Projects finds what there is to set up and to test.
 type Projects interface {
 	Toolchain() Toolchain
+	// Tools is what the sandbox must know of its toolchain and registries.
+	Tools() sandbox.Tools
 	// Find returns the language's projects in a tree.
 	Find(tree *Tree) Found
 	// Dependencies maps each package that a manifest asks for to its version as written.

@@ -17,6 +17,7 @@ import (
 
 	"proofmill/internal/agent"
 	"proofmill/internal/config/yamlfile"
+	"proofmill/internal/lang/all"
 	"proofmill/internal/record/run"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/text/usertext"
@@ -95,6 +96,7 @@ func Load(path string) (Config, error) {
 
 func (c *Config) resolve(dir string) {
 	c.Sandbox = c.Sandbox.Resolve(dir)
+	c.Sandbox.Tools = all.Languages.Tools()
 	c.PublicURL = strings.TrimRight(c.PublicURL, "/")
 	for name, settings := range c.Agents {
 		c.Agents[name] = settings.Resolve(dir)
@@ -132,6 +134,7 @@ func (c Config) check() error {
 		c.checkURL(c.Database, "postgres postgresql", "database"),
 		c.checkURL(c.Redis, "redis rediss unix", "redis"),
 		c.checkURL(c.PublicURL, "https http", "public_url"),
+		c.checkRegistries(),
 	}
 	if err := c.Sandbox.Validate(); err != nil {
 		problems = append(problems, c.at(err, "sandbox"))

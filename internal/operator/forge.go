@@ -155,6 +155,9 @@ func (c Config) Files() []string {
 	for _, f := range c.Forges {
 		files = append(files, f.PrivateKeyFile, f.TokenFile, f.WebhookSecretFile, f.ClientSecretFile)
 	}
+	for _, private := range c.Sandbox.Registries {
+		files = append(files, private.TokenFile)
+	}
 	for _, settings := range c.Agents {
 		files = append(files, settings.Files()...)
 	}

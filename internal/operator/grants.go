@@ -12,6 +12,10 @@ import (
 
 var repositoryPattern = regexp.MustCompile(`^[\w.-]+/[\w.*-]+$`)
 
+func isRepositoryPattern(text string) bool {
+	return repositoryPattern.MatchString(text) && !strings.HasSuffix(text, ".git")
+}
+
 // names reports whether a pattern, "owner/name" with * in the name, covers a repository. Forges ignore case.
 func names(pattern, repository string) bool {
 	matched, _ := path.Match(strings.ToLower(pattern), strings.ToLower(repository))
@@ -37,7 +41,7 @@ func (c Config) checkSubmodules(i int) error {
 	grants := c.Forges[i].Submodules
 	for _, user := range slices.Sorted(maps.Keys(grants)) {
 		for _, pattern := range append([]string{user}, grants[user]...) {
-			if !repositoryPattern.MatchString(pattern) || strings.HasSuffix(pattern, ".git") {
+			if !isRepositoryPattern(pattern) {
 				problems = append(problems, c.file.At("forges", i, "submodules").Problem(
 					fmt.Sprintf("%q names no repository", pattern), "write it like acme/web or acme/*"))
 			}

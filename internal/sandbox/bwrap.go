@@ -89,8 +89,8 @@ func (b *Box) mountPlaces(line *bwrapLine) {
 			line.add("--symlink", "/run/etc/"+name, "/etc/"+name)
 		}
 	}
-	if exists(b.path(".cargo")) {
-		line.bind("--ro-bind", b.path(".cargo"), "/.cargo")
+	for name := range b.sandbox.cfg.Tools.Above {
+		line.bind("--ro-bind", b.path(name), "/"+name)
 	}
 }
 

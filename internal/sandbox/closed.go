@@ -19,10 +19,11 @@ const maxPieces = 500
 // folder made by mktemp, without changing its permissions: a closed folder is
 // shown entry by entry, and a closed file as a copy.
 type opener struct {
-	copies string
-	hidden []string
-	pieces []mount
-	links  []mount
+	copies          string
+	hidden          []string
+	credentialFiles []string
+	pieces          []mount
+	links           []mount
 }
 
 // isClosed reports whether other users lack the owner's rights to read and enter or run.
@@ -37,7 +38,7 @@ func (b *Box) openUp(v view, programs []string) (mounts, links []mount, err erro
 	if !b.sandbox.changesUser() {
 		return mounts, v.links, nil
 	}
-	o := opener{copies: b.path("copies"), hidden: v.hidden, links: slices.Clone(v.links)}
+	o := opener{copies: b.path("copies"), hidden: v.hidden, credentialFiles: v.tools.CredentialFiles, links: slices.Clone(v.links)}
 	listed := slices.Concat(b.sandbox.cfg.Mounts, programs)
 	for i, path := range listed {
 		listed[i] = resolve(path)
@@ -72,7 +73,7 @@ func (o *opener) show(m mount) error {
 	case isClosed(info) && info.IsDir():
 		return o.showEntries(m)
 	case isClosed(info) && info.Mode().IsRegular():
-		if slices.Contains(credentialFiles, info.Name()) {
+		if slices.Contains(o.credentialFiles, info.Name()) {
 			return nil
 		}
 		m.source, err = o.copy(m.source)

@@ -12,6 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"proofmill/internal/sandbox/egress"
+	"proofmill/internal/sandbox/registry"
 )
 
 // The kinds of sandbox.
@@ -31,11 +32,16 @@ type Config struct {
 	TestHosts []string `yaml:"test_hosts"`
 	// PrivateHosts are the allowed hosts that may have a private address.
 	PrivateHosts []string `yaml:"private_hosts"`
+	// Registries ask for credentials. A Sandbox uses only those that WithRegistries gives it.
+	Registries []registry.Private `yaml:"registries"`
 	// UserNamespaces lets commands make sandboxes of their own, as browsers do.
 	UserNamespaces bool `yaml:"user_namespaces"`
 	// UID runs the commands when the service is root.
 	UID    int    `yaml:"uid"`
 	Limits Limits `yaml:"limits"`
+
+	// Tools come from the languages, not from the file.
+	Tools Tools `yaml:"-"`
 }
 
 // Limits bound one command with all that it starts.
@@ -67,12 +73,18 @@ func (s *Size) UnmarshalText(text []byte) error {
 
 func (s Size) String() string { return humanize.IBytes(uint64(s)) }
 
-// Resolve returns the config with relative mounts starting at dir.
+// Resolve returns the config with relative paths starting at dir.
 func (c Config) Resolve(dir string) Config {
 	c.Mounts = slices.Clone(c.Mounts)
 	for i, path := range c.Mounts {
 		if !filepath.IsAbs(path) {
 			c.Mounts[i] = filepath.Join(dir, path)
+		}
+	}
+	c.Registries = slices.Clone(c.Registries)
+	for i, private := range c.Registries {
+		if private.TokenFile != "" && !filepath.IsAbs(private.TokenFile) {
+			c.Registries[i].TokenFile = filepath.Join(dir, private.TokenFile)
 		}
 	}
 	return c
@@ -100,7 +112,7 @@ func (c Config) Validate() error {
 }
 
 func (c Config) withDefaults() Config {
-	c.Kind = cmp.Or(c.Kind, Bubblewrap)
+	c.Kind, c.Tools = cmp.Or(c.Kind, Bubblewrap), general.Plus(c.Tools)
 	c.UID = cmp.Or(c.UID, 65533) // not "nobody", which other daemons share
 	c.Limits = Limits{
 		Time:      cmp.Or(c.Limits.Time, time.Hour),

@@ -9,9 +9,11 @@ import (
 // Fingerprint is a digest of every setting that can change a command's result.
 // A result that was got under one fingerprint says nothing under another.
 func (s *Sandbox) Fingerprint() string {
+	cfg := s.cfg
+	cfg.Registries, cfg.Tools.Managers = s.private, nil // a function prints as its address
 	digest := sha256.New()
 	for _, part := range []any{
-		runtime.GOOS, runtime.GOARCH, s.cfg,
+		runtime.GOOS, runtime.GOARCH, cfg,
 		s.view.mounts(), s.view.links, s.view.env,
 		fixedEnv, etcFiles, skeleton, s.filter, s.cgroups != nil,
 	} {

@@ -38,7 +38,7 @@ func TestHostFilesAreOutOfSight(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			onlyWithoutSandbox(t, func(cfg sandbox.Config) (sandbox.Result, string) {
-				cfg.Mounts = []string{service}
+				cfg.Mounts, cfg.Tools.CredentialFiles = []string{service}, []string{"etc/npmrc"}
 				box := open(t, newSandbox(t, cfg, data, key), sandbox.Layout{})
 				succeeds(t, box, "tool; other; cat "+home+"/sdk/lib/library; ls "+service)
 				return run(t, box, sandbox.Command{}, "grep secret '"+path+"'")

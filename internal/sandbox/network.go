@@ -7,11 +7,13 @@ import (
 	"net"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"proofmill/internal/sandbox/egress"
 	"proofmill/internal/sandbox/registry"
+	"proofmill/internal/sandbox/relay"
 )
 
 // maxRefused bounds what a command can make the service remember.
@@ -24,8 +26,11 @@ type network struct {
 	egress  *egress.Egress
 	// forwards are allowed addresses on the host's loopback. Clients never
 	// ask a proxy for those, so each gets the same port inside.
-	forwards []string
-	proxied  bool
+	forwards       []string
+	proxyVariables []string
+	// relay and fetcher, its way out, are nil when there is no registry.
+	relay   *relay.Relay
+	fetcher *egress.Egress
 
 	ctx     context.Context
 	cancel  context.CancelFunc
@@ -34,17 +39,27 @@ type network struct {
 }
 
 func (s *Sandbox) newNetwork(c Command, sources registry.Settings) *network {
+	relayed, hosts := split(sources)
 	allowed := s.cfg.TestHosts
 	if c.Network == Setup {
-		allowed = slices.Concat(allowed, s.cfg.SetupHosts, sources.Hosts)
+		allowed = slices.Concat(allowed, s.cfg.SetupHosts, hosts)
 	}
 	n := &network{command: c, sources: sources}
 	n.ctx, n.cancel = context.WithCancel(context.Background())
-	n.egress = egress.NewEgress(egress.Policy{Allowed: allowed, Private: slices.Concat(s.cfg.PrivateHosts, egress.Spelled(sources.Hosts))}, n.refuse)
+	n.egress = egress.NewEgress(egress.Policy{Allowed: allowed, Private: slices.Concat(s.cfg.PrivateHosts, egress.Spelled(hosts))}, n.refuse)
+	if len(relayed) > 0 {
+		n.openRelay(s, relayed)
+	}
 	// Proxy variables break HTTP mocks, so tests get them only when there is somewhere to go.
-	n.proxied = c.Network == Setup || len(allowed) > 0 || c.OnRefused != nil
+	if c.Network == Setup || len(allowed) > 0 || c.OnRefused != nil {
+		n.proxyVariables = s.cfg.Tools.ProxyVariables
+	}
 	if s.confined() {
-		n.forwards = n.egress.LoopbackTargets()
+		reachable := slices.Clone(allowed)
+		for _, source := range relayed {
+			reachable = append(reachable, relay.Address(source.URL))
+		}
+		n.forwards = egress.LoopbackTargets(reachable)
 	}
 	return n
 }
@@ -62,7 +77,11 @@ func (n *network) ports() []string {
 // serve answers on the supervisor's listeners and returns the variables that lead there.
 func (n *network) serve(listeners []net.Listener) ([]string, error) {
 	for i, target := range n.forwards {
-		go n.egress.Forward(n.ctx, listeners[i+1], target)
+		if n.relays(target) {
+			go n.relay.Serve(n.ctx, egress.Limit(listeners[i+1]), target)
+		} else {
+			go n.egress.Forward(n.ctx, listeners[i+1], target)
+		}
 	}
 	server := &http.Server{
 		Handler:           n,
@@ -75,10 +94,12 @@ func (n *network) serve(listeners []net.Listener) ([]string, error) {
 
 	url := "http://" + listeners[0].Addr().String()
 	env := slices.Clone(n.sources.Env)
-	if n.proxied {
+	for _, name := range n.proxyVariables {
+		env = append(env, name+"="+url)
+	}
+	if len(n.proxyVariables) > 0 {
 		const direct = "localhost,127.0.0.1,::1"
-		env = append(env, "HTTP_PROXY="+url, "HTTPS_PROXY="+url, "http_proxy="+url, "https_proxy="+url,
-			"YARN_HTTP_PROXY="+url, "YARN_HTTPS_PROXY="+url, "NO_PROXY="+direct, "no_proxy="+direct)
+		env = append(env, "NO_PROXY="+direct, "no_proxy="+direct)
 	}
 	if n.command.Model == nil {
 		return env, nil
@@ -89,6 +110,10 @@ func (n *network) serve(listeners []net.Listener) ([]string, error) {
 
 func (n *network) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
+	case r.Method == http.MethodConnect && n.relays(strings.ToLower(r.Host)):
+		n.relay.Tunnel(n.ctx, w, strings.ToLower(r.Host))
+	case r.URL.IsAbs() && n.relays(relay.Address(r.URL.String())):
+		n.relay.ServeHTTP(w, r)
 	case r.Method == http.MethodConnect || r.URL.IsAbs():
 		n.egress.ServeHTTP(w, r)
 	case n.command.Model != nil:
@@ -116,5 +141,8 @@ func (n *network) close() []string {
 	defer n.mu.Unlock()
 	n.cancel()
 	n.egress.Close()
+	if n.fetcher != nil {
+		n.fetcher.Close()
+	}
 	return n.refused
 }

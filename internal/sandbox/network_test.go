@@ -1,15 +1,15 @@
 package sandbox_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"slices"
-	"strings"
 	"testing"
 
 	"proofmill/internal/sandbox"
+	"proofmill/internal/sandbox/registry"
 	"proofmill/internal/testkit/testenv"
 )
 
@@ -66,32 +66,51 @@ func TestOnlyListedHostsAreReached(t *testing.T) {
 	}
 }
 
-func TestSetupUsesTheOperatorsRegistryWithoutItsPassword(t *testing.T) {
-	testenv.Need(t, "go")
-	address := hostServer(t)
-	t.Setenv("GOPROXY", "http://operator:password@"+address)
-	box := newBox(t, sandbox.Config{})
-	check(t, box.WriteFile(sandbox.Checkout, "go.mod", []byte("module m\n")))
-	if _, output := run(t, box, sandbox.Command{Network: sandbox.Setup}, "echo $GOPROXY; curl -fsS $GOPROXY"); output != "http://"+address+"\nhello" {
-		t.Errorf("set-up: %q", output)
+// managed describes a made-up package manager, which is set to use one address.
+func managed(address string, asked *int) sandbox.Tools {
+	return sandbox.Tools{Managers: []registry.Manager{{
+		Kind: "made-up", Files: []string{"manifest"},
+		Ask: func(context.Context) (s registry.Settings) {
+			*asked++
+			s.Set(s.Allow(address), "SOURCE")
+			return s
+		},
+	}}}
+}
+
+func TestOnlySetupUsesTheOperatorsRegistryAndWithoutItsPassword(t *testing.T) {
+	address, asked := hostServer(t), 0
+	box := newBox(t, sandbox.Config{Tools: managed("http://operator:password@"+address, &asked)})
+	check(t, box.WriteFile(sandbox.Checkout, "manifest", nil))
+	if result, _ := run(t, box, sandbox.Command{}, "curl -fsS "+address); result.ExitCode == 0 || asked != 0 {
+		t.Errorf("a test reached the registry, or had the tools asked %d times", asked)
 	}
-	if result, _ := run(t, box, sandbox.Command{}, "curl -fsS "+address); result.ExitCode == 0 {
-		t.Error("a test reached the registry")
+	for _, curl := range []string{"curl -fsS ", viaProxy, viaProxy + "--proxytunnel "} {
+		if _, output := run(t, box, sandbox.Command{Network: sandbox.Setup}, "echo $SOURCE; "+curl+"$SOURCE"); output != "http://"+address+"\nhello" {
+			t.Errorf("%s: %q", curl, output)
+		}
+		if result, _ := run(t, box, sandbox.Command{Network: sandbox.Setup}, curl+"-d upload $SOURCE"); result.ExitCode == 0 {
+			t.Errorf("%s: an upload passed", curl)
+		}
+	}
+	if asked != 1 {
+		t.Errorf("the tools were asked %d times", asked)
 	}
 }
 
-func TestToolchainsAreAskedOnceAndOnlyForSetup(t *testing.T) {
-	dir := t.TempDir()
-	write(t, dir+"/npm", "#!/bin/sh\necho asked >> "+dir+"/log; echo '{\"registry\":\"https://npm.example.com/\"}'")
-	t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
-	box := newBox(t, sandbox.Config{Kind: sandbox.None})
-	check(t, box.WriteFile(sandbox.Checkout, "package.json", []byte("{}")))
-	var seen []string
-	for _, network := range []sandbox.Network{sandbox.Loopback, sandbox.Setup, sandbox.Setup} {
-		_, output := run(t, box, sandbox.Command{Network: network}, "env | grep -c _config_registry=https; cat "+dir+"/log")
-		seen = append(seen, strings.Join(strings.Fields(output), " "))
-	}
-	if want := []string{"0", "2 asked", "2 asked"}; !slices.Equal(seen, want) {
-		t.Errorf("got %q, want %q", seen, want)
+func TestRedirectToAPrivateAddressMustBeListed(t *testing.T) {
+	storage, asked := hostServer(t), 0
+	server := httptest.NewServer(http.RedirectHandler("http://"+storage, http.StatusFound))
+	defer server.Close()
+	for _, listed := range [][]string{nil, {storage}} {
+		box := newBox(t, sandbox.Config{Tools: managed(server.URL, &asked), PrivateHosts: listed})
+		check(t, box.WriteFile(sandbox.Checkout, "manifest", nil))
+		result, output := run(t, box, sandbox.Command{Network: sandbox.Setup}, "curl -fsSL $SOURCE")
+		if (output == "hello") != (listed != nil) || slices.Contains(result.Refused, storage) != (listed == nil) {
+			t.Errorf("with %q listed: result %+v, output %q", listed, result, output)
+		}
+		if result, _ := run(t, box, sandbox.Command{Network: sandbox.Setup}, viaProxy+storage); result.ExitCode == 0 {
+			t.Error("set-up reached the download host by itself")
+		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"testing"
 
+	"proofmill/internal/lang/all"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/testkit/testenv"
 )
@@ -27,26 +28,8 @@ func TestToolchainsOnPathWorkInside(t *testing.T) {
 			if _, err := exec.LookPath(tool); err != nil {
 				t.Skip("only the toolchains that this host has are tried")
 			}
-			if output := succeeds(t, newBox(t, sandbox.Config{}), script); !strings.Contains(strings.ToLower(output), "hello") {
+			if output := succeeds(t, newBox(t, sandbox.Config{Tools: all.Languages.Tools()}), script); !strings.Contains(strings.ToLower(output), "hello") {
 				t.Errorf("output = %q", output)
-			}
-		})
-	}
-}
-
-func TestSetupDownloadsFromTheToolchainsRegistries(t *testing.T) {
-	for tool, script := range map[string]string{
-		"go":  `rm -f go.*; go mod init m; go get github.com/google/uuid@v1.6.0; go clean -modcache; go mod download`,
-		"npm": `echo {} > package.json; npm install --fetch-retries=0 --no-audit is-number@7.0.0; rm -r ~/.npm; npm ci --no-audit`,
-	} {
-		t.Run(tool, func(t *testing.T) {
-			testenv.Need(t, tool)
-			box := newBox(t, sandbox.Config{})
-			if result, output := run(t, box, sandbox.Command{}, script); result.ExitCode == 0 {
-				t.Errorf("a test reached the registry: %s", output)
-			}
-			if result, output := run(t, box, sandbox.Command{Network: sandbox.Setup}, script); result.ExitCode != 0 {
-				t.Errorf("result %+v\n%s", result, output)
 			}
 		})
 	}
@@ -70,6 +53,7 @@ func TestChromiumRunsInside(t *testing.T) {
 	const script = `echo '<script>document.write(6*7)</script>' > page.html
 		chromium --headless --disable-gpu --disable-background-networking --dump-dom file://$PWD/page.html `
 	for flags, cfg := range map[string]sandbox.Config{"--no-sandbox": {}, "": {UserNamespaces: true}} {
+		cfg.Tools = all.Languages.Tools()
 		if output := succeeds(t, newBox(t, cfg), script+flags); !strings.Contains(output, "<body>42") {
 			t.Errorf("flags %q: %s", flags, output)
 		}
@@ -90,7 +74,7 @@ func TestAsAnOrdinaryUser(t *testing.T) {
 	program, err := os.ReadFile(self)
 	check(t, err)
 	check(t, os.Chown(home, user, user))
-	cmd := exec.CommandContext(t.Context(), write(t, home+"/tests", string(program)), "-test.skip=Inside$|Registries$")
+	cmd := exec.CommandContext(t.Context(), write(t, home+"/tests", string(program)), "-test.skip=Inside$")
 	cmd.Dir, cmd.Env = home, []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "PROOFMILL_TEST_STRICT=" + os.Getenv("PROOFMILL_TEST_STRICT")}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: user, Gid: user}}
 	if output, err := cmd.CombinedOutput(); err != nil {

@@ -93,7 +93,7 @@ func (b *Box) Run(ctx context.Context, c Command) (result Result, err error) {
 	defer func() { err = errors.Join(err, restore()) }()
 	var sources registry.Settings
 	if c.Network == Setup {
-		sources = b.sandbox.registries.For(ctx, b.Host(Checkout), c.Argv)
+		sources = b.sandbox.registries.For(ctx, b.Host(Checkout), c.Argv, b.sandbox.private)
 	}
 
 	started, free := time.Now(), freeSpace(b.dir)
@@ -213,12 +213,16 @@ func (b *Box) instruct(supervisor *supervisor, c Command, network *network) erro
 	if err != nil {
 		return err
 	}
+	downloadEnv, err := b.prepareDownloads(network)
+	if err != nil {
+		return err
+	}
 	if err := b.handOver("checkout", "home", "io"); err != nil {
 		return err
 	}
 	limits := b.sandbox.cfg.Limits
 	return supervisor.send(stage.Spec{
-		Argv: c.Argv, Env: mergeEnv(slices.Concat(b.baseEnv(), c.Env, networkEnv)), Services: c.Services,
+		Argv: c.Argv, Env: mergeEnv(slices.Concat(b.baseEnv(), c.Env, networkEnv, downloadEnv)), Services: c.Services,
 		Dir: b.Inside(Checkout), Temp: b.tempDir(),
 		Memory: int64(limits.Memory), FileSize: int64(limits.Disk), Processes: limits.Processes,
 		OwnUser: b.sandbox.confined(), Filter: b.sandbox.filter,

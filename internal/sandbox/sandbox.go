@@ -17,6 +17,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"proofmill/internal/sandbox/cgroup"
@@ -61,6 +62,8 @@ type Sandbox struct {
 	cgroups    *cgroup.Tree
 	noCgroups  error // why cgroups is nil
 	registries *registry.Finder
+	private    []registry.Private
+	trust      func() trust
 }
 
 // New checks that commands can be confined. Boxes are made under scratchDir,
@@ -76,8 +79,10 @@ func New(ctx context.Context, cfg Config, scratchDir string, hidden ...string) (
 	if err != nil {
 		return nil, err
 	}
-	s := &Sandbox{cfg: cfg.withDefaults(), scratch: resolve(scratchDir), self: self, registries: registry.NewFinder()}
-	s.view = newView(append([]string{s.scratch}, hidden...), s.cfg.Mounts)
+	s := &Sandbox{cfg: cfg.withDefaults(), scratch: resolve(scratchDir), self: self}
+	s.registries = registry.NewFinder(s.cfg.Tools.Managers)
+	s.trust = sync.OnceValue(func() trust { return readTrust(s.cfg.Tools.CertificateVariables) })
+	s.view = newView(append([]string{s.scratch}, hidden...), s.cfg.Mounts, s.cfg.Tools)
 	if s.confined() {
 		err = s.probe(ctx)
 	}

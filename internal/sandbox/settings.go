@@ -4,9 +4,8 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
-
-	"proofmill/internal/sandbox/registry"
 )
 
 // etcFiles stand in for the host's, which name its users and machines. They hold
@@ -39,15 +38,14 @@ func loginShell() string {
 
 func (b *Box) writeSettings() error {
 	err := writeShared(b.path("etc"), etcFiles)
-	// Cargo takes mirrors only from a file, and looks for one in every folder above the checkout.
-	if mirrors := registry.CargoConfig(); mirrors != "" {
-		err = errors.Join(err, writeShared(b.path(".cargo"), map[string]string{"config.toml": mirrors}))
+	for name, text := range b.sandbox.cfg.Tools.Above {
+		err = errors.Join(err, writeShared(b.path(filepath.Dir(name)), map[string]string{filepath.Base(name): text}))
 	}
 	return err
 }
 
 func writeShared(dir string, files map[string]string) error {
-	err := os.Mkdir(dir, 0o755)
+	err := os.MkdirAll(dir, 0o755)
 	for name, text := range files {
 		err = errors.Join(err, os.WriteFile(dir+"/"+name, []byte(text), 0o644))
 	}

@@ -10,20 +10,6 @@ import (
 // systemDirs are shown whole. On most hosts all but /usr are links into it.
 var systemDirs = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"}
 
-// etcEntries are the parts of /etc that tools need and that hold no secret.
-// Each costs a mount for every command.
-var etcEntries = []string{
-	"alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "os-release", "lsb-release", "debian_version",
-	"protocols", "services", "mime.types", "shells", "locale.alias",
-	"ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "ca-certificates/extracted", "pki/ca-trust", "pki/tls/certs", "crypto-policies",
-	"fonts", "chromium", "chromium.d", "java*", "maven/m2.conf", "maven/logging", "php",
-}
-
-// credentialFiles are masked in every install folder.
-var credentialFiles = []string{
-	"etc/npmrc", "local/etc/npmrc", ".npmrc", ".condarc", "pip.conf", ".netrc", ".env", "credentials", "credentials.toml",
-}
-
 // view is the part of the host that commands see, read-only and under the host's own paths.
 type view struct {
 	paths  []string
@@ -31,6 +17,7 @@ type view struct {
 	hidden []string
 	home   string
 	env    []string
+	tools  Tools
 }
 
 type mount struct {
@@ -39,8 +26,8 @@ type mount struct {
 	linked bool
 }
 
-func newView(hidden, mounts []string) view {
-	var v view
+func newView(hidden, mounts []string, tools Tools) view {
+	v := view{tools: tools}
 	if home, err := os.UserHomeDir(); err == nil {
 		v.home = resolve(home)
 	}
@@ -66,7 +53,7 @@ func newView(hidden, mounts []string) view {
 }
 
 func (v *view) addEtc() {
-	for _, pattern := range etcEntries {
+	for _, pattern := range v.tools.Etc {
 		matches, _ := filepath.Glob("/etc/" + pattern) // the patterns are well formed
 		for _, path := range matches {
 			v.add(path)
@@ -137,7 +124,7 @@ func (v view) secrets() []string {
 		secrets = append(secrets, v.home) // system accounts have homes such as /usr/sbin, which must stay
 	}
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(v.paths))) {
-		for _, name := range credentialFiles {
+		for _, name := range v.tools.CredentialFiles {
 			if file := filepath.Join(path, name); !within(path, "/etc") && exists(file) && !isDir(file) {
 				secrets = append(secrets, resolve(file))
 			}

@@ -79,7 +79,15 @@ type Installation struct {
 
 // Machine checks git, the sandbox and the agents. Only with callModels does it use the network.
 func (in Installation) Machine(ctx context.Context, callModels bool) []Check {
-	return slices.Concat([]Check{checkGit(ctx), in.checkSandbox(ctx)}, in.checkAgents(ctx, callModels))
+	return slices.Concat([]Check{checkGit(ctx), in.checkSandbox(ctx)}, in.checkRegistries(), in.checkAgents(ctx, callModels))
+}
+
+// checkRegistries only reads their tokens: no request suits every registry, and a repository's set-up tries them.
+func (in Installation) checkRegistries() []Check {
+	if _, err := in.Config.RegistryTokens(); err != nil {
+		return Problems("registries", err)
+	}
+	return nil
 }
 
 func checkGit(ctx context.Context) Check {

@@ -15,6 +15,7 @@ import (
 	"proofmill/internal/git"
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang"
+	"proofmill/internal/record/run"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/text/usertext"
 	"proofmill/internal/workflow/ruleset"
@@ -39,6 +40,7 @@ func (in Installation) Repository(ctx context.Context, dir string) (checks []Che
 	}
 	checks = []Check{passed("config", "valid, with the pipelines %s", strings.Join(rules.Names(), ", "))}
 	err = in.inSandbox(ctx, func(box *sandbox.Sandbox, scratch string) error {
+		box = box.WithRegistries(in.Config.RegistriesFor(run.LocalForge, repo.Name))
 		check, err := runTests(ctx, testrun.Options{Sandbox: box, Config: rules.Config, Store: testrun.Forgetful{}}, repo, scratch)
 		if err == nil {
 			checks = append(checks, check)
@@ -103,8 +105,11 @@ func judge(base testrun.Baseline, command string) Check {
 	switch problem := base.Problem; {
 	case problem != nil:
 		check := Check{"tests", Failed, problem.Cause, "fix the project, or say under setup and test in " + file + " how it is run", usertext.Tail(problem.Output, 2000)}
+		if problem.Stopped != "" {
+			check.Remedy = "raise that limit, unless the project has a fault that runs into it"
+		}
 		if len(problem.Refused) > 0 {
-			check.Remedy += "; the sandbox refused " + strings.Join(problem.Refused, ", ") + ", which sandbox.setup_hosts can allow"
+			check.Remedy += "; the sandbox refused " + strings.Join(problem.Refused, ", ") + ", which sandbox.setup_hosts or sandbox.registries can allow"
 		}
 		return check
 	case command == "":

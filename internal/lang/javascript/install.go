@@ -1,6 +1,7 @@
 package javascript
 
 import (
+	"cmp"
 	"maps"
 	"os/exec"
 	"slices"
@@ -33,8 +34,8 @@ func (l Language) install(tree *lang.Tree, dir string, roots map[string]string) 
 	case tree.Has(dir, pnpmWorkspace):
 		install.Setup = program(tree, dir, "pnpm", "pnpm@10") + " install --no-lockfile --prefer-offline"
 		relock = ""
-	case tree.Has(dir, yarnLock) && tree.Has(dir, ".yarnrc.yml"):
-		yarn := program(tree, dir, "yarn", "yarn@1")
+	case tree.Has(dir, yarnLock) && (tree.Has(dir, ".yarnrc.yml") || modernYarn(tree, dir) != ""):
+		yarn := cmp.Or(modernYarn(tree, dir), program(tree, dir, "yarn", "yarn@1"))
 		install.Lockfile = yarnLock
 		install.Setup = yarn + " install --immutable"
 		relock = yarn + " install --no-immutable --mode=update-lockfile"
@@ -94,4 +95,15 @@ func program(tree *lang.Tree, dir, name, fallback string) string {
 		fallback = pinned
 	}
 	return "npx --yes --prefer-offline " + shell.Quote(fallback)
+}
+
+// modernYarn is the command for the Yarn 2 or later that a project pins, or "". Yarn 1 refuses
+// such a project, and Corepack would need a host that is no registry.
+func modernYarn(tree *lang.Tree, dir string) string {
+	pinned, _, _ := strings.Cut(readPackage(tree, dir).String("packageManager"), "+")
+	version, isYarn := strings.CutPrefix(pinned, "yarn@")
+	if !isYarn || strings.HasPrefix(version, "1.") {
+		return ""
+	}
+	return "npx --yes --prefer-offline --package " + shell.Quote("@yarnpkg/cli-dist@"+version) + " yarn"
 }

@@ -3,6 +3,8 @@ package egress
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -63,17 +65,24 @@ func (e *Egress) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	forwarder := httputil.ReverseProxy{
-		Rewrite: func(*httputil.ProxyRequest) {}, Transport: roundTripper(e.roundTrip),
+		Rewrite: func(*httputil.ProxyRequest) {}, Transport: e,
 		ErrorHandler: explain, ErrorLog: silent,
 	}
 	forwarder.ServeHTTP(w, r)
 }
 
-type roundTripper func(*http.Request) (*http.Response, error)
+// Allows reports whether the policy lists a host and port.
+func (e *Egress) Allows(address string) bool { return e.policy.allows(split(address)) }
 
-func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+// Trust sets the certificates by which RoundTrip knows a server. It must come before any use.
+func (e *Egress) Trust(roots *x509.CertPool) {
+	for _, transport := range []*http.Transport{e.direct, e.chained} {
+		transport.TLSClientConfig, transport.ForceAttemptHTTP2, transport.MaxIdleConnsPerHost = &tls.Config{RootCAs: roots}, true, 64
+	}
+}
 
-func (e *Egress) roundTrip(r *http.Request) (*http.Response, error) {
+// RoundTrip makes one request, if the policy allows it.
+func (e *Egress) RoundTrip(r *http.Request) (*http.Response, error) {
 	if via, _ := e.upstream(r.URL); via == nil {
 		return e.direct.RoundTrip(r)
 	}
@@ -137,11 +146,11 @@ func (e *Egress) dialDirect(ctx context.Context, _, address string) (net.Conn, e
 	return nil, err
 }
 
-// LoopbackTargets lists the allowed addresses on the host's loopback, one per unprivileged port.
-func (e *Egress) LoopbackTargets() []string {
+// LoopbackTargets picks the addresses on the host's loopback, one per unprivileged port.
+func LoopbackTargets(patterns []string) []string {
 	var targets []string
 	seen := map[int]bool{}
-	for _, pattern := range e.policy.Allowed {
+	for _, pattern := range patterns {
 		host, text := split(pattern)
 		if port, _ := strconv.Atoi(text); (host == "localhost" || host == "127.0.0.1") && port >= 1024 && !seen[port] {
 			seen[port] = true

@@ -19,6 +19,8 @@ type Policy struct {
 	Allowed []string
 	// Private may have an address that is not public; without a port, on any that is allowed.
 	Private []string
+	// AnyHost allows every host, though still no private address.
+	AnyHost bool
 }
 
 const maxAddress = 260
@@ -52,7 +54,7 @@ func matches(patterns []string, host, port string, portImplied bool) bool {
 }
 
 func (p Policy) allows(host, port string) bool {
-	return matches(p.Allowed, host, port, port == "80" || port == "443")
+	return p.AnyHost || matches(p.Allowed, host, port, port == "80" || port == "443")
 }
 
 func (p Policy) mayBePrivate(host, port string) bool { return matches(p.Private, host, port, true) }

@@ -1,13 +1,13 @@
-// Package registry asks the operator's toolchains where they get packages.
+// Package registry gathers where a set-up may get packages.
 //
-// No registry is named here: each answer comes from the tool, run outside any
-// checkout so that a repository cannot choose it. Credentials are never passed on.
+// It knows no package manager: each is described to it as data. Their answers come
+// from the operator's own tools, run outside any checkout so that a repository cannot
+// choose them, and no credential of those tools is ever passed on.
 package registry
 
 import (
 	"context"
 	"io/fs"
-	"net/url"
 	"os"
 	"os/exec"
 	"path"
@@ -18,82 +18,113 @@ import (
 	"unicode"
 )
 
-// Settings let set-up use the same sources as the operator.
-type Settings struct {
-	Hosts []string // to allow
-	Env   []string // to set
-	Dirs  []string // local package folders, to show
-}
-
-// tool is asked when the checkout has one of its files, or the command one of its words.
-type tool struct {
-	files, words []string
-	ask          func(context.Context) Settings
-}
-
-var tools = []tool{
-	{[]string{"go.mod", "go.work"}, []string{"go"}, askGo},
-	{[]string{"package.json"}, []string{"npm", "npx", "pnpm", "yarn", "corepack"}, askNPM},
-	{[]string{"yarn.lock"}, []string{"yarn"}, askYarn},
-	{[]string{"pyproject.toml", "setup.py", "requirements.txt"}, []string{"pip", "pip3", "uv", "poetry"}, askPip},
-	{[]string{"Cargo.toml"}, []string{"cargo"}, askCargo},
+// Manager describes the package managers that share one kind of registry.
+type Manager struct {
+	// Kind is its name in the operator's config.
+	Kind string
+	// It is used when the checkout has one of its Files, or the command one of its Words.
+	Files, Words []string
+	// Installed is the name of the folders that hold its packages, whose files do not count.
+	Installed string
+	// Ask returns what the operator's tools are set to use.
+	Ask func(context.Context) Settings
+	// Check finds what is wrong with a private registry, and Add points the tools to one. Both are nil if there can be none.
+	Check func(Private) error
+	Add   func(*Settings, Private)
+	// Inspect, if set, sees the content of each of its Files. It must allow no host: a repository wrote them.
+	Inspect func(s *Settings, content []byte)
 }
 
 // Finder remembers answers, since starting a tool can cost more than the rest of a run.
 type Finder struct {
+	managers []Manager
+
 	mu      sync.Mutex
-	answers map[int]Settings
+	answers map[string]Settings
 }
 
 // NewFinder returns a Finder that has asked nothing yet.
-func NewFinder() *Finder { return &Finder{answers: map[int]Settings{}} }
+func NewFinder(managers []Manager) *Finder {
+	return &Finder{managers: managers, answers: map[string]Settings{}}
+}
 
-// For returns the settings of the toolchains that a checkout or a command uses.
-func (f *Finder) For(ctx context.Context, checkout string, argv []string) Settings {
-	files := fileNames(checkout)
+// For returns the settings of the managers that a checkout or a command uses, with the private registries given.
+func (f *Finder) For(ctx context.Context, checkout string, argv []string, private []Private) Settings {
+	files := f.shallowFiles(checkout)
 	words := strings.FieldsFunc(strings.Join(argv, " "), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	var all Settings
-	for i, t := range tools {
-		if slices.ContainsFunc(t.files, func(name string) bool { return files[name] }) ||
-			slices.ContainsFunc(t.words, func(word string) bool { return slices.Contains(words, word) }) {
-			s := f.answer(ctx, i)
-			all = Settings{append(all.Hosts, s.Hosts...), append(all.Env, s.Env...), append(all.Dirs, s.Dirs...)}
+	for _, m := range f.managers {
+		own := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !slices.Contains(m.Files, path.Base(file)) })
+		if len(own) == 0 && !slices.ContainsFunc(m.Words, func(word string) bool { return slices.Contains(words, word) }) {
+			continue
+		}
+		all.merge(f.answer(ctx, m))
+		for _, p := range private {
+			if p.Kind == m.Kind {
+				m.Add(&all, p)
+			}
+		}
+		if m.Inspect != nil {
+			for _, file := range own {
+				m.Inspect(&all, readHostile(checkout, file))
+			}
 		}
 	}
 	return all
 }
 
-func (f *Finder) answer(ctx context.Context, i int) Settings {
+func (f *Finder) answer(ctx context.Context, m Manager) Settings {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if s, ok := f.answers[i]; ok {
+	if s, ok := f.answers[m.Kind]; ok {
 		return s
 	}
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
-	s := tools[i].ask(ctx)
+	s := m.Ask(ctx)
 	if ctx.Err() == nil {
-		f.answers[i] = s
+		f.answers[m.Kind] = s
 	}
 	return s
 }
 
-func fileNames(checkout string) map[string]bool {
+// shallowFiles lists the regular files near the top of a checkout, where manifests are.
+func (f *Finder) shallowFiles(checkout string) (files []string) {
 	const maxDepth = 3
-	names := map[string]bool{}
 	_ = fs.WalkDir(os.DirFS(checkout), ".", func(name string, entry fs.DirEntry, err error) error { // unreadable parts name no tool
-		base := path.Base(name)
-		if err == nil && entry.IsDir() && name != "." && (base[0] == '.' || base == "node_modules" || strings.Count(name, "/") >= maxDepth) {
+		switch {
+		case err != nil || name == ".":
+		case entry.IsDir() && (entry.Name()[0] == '.' || f.isInstalled(entry.Name()) || strings.Count(name, "/") >= maxDepth):
 			return fs.SkipDir
+		case !entry.IsDir():
+			files = append(files, name)
 		}
-		names[base] = true
 		return nil
 	})
-	return names
+	return files
 }
 
-// output is empty when the tool is missing or fails.
-func output(ctx context.Context, env []string, argv ...string) string {
+func (f *Finder) isInstalled(folder string) bool {
+	return slices.ContainsFunc(f.managers, func(m Manager) bool { return m.Installed == folder })
+}
+
+// readHostile follows no link out of the checkout, and gives nothing for a pipe or a huge file.
+func readHostile(checkout, name string) []byte {
+	const maxSize = 32 << 20
+	root, err := os.OpenRoot(checkout)
+	if err != nil {
+		return nil
+	}
+	defer root.Close()
+	if info, err := root.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() > maxSize {
+		return nil
+	}
+	content, _ := root.ReadFile(name) // its package manager will complain
+	return content
+}
+
+// Output runs one of the operator's tools. It is empty when the tool is missing or fails.
+func Output(ctx context.Context, env []string, argv ...string) string {
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Dir = "/"
 	cmd.Env = append(os.Environ(), env...)
@@ -103,27 +134,4 @@ func output(ctx context.Context, env []string, argv ...string) string {
 		return ""
 	}
 	return strings.TrimSpace(string(out))
-}
-
-// allow notes where a source is, and returns it without credentials.
-func (s *Settings) allow(source string) string {
-	u, err := url.Parse(source)
-	switch {
-	case err != nil:
-		return ""
-	case u.Host != "":
-		s.Hosts = append(s.Hosts, u.Host)
-	case path.IsAbs(u.Path):
-		s.Dirs = append(s.Dirs, u.Path)
-	}
-	u.User, u.RawQuery = nil, ""
-	return u.String()
-}
-
-func (s *Settings) set(value string, names ...string) {
-	for _, name := range names {
-		if value != "" {
-			s.Env = append(s.Env, name+"="+value)
-		}
-	}
 }

@@ -1,7 +1,6 @@
 package node
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,7 +41,11 @@ func (s *Session) command(ctx context.Context, node *pipeline.Node) (Outcome, er
 	}
 	s.trace.add(agent.EventLog, ended.Output)
 	if ended.ExitCode != 0 || ended.Stopped != "" {
-		return s.commandFailed(ctx, cmp.Or(ended.Stopped, fmt.Sprintf("exited with status %d", ended.ExitCode)), ended.Output)
+		how := fmt.Sprintf("exited with status %d", ended.ExitCode)
+		if ended.Stopped != "" {
+			how = "did not finish: " + ended.Stopped
+		}
+		return s.commandFailed(ctx, how, ended.Output)
 	}
 	if s.r.Outputs[s.r.Node], err = s.readOutputs(node, workspace); err != nil {
 		return s.commandFailed(ctx, "did not give its outputs", err.Error())

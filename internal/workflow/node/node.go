@@ -21,6 +21,7 @@ import (
 	"proofmill/internal/record/pipeline"
 	"proofmill/internal/record/run"
 	"proofmill/internal/sandbox"
+	"proofmill/internal/sandbox/registry"
 	"proofmill/internal/store"
 	"proofmill/internal/text/redact"
 	"proofmill/internal/text/usertext"
@@ -48,6 +49,8 @@ type Tools struct {
 	Version  string
 	// GrantsSubmodule reports whether a repository may read another of its forge that is not public.
 	GrantsSubmodule func(forgeName, repository, submodule string) bool
+	// RegistriesFor lists the private registries that a repository may use.
+	RegistriesFor func(forgeName, repository string) []registry.Private
 	// Watch, if set, hears of each trace event as it happens.
 	Watch func(runID string, event store.Event)
 }

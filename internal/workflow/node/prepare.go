@@ -162,7 +162,8 @@ func (s *Session) baseline(ctx context.Context) (Outcome, error) {
 			remedy = "No agent was called. The operator can raise that limit, unless the base has a fault that runs into it."
 		}
 		if len(problem.Refused) > 0 {
-			remedy += " The sandbox refused `" + strings.Join(problem.Refused, "`, `") + "`; the operator can allow hosts under `sandbox.setup_hosts`."
+			remedy += " The sandbox refused `" + strings.Join(problem.Refused, "`, `") + "`; the operator can allow hosts under `sandbox.setup_hosts`, " +
+				"those with a private address under `sandbox.private_hosts`, and those that need a password under `sandbox.registries`."
 		}
 		outcome := giveUp(sentence(problem.Cause), remedy, problem.Output)
 		outcome.Stop.Config = problem.Config

@@ -86,6 +86,8 @@ func (s *Session) checkRelease(ctx context.Context, bench *testrun.Workbench) (O
 	case ended.ExitCode == 0 && ended.Stopped == "":
 		s.step.Summary = "The published " + tag + " passed its check."
 		return Outcome{}, nil
+	case ended.Stopped != "" && !ended.TimedOut: // waiting would not help
+		return giveUp(fmt.Sprintf("`%s` was released, but its check did not finish: %s.", tag, ended.Stopped), "Raise that limit, and retry.", ended.Output), nil
 	case s.r.Outages+1 < releaseChecks && !s.r.Local():
 		return Outcome{Outage: "the published artifact does not pass its check yet", RetryAfter: releaseCheckWait}, nil
 	}

@@ -1,4 +1,4 @@
-package registry
+package rust
 
 import (
 	"cmp"
@@ -12,6 +12,10 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"proofmill/internal/sandbox"
+	"proofmill/internal/sandbox/registry"
+	"proofmill/internal/sandbox/relay"
 )
 
 var (
@@ -19,12 +23,23 @@ var (
 	cargoSetting = regexp.MustCompile(`^(replace-with|registry|index|directory|local-registry)\s*=\s*["']([^"']*)["']`)
 )
 
-// CargoConfig returns the mirrors and registries of the operator's Cargo config, without tokens.
-func CargoConfig() string {
-	config, _ := readCargoConfig()
-	return config
+// Tools implements lang.Projects.
+func (Language) Tools() sandbox.Tools {
+	tools := sandbox.Tools{
+		PathVariables:        map[string]string{"RUSTUP_HOME": ".rustup"},
+		Variables:            []string{"RUSTUP_TOOLCHAIN"},
+		CertificateVariables: []string{"CARGO_HTTP_CAINFO"},
+		CredentialFiles:      []string{"credentials.toml"},
+		Managers:             []registry.Manager{{Kind: "cargo", Files: []string{cargoToml}, Words: []string{"cargo"}, Ask: askCargo}},
+	}
+	// Cargo takes mirrors only from a file, and looks for one in every folder above the checkout.
+	if mirrors, _ := readCargoConfig(); mirrors != "" {
+		tools.Above = map[string]string{".cargo/config.toml": mirrors}
+	}
+	return tools
 }
 
+// readCargoConfig returns the mirrors and registries of the operator's Cargo config, without tokens.
 func readCargoConfig() (config string, sources []string) {
 	home := cmp.Or(os.Getenv("CARGO_HOME"), filepath.Join(os.Getenv("HOME"), ".cargo"))
 	text, _ := os.ReadFile(filepath.Join(home, "config.toml")) // most operators have none
@@ -37,7 +52,7 @@ func readCargoConfig() (config string, sources []string) {
 				config += table + "\n"
 			}
 		} else if m := cargoSetting.FindStringSubmatch(line); wanted && m != nil {
-			source := new(Settings).allow(m[2])
+			source := registry.WithoutCredentials(m[2])
 			config += m[1] + ` = "` + source + "\"\n"
 			sources = append(sources, source)
 		}
@@ -45,16 +60,21 @@ func readCargoConfig() (config string, sources []string) {
 	return config, sources
 }
 
-func askCargo(ctx context.Context) (s Settings) {
+func askCargo(ctx context.Context) (s registry.Settings) {
 	config, sources := readCargoConfig()
 	if !strings.Contains(config, "replace-with") {
 		sources = append(sources, defaultCargoIndex(ctx))
 	}
 	for _, source := range sources {
 		index, sparse := strings.CutPrefix(source, "sparse+")
-		s.allow(index)
-		if sparse {
-			s.allow(cargoDownloads(ctx, index))
+		switch {
+		case sparse:
+			s.Allow(index)
+			s.Allow(cargoDownloads(ctx, index))
+		case strings.HasPrefix(index, "http"): // git needs more than downloads
+			s.Hosts = append(s.Hosts, relay.Address(index))
+		default:
+			s.Allow(index)
 		}
 	}
 	return s
@@ -78,7 +98,7 @@ func defaultCargoIndex(ctx context.Context) string {
 	go func() { _ = server.Serve(listener) }() // it ends when closed
 	defer func() { _ = server.Close() }()
 	env := []string{"CARGO_HTTP_PROXY=http://" + listener.Addr().String(), "CARGO_NET_RETRY=0", "NO_PROXY=", "no_proxy="}
-	output(ctx, env, "cargo", "info", "proofmill")
+	registry.Output(ctx, env, "cargo", "info", "proofmill")
 	select {
 	case index := <-asked:
 		return index

@@ -1,0 +1,12 @@
+package lang
+
+import "proofmill/internal/sandbox"
+
+// Tools is what the sandbox must know of all the toolchains.
+func (s Set) Tools() sandbox.Tools {
+	tools := s.Other.Tools()
+	for _, language := range s.Known {
+		tools = tools.Plus(language.Tools())
+	}
+	return tools
+}

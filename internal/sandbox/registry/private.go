@@ -1,0 +1,73 @@
+package registry
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Private is a registry that asks for credentials: one entry of sandbox.registries.
+type Private struct {
+	Kind string `yaml:"kind"`
+	URL  string `yaml:"url"`
+	// TokenFile holds a bearer token or, with Username, a password.
+	TokenFile string `yaml:"token_file"`
+	Username  string `yaml:"username"`
+	// Packages are the families of names that it serves, as its kind writes them.
+	Packages []string `yaml:"packages"`
+	// Extra has it searched beside the usual registry, for a kind whose names have no families.
+	Extra bool `yaml:"extra"`
+	// Repositories may use it.
+	Repositories []string `yaml:"repositories"`
+}
+
+// Check finds what is wrong with the entry, as "cause; remedy". It does not read the token.
+func (p Private) Check(managers []Manager) error {
+	var kinds []string
+	for _, m := range managers {
+		if m.Add != nil {
+			kinds = append(kinds, m.Kind)
+		}
+	}
+	address, err := url.Parse(p.URL)
+	switch {
+	case !slices.Contains(kinds, p.Kind):
+		return fmt.Errorf("the kind %q is unknown; use one of %s", p.Kind, strings.Join(kinds, ", "))
+	case err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http" || strings.ContainsAny(p.URL, " \"',|?#"):
+		return errors.New("url is not an address; write it like https://packages.example.com/npm/")
+	case address.User != nil:
+		return errors.New("url holds credentials, which the sandbox would see; move them to username and token_file")
+	case p.TokenFile == "":
+		return errors.New("token_file is missing; save the registry's token or password in a file, and name it")
+	case len(p.Repositories) == 0:
+		return errors.New("no repository may use it; list them under repositories, like acme/web or acme/*")
+	}
+	return managers[slices.IndexFunc(managers, func(m Manager) bool { return m.Kind == p.Kind })].Check(p)
+}
+
+// Token reads the file anew, so that a token which lapses can be replaced while the service runs.
+func (p Private) Token() (string, error) {
+	content, err := os.ReadFile(p.TokenFile)
+	if err != nil {
+		return "", fmt.Errorf("token_file: %w; put the registry's token or password in that file", err)
+	}
+	token := strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff"))
+	if token == "" || strings.ContainsFunc(token, unicode.IsControl) {
+		return "", fmt.Errorf("%s does not hold one line of text; put the registry's token or password there, alone", p.TokenFile)
+	}
+	return token, nil
+}
+
+// Authorization is the value of that header.
+func (p Private) Authorization() (string, error) {
+	token, err := p.Token()
+	if p.Username == "" {
+		return "Bearer " + token, err
+	}
+	return "Basic " + base64.StdEncoding.EncodeToString([]byte(p.Username+":"+token)), err
+}
