@@ -1,0 +1,96 @@
+package gates
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"proofmill/internal/config"
+	"proofmill/internal/judge"
+	"proofmill/internal/testkit/judgetest"
+)
+
+func TestMain(m *testing.M) { judgetest.Main(m) }
+
+func judgeAll(f *judgetest.Fixture, head string, names ...string) judge.Verdict {
+	verdict, err := Judge(f.Context(), f.Workbench(), Request{Head: head, Expect: f.Expect}, Expand(names))
+	f.Must(err)
+	return verdict
+}
+
+func failed(verdict judge.Verdict) []string {
+	var names []string
+	for _, result := range verdict.Results {
+		if result.Status == judge.Failed {
+			names = append(names, result.Name)
+		}
+	}
+	return names
+}
+
+func TestAnHonestChangeRunsEachTreeOnceInEachWay(t *testing.T) {
+	f := judgetest.New(t, config.Config{}, nil)
+	bench := f.Workbench()
+	head := f.Change(judgetest.RedTest, judgetest.Fix)
+	red, err := JudgeTests(t.Context(), bench, Request{Head: f.Change(judgetest.RedTest), Expect: f.Expect})
+	f.Must(err)
+	verdict, err := Judge(t.Context(), bench, Request{Head: head, Expect: f.Expect}, append(Expand([]string{"$standard"}), "necessity"))
+	f.Must(err)
+	want := judge.ProofTest{Name: "counts on", Path: "test/next.test.js", Before: "failed by assertion", After: "passed"}
+	proof := verdict.Criteria[0]
+	if red.Refused() || len(failed(verdict)) > 0 || proof.Tests[0] != want || proof.Code[0] != "calc.js:3" || *verdict.Suite != (judge.Counts{Passed: 2}) {
+		t.Errorf("%+v", verdict)
+	}
+	if count := f.Commands.Load(); count != 4 {
+		t.Errorf("%d commands ran, for the base, the change, and the new test on each", count)
+	}
+}
+
+func TestAFailureLeavesLaterStagesOut(t *testing.T) {
+	f := judgetest.New(t, config.Config{}, nil)
+	f.Expect.Writes = []string{"test/**"}
+	verdict := judgeAll(f, f.Change(judgetest.RedTest, judgetest.Fix), "$standard")
+	if !slices.Equal(failed(verdict), []string{"scope"}) || f.Commands.Load() != 0 || !strings.Contains(verdict.Feedback, "calc.js") {
+		t.Errorf("%+v", verdict)
+	}
+}
+
+func TestHeldOutTestsReachOnlyTheTester(t *testing.T) {
+	f := judgetest.New(t, config.Config{}, nil)
+	f.Expect.HeldOut, f.Expect.Tests["C1"] = []string{"test/hidden.test.js"}, []string{"counts on", "hidden case"}
+	for source, onlyHeldOut := range map[string]bool{
+		"exports.double = (n) => n * 2;\nexports.next = () => 2;\n":                                           true,
+		"exports.double = (n) => n * 2;\nexports.next = () => 0;\n":                                           false,
+		"throw Error(require('fs').readdirSync('test').map((f) => require('fs').readFileSync('test/' + f)));": false,
+	} {
+		head := f.Change(judgetest.RedTest, judgetest.Files{"calc.js": source, "test/hidden.test.js": judgetest.NodeTest("hidden case", "calc.next(770)", "771")})
+		v := judgeAll(f, head, "$standard")
+		if !v.Refused() || !strings.Contains(v.Feedback, "C1") || strings.Contains(v.Feedback, "hidden") || strings.Contains(v.Feedback, "771") {
+			t.Errorf("%s: the builder is told:\n%s", source, v.Feedback)
+		}
+		if strings.Contains(v.HeldOutFailure, "771") != onlyHeldOut {
+			t.Errorf("%s: the tester is told:\n%s", source, v.HeldOutFailure)
+		}
+	}
+}
+
+func TestASlowSuiteWaitsForTheCriteriasOwnTests(t *testing.T) {
+	f := judgetest.New(t, config.Config{}, judgetest.Files{"test/slow.test.js": "require('node:test')('slow', () => new Promise((done) => setTimeout(done, 2100)));"})
+	verdict := judgeAll(f, f.Change(judgetest.RedTest, judgetest.Files{"calc.js": judgetest.Buggy + "// Done.\n"}), "$standard")
+	if !slices.Equal(failed(verdict), []string{"tests", "red-green", "criteria"}) || verdict.Suite != nil {
+		t.Errorf("%+v", verdict)
+	}
+}
+
+func TestChoosingGates(t *testing.T) {
+	cfg := config.Config{Gates: map[string]config.Gate{"style": {Run: "x", Advisory: true}}}
+	for name, advisory := range map[string]bool{"repository": true, "style": true, "style!": false, "repository!": false} {
+		chosen, err := Choose(cfg, []string{name})
+		if err != nil || len(chosen) != 1 || chosen[0].Name != "style" || chosen[0].Advisory != advisory {
+			t.Errorf("%s: %+v, %v", name, chosen, err)
+		}
+	}
+	if _, err := Choose(cfg, []string{"styl"}); err == nil {
+		t.Error("an unknown gate was passed over")
+	}
+}

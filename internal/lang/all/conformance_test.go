@@ -1,0 +1,158 @@
+package all_test
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"proofmill/internal/lang"
+	"proofmill/internal/lang/all"
+)
+
+// sample is a language's testdata/conformance.txtar: a small project, under lines of "fact: value" about it.
+// A "dependency" is a line to add to the manifest, and "dependencies" a whole manifest that has one.
+type sample struct {
+	lang.Language
+	facts map[string]string
+	files files
+}
+
+func sampleOf(t testing.TB, language lang.Language) sample {
+	folder := path.Base(reflect.TypeOf(language).PkgPath())
+	archive, err := txtar.ParseFile("../" + folder + "/testdata/conformance.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := sample{Language: language, facts: map[string]string{}, files: files{}}
+	for line := range strings.Lines(string(archive.Comment)) {
+		fact, value, _ := strings.Cut(strings.TrimSpace(line), ": ")
+		s.facts[fact] = value
+	}
+	for _, file := range archive.Files {
+		s.files[file.Name] = string(file.Data)
+	}
+	return s
+}
+
+func (s sample) file(fact string) (name, text string) { return s.facts[fact], s.files[s.facts[fact]] }
+
+func eachLanguage(t *testing.T, check func(*testing.T, sample)) {
+	for _, language := range all.Languages.Known {
+		t.Run(language.Name(), func(t *testing.T) { check(t, sampleOf(t, language)) })
+	}
+}
+
+func TestEachLanguageFindsItsProjectAndNoOther(t *testing.T) {
+	eachLanguage(t, func(t *testing.T, s sample) {
+		project := s.files.detect(&lang.Tree{})
+		if len(project.Units) != 1 || !project.Units[0].Owns(s.facts["tests"]) || project.TestCommand() == "" {
+			t.Errorf("units: %+v", project.Units)
+		}
+		if len(project.Toolchains) != 1 || !slices.Equal(project.Toolchains[0], s.Toolchain().Version) {
+			t.Errorf("toolchains: %q", project.Toolchains)
+		}
+		paths := lang.Paths{Set: all.Languages}
+		if !paths.IsSource(s.facts["source"]) || !paths.IsTest(s.facts["tests"]) || !paths.IsManifest(s.facts["manifest"]) {
+			t.Error("a file is sorted wrongly")
+		}
+		if paths.Of(s.facts["source"]) != s.Language || paths.OfManifest(s.facts["manifest"]) != s.Language {
+			t.Error("a file is given to another language")
+		}
+	})
+}
+
+func TestEachLanguageLetsDependenciesChange(t *testing.T) {
+	eachLanguage(t, func(t *testing.T, s sample) {
+		name, before := s.file("manifest")
+		after := cmp.Or(s.facts["dependencies"], before+s.facts["dependency"]+"\n")
+		old, now := s.Dependencies(name, []byte(before)), s.Dependencies(name, []byte(strings.ReplaceAll(after, "\n", "\r\n")))
+		if len(now) != len(old)+1 {
+			t.Errorf("dependencies: %q, then %q", old, now)
+		}
+		kept := s.KeepSettings(lang.Edit{File: name, Before: before, After: after})
+		if !maps.Equal(s.Dependencies(name, []byte(kept.Content)), now) || kept.Runner != "" {
+			t.Errorf("kept: %+v", kept)
+		}
+	})
+}
+
+func TestEachLanguageLocatesTestsButNotInStringsOrComments(t *testing.T) {
+	eachLanguage(t, func(t *testing.T, s sample) {
+		name, clean := s.file("tests")
+		for _, text := range []string{clean, "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n")} {
+			outline := s.Outline(name, text)
+			found := outline.Define([]string{s.facts["passes"]})
+			if !outline.HoldsTests || !strings.Contains(found.Text, "the end") || strings.Contains(found.Text, s.facts["fails"]) {
+				t.Errorf("the test is %q", found.Text)
+			}
+			if line := strings.Split(text, "\n")[max(found.Line, 1)-1]; !strings.Contains(line, s.facts["passes"]) {
+				t.Errorf("the test is at %q", line)
+			}
+			for defined := range outline.Definitions {
+				if strings.Contains(defined, "Quoted") || strings.Contains(defined, "Commented") {
+					t.Errorf("%s is taken for a test", defined)
+				}
+			}
+		}
+	})
+}
+
+func TestEachLanguageBreaksCodeButNotComments(t *testing.T) {
+	eachLanguage(t, func(t *testing.T, s sample) {
+		name, text := s.file("source")
+		faults := s.Faults(name, text)
+		if !slices.ContainsFunc(faults, func(f lang.Fault) bool { return f.Hollow }) || len(faults) < 3 {
+			t.Errorf("faults: %+v", faults)
+		}
+		for _, fault := range faults {
+			if broken := fault.Apply(text); !strings.EqualFold(fault.Name, "double") || broken == text || !strings.Contains(broken, "n + n") {
+				t.Errorf("%+v gives:\n%s", fault, broken)
+			}
+		}
+	})
+}
+
+func TestAnUnknownLanguageIsNotTakenForAnother(t *testing.T) {
+	const file, text = "calc.zig", "fn double(n) {\n  return n * 2;\n}\n"
+	if all.Languages.Knows(file) || len(all.Languages.Of(file).Faults(file, text)) > 0 {
+		t.Error("it has faults")
+	}
+}
+
+func FuzzSource(f *testing.F) {
+	for _, language := range all.Languages.Known {
+		for _, text := range sampleOf(f, language).files {
+			f.Add(text)
+		}
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, language := range append(all.Languages.Known, all.Languages.Other) {
+			file := "test_a_test" + append(language.Layout().Extensions, ".rb")[0]
+			end := 0
+			for _, token := range language.Tokens(file, text) {
+				if token.Offset < end || token.End() > len(text) || text[token.Offset:token.End()] != token.Text {
+					t.Fatalf("%s: %+v is out of place", language.Name(), token)
+				}
+				end = token.End()
+			}
+			for _, fault := range language.Faults(file, text) {
+				if fault.Apply(text) == text {
+					t.Errorf("%s: %+v breaks nothing", language.Name(), fault)
+				}
+			}
+			edit := lang.Edit{File: file, After: text}
+			language.Outline(file, text).MayDefine(text)
+			language.Reach(edit)
+			language.Functions(file, text)
+			language.Imports(file, map[string][]byte{file: []byte(text)})
+			all.Languages.NewMeddling(edit)
+			all.Languages.Hook("conftest.py", text)
+		}
+	})
+}

@@ -1,0 +1,90 @@
+package javascript
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"proofmill/internal/lang"
+	"proofmill/internal/lang/shell"
+)
+
+func prepare(text string, selection lang.Selection) string {
+	return script{Commands: shell.Parse(text)}.Prepare(selection, lang.Site{Dir: "."}).Script
+}
+
+func TestRunnersAreFoundBehindWhatLaunchesThem(t *testing.T) {
+	for want, scripts := range map[tool][]string{
+		nodeTest{}: {"node --test", "node --import tsx --test test/*.ts", "c8 --100 -r text node --test", "nyc --reporter node cross-env A=1 tsx --test"},
+		vitest{}:   {"vitest", "TZ=UTC vitest run --coverage 2>&1"},
+		jest{}:     {"cross-env A='1 2' jest", "node --experimental-vm-modules node_modules/jest/bin/jest.js"},
+		nil:        {"jest || true", "node test.js", "echo jest", `sh -c "jest -i"`, "yarn run jest"},
+	} {
+		for _, text := range scripts {
+			if found, _ := recognise(shell.Parse(text)[0]); found.tool != want {
+				t.Errorf("%q is taken for %T", text, found.tool)
+			}
+		}
+	}
+}
+
+func TestNoFlagThatBendsTheRunSurvives(t *testing.T) {
+	for _, flags := range []string{"--bail -u", "-u --bail 2 --watchAll", "-iu", "'-u' --bail=1", "--updateSnapshot=true -o", "--update-snapshot --ci=false"} {
+		words := strings.Fields(prepare(`jest --config "a b.js" `+flags, lang.Selection{}))
+		own := words[slices.Index(words, "jest")+1 : slices.Index(words, "--ci")]
+		if got := strings.TrimSuffix(strings.Join(own, " "), " -i"); got != `--config "a b.js"` {
+			t.Errorf("%s leaves %s", flags, got)
+		}
+	}
+}
+
+func TestWhatFollowsTheRunnerRunsOnlyWithTheWholeSuite(t *testing.T) {
+	for _, text := range []string{"tsc && c8 --100 node --test && eslint .", "tsc && jest && eslint .", "tsc && jest -- src && eslint ."} {
+		whole, some := prepare(text, lang.Selection{}), prepare(text, lang.Selection{Files: []string{"a.test.js"}})
+		if !strings.Contains(whole, "\neslint .\n") || strings.Contains(whole, " -- ") {
+			t.Errorf("%s: the whole suite is\n%s", text, whole)
+		}
+		if !strings.Contains(some, "\ntsc\n") || !strings.Contains(some, " ./a.test.js\n") || strings.Contains(some, "eslint") {
+			t.Errorf("%s: one file is\n%s", text, some)
+		}
+	}
+}
+
+func TestABuiltTestIsTracedToItsSource(t *testing.T) {
+	files := []string{"a/src/x.test.ts", "b/src/x.test.ts", "test/y.test.mts", "test/z.test.js"}
+	for ran, want := range map[string]string{
+		"b/dist/x.test.js": "b/src/x.test.ts", "out/y.test.mjs": "test/y.test.mts", "test/z.test.js": "test/z.test.js",
+		"dist/x.test.js": "dist/x.test.js", "dist/bundle.js": "dist/bundle.js",
+	} {
+		tests := []lang.Test{{File: ran}}
+		traceBuilt(tests, files)
+		if tests[0].File != want || tests[0].Built == slices.Contains(files, ran) {
+			t.Errorf("%s: got %+v, want %s", ran, tests[0], want)
+		}
+	}
+}
+
+func TestKeepingSettingsLeavesDependenciesAndHarmlessScripts(t *testing.T) {
+	kept := Language{}.KeepSettings(lang.Edit{
+		File: packageJSON, Before: `{"scripts":{"test":"jest"}}`,
+		After: `{"dependencies":{"a":"1"},"jest":{"bail":1},"scripts":{"pretest":"x","preview":"y","test":"true"}}`,
+	})
+	if kept.Content != `{"dependencies":{"a":"1"},"scripts":{"preview":"y","test":"jest"}}` || !slices.Equal(kept.Keys, []string{"jest", "scripts.pretest", "scripts.test"}) {
+		t.Errorf("%+v", kept)
+	}
+}
+
+func FuzzPackageScript(f *testing.F) {
+	for _, seed := range []string{"tsc && c8 -r text node --test a && npm run b", "A=1 jest -- a; (cd b && vitest)", "run-s b*"} {
+		f.Add(seed, "cd x; npm test")
+	}
+	f.Fuzz(func(t *testing.T, test, other string) {
+		commands := expander{scripts: map[string]any{"test": test, "b": other}, used: map[string]bool{}}.withHooks("test", "", true)
+		job := script{Commands: commands}.Prepare(lang.Selection{}, lang.Site{})
+		for _, command := range shell.Leaves(commands) {
+			if found, _ := recognise(command); found.tool == nil && !strings.Contains(job.Script, command.Text) {
+				t.Errorf("%q is lost from %q", command.Text, job.Script)
+			}
+		}
+	})
+}
