@@ -12,10 +12,6 @@ import (
 	"sync"
 )
 
-// byProducts are left in a work tree by ordinary tools, and are never part of
-// a change even where the repository forgot to ignore them.
-const byProducts = "node_modules/\n__pycache__/\n*.pyc\n.pytest_cache/\n.mypy_cache/\n.ruff_cache/\n*.egg-info/\n/.venv/\n"
-
 const privateConfig = "[core]\nrepositoryformatversion = 0\nbare = true\nquotePath = false\nfsync = none\n" +
 	"[pack]\nwindowMemory = 16m\nthreads = 1\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
 
@@ -29,6 +25,7 @@ type Repo struct {
 	mu       sync.Mutex
 	mirrored []string
 	expected []string
+	ignored  string
 	trees    map[string]string
 	// standIns maps the id of each stand-in to the size of the file that it stands for.
 	standIns sync.Map
@@ -41,12 +38,25 @@ func NewRepo(dir, objects string) (*Repo, error) {
 		"HEAD":                    "ref: refs/heads/unborn\n",
 		"config":                  privateConfig,
 		"objects/info/alternates": objects + "\n",
-		"info/exclude":            byProducts,
+		"info/exclude":            "",
 	})
 	if err == nil {
 		err = copyShallow(filepath.Dir(objects), dir)
 	}
 	return &Repo{dir: dir, objects: objects, trees: map[string]string{}}, err
+}
+
+// Ignore keeps paths out of every snapshot, even where the repository forgot to ignore them.
+// The patterns are written as in .gitignore.
+func (r *Repo) Ignore(patterns []string) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	text := strings.Join(patterns, "\n") + "\n"
+	if text == r.ignored { // a snapshot may be reading the file
+		return nil
+	}
+	r.ignored = text
+	return os.WriteFile(filepath.Join(r.dir, "info", "exclude"), []byte(text), 0o644)
 }
 
 // Objects is the borrowed objects folder, which a work tree needs beside it as "mirror".

@@ -34,13 +34,16 @@ func (r *Repo) Checkout(ctx context.Context, commit, dir string) (*Worktree, err
 		return nil, err
 	}
 	gitDir := filepath.Join(dir, ".git")
+	r.mu.Lock()
+	ignored := r.ignored
+	r.mu.Unlock()
 	if err := writeGitDir(gitDir, map[string]string{
 		"HEAD":                    "ref: refs/heads/work\n",
 		"refs/heads/work":         commit + "\n",
 		"packed-refs":             tags,
 		"config":                  throwawayConfig,
 		"objects/info/alternates": "../../../mirror\n",
-		"info/exclude":            byProducts,
+		"info/exclude":            ignored,
 	}); err != nil {
 		return nil, err
 	}

@@ -44,6 +44,8 @@ type Layout struct {
 	Shadows Names
 	// Bundles are files that tools make of other source.
 	Bundles Names
+	// ByProducts are what ordinary tools leave in a checkout, written as in .gitignore. They are never part of a change.
+	ByProducts []string
 }
 
 // Lockfile is a kind of lockfile.

@@ -10,3 +10,11 @@ func (s Set) Tools() sandbox.Tools {
 	}
 	return tools
 }
+
+// ByProducts lists what any language's tools leave in a checkout.
+func (s Set) ByProducts() (patterns []string) {
+	for _, language := range s.Known {
+		patterns = append(patterns, language.Layout().ByProducts...)
+	}
+	return patterns
+}

@@ -33,6 +33,9 @@ func leaseCache(dir string, limit int64) (*cacheLease, error) {
 		return nil, err
 	}
 	l := &cacheLease{dir: dir, limit: limit, file: file}
+	if entries, _ := os.ReadDir(dir); len(entries) == 0 { // it was removed since it was measured
+		l.measure()
+	}
 	err = errors.Join(l.makeRoom(), l.lock(syscall.LOCK_SH))
 	l.borrowed = l.size()
 	if err != nil || l.borrowed > limit {

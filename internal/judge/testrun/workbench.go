@@ -70,7 +70,10 @@ func New(ctx context.Context, options Options) (*Workbench, error) {
 		options.Trace = func(string, string) {}
 	}
 	w := &Workbench{Options: options, views: map[string]*view{}, blobs: map[string][]byte{}, runs: map[string]*Run{}}
-	var err error
+	err := options.Repo.Ignore(all.Languages.ByProducts())
+	if err != nil {
+		return nil, err
+	}
 	w.base, err = w.view(ctx, options.Base)
 	if err != nil {
 		return nil, fmt.Errorf("read the base: %w", err)

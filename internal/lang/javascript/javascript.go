@@ -27,6 +27,7 @@ func (Language) Name() string { return "JavaScript and TypeScript" }
 var (
 	locked = lang.Lockfile{Manifest: packageJSON, Shared: true}
 	layout = lang.Layout{
+		ByProducts: []string{"node_modules/"},
 		Extensions: []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"},
 		Tests:      lang.Named(`(?:[._-]test|\.spec)\.[cm]?[jt]sx?$`, `(?:^|/)test(?:-[^/]*)?\.[cm]?[jt]s$`),
 		Snapshots:  []string{".snap", ".snapshot"},

@@ -29,6 +29,7 @@ const requirementsFiles = `(?:^|/)(?:[^/]*requirements[^/]*|requirements/[^/]*)\
 
 var (
 	layout = lang.Layout{
+		ByProducts:      []string{"__pycache__/", "*.pyc", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", "*.egg-info/", "/.venv/"},
 		Extensions:      []string{".py"},
 		Tests:           lang.Named(`_test\.py$`, `(?:^|/)(?:test_[^/]*|tests)\.py$`),
 		Support:         lang.Named(`(?:^|/)conftest\.py$`),
