@@ -6,28 +6,130 @@ linters:
   enable: [bodyclose, depguard, errorlint, misspell, nolintlint, rowserrcheck, unconvert]
   settings:
     depguard:
-      # Imports run one way: cmd, then webhook and runner, then forge and internal.
+      # Imports run down this list: each layer may use itself and those after it, and none the stand-ins.
       rules:
-        product:
-          files: ["$all", "!$test", "!**/cmd/proofmill-demo/**", "!**/tests/**", "!**/internal/testkit/**"]
-          deny:
-            - {pkg: proofmill/internal/testkit, desc: no stand-in is linked into the product}
+        web:
+          files: ["**/internal/web/**", "!$test"]
+          list-mode: lax
+          deny: &above [{pkg: proofmill, desc: "imports run down the layers in docs/architecture.md"}]
+          allow: [proofmill/internal/web, proofmill/internal/cli, proofmill/webhook, proofmill/runner, proofmill/forge,
+            proofmill/internal/workflow, proofmill/internal/store, proofmill/internal/operator, proofmill/internal/evidence, proofmill/internal/record,
+            proofmill/internal/agent, proofmill/internal/judge, proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox,
+            proofmill/internal/git, proofmill/internal/text, proofmill/templates, proofmill$]
+        cli:
+          files: ["**/internal/cli/**", "!$test"]
+          list-mode: lax
+          deny: *above
+          allow: [proofmill/internal/cli, proofmill/webhook, proofmill/runner, proofmill/forge, proofmill/internal/workflow,
+            proofmill/internal/store, proofmill/internal/operator, proofmill/internal/evidence, proofmill/internal/record, proofmill/internal/agent,
+            proofmill/internal/judge, proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox, proofmill/internal/git,
+            proofmill/internal/text, proofmill/templates, proofmill$]
+        webhook:
+          files: ["**/webhook/**", "!$test"]
+          list-mode: lax
+          deny: *above
+          allow: [proofmill/webhook, proofmill/runner, proofmill/internal/workflow, proofmill/internal/store, proofmill/internal/operator,
+            proofmill/internal/evidence, proofmill/internal/record, proofmill/internal/agent, proofmill/internal/judge, proofmill/internal/lang,
+            proofmill/internal/config, proofmill/internal/sandbox, proofmill/internal/git, proofmill/internal/text, proofmill/forge$,
+            proofmill/templates]
         runner:
-          files: ["**/runner/**", "**/webhook/**", "!$test"]
+          files: ["**/runner/**", "!$test"]
+          list-mode: lax
+          deny: *above
+          allow: [proofmill/runner, proofmill/internal/workflow, proofmill/internal/store, proofmill/internal/operator, proofmill/internal/evidence,
+            proofmill/internal/record, proofmill/internal/agent, proofmill/internal/judge, proofmill/internal/lang, proofmill/internal/config,
+            proofmill/internal/sandbox, proofmill/internal/git, proofmill/internal/text, proofmill/forge$, proofmill/templates]
+        adapters:
+          files: ["**/forge/*/**", "!$test"]
+          list-mode: lax
+          deny: *above
+          allow: [proofmill/forge, proofmill/internal/workflow, proofmill/internal/operator, proofmill/internal/evidence, proofmill/internal/record,
+            proofmill/internal/agent, proofmill/internal/judge, proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox,
+            proofmill/internal/git, proofmill/internal/text, proofmill/templates]
+        workflow:
+          files: ["**/internal/workflow/**", "!$test"]
+          list-mode: lax
+          deny: *above
+          allow: [proofmill/internal/workflow, proofmill/internal/store, proofmill/internal/operator, proofmill/internal/evidence, proofmill/internal/record,
+            proofmill/internal/agent, proofmill/internal/judge, proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox,
+            proofmill/internal/git, proofmill/internal/text, proofmill/forge$, proofmill/templates]
+        store:
+          files: ["**/internal/store/**", "!$test"]
+          list-mode: lax
+          deny: *above
+          allow: [proofmill/internal/store, proofmill/internal/operator, proofmill/internal/evidence, proofmill/internal/record, proofmill/internal/agent,
+            proofmill/internal/judge, proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox, proofmill/internal/git,
+            proofmill/internal/text, proofmill/forge$]
+        operator:
+          files: ["**/internal/operator/**", "!$test"]
+          list-mode: lax
+          deny: *above
+          allow: [proofmill/internal/operator, proofmill/internal/evidence, proofmill/internal/record, proofmill/internal/agent, proofmill/internal/judge,
+            proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox, proofmill/internal/git, proofmill/internal/text,
+            proofmill/forge$]
+        evidence:
+          files: ["**/internal/evidence/**", "!$test"]
+          list-mode: lax
+          deny: *above
+          allow: [proofmill/internal/evidence, proofmill/internal/record, proofmill/internal/agent, proofmill/internal/judge, proofmill/internal/lang,
+            proofmill/internal/config, proofmill/internal/sandbox, proofmill/internal/git, proofmill/internal/text, proofmill/forge$]
+        record:
+          files: ["**/internal/record/**", "!$test"]
+          list-mode: lax
+          deny: *above
+          allow: [proofmill/internal/record, proofmill/internal/agent, proofmill/internal/judge, proofmill/internal/lang, proofmill/internal/config,
+            proofmill/internal/sandbox, proofmill/internal/git, proofmill/internal/text, proofmill/forge$]
+        agent:
+          files: ["**/internal/agent/**", "!$test"]
+          list-mode: lax
+          deny: *above
+          allow: [proofmill/internal/agent, proofmill/internal/judge, proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox,
+            proofmill/internal/git, proofmill/internal/text, proofmill/forge$]
+        judge:
+          files: ["**/internal/judge/**", "!$test"]
+          list-mode: lax
+          deny: *above
+          allow: [proofmill/internal/judge, proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox, proofmill/internal/git,
+            proofmill/internal/text]
+        lang:
+          files: ["**/internal/lang/**", "!$test"]
+          list-mode: lax
+          deny: *above
+          allow: [proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox, proofmill/internal/git, proofmill/internal/text]
+        config:
+          files: ["**/internal/config/**", "!$test"]
+          list-mode: lax
+          deny: *above
+          allow: [proofmill/internal/config, proofmill/internal/sandbox, proofmill/internal/git, proofmill/internal/text]
+        sandbox:
+          files: ["**/internal/sandbox/**", "!$test"]
+          list-mode: lax
+          deny: *above
+          allow: [proofmill/internal/sandbox, proofmill/internal/git, proofmill/internal/text]
+        git:
+          files: ["**/internal/git/**", "!$test"]
+          list-mode: lax
+          deny: *above
+          allow: [proofmill/internal/git, proofmill/internal/text, proofmill/forge$]
+        text:
+          files: ["**/internal/text/**", "!$test"]
+          list-mode: lax
+          deny: *above
+          allow: [proofmill/internal/text]
+        ground:
+          files: ["**/forge/*.go", "**/templates/*.go", "!$test"]
+          list-mode: lax
+          deny: *above
+        commands:
+          files: ["**/cmd/proofmill/**", "!$test"]
+          deny: [{pkg: proofmill/internal/testkit, desc: no stand-in is linked into the product}]
+        languages:
+          files: ["$all", "!$test", "!**/internal/lang/**"]
           deny:
-            - {pkg: proofmill/forge/, desc: only the wiring knows which kind of forge it talks to}
-            - {pkg: proofmill/internal/web/dashboard, desc: the dashboard reads runs; runs know nothing of it}
-        forge:
-          files: ["**/forge/**", "!$test"]
-          deny:
-            - {pkg: proofmill/runner, desc: adapters know nothing of runs}
-            - {pkg: proofmill/internal/store, desc: adapters know nothing of storage}
-        judges:
-          files: ["**/internal/judge/**", "**/internal/sandbox/**", "!$test"]
-          deny:
-            - {pkg: proofmill/runner, desc: a gate knows nothing of runs}
-            - {pkg: proofmill/forge, desc: a gate knows nothing of forges}
-            - {pkg: proofmill/internal/agent, desc: no claim of an agent is evidence}
+            - {pkg: proofmill/internal/lang/golang, desc: &any ask a language through lang/all}
+            - {pkg: proofmill/internal/lang/javascript, desc: *any}
+            - {pkg: proofmill/internal/lang/python, desc: *any}
+            - {pkg: proofmill/internal/lang/rust, desc: *any}
   exclusions:
     presets: [std-error-handling]
 formatters:

@@ -34,7 +34,7 @@ dist:
 	set -e; for arch in amd64 arm64; do \
 		name=proofmill_$(VERSION)_linux_$$arch; \
 		GOOS=linux GOARCH=$$arch $(BUILD) -o dist/$$name/proofmill ./cmd/proofmill; \
-		cp -R LICENSE README.md CONTRIBUTING.md app.yml docs deploy/proofmill.service dist/$$name; \
+		cp -R LICENSE README.md CHANGELOG.md CONTRIBUTING.md app.yml docs deploy/proofmill.service dist/$$name; \
 		tar -C dist --owner=0 --group=0 -czf dist/$$name.tar.gz $$name; \
 		rm -r dist/$$name; \
 	done

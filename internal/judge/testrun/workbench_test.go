@@ -11,6 +11,7 @@ import (
 	"proofmill/internal/judge/suite"
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/all"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/testkit/judgetest"
 )
@@ -32,7 +33,7 @@ func TestOnlyACleanResultOutlivesItsRunAndItsSandbox(t *testing.T) {
 	}
 
 	var err error
-	f.Options.Sandbox, err = sandbox.New(t.Context(), sandbox.Config{Kind: f.Options.Sandbox.Kind(), Mounts: []string{t.TempDir()}}, t.TempDir())
+	f.Options.Sandbox, err = sandbox.New(t.Context(), sandbox.Config{Kind: f.Options.Sandbox.Kind(), Tools: all.Languages.Tools(), Mounts: []string{t.TempDir()}}, t.TempDir())
 	f.Must(err)
 	if commandsFor(f.Options.Base) == 0 {
 		t.Error("a result from another sandbox was used")

@@ -18,6 +18,7 @@ import (
 	"proofmill/internal/git"
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/testrun"
+	"proofmill/internal/lang/all"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/testkit/testenv"
 )
@@ -79,7 +80,7 @@ func Of(t *testing.T, cfg config.Config, base Files) *Fixture {
 	f.Must(exec.Command("git", "init", "-q", "--bare", mirror).Run())
 	repo, err := git.NewRepo(t.TempDir(), mirror+"/objects")
 	f.Must(err)
-	box, err := sandbox.New(t.Context(), sandbox.Config{Kind: testenv.SandboxKind(t)}, t.TempDir())
+	box, err := sandbox.New(t.Context(), sandbox.Config{Kind: testenv.SandboxKind(t), Tools: all.Languages.Tools()}, t.TempDir())
 	f.Must(err)
 	f.Options = testrun.Options{
 		Sandbox: box, Repo: repo, Config: cfg, Cache: t.TempDir(), Store: &store{},
