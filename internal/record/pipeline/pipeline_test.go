@@ -39,7 +39,7 @@ func TestProblemsNameTheirLine(t *testing.T) {
 		{extending + "  red: {on_failure: [{to: test, max_traversals: 1}, red]}", "the cycle red → red has no budget"},
 		{extending + "  plan: {next: test}", `"test" can write before a plan is approved`},
 		{extending + "  approve: {on_failure: build}", `"build" can write before a plan is approved`},
-		{extending + "  gates: {gates: [scope, tests]}", "without secrets, test-integrity, merge passing"},
+		{extending + "  gates: {gates: [scope, tests]}", "without secrets, merge, test-integrity passing"},
 		{extending + "  gates: {on_failure: publish}", `"publish" can be reached without scope`},
 		{extending + "  review: {run: fmt, writes: [src], next: publish}", `"publish" can be reached without scope`},
 		{extending + "  necessity: {role: builder}", "after it was published"},
