@@ -24,8 +24,8 @@ type Repo struct {
 
 	mu       sync.Mutex
 	mirrored []string
-	expected []string
 	ignored  string
+	expected Expected
 	trees    map[string]string
 	// standIns maps the id of each stand-in to the size of the file that it stands for.
 	standIns sync.Map

@@ -5,17 +5,23 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 )
 
-// Expect names the paths that a plan may write, so that snapshots take them even where .gitignore covers them.
-func (r *Repo) Expect(patterns []string) {
+// Expected is what a plan may write.
+type Expected struct {
+	Patterns []string
+	// Match reports whether any of some patterns covers a path.
+	Match func(patterns []string, path string) bool
+}
+
+// Expect has snapshots take what a plan names, even where .gitignore covers it.
+func (r *Repo) Expect(expected Expected) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.expected = patterns
+	r.expected = expected
 }
 
 // Snapshot returns the tree of the files as they now stand, less the ignored ones that nobody expects.
@@ -83,9 +89,9 @@ func (w *Worktree) add(ctx context.Context, paths []string) error {
 // of an ignored build folder, while src/** does not take a log that lies among the sources.
 func (w *Worktree) expectedButIgnored(ctx context.Context) (paths []string, err error) {
 	w.repo.mu.Lock()
-	patterns := w.repo.expected
+	expected := w.repo.expected
 	w.repo.mu.Unlock()
-	if len(patterns) == 0 {
+	if len(expected.Patterns) == 0 {
 		return nil, nil
 	}
 	out, err := w.git().run(ctx, "ls-files", "-z", "--others", "--exclude-from="+filepath.Join(w.repo.dir, "info", "exclude"))
@@ -93,14 +99,12 @@ func (w *Worktree) expectedButIgnored(ctx context.Context) (paths []string, err 
 		return nil, err
 	}
 	left := splitNUL(out)
-	for _, pattern := range patterns {
+	for _, pattern := range expected.Patterns {
 		if slices.Contains(left, pattern) {
 			paths = append(paths, pattern)
 			continue
 		}
-		matched := slices.DeleteFunc(slices.Clone(left), func(path string) bool {
-			return !strings.HasPrefix(path, pattern+"/") && !doublestar.MatchUnvalidated(pattern, path)
-		})
+		matched := slices.DeleteFunc(slices.Clone(left), func(path string) bool { return !expected.Match([]string{pattern}, path) })
 		if len(matched) > 0 && w.ignoresAll(ctx, pattern) {
 			paths = append(paths, matched...)
 		}
@@ -108,11 +112,14 @@ func (w *Worktree) expectedButIgnored(ctx context.Context) (paths []string, err 
 	return paths, nil
 }
 
+var firstChoice = regexp.MustCompile(`\{([^,{}]*),[^{}]*\}`)
+
 // ignoresAll asks about a made-up path that the pattern matches.
 func (w *Worktree) ignoresAll(ctx context.Context, pattern string) bool {
 	git := w.git()
 	git.env = append(git.env, "GIT_LITERAL_PATHSPECS=0") // check-ignore refuses to run under it
-	example := strings.NewReplacer("**/", "any/", "**", "any/", "*", "any", "?", "a").Replace(pattern)
+	example := firstChoice.ReplaceAllString(pattern, "$1")
+	example = strings.NewReplacer("**/", "any/", "**", "any/", "*", "any", "?", "a", `\`, "").Replace(example)
 	_, err := git.run(ctx, "check-ignore", "--quiet", "--no-index", "--", "./"+example)
 	return err == nil
 }

@@ -52,6 +52,9 @@ var secrets = []scenario{
 		w.agent.Play("builder", "echo Again "+password+" >&2; exit 1", harness.Built)
 		w.repo.Comment(writer, w.issue, "/proofmill retry")
 		w.hears(w.issue, "Again [redacted]")
+		w.agent.Play("planner", "echo Anew "+password+" >&2; exit 1", harness.Plan)
+		w.repo.Comment(writer, w.issue, "/proofmill revise Plan it again.")
+		w.hears(w.issue, "Anew [redacted]")
 		w.repo.Comment(writer, w.issue, "/proofmill handoff")
 		w.hears(w.issue, "Handoff")
 

@@ -125,6 +125,9 @@ func (s *Session) Run(ctx context.Context, r run.Run) (Result, error) {
 }
 
 func (s *Session) dispatch(ctx context.Context) (Outcome, error) {
+	if err := s.recallSecrets(ctx); err != nil {
+		return Outcome{}, err
+	}
 	if s.r.Node == run.Prepare {
 		return s.prepare(ctx)
 	}

@@ -14,6 +14,9 @@ import (
 
 // recallSecrets has the session redact what earlier ones found.
 func (s *Session) recallSecrets(ctx context.Context) error {
+	if s.stored != nil { // it has done a node before
+		return nil
+	}
 	list, err := s.Store.File(ctx, s.r.ID, run.SecretsFile)
 	if len(list) > 0 {
 		s.know(strings.Split(string(list), "\n"))

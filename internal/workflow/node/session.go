@@ -118,7 +118,7 @@ func (s *Session) restore(ctx context.Context) error {
 		return err
 	}
 	s.stored = s.objects()
-	return s.recallSecrets(ctx)
+	return nil
 }
 
 // refreshName asks once a lease, since the repository may have been renamed while the run waited.
@@ -192,7 +192,7 @@ func (s *Session) benchOn(base string, settings config.Config) testrun.Options {
 	}
 	if plan := s.r.Approved(); plan != nil {
 		bench.Toolchain = plan.Body.Toolchain
-		s.repo.Expect(plan.Body.Writes)
+		s.repo.Expect(git.Expected{Patterns: plan.Body.Writes, Match: config.Matches})
 	}
 	return bench
 }
