@@ -27,6 +27,9 @@ const maxPathspecs = 50
 // maxFile is the size above which nobody writes a file by hand, and its diff is not read.
 const maxFile = 1 << 20
 
+// maxRead bounds all the files whose diffs are read, and with that the memory that this gate takes.
+const maxRead = 4 << 20
+
 // changedSource lists the source files whose text changed, and apart from them those that are too large.
 func changedSource(ctx context.Context, pass *judge.Pass) (paths, tooLarge []string, err error) {
 	changes := slices.DeleteFunc(pass.Changed(pass.Paths.IsSource), func(c git.Change) bool {
@@ -46,13 +49,18 @@ func changedSource(ctx context.Context, pass *judge.Pass) (paths, tooLarge []str
 	if err := errors.Join(oldErr, newErr); err != nil {
 		return nil, nil, err
 	}
+	size := func(change git.Change) int64 { return max(was[change.Path], is[change.Path]) }
+	slices.SortStableFunc(changes, func(a, b git.Change) int { return cmp.Compare(size(a), size(b)) })
+	var total int64
 	for _, change := range changes {
-		if max(was[change.Path], is[change.Path]) > maxFile {
+		total += size(change)
+		if size(change) > maxFile || total > maxRead {
 			tooLarge = append(tooLarge, change.Path)
 		} else {
 			paths = append(paths, change.Path)
 		}
 	}
+	slices.Sort(paths)
 	return paths, tooLarge, nil
 }
 

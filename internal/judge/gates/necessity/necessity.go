@@ -38,7 +38,7 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	}
 	r, err := tryEach(ctx, pass, hunks)
 	for _, file := range tooLarge {
-		r.Add(judge.Notice, judge.Place{Path: file}, "This file is larger than 1 MiB, and was not tried.")
+		r.Add(judge.Notice, judge.Place{Path: file}, "This file was not tried: it is larger than 1 MiB, or smaller ones already came to 4 MiB.")
 		r = r.Unless(judge.Plural(len(tooLarge), "file") + " too large to try.")
 	}
 	return r, err
