@@ -64,7 +64,7 @@ linters:
           files: ["**/internal/operator/**", "!$test"]
           list-mode: lax
           deny: *above
-          allow: [proofmill/internal/operator, proofmill/internal/evidence, proofmill/internal/record, proofmill/internal/agent, proofmill/internal/judge,
+          allow: [proofmill$, proofmill/internal/operator, proofmill/internal/evidence, proofmill/internal/record, proofmill/internal/agent, proofmill/internal/judge,
             proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox, proofmill/internal/git, proofmill/internal/text,
             proofmill/forge$]
         evidence:

@@ -31,8 +31,8 @@ func (rn *Runner) deliver(ctx context.Context, task store.Task) error {
 		err = rn.waive(ctx, host, owed, task.Claims > 1)
 	case owed.PullBody != "":
 		err = host.EditPull(ctx, ref, owed.PullBody)
-	case owed.Mend != "":
-		err = rn.mend(ctx, host, owed.Mend)
+	case owed.Repair != "":
+		err = rn.repair(ctx, host, owed.Repair)
 	case owed.Close:
 		err = host.CloseIssue(ctx, ref)
 	default:

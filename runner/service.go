@@ -142,7 +142,7 @@ func (s *service) nextTask(queue store.Queue) error {
 	case !errors.Is(err, store.ErrLeaseLost):
 		return err
 	case queue == store.Outbox:
-		return s.confess(ctx, task)
+		return s.queueRepair(ctx, task)
 	}
 	return nil
 }

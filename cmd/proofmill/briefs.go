@@ -87,7 +87,7 @@ type queued struct {
 	Run      string   `json:"run,omitempty"`
 }
 
-func (s *station) queue(ctx context.Context, repo forge.Repo, briefs []brief.Brief) ([]queued, error) {
+func (s *app) queue(ctx context.Context, repo forge.Repo, briefs []brief.Brief) ([]queued, error) {
 	queue, finished := make([]queued, len(briefs)), map[string]bool{}
 	for i, b := range briefs {
 		r, err := s.store.RunOfChange(ctx, run.RepoKey(run.LocalForge, repo), b.Change)

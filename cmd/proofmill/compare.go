@@ -97,7 +97,7 @@ func (c compareCommand) runSide(ctx context.Context, asked runner.Local, name st
 	return d.measure(ctx, r, name)
 }
 
-func (s *station) measure(ctx context.Context, r run.Run, name string) (measured side, err error) {
+func (s *app) measure(ctx context.Context, r run.Run, name string) (measured side, err error) {
 	measured.Name = name
 	if measured.outcome, err = s.outcome(ctx, r); err != nil {
 		return measured, err

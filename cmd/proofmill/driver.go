@@ -16,7 +16,7 @@ import (
 
 // driver does the work of local runs in this process, and talks to whoever watches.
 type driver struct {
-	*station
+	*app
 	progress *terminal.Progress
 	// asker is nil unless a person is there to answer.
 	asker *terminal.Asker
@@ -34,15 +34,15 @@ func (in installation) driver(ctx context.Context, json bool) (*driver, error) {
 	return d, err
 }
 
-func (s *station) driver(ctx context.Context, json bool) (*driver, error) {
-	found, err := s.equip(ctx)
+func (s *app) driver(ctx context.Context, json bool) (*driver, error) {
+	found, err := s.openWorkTools(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if found != "" {
 		fmt.Fprintln(os.Stderr, found)
 	}
-	d := &driver{station: s, progress: terminal.NewProgress(os.Stderr)}
+	d := &driver{app: s, progress: terminal.NewProgress(os.Stderr)}
 	if !json && terminal.Is(os.Stdin) && terminal.Is(os.Stdout) {
 		d.asker = terminal.NewAsker(os.Stdin, os.Stderr)
 	}

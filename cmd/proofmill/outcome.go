@@ -46,7 +46,7 @@ type numberedPlan struct {
 }
 
 // outcome also writes an accepted run's evidence to a file.
-func (s *station) outcome(ctx context.Context, r run.Run) (outcome, error) {
+func (s *app) outcome(ctx context.Context, r run.Run) (outcome, error) {
 	out := outcome{
 		Run: r.ID, State: r.State, Gates: append([]judge.Result{}, r.Gates()...), Pipeline: r.PipelineName(),
 		Waiting: r.Waiting, Asks: r.Questions, Merged: r.Merged, Spent: r.Spent,
@@ -88,7 +88,7 @@ func (s *station) outcome(ctx context.Context, r run.Run) (outcome, error) {
 }
 
 // writeEvidence turns to a temporary folder where the data folder cannot take the file.
-func (s *station) writeEvidence(name string, signed []byte) (path string, err error) {
+func (s *app) writeEvidence(name string, signed []byte) (path string, err error) {
 	dir := filepath.Join(s.flags.dataDir(), "evidence")
 	path = filepath.Join(dir, name)
 	if holds(path, signed) || (os.MkdirAll(dir, 0o700) == nil && os.WriteFile(path, signed, 0o644) == nil) {
@@ -102,7 +102,7 @@ func (s *station) writeEvidence(name string, signed []byte) (path string, err er
 }
 
 // describe words how a run stands, and what to do next.
-func (s *station) describe(r run.Run) (string, error) {
+func (s *app) describe(r run.Run) (string, error) {
 	view := s.view(r)
 	switch r.Waiting {
 	case run.ForApproval:
@@ -114,7 +114,7 @@ func (s *station) describe(r run.Run) (string, error) {
 }
 
 // show prints a run.
-func (s *station) show(ctx context.Context, r run.Run, asJSON bool) error {
+func (s *app) show(ctx context.Context, r run.Run, asJSON bool) error {
 	out, err := s.outcome(ctx, r)
 	if err != nil {
 		return err
@@ -146,7 +146,7 @@ func verifyLine(r run.Run, out outcome) string {
 }
 
 // view words a run so that the commands it names find this installation.
-func (s *station) view(r run.Run) render.View {
+func (s *app) view(r run.Run) render.View {
 	view := s.tools.Site.View(r)
 	if s.flags.Data == "" || s.flags.Data == absolute(os.Getenv("PROOFMILL_DATA")) {
 		return view.ForTerminal()
@@ -155,7 +155,7 @@ func (s *station) view(r run.Run) render.View {
 }
 
 // conclude prints a run, and gives the exit status that goes with its state.
-func (s *station) conclude(ctx context.Context, r run.Run, asJSON bool) error {
+func (s *app) conclude(ctx context.Context, r run.Run, asJSON bool) error {
 	if err := s.show(ctx, r, asJSON); err != nil {
 		return err
 	}

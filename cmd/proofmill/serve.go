@@ -31,9 +31,9 @@ func (serveCommand) Help() string {
 		example("proofmill serve", "proofmill serve --config config.yml --data /var/lib/proofmill --listen :8080")
 }
 
-// service is a station with its forges and routes.
+// service is a app with its forges and routes.
 type service struct {
-	*station
+	*app
 	forges []adapter
 	redis  *redis.Client
 	routes *mux.Router
@@ -82,11 +82,11 @@ func (c serveCommand) prepare(ctx context.Context, cfg operator.Config, log *slo
 	if s.forges, err = openForges(cfg, shared); err != nil {
 		return nil, usage(err)
 	}
-	if s.station, err = c.openWith(ctx, cfg, log); err != nil {
+	if s.app, err = c.openWith(ctx, cfg, log); err != nil {
 		return nil, err
 	}
 	if err = s.store.Verify(ctx); err == nil {
-		err = c.equip(ctx, s.station)
+		err = c.openWorkTools(ctx, s.app)
 	}
 	if err == nil {
 		err = c.route(ctx, s)
@@ -110,11 +110,11 @@ func openRedis(cfg operator.Config) (*redis.Client, error) {
 	return redis.NewClient(options), nil
 }
 
-func (c serveCommand) equip(ctx context.Context, s *station) error {
+func (c serveCommand) openWorkTools(ctx context.Context, s *app) error {
 	if c.Role == "intake" {
 		return nil
 	}
-	found, err := s.equip(ctx)
+	found, err := s.openWorkTools(ctx)
 	if err != nil {
 		return err
 	}

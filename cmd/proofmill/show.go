@@ -63,7 +63,7 @@ func (c showCommand) printEvent(_ string, event store.Event) {
 }
 
 // replay reads the run before its events, so that none is missed when it ends in between.
-func (c showCommand) replay(ctx context.Context, s *station, r run.Run, show func(string, store.Event)) (run.Run, error) {
+func (c showCommand) replay(ctx context.Context, s *app, r run.Run, show func(string, store.Event)) (run.Run, error) {
 	for after := int64(0); ; {
 		events, err := s.store.Events(ctx, r.ID, after, 500)
 		for _, event := range events {
@@ -83,7 +83,7 @@ func (c showCommand) replay(ctx context.Context, s *station, r run.Run, show fun
 	}
 }
 
-func showPatch(ctx context.Context, s *station, r run.Run) error {
+func showPatch(ctx context.Context, s *app, r run.Run) error {
 	patch, err := s.store.Patch(ctx, r)
 	if errors.Is(err, store.ErrNotFound) {
 		return fmt.Errorf("run %s has no patch", r.ID)
@@ -98,7 +98,7 @@ func showPatch(ctx context.Context, s *station, r run.Run) error {
 	return err
 }
 
-func (c showCommand) showPlan(s *station, r run.Run) error {
+func (c showCommand) showPlan(s *app, r run.Run) error {
 	if r.Plan() == nil {
 		return fmt.Errorf("run %s has no plan", r.ID)
 	}

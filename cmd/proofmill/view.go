@@ -61,7 +61,7 @@ func (c viewCommand) Run(ctx context.Context) error {
 	return serveHTTP(ctx, listener, s.dashboard(access, live.New(ctx, nil)), func() error { return nil })
 }
 
-func (c viewCommand) announce(ctx context.Context, s *station, access signin.Options, listen string) (link string, err error) {
+func (c viewCommand) announce(ctx context.Context, s *app, access signin.Options, listen string) (link string, err error) {
 	link = operatorLink(access, listen)
 	if c.ID != "" {
 		r, err := s.find(ctx, c.ID)
@@ -87,7 +87,7 @@ func openBrowser(link string) {
 }
 
 // sharedAccess is the same for every process on one database.
-func (s *station) sharedAccess(ctx context.Context) (signin.Options, error) {
+func (s *app) sharedAccess(ctx context.Context) (signin.Options, error) {
 	secret, err := s.store.Setting(ctx, "session-secret", []byte(signin.NewSecret()))
 	if err != nil {
 		return signin.Options{}, err
@@ -98,7 +98,7 @@ func (s *station) sharedAccess(ctx context.Context) (signin.Options, error) {
 	}, err
 }
 
-func (s *station) dashboard(access signin.Options, hub *live.Hub) http.Handler {
+func (s *app) dashboard(access signin.Options, hub *live.Hub) http.Handler {
 	pages := dashboard.Dashboard{Store: s.store, Door: signin.New(access), Hub: hub, Runner: s.Runner, Key: s.tools.Signer.Public(), Log: s.log}
 	return pages.Handler()
 }

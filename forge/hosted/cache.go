@@ -5,6 +5,8 @@ import (
 	"maps"
 	"net/http"
 	"sync"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
 )
 
 const maxCached = 16 << 20
@@ -20,7 +22,7 @@ func Repeated(ctx context.Context) context.Context {
 // Cache holds answers to repeated reads. None is used without asking the forge.
 type Cache struct {
 	mu      sync.Mutex
-	answers map[string]answer
+	answers *simplelru.LRU[string, answer]
 	size    int
 }
 
@@ -29,9 +31,7 @@ func (c *Cache) exchange(account string, req *http.Request) (answer, error) {
 		return exchange(req)
 	}
 	key := account + " " + req.URL.String()
-	c.mu.Lock()
-	kept, known := c.answers[key]
-	c.mu.Unlock()
+	kept, known := c.get(key)
 	if known {
 		req = req.Clone(req.Context())
 		req.Header.Set("If-None-Match", kept.header.Get("Etag"))
@@ -48,13 +48,32 @@ func (c *Cache) exchange(account string, req *http.Request) (answer, error) {
 	return got, err
 }
 
-// keep starts afresh when full: most of what is dropped belongs to cursors that have moved on.
-func (c *Cache) keep(key string, got answer) {
-	const headerSize = 2 << 10
+func (c *Cache) get(key string) (answer, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.size += len(got.body) + headerSize; c.answers == nil || c.size > maxCached {
-		c.answers, c.size = map[string]answer{}, len(got.body)
+	if c.answers == nil {
+		return answer{}, false
 	}
-	c.answers[key] = got
+	return c.answers.Get(key)
 }
+
+// keep drops what was used longest ago, which is mostly for cursors that have moved on.
+func (c *Cache) keep(key string, got answer) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.answers == nil {
+		dropped := func(_ string, old answer) { c.size -= old.size() }
+		c.answers, _ = simplelru.NewLRU(maxCached/headerSize, dropped) // it fails only for a size below 1
+	}
+	c.answers.Remove(key)
+	c.answers.Add(key, got)
+	c.size += got.size()
+	for c.size > maxCached {
+		c.answers.RemoveOldest()
+	}
+}
+
+// headerSize is about what an answer takes besides its body.
+const headerSize = 2 << 10
+
+func (a answer) size() int { return len(a.body) + headerSize }

@@ -21,31 +21,38 @@ func Run(ctx context.Context, pass *Pass, gates []Gate) (Verdict, error) {
 
 	verdict := Verdict{Tree: pass.Tree, Results: []Result{}, Dependencies: dependencies(pass)}
 	for stage := Reading; stage <= Probing; stage++ {
-		stopped := verdict.Refused()
 		due := slices.DeleteFunc(slices.Clone(gates), func(gate Gate) bool { return gate.Stage != stage || verdict.has(gate.Name) })
-		for _, gate := range due {
-			if gate.Ahead != nil && !stopped {
-				ahead.Go(func() { gate.Ahead(ctx, pass) })
-			}
-		}
-		for _, gate := range due {
-			if stopped {
+		if verdict.Refused() {
+			for _, gate := range due {
 				verdict.add(gate, LeftOut("An earlier gate failed."))
-				continue
 			}
-			result, err := pass.run(ctx, gate)
-			if err != nil {
-				return Verdict{}, err
-			}
-			verdict.add(gate, result)
+			continue
 		}
-		if stage == Reading {
-			if err := screen(ctx, pass, gates, &verdict); err != nil {
-				return Verdict{}, err
-			}
+		err := runStage(ctx, pass, due, &verdict, &ahead)
+		if err == nil && stage == Reading {
+			err = screen(ctx, pass, gates, &verdict)
+		}
+		if err != nil {
+			return Verdict{}, err
 		}
 	}
 	return verdict, nil
+}
+
+func runStage(ctx context.Context, pass *Pass, gates []Gate, verdict *Verdict, ahead *sync.WaitGroup) error {
+	for _, gate := range gates {
+		if gate.Ahead != nil {
+			ahead.Go(func() { gate.Ahead(ctx, pass) })
+		}
+	}
+	for _, gate := range gates {
+		result, err := pass.run(ctx, gate)
+		if err != nil {
+			return err
+		}
+		verdict.add(gate, result)
+	}
+	return nil
 }
 
 func screen(ctx context.Context, pass *Pass, gates []Gate, verdict *Verdict) error {

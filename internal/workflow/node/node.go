@@ -136,7 +136,7 @@ func (s *Session) dispatch(ctx context.Context) (Outcome, error) {
 	}
 	own := map[string]func(context.Context) (Outcome, error){
 		run.Follow: s.follow, run.Regate: s.regate, run.Rebase: s.rebase,
-		pipeline.Approval: s.approval, pipeline.SeeRed: s.seeRed, pipeline.Publish: s.publish,
+		pipeline.Approval: s.approval, pipeline.SeeRed: s.judgeTests, pipeline.Publish: s.publish,
 		pipeline.Release: s.release, pipeline.Report: func(context.Context) (Outcome, error) { return Outcome{}, nil },
 	}
 	switch node := s.node(); {

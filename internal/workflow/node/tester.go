@@ -156,8 +156,8 @@ func entryAt(files map[string]git.Entry, path string) git.Entry {
 	return entry
 }
 
-// seeRed has code watch the tester's tests fail on the base, before the builder is paid for.
-func (s *Session) seeRed(ctx context.Context) (Outcome, error) {
+// judgeTests has code watch the tester's tests fail on the base, before the builder is paid for.
+func (s *Session) judgeTests(ctx context.Context) (Outcome, error) {
 	round := s.r.Round()
 	named := slices.ContainsFunc(round.Proofs, func(proof envelope.CriterionTests) bool { return len(proof.Tests) > 0 })
 	if len(round.TesterFiles) == 0 && !named && len(s.r.Notes[envelope.Tester]) == 0 {

@@ -11,9 +11,9 @@ import (
 	"proofmill/internal/store"
 )
 
-// confess is for a worker that lost a write's lease. What it sent may have reached the
+// queueRepair is for a worker that lost a write's lease. What it sent may have reached the
 // forge after its successor's, so it queues a look at the key, behind that successor.
-func (rn *Runner) confess(ctx context.Context, task store.Task) error {
+func (rn *Runner) queueRepair(ctx context.Context, task store.Task) error {
 	var owed write
 	if err := json.Unmarshal(task.Body, &owed); err != nil {
 		return err
@@ -22,15 +22,15 @@ func (rn *Runner) confess(ctx context.Context, task store.Task) error {
 	if owed.Comment == "" && owed.PullBody == "" {
 		return nil
 	}
-	body, err := json.Marshal(write{Forge: owed.Forge, Repo: owed.Repo, Run: owed.Run, Mend: task.Key})
+	body, err := json.Marshal(write{Forge: owed.Forge, Repo: owed.Repo, Run: owed.Run, Repair: task.Key})
 	if err != nil {
 		return err
 	}
 	return rn.store.Owe(ctx, store.Task{Key: fmt.Sprint("mend ", task.Key, " ", task.Claims), Topic: task.Topic, Body: body})
 }
 
-// mend leaves the forge with one of what a key names, in its latest words.
-func (rn *Runner) mend(ctx context.Context, host Hosted, key string) error {
+// repair leaves the forge with one of what a key names, in its latest words.
+func (rn *Runner) repair(ctx context.Context, host Hosted, key string) error {
 	owner, err := rn.store.Task(ctx, store.Outbox, key)
 	var owed write
 	if err == nil {
@@ -64,7 +64,7 @@ func removeComment(ctx context.Context, host Hosted, repo forge.Repo, id int64) 
 }
 
 // dropDuplicate removes a comment of the bot's that its key's task does not own.
-// It finds those that nobody confessed to, as when the forge applied a write long after its answer was lost.
+// It finds those that no worker knew of, as when the forge applied a write long after its answer was lost.
 func (h handler) dropDuplicate(ctx context.Context) error {
 	comment := h.Comment
 	key, _, marked := strings.Cut(strings.TrimPrefix(comment.Body, forge.MarkerPrefix), " -->")

@@ -63,8 +63,8 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// station is an open installation.
-type station struct {
+// app is an open installation.
+type app struct {
 	*runner.Runner
 	flags  installation
 	config operator.Config
@@ -73,8 +73,8 @@ type station struct {
 	log    *slog.Logger
 }
 
-// open is enough to read runs and give commands. Doing their work also takes equip.
-func (in installation) open(ctx context.Context) (*station, error) {
+// open is enough to read runs and give commands. Doing their work also takes openWorkTools.
+func (in installation) open(ctx context.Context) (*app, error) {
 	cfg, err := in.loadConfig()
 	if err != nil {
 		return nil, err
@@ -82,7 +82,7 @@ func (in installation) open(ctx context.Context) (*station, error) {
 	return in.openWith(ctx, cfg, slog.New(slog.DiscardHandler))
 }
 
-func (in installation) openWith(ctx context.Context, cfg operator.Config, log *slog.Logger) (*station, error) {
+func (in installation) openWith(ctx context.Context, cfg operator.Config, log *slog.Logger) (*app, error) {
 	if err := os.MkdirAll(in.dataDir(), 0o700); err != nil {
 		return nil, usage(fmt.Errorf("make the data folder: %w", err))
 	}
@@ -98,7 +98,7 @@ func (in installation) openWith(ctx context.Context, cfg operator.Config, log *s
 	tools := &node.Tools{Store: db, Budget: cfg.Budget, Signer: evidence.NewSigner(seed), Folders: node.Folders(in.dataDir()), Version: buildVersion()}
 	tools.GrantsSubmodule, tools.RegistriesFor = cfg.GrantsSubmodule, cfg.RegistriesFor
 	tools.Site = render.Site{URL: cfg.PublicURL, Fingerprint: tools.Signer.Public().Fingerprint(), Cap: cfg.Budget.Run}
-	s := &station{Runner: runner.New(tools, cfg, local.Forge{}, log), flags: in, config: cfg, tools: tools, store: db, log: log}
+	s := &app{Runner: runner.New(tools, cfg, local.Forge{}, log), flags: in, config: cfg, tools: tools, store: db, log: log}
 	if err := s.writePublicKey(); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
@@ -106,7 +106,7 @@ func (in installation) openWith(ctx context.Context, cfg operator.Config, log *s
 }
 
 // writePublicKey keeps any other key that stood there, since evidence may have been signed with that one.
-func (s *station) writePublicKey() error {
+func (s *app) writePublicKey() error {
 	key, path := s.tools.Signer.Public().PEM(), s.publicKeyPath()
 	if holds(path, key) || s.store.CheckWritable() != nil {
 		return nil
@@ -125,14 +125,14 @@ func holds(path string, content []byte) bool {
 	return err == nil && string(have) == string(content)
 }
 
-func (s *station) publicKeyPath() string {
+func (s *app) publicKeyPath() string {
 	return filepath.Join(s.flags.dataDir(), publicKeyFile)
 }
 
-func (s *station) close() { _ = s.store.Close() } // all that matters was committed
+func (s *app) close() { _ = s.store.Close() } // all that matters was committed
 
-// equip checks the agents and the sandbox, and says which agent it found if the config names none.
-func (s *station) equip(ctx context.Context) (found string, err error) {
+// openWorkTools checks the agents and the sandbox, and says which agent it found if the config names none.
+func (s *app) openWorkTools(ctx context.Context) (found string, err error) {
 	if err := s.store.CheckWritable(); err != nil {
 		return "", usage(err)
 	}
@@ -159,7 +159,7 @@ func (s *station) equip(ctx context.Context) (found string, err error) {
 }
 
 // find reads the run whose id starts so; with no id, the latest.
-func (s *station) find(ctx context.Context, id string) (run.Run, error) {
+func (s *app) find(ctx context.Context, id string) (run.Run, error) {
 	ids, err := s.store.RunIDs(ctx, id, 2)
 	switch {
 	case err != nil:

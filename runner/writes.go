@@ -25,8 +25,8 @@ type write struct {
 	Close    bool         `json:"close,omitempty"`
 	// Waive is a commit of somebody else's, which is to get a passing check unless it has a real one.
 	Waive string `json:"waive,omitempty"`
-	// Mend is the key of another write, which may have been made once too often.
-	Mend string `json:"mend,omitempty"`
+	// Repair is the key of another write, which may have been made once too often.
+	Repair string `json:"mend,omitempty"`
 }
 
 // marker starts a comment, so that it can be found again by its key.
