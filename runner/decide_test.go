@@ -106,11 +106,13 @@ func TestAnOutageSpendsNoBudgetAndIsNotWaitedOutForEver(t *testing.T) {
 	r.State, r.Waiting, r.Node = run.Running, "", "build"
 	outage := finished{Result: node.Result{Outcome: node.Outcome{Outage: "it is down", RetryAfter: time.Hour}}}
 	for range maxOutages {
-		if r = decide(r, outage, noon).Run; r.State != run.Running || r.Node != "build" || r.Due != noon.now.Add(time.Hour) {
+		r = decide(r, outage, noon).Run
+		if r.State != run.Running || r.Node != "build" || r.Due != noon.now.Add(time.Hour) {
 			t.Fatalf("the run is %s at %s, due %s", r.State, r.Node, r.Due)
 		}
 	}
-	if r = decide(r, outage, noon).Run; r.State != run.Failed {
+	r = decide(r, outage, noon).Run
+	if r.State != run.Failed {
 		t.Errorf("the run is still %s", r.State)
 	}
 }

@@ -63,7 +63,8 @@ func (rn *Runner) awaitLease(ctx context.Context, id string) (store.Lease, error
 		if !errors.Is(err, store.ErrNotFound) {
 			return lease, err
 		}
-		if err = sleep(ctx, time.Second/4); err != nil || time.Now().After(deadline) {
+		err = sleep(ctx, time.Second/4)
+		if err != nil || time.Now().After(deadline) {
 			return lease, errors.Join(err, errors.New("another process is working on this run"))
 		}
 	}

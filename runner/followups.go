@@ -41,7 +41,8 @@ func (d *decision) request(followUp run.FollowUp) {
 		}
 		d.Pending = d.Pending[:last]
 	}
-	if d.Pending = append(d.Pending, followUp); len(d.Pending) > maxPending {
+	d.Pending = append(d.Pending, followUp)
+	if len(d.Pending) > maxPending {
 		d.Pending = d.Pending[1:]
 	}
 	if !d.Active() {
@@ -114,7 +115,8 @@ func (ev pullSeen) applyTo(d *decision) {
 	case ev.MergeCommit != "":
 		d.merge(ev.MergeCommit)
 	case !ev.Open:
-		if d.PullClosed = true; d.Active() {
+		d.PullClosed = true
+		if d.Active() {
 			d.halt("The pull request was closed.")
 		}
 	default:

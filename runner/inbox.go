@@ -94,7 +94,8 @@ func (h handler) tell(ctx context.Context, r run.Run, ev event) error {
 // sayUnowned finishes the task with a reply that belongs to no run.
 func (h handler) sayUnowned(ctx context.Context, say func(*decision)) error {
 	d := unowned(h.Forge, h.ref(), setting{now: time.Now(), site: h.tools.Site})
-	if say(d); d.err != nil {
+	say(d)
+	if d.err != nil {
 		return d.err
 	}
 	return h.store.Finish(ctx, h.task, d.effects.Writes...)

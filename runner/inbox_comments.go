@@ -69,7 +69,8 @@ func (h handler) approvalFacts(ctx context.Context, r run.Run) (facts approvalFa
 		return facts, err
 	}
 	found, err := ownComments(ctx, h.host, forge.Ref{Repo: h.Repo, Number: plan.PostedOn}, planKey(r.ID, plan.Number))
-	if facts.planPosted = posting.RemoteID != 0; len(found) > 0 {
+	facts.planPosted = posting.RemoteID != 0
+	if len(found) > 0 {
 		facts.planComment = &found[0]
 	}
 	return facts, err

@@ -39,7 +39,8 @@ func (h handler) onPull(ctx context.Context) error {
 
 // awaitPublishing gives a worker that has just pushed a moment to store that, since the forge can be quicker.
 func (h handler) awaitPublishing(ctx context.Context) error {
-	if h.task.Failures++; h.task.Failures > 3 {
+	h.task.Failures++
+	if h.task.Failures > 3 {
 		return h.finish(ctx)
 	}
 	return h.store.Postpone(ctx, h.task, backoff(h.task.Failures))

@@ -69,7 +69,8 @@ func (rn *Runner) deliverComment(ctx context.Context, host Hosted, task store.Ta
 			return err
 		}
 		if len(found) > 0 {
-			if task.RemoteID = found[0].ID; commentDigest(found[0].Body) == commentDigest(owed.Comment) {
+			task.RemoteID = found[0].ID
+			if commentDigest(found[0].Body) == commentDigest(owed.Comment) {
 				return rn.store.Finish(ctx, task)
 			}
 		}

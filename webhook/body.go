@@ -63,7 +63,8 @@ func (h *Handler) verified(w http.ResponseWriter, r *http.Request, use func(body
 	if held.Len() == maxHeld {
 		return spooled(io.MultiReader(held, r.Body), check, use)
 	}
-	if check.Write(held.Bytes()); !check.holds() {
+	check.Write(held.Bytes())
+	if !check.holds() {
 		return errSignature
 	}
 	return use(held.Bytes())

@@ -52,7 +52,8 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var events []forge.Event
 	id := r.Header.Get("X-Github-Delivery")
 	err := h.verified(w, r, func(body []byte) (err error) {
-		if events, err = h.parse(r.Header, body); len(events) > 0 && id == "" {
+		events, err = h.parse(r.Header, body)
+		if len(events) > 0 && id == "" {
 			sum := sha256.Sum256(body)
 			id = hex.EncodeToString(sum[:])
 		}

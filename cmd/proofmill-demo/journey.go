@@ -68,7 +68,8 @@ func (w *watcher) follow(ctx context.Context, want run.State) error {
 	defer w.progress.Rest()
 	steps := len(w.run.Steps)
 	err := w.until(ctx, func() (_ bool, err error) {
-		if w.run, err = w.db.RunAt(ctx, run.RepoKey("github", w.repo.Repo()), w.number); errors.Is(err, store.ErrNotFound) {
+		w.run, err = w.db.RunAt(ctx, run.RepoKey("github", w.repo.Repo()), w.number)
+		if errors.Is(err, store.ErrNotFound) {
 			return false, nil
 		}
 		events, eventsErr := w.db.Events(ctx, w.run.ID, w.seen, 10000)

@@ -23,7 +23,8 @@ type briefFolder struct {
 }
 
 func (f briefFolder) locate(ctx context.Context) (repo forge.Repo, dir string, err error) {
-	if repo, err = local.Open(ctx, f.Repo); err != nil || f.Dir != "" {
+	repo, err = local.Open(ctx, f.Repo)
+	if err != nil || f.Dir != "" {
 		return repo, f.Dir, usage(err)
 	}
 	return repo, filepath.Join(repo.Name, "briefs"), nil
@@ -95,7 +96,8 @@ func (s *app) queue(ctx context.Context, repo forge.Repo, briefs []brief.Brief) 
 			return nil, err
 		}
 		queue[i] = queued{Change: b.Change, Path: b.Path, Title: b.Title, Status: ready, Run: r.ID}
-		if finished[b.Path] = b.Done || r.Merged != ""; finished[b.Path] {
+		finished[b.Path] = b.Done || r.Merged != ""
+		if finished[b.Path] {
 			queue[i].Status = done
 		} else if r.Brief.Digest == b.Digest && r.Waiting != run.ForDependency { // an edited brief is ready again
 			queue[i].Status = standing(r)

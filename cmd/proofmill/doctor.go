@@ -27,7 +27,8 @@ func (c doctorCommand) Run(ctx context.Context) error {
 	}
 	var checks []doctor.Check
 	report := func(more []doctor.Check) {
-		if checks = append(checks, more...); !c.JSON {
+		checks = append(checks, more...)
+		if !c.JSON {
 			printChecks(more)
 		}
 	}

@@ -114,7 +114,8 @@ func (d *driver) merge(ctx context.Context, r run.Run, mergeCommit bool) (run.Ru
 	if err != nil {
 		return r, fmt.Errorf("%s was left as it was: %w\nIf it has moved, --merge-commit makes a merge, whose tree no gate has judged", r.Setup.BaseBranch, err)
 	}
-	if r, err = d.Merged(ctx, r.ID, commit); err != nil || r.State != run.Running {
+	r, err = d.Merged(ctx, r.ID, commit)
+	if err != nil || r.State != run.Running {
 		return r, err
 	}
 	return d.drive(ctx, r.ID)

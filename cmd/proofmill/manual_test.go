@@ -72,7 +72,8 @@ func TestTheManualListsEveryCommandAndFlag(t *testing.T) {
 	listed, shared := rows(page, "Command"), captured(flagName, "`"+strings.Join(slices.Collect(maps.Keys(rows(page, "Flag"))), " `"))
 	for _, command := range newParser().Model.Children {
 		row, ok := listed[command.Name]
-		if delete(listed, command.Name); !ok {
+		delete(listed, command.Name)
+		if !ok {
 			t.Errorf("the command %s is not listed", command.Name)
 		}
 		named := captured(flagName, row)

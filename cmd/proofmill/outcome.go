@@ -69,7 +69,8 @@ func (s *app) outcome(ctx context.Context, r run.Run) (outcome, error) {
 		out.Plan = &numberedPlan{plan.Number, plan.Body}
 	}
 	if round := r.Round(); round != nil {
-		if out.Base = round.Base; round.Verdict != nil {
+		out.Base = round.Base
+		if round.Verdict != nil {
 			out.Criteria = round.Verdict.Criteria
 		}
 	}

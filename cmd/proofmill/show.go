@@ -48,7 +48,8 @@ func (c showCommand) Run(ctx context.Context) error {
 	}
 	progress := terminal.NewProgress(os.Stderr)
 	r, err = c.replay(ctx, s, r, progress.Show)
-	if progress.Rest(); err != nil {
+	progress.Rest()
+	if err != nil {
 		return err
 	}
 	return s.show(ctx, r, c.JSON)

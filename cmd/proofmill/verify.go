@@ -45,7 +45,8 @@ func (c verifyCommand) Run(ctx context.Context) error {
 	}
 	result := verification{Key: key.Fingerprint()}
 	err = c.check(ctx, file, key, &result)
-	if result.Valid = err == nil; err != nil {
+	result.Valid = err == nil
+	if err != nil {
 		result.Reason = err.Error()
 	}
 	if c.JSON {
@@ -90,7 +91,8 @@ func (c verifyCommand) check(ctx context.Context, file []byte, key evidence.Publ
 	if err := audit.CheckTree(ctx); err != nil {
 		return err
 	}
-	if result.Evidence = &record; c.Rerun {
+	result.Evidence = &record
+	if c.Rerun {
 		if result.Rerun, err = c.rerun(ctx, audit, repo.Name); err != nil {
 			return err
 		}

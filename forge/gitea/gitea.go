@@ -93,7 +93,8 @@ func all[T any](list func(sdk.ListOptions) ([]T, *sdk.Response, error)) ([]T, er
 		if err != nil || len(items) == 0 || reflect.DeepEqual(items, previous) {
 			return nil, 0, err
 		}
-		if previous, count = items, count+len(items); resp != nil && resp.Header.Get("X-Total-Count") == strconv.Itoa(count) {
+		previous, count = items, count+len(items)
+		if resp != nil && resp.Header.Get("X-Total-Count") == strconv.Itoa(count) {
 			return items, 0, nil
 		}
 		return items, page + 1, nil

@@ -106,7 +106,8 @@ func (in *installation) RoundTrip(req *http.Request) (*http.Response, error) {
 		return resp, err
 	}
 	in.renew()
-	if resp, err = in.send(req); hosted.Refused(err, http.StatusUnauthorized) {
+	resp, err = in.send(req)
+	if hosted.Refused(err, http.StatusUnauthorized) {
 		return nil, &forge.UnavailableError{Cause: err}
 	}
 	return resp, err

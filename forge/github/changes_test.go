@@ -22,7 +22,8 @@ func (f fixture) watch() func(want ...string) {
 		f.ok(err)
 		var got []string
 		for _, event := range events {
-			if got = append(got, fmt.Sprint(event.Kind, " ", event.Number)); keys[event.Key] {
+			got = append(got, fmt.Sprint(event.Kind, " ", event.Number))
+			if keys[event.Key] {
 				f.Errorf("the key %q is empty or repeated", event.Key)
 			}
 			keys[event.Key] = true
@@ -36,7 +37,8 @@ func (f fixture) watch() func(want ...string) {
 		rest := slices.DeleteFunc(got, func(event string) bool {
 			return slices.Contains(want, event) || event[:4] == "issu" || event[:4] == "pull"
 		})
-		if cursor = next; len(rest) > 0 {
+		cursor = next
+		if len(rest) > 0 {
 			f.Errorf("unexpected events: %q", rest)
 		}
 	}

@@ -132,11 +132,13 @@ func (f *Forge) EnsureLabel(ctx context.Context, repo forge.Repo) error {
 	if err != nil {
 		return err
 	}
-	if _, _, err = at.client.Issues.GetLabel(ctx, at.owner, at.name, forge.Label); !errors.Is(err, forge.ErrGone) {
+	_, _, err = at.client.Issues.GetLabel(ctx, at.owner, at.name, forge.Label)
+	if !errors.Is(err, forge.ErrGone) {
 		return err
 	}
 	label := &gh.Label{Name: new(forge.Label), Color: new(hosted.LabelColor), Description: new(hosted.LabelDescription)}
-	if _, _, err = at.client.Issues.CreateLabel(ctx, at.owner, at.name, label); hosted.Refused(err, http.StatusUnprocessableEntity) {
+	_, _, err = at.client.Issues.CreateLabel(ctx, at.owner, at.name, label)
+	if hosted.Refused(err, http.StatusUnprocessableEntity) {
 		return nil // another process was first
 	}
 	return err

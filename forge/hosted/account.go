@@ -63,7 +63,8 @@ func (a *Account) RoundTrip(req *http.Request) (*http.Response, error) {
 	refusal := got.refusal()
 	// The cause is no Refusal, which a caller might forgive.
 	outage := &forge.UnavailableError{Cause: errors.New(refusal.Error())}
-	if outage.RetryAfter = a.limit(refusal, got.header, reset); outage.RetryAfter > 0 {
+	outage.RetryAfter = a.limit(refusal, got.header, reset)
+	if outage.RetryAfter > 0 {
 		a.Budget.Pause(req.Context(), a.Key, outage.RetryAfter)
 		return nil, outage
 	}

@@ -172,7 +172,8 @@ func (l *look) report(sight string, event forge.Event) {
 	if slices.Contains(l.before, sight) {
 		return
 	}
-	if event.Repo = l.repo; event.Key == "" {
+	event.Repo = l.repo
+	if event.Key == "" {
 		event.Key = fmt.Sprintf("%s:%d:%d:%s", event.Kind, l.repo.ID, l.Serial, sight)
 	}
 	l.events = append(l.events, event)
@@ -189,7 +190,8 @@ func (l *look) issue(item Item) {
 	if len(labels) > 0 || l.Issues[item.Number] {
 		l.report(l.sight(item, labels), forge.Event{Kind: forge.IssueChanged, Number: item.Number})
 	}
-	if l.Issues[item.Number] = true; len(labels) == 0 || !item.Open {
+	l.Issues[item.Number] = true
+	if len(labels) == 0 || !item.Open {
 		delete(l.Issues, item.Number)
 	}
 }
@@ -205,7 +207,8 @@ func (l *look) pull(ctx context.Context, item Item) error {
 	if known, tracked := l.Pulls[item.Number]; !tracked || known != pull.Head || !pull.Open {
 		l.report(l.sight(item, pull.Head), forge.Event{Kind: forge.PullChanged, Number: item.Number, Head: pull.Head})
 	}
-	if l.Pulls[item.Number] = pull.Head; !pull.Open {
+	l.Pulls[item.Number] = pull.Head
+	if !pull.Open {
 		delete(l.Pulls, item.Number)
 		return nil
 	}

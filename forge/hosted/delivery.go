@@ -116,7 +116,8 @@ func (d *Delivery) Hint(holds bool, event forge.Event) []forge.Event {
 	if !holds || d.Repository.ID == 0 {
 		return nil
 	}
-	if event.Repo = d.Repo(); event.Comment == nil {
+	event.Repo = d.Repo()
+	if event.Comment == nil {
 		event.Actor = d.Sender.User()
 	}
 	return []forge.Event{event}

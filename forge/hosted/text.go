@@ -32,7 +32,8 @@ func Pages[T any](read func(page int) (items []T, next int, err error)) ([]T, er
 		if err != nil {
 			return nil, err
 		}
-		if all = append(all, items...); next <= page {
+		all = append(all, items...)
+		if next <= page {
 			return all, nil
 		}
 		page = next

@@ -46,7 +46,8 @@ func (m *Memory) Reserve(_ context.Context, key string, interval time.Duration) 
 	now, t := time.Now(), m.of(key)
 	wait := max(t.resume.Sub(now), 0)
 	if interval > 0 {
-		if wait = max(wait, t.next.Sub(now)); wait <= Patience {
+		wait = max(wait, t.next.Sub(now))
+		if wait <= Patience {
 			t.next = now.Add(wait + interval)
 		}
 	}

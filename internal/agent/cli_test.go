@@ -180,7 +180,8 @@ func TestCLIIsStoppedByItsBudgetAndByTheProvider(t *testing.T) {
 			return start(func(model.Conversation) model.Step { return step }).Run(t.Context(), box, call)
 		}
 		reply, err := run(model.Shell("true"))
-		if wantLimit(t, err, "tokens"); reply.Usage.Tokens != 2200 {
+		wantLimit(t, err, "tokens")
+		if reply.Usage.Tokens != 2200 {
 			t.Errorf("usage = %+v", reply.Usage)
 		}
 		if _, err := run(model.Fail(http.StatusUnauthorized, "")); !errors.Is(err, agent.ErrUnauthorized) {

@@ -33,7 +33,8 @@ type trace struct {
 
 // clean redacts before it cuts, or half a secret could be left.
 func (t *trace) clean(text string) string {
-	if text = t.redactor.String(text); len(text) > maxText {
+	text = t.redactor.String(text)
+	if len(text) > maxText {
 		text = text[:maxText] + " …"
 	}
 	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "\uFFFD")
@@ -46,7 +47,8 @@ func (t *trace) add(kind, text string) {
 	text = t.clean(text)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.room -= int64(len(text)); t.room < 0 {
+	t.room -= int64(len(text))
+	if t.room < 0 {
 		t.stop(&LimitError{What: "output"})
 		return
 	}
@@ -55,7 +57,8 @@ func (t *trace) add(kind, text string) {
 		t.logs += text + "\n"
 		t.logs = t.logs[max(len(t.logs)-keptLogs, 0):]
 	case EventRefused:
-		if t.refusals++; t.refusals > maxRefusals {
+		t.refusals++
+		if t.refusals > maxRefusals {
 			return
 		}
 	}

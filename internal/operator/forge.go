@@ -132,7 +132,8 @@ func (s secretFile) read() error {
 		return err
 	}
 	text, err := usertext.Decode(data)
-	if *s.value = strings.TrimSpace(text); err == nil && *s.value == "" {
+	*s.value = strings.TrimSpace(text)
+	if err == nil && *s.value == "" {
 		return fmt.Errorf("%s is empty", *s.path)
 	}
 	return err

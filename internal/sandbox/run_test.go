@@ -144,7 +144,8 @@ func TestCacheKeepsOnlyTheBasesWrites(t *testing.T) {
 func TestCacheIsOverlaidWhereTheHostAllows(t *testing.T) {
 	s, dir := newSandbox(t, sandbox.Config{}), t.TempDir()
 	trial := exec.Command("unshare", "-Urm", "sh", "-c", "mkdir l u w; mount -t overlay -o lowerdir=l,upperdir=u,workdir=w,userxattr o l; s=$?; chmod -R u+rwx w; exit $s")
-	if trial.Dir = dir; trial.Run() != nil {
+	trial.Dir = dir
+	if trial.Run() != nil {
 		t.Skip("this host cannot mount an overlay here")
 	}
 	if got := succeeds(t, open(t, s, sandbox.Layout{Cache: filepath.Dir(write(t, t.TempDir()+"/old", ""))}), "touch /cache/a; stat -f -c %T /cache"); got != "overlayfs\n" {

@@ -12,7 +12,8 @@ import (
 func (v *view) addToolchains() {
 	var path []string
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
-		if dir = filepath.Clean(dir); filepath.IsAbs(dir) && !slices.Contains(path, dir) {
+		dir = filepath.Clean(dir)
+		if filepath.IsAbs(dir) && !slices.Contains(path, dir) {
 			path = append(path, dir)
 			v.addBin(dir)
 		}

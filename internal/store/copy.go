@@ -32,7 +32,8 @@ func (s *Store) CopyTo(ctx context.Context, to *Store) (runs int, err error) {
 	}
 	defer func() { _ = snapshot.Rollback() }()
 	err = to.transact(ctx, func(tx *sql.Tx) error {
-		if runs, err = one[int](ctx, tx, `SELECT count(*) FROM runs`); err != nil || runs > 0 {
+		runs, err = one[int](ctx, tx, `SELECT count(*) FROM runs`)
+		if err != nil || runs > 0 {
 			return errors.Join(err, errors.New("the target already holds runs, so it was left untouched; use an empty database"))
 		}
 		if err := errors.Join(s.allowIdling(ctx, snapshot), to.allowIdling(ctx, tx), copyTables(ctx, snapshot, tx)); err != nil {

@@ -40,7 +40,8 @@ func (s *Store) Spent(ctx context.Context, r run.Run) (totals Totals, err error)
 	if totals.Run, err = sumSpend(ctx, s.reader, `run = $1`, r.ID); err != nil {
 		return totals, err
 	}
-	if totals.Issue = totals.Run; r.Issue > 0 {
+	totals.Issue = totals.Run
+	if r.Issue > 0 {
 		if totals.Issue, err = sumSpend(ctx, s.reader, `repo = $1 AND issue = $2`, r.RepoKey(), r.Issue); err != nil {
 			return totals, err
 		}

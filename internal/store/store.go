@@ -147,7 +147,8 @@ type querier interface {
 
 // one reads a single value, and gives ErrNotFound where there is no row.
 func one[T any](ctx context.Context, db querier, query string, args ...any) (value T, err error) {
-	if err = db.QueryRowContext(ctx, query, args...).Scan(&value); errors.Is(err, sql.ErrNoRows) {
+	err = db.QueryRowContext(ctx, query, args...).Scan(&value)
+	if errors.Is(err, sql.ErrNoRows) {
 		return value, ErrNotFound
 	}
 	return value, failure(err)

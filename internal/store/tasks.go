@@ -36,7 +36,8 @@ type Task struct {
 const taskColumns = `queue, key, topic, body, lease, failures, remote_id`
 
 func scanTask(row *sql.Row) (t Task, err error) {
-	if err = row.Scan(&t.Queue, &t.Key, &t.Topic, &t.Body, &t.Claims, &t.Failures, &t.RemoteID); errors.Is(err, sql.ErrNoRows) {
+	err = row.Scan(&t.Queue, &t.Key, &t.Topic, &t.Body, &t.Claims, &t.Failures, &t.RemoteID)
+	if errors.Is(err, sql.ErrNoRows) {
 		return t, ErrNotFound
 	}
 	return t, failure(err)

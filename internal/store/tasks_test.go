@@ -20,7 +20,8 @@ var ofTasks = []behaviour{
 		var handled atomic.Int32
 		atOnce(6, func(int) {
 			for claimed, err := b.claim(Inbox); err == nil; claimed, err = b.claim(Inbox) {
-				if handled.Add(1); b.Finish(b.Context(), claimed) != nil || claimed.Claims != 1 {
+				handled.Add(1)
+				if b.Finish(b.Context(), claimed) != nil || claimed.Claims != 1 {
 					b.Errorf("%q was claimed twice", claimed.Key)
 				}
 			}

@@ -54,7 +54,8 @@ func deliveries(b *testing.B, t *table) {
 	both := func(oneIn int) (ours, theirs load) {
 		bodies := make([][]byte, deliveryCount)
 		for i := range bodies {
-			if bodies[i] = ignored; i%oneIn == 0 {
+			bodies[i] = ignored
+			if i%oneIn == 0 {
 				bodies[i] = relevant(i)
 			}
 		}

@@ -50,7 +50,8 @@ func (w *world) serve(service *harness.Service) *harness.Service {
 
 func (w *world) awaitComment(repo *githubsim.Repo, number int, text string) {
 	for deadline := time.Now().Add(5 * time.Minute); !slices.ContainsFunc(repo.Comments(number), func(c forge.Comment) bool { return strings.Contains(c.Body, text) }); {
-		if time.Sleep(10 * time.Millisecond); time.Now().After(deadline) {
+		time.Sleep(10 * time.Millisecond)
+		if time.Now().After(deadline) {
 			w.b.Fatalf("no comment says %q", text)
 		}
 	}

@@ -140,7 +140,8 @@ func (b tab) signOut() {
 func (b tab) tabTo(id string) {
 	b.Helper()
 	for range 30 {
-		if b.do(chromedp.KeyEvent(kb.Tab)); b.read("document.activeElement.id") == id {
+		b.do(chromedp.KeyEvent(kb.Tab))
+		if b.read("document.activeElement.id") == id {
 			return
 		}
 	}

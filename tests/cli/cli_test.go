@@ -82,7 +82,8 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	status := 0
 	if err := ts.Exec(args[1], args[2:]...); err != nil {
 		_, digits, _ := strings.Cut(err.Error(), "exit status ")
-		if status, _ = strconv.Atoi(digits); status == 0 {
+		status, _ = strconv.Atoi(digits)
+		if status == 0 {
 			ts.Fatalf("%v", err)
 		}
 	}

@@ -33,7 +33,8 @@ func (w *weather) happens(what string, chance float64) bool {
 }
 
 func (w *weather) fate(githubsim.Delivery) (fate githubsim.Fate) {
-	if fate.Drop = w.happens("deliveries dropped", 0.1); fate.Drop {
+	fate.Drop = w.happens("deliveries dropped", 0.1)
+	if fate.Drop {
 		return fate
 	}
 	if w.happens("deliveries repeated", 0.2) {

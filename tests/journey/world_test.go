@@ -70,7 +70,8 @@ type scenario struct {
 }
 
 func (s scenario) seed() (branch string, files standin.Files) {
-	if branch = s.branch; branch == "" {
+	branch = s.branch
+	if branch == "" {
 		branch = "main"
 	}
 	if !s.empty {

@@ -148,7 +148,8 @@ func TestUsageIsCountedInEveryWireFormat(t *testing.T) {
 	} {
 		r := newRig(t, false, tc.provider)
 		r.post("/v1/responses", `{"model":"mmmm"}`)
-		if r.spent.USD = math.Round(r.spent.USD); r.spent != tc.want {
+		r.spent.USD = math.Round(r.spent.USD)
+		if r.spent != tc.want {
 			t.Errorf("%s: spent %+v, want %+v", name, r.spent, tc.want)
 		}
 	}
@@ -194,7 +195,8 @@ func TestProviderFailures(t *testing.T) {
 		t.Errorf("a long wait: %v", busy)
 	}
 	r := newRig(t, true, stream(`{"type":"error","error":{"type":"overloaded_error"}}`))
-	if r.post("/v1/messages", "{}"); r.model.Trouble() == nil {
+	r.post("/v1/messages", "{}")
+	if r.model.Trouble() == nil {
 		t.Error("an overload inside the stream went unnoticed")
 	}
 }

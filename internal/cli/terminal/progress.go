@@ -90,7 +90,8 @@ func (p *Progress) erase() {
 }
 
 func (p *Progress) draw() {
-	if p.erase(); !p.live || p.node == "" {
+	p.erase()
+	if !p.live || p.node == "" {
 		return
 	}
 	width, _, _ := term.GetSize(int(p.to.Fd()))

@@ -194,7 +194,8 @@ func (f *File) find(path []any) (Place, bool) {
 	place, node := Place{File: f.Name, Line: 1}, f.root
 	for _, step := range path {
 		var named ast.Node
-		if named, node = child(node, step); named == nil {
+		named, node = child(node, step)
+		if named == nil {
 			return place, false
 		}
 		place.Line = named.GetToken().Position.Line

@@ -48,7 +48,8 @@ func readCargoConfig() (config string, sources []string) {
 		line = strings.TrimSpace(line)
 		if strings.HasPrefix(line, "[") {
 			table := cargoTable.FindString(line)
-			if wanted = table != ""; wanted {
+			wanted = table != ""
+			if wanted {
 				config += table + "\n"
 			}
 		} else if m := cargoSetting.FindStringSubmatch(line); wanted && m != nil {

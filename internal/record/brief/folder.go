@@ -18,7 +18,8 @@ func ReadFolder(dir string) ([]Brief, error) {
 			continue
 		}
 		read, err := Read(filepath.Join(dir, entry.Name()))
-		if problems = append(problems, err); err == nil {
+		problems = append(problems, err)
+		if err == nil {
 			briefs = append(briefs, read)
 		}
 	}

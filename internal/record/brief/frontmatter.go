@@ -74,7 +74,8 @@ func names(value any) []string {
 		}
 	default:
 		for name := range strings.SplitSeq(fmt.Sprint(value), ",") {
-			if name = strings.TrimPrefix(strings.TrimSpace(name), "#"); name != "" {
+			name = strings.TrimPrefix(strings.TrimSpace(name), "#")
+			if name != "" {
 				all = append(all, name)
 			}
 		}

@@ -175,7 +175,8 @@ func (p *Pipeline) GateNames() []string {
 	var names []string
 	for _, node := range p.Order(p.Start) {
 		for _, name := range p.Nodes[node].Gates {
-			if name = strings.TrimSuffix(name, "!"); !slices.Contains(names, name) {
+			name = strings.TrimSuffix(name, "!")
+			if !slices.Contains(names, name) {
 				names = append(names, name)
 			}
 		}

@@ -134,7 +134,8 @@ func (s *Server) Do(call Call) error {
 		return err
 	}
 	defer resp.Body.Close()
-	if body, err = io.ReadAll(resp.Body); resp.StatusCode >= http.StatusMultipleChoices {
+	body, err = io.ReadAll(resp.Body)
+	if resp.StatusCode >= http.StatusMultipleChoices {
 		return fmt.Errorf("%s %s: %s: %s", call.Method, call.Route, resp.Status, body)
 	}
 	if err != nil || call.Into == nil {

@@ -97,7 +97,8 @@ func mintToken(q *request, t token) answer {
 			return invalid("The permissions requested are not granted to this installation.")
 		}
 	}
-	if t.expires = time.Now().Add(time.Hour); t.Permissions == nil {
+	t.expires = time.Now().Add(time.Hour)
+	if t.Permissions == nil {
 		t.Permissions = maps.Clone(s.permissions)
 	}
 	secret := fmt.Sprintf("ghs_%d_%s.%s-_", AppID, strings.Repeat(rand.Text(), 18), rand.Text())

@@ -17,7 +17,8 @@ func (r *Repo) objectJSON(id string) object { return object{"sha": id, "url": r.
 
 func createBlob(q *request, blob struct{ Content, Encoding string }) answer {
 	git := q.repo.git()
-	if git.Stdin = blob.Content; blob.Encoding == "base64" {
+	git.Stdin = blob.Content
+	if blob.Encoding == "base64" {
 		content, err := base64.StdEncoding.DecodeString(blob.Content)
 		if err != nil {
 			return invalid(err.Error())

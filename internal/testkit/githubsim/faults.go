@@ -108,7 +108,8 @@ func (s *Sim) ExpireTokens() {
 // Suspend suspends or restores the installation.
 func (s *Sim) Suspend(suspended bool) {
 	defer s.lock()()
-	if s.suspended = suspended; !suspended {
+	s.suspended = suspended
+	if !suspended {
 		s.send("installation", object{"action": "unsuspend"})
 	}
 }
@@ -127,7 +128,8 @@ func (s *Sim) ReplaceKey() (string, error) {
 // Permit sets one of the App's permissions to "read", "write" or "" for none.
 func (s *Sim) Permit(permission, access string) {
 	defer s.lock()()
-	if s.permissions[permission] = access; access == "" {
+	s.permissions[permission] = access
+	if access == "" {
 		delete(s.permissions, permission)
 	}
 }

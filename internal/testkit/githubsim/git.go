@@ -51,7 +51,8 @@ func (s *Sim) serveGit(w http.ResponseWriter, r *http.Request) {
 	program, _ := exec.LookPath("git") // it made the repository
 	recorded := httptest.NewRecorder()
 	(&cgi.Handler{Path: program, Args: []string{"http-backend"}, Dir: s.dir, Env: env, Stderr: io.Discard}).ServeHTTP(recorded, r)
-	if call.Applied = true; call.Write {
+	call.Applied = true
+	if call.Write {
 		unlock := s.lock()
 		repo.pushed(Bot)
 		unlock()
@@ -70,7 +71,8 @@ func (s *Sim) admitGit(r *http.Request) (repo *Repo, env []string, status int) {
 	if strings.HasSuffix(r.URL.RequestURI(), "git-receive-pack") {
 		access = "write"
 	}
-	if repo = s.find(func(r *Repo) bool { return r.name == name }); repo == nil {
+	repo = s.find(func(r *Repo) bool { return r.name == name })
+	if repo == nil {
 		repo = s.find(func(r *Repo) bool { return slices.Contains(r.formerNames, name) })
 	}
 	user, secret, _ := r.BasicAuth()

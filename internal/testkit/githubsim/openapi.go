@@ -72,7 +72,8 @@ func cut(whole []byte) ([]byte, error) {
 		}
 	}
 	for _, route := range routes {
-		if paths[route.path] = doc.Paths[route.path]; paths[route.path] == nil {
+		paths[route.path] = doc.Paths[route.path]
+		if paths[route.path] == nil {
 			return nil, fmt.Errorf("GitHub's description has no path %s", route.path)
 		}
 		follow(paths[route.path])

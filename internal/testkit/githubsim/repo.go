@@ -170,7 +170,8 @@ func (r *Repo) Close(by string, number int) {
 }
 
 func (r *Repo) close(by string, i *issue) {
-	if i.closed = true; i.pull != nil {
+	i.closed = true
+	if i.pull != nil {
 		r.pullChanged(by, i, "closed")
 	} else {
 		r.changed(by, i, object{"action": "closed"})
@@ -212,7 +213,8 @@ func (r *Repo) post(by string, on *issue, body string) *comment {
 }
 
 func (r *Repo) commented(by string, c *comment, action string) {
-	if c.updated = c.created; action != "created" {
+	c.updated = c.created
+	if action != "created" {
 		c.updated = r.sim.now()
 	}
 	c.on.updated = c.updated

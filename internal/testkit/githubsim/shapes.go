@@ -141,7 +141,8 @@ func (r *Repo) pullJSON(i *issue) object {
 	if p.fork {
 		o["head"].(object)["repo"].(object)["id"] = r.ID + 1e6
 	}
-	if delete(o, "pull_request"); p.mergeCommit != "" {
+	delete(o, "pull_request")
+	if p.mergeCommit != "" {
 		o["merged_at"] = i.updated
 	}
 	return o

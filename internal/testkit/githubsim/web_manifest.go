@@ -87,7 +87,8 @@ func convertManifest(q *request) answer {
 
 func (s *Sim) install(w http.ResponseWriter, r *http.Request) {
 	m := s.site.registration
-	if m.installed = true; m.Hook != nil && m.Hook.Active {
+	m.installed = true
+	if m.Hook != nil && m.Hook.Active {
 		s.DeliverTo(m.Hook.URL)
 	}
 	s.send("installation", object{"action": "created", "repositories": each(s.repos, (*Repo).json), "sender": s.user(m.owner)})

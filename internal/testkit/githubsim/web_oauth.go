@@ -91,7 +91,8 @@ func getRepoAsPerson(q *request) answer {
 	if q.person() == "" {
 		return badCredentials
 	}
-	if q.locate(); q.repo == nil || q.repo.roles[q.person()] == "none" {
+	q.locate()
+	if q.repo == nil || q.repo.roles[q.person()] == "none" {
 		return notFound
 	}
 	role := q.repo.roles[q.person()]

@@ -37,7 +37,8 @@ func NewService(t testing.TB, config string) *Service {
 		s.configFile = filepath.Join(s.dir, "config.yml")
 	}
 	t.Cleanup(func() {
-		if s.Kill(); t.Failed() {
+		s.Kill()
+		if t.Failed() {
 			t.Logf("the service's log:\n%s", s.Log())
 		}
 	})
@@ -88,7 +89,8 @@ func (s *Service) Signal(signal syscall.Signal) {
 }
 
 func (s *Service) end(signal syscall.Signal) error {
-	if s.Signal(signal); s.process == nil {
+	s.Signal(signal)
+	if s.process == nil {
 		return nil
 	}
 	s.process = nil

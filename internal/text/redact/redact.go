@@ -54,7 +54,8 @@ type Redactor struct {
 func New(secrets ...string) *Redactor {
 	var forms []string
 	for _, secret := range secrets {
-		if secret = strings.TrimSpace(secret); len(secret) >= minLength {
+		secret = strings.TrimSpace(secret)
+		if len(secret) >= minLength {
 			forms = append(forms, secret, url.QueryEscape(secret), base64.RawStdEncoding.EncodeToString([]byte(secret)))
 		}
 	}

@@ -116,7 +116,8 @@ func (s *scanner) start(line []byte) (kind byte, err error) {
 }
 
 func (s *scanner) add(text []byte) error {
-	if s.added = append(s.added, text...); len(s.added) < chunkSize {
+	s.added = append(s.added, text...)
+	if len(s.added) < chunkSize {
 		return nil
 	}
 	done, rest := s.added[:len(s.added)-overlap], slices.Clone(s.added[len(s.added)-overlap:])

@@ -136,7 +136,8 @@ func (d *Dashboard) viewer(h handler) handler {
 
 func (d *Dashboard) onRun(needs forge.Access, h handler) handler {
 	return d.viewer(func(v *visit) (err error) {
-		if v.run, err = d.Store.Run(v.Context(), mux.Vars(v.Request)["run"]); errors.Is(err, store.ErrNotFound) {
+		v.run, err = d.Store.Run(v.Context(), mux.Vars(v.Request)["run"])
+		if errors.Is(err, store.ErrNotFound) {
 			return errNoRun
 		} else if err != nil {
 			return err

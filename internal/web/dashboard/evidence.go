@@ -33,7 +33,8 @@ func (d *Dashboard) evidencePage(v *visit) error {
 	view := evidenceView{Round: v.round(), Key: string(d.Key.PEM()), Fingerprint: d.Key.Fingerprint()}
 	if view.Round != nil {
 		_, err := d.Store.File(v.Context(), v.run.ID, run.EvidenceFile(view.Head))
-		if view.Signed = err == nil; err != nil && !errors.Is(err, store.ErrNotFound) {
+		view.Signed = err == nil
+		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return err
 		}
 	}

@@ -60,7 +60,8 @@ func (d *Dashboard) explain(v *visit, err error) {
 		said = errSignedOut
 	case !known:
 		d.Log.Warn("a page could not be made", "path", v.URL.Path, "error", err)
-		if said = errInternal; unavailable {
+		said = errInternal
+		if unavailable {
 			said = errForge
 		}
 	}

@@ -164,7 +164,8 @@ func (a answer) holds(texts ...string) answer {
 	a.Helper()
 	rest, found := a.body, false
 	for _, text := range texts {
-		if _, rest, found = strings.Cut(rest, text); !found {
+		_, rest, found = strings.Cut(rest, text)
+		if !found {
 			a.Fatalf("%s lacks %q, or has it too early:\n%s", a.request, text, a.body)
 		}
 	}

@@ -170,7 +170,8 @@ func (z *Wizard) progress(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	repos, err := z.host.Repositories(r.Context())
-	if z.closed = len(repos) > 0 && (z.polls() || z.delivered.Load()); z.closed {
+	z.closed = len(repos) > 0 && (z.polls() || z.delivered.Load())
+	if z.closed {
 		err = z.Installed(r.Context())
 	}
 	view["Repos"], view["More"], view["Problem"] = repos[:min(len(repos), 5)], max(len(repos)-5, 0), err

@@ -63,7 +63,8 @@ func (s *session) expect(path, form string, status int) (page string) {
 	}
 	w := httptest.NewRecorder()
 	s.wizard.Handler().ServeHTTP(w, r)
-	if s.cookies = append(s.cookies, w.Result().Cookies()...); w.Code != status {
+	s.cookies = append(s.cookies, w.Result().Cookies()...)
+	if w.Code != status {
 		s.Fatalf("%s %s: status %d, want %d\n%s", path, form, w.Code, status, w.Body)
 	}
 	return w.Body.String()

@@ -103,7 +103,8 @@ func (s *Session) checkResolved(ctx context.Context) (Outcome, error) {
 			open = append(open, path)
 		}
 	}
-	if round.Conflicts = open; len(open) == 0 {
+	round.Conflicts = open
+	if len(open) == 0 {
 		return Outcome{}, nil
 	}
 	s.step.Summary = "Conflict markers remain in " + strings.Join(open, ", ") + "."

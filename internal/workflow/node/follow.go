@@ -73,7 +73,8 @@ func (s *Session) takeBranch(ctx context.Context) error {
 	}
 	known := round.Start
 	round.Start = head
-	if _, err = s.workbench(ctx); err != nil || head == known {
+	_, err = s.workbench(ctx)
+	if err != nil || head == known {
 		return err
 	}
 	commits, err := s.repo.Log(ctx, head, round.Tip, known)

@@ -179,7 +179,8 @@ func (s *Session) refuse(ctx context.Context, verdict judge.Verdict) (Outcome, e
 		}
 	}
 	tell := map[string]string{"": verdict.Feedback, envelope.Tester: verdict.HeldOutFailure}
-	if round.Rechecking = verdict.HeldOutFailure != ""; !round.Rechecking {
+	round.Rechecking = verdict.HeldOutFailure != ""
+	if !round.Rechecking {
 		tell[envelope.Tester] = "A must criterion has no test named for it."
 	}
 	outcome, err := s.sendBack(verdict, tell)
@@ -225,7 +226,8 @@ func (s *Session) repeatable(outcome Outcome, tree string, tell map[string]strin
 		round.LastFailure, round.Repeats = failure, 0
 	}
 	s.r.Tell = tell
-	if round.Repeats++; round.Repeats > 2 {
+	round.Repeats++
+	if round.Repeats > 2 {
 		outcome.Final = true
 		outcome.Stop.Reason += " It failed the same way three times with no change in the diff."
 	}

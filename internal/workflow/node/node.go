@@ -225,7 +225,8 @@ func (s *Session) note(role, name string, data any) error {
 // restart sends the work to a node again at no cost to the pipeline's budgets, a bounded number of times.
 func (s *Session) restart(node string) Outcome {
 	round := s.r.Round()
-	if round.Restarts++; round.Restarts > maxRestarts {
+	round.Restarts++
+	if round.Restarts > maxRestarts {
 		return giveUp(fmt.Sprintf("The work had to start over more than %d times.", maxRestarts), "", s.step.Summary)
 	}
 	return Outcome{Goto: node}

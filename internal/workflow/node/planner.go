@@ -85,7 +85,8 @@ func (s *Session) acceptPlan(ctx context.Context, fields map[string]any, _ strin
 	if err != nil {
 		return Outcome{}, err
 	}
-	if s.r.Questions = body.Questions; len(body.Questions) > 0 {
+	s.r.Questions = body.Questions
+	if len(body.Questions) > 0 {
 		return Outcome{Wait: run.ForAnswers, Goto: run.Prepare}, nil
 	}
 	if body.NoChange != "" || len(body.Writes) == 0 {
@@ -95,7 +96,8 @@ func (s *Session) acceptPlan(ctx context.Context, fields map[string]any, _ strin
 		s.r.Escalated, s.step.Summary = true, "The work is large, so it moves to the pipeline "+s.r.Setup.Config.Large+"."
 		return Outcome{Goto: run.Prepare}, nil
 	}
-	if s.shape(&body); len(body.Writes) == 0 {
+	s.shape(&body)
+	if len(body.Writes) == 0 {
 		return s.nothingToChange("The plan needs only protected files, which a person must change: " + body.Summary), nil
 	}
 	plan, err := s.describe(ctx, body)
@@ -131,7 +133,8 @@ func (s *Session) shape(body *envelope.Plan) {
 	}
 	var writes []string
 	for _, pattern := range slices.Concat(body.Writes, node.AddsWrites) {
-		if pattern = strings.TrimPrefix(path.Clean(pattern), "/"); pattern == "." || pattern == "" {
+		pattern = strings.TrimPrefix(path.Clean(pattern), "/")
+		if pattern == "." || pattern == "" {
 			pattern = "**"
 		}
 		if s.r.Setup.Config.IsProtected(pattern) {
@@ -158,7 +161,8 @@ func withOwnCriteria(planned []judge.Criterion, own []string) []judge.Criterion 
 		if at < 0 {
 			at, planned = len(planned), append(planned, judge.Criterion{ID: freeID(planned)})
 		}
-		if planned[at].Text = text; planned[at].Priority != judge.Manual {
+		planned[at].Text = text
+		if planned[at].Priority != judge.Manual {
 			planned[at].Priority = judge.Must
 		}
 	}

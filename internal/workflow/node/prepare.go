@@ -98,7 +98,8 @@ func (s *Session) readBase(ctx context.Context, tip string, setup *run.Setup) (O
 
 func misconfigured(reason, remedy string, cause error) Outcome {
 	outcome := giveUp(reason, remedy, "")
-	if outcome.Stop.Misconfigured = true; cause != nil {
+	outcome.Stop.Misconfigured = true
+	if cause != nil {
 		outcome.Stop.Output = cause.Error()
 	}
 	return outcome
@@ -185,7 +186,8 @@ func (s *Session) baseline(ctx context.Context) (Outcome, error) {
 }
 
 func sentence(text string) string {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return ""
 	}
 	letters := []rune(strings.TrimSuffix(text, "."))

@@ -52,7 +52,8 @@ func (s *Session) release(ctx context.Context) (Outcome, error) {
 		s.r.Release = ""
 		return refusal(err)
 	}
-	if s.step.Summary = "Released " + release.Tag + "."; s.r.Setup.Config.Release.Check == "" {
+	s.step.Summary = "Released " + release.Tag + "."
+	if s.r.Setup.Config.Release.Check == "" {
 		return Outcome{}, nil
 	}
 	return Outcome{Goto: s.r.Node}, nil

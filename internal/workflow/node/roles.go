@@ -103,7 +103,8 @@ func (s *Session) perform(ctx context.Context, node *pipeline.Node, role part) (
 // work tells an agent that left too much while it still has its checkout.
 func (c *conversation) work(ctx context.Context, role part) (fields map[string]any, tree string, outcome Outcome, err error) {
 	for corrections := 0; ; corrections++ {
-		if fields, outcome, err = c.converse(ctx); err != nil || outcome.Stop != nil {
+		fields, outcome, err = c.converse(ctx)
+		if err != nil || outcome.Stop != nil {
 			return nil, "", outcome, err
 		}
 		if tree, err = c.workspace.Snapshot(ctx); err != nil {

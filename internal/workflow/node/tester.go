@@ -142,7 +142,8 @@ func (s *Session) untouchedTests(ctx context.Context, changes []git.Change) (kep
 			continue
 		}
 		found := entryAt(start, entry.Path)
-		if restored = append(restored, found); found.Blob != base[entry.Path].Blob {
+		restored = append(restored, found)
+		if found.Blob != base[entry.Path].Blob {
 			kept = append(kept, found)
 		}
 	}
@@ -180,7 +181,8 @@ func (s *Session) judgeTests(ctx context.Context) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	if s.showVerdict(&verdict); !verdict.Refused() {
+	s.showVerdict(&verdict)
+	if !verdict.Refused() {
 		return Outcome{}, nil
 	}
 	round.Verdict, round.Judged = &verdict, nil

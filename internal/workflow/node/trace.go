@@ -73,7 +73,8 @@ func (t *tracer) add(kind, text string) {
 	if t.size > maxTraceSize && !ours {
 		return
 	}
-	if t.size += len(event.Text) + 100; t.size > maxTraceSize && !ours {
+	t.size += len(event.Text) + 100
+	if t.size > maxTraceSize && !ours {
 		event.Text = "The trace of this node is full; its later events are not kept."
 	}
 	t.pending = append(t.pending, event)

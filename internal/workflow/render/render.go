@@ -143,7 +143,8 @@ func fit(name string, data any) (text string, err error) {
 		if err != nil {
 			return "", err
 		}
-		if text, err = execute(set.Funcs(functions(forForge, m)), name, data); err != nil || len(text) <= MaxBody-roomForMarker {
+		text, err = execute(set.Funcs(functions(forForge, m)), name, data)
+		if err != nil || len(text) <= MaxBody-roomForMarker {
 			return text, err
 		}
 	}

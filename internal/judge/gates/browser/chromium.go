@@ -161,7 +161,8 @@ func (d *driver) observe(event message) {
 }
 
 func (d *driver) problem(text string) {
-	if text = strings.TrimSpace(text); text != "" && len(d.page.Problems) < maxProblems && !slices.Contains(d.page.Problems, text) {
+	text = strings.TrimSpace(text)
+	if text != "" && len(d.page.Problems) < maxProblems && !slices.Contains(d.page.Problems, text) {
 		d.page.Problems = append(d.page.Problems, text)
 	}
 }
