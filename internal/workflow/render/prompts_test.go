@@ -1,0 +1,123 @@
+package render
+
+import (
+	"proofmill/internal/agent/envelope"
+	"proofmill/internal/config"
+	"proofmill/internal/judge"
+	"proofmill/internal/record/brief"
+	"proofmill/internal/record/run"
+	"proofmill/internal/workflow/ruleset"
+)
+
+// taskAt is what every role is told at a node.
+func taskAt(r run.Run, name string) Task {
+	flow := r.Setup.Pipeline
+	node := flow.Nodes[name]
+	return Task{
+		Role: node.Role, Method: flow.Prompts[node.PromptName()], Instructions: node.Instructions, Writes: node.Writes,
+		Setup: r.Setup, TestCommand: r.Setup.Baseline.Command, Brief: r.Brief, Feedback: r.Feedback, Plan: r.Plan(),
+	}
+}
+
+func (s *sheet) prompt(title string, task Task) {
+	s.Helper()
+	text, err := Prompt(task)
+	s.add(title, text, err)
+}
+
+func rolePrompts(s *sheet) {
+	const change = "--- a/range.go\n+++ b/range.go\n-\tfor n := first; n < last; n++ {\n+\tfor n := first; n <= last; n++ {"
+	noBrief := func(r *run.Run) { r.Brief = brief.Brief{} }
+	work := runOf(s.T, "strict", built)
+
+	s.prompt("planner", taskAt(runOf(s.T, "default"), "plan"))
+	s.prompt("planner, a second time, in a repository with a config", secondPlanner(s))
+	s.prompt("tester", taskAt(runOf(s.T, "default", approved), "test"))
+
+	recheck := taskAt(work, "recheck")
+	recheck.TestFiles = []string{"range_test.go", "range_edges_test.go"}
+	recheck.HeldOut, recheck.Proofs = work.Round().HeldOut, work.Round().Proofs
+	s.prompt("tester, after a held-out test failed", recheck)
+
+	builder := taskAt(work, "build")
+	builder.TestFiles = []string{"range_test.go"}
+	s.prompt("builder", builder)
+	builder.Request = "maintainer: Guard against overflow."
+	builder.Hints = []string{"Break out of the loop."}
+	builder.News = []string{"A person approved what you asked for.", "The gates refused the work."}
+	s.prompt("builder, after a review", builder)
+
+	reviewer := taskAt(work, "review")
+	reviewer.Diff = change
+	s.prompt("reviewer", reviewer)
+	s.prompt("reviewer, of a plan", taskAt(runOf(s.T, "strict", planned, weighed), "critique"))
+
+	documenter := taskAt(work, "document")
+	documenter.Diff, documenter.Writes = change, []string{"docs/**"}
+	s.prompt("documenter", documenter)
+
+	scout := taskAt(runOf(s.T, "strict"), "research")
+	s.prompt("scout, researching", scout)
+	s.prompt("scout, mapping", taskAt(runOf(s.T, "codemap", noBrief), "map"))
+	s.prompt("scout, greeting", taskAt(runOf(s.T, "hello", noBrief), "greet"))
+	s.prompt("scout, in a repository's own pipeline", ownScout(s))
+}
+
+func secondPlanner(s *sheet) Task {
+	task := taskAt(runOf(s.T, "strict", planned, excused), "plan")
+	task.Setup.Guidance = "Prefer table tests."
+	task.Setup.Config = config.Config{
+		Protected: []string{"vendor/**"},
+		Gates:     map[string]config.Gate{"lint": {Run: "go vet ./..."}},
+		Generate:  []config.Generator{{Run: "go generate ./...", Writes: []string{"*_string.go"}}},
+	}
+	task.Brief.Criteria = []string{includesLast.Text, staysEmpty.Text}
+	task.Brief.Thread = []brief.Remark{{Author: "reporter", Text: marked}}
+	task.Feedback = []brief.Remark{{Author: "maintainer", Text: "Keep the signature."}, {Author: "reporter", Text: "It is public."}}
+	task.Research = []envelope.Report{{Summary: "One caller.", Notes: []envelope.Remark{
+		{Topic: "Callers", Path: "pager.go", Line: 31, Text: "`Links` calls it."},
+		{Text: "No test covers the bounds."},
+	}}}
+	return task
+}
+
+// ownScout has the role's plain prompt, which no built-in pipeline uses.
+func ownScout(s *sheet) Task {
+	rules, err := ruleset.Files{
+		".proofmill/pipelines/ask.yml": []byte("description: Answer a question.\nnodes:\n  look: {role: scout, terminal: true}\n"),
+	}.Read(nil)
+	must(s.T, err)
+	r := runOf(s.T, "default")
+	r.Setup.Pipeline, err = rules.Load("ask")
+	must(s.T, err)
+	return taskAt(r, "look")
+}
+
+func notes(s *sheet) {
+	note := func(name string, data any) {
+		text, err := Note(name, data)
+		s.add(name, text, err)
+	}
+	dispute := envelope.Dispute{Test: "TestReversed", Reason: "The request says nothing\nof reversed ranges."}
+	note("correction", `the plan has no criterion "C9"`)
+	note("too-large", "A changed file may be 20 MiB at most, and `debug.log` is 31 MiB.")
+	note("refused", "tests: 1 test fails.\n```\nrange_test.go:18: got [3], want []")
+	note("repeated", nil)
+	note("command-failed", map[string]string{"Reason": "The command of the node `lint` exited with status 1.", "Command": "go vet ./...", "Output": "range.go:9: unreachable code"})
+	note("advisories", []judge.Finding{
+		{Gate: "health", Message: "1 function is too complex."},
+		{Gate: "health", Path: "range.go", Line: 5, Message: "`Range` has a cognitive complexity of 23."},
+	})
+	note("review", objection())
+	for _, role := range []string{envelope.Tester, envelope.Builder, envelope.Documenter} {
+		text, err := Note("rolled-back", run.Step{Role: role, RolledBack: []string{"pager.go", "go.mod"}})
+		s.add("rolled-back, for the "+role, text, err)
+	}
+	note("dispute", dispute)
+	note("disputed", dispute)
+	note("amended", nil)
+	note("relocked", []string{"go.mod", "go.sum"})
+	note("regenerate-failed", "go: example.com/missing: no matching versions")
+	note("setup-failed", "go: updates to go.mod needed")
+	note("conflicts", []string{"range.go", "pager.go"})
+}
