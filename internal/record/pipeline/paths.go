@@ -132,15 +132,28 @@ func (s standing) missing() (names []string) {
 }
 
 // GatesBeforePublishing lists the gates that stand on every way from the start to publishing.
+// One that every way makes blocking keeps that mark.
 func (p *Pipeline) GatesBeforePublishing() []string {
-	return slices.DeleteFunc(p.GateNames(), p.publishesWithout)
+	var names []string
+	for _, name := range p.GateNames() {
+		blocking := name + gates.Blocking
+		switch {
+		case !p.publishesWithout(blocking):
+			names = append(names, blocking)
+		case !p.publishesWithout(name, blocking):
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
-func (p *Pipeline) publishesWithout(gate string) bool {
+// publishesWithout reports whether some way to publishing meets none of a gate's spellings.
+func (p *Pipeline) publishesWithout(spellings ...string) bool {
+	meant := func(name string) bool { return slices.Contains(spellings, name) }
 	seen := map[string]bool{}
 	for open := []string{p.Start}; len(open) > 0; open = open[1:] {
 		node := p.Nodes[open[0]]
-		if node == nil || seen[open[0]] || slices.Contains(node.Gates, gate) {
+		if node == nil || seen[open[0]] || slices.ContainsFunc(node.Gates, meant) {
 			continue
 		}
 		if node.Action == Publish {
