@@ -201,7 +201,10 @@ func asking(r *run.Run) {
 }
 
 func ended(state run.State, stop run.Stop) stage {
-	return func(r *run.Run) { r.State, r.Waiting, r.Stop = state, "", &stop }
+	return func(r *run.Run) {
+		stop.Resume = r.Node
+		r.State, r.Waiting, r.Stop = state, "", &stop
+	}
 }
 
 func amended(amendment run.Amendment) stage {
@@ -242,7 +245,7 @@ func mapped(r *run.Run) {
 // weighed gives the plan all that a large one may have.
 func weighed(r *run.Run) {
 	r.Replanned = "`.proofmill/config.yml` changed on the base after the last plan was made."
-	r.Setup.Caveats = []string{"The base is not the default branch, so merging does not close the issue."}
+	r.Setup.Caveats = []string{"The thread is too long to read whole."}
 	plan := r.Plan()
 	plan.Critique, plan.TestCounts = objection(), []int{3}
 	plan.Body.Size = "large"
