@@ -31,6 +31,7 @@ func (w *Worktree) Switch(ctx context.Context, rev string) error {
 	if _, err := w.git().run(ctx, "read-tree", "--reset", "-u", rev); err != nil {
 		return err
 	}
+	w.at = rev
 	if err := w.showLargeFiles(ctx, rev); err != nil {
 		return err
 	}

@@ -55,10 +55,13 @@ func (w *Worktree) Snapshot(ctx context.Context) (string, error) {
 		return "", err
 	}
 	tree, err := w.git().line(ctx, "write-tree")
-	if err != nil || len(oversize) == 0 {
-		return tree, err
+	if err == nil && len(oversize) > 0 {
+		tree, err = w.repo.standIn(ctx, tree, oversize, large)
 	}
-	return w.repo.standIn(ctx, tree, oversize, large)
+	if err != nil {
+		return "", err
+	}
+	return w.keepUntouched(ctx, tree, large)
 }
 
 // addAll returns the large files that it left out.

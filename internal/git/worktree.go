@@ -15,6 +15,8 @@ type Worktree struct {
 	repo  *Repo
 	dir   string
 	index string
+	// at is the commit or tree that was last checked out.
+	at string
 	// modules and large are what was filled in beyond the tree's own files.
 	modules map[Submodule]*Worktree
 	large   map[string]filled
