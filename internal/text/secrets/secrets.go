@@ -138,8 +138,8 @@ func (s *scanner) flush() error {
 		return err
 	}
 	noisy := slices.ContainsFunc(s.noisy, func(a *config.Allowlist) bool { return a.PathAllowed(s.path) })
-	for _, f := range s.detector.Detect(detect.Fragment(sources.Fragment{Raw: text, FilePath: s.path})) { //nolint:staticcheck // the only call that takes a path
-		leak := Leak{Commit: s.commit, Path: s.path, Line: s.line + f.StartLine, Rule: f.RuleID, Secret: f.Secret}
+	for _, f := range s.detector.Detect(detect.Fragment(sources.Fragment{Raw: breakEmptyMarkers(text), FilePath: s.path})) { //nolint:staticcheck // the only call that takes a path
+		leak := Leak{Commit: s.commit, Path: s.path, Line: s.line + f.StartLine, Rule: f.RuleID, Secret: strings.ReplaceAll(f.Secret, "\x00", "")}
 		if (!noisy || f.RuleID != guessing) && !slices.Contains(s.leaks, leak) {
 			s.leaks = append(s.leaks, leak)
 		}
