@@ -1,7 +1,5 @@
 package forge
 
-import "strings"
-
 // EventKind says what an Event hints at.
 type EventKind string
 
@@ -57,5 +55,5 @@ type Event struct {
 
 // IsOwnPull reports whether a Proposed event is about a pull request that the bot opened for a run.
 func (e Event) IsOwnPull(self User) bool {
-	return e.Actor.ID == self.ID && strings.HasPrefix(e.Branch, BranchPrefix)
+	return e.Actor.ID == self.ID && IsRunBranch(e.Branch)
 }

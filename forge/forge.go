@@ -14,8 +14,6 @@ import (
 const (
 	// Label starts a run; Label + ":NAME" also picks a pipeline.
 	Label = "proofmill"
-	// BranchPrefix starts the name of every branch that is published.
-	BranchPrefix = "proofmill/"
 	// CheckPrefix is the summary check's name, and starts every other's.
 	CheckPrefix = "proofmill"
 	// MarkerPrefix starts every comment of the bot's.

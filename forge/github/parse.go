@@ -37,7 +37,7 @@ type checkSuite struct {
 	Branch string `json:"head_branch"`
 }
 
-func (s checkSuite) ours() bool { return strings.HasPrefix(s.Branch, forge.BranchPrefix) }
+func (s checkSuite) ours() bool { return forge.IsRunBranch(s.Branch) }
 
 var readers = map[string]func(*delivery) []forge.Event{
 	"issues":                    (*delivery).issue,

@@ -145,7 +145,7 @@ func (d *Delivery) OnPull(concerns bool, event forge.Event) []forge.Event {
 	head := d.Pull.Head
 	event.Number, event.Head = d.Pull.Number, head.SHA
 	fork := head.Repo.ID != 0 && head.Repo.ID != d.Repository.ID
-	return d.Hint(concerns && d.Pull.Number > 0 && !fork && strings.HasPrefix(head.Ref, forge.BranchPrefix), event)
+	return d.Hint(concerns && d.Pull.Number > 0 && !fork && forge.IsRunBranch(head.Ref), event)
 }
 
 // Proposed is the event for a new head of anybody's pull request. Its Actor is the pull request's author.

@@ -132,10 +132,15 @@ func (a *Audit) checkSubject(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(branches, func(name string) bool { return !strings.Contains("/"+name, "/"+forge.BranchPrefix) }) {
+	if !slices.ContainsFunc(branches, notARuns) {
 		return fmt.Errorf("the base %s is on none of the repository's own branches; fetch the base branch", record.Base)
 	}
 	return nil
+}
+
+// notARuns looks at every part of a branch's name, since a remote's name may come first.
+func notARuns(branch string) bool {
+	return !slices.ContainsFunc(strings.SplitAfter(branch, "/"), forge.IsRunBranch)
 }
 
 func compare(chosen []judge.Gate, signed, now []judge.Result) (comparisons []Comparison, err error) {

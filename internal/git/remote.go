@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"proofmill/forge"
@@ -60,6 +61,18 @@ func (r *Repo) Push(ctx context.Context, to forge.Remote, update Update) error {
 		return nil
 	}
 	return explainRemote(to, fmt.Errorf("%w %s", err, strings.TrimSpace(out)))
+}
+
+// HasAnyBranch reports whether the forge has a branch of one of these names.
+func (r *Repo) HasAnyBranch(ctx context.Context, at forge.Remote, names ...string) (bool, error) {
+	git := r.git()
+	git.env = authorize(at)
+	out, err := git.run(ctx, append([]string{"ls-remote", "--heads", "--", at.URL}, names...)...)
+	if err != nil {
+		return false, explainRemote(at, err)
+	}
+	// Git also lists the branches whose names only end so.
+	return slices.ContainsFunc(names, func(name string) bool { return strings.Contains(out, "\trefs/heads/"+name+"\n") }), nil
 }
 
 func isLocal(remote forge.Remote) bool { return filepath.IsAbs(remote.URL) }

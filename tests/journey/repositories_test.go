@@ -20,6 +20,16 @@ var repositories = []scenario{
 		harness.Must(w.T, w.repo.Merge(writer, pull.Number))
 		w.until("the bot closes the issue, which the forge does not", func() bool { return !w.repo.Issue(w.issue).Open })
 	}},
+	{name: "a branch named proofmill is in the way", play: func(w *world) {
+		w.push("proofmill", standin.Files{"README": "On the side.\n"})
+		w.planned()
+		w.approve()
+		pull := w.opened()
+		w.holds(pull.Branch, forge.FlatBranchPrefix+"1-")
+		w.passes(pull)
+		harness.Must(w.T, w.repo.Merge(writer, pull.Number))
+		w.hears(w.issue, "**Merged**")
+	}},
 	{name: "a repository is renamed while a plan waits", play: func(w *world) {
 		w.planned()
 		w.repo.Rename(owner + "/renamed")

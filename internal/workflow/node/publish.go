@@ -1,7 +1,6 @@
 package node
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +29,9 @@ func (s *Session) publish(ctx context.Context) (Outcome, error) {
 	if _, err := s.workbench(ctx); err != nil {
 		return Outcome{}, err
 	}
-	s.r.Branch = cmp.Or(s.r.Branch, s.branchName())
+	if err := s.nameBranch(ctx); err != nil {
+		return Outcome{}, err
+	}
 	if outcome, err := s.meetTip(ctx); err != nil || outcome != (Outcome{}) {
 		return outcome, err
 	}
@@ -76,13 +77,6 @@ func (s *Session) checkGated(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-func (s *Session) branchName() string {
-	if s.r.Issue > 0 {
-		return fmt.Sprintf("%s%d-%s-%s", forge.BranchPrefix, s.r.Issue, s.slug(), s.r.ID[:6])
-	}
-	return forge.BranchPrefix + s.slug() + "-" + s.r.ID[:6]
 }
 
 // refusal keeps the work when the forge says no; an outage stays an error, to be waited out.
