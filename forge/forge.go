@@ -46,6 +46,8 @@ type Remote struct {
 	URL string
 	// Authorization is the value of that HTTP header; it never goes into a URL or an argument.
 	Authorization string
+	// Partial is the objects folder of a partial clone on this machine, from which git cannot fetch.
+	Partial string
 }
 
 // Ref names an issue or a pull request.

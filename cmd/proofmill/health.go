@@ -89,6 +89,9 @@ func (c healthCommand) readBase(ctx context.Context, repo forge.Repo, cfg config
 	if err != nil {
 		return nil, usage(fmt.Errorf("%s names no commit; give another --base", c.Base))
 	}
+	if err := (local.Forge{}).Download(ctx, repo, commit); err != nil {
+		return nil, err
+	}
 	objects, err := local.Objects(ctx, repo)
 	if err != nil {
 		return nil, err

@@ -88,11 +88,16 @@ func (c verifyCommand) check(ctx context.Context, file []byte, key evidence.Publ
 		return err
 	}
 	defer audit.Close()
+	// This makes a clone without trees fetch the one that is needed. CheckTree reports a commit that is not there.
+	_, _ = local.Resolve(ctx, repo, record.Head+"^{tree}")
 	if err := audit.CheckTree(ctx); err != nil {
 		return err
 	}
 	result.Evidence = &record
 	if c.Rerun {
+		if err := (local.Forge{}).Download(ctx, repo, record.Head, record.Base, record.Subject.Tip); err != nil {
+			return err
+		}
 		if result.Rerun, err = c.rerun(ctx, audit, repo.Name); err != nil {
 			return err
 		}

@@ -44,8 +44,8 @@ func (Forge) Repository(ctx context.Context, repo forge.Repo) (forge.Repository,
 }
 
 // Remote is the folder itself.
-func (Forge) Remote(_ context.Context, repo forge.Repo, _ bool) (forge.Remote, error) {
-	return forge.Remote{URL: repo.Name}, nil
+func (Forge) Remote(ctx context.Context, repo forge.Repo, _ bool) (forge.Remote, error) {
+	return forge.Remote{URL: repo.Name, Partial: partialObjects(ctx, repo)}, nil
 }
 
 // Identity is the one with which the user commits there. Git's guess from the host's name counts as none.
@@ -118,19 +118,32 @@ func Objects(ctx context.Context, repo forge.Repo) (string, error) {
 }
 
 func git(ctx context.Context, dir string, args ...string) (string, error) {
+	var out strings.Builder
+	cmd := command(ctx, dir, args...)
+	cmd.Stdout = &out
+	err := run(cmd)
+	return strings.TrimSuffix(out.String(), "\n"), err
+}
+
+func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", dir}, args...)...)
 	// Inside a git hook, these would name another repository.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
 	})
+	return cmd
+}
+
+// run fails in git's own words.
+func run(cmd *exec.Cmd) error {
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
-	out, err := cmd.Output()
+	err := cmd.Run()
 	if err != nil && stderr.Len() > 0 {
 		err = errors.New(strings.TrimSpace(stderr.String()))
 	}
-	return strings.TrimSuffix(string(out), "\n"), err
+	return err
 }
 
 // Files lists the work tree's files, less the ignored ones.

@@ -12,7 +12,7 @@ import (
 	"sync"
 )
 
-const privateConfig = "[core]\nrepositoryformatversion = 0\nbare = true\nquotePath = false\nfsync = none\n" +
+const privateConfig = "[core]\nbare = true\nquotePath = false\nfsync = none\n" +
 	"[pack]\nwindowMemory = 16m\nthreads = 1\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
 
 // Repo is one run's private object store, on top of the mirror's objects.
@@ -21,6 +21,7 @@ type Repo struct {
 	dir      string
 	objects  string
 	fillFrom string
+	format   format
 
 	mu       sync.Mutex
 	mirrored []string
@@ -34,16 +35,17 @@ type Repo struct {
 
 // NewRepo makes an empty store in dir that borrows from a git objects folder.
 func NewRepo(dir, objects string) (*Repo, error) {
+	format := formatOf(filepath.Dir(objects))
 	err := writeGitDir(dir, map[string]string{
 		"HEAD":                    "ref: refs/heads/unborn\n",
-		"config":                  privateConfig,
+		"config":                  format.config() + privateConfig,
 		"objects/info/alternates": objects + "\n",
 		"info/exclude":            "",
 	})
 	if err == nil {
 		err = copyShallow(filepath.Dir(objects), dir)
 	}
-	return &Repo{dir: dir, objects: objects, trees: map[string]string{}}, err
+	return &Repo{dir: dir, objects: objects, format: format, trees: map[string]string{}}, err
 }
 
 // Ignore keeps paths out of every snapshot, even where the repository forgot to ignore them.
@@ -152,7 +154,7 @@ func (r *Repo) Edit(ctx context.Context, onto string, entries []Entry) (string, 
 	var info strings.Builder
 	for _, e := range entries {
 		if e.Blob == "" {
-			e.Mode, e.Blob = "0", strings.Repeat("0", 40)
+			e.Mode, e.Blob = "0", r.format.noID()
 		}
 		fmt.Fprintf(&info, "%s %s\t%s\x00", e.Mode, e.Blob, e.Path)
 	}

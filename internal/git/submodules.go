@@ -128,8 +128,7 @@ func (m Mirror) fetchBranches(ctx context.Context, from forge.Remote) error {
 		return err
 	}
 	defer unlock()
-	_, err = call{gitDir: m.Dir, env: authorize(from)}.run(ctx, "fetch", "--quiet", "--prune", "--no-write-fetch-head", "--", from.URL, "+refs/heads/*:refs/heads/*")
-	if err != nil {
+	if err := m.fetch(ctx, from, "+refs/heads/*:refs/heads/*"); err != nil {
 		return explainRemote(from, err)
 	}
 	return nil

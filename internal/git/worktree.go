@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-const throwawayConfig = "[core]\nrepositoryformatversion = 0\nbare = false\n" +
+const throwawayConfig = "[core]\nbare = false\n" +
 	"[user]\nname = agent\nemail = agent@localhost\n[gc]\nauto = 0\n"
 
 // Worktree is a commit's files on disk, which untrusted code may change.
@@ -43,7 +43,7 @@ func (r *Repo) Checkout(ctx context.Context, commit, dir string) (*Worktree, err
 		"HEAD":                    "ref: refs/heads/work\n",
 		"refs/heads/work":         commit + "\n",
 		"packed-refs":             tags,
-		"config":                  throwawayConfig,
+		"config":                  r.format.config() + throwawayConfig,
 		"objects/info/alternates": "../../../mirror\n",
 		"info/exclude":            ignored,
 	}); err != nil {

@@ -38,7 +38,7 @@ const maxText = 16 << 10
 var (
 	withoutText = []Name{Abort, Status, Passive, Help, Handoff, Resolve, Recheck}
 	attempt     = regexp.MustCompile(`(?i)^[/\\] ?(ap+r+o*v\w*|ap+orv\w*|pro+f+[- ]?mil+\w*)\b`)
-	commitID    = regexp.MustCompile(`^[0-9a-f]{7,40}$`)
+	commitID    = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
 	// mailTrailer starts a signature, or the quoted mail that was answered.
 	mailTrailer = regexp.MustCompile(`(?m)^(-- ?|On .{5,200} wrote:|-+ ?Original Message ?-+|Sent from my .*|Get Outlook for (iOS|Android).*)$`)
 )

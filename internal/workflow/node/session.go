@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
+	"proofmill/forge"
 	"proofmill/internal/config"
 	"proofmill/internal/git"
 	"proofmill/internal/judge"
@@ -66,7 +66,7 @@ func (s *Session) mirror() git.Mirror {
 
 // fetch returns a branch's commit on the forge.
 func (s *Session) fetch(ctx context.Context, branch string) (string, error) {
-	remote, err := s.code.Remote(ctx, s.r.Repo, false)
+	remote, err := s.remoteWith(ctx, git.BranchRef(branch))
 	if err != nil {
 		return "", err
 	}
@@ -75,6 +75,20 @@ func (s *Session) fetch(ctx context.Context, branch string) (string, error) {
 		return "", fmt.Errorf("fetch %s: %w", branch, err)
 	}
 	return commit, s.openRepo()
+}
+
+// downloader is a forge whose repository may be a partial clone.
+type downloader interface {
+	Download(ctx context.Context, repo forge.Repo, revisions ...string) error
+}
+
+// remoteWith returns where to fetch a ref, or a commit by its id, once its files are there.
+func (s *Session) remoteWith(ctx context.Context, ref string) (forge.Remote, error) {
+	remote, err := s.code.Remote(ctx, s.r.Repo, false)
+	if clone, ok := s.code.(downloader); ok && err == nil && remote.Partial != "" {
+		err = clone.Download(ctx, s.r.Repo, ref)
+	}
+	return remote, err
 }
 
 // fetchTip returns the base branch's commit.
@@ -135,7 +149,8 @@ func (s *Session) refreshName(ctx context.Context) error {
 
 // obtain makes sure that the mirror has a commit of the base branch's.
 func (s *Session) obtain(ctx context.Context, commit string) error {
-	if _, err := os.Stat(s.mirror().Objects()); err == nil {
+	// A mirror that has fetched nothing does not yet know the repository's hash.
+	if s.repo == nil && s.mirror().Holds(ctx, commit) {
 		if err := s.openRepo(); err != nil {
 			return err
 		}
@@ -157,7 +172,7 @@ func (s *Session) fetchRewritten(ctx context.Context, commit string) error {
 	if s.repo.Has(ctx, commit) {
 		return nil
 	}
-	remote, err := s.code.Remote(ctx, s.r.Repo, false)
+	remote, err := s.remoteWith(ctx, commit)
 	if err == nil {
 		_, err = s.mirror().FetchRef(ctx, remote, commit)
 	}
