@@ -31,7 +31,7 @@ func (serveCommand) Help() string {
 		example("proofmill serve", "proofmill serve --config config.yml --data /var/lib/proofmill --listen :8080")
 }
 
-// service is a app with its forges and routes.
+// service is an app with its forges and routes.
 type service struct {
 	*app
 	forges []adapter

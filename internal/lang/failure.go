@@ -46,6 +46,8 @@ func withoutFrames(output string) string {
 func CauseOf(message string) string {
 	m := errorName.FindStringSubmatch(message)
 	switch {
+	case strings.HasPrefix(strings.ToLower(message), "assert"):
+		return Assertion
 	case m == nil:
 		return ""
 	case strings.Contains(m[1], "Assertion"), strings.Contains(m[1], "Comparison"), strings.Contains(m[1], "Expectation"):

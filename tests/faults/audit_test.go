@@ -82,7 +82,7 @@ func (w *world) sharedKey(services []*harness.Service) (key evidence.PublicKey) 
 	return key
 }
 
-// auditPull excuses a second check only where its worker confessed to it, since GitHub cannot delete one.
+// auditPull excuses a second check only where its worker reported it, since GitHub cannot delete one.
 func (w *world) auditPull(i *issue, key evidence.PublicKey, late []string) (repeated int) {
 	pulls, git := i.pulls(), standin.Git{Dir: i.repo.Dir}
 	branches, err := git.Run("for-each-ref", "--format=%(objectname)", "refs/heads/"+i.branchPrefix()+"*")

@@ -152,7 +152,7 @@ func readJSON(c call, outside func(jsonFile) string) (report lang.Report, whole 
 var (
 	vendorFrames = regexp.MustCompile(`\n\s+at .*(?:node_modules|node:).*`)
 	// expectations are how messages start that are assertions though their error is a plain one.
-	expectations = []string{"Error: expect(", "Error: expect.", "Error: Snapshot ", "assert.", "assert("}
+	expectations = []string{"Error: expect(", "Error: expect.", "Error: Snapshot "}
 )
 
 func (j jsonTest) in(file string) lang.Test {

@@ -125,7 +125,7 @@ func explain(t *lang.Test, problems []junit.Problem) {
 	t.Output = usertext.Tail(strings.TrimSpace(whole.String()), lang.MaxOutput)
 	t.Message = cmp.Or(usertext.Clip(strings.TrimSpace(marked.String()), lang.MaxOutput), t.Message)
 	t.Cause = cmp.Or(t.Cause, lang.CauseOf(t.Message))
-	if strings.HasPrefix(t.Message, "assert ") || strings.HasPrefix(t.Message, "Failed: ") && !strings.HasPrefix(t.Message, "Failed: Timeout") {
+	if strings.HasPrefix(t.Message, "Failed: ") && !strings.HasPrefix(t.Message, "Failed: Timeout") {
 		t.Cause = lang.Assertion
 	}
 }
