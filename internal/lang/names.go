@@ -1,6 +1,8 @@
 package lang
 
 import (
+	"cmp"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -106,4 +108,34 @@ func WithoutParameters(name string) string {
 		return before
 	}
 	return name
+}
+
+// Nearest returns the names of up to limit tests that look most like a name.
+func Nearest(tests []Test, name string, limit int) []string {
+	wanted := pairsIn(name)
+	likeness := map[string]float64{}
+	for _, t := range Filter(tests, Test.Real) {
+		pairs := pairsIn(t.Name())
+		shared := 0
+		for pair := range pairs {
+			if wanted[pair] {
+				shared++
+			}
+		}
+		likeness[t.Name()] = float64(shared) / float64(1+len(pairs)+len(wanted))
+	}
+	names := slices.SortedFunc(maps.Keys(likeness), func(a, b string) int {
+		return cmp.Or(cmp.Compare(likeness[b], likeness[a]), cmp.Compare(a, b))
+	})
+	return names[:min(len(names), limit)]
+}
+
+// pairsIn is the set of neighbouring bytes in a name, whatever its case and separators.
+func pairsIn(name string) map[string]bool {
+	name = strings.ToLower(canonical(name))
+	pairs := map[string]bool{}
+	for i := 1; i < len(name); i++ {
+		pairs[name[i-1:i+1]] = true
+	}
+	return pairs
 }

@@ -27,6 +27,8 @@ type tracer struct {
 	permitted      Permissions
 	byFunction     map[string]lang.Test
 	byName, byFile map[string][]lang.Test
+	// byShape is by file and by name without its numbers.
+	byShape map[[2]string][]lang.Test
 	// grown are the functions that have a new case.
 	grown map[string]bool
 }
@@ -48,7 +50,7 @@ func trace(ctx context.Context, pass *judge.Pass) (Lineage, error) {
 			l.Vanished = append(l.Vanished, test)
 		}
 	}
-	l.Vanished, err = t.withoutUnsteadyNames(ctx, l.Vanished)
+	err = t.traceUnsteadyNames(ctx, &l)
 	return l, err
 }
 
@@ -58,7 +60,7 @@ func newTracer(ctx context.Context, pass *judge.Pass) (*tracer, error) {
 		return nil, err
 	}
 	t := &tracer{
-		Outcome: o, grown: map[string]bool{},
+		Outcome: o, grown: map[string]bool{}, byShape: map[[2]string][]lang.Test{},
 		byFunction: map[string]lang.Test{}, byName: map[string][]lang.Test{}, byFile: map[string][]lang.Test{},
 	}
 	for _, test := range o.OnHead.Tests {
@@ -68,6 +70,7 @@ func newTracer(ctx context.Context, pass *judge.Pass) (*tracer, error) {
 		if _, existed := o.OnBase.Get(test); !existed && test.Real() {
 			t.byName[test.Name()] = append(t.byName[test.Name()], test)
 			t.byFile[test.File] = append(t.byFile[test.File], test)
+			t.byShape[shapeOf(test)] = append(t.byShape[shapeOf(test)], test)
 			t.grown[test.Function()] = true
 		}
 	}
@@ -82,6 +85,12 @@ func (t *tracer) successorOf(ctx context.Context, test lang.Test) (lang.Test, bo
 	if moved := t.byName[test.Name()]; len(moved) > 0 && t.Touches(test.File) {
 		t.byName[test.Name()] = moved[1:]
 		return moved[0], true, nil
+	}
+	// A row that is added to a table renumbers those after it.
+	if t.isComputed(test) && t.onlyGrew(test.File) {
+		if alike, found := t.takeAlike(test); found {
+			return alike, true, nil
+		}
 	}
 	declared := t.permitted.Allows(test, judge.Edit)
 	if !declared {
@@ -100,7 +109,7 @@ func (t *tracer) successorOf(ctx context.Context, test lang.Test) (lang.Test, bo
 }
 
 func (t *tracer) renamed(test lang.Test) (lang.Test, bool) {
-	computed := test.Function() == test.ID() && !t.Outline(t.Before[test.File]).Names(test)
+	computed := test.Function() == test.ID() && t.isComputed(test)
 	for _, candidate := range slices.Concat(t.byFile[test.File], t.inRenamedFiles(test)) {
 		if computed && !t.Outline(t.After[candidate.File]).Names(candidate) || lang.SameButForNames(t.Was(test), t.Is(candidate)) {
 			return candidate, true
@@ -121,24 +130,4 @@ func (t *tracer) inRenamedFiles(test lang.Test) []lang.Test {
 		}
 	}
 	return tests
-}
-
-// withoutUnsteadyNames drops the tests whose names hold a time or a port, and so differ in every run, the base's too.
-func (t *tracer) withoutUnsteadyNames(ctx context.Context, gone []lang.Test) ([]lang.Test, error) {
-	computed := lang.Filter(gone, func(test lang.Test) bool {
-		return !t.Touches(test.File) && !t.Outline(t.Before[test.File]).Names(test)
-	})
-	if len(computed) == 0 || t.OnHead.Incomplete != "" {
-		return gone, nil
-	}
-	again, err := t.Checkout().Retest(ctx, t.Base, lang.SelectionOf(computed).Wider())
-	if err != nil || again.Incomplete != "" || len(again.Tests) == 0 {
-		return gone, err
-	}
-	unsteady := map[string]bool{}
-	for _, test := range computed {
-		_, steady := again.Get(test)
-		unsteady[test.ID()] = !steady
-	}
-	return lang.Filter(gone, func(test lang.Test) bool { return !unsteady[test.ID()] }), nil
 }

@@ -15,7 +15,9 @@ import (
 )
 
 // prelude finds the project's code without installing it, and prefers the project's own pytest.
-const prelude = `export PYTHONPATH="$PWD:$PWD/src${PYTHONPATH:+:$PYTHONPATH}"
+// A src that is itself a package must stay off the path, where its modules would hide the standard library's.
+const prelude = `[ -e src/__init__.py ] || PYTHONPATH="$PWD/src${PYTHONPATH:+:$PYTHONPATH}"
+export PYTHONPATH="$PWD${PYTHONPATH:+:$PYTHONPATH}"
 for venv in "$PWD/.venv" "$root/.venv"; do
   for packages in "$venv"/lib/python*/site-packages; do
     [ -d "$packages" ] && PATH="$venv/bin:$PATH" && { [ -x "$venv/bin/pytest" ] || PYTHONPATH="$PYTHONPATH:$packages"; }

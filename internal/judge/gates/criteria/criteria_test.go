@@ -34,6 +34,6 @@ func TestEachKindOfProof(t *testing.T) {
 
 func TestATestThatIsNotThereGoesBackToTheTester(t *testing.T) {
 	f := judgetest.New(t, config.Config{}, nil)
-	f.Expect.Tests["C1"] = []string{"counts on", "is imaginary"}
-	f.Want(BeforeBuilding, f.Change(judgetest.RedTest), judge.Failed, `"is imaginary" was not found`)
+	f.Expect.Tests["C1"] = []string{"counts upon"}
+	f.Want(BeforeBuilding, f.Change(judgetest.RedTest), judge.Failed, `"counts upon" was not found`, `did report: ["counts on"`)
 }

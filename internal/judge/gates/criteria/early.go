@@ -8,6 +8,7 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/proof"
 	"proofmill/internal/judge/suite"
+	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang"
 	"proofmill/internal/text/usertext"
 )
@@ -79,14 +80,23 @@ func (r review) problemWithTest(ctx context.Context, kind, name string) (string,
 		return fmt.Sprintf("%q %s on the base, where a preserved test must pass.", name, fate), nil
 	case judge.Stable:
 		if len(r.OnBase.Find(name)) == 0 && len(suite.Homes(r.Pass, name)) == 0 {
-			return fmt.Sprintf(missing, name, suite.NotFound), nil
+			return fmt.Sprintf(missing, name, suite.NotFound) + nearest(r.OnBase, name), nil
 		}
 	default:
 		if fate := r.Fate(r.red.Of(name).Run, name); fate == suite.NotFound || fate == suite.WasSkipped {
-			return fmt.Sprintf(missing, name, fate), nil
+			return fmt.Sprintf(missing, name, fate) + nearest(r.red.Run, name), nil
 		}
 	}
 	return "", nil
+}
+
+func nearest(run *testrun.Run, name string) string {
+	const limit = 3
+	names := lang.Nearest(run.Tests, name, limit)
+	if len(names) == 0 || len(run.Find(name)) > 0 {
+		return ""
+	}
+	return fmt.Sprintf(" The nearest that it did report: %q.", names)
 }
 
 func (r review) problemWithCover(ctx context.Context, criterion judge.Criterion) (string, error) {
