@@ -56,16 +56,19 @@ func jsonArguments(c call, ours ...string) string {
 	return flags + " " + shell.Quote(ours...) + " " + cmp.Or(c.site.Arguments(c.selection.Files), paths)
 }
 
+//go:embed jest-reporter.mjs
+var jestReporter []byte
+
 type jest struct{}
 
 func (jest) is(words []string) bool {
 	return words[0] == "jest" || words[0] == "node" && slices.ContainsFunc(words[1:], func(word string) bool { return strings.Contains(word, "/jest") })
 }
 
-func (jest) inputs() map[string][]byte { return nil }
+func (jest) inputs() map[string][]byte { return map[string][]byte{"jest-reporter.mjs": jestReporter} }
 
 func (jest) arguments(c call) string {
-	ours := []string{"--ci", "--json", "--outputFile=" + c.scratch(c.report)}
+	ours := []string{"--ci", "--reporters=default", "--reporters=" + c.scratch("jest-reporter.mjs"), "--json", "--outputFile=" + c.scratch(c.report)}
 	if !c.selection.All() {
 		ours = append(ours, "--runTestsByPath")
 	}

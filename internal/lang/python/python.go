@@ -106,10 +106,21 @@ func (l Language) pipSetup(tree *lang.Tree, dir string) string {
 	addRequirements(needed, listed)
 	arguments = append(arguments, listed...)
 	delete(needed, "pytest")
+	// A build may write a module, such as the one that holds the version, and only setup.py knows what it requires.
+	mustBuild := slices.Contains(project.Strings("project", "dynamic"), "version") || tree.Has(dir, "setup.py")
 	if _, err := exec.LookPath("pytest"); err != nil {
 		arguments = append(arguments, "pytest")
-	} else if len(needed) == 0 {
+	} else if len(needed) == 0 && !mustBuild {
 		return ""
 	}
-	return "python3 -m venv --system-site-packages .venv && .venv/bin/python -m pip install --quiet " + shell.Quote(arguments...)
+	const pip = ".venv/bin/python -m pip install --quiet "
+	script := "python3 -m venv --system-site-packages .venv"
+	if len(arguments) > 0 {
+		script += " && " + pip + shell.Quote(arguments...)
+	}
+	if mustBuild {
+		// Most suites also run without it, and one that does not then says why.
+		script += " && { " + pip + "--editable . || true; }"
+	}
+	return script
 }
