@@ -118,7 +118,7 @@ func faultsIn(statement syntax.Tokens) ([]lang.Fault, bool) {
 		return nil, false
 	}
 	name := statement[at].Text
-	body := -1
+	var body int
 	switch {
 	case statement.Is(at+1, "(", "<"):
 		body = statement.Next(at, "{")
