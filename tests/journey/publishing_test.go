@@ -28,7 +28,8 @@ var publishing = []scenario{
 		})
 		pull := w.opened()
 		w.sim.Intercept(nil)
-		third := w.git(w.clone("main"), "rev-parse", fmt.Sprint("HEAD~", pushes.Load()-3))
+		const naming = 1 // the look for a free branch name takes a token before any fetch
+		third := w.git(w.clone("main"), "rev-parse", fmt.Sprint("HEAD~", pushes.Load()-naming-3))
 		w.holds(pull.Body, "`main` at `"+third[:12], "Merged with main at "+third[:12])
 	}},
 	{name: "a push that times out in GitHub's own checks is made again", play: func(w *world) {
