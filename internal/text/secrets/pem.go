@@ -2,16 +2,20 @@ package secrets
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 )
 
 var (
 	pemMarker = regexp.MustCompile(`(?i)-----(BEGIN|END)[ A-Z0-9_-]{0,100}?PRIVATE KEY`)
-	base64Run = regexp.MustCompile(`[A-Za-z0-9+/]{16,}`)
-	// derStart is how a key's structure begins in base64. It is too regular to look random.
-	derStart = regexp.MustCompile(`^M(I[GHI]|[C-H].CAQ)`)
-	unescape = strings.NewReplacer(`\/`, "/", `\n`, "\n")
+	// base64Run is longer than a name.
+	base64Run = regexp.MustCompile(`[A-Za-z0-9+/]{48,}`)
+	// seam is what stands between two pieces of a key in a file, a comment or a string.
+	seam = regexp.MustCompile("[\\s\"'`,.#*>\\\\]+")
+	// keyStart is how a DER or OpenSSH key begins in base64. It is too regular to look random.
+	keyStart = regexp.MustCompile(`^[+/]*(M(I[GHI]|[C-H].CAQ)|b3BlbnNz)`)
+	unescape = strings.NewReplacer(`\/`, "/", `\n`, "\n", `\r`, "\n")
 )
 
 // breakEmptyMarkers puts a NUL into each opening PEM marker that no key follows, as in code that parses keys.
@@ -38,17 +42,12 @@ func breakEmptyMarkers(text string) string {
 // holdsKey looks for encoded bytes, however they are wrapped or quoted.
 // The shortest key, an Ed25519 one, takes 64 characters.
 func holdsKey(body string) bool {
-	const longerThanAName, partOfAKey = 48, 32
-	keyLike := 0
-	for _, run := range base64Run.FindAllString(unescape.Replace(body), -1) {
-		if len(run) >= longerThanAName && varied(run) {
-			return true
-		}
-		if derStart.MatchString(run) || looksRandom(run) {
-			keyLike += len(run)
-		}
-	}
-	return keyLike >= partOfAKey
+	body = unescape.Replace(body)
+	// Prose without its spaces is long and varied too, so pieces count only if they look like a key once joined.
+	return slices.ContainsFunc(base64Run.FindAllString(body, -1), varied) ||
+		slices.ContainsFunc(base64Run.FindAllString(seam.ReplaceAllString(body, ""), -1), func(run string) bool {
+			return keyStart.MatchString(run) || looksRandom(run)
+		})
 }
 
 // varied tells encoded bytes from a placeholder such as a row of X.
@@ -60,7 +59,7 @@ func varied(run string) bool {
 	return len(seen) >= 10
 }
 
-// looksRandom tells a short line of base64 from a name in camel case.
+// looksRandom tells base64 from words or a name in camel case.
 // The first moves between capitals, small letters and digits at six characters in ten, the second at about three.
 func looksRandom(run string) bool {
 	moves := 0

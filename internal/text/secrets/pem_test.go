@@ -27,6 +27,14 @@ func scanAdded(t *testing.T, text string) []Leak {
 	return leaks
 }
 
+func cut(body string, width int, seam string) string {
+	var pieces []string
+	for ; len(body) > width; body = body[width:] {
+		pieces = append(pieces, body[:width])
+	}
+	return strings.Join(append(pieces, body), seam)
+}
+
 func TestMarkersRoundNoKeyAreNoSecret(t *testing.T) {
 	for _, text := range []string{
 		parser + "return pem.replace('" + closing + "', '');",
@@ -54,6 +62,9 @@ func TestTheShortestKeyIsFoundHoweverItIsWritten(t *testing.T) {
 			"after empty markers": parser + file,
 			"JSON":                strings.NewReplacer("\n", `\n`, "/", `\/`).Replace(file),
 			"joined strings":      `"` + opening + `" +` + "\n\"" + body[:32] + "\" +\n\"" + body[32:] + "\" +\n\"" + closing + `"`,
+			"in eights":           opening + "\n" + cut(body, 8, "\n") + "\n" + closing,
+			"in a comment":        "// " + opening + "\n// " + cut(body, 12, "\n// ") + "\n// " + closing,
+			"in short strings":    `"` + opening + `\n" + "` + cut(body, 20, `\n" + "`) + `\n" + "` + closing + `"`,
 			"with headers":        opening + "\nProc-Type: 4,ENCRYPTED\n\n" + body + "\n" + closing,
 		} {
 			leaks := scanAdded(t, text)
