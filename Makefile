@@ -14,8 +14,9 @@ demo:
 	@bin/proofmill-demo --product bin/proofmill --agent $(AGENT) $(if $(STAY),--stay)
 
 # Many tests build and run the binary, whose source the test cache does not watch.
+# The slow packages start first, and the linter does the vetting.
 test:
-	go test -count 1 ./...
+	go test -count 1 -vet=off ./tests/journey ./tests/... ./...
 
 lint:
 	golangci-lint run

@@ -22,7 +22,7 @@ func TestScripts(t *testing.T) { runScripts(t, "testdata") }
 
 func runScripts(t *testing.T, dir string) {
 	bin := t.TempDir()
-	if out, err := exec.Command("go", "build", "-o", bin, "proofmill/cmd/proofmill").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-buildvcs=false", "-o", bin, "proofmill/cmd/proofmill").CombinedOutput(); err != nil {
 		t.Fatalf("build: %v\n%s", err, out)
 	}
 	common, err := txtar.ParseFile("common.txtar")

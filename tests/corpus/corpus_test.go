@@ -61,7 +61,7 @@ func load(t *testing.T) map[string][]corpusCase {
 
 func TestCorpus(t *testing.T) {
 	binary := filepath.Join(t.TempDir(), "proofmill")
-	if out, err := exec.Command("go", "build", "-o", binary, "proofmill/cmd/proofmill").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-buildvcs=false", "-o", binary, "proofmill/cmd/proofmill").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	for project, cases := range load(t) {

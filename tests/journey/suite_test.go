@@ -8,7 +8,3 @@ import (
 var onEveryForge = slices.Concat(journeys, approvals, turns, followUps, repositories, movingBases, othersPulls, interruptions)
 
 func TestOnGitHub(t *testing.T) { playOnSimulator(t, onEveryForge) }
-
-func TestOnlyOnGitHub(t *testing.T) {
-	playOnSimulator(t, slices.Concat(onlyOnGitHub, publishing, secrets, sessions, mergeQueues, outages))
-}

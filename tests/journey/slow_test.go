@@ -1,0 +1,13 @@
+//go:build integration
+
+package journey_test
+
+import (
+	"slices"
+	"testing"
+)
+
+// These need no real service, but many wait out real retries, which is too slow for make test.
+func TestOnlyOnGitHub(t *testing.T) {
+	playOnSimulator(t, slices.Concat(onlyOnGitHub, publishing, secrets, sessions, mergeQueues, outages))
+}
