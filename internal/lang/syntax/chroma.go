@@ -12,7 +12,12 @@ import (
 func Lex(language, text string) Tokens { return lex(lexers.Get(language), text) }
 
 // LexFile chooses the lexer by a file's name. Without one, it knows no strings or comments.
-func LexFile(file, text string) Tokens { return lex(lexers.Match(path.Base(file)), text) }
+func LexFile(file, text string) Tokens {
+	if text == "" {
+		return nil // choosing takes milliseconds, and one side of every new file is empty
+	}
+	return lex(lexers.Match(path.Base(file)), text)
+}
 
 func lex(lexer chroma.Lexer, text string) Tokens {
 	if lexer == nil {
