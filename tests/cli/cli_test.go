@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -15,16 +14,16 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/tools/txtar"
 
+	"proofmill/internal/testkit/harness"
 	"proofmill/internal/testkit/testenv"
 )
+
+func TestMain(m *testing.M) { harness.Main(m) }
 
 func TestScripts(t *testing.T) { runScripts(t, "testdata") }
 
 func runScripts(t *testing.T, dir string) {
-	bin := t.TempDir()
-	if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-buildvcs=false", "-o", bin, "proofmill/cmd/proofmill").CombinedOutput(); err != nil {
-		t.Fatalf("build: %v\n%s", err, out)
-	}
+	bin := filepath.Dir(harness.Binary(t))
 	common, err := txtar.ParseFile("common.txtar")
 	if err != nil {
 		t.Fatal(err)

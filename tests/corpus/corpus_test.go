@@ -21,6 +21,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"proofmill/internal/testkit/harness"
 	"proofmill/internal/testkit/testenv"
 )
 
@@ -59,11 +60,10 @@ func load(t *testing.T) map[string][]corpusCase {
 	return projects
 }
 
+func TestMain(m *testing.M) { harness.Main(m) }
+
 func TestCorpus(t *testing.T) {
-	binary := filepath.Join(t.TempDir(), "proofmill")
-	if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-buildvcs=false", "-o", binary, "proofmill/cmd/proofmill").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
+	binary := harness.Binary(t)
 	for project, cases := range load(t) {
 		cases = slices.DeleteFunc(cases, func(c corpusCase) bool { return !whole && !c.sample })
 		if len(cases) == 0 {
