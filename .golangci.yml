@@ -130,6 +130,7 @@ linters:
             - {pkg: proofmill/internal/lang/javascript, desc: *any}
             - {pkg: proofmill/internal/lang/python, desc: *any}
             - {pkg: proofmill/internal/lang/rust, desc: *any}
+            - {pkg: proofmill/internal/lang/java, desc: *any}
   exclusions:
     presets: [std-error-handling]
 formatters:

@@ -4,6 +4,7 @@ package all
 import (
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/golang"
+	"proofmill/internal/lang/java"
 	"proofmill/internal/lang/javascript"
 	"proofmill/internal/lang/junit"
 	"proofmill/internal/lang/python"
@@ -17,6 +18,7 @@ var Languages = lang.Set{
 		javascript.Language{},
 		python.Language{},
 		rust.Language{},
+		java.Language{},
 	},
 	Other: junit.Language{},
 }

@@ -111,7 +111,7 @@ func TestEachLanguageBreaksCodeButNotComments(t *testing.T) {
 			t.Errorf("faults: %+v", faults)
 		}
 		for _, fault := range faults {
-			if broken := fault.Apply(text); !strings.EqualFold(fault.Name, "double") || broken == text || !strings.Contains(broken, "n + n") {
+			if broken := fault.Apply(text); !strings.EqualFold(fault.Name, cmp.Or(s.facts["function"], "double")) || broken == text || !strings.Contains(broken, "n + n") {
 				t.Errorf("%+v gives:\n%s", fault, broken)
 			}
 		}

@@ -1,0 +1,113 @@
+// Package java is the Java language, with Maven and its Surefire plugin.
+package java
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"proofmill/internal/lang"
+)
+
+const pomXML = "pom.xml"
+
+// Language implements lang.Language.
+type Language struct{}
+
+// Name implements lang.Language.
+func (Language) Name() string { return "Java" }
+
+var layout = lang.Layout{
+	Extensions: []string{".java"},
+	Tests:      lang.Named(`(?:^|/)(?:src/)?test/(?:.*/)?(?:Test[^/]*|[^/]*(?:Tests?|TestCase))\.java$`),
+	Manifests:  lang.Named(`(?:^|/)pom\.xml$`),
+	RunnerSettings: lang.Named(
+		`(?:^|/)\.mvn/(?:maven\.config|jvm\.config|extensions\.xml)$`,
+		`(?:^|/)junit-platform\.properties$`,
+		`/META-INF/services/org\.(?:junit|testng|apache\.maven\.surefire)\.`,
+	),
+	// Not all of target/, which is also a name for a package.
+	ByProducts: []string{
+		"**/target/*classes/", "**/target/generated-*/", "**/target/maven-*/", "**/target/surefire*/", "**/target/antrun/", "**/target/site/",
+		"**/target/*.jar", "**/target/*.exec", "**/target/.plxarc",
+	},
+}
+
+// Layout implements lang.Language.
+func (Language) Layout() *lang.Layout { return &layout }
+
+// Toolchain implements lang.Projects.
+func (Language) Toolchain() lang.Toolchain {
+	return lang.Toolchain{Version: []string{"javac", "-version"}, Caches: map[string]string{repositoryVariable: "maven"}}
+}
+
+// Find implements lang.Projects. Each outermost POM is one build, with the modules that it lists.
+func (Language) Find(tree *lang.Tree) lang.Found {
+	found := lang.Found{IsTest: layout.Tests.Has}
+	var roots []string
+	for _, dir := range tree.Folders(pomXML) {
+		if slices.ContainsFunc(roots, func(root string) bool { return lang.Within(dir, root) }) {
+			continue
+		}
+		roots = append(roots, dir)
+		runner := maven{Modules: modulesOf(tree, dir), ByMethod: selectsMethods(tree, dir)}
+		found.Units = append(found.Units, lang.Unit{Runner: runner, Dir: dir, Compiles: true})
+		found.Installs = append(found.Installs, lang.Install{Dir: dir, Setup: fetch(tree, dir), OnlyDownloads: true, Manifest: pomXML})
+	}
+	return found
+}
+
+// modulesOf lists the folders that a build always has, below its own. Those of a profile are not among them.
+func modulesOf(tree *lang.Tree, root string) []string {
+	dirs := []string{root}
+	for i := 0; i < len(dirs); i++ {
+		for _, module := range parse(string(tree.Read(dirs[i], pomXML))).all("modules", "module") {
+			dir := path.Join(dirs[i], module.text)
+			if tree.Has(dir, pomXML) && lang.Within(dir, root) && !slices.Contains(dirs, dir) {
+				dirs = append(dirs, dir)
+			}
+		}
+	}
+	return dirs[1:]
+}
+
+// selectsMethods is false of the Surefire that Maven takes when none is named: it misreads a list of methods.
+func selectsMethods(tree *lang.Tree, root string) bool {
+	project := parse(string(tree.Read(root, pomXML)))
+	for _, plugin := range project.plugins() {
+		if version := project.expand(plugin.value("version")); plugin.value("artifactId") == surefire && version != "" {
+			return !strings.HasPrefix(version, "2.") || strings.HasPrefix(version, "2.2")
+		}
+	}
+	parent := project.value("parent", "artifactId")
+	return parent != "" && parent != "oss-parent"
+}
+
+// fetch downloads by building and selecting no test, since only then does Surefire say which provider it needs.
+// That takes as long as a run of the tests, so a mark in the cache saves doing it twice for the same POMs.
+func fetch(tree *lang.Tree, root string) string {
+	digest := sha256.New()
+	tests := tree.Matching(layout.Tests.Has)
+	for _, dir := range tree.Folders(pomXML) {
+		if lang.Within(dir, root) {
+			tested := slices.ContainsFunc(tests, func(file string) bool { return lang.Within(file, path.Join(dir, "src")) })
+			fmt.Fprintf(digest, "%q %t %q\n", dir, tested, tree.Read(dir, pomXML))
+		}
+	}
+	mark := fmt.Sprintf(`"$%s/.fetched-%.8x"`, repositoryVariable, digest.Sum(nil))
+	return "{ test -e " + mark + " || { " + mvn + " -Dmaven.compiler.failOnError=false '-Dtest=*#none' test && touch " + mark + "; }; }"
+}
+
+// Measured implements lang.Quality.
+func (Language) Measured() bool { return false }
+
+// Functions implements lang.Quality.
+func (Language) Functions(_, _ string) []lang.Function { return nil }
+
+// Imports implements lang.Quality.
+func (Language) Imports(string, map[string][]byte) []lang.Import { return nil }
+
+// Analysers implements lang.Quality.
+func (Language) Analysers() []lang.Analyser { return nil }

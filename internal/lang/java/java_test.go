@@ -1,0 +1,123 @@
+package java
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"proofmill/internal/lang"
+)
+
+func siteOf(files map[string]string) lang.Site {
+	names := slices.Sorted(maps.Keys(files))
+	return lang.Site{
+		Dir: ".", Files: names, Read: func(name string) ([]byte, error) { return []byte(files[name]), nil },
+		Glob: func(string) []string {
+			return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.HasSuffix(name, ".xml") })
+		},
+	}
+}
+
+func TestASelectionBuildsAndRunsOnlyWhatItNeeds(t *testing.T) {
+	const plain, base = "core/src/test/java/a/SumTest.java", "app/src/test/java/a/Base.java"
+	site := siteOf(map[string]string{plain: "class SumTest { @Test void adds() {} }", base: "abstract class Base { @Test void shared() {} }"})
+	modern := maven{Modules: []string{"core", "app"}, ByMethod: true}
+	for _, tc := range []struct {
+		runner    maven
+		selection lang.Selection
+		want      string
+	}{
+		{modern, lang.Selection{}, ""},
+		{modern, lang.Selection{Files: []string{plain}}, " -am -pl core -Dtest=SumTest"},
+		{modern, lang.Selection{Files: []string{plain}, Names: []string{"a.SumTest#adds[1]"}}, " -am -pl core -Dtest=SumTest#adds+adds[*],SumTest$*#adds+adds[*]"},
+		{maven{}, lang.Selection{Files: []string{plain}, Names: []string{"adds"}}, " -Dtest=SumTest"},
+		{modern, lang.Selection{Files: []string{base}}, " -am -pl app"},
+	} {
+		if got := strings.ReplaceAll(tc.runner.Prepare(tc.selection, site).Script, "'", ""); got != mvn+" -o"+tc.want+" test" {
+			t.Errorf("%+v: %s", tc.selection, strings.TrimPrefix(got, mvn))
+		}
+	}
+}
+
+func TestReportsNameEachTestWithItsFileAndCause(t *testing.T) {
+	const source = "app/src/test/java/a/SumTest.java"
+	job := maven{}.Prepare(lang.Selection{}, siteOf(map[string]string{source: "", "app/target/surefire-reports/TEST-a.SumTest.xml": `<testsuite>
+<testcase classname="a.SumTest$Big" name="adds(int, int)[2]"><failure type="org.opentest4j.MultipleFailuresError">two</failure></testcase>
+<testcase classname="Sums of numbers" name="divides"><error type="a.Calc$Overflow">no</error></testcase>
+<testcase classname="a.SumTest" name=""><error type="java.io.IOException">in set-up</error></testcase></testsuite>`}))
+	var got []string
+	for _, test := range job.Read(0).Tests {
+		if test.File != source || test.Package != "app" {
+			t.Errorf("%+v", test)
+		}
+		got = append(got, test.ID()+" "+test.Cause)
+	}
+	want := []string{"app/a.SumTest::Big > adds[2] assertion", "app/a.SumTest::divides Overflow", "app/a.SumTest::(outside any test) IOException"}
+	if !slices.Equal(got, want) {
+		t.Errorf("%q", got)
+	}
+}
+
+func TestACrashIsNoPassAndABuildErrorNoCrash(t *testing.T) {
+	read := func(line string, exitCode int) lang.Report {
+		job := maven{}.Prepare(lang.Selection{}, siteOf(nil))
+		job.Watch([]byte(line))
+		return job.Read(exitCode)
+	}
+	if crash := read("[ERROR] The forked VM terminated without properly saying goodbye.\r\n", 0); crash.Clean() {
+		t.Errorf("%+v", crash)
+	}
+	broken := read("[ERROR] Failed to execute goal compile on project a: Compilation failure\n", 1)
+	if broken.Incomplete != "" || len(broken.Tests) != 1 || broken.Tests[0].Kind != lang.Broken {
+		t.Errorf("%+v", broken)
+	}
+}
+
+func TestSettingsArePutBackAndDependenciesKept(t *testing.T) {
+	const before = "\uFEFF<project>\r\n<name>\xe9</name><build><finalName>a</finalName></build></project>"
+	const added = "<dependencies><dependency><artifactId>b</artifactId></dependency></dependencies>"
+	after := strings.Replace(before, "</build>", "<plugins><plugin><artifactId>"+surefire+"</artifactId></plugin></plugins></build>"+
+		"<properties><skipTests>true</skipTests></properties>"+added, 1)
+	kept := Language{}.KeepSettings(lang.Edit{Before: before, After: after})
+	if len(kept.Keys) != 2 || kept.Content != strings.Replace(before, "</build>", "</build>"+added, 1) {
+		t.Errorf("%+v", kept)
+	}
+}
+
+func TestTheOperatorsMirrorsPassWithoutCredentials(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("PATH", "")
+	const settings = `<settings><servers><server><password>hidden</password></server></servers>
+<mirrors><mirror><id>own</id><mirrorOf>*</mirrorOf><url>https://me:hidden@mirror.example/m2</url></mirror></mirrors>
+<profiles><profile><id>on</id><properties><key>hidden</key></properties><repositories><repository><url>https://more.example/</url></repository></repositories></profile>
+<profile><id>off</id><repositories><repository><url>https://hidden.example/</url></repository></repositories></profile></profiles>
+<activeProfiles><activeProfile>on</activeProfile></activeProfiles></settings>`
+	if err := os.CopyFS(filepath.Join(home, ".m2"), fstest.MapFS{"settings.xml": {Data: []byte(settings)}}); err != nil {
+		t.Fatal(err)
+	}
+	s := askMaven(t.Context())
+	written := s.HomeFiles[".m2/settings.in"]
+	if strings.Contains(written, "hidden") || parse(written).value("mirrors", "mirror", "url") != "https://mirror.example/m2" {
+		t.Error(written)
+	}
+	if len(s.Sources) != 2 || s.Sources[0].URL != "https://mirror.example" || s.Sources[1].URL != "https://more.example" {
+		t.Errorf("%+v", s.Sources)
+	}
+}
+
+func FuzzPOM(f *testing.F) {
+	f.Add("<project><build><directory>a</directory></build></project>", "<project><properties><test>\xff</test></properties></project>")
+	f.Add("<a><build><directory/></build></a>", "<a/>")
+	f.Fuzz(func(t *testing.T, before, after string) {
+		Language{}.Dependencies(pomXML, []byte(after))
+		withoutSignature(after)
+		if kept := (Language{}).KeepSettings(lang.Edit{Before: before, After: after}); len(kept.Keys) == 0 && kept.Content != after {
+			t.Errorf("%+v", kept)
+		}
+	})
+}

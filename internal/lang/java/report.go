@@ -1,0 +1,152 @@
+package java
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"proofmill/internal/lang"
+	"proofmill/internal/lang/junit"
+	"proofmill/internal/text/usertext"
+)
+
+const reports = "**/surefire-reports/**/TEST-*.xml"
+
+func readReports(site lang.Site) lang.Report {
+	var report lang.Report
+	sources := map[string][]string{}
+	for _, file := range site.Files {
+		sources[path.Base(file)] = append(sources[path.Base(file)], file)
+	}
+	for _, name := range site.Glob(path.Join(site.Dir, reports)) {
+		// A copy among a test's data, or in what the build made of that, is not this run's.
+		if strings.Contains(name, "/test-classes/") {
+			continue
+		}
+		data, err := site.Read(name)
+		var cases []junit.Case
+		if err == nil {
+			cases, err = junit.Parse(data)
+		}
+		if err != nil {
+			report.Incomplete = fmt.Sprintf("%s is not a whole report: %v", name, err)
+		}
+		built, _, _ := strings.Cut(name, "/surefire-reports/")
+		r := classReport{root: site.Dir, module: path.Dir(built), class: strings.TrimSuffix(strings.TrimPrefix(path.Base(name), "TEST-"), ".xml"), sources: sources}
+		for _, c := range cases {
+			if t := r.test(c); t.Status == lang.Failed || c.Name != "" {
+				report.Tests = append(report.Tests, t)
+			}
+		}
+	}
+	return report
+}
+
+// classReport is one file of Surefire's.
+type classReport struct {
+	root, module, class string
+	// sources lists the repository's files by their last names.
+	sources map[string][]string
+}
+
+// fileOf returns the source of an outermost class, or "".
+func (r classReport) fileOf(class string) string {
+	tail := "/" + strings.ReplaceAll(class, ".", "/") + ".java"
+	for _, file := range r.sources[path.Base(tail)] {
+		if lang.Within(file, path.Join(r.module, "src")) && strings.HasSuffix(file, tail) || file == path.Join(r.module, "test", tail) {
+			return file
+		}
+	}
+	return ""
+}
+
+func (r classReport) test(c junit.Case) lang.Test {
+	classes := strings.Split(c.Class, "$")
+	// Some versions write a class's display name in place of its own.
+	if own := strings.Split(r.class, "$"); r.fileOf(classes[0]) == "" && r.fileOf(own[0]) != "" {
+		classes = own
+	}
+	if c.Name == c.Class || c.Name == "initializationError" {
+		c.Name = ""
+	}
+	c.Name = withoutSignature(c.Name)
+	c.Failures, c.Errors = shortened(c.Failures), shortened(c.Errors)
+	t := c.Test()
+	t.Suite, t.File, t.Package = classes[0], r.fileOf(classes[0]), r.module
+	if r.module != r.root {
+		t.Suite = r.module + "/" + t.Suite
+	}
+	if t.Real() {
+		t.Path = slices.Concat(classes[1:], t.Path)
+	}
+	switch {
+	case len(c.Errors) > 0:
+		kind, _, _ := strings.Cut(c.Errors[0].Type, ":")
+		t.Cause = cmp.Or(lang.CauseOf(kind), kind[strings.LastIndexAny(kind, ".$")+1:], t.Cause)
+	case len(c.Failures) > 0:
+		t.Cause = lang.Assertion
+	}
+	return t
+}
+
+// withoutSignature makes "adds(int, int)[1]" and "adds{int, int}[1]" into "adds[1]", as every version then names it alike.
+func withoutSignature(name string) string {
+	open, end := strings.IndexAny(name, "({[ "), strings.IndexAny(name, ")}")
+	if open <= 0 || end < open || name[open] == '[' || name[open] == ' ' {
+		return name
+	}
+	return name[:open] + name[end+1:]
+}
+
+// frameworks are the starts of the frames that say nothing of the code under test.
+var frameworks = []string{"at org.junit.", "at org.apache.maven.", "at java.base/jdk.internal.", "at java.base/java.lang.reflect.", "at sun.reflect."}
+
+// shortened keeps the start of each trace, where the message is.
+func shortened(problems []junit.Problem) []junit.Problem {
+	var short []junit.Problem
+	for _, problem := range problems {
+		lines := slices.DeleteFunc(slices.Collect(strings.Lines(problem.Text)), func(line string) bool {
+			return slices.ContainsFunc(frameworks, func(start string) bool { return strings.HasPrefix(strings.TrimSpace(line), start) })
+		})
+		problem.Text = usertext.Clip(strings.Join(lines, ""), lang.MaxOutput/2)
+		problem.Message = usertext.Clip(problem.Message, lang.MaxOutput/4)
+		short = append(short, problem)
+	}
+	return short
+}
+
+// buildLog follows Maven's output for what no report holds.
+type buildLog struct {
+	// failure is from the first goal that failed onwards.
+	failure string
+	crashed bool
+}
+
+// crashes are how Surefire says that the tests' JVM ended early. Told to go on past failures, some versions then exit with 0.
+var crashes = []string{"The forked VM terminated without", "There was a timeout", "There was an error in the forked process"}
+
+func (l *buildLog) line(raw []byte) []byte {
+	message, isError := strings.CutPrefix(lang.Plain(string(raw)), "[ERROR] ")
+	if !isError {
+		return raw
+	}
+	l.crashed = l.crashed || slices.ContainsFunc(crashes, func(crash string) bool { return strings.Contains(message, crash) })
+	if l.failure != "" || strings.HasPrefix(message, "Failed to execute goal") {
+		l.failure = usertext.Clip(l.failure+message, lang.MaxOutput)
+	}
+	return raw
+}
+
+func (l *buildLog) explain(report *lang.Report, dir string, exitCode int) {
+	failure, _, _ := strings.Cut(l.failure, "To see the full stack trace")
+	switch {
+	case l.crashed:
+		report.Incomplete = "the tests' JVM exited before they had ended"
+	case exitCode != 0 && strings.Contains(failure, "Compilation failure"):
+		report.Tests = append(report.Tests, lang.BrokenIn(dir, "", failure))
+	case exitCode != 0:
+		report.Incomplete = cmp.Or(report.Incomplete, fmt.Sprintf("Maven exited with status %d", exitCode))
+	}
+}
