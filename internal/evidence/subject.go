@@ -21,6 +21,8 @@ type Subject struct {
 	Proofs []envelope.CriterionTests `json:"proofs,omitempty"`
 	// TesterFiles maps each path that the tester wrote to its blob id then; empty if deleted.
 	TesterFiles map[string]string `json:"tester_files,omitempty"`
+	// TesterInline has, for each source file among those, the digests of the inline tests that must stay as they are.
+	TesterInline map[string][]string `json:"tester_inline,omitempty"`
 	// HeldOut are the files of Head that the builder has not seen.
 	HeldOut []string `json:"held_out,omitempty"`
 	// Corrected is set once the tester has changed a held-out test after it failed.
@@ -42,6 +44,7 @@ func (s Subject) Request() gates.Request {
 		TestChanges:   s.Plan.ChangesTests,
 		RunnerChanges: s.Plan.ChangesRunner,
 		TesterFiles:   s.TesterFiles,
+		TesterInline:  s.TesterInline,
 		HeldOut:       s.HeldOut,
 		Corrected:     s.Corrected,
 		Exempt:        s.Exempt,

@@ -18,6 +18,8 @@ type Expectations struct {
 
 	// TesterFiles maps each path that the tester wrote to its blob id then; empty if deleted.
 	TesterFiles map[string]string
+	// TesterInline has, for each source file among those, the digests of the inline tests that must stay as they are.
+	TesterInline map[string][]string
 	// HeldOut are the files that the builder has not seen.
 	HeldOut []string
 	// Corrected is set once the tester has changed a held-out test after it failed.

@@ -27,11 +27,11 @@ func (s *Suite) TestsOf(run *testrun.Run, criterion judge.Criterion) []lang.Test
 	return tests
 }
 
-// Homes returns the changed test files that may define a test.
+// Homes returns the files with changed tests that may define a test.
 func Homes(pass *judge.Pass, name string) []string {
 	var sure, possible []string
-	for _, change := range pass.Changed(pass.Paths.IsTest) {
-		if change.New.Blob == "" || !lang.IsCode(change.Path) || pass.Paths.IsSupport(change.Path) {
+	for _, change := range pass.Changed(lang.IsCode) {
+		if change.New.Blob == "" || !ChangesTests(pass, change) || pass.Paths.IsSupport(change.Path) {
 			continue
 		}
 		switch outline := pass.Outline(change.New); {

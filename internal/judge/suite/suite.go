@@ -24,7 +24,7 @@ type Suite struct {
 	OnBase *testrun.Run
 	// Judged is the head with the base's runner settings, which is what runs.
 	Judged string
-	// TestChanges are the changes to test files in Judged.
+	// TestChanges are the changes to tests in Judged. Each one's Old can be put into Judged, and its New into the base.
 	TestChanges []git.Change
 }
 
@@ -46,8 +46,8 @@ func load(ctx context.Context, pass *judge.Pass) (*Suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	changes := slices.DeleteFunc(testrun.Differences(pass.Before, files), func(c git.Change) bool { return !pass.Paths.IsTest(c.Path) })
-	return &Suite{Pass: pass, OnBase: base.Run, Judged: changed.Judged, TestChanges: changes}, nil
+	changes, err := testChanges(ctx, pass, testrun.Differences(pass.Before, files))
+	return &Suite{Pass: pass, OnBase: base.Run, Judged: changed.Judged, TestChanges: changes}, err
 }
 
 // Selects reports whether the runner can run less than everything.

@@ -3,6 +3,7 @@ package rust
 
 import (
 	"path"
+	"slices"
 
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/manifest"
@@ -21,7 +22,7 @@ func (Language) Name() string { return "Rust" }
 
 var layout = lang.Layout{
 	Extensions:      []string{".rs"},
-	Tests:           lang.Named(`(?:^|/)tests\.rs$`),
+	Tests:           lang.Named(`(?:^|/|_)tests\.rs$`),
 	Manifests:       lang.Named(`(?:^|/)Cargo\.toml$`),
 	Lockfiles:       map[string]lang.Lockfile{cargoLock: {Manifest: cargoToml, Shared: true}},
 	RunnerSettings:  lang.Named(`(?:^|/)\.cargo/config(?:\.toml)?$`),
@@ -45,13 +46,23 @@ func isRust(file string) bool { return path.Ext(file) == ".rs" }
 func (l Language) Find(tree *lang.Tree) lang.Found {
 	found := lang.Found{IsTest: isRust}
 	inTests := func(file string) bool { return path.Dir(file) == "tests" && isRust(file) }
-	for _, dir := range tree.OrRoot(tree.Folders(cargoToml), inTests, "cargo") {
+	dirs := slices.DeleteFunc(tree.OrRoot(tree.Folders(cargoToml), inTests, "cargo"), func(dir string) bool { return isTool(tree, dir) })
+	var roots []string
+	downloads := map[string]bool{}
+	for _, dir := range dirs {
 		content := tree.Read(dir, cargoToml)
 		if !tree.Has(dir, cargoToml) || manifest.Read(cargoToml, content).Value("package") != nil {
-			found.Units = append(found.Units, lang.Unit{Runner: cargo{}, Dir: dir, Compiles: true})
+			found.Units = append(found.Units, lang.Unit{Runner: runnerOf(tree, dir), Dir: dir, Compiles: true})
 		}
+		root := workspaceOf(tree, dir)
+		if root == dir {
+			roots = append(roots, dir)
+		}
+		downloads[root] = downloads[root] || len(l.Dependencies(cargoToml, content)) > 0
+	}
+	for _, dir := range roots {
 		install := lang.Install{Dir: dir, OnlyDownloads: true, Manifest: cargoToml, Lockfile: cargoLock}
-		if len(l.Dependencies(cargoToml, content)) > 0 {
+		if downloads[dir] {
 			install.Setup = "cargo fetch"
 		}
 		if tree.Has(dir, cargoLock) {

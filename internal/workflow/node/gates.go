@@ -49,7 +49,10 @@ func (s *Session) subjectOf(ctx context.Context, head string) (evidence.Subject,
 			}
 		}
 	}
-	return s.subject(head, exempt), nil
+	subject := s.subject(head, exempt)
+	var err error
+	subject.TesterInline, err = s.testerInline(ctx)
+	return subject, err
 }
 
 // gates runs a gates node on the candidate, or on the published commit.
@@ -196,7 +199,7 @@ func (s *Session) editedTests(ctx context.Context) (string, error) {
 	changes, err := s.repo.Changes(ctx, round.Base, round.Candidate)
 	paths := []string{"--"}
 	for _, change := range changes {
-		if change.Old.Blob != "" && s.bench.Paths().IsTest(change.Path) {
+		if change.Old.Blob != "" && (s.bench.Paths().IsTest(change.Path) || s.editsInline(ctx, change, s.bench.Paths().ChangesInline)) {
 			paths = append(paths, change.Path)
 		}
 	}

@@ -29,7 +29,7 @@ func (s *Session) tester(ctx context.Context) (part, error) {
 	}
 	from := round.TesterStart
 	if len(round.TesterFiles) > 0 {
-		tree, err := s.repo.Edit(ctx, from, round.TesterFiles)
+		tree, err := s.bench.WithTests(ctx, from, round.TesterFiles)
 		if err != nil {
 			return part{}, err
 		}
@@ -37,7 +37,10 @@ func (s *Session) tester(ctx context.Context) (part, error) {
 			return part{}, err
 		}
 	}
-	may := func(c git.Change) bool { return s.bench.Paths().IsTest(c.Path) && s.inScope(c.Path) }
+	may := func(c git.Change) bool {
+		paths := s.bench.Paths()
+		return (paths.IsTest(c.Path) || s.editsInline(ctx, c, paths.KeepsCode)) && s.inScope(c.Path)
+	}
 	if round.Rechecking {
 		may = func(c git.Change) bool { return slices.Contains(round.HeldOut, c.Path) && c.New.Blob != "" }
 	}
@@ -118,7 +121,7 @@ func (s *Session) takeTests(ctx context.Context, tree string, holdOut []string) 
 	if _, err := s.bench.Files(ctx, tree); err != nil { // the work is often this very tree, which then need not be built
 		return err
 	}
-	work, err := s.bench.Edit(ctx, round.Work, visible)
+	work, err := s.bench.WithTests(ctx, round.Work, visible)
 	if err != nil {
 		return err
 	}
@@ -169,7 +172,7 @@ func (s *Session) judgeTests(ctx context.Context) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	tree, err := bench.Edit(ctx, round.Base, round.TesterFiles)
+	tree, err := bench.WithTests(ctx, round.Base, round.TesterFiles)
 	if err != nil {
 		return Outcome{}, err
 	}

@@ -113,15 +113,19 @@ func (c *check) judgeSurvival() {
 	}
 }
 
-// judgeInline lists the edited tests that live in source files, whose base versions cannot be run apart from the base's code.
+// judgeInline lists the edited tests in source files whose base versions cannot be run apart from the base's code.
 func (c *check) judgeInline() (unverified string) {
 	for _, test := range lineage.Guarded(c.Suite) {
-		if !c.Touches(test.File) || !c.Paths.IsSource(test.File) {
+		if !c.Touches(test.File) || !c.Paths.IsSource(test.File) || c.Paths.MayInline(test.File) && c.permitted.Allows(test, judge.Edit) {
 			continue
 		}
-		edited := !c.Unchanged(test)
+		judged := c.After[test.File]
+		if i := slices.IndexFunc(c.TestChanges, func(change git.Change) bool { return change.Path == test.File }); i >= 0 {
+			judged = c.TestChanges[i].Old
+		}
+		edited := c.Was(test) != c.Outline(judged).Define(test.Path).Text && !c.Unchanged(test)
 		if test.Example || c.Was(test) == "" {
-			edited = !lang.OnlyAdds(c.Outline(c.Before[test.File]).Examples, c.Outline(c.After[test.File]).Examples)
+			edited = !lang.OnlyAdds(c.Outline(c.Before[test.File]).Examples, c.Outline(judged).Examples)
 		}
 		if edited {
 			c.result.Add(judge.Warning, c.Locate(test), test.ID()+" is written inside a source file and was edited, so its base version could not be run.")

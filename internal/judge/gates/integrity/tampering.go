@@ -26,6 +26,11 @@ func tampering(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 			r.Add(judge.Failure, judge.Place{Path: file}, "The tester's file was altered. A test that looks wrong can be disputed, but not changed.")
 		}
 	}
+	for _, file := range slices.Sorted(maps.Keys(expect.TesterInline)) {
+		if !keepsInline(pass, file) && !expect.IsExempt(file) {
+			r.Add(judge.Failure, judge.Place{Path: file}, "The tester's tests in this file were altered. Change only its code, and put tests of your own elsewhere.")
+		}
+	}
 	for _, change := range pass.Changed(lang.IsCode) {
 		at := func(seen lang.Sighting) judge.Place { return judge.Place{Path: change.Path, Line: seen.Line} }
 		mayMeddle := config.Matches(expect.RunnerChanges, change.Path) || expect.IsExempt(change.Path)
@@ -42,4 +47,17 @@ func tampering(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 		}
 	}
 	return r.Conclude("", "The change bends how it is tested."), nil
+}
+
+// keepsInline lets only examples be added: anything else that is built for tests alone could stand in for the code.
+func keepsInline(pass *judge.Pass, file string) bool {
+	wanted := pass.Expect.TesterInline[file]
+	var found []string
+	for _, test := range pass.Paths.InlineTests(file, pass.Text(pass.After[file])) {
+		if !test.Example && !slices.Contains(wanted, test.Digest()) {
+			return false
+		}
+		found = append(found, test.Digest())
+	}
+	return !slices.ContainsFunc(wanted, func(digest string) bool { return !slices.Contains(found, digest) })
 }

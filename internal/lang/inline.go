@@ -1,0 +1,86 @@
+package lang
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"proofmill/internal/lang/syntax"
+)
+
+// Inliner is a language whose tests may stand in its source files.
+type Inliner interface {
+	// Inline returns the parts of a file that only tests are built from, in order.
+	Inline(text string) []InlineTest
+	// Graft returns one version of a file with the inline tests of another in place of its own.
+	Graft(code, tests string) string
+}
+
+// InlineTest is a part of a source file that holds tests, or what only they use.
+type InlineTest struct {
+	// Start and End are offsets, and FirstLine and LastLine the lines that it touches.
+	Start, End          int
+	FirstLine, LastLine int
+	// Example marks a comment with examples that are run.
+	Example bool
+	// Gist is what it says, whatever its layout and its prose.
+	Gist string
+}
+
+// Digest identifies the part without holding it.
+func (t InlineTest) Digest() string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(t.Gist))) }
+
+// InlineTests returns the parts of a source file that are tests. Most languages have none.
+func (p Paths) InlineTests(file, text string) []InlineTest {
+	if !p.MayInline(file) {
+		return nil
+	}
+	return p.Of(file).(Inliner).Inline(text)
+}
+
+// MayInline reports whether a path is source that could hold tests too.
+func (p Paths) MayInline(file string) bool {
+	_, inlines := p.Of(file).(Inliner)
+	return inlines && p.IsSource(file)
+}
+
+// Graft returns the code of one version of a file with the tests of another. All of a file that cannot hold both is tests.
+func (p Paths) Graft(file, code, tests string) string {
+	if !p.MayInline(file) {
+		return tests
+	}
+	return p.Of(file).(Inliner).Graft(code, tests)
+}
+
+// ChangesInline reports whether an edit changes tests inside a source file.
+func (p Paths) ChangesInline(edit Edit) bool {
+	same := func(a, b InlineTest) bool { return a.Gist == b.Gist }
+	return !slices.EqualFunc(p.InlineTests(edit.File, edit.Before), p.InlineTests(edit.File, edit.After), same)
+}
+
+// KeepsCode reports whether an edit to a source file changes no more than its inline tests, its comments and its layout.
+func (p Paths) KeepsCode(edit Edit) bool {
+	if !p.MayInline(edit.File) || edit.Before == "" || edit.After == "" {
+		return false
+	}
+	code := func(text string) string {
+		tests := p.InlineTests(edit.File, text)
+		return GistOf(slices.DeleteFunc(p.Of(edit.File).Tokens(edit.File, text), func(token syntax.Token) bool {
+			return slices.ContainsFunc(tests, func(t InlineTest) bool { return t.Start <= token.Offset && token.Offset < t.End })
+		}))
+	}
+	return code(edit.Before) == code(edit.After)
+}
+
+// GistOf joins tokens without their comments, or the commas that a formatter puts before a closing bracket.
+func GistOf(tokens syntax.Tokens) string {
+	code := tokens.Code()
+	var gist strings.Builder
+	for i, token := range code {
+		if !code.Is(i, ",") || code.Nesting(i+1) >= 0 {
+			gist.WriteString(strings.ReplaceAll(token.Text, "\r\n", "\n") + " ")
+		}
+	}
+	return gist.String()
+}

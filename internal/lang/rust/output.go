@@ -1,0 +1,200 @@
+package rust
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"proofmill/internal/lang"
+	"proofmill/internal/lang/syntax"
+	"proofmill/internal/text/usertext"
+)
+
+// The lines of cargo test's output, which has no stable format for machines.
+var (
+	targetLine  = regexp.MustCompile(`^\s+(?:Running (?:unittests )?(\S+) \(|Doc-tests \S+)`)
+	resultLine  = regexp.MustCompile(`^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. (ok|FAILED|ignored)`)
+	failureLine = regexp.MustCompile(`^---- (.+) stdout ----`)
+	startLine   = regexp.MustCompile(`^running \d+ tests?`)
+	doctestName = regexp.MustCompile(`^(\S+) - (.*?) ?\(line (\d+)\)`)
+	panicPlace  = regexp.MustCompile(`panicked at (\S+):(\d+):\d+`)
+	threadID    = regexp.MustCompile(`' \(\d+\) panicked`)
+	statuses    = map[string]lang.Status{"ok": lang.Passed, "FAILED": lang.Failed, "ignored": lang.Skipped}
+)
+
+// stream follows the text of cargo test.
+type stream struct {
+	site   lang.Site
+	files  map[string]bool
+	report lang.Report
+	target string
+	// index finds this target's tests, and failing is the one whose output is being printed.
+	index   map[string]int
+	failing int
+	// lines has the line of each doctest, by its index.
+	lines map[int]int
+	// plain is set while a program of tests/ has shown no sign of Cargo's harness.
+	plain bool
+	// running counts the targets that started and have not ended.
+	running int
+	// output is what the build, or this target, printed outside any test.
+	output string
+}
+
+func (s *stream) line(raw []byte) []byte {
+	line := string(raw)
+	if m := targetLine.FindStringSubmatch(line); m != nil {
+		s.endPlain(lang.Passed)
+		s.target, s.plain = path.Join(s.site.Dir, m[1]), m[1] != ""
+		s.index, s.failing, s.output = map[string]int{}, -1, ""
+	} else if m := resultLine.FindStringSubmatch(line); m != nil && s.failing < 0 {
+		s.index[m[1]] = len(s.report.Tests)
+		s.report.Tests = append(s.report.Tests, s.test(m[1], statuses[m[2]]))
+	} else {
+		s.other(line)
+	}
+	return raw
+}
+
+func (s *stream) other(line string) {
+	heading := failureLine.FindStringSubmatch(line)
+	switch {
+	case heading != nil:
+		if i, known := s.index[heading[1]]; known {
+			s.failing = i
+		}
+	case strings.HasPrefix(line, "test result:"):
+		s.running--
+		s.failing = -1
+	case s.failing >= 0:
+		t := &s.report.Tests[s.failing]
+		t.Output = usertext.Clip(t.Output+line, lang.MaxOutput)
+	case startLine.MatchString(line):
+		s.running++
+		s.plain = false
+	case strings.HasPrefix(line, "error: test failed, to rerun"):
+		s.targetFailed()
+	case s.target != "" || s.output != "" || strings.HasPrefix(line, "error"):
+		s.output = usertext.Clip(s.output+line, lang.MaxOutput)
+	}
+}
+
+// endPlain counts a program with a harness of its own as one test.
+func (s *stream) endPlain(status lang.Status) {
+	if s.plain && len(s.index) == 0 {
+		name := strings.TrimSuffix(path.Base(strings.TrimSuffix(s.target, "/main.rs")), ".rs")
+		t := lang.Test{Suite: s.target, File: s.target, Path: []string{name}, Status: status}
+		if status == lang.Failed {
+			t.Output = s.output
+		}
+		s.report.Tests = append(s.report.Tests, t)
+	}
+	s.plain = false
+}
+
+// targetFailed notes a test program that failed with no failed test.
+func (s *stream) targetFailed() {
+	s.endPlain(lang.Failed)
+	explained := slices.ContainsFunc(s.report.Tests, func(t lang.Test) bool { return t.Suite == s.target && t.Status == lang.Failed })
+	if !explained {
+		s.report.Tests = append(s.report.Tests, lang.FailureOutside(s.target, s.target, s.output))
+	}
+}
+
+func (s *stream) test(name string, status lang.Status) lang.Test {
+	if m := doctestName.FindStringSubmatch(name); m != nil {
+		file := m[1]
+		if !s.files[file] {
+			file = path.Join(s.site.Dir, file)
+		}
+		s.lines[len(s.report.Tests)], _ = strconv.Atoi(m[3]) // a number too large is no line
+		return lang.Test{Suite: file, File: file, Path: []string{strings.TrimSpace(doctest + " " + m[2])}, Example: true, Status: status}
+	}
+	t := lang.Test{Suite: s.target, File: s.target, Path: strings.Split(name, "::"), Status: status}
+	// The deepest module that has a file of its own holds the test.
+	for depth := 1; depth < len(t.Path); depth++ {
+		module := path.Join(path.Dir(s.target), path.Join(t.Path[:depth]...))
+		for _, file := range []string{module + ".rs", module + "/mod.rs"} {
+			if s.files[file] {
+				t.File = file
+			}
+		}
+	}
+	return t
+}
+
+func (s *stream) finish(exitCode int) lang.Report {
+	// A program that was stopped from outside has not passed.
+	if exitCode == 0 || exitCode == testsFailed {
+		s.endPlain(lang.Passed)
+	}
+	for i, t := range s.report.Tests {
+		if t.Real() && t.Status == lang.Failed {
+			s.explain(&s.report.Tests[i])
+		}
+	}
+	s.orderDoctests()
+	switch {
+	case s.target == "" && exitCode != 0:
+		s.report.Tests = append(s.report.Tests, lang.BrokenIn(s.site.Dir, "", s.output))
+	case s.running != 0:
+		s.report.Incomplete = "a test program exited before its tests had ended"
+	}
+	return s.report
+}
+
+// testsFailed is Cargo's exit status after a failure.
+const testsFailed = 101
+
+// orderDoctests puts them as they are written and not as they ended, since those of one item differ only by their order.
+func (s *stream) orderDoctests() {
+	places := slices.Sorted(maps.Keys(s.lines))
+	written := slices.SortedStableFunc(slices.Values(places), func(a, b int) int { return cmp.Compare(s.lines[a], s.lines[b]) })
+	ended := slices.Clone(s.report.Tests)
+	for i, place := range places {
+		s.report.Tests[place] = ended[written[i]]
+	}
+}
+
+// panicsInAssertion looks at the line that panicked, since an assertion with a message of its own does not say what it is.
+func (s *stream) panicsInAssertion(message string) bool {
+	m := panicPlace.FindStringSubmatch(message)
+	if m == nil {
+		return false
+	}
+	// The path is from the workspace's root.
+	for dir := s.site.Dir; ; dir = path.Dir(dir) {
+		if file := path.Join(dir, m[1]); s.files[file] {
+			text, _ := s.site.Read(file) // one that is gone shows nothing
+			onLine := func(t syntax.Token) bool {
+				return strconv.Itoa(t.Line) == m[2] && t.Kind == syntax.Word && strings.HasPrefix(t.Text, "assert")
+			}
+			return slices.ContainsFunc(Language{}.Tokens(file, string(text)), onLine)
+		}
+		if dir == "." {
+			return false
+		}
+	}
+}
+
+func (s *stream) explain(t *lang.Test) {
+	// The list of all failures follows the last one's output, and the note on backtraces only the first's.
+	output, _, _ := strings.Cut(t.Output, "\nfailures:\n")
+	t.Fail(output)
+	for _, noise := range []string{"\nnote: run with `RUST_BACKTRACE", "\nstack backtrace:"} {
+		t.Message, _, _ = strings.Cut(t.Message, noise)
+	}
+	t.Message = threadID.ReplaceAllString(t.Message, "' panicked")
+	switch {
+	case strings.Contains(t.Message, "\nassertion "), strings.Contains(t.Message, "did not panic as expected"), s.panicsInAssertion(t.Message):
+		t.Cause = lang.Assertion
+	case strings.Contains(t.Message, "Couldn't compile the test"):
+		t.Cause = "a build error"
+	case strings.Contains(t.Message, "panicked at"):
+		t.Cause = "a panic"
+	}
+}
