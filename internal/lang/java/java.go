@@ -2,8 +2,6 @@
 package java
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -54,7 +52,7 @@ func (Language) Find(tree *lang.Tree) lang.Found {
 		roots = append(roots, dir)
 		runner := maven{Modules: modulesOf(tree, dir), ByMethod: selectsMethods(tree, dir)}
 		found.Units = append(found.Units, lang.Unit{Runner: runner, Dir: dir, Compiles: true})
-		found.Installs = append(found.Installs, lang.Install{Dir: dir, Setup: fetch(tree, dir), OnlyDownloads: true, Manifest: pomXML})
+		found.Installs = append(found.Installs, lang.Install{Dir: dir, Setup: "sh ~/" + fetchFile, OnlyDownloads: true, Manifest: pomXML})
 	}
 	return found
 }
@@ -83,21 +81,6 @@ func selectsMethods(tree *lang.Tree, root string) bool {
 	}
 	parent := project.value("parent", "artifactId")
 	return parent != "" && parent != "oss-parent"
-}
-
-// fetch downloads by building and selecting no test, since only then does Surefire say which provider it needs.
-// That takes as long as a run of the tests, so a mark in the cache saves doing it twice for the same POMs.
-func fetch(tree *lang.Tree, root string) string {
-	digest := sha256.New()
-	tests := tree.Matching(layout.Tests.Has)
-	for _, dir := range tree.Folders(pomXML) {
-		if lang.Within(dir, root) {
-			tested := slices.ContainsFunc(tests, func(file string) bool { return lang.Within(file, path.Join(dir, "src")) })
-			fmt.Fprintf(digest, "%q %t %q\n", dir, tested, tree.Read(dir, pomXML))
-		}
-	}
-	mark := fmt.Sprintf(`"$%s/.fetched-%.8x"`, repositoryVariable, digest.Sum(nil))
-	return "{ test -e " + mark + " || { " + mvn + " -Dmaven.compiler.failOnError=false '-Dtest=*#none' test && touch " + mark + "; }; }"
 }
 
 // Measured implements lang.Quality.

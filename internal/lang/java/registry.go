@@ -18,8 +18,15 @@ import (
 // repositoryVariable names the folder of the cache that is Maven's local repository.
 const repositoryVariable = "MAVEN_REPOSITORY"
 
-//go:embed mavenrc.sh
-var mavenrc string
+// fetchFile is where a set-up finds fetch in its home.
+const fetchFile = ".m2/mvn-fetch"
+
+var (
+	//go:embed mavenrc.sh
+	mavenrc string
+	//go:embed fetch.sh
+	fetch string
+)
 
 // Tools implements lang.Projects.
 func (Language) Tools() sandbox.Tools {
@@ -47,6 +54,7 @@ func askMaven(ctx context.Context) (s registry.Settings) {
 	settings.children = append(settings.children, mirrors, profiles)
 	s.Write(".m2/settings.in", settings.String()+"\n")
 	s.Write(".mavenrc", mavenrc)
+	s.Write(fetchFile, strings.Replace(fetch, "MVN_WITH_FLAGS", mvn, 1))
 	return s
 }
 

@@ -16,8 +16,11 @@ import (
 
 // The lines of cargo test's output, which has no stable format for machines.
 var (
-	targetLine  = regexp.MustCompile(`^\s+(?:Running (?:unittests )?(\S+) \(|Doc-tests \S+)`)
-	resultLine  = regexp.MustCompile(`^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. (ok|FAILED|ignored)`)
+	targetLine = regexp.MustCompile(`^\s+(?:Running (?:unittests )?(\S+) \(|Doc-tests \S+)`)
+	resultLine = regexp.MustCompile(`^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. (ok|FAILED|ignored)`)
+	// startedLine is the start of a result that something else has printed into.
+	startedLine = regexp.MustCompile(`test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. `)
+	summaryLine = regexp.MustCompile(`^test result: \w+\. (\d+) passed`)
 	failureLine = regexp.MustCompile(`^---- (.+) stdout ----`)
 	startLine   = regexp.MustCompile(`^running \d+ tests?`)
 	doctestName = regexp.MustCompile(`^(\S+) - (.*?) ?\(line (\d+)\)`)
@@ -35,6 +38,8 @@ type stream struct {
 	// index finds this target's tests, and failing is the one whose output is being printed.
 	index   map[string]int
 	failing int
+	// garbled are the tests whose results could not be read, and listed those that the program lists as failed.
+	garbled, listed []string
 	// lines has the line of each doctest, by its index.
 	lines map[int]int
 	// plain is set while a program of tests/ has shown no sign of Cargo's harness.
@@ -52,12 +57,56 @@ func (s *stream) line(raw []byte) []byte {
 		s.target, s.plain = path.Join(s.site.Dir, m[1]), m[1] != ""
 		s.index, s.failing, s.output = map[string]int{}, -1, ""
 	} else if m := resultLine.FindStringSubmatch(line); m != nil && s.failing < 0 {
-		s.index[m[1]] = len(s.report.Tests)
-		s.report.Tests = append(s.report.Tests, s.test(m[1], statuses[m[2]]))
+		s.add(m[1], statuses[m[2]])
+	} else if m := startedLine.FindStringSubmatch(line); m != nil && s.failing < 0 && s.running > 0 {
+		s.garbled = append(s.garbled, m[1])
 	} else {
+		s.noteListed(line)
 		s.other(line)
 	}
 	return raw
+}
+
+func (s *stream) add(name string, status lang.Status) {
+	s.index[name] = len(s.report.Tests)
+	s.report.Tests = append(s.report.Tests, s.test(name, status))
+}
+
+// noteListed follows the list of failures that ends a program's output.
+func (s *stream) noteListed(line string) {
+	name, indented := strings.CutPrefix(strings.TrimRight(line, "\r\n"), "    ")
+	switch {
+	case name == "failures:":
+		s.listed = []string{}
+	case indented && s.listed != nil:
+		s.listed = append(s.listed, name)
+	case name != "" && !strings.HasPrefix(name, "test result:"):
+		s.listed = nil
+	}
+}
+
+// settleGarbled goes by the program's summary for the tests whose own lines were broken up by output that was not captured.
+func (s *stream) settleGarbled(summary string) {
+	for _, name := range s.listed {
+		if i, known := s.index[name]; known {
+			s.report.Tests[i].Status = lang.Failed
+		} else {
+			s.add(name, lang.Failed)
+		}
+	}
+	unknown := slices.DeleteFunc(s.garbled, func(name string) bool { _, known := s.index[name]; return known })
+	passed := len(unknown)
+	for _, i := range s.index {
+		if s.report.Tests[i].Status == lang.Passed {
+			passed++
+		}
+	}
+	if m := summaryLine.FindStringSubmatch(summary); m != nil && m[1] == strconv.Itoa(passed) {
+		for _, name := range unknown {
+			s.add(name, lang.Passed)
+		}
+	}
+	s.garbled, s.listed = nil, nil
 }
 
 func (s *stream) other(line string) {
@@ -68,6 +117,7 @@ func (s *stream) other(line string) {
 			s.failing = i
 		}
 	case strings.HasPrefix(line, "test result:"):
+		s.settleGarbled(line)
 		s.running--
 		s.failing = -1
 	case s.failing >= 0:
