@@ -98,6 +98,9 @@ func (c *checker) quality(cfg Config) {
 func (c *checker) test(test Test) {
 	c.globs(test.Files, "test", "files")
 	c.glob(test.JUnit, "test", "junit")
+	c.glob(test.TAP, "test", "tap")
+	c.that(test.TAP == "" || test.Run != "", c.file.At("test", "tap").Problem("test.tap names a report that no command writes", "add test.run"))
+	c.that(test.TAP == "" || test.JUnit == "", c.file.At("test", "tap").Problem("test.tap and test.junit would count each test twice", "keep one of them"))
 	c.duration(test.Timeout, "test", "timeout")
 	c.that(test.JUnit == "" || test.Run != "", c.file.At("test", "junit").Problem("test.junit names a report that no command writes", "add test.run"))
 	if test.Select == "" {

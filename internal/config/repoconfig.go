@@ -34,6 +34,7 @@ type Config struct {
 type Test struct {
 	Run     string        `yaml:"run" json:"run,omitempty"`
 	JUnit   string        `yaml:"junit" json:"junit,omitempty"`
+	TAP     string        `yaml:"tap" json:"tap,omitempty"`
 	Files   []string      `yaml:"files" json:"files,omitempty"`
 	Select  string        `yaml:"select" json:"select,omitempty"`
 	Flaky   []string      `yaml:"flaky" json:"flaky,omitempty"`

@@ -60,6 +60,8 @@ type Test struct {
 	Parent bool `json:"parent,omitempty"`
 	// Example marks a test that is written in a comment or a doc string.
 	Example bool `json:"example,omitempty"`
+	// Flaky marks a test that failed, and passed when its runner tried it again.
+	Flaky bool `json:"flaky,omitempty"`
 	// Tolerated marks a step whose failure does not end the project's own script.
 	Tolerated bool `json:"tolerated,omitempty"`
 

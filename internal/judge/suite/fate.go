@@ -15,6 +15,7 @@ type Fate string
 const (
 	DidPass      Fate = "passed"
 	DidFail      Fate = "failed"
+	Wavered      Fate = "passed only when it was retried"
 	NotBuilt     Fate = "did not build"
 	WasSkipped   Fate = "was skipped"
 	DidTimeOut   Fate = "timed out"
@@ -35,6 +36,8 @@ func (s *Suite) Fate(run *testrun.Run, name string) Fate {
 		return DidTimeOut
 	case len(failed) > 0:
 		return fateOfFailed(failed)
+	case slices.ContainsFunc(found, func(test lang.Test) bool { return test.Flaky }):
+		return Wavered
 	case slices.ContainsFunc(found, lang.Is(lang.Passed)):
 		return DidPass
 	case len(found) > 0:

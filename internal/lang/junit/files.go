@@ -19,8 +19,7 @@ func NewFiles(site lang.Site) Files {
 	f := Files{root: site.Root + "/", byName: map[string]string{}}
 	for _, file := range site.Files {
 		f.byName[file] = file
-		lower := strings.ToLower(file)
-		if !strings.Contains(lower, "test") && !strings.Contains(lower, "spec") {
+		if !mayHoldTests(file) {
 			continue
 		}
 		parts := strings.Split(strings.TrimSuffix(file, path.Ext(file)), "/")
@@ -30,6 +29,11 @@ func NewFiles(site lang.Site) Files {
 		f.byName[path.Base(file)] = file
 	}
 	return f
+}
+
+func mayHoldTests(file string) bool {
+	lower := strings.ToLower(file)
+	return strings.Contains(lower, "test") || strings.Contains(lower, "spec") || layout.Tests.Has(file)
 }
 
 // Guess returns a test's file, or "".

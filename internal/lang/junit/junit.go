@@ -1,9 +1,10 @@
 // Package junit stands in for every language that proofmill does not know.
 //
-// Their tests run by the config's own command, and give a JUnit report or only an exit status.
+// Their tests run by the config's own command, and give a JUnit or TAP report, or only an exit status.
 package junit
 
 import (
+	"cmp"
 	"strings"
 
 	"proofmill/internal/lang"
@@ -17,7 +18,7 @@ type Language struct{}
 func (Language) Name() string { return "another language" }
 
 var layout = lang.Layout{
-	Tests: lang.Named(`_(?:spec|test)\.(?:rb|sh|exs|c|cc|cpp|php)$`, `\.bats$`, `(?:^|/)test_[^/]*\.sh$`),
+	Tests: lang.Named(`_(?:spec|test)\.(?:rb|sh|exs|c|cc|cpp|php)$`, `\.bats$`, `(?:^|/)t/.*\.t$`, `(?:^|/)test_[^/]*\.sh$`),
 }
 
 // Layout implements lang.Language.
@@ -32,7 +33,8 @@ func (Language) Find(tree *lang.Tree) lang.Found {
 	if test.Run == "" {
 		return lang.Found{}
 	}
-	return lang.Found{Units: []lang.Unit{{Runner: Runner{Run: test.Run, Select: test.Select, Reports: test.JUnit}, Dir: ".", Opaque: true}}}
+	runner := Runner{Run: test.Run, Select: test.Select, Reports: cmp.Or(test.JUnit, test.TAP), TAP: test.TAP != ""}
+	return lang.Found{Units: []lang.Unit{{Runner: runner, Dir: ".", Opaque: true}}}
 }
 
 // Dependencies implements lang.Projects.

@@ -32,6 +32,9 @@ type Case struct {
 	Failures []Problem `xml:"failure"`
 	Errors   []Problem `xml:"error"`
 	Skipped  []Problem `xml:"skipped"`
+	// These are the tries that failed before one that passed, as Surefire and nextest write them.
+	FlakyFailures []Problem `xml:"flakyFailure"`
+	FlakyErrors   []Problem `xml:"flakyError"`
 }
 
 // Parse returns a report's test cases, each under its class or else its nearest suite.
@@ -118,6 +121,7 @@ func (c Case) Test() lang.Test {
 		t.Origin = function
 	}
 	if t.Status != lang.Failed {
+		t.Flaky = len(c.FlakyFailures)+len(c.FlakyErrors) > 0
 		return t
 	}
 	if strings.TrimSpace(c.Name) == "" {

@@ -16,8 +16,10 @@ import (
 // Runner is the test command in a repository's config.
 type Runner struct {
 	Run string
-	// Select runs some tests, and Reports is a glob of the JUnit files that either writes.
+	// Select runs some tests, and Reports is a glob of the files that either writes.
 	Select, Reports string
+	// TAP is set when those files are not JUnit. With no files, TAP is looked for in the output.
+	TAP bool
 }
 
 // Command implements lang.Runner.
@@ -30,13 +32,12 @@ func (r Runner) Prepare(selection lang.Selection, site lang.Site) lang.Job {
 		script = strings.NewReplacer("{files}", shell.Quote(selection.Files...), "{tests}", shell.Quote(selection.Names...)).Replace(r.Select)
 	}
 	chain := &shell.Chain{Commands: shell.Parse(script), Probe: r.countReports()}
+	output := &printed{chain: chain, failedIn: map[int]bool{}}
 	return lang.Job{
 		Script: lang.PackagePath(site) + chain.Script(),
 		Stale:  r.Reports,
-		Watch:  chain.Watch,
-		Read: func(exitCode int) lang.Report {
-			return r.read(shell.Leaves(chain.Commands), chain.Endings(exitCode), site)
-		},
+		Watch:  output.watch,
+		Read:   func(exitCode int) lang.Report { return r.read(output, exitCode, site) },
 	}
 }
 
@@ -49,15 +50,26 @@ func (r Runner) countReports() string {
 	return fmt.Sprintf("find %s -name %s 2>/dev/null | wc -l", shell.Quote("./"+top), shell.Quote("*"+path.Ext(r.Reports)))
 }
 
-func (r Runner) read(commands []shell.Command, endings []shell.Ending, site lang.Site) lang.Report {
-	var report lang.Report
-	if r.Reports != "" {
-		var err error
+func (r Runner) results(output *printed, site lang.Site) (report lang.Report) {
+	var err error
+	switch {
+	case r.Reports == "":
+		return output.report(site)
+	case r.TAP:
+		report, err = readTAPFiles(r.Reports, site)
+	default:
 		report.Tests, err = readFiles(r.Reports, site)
-		if err != nil {
-			report.Unreported = err.Error()
-		}
 	}
+	if err != nil {
+		report.Unreported = err.Error()
+	}
+	return report
+}
+
+func (r Runner) read(output *printed, exitCode int, site lang.Site) lang.Report {
+	commands, endings := shell.Leaves(output.chain.Commands), output.chain.Endings(exitCode)
+	report := r.results(output, site)
+	report.Tests = lang.OnceEach(report.Tests, exitCode)
 	named := len(report.Tests) > 0
 	explained := len(report.Failures()) > 0
 	for i, ended := range endings {
@@ -70,7 +82,7 @@ func (r Runner) read(commands []shell.Command, endings []shell.Ending, site lang
 		case !named:
 			step.Kind = lang.Opaque
 			report.Tests = append(report.Tests, step)
-		case len(endings) == 1 || explained && wroteReports(endings, i):
+		case len(endings) == 1 || explained && (wroteReports(endings, i) || r.Reports == "" && output.failedIn[i]):
 			if ended.ExitCode != 0 && runsOthers(commands[i]) {
 				report.Unseen = fmt.Sprintf("`%s` failed, so whatever it runs after its tests may not have run", commands[i].Text)
 			}

@@ -57,6 +57,9 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	if err := judgeFailures(ctx, o, &r); err != nil {
 		return r, err
 	}
+	for _, test := range lang.Filter(head.Tests, func(test lang.Test) bool { return test.Flaky }) {
+		r.Add(judge.Warning, o.Locate(test), test.ID()+" is flaky: it "+string(suite.Wavered)+", and proves nothing.")
+	}
 	if focused := newFocus(pass); focused != "" {
 		r.Add(judge.Failure, judge.Place{Path: focused}, "A test here switches the rest of the suite off.")
 	}
