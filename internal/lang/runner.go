@@ -24,6 +24,8 @@ type Unit struct {
 	Dir string
 	// Opaque is set when nothing but running it shows whether it has tests.
 	Opaque bool
+	// Groundwork is set when it has no tests, and builds what those of the units inside its folder need.
+	Groundwork bool
 	// Compiles is set when a new import can make it build for minutes.
 	Compiles bool
 	// Extensions are those of the files that it runs; nil for any.
@@ -115,6 +117,8 @@ type Job struct {
 	Stale string
 	// Watch, if set, sees each line of output and returns what to log in its place.
 	Watch func(line []byte) []byte
+	// Running, if set, names the tests that have started and not ended. It is never called during Watch.
+	Running func() []string
 	// Read returns the results once the command has ended.
 	Read func(exitCode int) Report
 }
@@ -126,7 +130,7 @@ const maxSelected = 400
 func (u Unit) Prepare(selection Selection, site Site) (Job, bool) {
 	own := Selection{Names: selection.Names}
 	for _, file := range selection.Files {
-		if u.Owns(file) {
+		if u.Owns(file) || u.Groundwork && Within(file, u.Dir) {
 			own.Files = append(own.Files, file)
 		}
 	}

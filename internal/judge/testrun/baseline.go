@@ -148,13 +148,16 @@ func (w *Workbench) runnable(ctx context.Context, selection lang.Selection) (lan
 	return selection, nil
 }
 
-// timeouts bound the tests alone, and the whole command. Zero leaves it to the sandbox's limit.
-type timeouts struct{ tests, whole time.Duration }
+// timeouts bound the tests alone, and the whole command. Zero leaves it to the watchdog and the sandbox's limit.
+type timeouts struct {
+	tests, whole time.Duration
+	compiles     bool
+}
 
 // timeouts follow the base's measured time.
 func (c *Checkout) timeouts(ctx context.Context, unit lang.Unit) (timeouts, error) {
 	if configured := c.bench.Config.Test.Timeout; configured > 0 || c.fillsCache {
-		return timeouts{whole: configured}, nil
+		return timeouts{whole: configured, compiles: unit.Compiles}, nil
 	}
 	baseline, err := c.bench.Baseline(ctx)
 	if err != nil {

@@ -188,7 +188,7 @@ func (c *Checkout) runUnit(ctx context.Context, unit lang.Unit, selection lang.S
 	}
 
 	c.bench.Trace("test", unit.Command())
-	outcome, err := c.ws.run(ctx, Script{Run: job.Script, Env: unattended, Timeout: limits.whole}, c.ws.Services, &log{watch: job.Watch})
+	outcome, err := c.runJob(ctx, job, limits)
 	if err != nil {
 		return err
 	}

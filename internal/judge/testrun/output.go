@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
+	"sync/atomic"
 )
 
 const (
@@ -22,9 +23,14 @@ type log struct {
 	// watch, if set, turns each line into what is kept.
 	watch func(line []byte) []byte
 	line  []byte
+	// written, if set, counts the bytes, for a reader on another goroutine.
+	written *atomic.Int64
 }
 
 func (l *log) Write(p []byte) (int, error) {
+	if l.written != nil {
+		l.written.Add(int64(len(p)))
+	}
 	if l.watch == nil {
 		l.keep(p)
 		return len(p), nil

@@ -41,9 +41,10 @@ func (r runner) Prepare(selection lang.Selection, site lang.Site) lang.Job {
 	}
 	s := &stream{
 		module: r.Module, site: site,
-		index: map[[2]string]int{}, output: map[string]string{}, open: map[string]bool{}, failed: map[string]bool{},
+		index: map[[2]string]int{}, paused: map[int]bool{},
+		output: map[string]string{}, open: map[string]bool{}, failed: map[string]bool{},
 	}
-	return lang.Job{Script: script + " " + cmp.Or(site.Arguments(dirs), "./..."), Watch: s.line, Read: s.finish}
+	return lang.Job{Script: script + " " + cmp.Or(site.Arguments(dirs), "./..."), Watch: s.line, Running: s.running, Read: s.finish}
 }
 
 // runPattern is empty unless every name shows its function.
@@ -71,6 +72,7 @@ type stream struct {
 	report lang.Report
 	index  map[[2]string]int
 	ended  []bool
+	paused map[int]bool
 	// output is by package or build; open and failed are by package.
 	output       map[string]string
 	open, failed map[string]bool
@@ -160,6 +162,9 @@ func (s *stream) testEvent(e event) {
 		s.report.Tests = append(s.report.Tests, lang.Test{Suite: e.Package, Path: names, Joiner: "/", Origin: names[0], Status: lang.Failed})
 		s.ended = append(s.ended, false)
 	}
+	if e.Action == "pause" || e.Action == "cont" {
+		s.paused[i] = e.Action == "pause"
+	}
 	t := &s.report.Tests[i]
 	status, ends := statuses[e.Action]
 	switch {
@@ -175,6 +180,17 @@ func (s *stream) testEvent(e event) {
 	} else if ends {
 		s.failed[e.Package] = true
 	}
+}
+
+// running leaves out a test that waits for its turn among parallel ones.
+func (s *stream) running() []string {
+	var names []string
+	for i, t := range s.report.Tests {
+		if !s.ended[i] && !s.paused[i] && s.open[t.Suite] {
+			names = append(names, t.ID())
+		}
+	}
+	return lang.Innermost(names, "/")
 }
 
 func (s *stream) finish(int) lang.Report {

@@ -31,9 +31,9 @@ func (m maven) Prepare(selection lang.Selection, site lang.Site) lang.Job {
 	if !selection.All() {
 		script += m.projects(selection.Files, site.Dir) + m.tests(selection, site)
 	}
-	log := &buildLog{}
+	log, open := &buildLog{}, &openClasses{}
 	return lang.Job{
-		Script: script + " test", Stale: path.Join(site.Dir, reports), Watch: log.line,
+		Script: script + " test", Stale: path.Join(site.Dir, reports), Watch: open.watching(log.line), Running: open.running,
 		Read: func(exitCode int) lang.Report {
 			report := readReports(site)
 			log.explain(&report, site.Dir, exitCode)

@@ -31,7 +31,8 @@ func (c cargo) Prepare(selection lang.Selection, site lang.Site) lang.Job {
 	for _, file := range site.Files {
 		s.files[file] = true
 	}
-	return lang.Job{Script: c.script(selection, site), Watch: s.line, Read: s.finish}
+	slow := &slowTests{}
+	return lang.Job{Script: c.script(selection, site), Watch: slow.watching(s.line), Running: slow.running, Read: s.finish}
 }
 
 func (c cargo) script(selection lang.Selection, site lang.Site) string {
