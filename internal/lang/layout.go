@@ -29,6 +29,8 @@ type Layout struct {
 	Snapshots []string
 	// SnapshotOf returns the test file that a snapshot belongs to, or "" for any other file.
 	SnapshotOf func(file string) string
+	// Ships, if set, reports whether a folder named test stands where its code is part of the product.
+	Ships func(tree *Tree, folder string) bool
 	// ByFolder is set when the files of a folder are built as one.
 	ByFolder bool
 

@@ -33,6 +33,8 @@ func IsCode(file string) bool { return !slices.Contains(dataFiles, strings.ToLow
 type Paths struct {
 	Set
 	Config config.Config
+	// Folders are the base's exceptions to the usual names.
+	Folders Folders
 }
 
 // IsTest reports whether a path is a test, or a helper, fixture or snapshot of one.
@@ -40,7 +42,7 @@ func (p Paths) IsTest(file string) bool {
 	if p.IsManifest(file) {
 		return false
 	}
-	return testFolders.Has(file) || p.IsNamedAsTest(file) || p.IsSupport(file) || config.Matches(p.Config.Test.Files, file)
+	return p.Folders.holdTests(p.Set, file) || p.IsNamedAsTest(file) || p.IsSupport(file) || config.Matches(p.Config.Test.Files, file)
 }
 
 // IsDoc reports whether a path is documentation.

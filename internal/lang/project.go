@@ -30,16 +30,31 @@ type Install struct {
 	Setup string
 	// OnlyDownloads is set when Setup does no more than fill the cache.
 	OnlyDownloads bool
-	// Fills is set when all that Setup does is fill folders of this name from a lockfile.
-	Fills string
-	// Inputs are the files besides manifests that decide what is in those folders.
-	Inputs Names
+	// Fills is set when a copy of what Setup left can stand in for it.
+	Fills Filling
 
 	Manifest, Lockfile string
 	// Relock returns the script that brings the lockfile up to date with these dependencies. It may be nil.
 	Relock func(changed map[string]string) string
 	// Rewrites are the files besides the lockfile that Relock may change.
 	Rewrites []string
+}
+
+// Filling describes a set-up whose result depends only on manifests and on some other files.
+type Filling struct {
+	// Folder is the name of the folders that it fills.
+	Folder string
+	// Inputs are those other files.
+	Inputs []Names
+	// Floats is set when no lockfile pins the versions, so that a copy grows stale.
+	Floats bool
+	// Builds is set when it also writes outside those folders, and names the checkout's own path in what it writes.
+	Builds bool
+}
+
+// Reads reports whether a file is one of the inputs.
+func (f Filling) Reads(file string) bool {
+	return slices.ContainsFunc(f.Inputs, func(names Names) bool { return names.Has(file) })
 }
 
 // Always is a Relock that does not depend on what changed.
@@ -58,6 +73,7 @@ type Project struct {
 	// Toolchains are the commands that print the versions on which results depend.
 	Toolchains [][]string
 	Tree       *Tree
+	Folders    Folders
 
 	installs []Install
 	scripts  []Script
@@ -67,7 +83,7 @@ type Project struct {
 // Detect finds every project of every language.
 func (s Set) Detect(tree *Tree) *Project {
 	tree.index(s)
-	p := &Project{Tree: tree}
+	p := &Project{Tree: tree, Folders: s.foldersOf(tree)}
 	for _, language := range s.Known {
 		found := language.Find(tree)
 		if slices.ContainsFunc(found.Units, func(u Unit) bool { return !IsAside(u.Dir) }) {
@@ -142,16 +158,21 @@ func (p *Project) needed() []Install {
 	return needed
 }
 
-// Fills describes a set-up that only fills some folders from lockfiles, so that a copy of them can stand in for it.
-func (p *Project) Fills() (folder string, inputs Names) {
+// Fills describes the whole set-up. It has no Folder unless a copy can stand in for every install.
+func (p *Project) Fills() Filling {
 	needed := p.needed()
 	if p.Tree.Config.Setup != "" || len(needed) == 0 {
-		return "", Names{}
+		return Filling{}
 	}
-	if slices.ContainsFunc(needed, func(i Install) bool { return i.Fills != needed[0].Fills }) {
-		return "", Names{}
+	all := Filling{Folder: needed[0].Fills.Folder}
+	for _, install := range needed {
+		if install.Fills.Folder != all.Folder {
+			return Filling{}
+		}
+		all.Inputs = append(all.Inputs, install.Fills.Inputs...)
+		all.Floats, all.Builds = all.Floats || install.Fills.Floats, all.Builds || install.Fills.Builds
 	}
-	return needed[0].Fills, needed[0].Inputs
+	return all
 }
 
 // TestCommand is how a person runs the whole suite.

@@ -83,7 +83,9 @@ func New(ctx context.Context, options Options) (*Workbench, error) {
 }
 
 // Paths sorts paths by the usual conventions and by the base's config.
-func (w *Workbench) Paths() lang.Paths { return lang.Paths{Set: all.Languages, Config: w.Config} }
+func (w *Workbench) Paths() lang.Paths {
+	return lang.Paths{Set: all.Languages, Config: w.Config, Folders: w.base.Folders}
+}
 
 // TestCommand is how a person runs the base's suite; empty if that is not known.
 func (w *Workbench) TestCommand() string { return w.base.TestCommand() }

@@ -113,8 +113,8 @@ func (ws *Workspace) setUp(ctx context.Context, v *view) error {
 	if v.Setup == "" {
 		return nil
 	}
-	archive := ws.bench.installed(ctx, v)
-	if done, err := ws.unpack(ctx, archive); done || err != nil {
+	archive := ws.installed(ctx, v)
+	if done, err := ws.unpack(ctx, v, archive); done || err != nil {
 		return err
 	}
 	ws.bench.Trace("setup", v.Setup)

@@ -27,6 +27,7 @@ func (Language) Name() string { return "Go" }
 var layout = lang.Layout{
 	Extensions:      []string{".go"},
 	Tests:           lang.Named(`_test\.go$`),
+	Ships:           func(*lang.Tree, string) bool { return true },
 	ByFolder:        true,
 	Manifests:       lang.Named(`(?:^|/)go\.mod$`),
 	Lockfiles:       map[string]lang.Lockfile{"go.sum": {Manifest: goMod}, "go.work.sum": {Manifest: goMod, Shared: true}},

@@ -20,6 +20,7 @@ func (Language) Name() string { return "Java" }
 var layout = lang.Layout{
 	Extensions: []string{".java"},
 	Tests:      lang.Named(`(?:^|/)(?:src/)?test/(?:.*/)?(?:Test[^/]*|[^/]*(?:Tests?|TestCase))\.java$`),
+	Ships:      func(_ *lang.Tree, folder string) bool { return strings.Contains(folder, "src/main/") },
 	Manifests:  lang.Named(`(?:^|/)pom\.xml$`),
 	RunnerSettings: lang.Named(
 		`(?:^|/)\.mvn/(?:maven\.config|jvm\.config|extensions\.xml)$`,

@@ -23,7 +23,7 @@ const (
 var installInputs = lang.Named(`(?:npm|yarn)[^/]*$`, `\.patch$`)
 
 func (l Language) install(tree *lang.Tree, dir string, roots map[string]string) lang.Install {
-	install := lang.Install{Dir: dir, Manifest: packageJSON, Lockfile: npmLock, Inputs: installInputs}
+	install := lang.Install{Dir: dir, Manifest: packageJSON, Lockfile: npmLock}
 	relock := "npm install --package-lock-only --ignore-scripts"
 	switch {
 	case tree.Has(dir, pnpmLock):
@@ -59,9 +59,9 @@ func (l Language) install(tree *lang.Tree, dir string, roots map[string]string) 
 	}
 	if relock != "" {
 		install.Relock = lang.Always(relock)
-		if !l.installsFromOwnFiles(tree, dir, roots) {
-			install.Fills = "node_modules"
-		}
+	}
+	if !l.installsFromOwnFiles(tree, dir, roots) {
+		install.Fills = lang.Filling{Folder: "node_modules", Inputs: []lang.Names{installInputs}, Floats: relock == ""}
 	}
 	return install
 }
