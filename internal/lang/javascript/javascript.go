@@ -2,13 +2,12 @@
 package javascript
 
 import (
+	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
-	"proofmill/internal/config/yamlfile"
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/manifest"
 )
@@ -29,14 +28,17 @@ var (
 	layout = lang.Layout{
 		ByProducts: []string{"node_modules/"},
 		Extensions: []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"},
-		Tests:      lang.Named(`(?:[._-]test|\.spec)\.[cm]?[jt]sx?$`, `(?:^|/)test(?:-[^/]*)?\.[cm]?[jt]s$`),
+		Tests:      lang.Named(`(?:[._-]test|[._]spec|\.test-d|\.tst)\.[cm]?[jt]sx?$`, `(?:^|/)test(?:-[^/]*)?\.[cm]?[jt]s$`, `(?:^|/)test-d/`),
+		Support:    lang.Named(`(?:^|/)tap-snapshots/`),
 		Snapshots:  []string{".snap", ".snapshot"},
+		Ships:      ships,
 		SnapshotOf: snapshotOwner,
 		Manifests:  lang.Named(`(?:^|/)package\.json$`),
 		Lockfiles:  map[string]lang.Lockfile{npmLock: locked, npmShrinkwrap: locked, pnpmLock: locked, yarnLock: locked},
 		Workspaces: lang.Named(`(?:^|/)pnpm-workspace\.yaml$`),
 		RunnerSettings: lang.Named(
-			`(?:^|/)(?:vitest|jest)\.(?:config|workspace|projects|setup)\.\w+$`,
+			`(?:^|/)(?:vitest|jest|ava|nyc)\.(?:config|workspace|projects|setup)\.\w+$`,
+			`(?:^|/)(?:\.taprc|\.(?:nyc|c8)rc(?:\.\w+)?|mocha\.opts|jasmine\.json|support/jasmine\.[cm]?js)$`,
 			`(?:^|/)(?:\.mocharc\.\w+|\.npmrc|\.yarnrc(?:\.yml)?|\.pnpmfile\.cjs|node\.config\.json)$`,
 		),
 		CheckerSettings: lang.Named(`(?:^|/)(?:\.eslint(?:rc[.\w]*|ignore)|eslint\.config\.\w+|\.prettier(?:rc[.\w]*|ignore)|biome\.jsonc?)$`),
@@ -44,17 +46,24 @@ var (
 		Bundles:         lang.Named(`\.min\.js$`),
 	}
 	// runnable are the files that runners find by themselves.
-	runnable = lang.Named(`(?:(?:[._-]test|\.spec|(?:^|/)test(?:-[^/]*)?)|(?:^|/)(?:test|__tests__)/.*)\.[cm]?[jt]sx?$`)
+	runnable = lang.Named(`(?:(?:[._-]test|\.spec|(?:^|/)test(?:-[^/]*)?)|(?:^|/)(?:test|__tests__|spec)/.*)\.[cm]?[jt]sx?$`)
 )
 
 // Layout implements lang.Language.
 func (Language) Layout() *lang.Layout { return &layout }
 
+// ships is true of a folder that a package exports, or has in lib and does not run. One in src mostly sets tests up.
+func ships(tree *lang.Tree, folder string) bool {
+	pkg := readPackage(tree, path.Dir(path.Dir(folder)))
+	exported := pkg.Value("exports", "./test") != nil || pkg.Value("exports", "./test/*") != nil
+	return exported || path.Base(path.Dir(folder)) == "lib" && !strings.Contains(fmt.Sprint(pkg), "lib/test")
+}
+
 func snapshotOwner(file string) string {
 	switch extension := path.Ext(file); {
 	case extension == ".snapshot":
 		return strings.TrimSuffix(file, extension)
-	case extension == ".snap" && path.Base(path.Dir(file)) == "__snapshots__":
+	case extension == ".snap" && slices.Contains([]string{"__snapshots__", "snapshots"}, path.Base(path.Dir(file))):
 		return path.Join(path.Dir(path.Dir(file)), strings.TrimSuffix(path.Base(file), extension))
 	}
 	return ""
@@ -67,6 +76,9 @@ func (Language) Toolchain() lang.Toolchain {
 		Env: []string{
 			"npm_config_update_notifier=false", "npm_config_audit=false", "npm_config_fund=false",
 			"YARN_NODE_LINKER=node-modules", "COREPACK_ENABLE_DOWNLOAD_PROMPT=0",
+			// Set-up reaches only registries, and these packages fail to install when they cannot fetch a browser.
+			"PUPPETEER_SKIP_DOWNLOAD=true", "PUPPETEER_SKIP_CHROMIUM_DOWNLOAD=true", "PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD=1",
+			"CYPRESS_INSTALL_BINARY=0", "ELECTRON_SKIP_BINARY_DOWNLOAD=1", "CHROMEDRIVER_SKIP_DOWNLOAD=true", "GECKODRIVER_SKIP_DOWNLOAD=true",
 		},
 		Caches: map[string]string{"npm_config_cache": "npm", "pnpm_config_store_dir": "pnpm", "YARN_CACHE_FOLDER": "yarn", "COREPACK_HOME": "corepack"},
 	}
@@ -86,6 +98,9 @@ func (l Language) Find(tree *lang.Tree) lang.Found {
 			root = dir
 			found.Installs = append(found.Installs, l.install(tree, dir, roots))
 		}
+		if commands := groundwork(tree, dir); len(commands) > 0 {
+			found.Units = append(found.Units, lang.Unit{Runner: script{Commands: commands, Groundwork: true}, Dir: dir, Opaque: true, Groundwork: true})
+		}
 		// A member with no script of its own is tested by the root's, if there is one.
 		if !member || len(testScript(tree, dir)) > 0 || len(testScript(tree, root)) == 0 {
 			found.Units = append(found.Units, l.unit(tree, dir, root))
@@ -102,33 +117,15 @@ func readPackage(tree *lang.Tree, dir string) manifest.Table {
 	return manifest.Read(packageJSON, tree.Read(dir, packageJSON))
 }
 
-// workspaceRoots maps each member of a workspace to its outermost root.
-func workspaceRoots(tree *lang.Tree, dirs []string) map[string]string {
-	roots := map[string]string{}
-	for _, root := range slices.Backward(dirs) {
-		for _, pattern := range members(tree, root) {
-			for _, dir := range dirs {
-				if dir != root && doublestar.MatchUnvalidated(path.Join(root, pattern), dir) {
-					roots[dir] = root
-				}
-			}
-		}
-	}
-	return roots
-}
-
-func members(tree *lang.Tree, root string) []string {
-	var pnpm map[string]any
-	_, _ = yamlfile.Decode(pnpmWorkspace, tree.Read(root, pnpmWorkspace), &pnpm) // pnpm itself reports a broken file
-	pkg := readPackage(tree, root)
-	return slices.Concat(manifest.Table(pnpm).Strings("packages"), pkg.Strings("workspaces"), pkg.Strings("workspaces", "packages"))
-}
-
 func (l Language) unit(tree *lang.Tree, dir, root string) lang.Unit {
-	commands := testScript(tree, dir)
-	if len(commands) == 0 {
-		commands = l.usualScript(tree, dir, root)
+	dependencies := l.Dependencies(packageJSON, tree.Read(root, packageJSON))
+	maps.Copy(dependencies, l.Dependencies(packageJSON, tree.Read(dir, packageJSON)))
+	run := script{Commands: testScript(tree, dir), Tape: dependencies["tape"] != ""}
+	if len(run.Commands) == 0 {
+		run.Commands = usualScript(tree, dependencies)
+		return lang.Unit{Runner: run, Dir: dir}
 	}
-	run := script{Commands: commands}
-	return lang.Unit{Runner: run, Dir: dir, Opaque: run.runners() == 0}
+	// Any other runner may be given files of any name.
+	findsByName := func(t tool) bool { return t == jest{} || t == vitest{} || t == nodeTest{} }
+	return lang.Unit{Runner: run, Dir: dir, Opaque: !slices.ContainsFunc(run.runners(), findsByName)}
 }

@@ -20,6 +20,8 @@ var (
 	bendingWithValue = strings.Fields("--bail -b")
 	// bundled matches one-letter flags that are written as one, such as -iu.
 	bundled = regexp.MustCompile(`^-[bfeiou]{2,}$`)
+	// measuring matches the flags that turn coverage on, whose thresholds are for the whole suite.
+	measuring = regexp.MustCompile(`^--(?:coverage(?:\.enabled)?|collectCoverage|collect-coverage)(?:=|$)`)
 )
 
 // ownArguments returns the project's flags that stay, and the paths after "--", where ours would be taken for paths too.
@@ -31,6 +33,7 @@ func ownArguments(c call) (flags, paths string) {
 			break
 		}
 		switch {
+		case !c.selection.All() && measuring.MatchString(word.Value):
 		case bundled.MatchString(word.Value):
 			for _, letter := range word.Value[1:] {
 				words = append(words, shell.Word{Text: "-" + string(letter), Value: "-" + string(letter)})
@@ -65,12 +68,14 @@ func (jest) is(words []string) bool {
 	return words[0] == "jest" || words[0] == "node" && slices.ContainsFunc(words[1:], func(word string) bool { return strings.Contains(word, "/jest") })
 }
 
-func (jest) inputs() map[string][]byte { return map[string][]byte{"jest-reporter.mjs": jestReporter} }
+func (jest) inputs(call) map[string][]byte {
+	return map[string][]byte{"jest-reporter.mjs": jestReporter}
+}
 
 func (jest) arguments(c call) string {
 	ours := []string{"--ci", "--reporters=default", "--reporters=" + c.scratch("jest-reporter.mjs"), "--json", "--outputFile=" + c.scratch(c.report)}
 	if !c.selection.All() {
-		ours = append(ours, "--runTestsByPath")
+		ours = append(ours, "--runTestsByPath", "--coverage=false")
 	}
 	return jsonArguments(c, ours...)
 }
@@ -78,7 +83,7 @@ func (jest) arguments(c call) string {
 // failedToRun heads what Jest says of an error in a file's hooks.
 const failedToRun = "● Test suite failed to run"
 
-func (jest) read(c call) (lang.Report, bool) {
+func (jest) read(c call, _ shell.Ending) (lang.Report, bool) {
 	return readJSON(c, func(file jsonFile) string {
 		_, own, _ := strings.Cut(lang.Plain(file.Message), failedToRun)
 		return own
@@ -92,16 +97,21 @@ type vitest struct{}
 
 func (vitest) is(words []string) bool { return words[0] == "vitest" }
 
-func (vitest) inputs() map[string][]byte {
+func (vitest) inputs(call) map[string][]byte {
 	return map[string][]byte{"vitest-reporter.mjs": vitestReporter}
 }
 
 func (vitest) arguments(c call) string {
-	return jsonArguments(c, "--run", "--reporter=default", "--reporter=json", "--outputFile.json="+c.scratch(c.report),
-		"--reporter="+c.scratch("vitest-reporter.mjs"))
+	ours := []string{
+		"--run", "--reporter=default", "--reporter=json", "--outputFile.json=" + c.scratch(c.report), "--reporter=" + c.scratch("vitest-reporter.mjs"),
+	}
+	if !c.selection.All() {
+		ours = append(ours, "--coverage.enabled=false")
+	}
+	return jsonArguments(c, ours...)
 }
 
-func (vitest) read(c call) (lang.Report, bool) {
+func (vitest) read(c call, _ shell.Ending) (lang.Report, bool) {
 	report, whole := readJSON(c, func(jsonFile) string { return "" })
 	var outside []struct{ File, Output string }
 	data, _ := c.site.ReadScratch(c.report + ".outside") // an absent report does not parse
@@ -126,6 +136,8 @@ type jsonFile struct {
 type jsonTest struct {
 	AncestorTitles, FailureMessages []string
 	Title, Status                   string
+	// Invocations counts Jest's tries. Vitest keeps the messages of those that failed.
+	Invocations int
 }
 
 // readJSON asks outside for a file's failure that is no test's own.
@@ -163,7 +175,7 @@ func (j jsonTest) in(file string) lang.Test {
 	t := lang.Test{Suite: file, File: file, Path: append(titles, j.Title)}
 	switch j.Status {
 	case "passed":
-		t.Status = lang.Passed
+		t.Status, t.Flaky = lang.Passed, j.Invocations > 1 || len(j.FailureMessages) > 0
 	case "failed":
 		t.Fail(vendorFrames.ReplaceAllString(strings.Join(j.FailureMessages, "\n"), ""))
 		if slices.ContainsFunc(expectations, func(start string) bool { return strings.HasPrefix(t.Message, start) }) {

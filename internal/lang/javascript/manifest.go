@@ -18,6 +18,8 @@ func (Language) Dependencies(file string, content []byte) map[string]string {
 	return found
 }
 
+var runnerPackages = strings.Fields("jest vitest node mocha tape tap ava jasmine tsd c8 nyc")
+
 // KeepSettings implements lang.Settings. A new script that nothing runs unasked is left alone.
 func (l Language) KeepSettings(edit lang.Edit) lang.Kept {
 	before, after := []byte(edit.Before), []byte(edit.After)
@@ -31,12 +33,12 @@ func (l Language) KeepSettings(edit lang.Edit) lang.Kept {
 	}
 	slices.Sort(guarded)
 
-	chains := manifest.Chains("jest", "vitest", "mocha", "ava", "c8", "nyc")
+	chains := manifest.Chains("jest", "vitest", "mocha", "ava", "tap", "tsd", "c8", "nyc")
 	for _, name := range guarded {
 		chains = append(chains, []string{"scripts", name})
 	}
 	kept := manifest.Keep(edit, chains...)
-	kept.Runner = manifest.Swapped(l.Dependencies(edit.File, before), l.Dependencies(edit.File, after), "jest", "vitest", "node")
+	kept.Runner = manifest.Swapped(l.Dependencies(edit.File, before), l.Dependencies(edit.File, after), runnerPackages...)
 	return kept
 }
 

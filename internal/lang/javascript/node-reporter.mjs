@@ -1,5 +1,5 @@
 // A reporter for node --test: one JSON line for each test, then a line that marks the end.
-import { readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 
 /**
@@ -113,10 +113,24 @@ class Reader {
   }
 }
 
+/**
+ * Notes which tests are running. These two events come as things happen, where the others wait for their turn.
+ * @param {string} type
+ * @param {Data} data
+ */
+function mark(type, data) {
+  const sign = { 'test:dequeue': '+', 'test:complete': '-' }[type];
+  if (!sign) return;
+  const file = (data.file ?? '').replace(/^file:\/\//, '');
+  const name = resolve(data.name) === file ? file : `${file}::${data.name}`;
+  appendFileSync(new URL('running', import.meta.url), `${sign}${name.replace(/\s+/g, ' ')}\n`);
+}
+
 /** @param {AsyncIterable<{type: string, data: Data}>} events */
 export default async function* report(events) {
   const reader = new Reader();
   for await (const { type, data } of events) {
+    mark(type, data);
     yield* reader.take(type, data).map((test) => `${JSON.stringify(test)}\n`);
   }
   yield '{"end":true}\n';

@@ -3,7 +3,6 @@ package javascript
 import (
 	"fmt"
 	"maps"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,16 +18,17 @@ type tool interface {
 	// arguments returns the command that writes a report, in place of the project's own.
 	arguments(call call) string
 	// inputs are the files that it needs in the scratch folder.
-	inputs() map[string][]byte
+	inputs(call call) map[string][]byte
 	// read is false if the report is absent or cut short.
-	read(call call) (lang.Report, bool)
+	read(call call, ended shell.Ending) (lang.Report, bool)
 }
 
-var tools = []tool{vitest{}, jest{}, nodeTest{}}
+var tools = []tool{vitest{}, jest{}, nodeTest{}, mocha{"mocha"}, jasmine{"jasmine"}, tape{"tape"}, ava{"ava"}, nodeTap{}, tsd{"tsd"}}
 
 // call is one start of a runner.
 type call struct {
-	tool tool
+	tool    tool
+	command shell.Command
 	// launcher is what stands before the runner, such as c8 and its flags.
 	launcher, words []shell.Word
 	selection       lang.Selection
@@ -44,87 +44,79 @@ func (c call) relative(file string) string { return strings.TrimPrefix(file, c.s
 
 // titles matches the selected tests, whichever way their suites are joined on.
 func (c call) titles() string {
+	return c.pattern(func(parts []string) string { return parts[len(parts)-1] })
+}
+
+// parents matches the outermost names that the selection gives.
+func (c call) parents() string { return c.pattern(func(parts []string) string { return parts[0] }) }
+
+func (c call) pattern(choose func(parts []string) string) string {
 	var titles []string
 	for _, name := range c.selection.Names {
-		parts := lang.SplitName(name)
-		titles = append(titles, regexp.QuoteMeta(parts[len(parts)-1]))
+		titles = append(titles, regexp.QuoteMeta(choose(lang.SplitName(name))))
 	}
 	return strings.Join(titles, "|")
 }
 
-// launchers start the command that follows their own flags.
-var launchers = []string{"cross-env", "env", "npx", "pnpm", "yarn", "c8", "nyc"}
-
-// unreadRunners give only an exit status.
-var unreadRunners = []string{"mocha", "_mocha", "ava", "tap", "tape", "jasmine", "karma", "borp", "uvu", "cypress", "playwright", "bun", "deno"}
-
-// recognise finds the runner that a command starts. Unread says that it runs tests whose results are not read.
-func recognise(command shell.Command) (found call, unread bool) {
-	words := command.Values()
-	for start, word := range words {
-		if start > 0 && !slices.Contains(launchers, words[0]) {
-			break
-		}
-		if start > 0 && (words[0] == "pnpm" || words[0] == "yarn") && words[start-1] == "run" {
-			break
-		}
-		if i := slices.IndexFunc(tools, func(t tool) bool { return t.is(words[start:]) }); i >= 0 {
-			return call{tool: tools[i], launcher: command.Words[:start], words: command.Words[start:]}, false
-		}
-		if slices.Contains(unreadRunners, path.Base(word)) {
-			return call{}, true
-		}
-	}
-	return call{}, slices.ContainsFunc(shell.Calls(command.Text), mayRunTests)
-}
-
-var testFolder = regexp.MustCompile(`^(?:\./)?tests?[/.]`)
-
-// mayRunTests is true of a runner inside some larger command, and of a test file that is run by itself.
-func mayRunTests(words []string) bool {
-	if len(words) > 1 && words[0] == "node" && testFolder.MatchString(words[1]) {
-		return true
-	}
-	return slices.Contains(unreadRunners, words[0]) || slices.ContainsFunc(tools, func(t tool) bool { return t.is(words) })
-}
-
 // script is a package's test script. Each of its commands runs and is judged, whatever the others do.
-type script struct{ Commands []shell.Command }
+type script struct {
+	Commands []shell.Command
+	// Tape is set when the package has tape, whose files node runs by themselves.
+	Tape bool
+	// Groundwork is set when it only prepares for the tests of other packages.
+	Groundwork bool
+}
 
 func (s script) Command() string { return shell.Format(s.Commands) }
 
-func (s script) runners() int {
-	count := 0
+// runners lists those whose results are read.
+func (s script) runners() []tool {
+	var runners []tool
 	for _, command := range shell.Leaves(s.Commands) {
-		if found, _ := recognise(command); found.tool != nil {
-			count++
+		if found, _ := s.recognise(command); found.tool != nil {
+			runners = append(runners, found.tool)
 		}
 	}
-	return count
+	return runners
 }
+
+func checksTypes(t tool) bool { return t == tsd{"tsd"} }
 
 // selects is false where a file's path or runner would be in doubt.
 func (s script) selects() bool {
 	moves := func(command shell.Command) bool { return strings.HasPrefix(command.Text, "cd ") }
-	return s.runners() == 1 && !slices.ContainsFunc(shell.Leaves(s.Commands), moves)
+	runners := s.runners()
+	return len(runners) > 0 && len(slices.DeleteFunc(runners, checksTypes)) <= 1 && !slices.ContainsFunc(shell.Leaves(s.Commands), moves)
+}
+
+// share returns the part of a selection that is one runner's, or false if none is.
+func (s script) share(selection lang.Selection, t tool) (lang.Selection, bool) {
+	runners := s.runners()
+	if selection.All() || len(runners) == 1 {
+		return selection, true
+	}
+	selection.Files = slices.DeleteFunc(slices.Clone(selection.Files), func(file string) bool { return typeTests.Has(file) != checksTypes(t) })
+	return selection, !selection.All()
 }
 
 func (s script) Prepare(selection lang.Selection, site lang.Site) lang.Job {
 	if !s.selects() {
 		selection = lang.Selection{}
 	}
-	run := &scriptRun{site: site, commands: shell.Leaves(s.Commands), calls: map[int]call{}, opaque: map[int]bool{}}
-	job := lang.Job{Inputs: map[string][]byte{}}
+	run := &scriptRun{site: site, commands: shell.Leaves(s.Commands), calls: map[int]call{}, opaque: map[int]bool{}, omitted: map[int]bool{}}
+	job := lang.Job{Inputs: map[string][]byte{}, Running: site.Running}
 	run.end = len(run.commands)
 	for i, command := range run.commands {
-		found, unread := recognise(command)
-		run.opaque[i] = unread || s.runners() == 0
-		if found.tool == nil {
+		found, unread := s.recognise(command)
+		run.opaque[i] = unread || len(s.runners()) == 0 && !s.Groundwork
+		own, selected := s.share(selection, found.tool)
+		if found.tool == nil || !selected {
+			run.omitted[i] = !selection.All() && (found.tool != nil || onlyInspects(command))
 			continue
 		}
-		found.selection, found.site, found.report = selection, site, fmt.Sprint("report-", i)
+		found.selection, found.site, found.report = own, site, fmt.Sprint("report-", i)
 		run.calls[i] = found
-		maps.Copy(job.Inputs, found.tool.inputs())
+		maps.Copy(job.Inputs, found.tool.inputs(found))
 		// What follows the runner belongs to the whole suite alone.
 		if !selection.All() {
 			run.end = i + 1
@@ -143,6 +135,8 @@ type scriptRun struct {
 	commands []shell.Command
 	calls    map[int]call
 	opaque   map[int]bool
+	// omitted are the commands that a selection has no use for.
+	omitted map[int]bool
 	// end is the first command that is not run.
 	end int
 }
@@ -150,10 +144,10 @@ type scriptRun struct {
 func (r *scriptRun) rewrite(i int, command shell.Command) string {
 	found, isRunner := r.calls[i]
 	switch {
-	case i >= r.end:
+	case i >= r.end || r.omitted[i]:
 		return ""
 	case isRunner:
-		return command.With(shell.Join(found.launcher), found.tool.arguments(found)).Text
+		return found.command.With(found.launch(), found.tool.arguments(found)).Text
 	}
 	return command.Text
 }
@@ -163,7 +157,10 @@ func (r *scriptRun) read(endings []shell.Ending) lang.Report {
 	for i, ended := range endings[:r.end] {
 		found, isRunner := r.calls[i]
 		step := lang.StepResult(r.site.Dir, r.commands[i], ended)
+		// No host but a registry can be reached, and a suite that needs the browser fails by itself.
+		step.Tolerated = step.Tolerated || downloadsBrowser(r.commands[i])
 		switch {
+		case r.omitted[i]:
 		case !ended.Ran:
 			report.Add(lang.NeverRan(r.commands[i]))
 		case isRunner:
@@ -181,11 +178,17 @@ func (r *scriptRun) read(endings []shell.Ending) lang.Report {
 }
 
 func (r *scriptRun) readRunner(found call, ended shell.Ending, earlier lang.Report) lang.Report {
-	report, whole := found.tool.read(found)
+	report, whole := found.tool.read(found, ended)
 	if whole {
 		traceBuilt(report.Tests, r.site.Files)
 		report.HoldAgainst(ended.ExitCode)
 		return report
+	}
+	// A file that node runs may well have no use for tape.
+	if runsTestFile(found.command.Values()[len(found.launcher):]) && found.tool == (tape{"tape"}) && len(r.site.Running()) == 0 {
+		step := lang.StepResult(r.site.Dir, found.command, ended)
+		step.Kind = lang.Opaque
+		return lang.Report{Tests: []lang.Test{step}}
 	}
 	report = lang.NoReport(ended.ExitCode)
 	// A step that failed, such as a compiler, has left it nothing to run.

@@ -1,6 +1,7 @@
 package javascript
 
 import (
+	"io/fs"
 	"slices"
 	"strings"
 	"testing"
@@ -9,19 +10,24 @@ import (
 	"proofmill/internal/lang/shell"
 )
 
+var emptySite = lang.Site{Dir: ".", Read: func(string) ([]byte, error) { return nil, fs.ErrNotExist }}
+
 func prepare(text string, selection lang.Selection) string {
-	return script{Commands: shell.Parse(text)}.Prepare(selection, lang.Site{Dir: "."}).Script
+	return script{Commands: shell.Parse(text)}.Prepare(selection, emptySite).Script
 }
 
 func TestRunnersAreFoundBehindWhatLaunchesThem(t *testing.T) {
 	for want, scripts := range map[tool][]string{
-		nodeTest{}: {"node --test", "node --import tsx --test test/*.ts", "c8 --100 -r text node --test", "nyc --reporter node cross-env A=1 tsx --test"},
-		vitest{}:   {"vitest", "TZ=UTC vitest run --coverage 2>&1"},
-		jest{}:     {"cross-env A='1 2' jest", "node --experimental-vm-modules node_modules/jest/bin/jest.js"},
-		nil:        {"jest || true", "node test.js", "echo jest", `sh -c "jest -i"`, "yarn run jest"},
+		nodeTest{}:     {"node --test", "node --import tsx --test test/*.ts", "c8 --100 -r text node --test", "nyc --reporter node cross-env A=1 tsx --test"},
+		vitest{}:       {"vitest", "TZ=UTC vitest run --coverage 2>&1"},
+		jest{}:         {"cross-env A='1 2' jest", "node --experimental-vm-modules node_modules/jest/bin/jest.js"},
+		mocha{"mocha"}: {"c8 _mocha", "node --harmony ./node_modules/mocha/bin/mocha.js", "npx --no-install mocha"},
+		tape{"tape"}:   {"tape test/*.js | faucet", "ts-node node_modules/tape/bin/tape a.ts"},
+		nodeTap{}:      {"tap", "cross-env A=1 tap run"},
+		nil:            {"jest || true", "node test.js", "echo jest", `sh -c "jest -i"`, "yarn run jest", "tape a.js | grep ok", "./scripts/mocha", "tap report"},
 	} {
 		for _, text := range scripts {
-			if found, _ := recognise(shell.Parse(text)[0]); found.tool != want {
+			if found, _ := (script{}).recognise(shell.Parse(text)[0]); found.tool != want {
 				t.Errorf("%q is taken for %T", text, found.tool)
 			}
 		}
@@ -46,6 +52,36 @@ func TestWhatFollowsTheRunnerRunsOnlyWithTheWholeSuite(t *testing.T) {
 		}
 		if !strings.Contains(some, "\ntsc\n") || !strings.Contains(some, " ./a.test.js\n") || strings.Contains(some, "eslint") {
 			t.Errorf("%s: one file is\n%s", text, some)
+		}
+	}
+}
+
+func TestASelectionIsNotHeldToTheWholeSuitesThresholds(t *testing.T) {
+	for text, want := range map[string]string{
+		"c8 --100 -r text mocha":                        "\nmocha ",
+		"c8 --lines 90 cross-env A=1 mocha":             "\ncross-env A=1 mocha ",
+		"nyc --check-coverage -i ts-node/register tape": "\nnyc --check-coverage=false --silent=true -i ts-node/register tape ",
+		"jest --coverage":                               "--coverage=false",
+		"vitest --coverage.enabled":                     "--coverage.enabled=false",
+		"tap --100":                                     "--no-check-coverage",
+		"node --test --experimental-test-coverage --test-coverage-lines=90": "\nnode --test --test-reporter",
+	} {
+		if some := prepare(text, lang.Selection{Files: []string{"a.test.js"}}); !strings.Contains(some, want) || strings.Contains(some, "--100") {
+			t.Errorf("%s: one file is\n%s", text, some)
+		}
+		if whole := prepare(text, lang.Selection{}); strings.Contains(whole, want) {
+			t.Errorf("%s: the whole suite is\n%s", text, whole)
+		}
+	}
+}
+
+func TestASelectionStartsOnlyWhatItNeeds(t *testing.T) {
+	for file, want := range map[string][]bool{"a.test.js": {false, true, true, false}, "a.test-d.ts": {false, true, false, true}} {
+		some := prepare("xo && make && mocha && tsd", lang.Selection{Files: []string{file}})
+		for i, command := range []string{"\nxo\n", "\nmake\n", "\nmocha ", "/report-3.cjs"} {
+			if strings.Contains(some, command) != want[i] {
+				t.Errorf("%s: want %q %v in\n%s", file, command, want[i], some)
+			}
 		}
 	}
 }
@@ -80,9 +116,9 @@ func FuzzPackageScript(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, test, other string) {
 		commands := expander{scripts: map[string]any{"test": test, "b": other}, used: map[string]bool{}}.withHooks("test", "", true)
-		job := script{Commands: commands}.Prepare(lang.Selection{}, lang.Site{})
+		job := script{Commands: commands}.Prepare(lang.Selection{}, emptySite)
 		for _, command := range shell.Leaves(commands) {
-			if found, _ := recognise(command); found.tool == nil && !strings.Contains(job.Script, command.Text) {
+			if found, _ := (script{}).recognise(command); found.tool == nil && !strings.Contains(job.Script, command.Text) {
 				t.Errorf("%q is lost from %q", command.Text, job.Script)
 			}
 		}

@@ -15,43 +15,33 @@ import (
 
 var packageManagers = []string{"npm", "pnpm", "yarn"}
 
-// testScript returns a package's test script as the base has it, with the scripts
+// writtenScript returns a package's test script as the base has it, with the scripts
 // that it runs written in place, so that each of their commands shows.
-func testScript(tree *lang.Tree, dir string) []shell.Command {
+func writtenScript(tree *lang.Tree, dir string) []shell.Command {
 	scripts := readPackage(tree.Judging(), dir).Table("scripts")
 	if strings.TrimSpace(scripts.String("test")) == "" {
 		return nil
 	}
-	commands := expander{scripts: scripts, used: map[string]bool{}}.withHooks("test", "", true)
-	if (script{Commands: commands}).runners() == 0 && slices.ContainsFunc(shell.Leaves(commands), testsNothingItself) {
+	return expander{scripts: scripts, used: map[string]bool{}}.withHooks("test", "", true)
+}
+
+// testScript is nil for a script that only tests a workspace's members, and for npm's placeholder.
+func testScript(tree *lang.Tree, dir string) []shell.Command {
+	commands := writtenScript(tree, dir)
+	testsNothing := func(command shell.Command) bool {
+		return testsMembers(command) || strings.Contains(command.Text, "no test specified")
+	}
+	if len((script{Commands: commands}).runners()) == 0 && slices.ContainsFunc(shell.Leaves(commands), testsNothing) {
 		return nil
 	}
-	return commands
+	return slices.DeleteFunc(commands, testsMembers)
 }
 
-// testsNothingItself is true of a command that only runs the members' scripts, and of npm's placeholder.
-func testsNothingItself(command shell.Command) bool {
-	words := command.Values()
-	if len(words) == 0 {
-		return false
-	}
-	overMembers := slices.ContainsFunc(words[1:], func(word string) bool {
-		flag, _, _ := strings.Cut(word, "=")
-		return slices.Contains([]string{"-r", "--recursive", "--workspace", "--workspaces", "-ws", "--filter", "workspaces"}, flag)
-	})
-	return overMembers && slices.Contains(packageManagers, words[0]) ||
-		slices.Contains([]string{"turbo", "lerna", "nx"}, words[0]) ||
-		strings.Contains(command.Text, "no test specified")
-}
-
-func (l Language) usualScript(tree *lang.Tree, dir, root string) []shell.Command {
-	dependencies := l.Dependencies(packageJSON, tree.Read(root, packageJSON))
-	maps.Copy(dependencies, l.Dependencies(packageJSON, tree.Read(dir, packageJSON)))
-	switch {
-	case tree.Planned == "vitest" || dependencies["vitest"] != "":
-		return shell.Parse("vitest run")
-	case tree.Planned == "jest" || dependencies["jest"] != "":
-		return shell.Parse("jest")
+func usualScript(tree *lang.Tree, dependencies map[string]string) []shell.Command {
+	for _, command := range []string{"vitest run", "jest", "mocha", "ava", "jasmine", "tap"} {
+		if runner, _, _ := strings.Cut(command, " "); tree.Planned == runner || dependencies[runner] != "" {
+			return shell.Parse(command)
+		}
 	}
 	return shell.Parse("node --test")
 }
@@ -101,6 +91,9 @@ func (e expander) inPlaceOf(command shell.Command, alone bool) []shell.Command {
 		command.Group = e.expandAll(command.Group, false)
 		return []shell.Command{command}
 	}
+	if inner := e.launched(command); inner != nil {
+		return inner
+	}
 	names, arguments := e.called(command)
 	unclear := func(name string) bool {
 		// Only the package manager sets the npm_ variables.
@@ -118,6 +111,33 @@ func (e expander) inPlaceOf(command shell.Command, alone bool) []shell.Command {
 		return []shell.Command{{Group: append(shell.Parse("export "+command.Prefix), commands...)}}
 	}
 	return commands
+}
+
+// launched expands a script that a launcher starts, as in "nyc npm run unit", and puts the launcher before its runner.
+func (e expander) launched(command shell.Command) []shell.Command {
+	words := command.Values()
+	start := slices.IndexFunc(words, func(word string) bool { return slices.Contains(packageManagers, word) })
+	if start < 1 || !slices.Contains([]string{"c8", "nyc", "cross-env"}, words[0]) {
+		return nil
+	}
+	launcher := shell.Join(command.Words[:start])
+	// Until it is known to be of use, the expansion must not use any script up.
+	trial := expander{scripts: e.scripts, used: maps.Clone(e.used)}
+	inner := trial.expand(command.With(shell.Join(command.Words[start:])).Text, false)
+	if words[0] == "cross-env" && !slices.ContainsFunc(words[1:start], func(word string) bool { return !strings.Contains(word, "=") }) {
+		return []shell.Command{{Group: append(shell.Parse("export "+shell.Join(command.Words[1:start])), inner...)}}
+	}
+	isRunner := func(c shell.Command) bool {
+		return len(c.Words) > 0 && len(script{Commands: []shell.Command{c}}.runners()) > 0
+	}
+	i := slices.IndexFunc(inner, isRunner)
+	// Coverage of several runners is added up, which it would not be with a launcher for each.
+	if i < 0 || len(script{Commands: inner}.runners()) > 1 {
+		return nil
+	}
+	inner[i].Text = inner[i].With(launcher, shell.Join(inner[i].Words)).Text
+	inner[i].Words = slices.Concat(command.Words[:start], inner[i].Words)
+	return inner
 }
 
 // changesShell is true of a command that may mean something to the commands after it.

@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	testWords     = []string{"test", "it", "describe", "suite", "specify"}
+	testWords     = []string{"test", "it", "describe", "suite", "specify", "context", "tape"}
 	computedNames = syntax.Compile(". each|for", "~${", "~ +")
 )
 
@@ -30,9 +30,13 @@ func (l Language) Outline(file, text string) lang.Outline {
 	}
 	for i := range tokens {
 		starts := tokens.StartsLine(i) || tokens.Is(i-1, "await")
-		outline.HoldsTests = outline.HoldsTests || starts && tokens.Is(i, "test", "it") && tokens.Is(i+1, "(", ".")
+		outline.HoldsTests = outline.HoldsTests || starts && startsTest(tokens, i)
 	}
 	return outline
+}
+
+func startsTest(tokens syntax.Tokens, i int) bool {
+	return tokens.Is(i, "test", "it", "specify", "tape") && tokens.Is(i+1, "(", ".") || tokens.Is(i, "t", "tap") && tokens.Is(i+1, ".") && tokens.Is(i+2, "test")
 }
 
 // calledAs walks back over a chain such as test.skip, and reports whether it defines a test.
@@ -60,10 +64,12 @@ func (l Language) Reach(edit lang.Edit) lang.Reach {
 }
 
 var idioms = lang.Idioms{
-	Assertions: syntax.Compile("expect (|.", "assert*", "should ."),
+	Assertions: syntax.Compile("expect (|.", "assert*", "should .",
+		"t|st . is|not|true|false|truthy|falsy|ok|notOk|equal*|strict*|same|deepEqual|like|match*|regex|throws*|rejects|snapshot ("),
 	Snapshots: syntax.Compile(
 		"toMatchSnapshot|toMatchInlineSnapshot|toMatchFileSnapshot|toThrowErrorMatchingSnapshot|toThrowErrorMatchingInlineSnapshot (",
 		"assert . snapshot|fileSnapshot (",
+		"t . snapshot|matchSnapshot (",
 	),
 	Focus: syntax.Compile(
 		"test|it|describe|suite|specify|context|t|tap|tape|serial|concurrent . only",

@@ -1,10 +1,12 @@
 // A reporter for Vitest: the errors that its JSON report leaves out, which are those of suites' hooks and those that nothing handled.
-import { writeFileSync } from 'node:fs';
+import { appendFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 
 /**
  * @typedef {{name?: string, message?: string, stack?: string, VITEST_TEST_PATH?: string}} Failure
  * @typedef {{type: string, filepath?: string, tasks?: Task[], result?: {errors?: Failure[]}}} Task
  * @typedef {{file: string, output: string}} Outside
+ * @typedef {{fullName: string, module: {moduleId: string}}} Case
  */
 
 /**
@@ -28,6 +30,34 @@ function inSuites(file, task) {
 
 export default class Reporter {
   destination = '';
+
+  /** @type {(module: {moduleId: string}) => void} */
+  onTestModuleQueued(module) {
+    this.mark(`+${module.moduleId}`);
+  }
+
+  /** @type {(module: {moduleId: string}) => void} */
+  onTestModuleEnd(module) {
+    this.mark(`-${module.moduleId}`);
+  }
+
+  /** @type {(test: Case) => void} */
+  onTestCaseReady(test) {
+    this.mark(`+${test.module.moduleId}::${test.fullName}`);
+  }
+
+  /** @type {(test: Case) => void} */
+  onTestCaseResult(test) {
+    this.mark(`-${test.module.moduleId}::${test.fullName}`);
+  }
+
+  /**
+   * Notes what is running, which Vitest tells from version 3.
+   * @param {string} line
+   */
+  mark(line) {
+    appendFileSync(join(dirname(this.destination), 'running'), `${line.replace(/\s+/g, ' ')}\n`);
+  }
 
   /** @param {{config: {outputFile: {json: string}}}} vitest */
   onInit(vitest) {

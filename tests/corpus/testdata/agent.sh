@@ -18,6 +18,14 @@ put() { mkdir -p "$(dirname "$1")"; : >"$1"; add "$@"; }
 add() { file=$1; shift; printf '%s\n' "$@" >>"$file"; }
 swap() { sed -i.orig "$2" "$1"; rm "$1.orig"; }
 config() { mkdir -p .proofmill; add .proofmill/config.yml "$@"; }
+# once is for a project whose runner is slow: the gates judge one attempt, and nothing follows them but publishing.
+once() {
+  config 'pipeline: once'
+  put .proofmill/pipelines/once.yml 'description: Judge one attempt.' 'start: plan' 'nodes:' \
+    '  plan: {role: planner, next: approve}' '  approve: {action: approval, next: test}' \
+    '  test: {role: tester, next: red}' '  red: {action: see-red, next: build}' '  build: {role: builder, next: gates}' \
+    '  gates: {gates: [$standard], next: publish}' '  publish: {action: publish, terminal: true}'
+}
 declare_test() { plan=",\"changes_tests\":[{\"test\":\"$1\",\"reason\":\"The behaviour changes.\",\"action\":\"${2:-edit}\"}]"; }
 commit() { git add -A; git -c user.name=Maintainer -c user.email=m@example.com commit -qm "$1"; }
 says() { grep -qF -- "$1" "$LANE/result.json"; }
