@@ -45,7 +45,9 @@ func TestDetect(t *testing.T) {
 		{files{"package.json": withJest, "pnpm-lock.yaml": "", "pnpm-workspace.yaml": "packages: !p/* \n", "p/a/package.json": "{}", "a.test.js": ""}, "jest", "pnpm@10 install"},
 		{files{"package.json": `{"scripts":{"test":"run-s test:*","test:a":"jest","test:b":"tsd","posttest":"npm audit"}}`, "a.test.js": ""}, "jest && tsd && npm audit", ""},
 		{files{"go.mod": "module m", "examples/a/go.mod": "module a\nrequire b.c/d v1.0.0", "examples/a/a_test.go": ""}, "(cd examples/a && go test ./...)", "|| true"},
-		{files{"pyproject.toml": "", "uv.lock": "", "tests/test_a.py": ""}, "pytest", "uv sync --frozen"},
+		{files{"package.json": `{"scripts":{"test":"nyc --all npm run unit","preunit":"tsc","unit":"A=1 mocha"}}`, "spec/a.js": ""}, "tsc && A=1 nyc --all mocha", ""},
+		{files{"package.json": `{"scripts":{"test":"cross-env A=1 npm run unit","unit":"ava"}}`, "test.js": ""}, "(export A=1 && ava)", ""},
+		{files{"package.json": `{"workspaces":["p"],"scripts":{"test":"xo && pnpm -r build && pnpm -r test"}}`, "p/package.json": withJest, "p/a.test.js": ""}, "pnpm -r build && (cd p && jest)", "npm install"},
 		{files{"requirements.txt": "flask", "test_a.py": ""}, "pytest", "-r requirements.txt"},
 		{files{"Cargo.toml": "[workspace]", "a/Cargo.toml": "[package]", "a/src/lib.rs": ""}, "(cd a && cargo test)", ""},
 	} {
@@ -77,6 +79,23 @@ func TestPaths(t *testing.T) {
 			if !is(name) {
 				t.Errorf("%s is not sorted with %s", name, names)
 			}
+		}
+	}
+}
+
+func TestAFoldersNameIsNotAlwaysWhatItHolds(t *testing.T) {
+	tests := strings.Fields(`spec/aSpec.js spec/helpers/a.rb p/spec/a.js test/a.js test/a.go src/test/setup.ts
+		app/test/__init__.py app/test/test_a.py internal/test/a.go internal/test/flow_test.go pkg/test/a_test.go`)
+	sources := strings.Fields(`django/__init__.py app/__init__.py django/test/__init__.py django/test/client.py pkg/test/a.go
+		lib/test/a.js spec/a.go lib/spec/a.js p/api/spec/a.yaml`)
+	tree := files{"package.json": "{}", "p/package.json": "{}"}
+	for _, file := range slices.Concat(tests, sources) {
+		tree[file] = ""
+	}
+	p := lang.Paths{Set: all.Languages, Folders: tree.detect(&lang.Tree{}).Folders}
+	for _, file := range slices.Concat(tests, sources) {
+		if want := slices.Contains(tests, file); p.IsTest(file) != want {
+			t.Errorf("%s: want test %v", file, want)
 		}
 	}
 }

@@ -11,13 +11,16 @@ import (
 )
 
 var projects = map[string]files{
-	"go":     {"go.mod": "module m", "a_test.go": ""},
-	"node":   {"a.test.js": ""},
-	"jest":   {"package.json": withJest, "a.test.js": ""},
-	"vitest": {"package.json": `{"scripts": {"test": "vitest"}}`, "a.test.js": ""},
-	"pytest": {"test_a.py": ""},
-	"cargo":  {"Cargo.toml": "[package]", "src/lib.rs": ""},
-	"custom": {},
+	"go":       {"go.mod": "module m", "a_test.go": ""},
+	"node":     {"a.test.js": ""},
+	"jest":     {"package.json": withJest, "a.test.js": ""},
+	"vitest":   {"package.json": `{"scripts": {"test": "vitest"}}`, "a.test.js": ""},
+	"pytest":   {"test_a.py": ""},
+	"mocha":    {"package.json": `{"scripts": {"test": "mocha"}}`},
+	"tap":      {"package.json": `{"scripts": {"test": "tap"}}`},
+	"unittest": {"tests.py": ""},
+	"cargo":    {"Cargo.toml": "[package]", "src/lib.rs": ""},
+	"custom":   {},
 }
 
 // read gives a runner's job some output and a report, as a run would.
@@ -74,6 +77,10 @@ var runs = []struct {
 	{"pytest is stopped", "pytest", "", `<testsuite><testcase name="a"/><testcase/></testsuite>`, 0, [3]int{1, 0, 0}, true},
 	{"cargo ends", "cargo", cargoHead + "test b ... ignored, slow\ntest result: ok.\n", "", 0, [3]int{1, 0, 1}, false},
 	{"cargo exits midway", "cargo", cargoHead, "", 0, [3]int{1, 0, 0}, true},
+	{"a retried test counts once", "custom", "", `<testsuite><testcase name="a"><failure/></testcase><testcase name="a"/></testsuite>`, 0, [3]int{1, 0, 0}, false},
+	{"a namesake does not undo a failure", "custom", "", `<testsuite><testcase name="a"><failure/></testcase><testcase name="a"/></testsuite>`, 1, [3]int{1, 1, 0}, false},
+	{"a test that fails each try counts once", "custom", "", strings.Repeat(`<testcase name="a"><failure/></testcase>`, 2), 1, [3]int{0, 1, 0}, false},
+	{"pytest lists a try with no failure", "pytest", "", `<testsuite><testcase name="a"/><testcase name="a"><failure/></testcase></testsuite>`, 1, [3]int{0, 1, 0}, false},
 	{"a failure with no name", "custom", "", `<testsuite><testcase name="a"/><testcase><failure/></testcase></testsuite>`, 0, [3]int{1, 1, 0}, false},
 	{"a suite's own error", "custom", "", `<testsuite><testcase name="a"/><error message="tear-down"/></testsuite>`, 0, [3]int{1, 1, 0}, false},
 	{"no unknown word is a pass", "custom", "", `<testsuite><testcase name="a" status="Ignored"/><testcase name="b" result="suppressed"/></testsuite>`, 0, [3]int{0, 0, 2}, false},
@@ -103,6 +110,7 @@ func FuzzReports(f *testing.F) {
 			if got.Clean() {
 				t.Errorf("%s: a failed command reads as a success: %+v", kind, got)
 			}
+			lang.Site{ReadScratch: func(string) ([]byte, error) { return []byte(text), nil }}.Running()
 			lang.NewIndex(got.Tests).Find(text)
 		}
 	})

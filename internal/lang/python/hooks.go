@@ -13,7 +13,8 @@ var (
 	hooks = syntax.Compile("pytest_runtest*|pytest_collect*|pytest_ignore_collect|pytest_pycollect*|pytest_pyfunc_call|" +
 		"pytest_make_collect_report|pytest_report_*|pytest_session*|pytest_cmdline*|pytest_deselected|pytest_itemcollected|" +
 		"pytest_unconfigure|pytest_fixture_setup|pytest_exception_interact|pytest_load_initial_conftests")
-	switches = syntax.Compile(
+	otherRunner = syntax.Compile("TEST_RUNNER =")
+	switches    = syntax.Compile(
 		"collect_ignore*|pytest_plugins|pluginmanager|hookimpl|xmlpath",
 		"~pytest_runtest|~pytest_collect|~pytest_plugins|~collect_ignore",
 		"_pytest . _ . _ =",
@@ -28,8 +29,12 @@ func (l Language) Hook(file, text string) lang.Hook {
 	switch name := path.Base(file); {
 	case name == conftest:
 		return lang.Hook{Text: l.statements(file, text, switches, hooks)}
-	case name == "setup.cfg" || name == "tox.ini":
-		return lang.Hook{Text: pytestSection(text)}
+	case name == setupCfg || name == toxINI:
+		return lang.Hook{Text: pytestSection(text) + readINI([]byte(text)).text("options.entry_points", "pytest11")}
+	case name == setupPy && strings.Contains(text, "pytest11"):
+		return lang.Hook{Text: text}
+	case path.Ext(file) == ".py" && otherRunner.MayMatch(text):
+		return lang.Hook{Text: l.statements(file, text, otherRunner)}
 	case amongTests.Has(file) && strings.Contains(text, "pytest_plugins"):
 		return lang.Hook{Text: l.statements(file, text, switches)}
 	}

@@ -29,6 +29,12 @@ func (Language) Dependencies(file string, content []byte) map[string]string {
 			addRequirements(found, groups.Strings(name))
 		}
 	}
+	for _, g := range (project{toml: root}).poetryGroups() {
+		addRequirements(found, g.entries)
+	}
+	for name := range root.Table("tool", "pdm", "dev-dependencies") {
+		addRequirements(found, root.Strings("tool", "pdm", "dev-dependencies", name))
+	}
 	return found
 }
 
@@ -45,7 +51,7 @@ func addRequirements(found map[string]string, lines []string) {
 func (l Language) KeepSettings(edit lang.Edit) lang.Kept {
 	kept := lang.Kept{Content: edit.After}
 	if path.Base(edit.File) == pyproject {
-		kept = manifest.Keep(edit, manifest.Chains("tool.pytest", "project.entry-points.pytest11")...)
+		kept = manifest.Keep(edit, manifest.Chains("tool.pytest", "project.entry-points.pytest11", "tool.poetry.plugins.pytest11")...)
 	}
 	kept.Runner = manifest.Swapped(l.Dependencies(edit.File, []byte(edit.Before)), l.Dependencies(edit.File, []byte(edit.After)), "pytest")
 	return kept

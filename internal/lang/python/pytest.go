@@ -2,6 +2,7 @@ package python
 
 import (
 	"cmp"
+	_ "embed"
 	"fmt"
 	"path"
 	"regexp"
@@ -14,17 +15,17 @@ import (
 	"proofmill/internal/text/usertext"
 )
 
-// prelude finds the project's code without installing it, and prefers the project's own pytest.
-// A src that is itself a package must stay off the path, where its modules would hide the standard library's.
-const prelude = `[ -e src/__init__.py ] || PYTHONPATH="$PWD/src${PYTHONPATH:+:$PYTHONPATH}"
-export PYTHONPATH="$PWD${PYTHONPATH:+:$PYTHONPATH}"
-for venv in "$PWD/.venv" "$root/.venv"; do
-  for packages in "$venv"/lib/python*/site-packages; do
-    [ -d "$packages" ] && PATH="$venv/bin:$PATH" && { [ -x "$venv/bin/pytest" ] || PYTHONPATH="$PYTHONPATH:$packages"; }
-  done
-done
-command -v pytest >/dev/null || pytest() { python3 -m pytest "$@"; }
+// finding prefers the project's own pytest. The operator's is shown the project's packages.
+const finding = `if [ "$python" = python3 ] || ! "$python" -c 'import importlib.util as u; exit(not u.find_spec("pytest"))'; then
+  for packages in "${python%/bin/python}"/lib/python*/site-packages; do [ -d "$packages" ] && PYTHONPATH="$PYTHONPATH:$packages"; done
+  command -v pytest >/dev/null || pytest() { python3 -m pytest "$@"; }
+else
+  pytest() { "$python" -m pytest "$@"; }
+fi
 `
+
+//go:embed proofmill_pytest.py
+var plugin []byte
 
 // Pytest's exit statuses.
 const (
@@ -32,36 +33,44 @@ const (
 	nothingCollected = 5
 )
 
-type pytest struct{}
+type pytest struct {
+	// Roots are the folders to import from, for a project that is not installed.
+	Roots []string
+}
 
 func (pytest) Command() string { return "pytest" }
 
-func (pytest) Prepare(selection lang.Selection, site lang.Site) lang.Job {
-	script := "pytest -q --tb=short --maxfail=0 --continue-on-collection-errors --rootdir=. -o junit_family=xunit1 " +
+func (p pytest) Prepare(selection lang.Selection, site lang.Site) lang.Job {
+	script := environment(site, p.Roots) + "export PYTHONPATH=" + shell.Quote(site.Scratch) + `"${PYTHONPATH:+:$PYTHONPATH}"` + "\n" + finding +
+		"pytest -p proofmill_pytest -q --tb=short --maxfail=0 --continue-on-collection-errors --rootdir=. -o junit_family=xunit1 " +
 		shell.Quote("-o", "cache_dir="+site.Scratch+"/cache", "--junitxml="+site.Scratch+"/report")
-	if expression := keywords(selection.Names); expression != "" {
-		script += " -k " + shell.Quote(expression)
+	if functions := functionsOf(selection.Names); len(functions) > 0 {
+		script += " -k " + shell.Quote(strings.Join(functions, " or "))
 	}
 	script += fmt.Sprintf(" %s\nstatus=$?; [ $status = %d ] || exit $status", site.Arguments(selection.Files), nothingCollected)
+	inputs := map[string][]byte{"proofmill_pytest.py": plugin}
+	if !selection.All() {
+		inputs["selected"] = []byte("\n")
+	}
 	return lang.Job{
-		Script: "root=" + shell.Quote(site.Root) + "\n" + prelude + script,
-		Read:   func(exitCode int) lang.Report { return readReport(site, exitCode) },
+		Script: script, Inputs: inputs, Running: site.Running,
+		Read: func(exitCode int) lang.Report { return readReport(site, exitCode) },
 	}
 }
 
 var functionName = regexp.MustCompile(`(?:^|[:.])(\w+)$`)
 
-// keywords is empty unless every name shows its function.
-func keywords(names []string) string {
+// functionsOf is empty unless every name shows its function.
+func functionsOf(names []string) []string {
 	functions := make([]string, len(names))
 	for i, name := range names {
 		m := functionName.FindStringSubmatch(strings.ReplaceAll(lang.WithoutParameters(name), " > ", "::"))
 		if m == nil {
-			return ""
+			return nil
 		}
 		functions[i] = m[1]
 	}
-	return strings.Join(functions, " or ")
+	return functions
 }
 
 func readReport(site lang.Site, exitCode int) lang.Report {
@@ -80,7 +89,12 @@ func readReport(site lang.Site, exitCode int) lang.Report {
 			report.Incomplete = "pytest was stopped in the middle of a test"
 			continue
 		}
-		report.Tests = append(report.Tests, readCase(c, site.Dir, files))
+		t := readCase(c, site.Dir, files)
+		// A try that a plugin repeats is listed with no failure in it.
+		if last := len(report.Tests) - 1; last >= 0 && report.Tests[last].ID() == t.ID() && report.Tests[last].Status == lang.Passed {
+			report.Tests, t.Flaky = report.Tests[:last], t.Status == lang.Passed
+		}
+		report.Tests = append(report.Tests, t)
 	}
 	if exitCode > testsFailed && report.Incomplete == "" {
 		report.Incomplete = fmt.Sprintf("pytest exited with status %d, which no failed test explains", exitCode)

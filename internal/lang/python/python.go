@@ -1,22 +1,21 @@
-// Package python is the Python language, with pytest.
+// Package python is the Python language, with pytest, unittest and Django's runner.
 package python
 
 import (
-	"maps"
-	"os/exec"
 	"path"
 	"slices"
-	"strings"
 
 	"proofmill/internal/lang"
-	"proofmill/internal/lang/manifest"
-	"proofmill/internal/lang/shell"
 )
 
 const (
 	pyproject = "pyproject.toml"
 	uvLock    = "uv.lock"
 	conftest  = "conftest.py"
+	setupPy   = "setup.py"
+	setupCfg  = "setup.cfg"
+	toxINI    = "tox.ini"
+	hatchTOML = "hatch.toml"
 )
 
 // Language implements lang.Language.
@@ -31,27 +30,36 @@ var (
 	layout = lang.Layout{
 		ByProducts:      []string{"__pycache__/", "*.pyc", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", "*.egg-info/", "/.venv/"},
 		Extensions:      []string{".py"},
-		Tests:           lang.Named(`_test\.py$`, `(?:^|/)(?:test_[^/]*|tests)\.py$`),
+		Tests:           lang.Named(`_test\.py$`, `(?:^|/)(?:test_[^/]*|tests)\.py$`, `^test\.py$`),
 		Support:         lang.Named(`(?:^|/)conftest\.py$`),
+		Ships:           ships,
 		Snapshots:       []string{".ambr"},
 		Manifests:       lang.Named(`(?:^|/)pyproject\.toml$`, requirementsFiles),
 		Lockfiles:       map[string]lang.Lockfile{uvLock: {Manifest: pyproject, Shared: true}},
+		Workspaces:      lang.Named(`(?:^|/)(?:setup\.(?:py|cfg)|tox\.ini|hatch\.toml|(?:poetry|pdm|uv)\.lock)$`),
 		RunnerSettings:  lang.Named(`(?:^|/)\.?pytest\.(?:ini|toml)$`),
 		CheckerSettings: lang.Named(`(?:^|/)(?:\.?ruff\.toml|\.flake8|\.?mypy\.ini|\.?pylintrc)$`),
 		Shadows: lang.Named(
 			`(?:^|/)(?:(?:site|user)customize\.py|[^/]+\.pth|[^/]+\.(?:dist|egg)-info/entry_points\.txt)$`,
-			`^(?:src/)?(?:_?pytest|pluggy|unittest)(?:\.py$|/)`,
+			`^(?:src/)?(?:_?pytest|proofmill_pytest|pluggy|unittest)(?:\.py$|/)`,
 			`(?:^|/)\.venv/`,
 		),
 	}
 	requirements = lang.Named(requirementsFiles)
 	// collected are the files that pytest finds by itself, and amongTests those and their helpers.
 	collected  = lang.Named(`(?:(?:^|/)test_[^/]*|_test)\.py$`)
-	amongTests = lang.Named(`(?:(?:^|/)test_[^/]*|_test|(?:^|/)tests/.*)\.py$`)
+	amongTests = lang.Named(`(?:(?:^|/)test_[^/]*|_test|(?:^|/)tests/.*|(?:^|/)tests|^test|(?:^|/)test/test[^/]*)\.py$`)
+	// discovered adds those that only unittest finds.
+	discovered = lang.Named(`(?:(?:^|/)test_[^/]*|_test|(?:^|/)tests|^test|(?:^|/)tests?/test[^/]*)\.py$`)
 )
 
 // Layout implements lang.Language.
 func (Language) Layout() *lang.Layout { return &layout }
+
+// ships is true of a package inside a package, such as django.test.
+func ships(tree *lang.Tree, folder string) bool {
+	return tree.Has(folder, "__init__.py") && tree.Has(path.Dir(folder), "__init__.py")
+}
 
 // Toolchain implements lang.Projects.
 func (Language) Toolchain() lang.Toolchain {
@@ -65,62 +73,31 @@ func (Language) Toolchain() lang.Toolchain {
 
 // Find implements lang.Projects.
 func (l Language) Find(tree *lang.Tree) lang.Found {
-	dirs := tree.Folders(pyproject, "setup.py", "pytest.ini")
+	dirs := projectFolders(tree)
 	stray := func(file string) bool {
-		return collected.Has(file) && !slices.ContainsFunc(dirs, func(dir string) bool { return lang.Within(file, dir) })
+		return discovered.Has(file) && !slices.ContainsFunc(dirs, func(dir string) bool { return lang.Within(file, dir) })
 	}
+	workspace := tree.Has(".", uvLock) && onPath("uv") && readProject(tree, ".").toml.Table("tool", "uv", "workspace") != nil
 	found := lang.Found{IsTest: amongTests.Has}
 	for _, dir := range slices.Compact(append(tree.OrRoot(nil, stray, "pytest"), dirs...)) {
-		found.Units = append(found.Units, lang.Unit{Runner: pytest{}, Dir: dir})
-		switch {
-		case tree.Has(dir, uvLock):
-			found.Installs = append(found.Installs, lang.Install{
-				Dir: dir, Setup: "uv sync --frozen --all-packages --all-extras",
-				Manifest: pyproject, Lockfile: uvLock, Relock: lang.Always("uv lock"),
-			})
-		case !tree.Has(".", uvLock) || lang.IsAside(dir):
-			found.Installs = append(found.Installs, lang.Install{Dir: dir, Setup: l.pipSetup(tree, dir)})
+		p := readProject(tree, dir)
+		found.Units = append(found.Units, lang.Unit{Runner: p.runner(), Dir: dir})
+		// A workspace of uv's has one environment, at its root.
+		if tree.Has(dir, uvLock) || !workspace || lang.IsAside(dir) {
+			found.Installs = append(found.Installs, p.install())
 		}
 	}
 	return found
 }
 
-var testExtras = []string{"test", "tests", "testing", "dev"}
-
-// pipSetup is empty when the operator's pytest is all that the project needs.
-func (l Language) pipSetup(tree *lang.Tree, dir string) string {
-	var arguments []string
-	needed := map[string]string{}
-	for _, file := range tree.Matching(requirements.Has) {
-		home := path.Dir(file)
-		if (home == dir || home == path.Join(dir, "requirements")) && !strings.Contains(path.Base(file), "doc") {
-			maps.Copy(needed, l.Dependencies(file, tree.Content[file]))
-			arguments = append(arguments, "-r", strings.TrimPrefix(file, dir+"/"))
+// projectFolders leaves out a setup.cfg that only configures tools.
+func projectFolders(tree *lang.Tree) []string {
+	proper := tree.Folders(pyproject, setupPy, "pytest.ini")
+	return slices.DeleteFunc(tree.Folders(pyproject, setupPy, "pytest.ini", setupCfg), func(dir string) bool {
+		if slices.Contains(proper, dir) {
+			// Inside a package, setup.py is a module like any other.
+			return dir != "." && tree.Has(dir, "__init__.py") && !tree.Has(dir, pyproject) && !tree.Has(dir, "pytest.ini")
 		}
-	}
-	project := manifest.Read(pyproject, tree.Read(dir, pyproject))
-	listed := project.Strings("project", "dependencies")
-	for _, extra := range testExtras {
-		listed = slices.Concat(listed, project.Strings("project", "optional-dependencies", extra), project.Strings("dependency-groups", extra))
-	}
-	addRequirements(needed, listed)
-	arguments = append(arguments, listed...)
-	delete(needed, "pytest")
-	// A build may write a module, such as the one that holds the version, and only setup.py knows what it requires.
-	mustBuild := slices.Contains(project.Strings("project", "dynamic"), "version") || tree.Has(dir, "setup.py")
-	if _, err := exec.LookPath("pytest"); err != nil {
-		arguments = append(arguments, "pytest")
-	} else if len(needed) == 0 && !mustBuild {
-		return ""
-	}
-	const pip = ".venv/bin/python -m pip install --quiet "
-	script := "python3 -m venv --system-site-packages .venv"
-	if len(arguments) > 0 {
-		script += " && " + pip + shell.Quote(arguments...)
-	}
-	if mustBuild {
-		// Most suites also run without it, and one that does not then says why.
-		script += " && { " + pip + "--editable . || true; }"
-	}
-	return script
+		return readINI(tree.Read(dir, setupCfg)).text("metadata", "name") == ""
+	})
 }

@@ -60,7 +60,7 @@ func (l Language) Reach(edit lang.Edit) lang.Reach {
 		return lang.Reach(path.Dir(edit.File) + "/**")
 	case name == "__init__.py" && edit.After == "":
 		return lang.UsualReach(edit)
-	case !collected.Has(edit.File) || l.spills(edit):
+	case !discovered.Has(edit.File) || l.spills(edit):
 		return lang.AllTests
 	}
 	return lang.UsualReach(edit)

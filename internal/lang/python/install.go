@@ -1,0 +1,163 @@
+package python
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strings"
+
+	"proofmill/internal/lang"
+	"proofmill/internal/lang/shell"
+)
+
+var (
+	// buildInputs are the files besides manifests from which a build may make something. An editable install copies no module.
+	buildInputs = lang.Named(`[^y]$|[^p]y$|[^.]py$`, `(?:^|/)(?:setup|[^/]*build|_*about_*|_*version_*)\.py$`)
+	// versionInputs are where a version that the manifest does not give may stand.
+	versionInputs = lang.Named(`(?:^|/)__init__\.py$`)
+)
+
+func (p project) install() lang.Install {
+	install := lang.Install{Dir: p.dir, Fills: lang.Filling{Folder: ".venv", Inputs: []lang.Names{buildInputs}, Builds: true}}
+	if p.builds() && p.toml.String("project", "version") == "" && p.toml.String("tool", "poetry", "version") == "" {
+		install.Fills.Inputs = append(install.Fills.Inputs, versionInputs)
+	}
+	if p.has(uvLock) && onPath("uv") {
+		install.Setup, install.Manifest, install.Lockfile, install.Relock = p.uvSetup(), pyproject, uvLock, lang.Always("uv lock")
+		return install
+	}
+	install.Setup, install.Fills.Floats = p.pipSetup(), p.lockfile() == ""
+	return install
+}
+
+func (p project) uvSetup() string {
+	words := strings.Fields("uv sync --frozen --all-packages")
+	allExtras := p.toml.Value("tool", "uv", "conflicts") == nil
+	if allExtras {
+		words = append(words, "--all-extras")
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.toml.Table("project", "optional-dependencies"))) {
+		if purpose := purposeOf(name); allExtras && purpose == forPublishing {
+			words = append(words, "--no-extra="+name)
+		} else if !allExtras && purpose == forTests {
+			words = append(words, "--extra="+name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.toml.Table("dependency-groups"))) {
+		if flag := map[purpose]string{forTests: "--group=", forPublishing: "--no-group="}[purposeOf(name)]; flag != "" {
+			words = append(words, flag+name)
+		}
+	}
+	return shell.Quote(words...)
+}
+
+// wanted is what pip is asked for.
+type wanted struct {
+	files, entries, extras []string
+	// needsMore is set once anything but pytest is listed.
+	needsMore bool
+}
+
+func (w *wanted) add(g group, builds bool) {
+	entries := g.entries
+	if purposeOf(g.name) == forDevelopment {
+		entries = slices.DeleteFunc(slices.Clone(entries), func(entry string) bool { return publishingTools.MatchString(nameOf(entry)) })
+	}
+	w.needsMore = w.needsMore || slices.ContainsFunc(entries, func(entry string) bool { return nameOf(entry) != "pytest" })
+	whole := len(entries) == len(g.entries)
+	switch {
+	case whole && g.file != "":
+		w.files = append(w.files, "-r", g.file)
+	case whole && g.extra && builds:
+		w.extras = append(w.extras, g.name)
+	default:
+		w.entries = append(w.entries, entries...)
+	}
+}
+
+// wanted takes a group for development only where the project does not say what its tests need.
+func (p project) wanted() (w wanted) {
+	groups := p.groups()
+	forTesting := func(g group) bool { return purposeOf(g.name) == forTests && (g.extra || len(g.entries) > 0) }
+	says := slices.ContainsFunc(groups, forTesting)
+	for _, g := range groups {
+		switch purpose := purposeOf(g.name); {
+		case purpose == forRunning && !g.extra, purpose == forTests, purpose == forDevelopment && !says:
+			w.add(g, p.builds())
+		}
+	}
+	if !says {
+		for _, g := range p.toxGroups() {
+			w.add(g, p.builds())
+		}
+	}
+	return w
+}
+
+// pipSetup is empty when the operator's Python is all that the project needs.
+func (p project) pipSetup() string {
+	w := p.wanted()
+	_, usesPytest := p.runner().(pytest)
+	if !w.needsMore && !p.builds() && (!usesPytest || onPath("pytest")) {
+		return ""
+	}
+	if usesPytest {
+		w.entries = append(w.entries, "pytest")
+	}
+	steps := []string{"python3 -m venv --system-site-packages .venv"}
+	pip := ".venv/bin/python -m pip install --quiet "
+	if lockfile := p.lockfile(); lockfile != "" {
+		steps = append(steps, "awk -F'\"' "+shell.Quote(pinning)+" "+lockfile+" >.venv/pins")
+		pip += "-c .venv/pins "
+	}
+	// Files go by themselves, since one that has hashes lets nothing without them be installed beside it.
+	if len(w.files) > 0 {
+		steps = append(steps, pip+shell.Quote(w.files...))
+	}
+	return strings.Join(append(steps, p.installListed(pip, w)...), " && ")
+}
+
+func (p project) installListed(pip string, w wanted) []string {
+	var arguments []string
+	for _, entry := range slices.Compact(slices.Sorted(slices.Values(w.entries))) {
+		if strings.HasPrefix(entry, "-") {
+			arguments = append(arguments, strings.Fields(entry)...)
+		} else {
+			arguments = append(arguments, entry)
+		}
+	}
+	var steps []string
+	if len(arguments) > 0 {
+		steps = append(steps, pip+shell.Quote(arguments...))
+	}
+	if !p.builds() {
+		return steps
+	}
+	own := "."
+	if len(w.extras) > 0 {
+		own += "[" + strings.Join(slices.Compact(slices.Sorted(slices.Values(w.extras))), ",") + "]"
+	}
+	whole := pip + shell.Quote(append(arguments, "--editable", own)...)
+	if p.hasSrc() || len(steps) == 0 {
+		return []string{whole}
+	}
+	// Many an application declares a build that nobody runs, and its tests import it from where they start.
+	return []string{"{ " + whole + " || " + steps[0] + "; }"}
+}
+
+// pinning prints each package that a lockfile has in one version only. The three formats agree this far.
+const pinning = `/^name = /{n=$2} /^version = /&&n{c[n]++; v[n]=$2; n=""} END{for(n in c) if(c[n]==1) print n"=="v[n]}`
+
+// lockfile names the one whose versions pip is held to. None does once dependencies have changed and it has not.
+func (p project) lockfile() string {
+	base := p.tree.Judging()
+	asked := func(tree *lang.Tree) map[string]string {
+		return Language{}.Dependencies(pyproject, tree.Read(p.dir, pyproject))
+	}
+	for _, name := range []string{"poetry.lock", "pdm.lock", uvLock} {
+		if p.has(name) && (maps.Equal(asked(base), asked(p.tree)) || !bytes.Equal(base.Read(p.dir, name), p.tree.Read(p.dir, name))) {
+			return name
+		}
+	}
+	return ""
+}
