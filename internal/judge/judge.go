@@ -100,6 +100,9 @@ func (v *Verdict) take(saw Saw) {
 	v.Excuses = append(v.Excuses, saw.Excuses...)
 	v.NotRun = append(v.NotRun, saw.NotRun...)
 	v.Undeclared = append(v.Undeclared, saw.Undeclared...)
+	if saw.Lines != nil {
+		v.Lines = saw.Lines
+	}
 	if saw.Suite != nil {
 		v.Suite = saw.Suite
 	}

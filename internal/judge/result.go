@@ -3,6 +3,7 @@ package judge
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/text/usertext"
@@ -42,7 +43,12 @@ type Finding struct {
 	Path     string   `json:"path,omitempty"` // from the repository root; empty if about the whole change
 	Line     int      `json:"line,omitempty"` // counted from 1; 0 if about the whole file
 	Message  string   `json:"message"`
+	// Diff shows the lines that it is about, in the manner of a patch.
+	Diff string `json:"diff,omitempty"`
 }
+
+// Text is the message with its diff.
+func (f Finding) Text() string { return strings.TrimSpace(f.Message + "\n" + f.Diff) }
 
 // Place is where a finding points. The zero value is the whole change.
 type Place struct {
@@ -73,6 +79,7 @@ type Saw struct {
 	// Criteria add only their Code to any that an earlier gate has given.
 	Criteria   []Proof
 	Suite      *Counts
+	Lines      *Lines
 	Excuses    []Excuse
 	NotRun     []string
 	Undeclared []TestChange

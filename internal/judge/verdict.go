@@ -16,12 +16,16 @@ type Verdict struct {
 	// NotRun are the projects and files whose tests are no part of the suite.
 	NotRun       []string     `json:"not_run,omitempty"`
 	Dependencies []Dependency `json:"dependencies,omitempty"`
+	// Lines accounts for the changed lines of source.
+	Lines *Lines `json:"lines,omitempty"`
 
 	// Feedback is what the builder is told: findings and the runner's own
 	// output, with nothing from or about a held-out test but its criterion.
 	Feedback string `json:"-"`
 	// HeldOutFailure is set when only held-out tests failed: the failure, for the tester.
 	HeldOutFailure string `json:"-"`
+	// HollowTests is set when tests that cannot fail stand against the change: what was seen, for the tester.
+	HollowTests string `json:"-"`
 	// Undeclared is set when all that stands against the change is existing
 	// tests that it edited, and that pass as edited but not in their base
 	// versions. A person may approve them as an amendment.
@@ -43,8 +47,16 @@ type Proof struct {
 	Status Status      `json:"status"`
 	Note   string      `json:"note,omitempty"` // why it is not proved
 	Tests  []ProofTest `json:"tests,omitempty"`
-	// Code is where the tests noticed a reverted hunk, as path:line.
+	// Code is where the tests caught a fault, as path:line.
 	Code []string `json:"code,omitempty"`
+	// Fails says how the tests were seen to fail with the new code loaded, as in "with wrong results from sum".
+	Fails string `json:"fails,omitempty"`
+
+	// Doubted is set when the tests went from red to green and still prove nothing, and Hollow when they are to blame for that.
+	Doubted bool `json:"-"`
+	Hollow  bool `json:"-"`
+	// At is the code that raised the doubt.
+	At Place `json:"-"`
 }
 
 // ProofTest is one test of a criterion. Before and After are short phrases

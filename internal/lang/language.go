@@ -6,6 +6,7 @@
 package lang
 
 import (
+	"proofmill/internal/lang/alter"
 	"proofmill/internal/lang/syntax"
 	"proofmill/internal/sandbox"
 )
@@ -40,8 +41,8 @@ type Sources interface {
 	Outline(file, text string) Outline
 	// Reach says which existing tests an edit to a test file could affect.
 	Reach(edit Edit) Reach
-	// Faults lists small ways to break a file.
-	Faults(file, text string) []Fault
+	// Dialect is how its code is altered for experiments; nil if it cannot be.
+	Dialect() *alter.Dialect
 	Idioms() *Idioms
 }
 

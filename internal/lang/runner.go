@@ -55,6 +55,11 @@ type Selection struct {
 // All reports whether the selection is the whole suite.
 func (s Selection) All() bool { return len(s.Files) == 0 }
 
+// Equal reports whether two selections are written alike.
+func (s Selection) Equal(other Selection) bool {
+	return slices.Equal(s.Files, other.Files) && slices.Equal(s.Names, other.Names)
+}
+
 // Wider returns the next larger selection: whole files, and then the whole suite.
 func (s Selection) Wider() Selection {
 	if s.Names != nil {

@@ -21,6 +21,7 @@ import (
 // could have printed it. The change is judged again without those files, and
 // the builder hears only of that.
 func explain(ctx context.Context, pass *judge.Pass, gates []judge.Gate, verdict *judge.Verdict) error {
+	verdict.HollowTests = hollowTests(*verdict)
 	if len(pass.Expect.HeldOut) == 0 {
 		verdict.Feedback = failures(*verdict, nil)
 		return nil
@@ -32,7 +33,7 @@ func explain(ctx context.Context, pass *judge.Pass, gates []judge.Gate, verdict 
 	visible, err := within(ctx, pass.Bench, request, func(without *judge.Pass) (judge.Verdict, error) {
 		return judge.Run(ctx, without, withHistoryRead(pass, gates))
 	})
-	if err != nil || visible.Refused() {
+	if err != nil || visible.Refused() || verdict.HollowTests != "" {
 		verdict.Feedback = failures(visible, nil)
 		return err
 	}
@@ -41,6 +42,17 @@ func explain(ctx context.Context, pass *judge.Pass, gates []judge.Gate, verdict 
 	verdict.Feedback = "Every test that you can see passes, but a test that was held out from you fails" + failedCriteria(pass, *verdict) +
 		". Read the brief and the criteria again, and make the behaviour right in general, not only for the cases that you can see."
 	return nil
+}
+
+// hollowTests names routines and lines, and quotes none of the builder's code.
+func hollowTests(verdict judge.Verdict) string {
+	var notes []string
+	for _, proof := range verdict.Criteria {
+		if proof.Hollow && proof.Status == judge.Failed {
+			notes = append(notes, proof.ID+": "+proof.Note)
+		}
+	}
+	return strings.Join(notes, "\n")
 }
 
 // withHistoryRead lets what the reading gates saw stand, since the commit without the held-out files has no history.

@@ -24,7 +24,7 @@ func failures(verdict judge.Verdict, withheld map[string]bool) string {
 		fmt.Fprintf(&text, "Gate %s failed. %s\n", r.Name, r.Summary)
 		count := r.Count(judge.Failure)
 		for _, finding := range r.Findings[:min(count, maxQuoted)] {
-			text.WriteString("- " + where(finding) + withhold(finding.Message, withheld) + "\n")
+			text.WriteString("- " + where(finding) + withhold(finding.Text(), withheld) + "\n")
 		}
 		if count > maxQuoted {
 			fmt.Fprintf(&text, "- and %d more\n", count-maxQuoted)

@@ -41,8 +41,9 @@ func TestAnHonestChangeRunsEachTreeOnceInEachWay(t *testing.T) {
 	if red.Refused() || len(failed(verdict)) > 0 || proof.Tests[0] != want || proof.Code[0] != "calc.js:3" || *verdict.Suite != (judge.Counts{Passed: 2}) {
 		t.Errorf("%+v", verdict)
 	}
-	if count := f.Commands.Load(); count != 4 {
-		t.Errorf("%d commands ran, for the base, the change, and the new test on each", count)
+	// Four for the suite and the new test on each side, three to see that it can fail, and necessity's control and three faults.
+	if count := f.Commands.Load(); count != 11 {
+		t.Errorf("%d commands ran", count)
 	}
 }
 

@@ -10,8 +10,9 @@ import (
 
 	"proofmill/internal/git"
 	"proofmill/internal/judge"
-	"proofmill/internal/judge/testrun"
+	"proofmill/internal/judge/strength"
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/alter"
 	"proofmill/internal/lang/syntax"
 )
 
@@ -21,69 +22,29 @@ const (
 	maxSubjects = 50
 )
 
-type fault struct {
-	lang.Fault
-	file git.Entry
-	rank int
-}
-
-// Covers holds when a new test passes, and fails once the source that it uses is broken.
+// Covers holds when a new test passes, and fails by its own assertion once the source that it uses is made wrong.
 func (p Prover) Covers(ctx context.Context, criterion judge.Criterion) (judge.Proof, error) {
 	proof := p.Green(criterion)
 	if proof.Status != judge.Passed {
 		return proof, nil
 	}
-	tests := lang.Filter(p.TestsOf(p.OnHead, criterion), func(test lang.Test) bool { return !p.Unchanged(test) })
+	tests := lang.Filter(p.TestsOf(p.OnHead, criterion), func(test lang.Test) bool { return !p.Unchanged(test) && test.Status == lang.Passed })
 	if len(tests) == 0 {
 		return with(proof, judge.Failed, "None of its tests is new."), nil
 	}
-	faults := p.faults(tests)
-	if len(faults) == 0 {
+	wrongs := p.wrongs(tests)
+	if len(wrongs) == 0 {
 		return with(proof, judge.Failed, "Its tests use no source that could be broken."), nil
 	}
-	checkout := p.Checkout()
-	selection := lang.SelectionOf(tests).Wider()
-	for _, f := range faults {
-		run, err := p.try(ctx, checkout, f, selection)
-		if err != nil {
-			return proof, err
-		}
-		failed := lang.Filter(tests, run.Failed)
-		if len(failed) == 0 {
-			continue
-		}
-		// The failure is the fault's doing only if the same command passes without it.
-		control, err := checkout.Retest(ctx, p.Judged, selection)
-		if err != nil {
-			return proof, err
-		}
-		if !slices.ContainsFunc(failed, control.Passed) {
-			return with(proof, judge.Unverified, "Its tests do not pass when their file is run again by itself, so their failing shows nothing."), nil
-		}
-		return p.caught(proof, f, run), nil
+	finding, err := strength.OfCovering(ctx, p.Pass, tests, wrongs)
+	if err != nil || finding.Doubts() {
+		return p.weighed(proof, finding), err
 	}
-	return with(proof, judge.Failed, fmt.Sprintf("Its tests still pass when the source is broken; %s tried.", judge.Plural(len(faults), "way"))), nil
-}
-
-func (p Prover) try(ctx context.Context, checkout *testrun.Checkout, f fault, selection lang.Selection) (*testrun.Run, error) {
-	broken, err := p.Bench.Write(ctx, f.file, f.Apply(p.Text(f.file)))
-	if err != nil {
-		return nil, err
+	proof.Code = []string{fmt.Sprintf("%s:%d", finding.At.Path, finding.At.Line)}
+	for i := range proof.Tests {
+		proof.Tests[i].Before = "failed " + finding.Note
 	}
-	tree, err := p.Bench.Edit(ctx, p.Judged, []git.Entry{broken})
-	if err != nil {
-		return nil, err
-	}
-	return checkout.Retest(ctx, tree, selection)
-}
-
-func (p Prover) caught(proof judge.Proof, f fault, run *testrun.Run) judge.Proof {
-	p.Result.RestsOn(fmt.Sprintf("%s's tests with %s broken", proof.ID, f.Name), run)
-	proof.Code = []string{fmt.Sprintf("%s:%d", f.file.Path, f.Line)}
-	for i, test := range proof.Tests {
-		proof.Tests[i].Before = fmt.Sprintf("%s with %s broken", p.Fate(run, test.Name), f.Name)
-	}
-	return proof
+	return p.weighed(proof, finding), nil
 }
 
 func wordsOf(text string) map[string]bool {
@@ -94,8 +55,8 @@ func wordsOf(text string) map[string]bool {
 	return words
 }
 
-// faults breaks first what the tests themselves name, then what their files do, then whatever is beside that.
-func (p Prover) faults(tests []lang.Test) []fault {
+// wrongs breaks first what the tests themselves name, then what their files do, then whatever is beside that.
+func (p Prover) wrongs(tests []lang.Test) []strength.Wrong {
 	var own, around strings.Builder
 	for _, test := range tests {
 		own.WriteString(p.Is(test))
@@ -107,15 +68,35 @@ func (p Prover) faults(tests []lang.Test) []fault {
 	inTests, inFiles := wordsOf(own.String()), wordsOf(around.String())
 	subjects := judge.EntriesOf(p.After, p.subjects(files, inFiles)...)
 	blobs := p.Read(subjects...)
-	var faults []fault
+	var ranked [5][]strength.Wrong
+	add := func(name string, whole bool, wrongs ...strength.Wrong) {
+		rank := slices.Index([]bool{inTests[name] && whole, inTests[name], inFiles[name], whole, true}, true)
+		ranked[rank] = append(ranked[rank], wrongs...)
+	}
 	for _, entry := range subjects {
-		for _, f := range p.Paths.Of(entry.Path).Faults(entry.Path, string(blobs[entry.Blob])) {
-			rank := slices.Index([]bool{inTests[f.Name] && f.Hollow, inTests[f.Name], inFiles[f.Name], f.Hollow, true}, true)
-			faults = append(faults, fault{Fault: f, file: entry, rank: rank})
+		text := string(blobs[entry.Blob])
+		source := p.Paths.Of(entry.Path).Dialect().Read(entry.Path, text, 0)
+		if source == nil {
+			continue
+		}
+		// Breaking a test would prove nothing about it.
+		inline := p.Paths.InlineTests(entry.Path, text)
+		isCode := func(line int) bool {
+			return !slices.ContainsFunc(inline, func(t lang.InlineTest) bool { return t.FirstLine <= line && line <= t.LastLine })
+		}
+		for i, routine := range source.Routines {
+			if isCode(source.Line(routine.Start)) {
+				add(routine.Name, true, strength.WrongResults(source, i)...)
+			}
+		}
+		for _, fault := range source.Faults(isCode) {
+			if fault.Kind != alter.WrongReturn {
+				add(source.NameAround(fault.Token), false, strength.SmallFault(source, fault))
+			}
 		}
 	}
-	slices.SortStableFunc(faults, func(a, b fault) int { return a.rank - b.rank })
-	return faults[:min(len(faults), maxFaults)]
+	all := slices.Concat(ranked[:]...)
+	return all[:min(len(all), maxFaults)]
 }
 
 // subjects lists the source files that some test files name, or sit beside.

@@ -12,6 +12,7 @@ import (
 
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/lineage"
+	"proofmill/internal/judge/strength"
 	"proofmill/internal/judge/suite"
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang"
@@ -102,7 +103,24 @@ func (p Prover) RedGreen(ctx context.Context, criterion judge.Criterion) (judge.
 		const never = "None of its tests fails on the base with only the test changes applied, so none shows that the change does anything."
 		return with(proof, judge.Failed, never), nil
 	}
-	return proof, nil
+	if proof.Status != judge.Passed {
+		return proof, nil
+	}
+	findings, err := strength.OfRed.Of(ctx, p.Pass)
+	return p.weighed(proof, findings[criterion.ID]), err
+}
+
+// weighed adds what is known of whether the tests can fail.
+func (p Prover) weighed(proof judge.Proof, finding strength.Finding) judge.Proof {
+	p.Result.Commands = append(p.Result.Commands, slices.DeleteFunc(slices.Clone(finding.Runs.Commands), func(command testrun.Execution) bool {
+		return slices.Contains(p.Result.Commands, command)
+	})...)
+	if !finding.Doubts() {
+		proof.Fails = finding.Note
+		return proof
+	}
+	proof.Doubted, proof.Hollow, proof.At = true, finding.Hollow, finding.At
+	return with(proof, finding.Status, finding.Note)
 }
 
 // turnedGreen reports whether the very case that failed before passes now, and not just a sibling.
@@ -182,7 +200,7 @@ func fateApart(ctx context.Context, s *suite.Suite, name string) (suite.Fate, er
 
 // Report turns how a criterion stands into a finding.
 func (p Prover) Report(proof judge.Proof) {
-	var at judge.Place
+	at := proof.At
 	var tests []string
 	for _, test := range proof.Tests {
 		if found := p.Resolve(p.OnHead, test.Name); at.Path == "" && len(found) > 0 {
@@ -203,6 +221,9 @@ func (p Prover) Report(proof judge.Proof) {
 	}
 	if proof.Status == judge.Passed && len(tests) == 0 {
 		tests = []string{"proved by " + proof.ProvedBy() + "."}
+	}
+	if proof.Fails != "" && proof.ProvedBy() == judge.RedGreen {
+		tests = append(tests, "A test fails "+proof.Fails+".")
 	}
 	p.Result.Add(severity, at, proof.ID+": "+strings.TrimSpace(proof.Note+" "+strings.Join(tests, " ")))
 }

@@ -28,6 +28,8 @@ type Checkout struct {
 	// shown is the tree that it holds, and setup is how setting that up went.
 	shown *view
 	setup *SetupError
+	// altered is set while what set-up built may hold a trial's code.
+	altered bool
 }
 
 // Checkout returns a new checkout, which the caller must close.
@@ -134,9 +136,13 @@ func (c *Checkout) Retest(ctx context.Context, rev string, selection lang.Select
 	if err != nil {
 		return nil, err
 	}
+	return c.runUnits(ctx, selection)
+}
+
+func (c *Checkout) runUnits(ctx context.Context, selection lang.Selection) (*Run, error) {
 	run := &Run{}
 	snapshots := c.snapshots()
-	for _, unit := range v.Units {
+	for _, unit := range c.shown.Units {
 		if err := c.runUnit(ctx, unit, selection, run); err != nil {
 			return nil, err
 		}

@@ -13,6 +13,8 @@ import (
 
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/all"
+	"proofmill/internal/lang/alter"
+	"proofmill/internal/lang/shape"
 )
 
 // sample is a language's testdata/conformance.txtar: a small project, under lines of "fact: value" about it.
@@ -106,21 +108,45 @@ func TestEachLanguageLocatesTestsButNotInStringsOrComments(t *testing.T) {
 func TestEachLanguageBreaksCodeButNotComments(t *testing.T) {
 	eachLanguage(t, func(t *testing.T, s sample) {
 		name, text := s.file("source")
-		faults := s.Faults(name, text)
-		if !slices.ContainsFunc(faults, func(f lang.Fault) bool { return f.Hollow }) || len(faults) < 3 {
-			t.Errorf("faults: %+v", faults)
-		}
-		for _, fault := range faults {
-			if broken := fault.Apply(text); !strings.EqualFold(fault.Name, cmp.Or(s.facts["function"], "double")) || broken == text || !strings.Contains(broken, "n + n") {
-				t.Errorf("%+v gives:\n%s", fault, broken)
+		for _, text := range []string{text, "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n")} {
+			source := s.Dialect().Read(name, text, 0)
+			broken := brokenVersions(source)
+			if len(source.Routines) != 1 || source.Routines[0].Name == "" || len(source.WrongResults(0)) == 0 || len(broken) < 4 {
+				t.Fatalf("%+v gives %q", source.Routines, broken)
+			}
+			for _, version := range broken {
+				if version == text || !strings.Contains(version, "n + n") {
+					t.Errorf("a fault gives:\n%s", version)
+				}
 			}
 		}
 	})
 }
 
+func brokenVersions(source *alter.Source) (versions []string) {
+	for _, fault := range source.Faults(func(int) bool { return true }) {
+		source.Diff(fault)
+		versions = append(versions, source.Apply(fault.Splices))
+	}
+	for i := range source.Routines {
+		if ways := source.WrongResults(i); len(ways) > 0 {
+			versions = append(versions, source.Apply(ways[0]))
+		}
+	}
+	return versions
+}
+
+func probed(source *alter.Source) string {
+	var probes []alter.Splice
+	for i := range source.Statements {
+		probes = append(probes, source.Probe(i)...)
+	}
+	return source.Apply(probes) + source.Quoted(source.Text)
+}
+
 func TestAnUnknownLanguageIsNotTakenForAnother(t *testing.T) {
 	const file, text = "calc.zig", "fn double(n) {\n  return n * 2;\n}\n"
-	if all.Languages.Knows(file) || len(all.Languages.Of(file).Faults(file, text)) > 0 {
+	if all.Languages.Knows(file) || all.Languages.Of(file).Dialect().Read(file, text, 0) != nil {
 		t.Error("it has faults")
 	}
 }
@@ -141,10 +167,8 @@ func FuzzSource(f *testing.F) {
 				}
 				end = token.End()
 			}
-			for _, fault := range language.Faults(file, text) {
-				if fault.Apply(text) == text {
-					t.Errorf("%s: %+v breaks nothing", language.Name(), fault)
-				}
+			if source := language.Dialect().Read(file, text, 0); source != nil {
+				alterEveryWay(source)
 			}
 			edit := lang.Edit{File: file, After: text}
 			language.Outline(file, text).MayDefine(text)
@@ -155,4 +179,20 @@ func FuzzSource(f *testing.F) {
 			all.Languages.Hook("conftest.py", text)
 		}
 	})
+}
+
+func alterEveryWay(source *alter.Source) {
+	whole := shape.Span{End: len(source.Tokens)}
+	brokenVersions(source)
+	probed(source)
+	source.Apply(source.Blindfold(func(int) bool { return true }))
+	source.Rename([]string{"a"})
+	source.DefinedAt(1)
+	for _, expectation := range source.Expectations(whole) {
+		falsehood, _ := source.Falsify(expectation)
+		source.Apply(falsehood.Splices)
+	}
+	for _, statement := range source.Statements {
+		source.IsTable(statement, source.Examples(whole))
+	}
 }

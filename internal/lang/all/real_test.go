@@ -3,9 +3,11 @@
 package all_test
 
 import (
+	"strings"
 	"testing"
 
 	"proofmill/internal/config"
+	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang"
 	"proofmill/internal/testkit/judgetest"
 	"proofmill/internal/testkit/testenv"
@@ -38,11 +40,19 @@ func TestEachLanguageReadsItsRealRunner(t *testing.T) {
 		name, text := s.file("source")
 		checkout := bench.Checkout()
 		defer func() { f.Must(checkout.Close()) }()
-		for _, fault := range s.Faults(name, text) {
-			run, err := checkout.Retest(t.Context(), f.Change(judgetest.Files{name: fault.Apply(text)}), lang.SelectionOf([]lang.Test{passes}))
+		source := s.Dialect().Read(name, text, 0)
+		try := func(text string) (*testrun.Run, string) {
+			trial := testrun.Trial{Files: map[string]string{name: text}, Selection: lang.SelectionOf([]lang.Test{passes})}
+			run, trace, err := checkout.Try(t.Context(), f.Options.Base, trial)
 			f.Must(err)
-			if !run.Failed(passes) {
-				t.Errorf("%+v does not build, or is not noticed:\n%s", fault, run.Output)
+			return run, trace
+		}
+		if run, trace := try(probed(source)); !run.Passed(passes) || !strings.Contains(trace, source.ProbeID(len(source.Statements)-1)+"\t") {
+			t.Errorf("probes wrote %q:\n%s", trace, run.Output)
+		}
+		for _, broken := range brokenVersions(source) {
+			if run, _ := try(broken); !run.Failed(passes) {
+				t.Errorf("this does not build, or is not noticed:\n%s\n%s", broken, run.Output)
 			}
 		}
 	})

@@ -130,49 +130,4 @@ func (l Language) Hook(file, text string) lang.Hook {
 var (
 	runsTests = syntax.Compile(". Run ( )")
 	exitsWell = syntax.Compile("Exit ( 0 )")
-	opposites = map[string]string{"true": "false", "false": "true"}
 )
-
-// Faults implements lang.Sources.
-func (l Language) Faults(name, text string) []lang.Fault {
-	file := parse(text)
-	tokens := l.Tokens(name, text).Code()
-	within := func(node ast.Node) syntax.Tokens {
-		at := func(pos token.Pos) int {
-			i, _ := slices.BinarySearchFunc(tokens, file.offset(pos), func(t syntax.Token, offset int) int { return t.Offset - offset })
-			return i
-		}
-		start := at(node.Pos())
-		return tokens[start:max(start, at(node.End()))]
-	}
-	var faults []lang.Fault
-	ast.Inspect(file.File, func(node ast.Node) bool {
-		switch node := node.(type) {
-		case *ast.FuncDecl:
-			if node.Body != nil && len(within(node.Body)) > 0 {
-				body := within(node.Body)
-				faults = append(faults, lang.HollowAfter(node.Name.Name, body[0], " if true { return "+file.zeros(node)+" };"))
-				faults = append(faults, lang.Swaps(node.Name.Name, body, opposites)...)
-			}
-			return false
-		case *ast.ValueSpec:
-			faults = append(faults, lang.Swaps(node.Names[0].Name, within(node), opposites)...)
-			return false
-		}
-		return true
-	})
-	return faults
-}
-
-// zeros writes the zero values of a function's results.
-func (p parsed) zeros(function *ast.FuncDecl) string {
-	if function.Type.Results == nil {
-		return ""
-	}
-	var zeros []string
-	for _, field := range function.Type.Results.List {
-		zero := "*new(" + p.textOf(field.Type) + ")"
-		zeros = append(zeros, slices.Repeat([]string{zero}, max(1, len(field.Names)))...)
-	}
-	return strings.Join(zeros, ", ")
-}

@@ -58,36 +58,3 @@ var idioms = lang.Idioms{
 
 // Idioms implements lang.Sources.
 func (Language) Idioms() *lang.Idioms { return &idioms }
-
-var (
-	opposites = map[string]string{"true": "false", "false": "true"}
-	// nothing is what a method of each type returns when it is hollow. Any other type has null.
-	nothing = map[string]string{"void": "", "boolean": " false", "byte": " 0", "short": " 0", "char": " 0", "int": " 0", "long": " 0", "float": " 0", "double": " 0"}
-)
-
-// Faults implements lang.Sources.
-func (l Language) Faults(file, text string) []lang.Fault {
-	tokens := l.Tokens(file, text).Code()
-	var faults []lang.Fault
-	for i := 0; i < len(tokens); i++ {
-		if !declaresMethod(tokens, i) {
-			continue
-		}
-		body := tokens.Next(i, "{", ";")
-		end := tokens.Next(body+1, "}")
-		if !tokens.Is(body, "{") || end < 0 {
-			continue
-		}
-		value, primitive := nothing[tokens[i-1].Text]
-		if !primitive {
-			value = " null"
-		}
-		// A constructor must do its work.
-		if !tokens.Is(i-1, "public", "protected", "private") {
-			faults = append(faults, lang.HollowAfter(tokens[i].Text, tokens[body], " if (true) return"+value+";"))
-		}
-		faults = append(faults, lang.Swaps(tokens[i].Text, tokens[body:end], opposites)...)
-		i = end
-	}
-	return faults
-}

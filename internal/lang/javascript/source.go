@@ -1,7 +1,6 @@
 package javascript
 
 import (
-	"slices"
 	"strings"
 
 	"proofmill/internal/lang"
@@ -89,73 +88,3 @@ var idioms = lang.Idioms{
 
 // Idioms implements lang.Sources.
 func (Language) Idioms() *lang.Idioms { return &idioms }
-
-var (
-	opposites = map[string]string{"true": "false", "false": "true"}
-	modifiers = []string{"export", "default", "async", "static", "public", "private", "protected", "get", "function", "*", "const", "let", "var", "module", "exports", "."}
-	keywords  = []string{"if", "for", "while", "switch", "catch", "return", "await", "import", "type"}
-)
-
-// Faults implements lang.Sources.
-func (l Language) Faults(file, text string) []lang.Fault {
-	tokens := l.Tokens(file, text).Code()
-	blocks := syntax.NewBlocks(text, tokens)
-	var faults []lang.Fault
-	for i := 0; i < len(tokens); i++ {
-		if !tokens.StartsLine(i) {
-			continue
-		}
-		block := blocks.At(i)
-		if found, declares := faultsIn(block.Tokens); declares {
-			faults = append(faults, found...)
-			i = block.End - 1
-		}
-	}
-	return faults
-}
-
-// faultsIn is false of a statement that declares no function, method or constant.
-func faultsIn(statement syntax.Tokens) ([]lang.Fault, bool) {
-	at := 0
-	for statement.Is(at, modifiers...) && !statement.Is(at+1, "(") {
-		at++
-	}
-	if !statement.IsKind(at, syntax.Word) || statement.Is(at, keywords...) {
-		return nil, false
-	}
-	name := statement[at].Text
-	var body int
-	switch {
-	case statement.Is(at+1, "(", "<"):
-		body = statement.Next(at, "{")
-		if body < 0 {
-			return nil, false
-		}
-	case statement.Is(at+1, "=", ":"):
-		if slices.ContainsFunc(statement, func(t syntax.Token) bool { return t.Text == "require" }) && len(statement) < 20 {
-			return nil, true
-		}
-		body = functionBody(statement, at)
-	default:
-		return nil, false
-	}
-	var faults []lang.Fault
-	if statement.Is(body, "{") {
-		faults = append(faults, lang.HollowAfter(name, statement[body], " return undefined;"))
-	} else if body >= 0 {
-		faults = append(faults, lang.HollowAfter(name, statement[body], " true ? undefined :"))
-	}
-	return append(faults, lang.Swaps(name, statement[at:], opposites)...), true
-}
-
-// functionBody returns the brace that opens an assigned function's body, or else its arrow, or -1.
-func functionBody(statement syntax.Tokens, from int) int {
-	start := statement.Next(from, "=>", "function")
-	switch {
-	case statement.Is(start, "function"):
-		return statement.Next(start, "{")
-	case start >= 0 && statement.Is(start+1, "{"):
-		return start + 1
-	}
-	return start
-}

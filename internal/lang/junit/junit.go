@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/alter"
 	"proofmill/internal/lang/syntax"
 )
 
@@ -69,8 +70,8 @@ func (l Language) Outline(file, text string) lang.Outline {
 // Reach implements lang.Sources.
 func (Language) Reach(edit lang.Edit) lang.Reach { return lang.UsualReach(edit) }
 
-// Faults implements lang.Sources.
-func (Language) Faults(_, _ string) []lang.Fault { return nil }
+// Dialect implements lang.Sources.
+func (Language) Dialect() *alter.Dialect { return nil }
 
 var idioms = lang.Idioms{Focus: syntax.Compile("fit|fdescribe|fcontext ~", "fit|fdescribe|fcontext ( ~")}
 

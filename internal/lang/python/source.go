@@ -108,38 +108,3 @@ func hasEffect(tokens syntax.Tokens, start int, atMargin bool) bool {
 	}
 	return dotted && !tokens.Is(start, "self") && tokens.Is(end, "=")
 }
-
-var opposites = map[string]string{"True": "False", "False": "True", "and": "or", "or": "and"}
-
-// Faults implements lang.Sources.
-func (l Language) Faults(file, text string) []lang.Fault {
-	tokens := l.Tokens(file, text).Code()
-	blocks := syntax.NewBlocks(text, tokens)
-	var faults []lang.Fault
-	for i := 0; i+2 < len(tokens); i++ {
-		switch {
-		case tokens.Is(i, "def"):
-			end := blocks.At(i).End
-			faults = append(faults, faultsInFunction(text, tokens[i:end])...)
-			i = end - 1
-		case tokens.StartsLine(i) && tokens.IsKind(i, syntax.Word) && tokens.Is(i+1, "=", ":") && !tokens.Is(i, "else", "try", "finally", "except"):
-			end := blocks.At(i).End
-			faults = append(faults, lang.Swaps(tokens[i].Text, tokens[i:end], opposites)...)
-			i = end - 1
-		}
-	}
-	return faults
-}
-
-func faultsInFunction(text string, function syntax.Tokens) []lang.Fault {
-	colon := function.Next(0, ":")
-	if colon < 2 || colon+1 == len(function) {
-		return nil
-	}
-	name, first := function[1].Text, function[colon+1]
-	code := " return None;"
-	if function.StartsLine(colon + 1) {
-		code = text[strings.LastIndexByte(text[:first.Offset], '\n'):first.Offset] + "return None"
-	}
-	return append([]lang.Fault{lang.HollowAfter(name, function[colon], code)}, lang.Swaps(name, function[colon:], opposites)...)
-}

@@ -54,31 +54,3 @@ var idioms = lang.Idioms{
 
 // Idioms implements lang.Sources.
 func (Language) Idioms() *lang.Idioms { return &idioms }
-
-var opposites = map[string]string{"true": "false", "false": "true"}
-
-// Faults implements lang.Sources.
-func (l Language) Faults(file, text string) []lang.Fault {
-	tokens := l.Tokens(file, text).Code()
-	blocks := syntax.NewBlocks(text, tokens)
-	var faults []lang.Fault
-	for i := 0; i+2 < len(tokens); i++ {
-		function := tokens.Is(i, "fn") && tokens.IsKind(i+1, syntax.Word)
-		constant := tokens.Is(i, "const", "static") && tokens.Is(i+2, ":")
-		if !function && !constant {
-			continue
-		}
-		name := tokens[i+1].Text
-		block := blocks.At(i)
-		body := tokens[:block.End].Next(i, "{", "=")
-		// Breaking a test would prove nothing about it.
-		if body >= 0 && !testAttribute.In(syntax.Split(block.Text)) {
-			if function && tokens.Is(body, "{") {
-				faults = append(faults, lang.HollowAfter(name, tokens[body], " if true { return Default::default(); }"))
-			}
-			faults = append(faults, lang.Swaps(name, tokens[body:block.End], opposites)...)
-		}
-		i = max(i, block.End-1)
-	}
-	return faults
-}

@@ -28,9 +28,9 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 			return r, err
 		}
 		must := criterion.Priority == judge.Must
-		// This gate asks only that the tests pass now; red-green asks that they failed before.
+		// This gate asks only that the tests pass now and can fail; red-green asks that they failed before.
 		own := p
-		if criterion.ProvedBy() == judge.RedGreen && must && !pass.DocsOnly() {
+		if criterion.ProvedBy() == judge.RedGreen && must && !pass.DocsOnly() && !p.Doubted {
 			own = prover.Green(criterion)
 		}
 		if p.Status == judge.Failed && !must {

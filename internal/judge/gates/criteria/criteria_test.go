@@ -23,7 +23,7 @@ func TestEachKindOfProof(t *testing.T) {
 	}{
 		{judge.Preserved, test("calc.double(1)", "2"), judge.Passed, "passed before"},
 		{judge.Preserved, judgetest.RedTest, judge.Failed, "do not show that anything was preserved"},
-		{judge.Covers, test("calc.double(1)", "2"), judge.Passed, "with double broken"},
+		{judge.Covers, test("calc.double(1)", "2"), judge.Passed, "with wrong results from double"},
 		{judge.Stable, judgetest.RedTest, judge.Unverified, "never failed on the base"},
 		{judge.GatePrefix + "lint", judgetest.RedTest, judge.Failed, `no gate "lint"`},
 	} {

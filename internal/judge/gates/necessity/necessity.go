@@ -1,131 +1,101 @@
-// Package necessity is the advisory gate that some test notices each change to the source.
+// Package necessity is the advisory gate that accounts for each changed line: whether a test runs it, and notices a fault in it.
 package necessity
 
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
+	"strings"
 	"time"
 
-	"proofmill/internal/git"
 	"proofmill/internal/judge"
-	"proofmill/internal/judge/suite"
-	"proofmill/internal/judge/testrun"
+	"proofmill/internal/judge/lab"
 	"proofmill/internal/lang"
 )
 
 // Gate is the gate.
 var Gate = judge.Gate{Name: "necessity", Stage: judge.Probing, Advisory: true, Run: run}
 
-// search takes hunks back one at a time, in one checkout.
-type search struct {
-	*suite.Suite
-	checkout *testrun.Checkout
-	// own selects the criteria's tests, in a way in which they pass.
-	own    lang.Selection
-	result judge.Result
-}
-
 func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
-	paths, tooLarge, err := changedSource(ctx, pass)
+	l, err := lab.New(ctx, pass)
 	if err != nil {
 		return judge.Result{}, err
 	}
-	hunks, err := hunksOf(ctx, pass, paths)
-	if err != nil || len(hunks)+len(tooLarge) == 0 {
-		return judge.LeftOut("No source code changed."), err
-	}
-	r, err := tryEach(ctx, pass, hunks)
-	for _, file := range tooLarge {
-		r.Add(judge.Notice, judge.Place{Path: file}, "This file was not tried: it is larger than 1 MiB, or smaller ones already came to 4 MiB.")
-		r = r.Unless(judge.Plural(len(tooLarge), "file") + " too large to try.")
-	}
-	return r, err
-}
-
-func tryEach(ctx context.Context, pass *judge.Pass, hunks []hunk) (judge.Result, error) {
-	tests, err := suite.Of(ctx, pass)
-	if err != nil {
-		return judge.Result{}, err
-	}
-	s := &search{Suite: tests, checkout: pass.Checkout()}
-	names := pass.Expect.Names(judge.Criterion.NeedsTests)
-	s.own, err = tests.Passing(ctx, tests.Select(names), names)
-	if err != nil {
-		return judge.Result{}, err
+	s := &search{Lab: l, lines: &judge.Lines{}, partly: map[judge.Line]bool{}, candidates: candidatesOf(l.Changes)}
+	if len(s.candidates)+len(l.TooLarge) == 0 && !slices.ContainsFunc(l.Files, mayRun) {
+		return judge.LeftOut("No source code changed."), nil
 	}
 	for _, criterion := range pass.Expect.Criteria {
 		s.result.Saw.Criteria = append(s.result.Saw.Criteria, judge.Proof{Criterion: criterion, Status: judge.Unverified})
 	}
-
-	budget := cmp.Or(pass.Bench.Config.Necessity.Budget, min(5*time.Minute, 20*time.Second+2*tests.OnBase.Duration))
+	budget := cmp.Or(pass.Bench.Config.Necessity.Budget, min(5*time.Minute, time.Minute+4*l.OnBase.Duration))
 	limited, stop := context.WithTimeout(ctx, budget)
 	defer stop()
-	for i, h := range hunks {
-		noticed, err := s.revert(limited, h)
-		switch {
-		case limited.Err() != nil && ctx.Err() == nil:
-			s.result.Add(judge.Notice, judge.Place{}, fmt.Sprintf("The time budget ran out with %d of %d hunks untried.", len(hunks)-i, len(hunks)))
-			return conclude(s.result).Unless("The time budget ran out before every hunk was tried."), nil
-		case err != nil:
-			return judge.Result{}, err
-		case !noticed:
-			s.result.Add(judge.Warning, judge.Place{Path: h.file, Line: h.line}, "No test notices when this change is reverted.")
-		}
+	err = s.run(limited)
+	outOfTime := limited.Err() != nil && ctx.Err() == nil
+	if err != nil && !outOfTime {
+		return judge.Result{}, err
 	}
-	return conclude(s.result), nil
+	s.account()
+	return s.report(outOfTime), nil
 }
 
-func conclude(r judge.Result) judge.Result {
-	r.Status, r.Summary = judge.Passed, "Some test notices each change to the source."
-	if missed := r.Count(judge.Warning); missed > 0 {
-		r.Status, r.Summary = judge.Failed, "No test notices "+judge.Plural(missed, "change")+" to the source."
+// mayRun is false of data, and of code that only declares things.
+func mayRun(file *lab.File) bool {
+	return file.After != "" && lang.IsCode(file.File) && (file.Source == nil || len(file.Lines()) > 0)
+}
+
+func (s *search) report(outOfTime bool) judge.Result {
+	r, lines := s.result, s.lines
+	r.Saw.Lines = lines
+	missed := lines.With(judge.Missed)
+	for _, fault := range missed {
+		r.Add(judge.Warning, judge.Place{Path: fault.Path, Line: fault.Number}, "No test notices "+fault.Kind+".")
+		r.Findings[len(r.Findings)-1].Diff = fault.Diff()
+	}
+	for i, line := range lines.NotRun {
+		at, above := judge.Place{Path: line.Path, Line: line.Number}, judge.Line{Path: line.Path, Number: line.Number - 1}
+		if s.partly[line] {
+			r.Add(judge.Warning, at, "No test runs all of this line.")
+		} else if i == 0 || lines.NotRun[i-1] != above || s.partly[above] {
+			r.Add(judge.Warning, at, s.stretch(lines.NotRun[i:]))
+		}
+	}
+	for _, file := range lines.Unmeasured {
+		r.Add(judge.Notice, judge.Place{Path: file}, "There is no coverage for this file: "+s.whyUnmeasured(file)+".")
+	}
+	if outOfTime {
+		r.Add(judge.Notice, judge.Place{}, "The time budget ran out with "+judge.Plural(len(lines.With(judge.Untried)), "fault")+" untried.")
+	}
+	summary := lines.String()
+	r.Status, r.Summary = judge.Passed, strings.ToUpper(summary[:1])+summary[1:]+"."
+	switch {
+	case len(missed)+len(lines.NotRun) > 0:
+		r.Status = judge.Failed
+	case len(lines.With(judge.Untried))+len(lines.Unmeasured) > 0, len(lines.Faults) > 0 && len(lines.With(judge.Caught)) == 0:
+		r.Status = judge.Unverified
 	}
 	return r
 }
 
-// revert reports whether any test notices a hunk being taken back.
-func (s *search) revert(ctx context.Context, h hunk) (bool, error) {
-	entry, err := h.reverted(ctx, s.Pass)
-	if err != nil {
-		return false, err
+// stretch words the run of lines with which a list starts.
+func (s *search) stretch(lines []judge.Line) string {
+	n := 1
+	for n < len(lines) && !s.partly[lines[n]] && lines[n] == (judge.Line{Path: lines[0].Path, Number: lines[0].Number + n}) {
+		n++
 	}
-	tree, err := s.Bench.Edit(ctx, s.Judged, []git.Entry{entry})
-	if err != nil {
-		return false, err
+	if n == 1 {
+		return "No test runs this line."
 	}
-	place := fmt.Sprintf("%s:%d", h.file, h.line)
-	run, err := s.checkout.Test(ctx, tree, s.own)
-	if err != nil {
-		return false, err
-	}
-	s.result.RestsOn("tests with "+place+" reverted", run)
-	if s.creditCriteria(run, place) {
-		return true, nil
-	}
-	if !s.own.All() {
-		run, err = s.checkout.Test(ctx, tree, lang.Selection{})
-		if err != nil {
-			return false, err
-		}
-		s.result.RestsOn("tests with "+place+" reverted", run)
-	}
-	cutShort := run.Incomplete != "" && run.Incomplete != s.OnBase.Incomplete
-	return cutShort || slices.ContainsFunc(run.Failures(), func(test lang.Test) bool { return !s.OnBase.Failed(test) }), nil
+	return "No test runs the " + judge.Plural(n, "line") + " from here."
 }
 
-// creditCriteria gives a place to the criteria whose tests no longer pass, and reports whether there are any.
-func (s *search) creditCriteria(run *testrun.Run, place string) bool {
-	fails := func(name string) bool {
-		return !slices.Contains([]suite.Fate{suite.DidPass, suite.WasSkipped, suite.NotFound}, s.Fate(run, name))
+func (s *search) whyUnmeasured(path string) string {
+	switch {
+	case slices.Contains(s.TooLarge, path):
+		return "it is larger than 1 MiB, or smaller ones already came to 4 MiB"
+	case !slices.ContainsFunc(s.Alterable(), func(f *lab.File) bool { return f.File == path }):
+		return "its language offers none"
 	}
-	noticed := false
-	for i, proof := range s.result.Saw.Criteria {
-		if !s.NamesNoTests() && slices.ContainsFunc(s.Expect.Tests[proof.ID], fails) {
-			s.result.Saw.Criteria[i].Code = append(proof.Code, place)
-			noticed = true
-		}
-	}
-	return noticed
+	return "the tests did not pass, or did not finish, with probes in it"
 }

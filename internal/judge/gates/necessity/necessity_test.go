@@ -12,18 +12,28 @@ import (
 
 func TestMain(m *testing.M) { judgetest.Main(m) }
 
-func TestWhatNoTestNoticesIsNamed(t *testing.T) {
+func TestEachChangedLineIsAccountedFor(t *testing.T) {
 	// What fails on the base too notices nothing.
 	f := judgetest.New(t, config.Config{}, judgetest.Files{"package.json": `{"scripts": {"test": "node --test && false"}}`})
-	head := f.Change(judgetest.RedTest, judgetest.Files{"calc.js": "exports.spare = 1;\n" + judgetest.Fixed, "notes.js": "/*\nOnly words.\n*/\n"})
-	verdict := f.Want(Gate, head, judge.Failed, "No test notices 1 change", "calc.js:1:")
-	if verdict.Refused() || !slices.Equal(verdict.Criteria[0].Code, []string{"calc.js:4"}) {
-		t.Errorf("%+v", verdict)
+	// Only an old test notices a fault in double, and nothing loads without base.
+	source := "exports.spare = 1;\nconst base = [0][0].valueOf();\n" + strings.Replace(judgetest.Fixed, "n * 2", "n + n", 1)
+	head := f.Change(judgetest.RedTest, judgetest.Files{"calc.js": source, "idle.js": "/*\nWords.\n*/\nexports.idle = () => {\n  return true;\n};\n"})
+	verdict := f.Want(Gate, head, judge.Failed, "4 of 6 changed lines run; 5 of 8 faults caught (1 not run)", "idle.js:4: No test runs the 2 lines from here")
+	missed := verdict.Lines.With(judge.Missed)
+	if verdict.Refused() || missed[0].Diff() != "- exports.spare = 1;\n+ exports.spare = 2;" || !slices.Equal(verdict.Criteria[0].Code, []string{"calc.js:5"}) {
+		t.Errorf("%+v\n%+v", verdict.Criteria, verdict.Lines)
 	}
+}
+
+func TestWhatDoesNotLoadIsNoCredit(t *testing.T) {
+	f := judgetest.New(t, config.Config{}, judgetest.Files{"calc.js": judgetest.Fixed})
+	head := f.Change(judgetest.RedTest, judgetest.Files{"calc.js": judgetest.Fixed + "exports.first = [[]][0].length;\n"})
+	f.Want(Gate, head, judge.Unverified, "0 of 1 fault caught (1 did not build)")
 }
 
 func TestWhatWasNotTriedIsUnverified(t *testing.T) {
 	f := judgetest.New(t, config.Config{Necessity: config.Necessity{Budget: 1}}, nil)
-	f.Want(Gate, f.Change(judgetest.RedTest, judgetest.Fix), judge.Unverified, "budget ran out")
-	f.Want(Gate, f.Change(judgetest.Files{"rows.csv": strings.Repeat("1\n", maxFile)}), judge.Unverified, "too large to try")
+	f.Want(Gate, f.Change(judgetest.RedTest, judgetest.Fix), judge.Unverified, "budget ran out", "untried")
+	f.Want(Gate, f.Change(judgetest.Files{"rows.rb": strings.Repeat("1\n", 1<<20)}), judge.Unverified, "larger than 1 MiB")
+	f.Want(Gate, f.Change(judgetest.Files{"calc.rb": "puts 1\n"}), judge.Unverified, "its language offers none")
 }

@@ -7,6 +7,7 @@ import (
 
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/proof"
+	"proofmill/internal/judge/strength"
 	"proofmill/internal/judge/suite"
 )
 
@@ -34,7 +35,7 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	if err != nil {
 		return r, err
 	}
-	unverified := ""
+	unverified, failed := "", "A criterion has no test that failed before and passes now."
 	for _, criterion := range criteria {
 		p, err := prover.RedGreen(ctx, criterion)
 		if err != nil {
@@ -44,13 +45,16 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 		if p.Status == judge.Unverified {
 			unverified = p.Note
 		}
+		if p.Status == judge.Failed && p.Doubted {
+			failed = "A criterion's tests went from red to green, but would pass on wrong code too."
+		}
 	}
 	r.RestsOn("the suite on the change", prover.OnHead)
-	r = r.Conclude("Each criterion has a test that failed before and passes now.", "A criterion has no test that failed before and passes now.")
+	r = r.Conclude("Each criterion has a test that failed before and passes now.", failed)
 	return r.Unless(unverified), nil
 }
 
-// runAlone has the red tests run in the same way on the change while the whole suite runs.
+// runAlone has the red tests run in the same way on the change, and on altered copies of it, while the whole suite runs.
 func runAlone(ctx context.Context, pass *judge.Pass) {
 	s, err := suite.Of(ctx, pass)
 	if err != nil || pass.DocsOnly() || !suite.WillRunWhole(ctx, pass) {
@@ -59,6 +63,7 @@ func runAlone(ctx context.Context, pass *judge.Pass) {
 	// Whoever needs the result meets any error again.
 	if red, err := suite.Red.Of(ctx, pass); err == nil && !red.Selection.All() {
 		_, _ = s.See(ctx, s.Judged, red.Selection)
+		_, _ = strength.OfRed.Of(ctx, pass)
 	}
 }
 

@@ -1,0 +1,194 @@
+package necessity
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/lab"
+	"proofmill/internal/judge/testrun"
+	"proofmill/internal/lang"
+)
+
+// search tries faults against the criteria's tests, and only what they leave open against the rest of the suite.
+type search struct {
+	*lab.Lab
+	candidates []*candidate
+	// own and whole are the controls. Whole is made only if it is needed.
+	own, whole lab.Control
+	lines      *judge.Lines
+	// partly has the lines of which one statement runs and another does not.
+	partly map[judge.Line]bool
+	result judge.Result
+}
+
+func (s *search) run(ctx context.Context) error {
+	names := s.Expect.Names(judge.Criterion.NeedsTests)
+	selection, err := s.Passing(ctx, s.Select(names), names)
+	if err != nil {
+		return err
+	}
+	s.own, err = s.control(ctx, selection)
+	if err != nil {
+		return err
+	}
+	if len(s.notRun(s.own)) > 0 {
+		if err := s.widen(ctx); err != nil {
+			return err
+		}
+	}
+	missed := map[judge.Line]bool{}
+	for _, c := range s.candidates {
+		// One missed fault says enough of a line.
+		if missed[c.Line] {
+			c.Outcome = ""
+			continue
+		}
+		outcome, err := s.try(ctx, c)
+		if err != nil {
+			return err
+		}
+		c.Outcome, missed[c.Line] = outcome, outcome == judge.Missed || outcome == judge.NotRun
+	}
+	return nil
+}
+
+// control holds if all that passes without the probes passes with them.
+func (s *search) control(ctx context.Context, selection lang.Selection) (lab.Control, error) {
+	plain, err := s.Bench.Test(ctx, s.Judged, selection)
+	if err != nil {
+		return lab.Control{}, err
+	}
+	control, err := s.Control(ctx, selection, func(run *testrun.Run) bool {
+		// A test of the source's text, or of its size, is simply left out of what follows.
+		lost := len(lang.Filter(plain.Tests, func(test lang.Test) bool { return isTest(test) && test.Status == lang.Passed && run.Failed(test) }))
+		return outcomeOf(run, plain) != judge.NotBuilt && !run.TimedOut && run.Incomplete == plain.Incomplete && lost*10 <= plain.Count(lang.Passed)
+	})
+	if err == nil {
+		s.result.RestsOn("tests, with probes on the changed lines", control.Run)
+	}
+	return control, err
+}
+
+func (s *search) widen(ctx context.Context) (err error) {
+	switch {
+	case s.whole.Run != nil:
+	case s.own.Selection.All():
+		s.whole = s.own
+	default:
+		s.whole, err = s.control(ctx, lang.Selection{})
+	}
+	return err
+}
+
+func (s *search) try(ctx context.Context, c *candidate) (judge.Outcome, error) {
+	source := c.file.Source
+	if s.own.Holds && s.own.Reaches(source, c.statement) {
+		outcome, err := s.against(ctx, c, s.own, s.own.Selection)
+		if err != nil || outcome != judge.Missed || s.own.Selection.All() {
+			return outcome, err
+		}
+	}
+	if err := s.widen(ctx); err != nil {
+		return judge.Untried, err
+	}
+	switch {
+	case !s.whole.Holds:
+		return judge.Untried, nil
+	case !s.whole.Reaches(source, c.statement):
+		return judge.NotRun, nil
+	}
+	return s.against(ctx, c, s.whole, s.whole.Witnesses(source, c.statement))
+}
+
+// against runs a selection with a fault in place. A control of a wider one is not enough to credit a failure.
+func (s *search) against(ctx context.Context, c *candidate, control lab.Control, selection lang.Selection) (judge.Outcome, error) {
+	broken, err := s.Try(ctx, s.Judged, lab.Texts{c.Path: c.text()}, selection)
+	if err != nil {
+		return judge.Untried, err
+	}
+	place := fmt.Sprintf("%s:%d", c.Path, c.Number)
+	s.result.RestsOn("tests, with "+c.Kind+" at "+place, broken.Run)
+	sound := control.Outcome
+	if outcomeOf(broken.Run, sound.Run) == judge.Caught && !selection.Equal(control.Selection) {
+		sound, err = s.Try(ctx, s.Judged, nil, selection)
+		if err != nil {
+			return judge.Untried, err
+		}
+	}
+	outcome := outcomeOf(broken.Run, sound.Run)
+	if outcome == judge.Caught {
+		s.credit(broken.Run, place)
+	}
+	return outcome, nil
+}
+
+// isTest is false of a step such as a linter, which would object to any alteration.
+func isTest(test lang.Test) bool { return test.Real() || test.Kind == lang.Opaque }
+
+func outcomeOf(broken, sound *testrun.Run) judge.Outcome {
+	failures := lang.Filter(broken.Failures(), func(test lang.Test) bool { return !sound.Failed(test) })
+	switch {
+	case broken.TimedOut && !sound.TimedOut, slices.ContainsFunc(failures, func(test lang.Test) bool { return isTest(test) && sound.Passed(test) }):
+		return judge.Caught
+	case broken.SetupFailed, slices.ContainsFunc(failures, func(test lang.Test) bool { return test.Kind == lang.Broken }):
+		return judge.NotBuilt
+	case slices.ContainsFunc(failures, func(test lang.Test) bool { return test.Kind == lang.Outside }):
+		return judge.Caught
+	case broken.Incomplete != "" && broken.Incomplete != sound.Incomplete:
+		return judge.NotBuilt
+	}
+	return judge.Missed
+}
+
+// credit gives a place to the criteria whose tests failed.
+func (s *search) credit(run *testrun.Run, place string) {
+	for i, proof := range s.result.Saw.Criteria {
+		fails := slices.ContainsFunc(s.Expect.Tests[proof.ID], func(name string) bool { return s.Fate(run, name).Failed() })
+		if fails && !slices.Contains(proof.Code, place) {
+			s.result.Saw.Criteria[i].Code = append(proof.Code, place)
+		}
+	}
+}
+
+func (s *search) notRun(control lab.Control) []judge.Line {
+	var lines []judge.Line
+	for _, file := range s.Alterable() {
+		for _, line := range file.Lines() {
+			unreached := slices.DeleteFunc(slices.Clone(line.Statements), func(statement int) bool { return control.Reaches(file.Source, statement) })
+			if at := (judge.Line{Path: file.File, Number: line.Number}); len(unreached) > 0 {
+				lines = append(lines, at)
+				s.partly[at] = len(unreached) < len(line.Statements)
+			}
+		}
+	}
+	return lines
+}
+
+// account sums up what was seen, however far the search came.
+func (s *search) account() {
+	best := s.whole
+	if s.own.Holds && s.own.Traced && len(s.notRun(s.own)) == 0 {
+		best = s.own
+	}
+	s.lines.Unmeasured = slices.Clone(s.TooLarge)
+	for _, file := range s.Files {
+		switch {
+		case file.Source != nil && best.Holds && best.Traced:
+			s.lines.Changed += len(file.Lines())
+		case mayRun(file):
+			s.lines.Unmeasured = append(s.lines.Unmeasured, file.File)
+		}
+	}
+	if best.Holds {
+		s.lines.NotRun = s.notRun(best)
+	}
+	for _, c := range s.candidates {
+		if c.Outcome != "" {
+			s.lines.Faults = append(s.lines.Faults, c.Fault)
+		}
+	}
+	slices.SortStableFunc(s.lines.Faults, func(a, b judge.Fault) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Number-b.Number) })
+}

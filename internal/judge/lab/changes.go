@@ -1,0 +1,182 @@
+package lab
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"proofmill/internal/judge"
+	"proofmill/internal/lang"
+	"proofmill/internal/lang/alter"
+	"proofmill/internal/lang/syntax"
+)
+
+// Changes is the source that a change touches, line by line.
+type Changes struct {
+	Files []*File
+	// TooLarge are the files that were not read.
+	TooLarge []string
+}
+
+// File is one changed source file.
+type File struct {
+	lang.Edit
+	// Source is nil for a file that is gone, and for one that cannot be altered.
+	Source *alter.Source
+	// Hunks leave out those of only comments, blank lines and inline tests.
+	Hunks []Hunk
+	// lines are the changed ones that hold code.
+	lines lineSet
+}
+
+// Changed is a pass's changes.
+var Changed = judge.NewFact(readChanges)
+
+func readChanges(ctx context.Context, pass *judge.Pass) (*Changes, error) {
+	paths, tooLarge, err := changedSource(ctx, pass)
+	if err != nil {
+		return nil, err
+	}
+	hunks, err := hunksOf(ctx, pass, paths)
+	if err != nil {
+		return nil, err
+	}
+	changes := &Changes{TooLarge: tooLarge}
+	for _, path := range paths {
+		edit := lang.Edit{File: path, Before: pass.Text(pass.Before[path]), After: pass.Text(pass.After[path]), Added: pass.Before[path].Blob == ""}
+		if file := readFile(pass.Paths, edit, hunks[path], len(changes.Files)); len(file.Hunks) > 0 {
+			changes.Files = append(changes.Files, file)
+		}
+	}
+	return changes, nil
+}
+
+func readFile(paths lang.Paths, edit lang.Edit, hunks []Hunk, serial int) *File {
+	file := &File{Edit: edit, lines: lineSet{}}
+	before, after := linesOfCode(paths, edit.File, edit.Before), linesOfCode(paths, edit.File, edit.After)
+	for _, h := range hunks {
+		if !before.any(h.OldLine, len(h.Removed)) && !after.any(h.Line, h.Added) {
+			continue
+		}
+		file.Hunks = append(file.Hunks, h)
+		for line := h.Line; h.Holds(line); line++ {
+			if after[line] {
+				file.lines[line] = true
+			}
+		}
+	}
+	if len(file.Hunks) > 0 && edit.After != "" {
+		file.Source = paths.Of(edit.File).Dialect().Read(edit.File, edit.After, serial)
+	}
+	return file
+}
+
+type lineSet map[int]bool
+
+func linesOfCode(paths lang.Paths, name, text string) lineSet {
+	code := lineSet{}
+	for _, token := range paths.Of(name).Tokens(name, text).Code() {
+		for line := range strings.Count(token.Text, "\n") + 1 {
+			code[token.Line+line] = true
+		}
+	}
+	for _, test := range paths.InlineTests(name, text) {
+		for line := test.FirstLine; line <= test.LastLine; line++ {
+			delete(code, line)
+		}
+	}
+	return code
+}
+
+func (l lineSet) any(first, count int) bool {
+	for line := range count {
+		if l[first+line] {
+			return true
+		}
+	}
+	return false
+}
+
+// Changes reports whether a line is changed, and holds code.
+func (f *File) Changes(line int) bool { return f.lines[line] }
+
+// Removes reports whether a hunk only takes code away.
+func (f *File) Removes(h Hunk) bool { return !f.lines.any(h.Line, h.Added) }
+
+// Alterable lists the files that can be altered.
+func (c *Changes) Alterable() []*File {
+	return slices.DeleteFunc(slices.Clone(c.Files), func(f *File) bool { return f.Source == nil })
+}
+
+// Line is a changed line that runs, with the statements that must run for all of it to have.
+type Line struct {
+	Number     int
+	Statements []int
+}
+
+// Lines lists a file's changed lines, less declarations, lone brackets and logging.
+func (f *File) Lines() []Line {
+	var lines []Line
+	s := f.Source
+	for i, token := range s.Tokens {
+		statement := s.Owners[i].Statement
+		if !f.lines[token.Line] || statement < 0 || token.Kind == syntax.Symbol || s.Tokens.Is(i, "else") || s.IsQuiet(i) || s.Probe(statement) == nil {
+			continue
+		}
+		if len(lines) == 0 || lines[len(lines)-1].Number != token.Line {
+			lines = append(lines, Line{Number: token.Line})
+		}
+		if line := &lines[len(lines)-1]; !slices.Contains(line.Statements, statement) {
+			line.Statements = append(line.Statements, statement)
+		}
+	}
+	return lines
+}
+
+// Routines lists by index the innermost ones in which code was changed or removed, and says whether any was outside them all.
+func (f *File) Routines() (routines []int, outside bool) {
+	s := f.Source
+	found := map[int]bool{}
+	for i, token := range s.Tokens {
+		if f.lines[token.Line] && token.Kind != syntax.Symbol {
+			found[s.Owners[i].Routine] = true
+		}
+	}
+	for _, h := range f.Hunks {
+		if !f.Removes(h) || len(s.Tokens) == 0 {
+			continue
+		}
+		// Where indentation ends a routine, only the token before the gap is in it.
+		next, _ := slices.BinarySearchFunc(s.Tokens, h.Line, func(t syntax.Token, line int) int { return t.Line - line })
+		found[s.Owners[max(next-1, 0)].Routine] = true
+	}
+	outside = found[-1]
+	delete(found, -1)
+	return slices.Sorted(maps.Keys(found)), outside
+}
+
+// Entry is the statement whose running shows that a routine was called, or -1.
+func (f *File) Entry(routine int) int {
+	return f.Source.Owners[f.Source.Routines[routine].Start].Statement
+}
+
+// probes notes each changed statement, and each call of a changed routine.
+func (f *File) probes() []alter.Splice {
+	wanted := map[int]bool{}
+	for i, token := range f.Source.Tokens {
+		if f.lines[token.Line] {
+			wanted[f.Source.Owners[i].Statement] = true
+		}
+	}
+	routines, _ := f.Routines()
+	for _, routine := range routines {
+		wanted[f.Entry(routine)] = true
+	}
+	delete(wanted, -1)
+	var splices []alter.Splice
+	for _, statement := range slices.Sorted(maps.Keys(wanted)) {
+		splices = append(splices, f.Source.Probe(statement)...)
+	}
+	return splices
+}

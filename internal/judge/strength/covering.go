@@ -1,0 +1,38 @@
+package strength
+
+import (
+	"context"
+
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/lab"
+	"proofmill/internal/judge/testrun"
+	"proofmill/internal/lang"
+	"proofmill/internal/lang/alter"
+)
+
+// OfCovering examines tests that were written for code that was there already. They must catch one of some wrongs in it.
+func OfCovering(ctx context.Context, pass *judge.Pass, tests []lang.Test, wrongs []Wrong) (Finding, error) {
+	l, err := lab.New(ctx, pass)
+	if err != nil {
+		return Finding{}, err
+	}
+	q := inquiry{Lab: l, tests: tests, all: tests, sources: map[string]*alter.Source{}}
+	q.control, err = l.Control(ctx, lang.SelectionOf(tests).Wider(), func(run *testrun.Run) bool { return allPass(run, tests) })
+	if err != nil {
+		return Finding{}, err
+	}
+	if !q.control.Holds {
+		return unsure("Its tests do not pass when their file is run again by itself, so their failing shows nothing."), nil
+	}
+	return q.examine(ctx, func(ctx context.Context) (Finding, error) {
+		// Without this, a test of the file's hash would catch every fault.
+		commented, err := q.try(ctx, "with comments added to the source", lab.Altered(wrongs[0].Source, nil))
+		if err != nil {
+			return Finding{}, err
+		}
+		if len(q.failures(commented.Run)) > 0 {
+			return hollow(readsText), nil
+		}
+		return q.catches(ctx, wrongs)
+	})
+}

@@ -1,0 +1,106 @@
+package strength
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/lab"
+	"proofmill/internal/lang"
+	"proofmill/internal/lang/alter"
+	"proofmill/internal/lang/shape"
+)
+
+// overfitted finds new code that names a test's inputs and its answer, and through which no other test goes by another path.
+func (q *inquiry) overfitted(ctx context.Context) (Finding, error) {
+	var examples []alter.Example
+	for _, test := range q.tests {
+		if source, span := q.written(test); source != nil {
+			examples = append(examples, source.Examples(span)...)
+		}
+	}
+	for _, file := range q.Alterable() {
+		at, example, found := singledOut(file, examples)
+		if !found || q.hasOtherExample(file, example) {
+			continue
+		}
+		other, err := q.hasOtherTest(ctx, file, at, example)
+		if err != nil {
+			return Finding{}, err
+		}
+		if !other {
+			const note = "The source singles out the test's own input (%s) and repeats its answer, and no other test goes through the change by another path."
+			place := judge.Place{Path: file.File, Line: file.Source.Line(at.Start)}
+			return Finding{Status: judge.Unverified, At: place, Note: fmt.Sprintf(note, strings.Join(example.Inputs, ", "))}, nil
+		}
+	}
+	return Finding{}, nil
+}
+
+// singledOut returns the innermost new statement that does so. One that was there before is a table that gained an entry.
+func singledOut(file *lab.File, examples []alter.Example) (shape.Statement, alter.Example, bool) {
+	source := file.Source
+	for _, statement := range slices.Backward(source.Statements) {
+		if !file.Changes(source.Line(statement.Start)) {
+			continue
+		}
+		for _, example := range examples {
+			if source.SinglesOut(statement, example) && (example.Specific() || !source.IsTable(statement, examples)) {
+				return statement, example, true
+			}
+		}
+	}
+	return shape.Statement{}, alter.Example{}, false
+}
+
+// hasOtherExample reports whether the changed tests give the same callee an input that the source does not name.
+func (q *inquiry) hasOtherExample(file *lab.File, singled alter.Example) bool {
+	for _, test := range q.all {
+		source, span := q.written(test)
+		if source == nil {
+			continue
+		}
+		for _, example := range source.Examples(span) {
+			if _, _, named := singledOut(file, []alter.Example{example}); !named && example.Callee == singled.Callee && !singled.Specific() {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// hasOtherTest makes the results of the statement's routine wrong, and looks for a test that minds and is not itself singled out.
+// Past a guard as particular as several inputs, an old test reaches only the old code, so there it must be a new one.
+func (q *inquiry) hasOtherTest(ctx context.Context, file *lab.File, at shape.Statement, example alter.Example) (bool, error) {
+	routine := file.Source.Owners[at.Start].Routine
+	if routine < 0 {
+		return len(q.Expect.HeldOut) > 0, nil
+	}
+	ways := WrongResults(file.Source, routine)
+	if len(ways) == 0 {
+		return true, nil
+	}
+	whole, err := q.Bench.Test(ctx, q.Judged, lang.Selection{})
+	if err != nil {
+		return false, err
+	}
+	q.Allow(whole.Duration)
+	outcome, err := q.Try(ctx, q.Judged, lab.Altered(file.Source, ways[0].Splices), lang.Selection{})
+	if err != nil {
+		return false, err
+	}
+	q.runs.RestsOn("the suite, with "+ways[0].What, outcome.Run)
+	return slices.ContainsFunc(outcome.Failures(), func(test lang.Test) bool {
+		if !test.Real() || !whole.Passed(test) || example.Specific() && q.Unchanged(test) {
+			return false
+		}
+		source, span := q.written(test)
+		if source == nil {
+			return true
+		}
+		_, _, named := singledOut(file, source.Examples(span))
+		return !named
+	}), nil
+}

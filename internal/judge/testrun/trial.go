@@ -1,0 +1,103 @@
+package testrun
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+	"syscall"
+
+	"proofmill/internal/lang"
+	"proofmill/internal/lang/alter"
+	"proofmill/internal/sandbox"
+)
+
+// traceFile is in the home folder, which outlasts each unit's command.
+const traceFile = ".proofmill-trace"
+
+// Trial is a run with some of a tree's files altered.
+type Trial struct {
+	// Files maps paths of the tree to the text that they have for this run alone.
+	Files     map[string]string
+	Selection lang.Selection
+	// SetUp is for a project whose set-up builds its code.
+	SetUp bool
+}
+
+// Try runs a trial on a tree. It returns the run, and what probes wrote, with paths from the repository's root.
+// Nothing of it is kept, and its commands name the tree as it was before.
+func (c *Checkout) Try(ctx context.Context, rev string, trial Trial) (run *Run, trace string, err error) {
+	selection, err := c.bench.runnable(ctx, trial.Selection)
+	if err != nil {
+		return nil, "", err
+	}
+	ws, err := c.Workspace(ctx, rev)
+	if err == nil {
+		var restore func() error
+		restore, err = ws.overlay(trial.Files)
+		defer func() { err = errors.Join(err, restore()) }()
+	}
+	if err == nil && (len(trial.Files) > 0 || c.altered) && (trial.SetUp || c.bench.Config.Setup != "") {
+		err, c.altered = ws.setUp(ctx, c.shown), len(trial.Files) > 0
+	}
+	if failed, ok := errors.AsType[*SetupError](err); ok {
+		return failed.run(), "", nil
+	}
+	if err == nil {
+		err = ws.Box.Remove(sandbox.Home, traceFile)
+	}
+	if err == nil {
+		run, err = c.runUnits(ctx, selection)
+	}
+	if err != nil {
+		return nil, "", err
+	}
+	written, _ := ws.Box.ReadFile(sandbox.Home, traceFile, maxReport) // there is none if no probe was reached
+	root := "\t" + ws.Box.Inside(sandbox.Checkout)
+	return run, strings.NewReplacer(root+"/", "\t", root+"\t", "\t.\t").Replace(string(written)), nil
+}
+
+func (ws *Workspace) overlay(files map[string]string) (restore func() error, err error) {
+	originals := map[string][]byte{}
+	restore = func() (err error) {
+		for name, content := range originals {
+			err = errors.Join(err, ws.rewrite(name, content))
+		}
+		return err
+	}
+	trace := path.Join(ws.Box.Inside(sandbox.Home), traceFile)
+	for name, text := range files {
+		original, err := ws.ReadFile(name)
+		if err == nil {
+			originals[name] = original
+			err = ws.rewrite(name, []byte(strings.ReplaceAll(text, alter.TraceMark, trace)))
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return restore, err
+		}
+	}
+	return restore, nil
+}
+
+// rewrite keeps a file's owner and mode. One that the tests removed stays away until the next switch of tree.
+func (ws *Workspace) rewrite(name string, content []byte) error {
+	root, err := os.OpenRoot(ws.Box.Host(sandbox.Checkout))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_TRUNC|syscall.O_NONBLOCK, 0) // a FIFO would block
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	return errors.Join(err, file.Close())
+}
+
+// SetsUp reports whether anything runs before the tests.
+func (w *Workbench) SetsUp() bool { return w.base.Setup != "" }

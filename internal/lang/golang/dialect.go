@@ -1,0 +1,129 @@
+package golang
+
+import (
+	"fmt"
+	gotypes "go/types"
+	"path"
+	"slices"
+	"strings"
+
+	"proofmill/internal/lang/alter"
+	"proofmill/internal/lang/shape"
+	"proofmill/internal/lang/syntax"
+)
+
+// Dialect implements lang.Sources.
+func (Language) Dialect() *alter.Dialect { return &dialect }
+
+var dialect = alter.Dialect{
+	Parse: parseShape, Comment: "//", Kit: kit, Hit: "KIT(%q)", Before: alter.BeforeInBraces,
+	Values: values, Leave: "if true { return %s }; ",
+	Never: "false && (%s)", Not: "!(%s)", Skip: "if false { %s }",
+	Opposites: map[string]string{"true": "false", "false": "true"},
+	Quiet:     syntax.Compile("log|slog|logger|klog|glog|logrus|metrics .", "_ . log|logger|Logger .", "time . Sleep"),
+	Wording:   syntax.Compile("Errorf|panic|Wrap|Wrapf (", "errors . New ("),
+	Testing: alter.Testing{
+		Checks:   syntax.Compile("Error*|Fatal*|Fail*|assert*|require|Expect|panic", "( t ,|)"),
+		Throws:   syntax.Compile("panic ("),
+		Crashes:  []string{"a panic"},
+		Equals:   syntax.Compile("assert|require . Equal|EqualValues|Exactly ("),
+		Fails:    syntax.Compile("_ . Error|Errorf|Fatal|Fatalf|Fail|FailNow"),
+		Equality: []string{"Equal", "Equals"},
+	},
+	Surroundings: alter.Surroundings{
+		Ambient: syntax.Compile("runtime|debug|flag|testing .", "os . Args|Executable|Getenv|LookupEnv|Environ"),
+		Blinds: []alter.Blind{
+			alter.Hide("$0 1000+", "runtime . Caller|Callers ("),
+			alter.Hide("$0[:0]", "debug . Stack ( )"),
+			alter.Hide("0*$0", "runtime . Stack ("),
+			alter.Hide("KITArguments($0)", "os . Args"),
+			alter.Hide(`$0"-"+`, "flag . Lookup ("),
+			alter.Hide("($0 && false)", "testing . Testing ( )"),
+		},
+		Aware: syntax.Compile("runtime|flag|Caller*|caller*|Stack*|~_test.go|~caller", "os . Args", "t . Name ("),
+		Alias: func(file string) string { return path.Join(path.Dir(file), "other_test.go") }, TestName: "TestOther",
+	},
+}
+
+// kitSource needs no newer Go than any project's. A test's place is its package's folder, in which it starts.
+const kitSource = `var (
+	KITSeen KITSync.Map
+	KITFolder, _ = KITOS.Getwd()
+)
+
+func KIT(id string) {
+	if _, seen := KITSeen.Load(id); seen {
+		return
+	}
+	KITSeen.Store(id, true)
+	if file, err := KITOS.OpenFile("` + alter.TraceMark + `", KITOS.O_WRONLY|KITOS.O_APPEND|KITOS.O_CREATE, 0666); err == nil {
+		file.WriteString(id + "\t" + KITFolder + "\t\n")
+		file.Close()
+	}
+}
+
+type KITError struct{}
+
+func (KITError) Error() string { return "X" }
+
+func KITArguments(all []string) []string {
+	shown := []string{"program"}
+	for _, word := range all[1:] {
+		if len(word) < 6 || word[:6] != "-test." {
+			shown = append(shown, word)
+		}
+	}
+	return shown
+}`
+
+func kit(s *alter.Source) []alter.Splice {
+	if !s.Tokens.Is(0, "package") || len(s.Tokens) < 2 {
+		return nil
+	}
+	imports := fmt.Sprintf(`; import (%[1]sOS "os"; %[1]sSync "sync")`, s.KitName())
+	return append(s.Wrap(shape.Span{End: 2}, "", imports), s.Append(strings.ReplaceAll(kitSource, "KIT", s.KitName())))
+}
+
+var numbers = strings.Fields("int int8 int16 int32 int64 uint uint8 uint16 uint32 uint64 uintptr byte rune float32 float64 time.Duration")
+
+// values gives a routine's zero results, and others.
+func values(s *alter.Source, routine shape.Routine) []string {
+	var zeros, others []string
+	types := resultTypes(s, routine.Results)
+	for _, name := range types {
+		zero, other := "*new("+name+")", ""
+		switch {
+		case slices.Contains(numbers, name):
+			zero, other = "0", "77"
+		case name == "string":
+			zero, other = `""`, `"X"`
+		case name == "bool":
+			zero, other = "false", "true"
+		case name == "error" && len(types) == 1:
+			zero, other = "nil", "KITError{}"
+		case strings.HasPrefix(name, "*"):
+			zero, other = "nil", "new("+name[1:]+")"
+		case strings.HasPrefix(name, "[]"):
+			zero, other = "nil", "make("+name+", 77)"
+		case name == "error" || strings.HasPrefix(name, "map["):
+			zero, other = "nil", "nil"
+		default:
+			other = zero
+		}
+		zeros, others = append(zeros, zero), append(others, other)
+	}
+	return slices.Compact([]string{strings.Join(others, ", "), strings.Join(zeros, ", ")})
+}
+
+func resultTypes(s *alter.Source, results shape.Span) []string {
+	if results.Empty() {
+		return nil
+	}
+	var types []string
+	for _, function := range parse("package p; func f() " + s.TextOf(results) + " {}").functions() {
+		for _, field := range function.Type.Results.List {
+			types = append(types, slices.Repeat([]string{gotypes.ExprString(field.Type)}, max(1, len(field.Names)))...)
+		}
+	}
+	return types
+}

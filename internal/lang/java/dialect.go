@@ -1,0 +1,85 @@
+package java
+
+import (
+	"fmt"
+	"path"
+
+	"proofmill/internal/lang/alter"
+	"proofmill/internal/lang/shape"
+	"proofmill/internal/lang/syntax"
+)
+
+// Dialect implements lang.Sources.
+func (Language) Dialect() *alter.Dialect { return &dialect }
+
+var dialect = alter.Dialect{
+	Parse: parseShape, Comment: "//", Kit: kit, Hit: "KIT.hit(%q)", Before: alter.BeforeInBraces,
+	Values: values, Leave: "if (true) return %s; ",
+	Never: "false && (%s)", Not: "!(%s)", Skip: "{ if (false) { %s } }",
+	Opposites: map[string]string{"true": "false", "false": "true"},
+	Quiet:     syntax.Compile("log|logger|LOG|LOGGER|metrics .", "System . err .", "Thread . sleep"),
+	Wording:   syntax.Compile("throw", "requireNonNull ("),
+	Testing: alter.Testing{
+		Checks:   syntax.Compile("assert*|fail|verify*|expect*|throw"),
+		Throws:   syntax.Compile("throw|expected"),
+		Crashes:  []string{"NullPointerException", "ClassCastException", "ArithmeticException", "IndexOutOfBoundsException", "ArrayIndexOutOfBoundsException"},
+		Equals:   syntax.Compile("assertEquals ("),
+		Matchers: syntax.Compile(") . isEqualTo ("),
+		Truths:   syntax.Compile("assertTrue ("),
+		Equality: []string{"equals"},
+	},
+	Surroundings: alter.Surroundings{
+		Ambient: syntax.Compile("getStackTrace|StackWalker|getProperty|getProperties|getenv|forName|currentThread"),
+		Blinds: []alter.Blind{
+			alter.Hide("new Thread().getStackTrace()", "Thread . currentThread ( ) . getStackTrace ( )", "new _ ( ) . getStackTrace ( )"),
+			alter.Hide(`forName("X"`, "forName ( ~junit|~surefire"),
+			alter.Hide(`getProperty("X"`, "getProperty ( ~surefire"),
+		},
+		Aware: syntax.Compile("getStackTrace|getClass|getName|getSimpleName|TestInfo|TestName"),
+		Alias: func(file string) string { return path.Join(path.Dir(file), "OtherTest.java") }, TestName: "testOther", NamedByFile: true,
+	},
+}
+
+// kitSource needs no newer Java than any project's. Nothing tells it which test is running.
+const kitSource = `final class %[1]s {
+  private static final java.util.Set<String> SEEN = java.util.Collections.synchronizedSet(new java.util.HashSet<String>());
+
+  static void hit(String id) {
+    if (!SEEN.add(id)) return;
+    try (java.io.OutputStream file = new java.io.FileOutputStream(%[2]q, true)) {
+      file.write((id + "\t\t\n").getBytes("UTF-8"));
+    } catch (java.io.IOException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}`
+
+func kit(s *alter.Source) []alter.Splice {
+	return []alter.Splice{s.Append(fmt.Sprintf(kitSource, s.KitName(), alter.TraceMark))}
+}
+
+var valuesByType = map[string][]string{
+	"void": {""}, "boolean": {"true", "false"}, "Boolean": {"true", "false"}, "char": {"'X'"},
+	"int": {"77", "0"}, "Integer": {"77", "0"}, "short": {"77", "0"}, "byte": {"77", "0"}, "long": {"77L", "0L"}, "Long": {"77L", "0L"},
+	"double": {"77.0", "0.0"}, "Double": {"77.0", "0.0"}, "float": {"77f", "0f"}, "String": {`"X"`, `""`}, "CharSequence": {`"X"`, `""`},
+	"List": {"java.util.Collections.emptyList()"}, "Set": {"java.util.Collections.emptySet()"}, "Map": {"java.util.Collections.emptyMap()"},
+	"Optional": {"java.util.Optional.empty()"},
+}
+
+// values offers none for a constructor or a lambda, which declare no type.
+func values(s *alter.Source, routine shape.Routine) []string {
+	depth := 0
+	for i := routine.Results.End - 1; i >= routine.Results.Start; i-- {
+		switch token := s.Tokens[i]; {
+		case s.Tokens.Is(i, ">", ">>"):
+			depth += len(token.Text)
+		case s.Tokens.Is(i, "<"):
+			depth--
+		case depth == 0 && valuesByType[token.Text] != nil:
+			return valuesByType[token.Text]
+		case depth == 0:
+			return []string{"null"}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,98 @@
+package rust
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"proofmill/internal/lang/alter"
+	"proofmill/internal/lang/shape"
+	"proofmill/internal/lang/syntax"
+)
+
+// Dialect implements lang.Sources.
+func (Language) Dialect() *alter.Dialect { return &dialect }
+
+// hit is whole in itself, since no name at the end of a file is in scope in every module of it.
+// Each test runs on a thread that bears its name.
+const hit = `#[allow(warnings)] let _ = { extern crate std; std::thread_local!(static SEEN: std::cell::Cell<bool> = std::cell::Cell::new(false)); ` +
+	`if !SEEN.with(|seen| seen.replace(true)) { let _ = std::fs::OpenOptions::new().append(true).create(true).open("` + alter.TraceMark + `")` +
+	`.map(|mut file| std::io::Write::write_all(&mut file, std::format!("{}\t\t{}\n", %q, std::thread::current().name().unwrap_or("")).as_bytes())); } }`
+
+var dialect = alter.Dialect{
+	Parse: parseShape, Comment: "//", Hit: hit, Before: alter.BeforeInBraces,
+	Values: values, Leave: "if true { return %s; } ",
+	Never: "false && (%s)", Not: "!(%s)", Skip: "if false { %s }",
+	Opposites: map[string]string{"true": "false", "false": "true"},
+	Quiet:     syntax.Compile("trace|debug|info|warn|error|eprintln|dbg|debug_assert*|unreachable !", "log|tracing ::"),
+	Wording:   syntax.Compile("panic|bail|anyhow !", "expect|context ("),
+	Testing: alter.Testing{
+		Checks:   syntax.Compile("assert*|panic|unreachable|unwrap*|expect*|should_panic"),
+		Throws:   syntax.Compile("assert*|panic|unreachable|unwrap_err|expect_err|should_panic"),
+		Crashes:  []string{"a panic"},
+		Equals:   syntax.Compile("assert_eq ! ("),
+		Truths:   syntax.Compile("assert ! ("),
+		Equality: []string{"eq"},
+	},
+	Surroundings: alter.Surroundings{
+		Ambient: syntax.Compile("cfg !", "thread|env|backtrace|Backtrace|Location ::", "option_env|env !"),
+		Blinds: []alter.Blind{
+			alter.Hide("false", "cfg ! ( test )"),
+			alter.Hide(`$0.and(Some("main"))`, "current ( ) . name ( )"),
+			alter.Hide(`$0.map(|_| std::path::PathBuf::from("main"))`, "current_exe ( )"),
+			alter.Hide("disabled()", "force_capture ( )"),
+			alter.Hide(`$0.filter(|word| !word.contains("/deps/"))`, "env :: args ( )"),
+		},
+		Aware: syntax.Compile("thread|Location|Backtrace|assert_snapshot|assert_debug_snapshot", "file !"),
+		Alias: func(file string) string {
+			if path.Base(path.Dir(file)) != "tests" {
+				return file
+			}
+			return path.Join(path.Dir(file), "other.rs")
+		},
+		TestName: "other_",
+	},
+}
+
+func values(s *alter.Source, routine shape.Routine) []string {
+	if routine.Results.Empty() {
+		return []string{""}
+	}
+	return valuesOf(s, routine.Results)
+}
+
+var integers = strings.Fields("u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize")
+
+func valuesOf(s *alter.Source, of shape.Span) []string {
+	open := s.Find(of, "<")
+	name := s.TextOf(shape.Span{Start: max(of.Start, open-1), End: open})
+	inner := shape.Span{Start: open + 1, End: of.End}
+	if comma := s.Find(inner, ",", ">", ">>"); s.Find(inner, "<") > comma {
+		inner.End = comma
+	}
+	around := func(format string) (wrapped []string) {
+		for _, value := range valuesOf(s, inner) {
+			wrapped = append(wrapped, strings.Replace(format, "_", value, 1))
+		}
+		return wrapped
+	}
+	switch {
+	case of.Empty() || s.Tokens.Is(of.Start, "(") && s.Tokens.Is(of.Start+1, ")"):
+		return []string{"()"}
+	case slices.Contains(integers, name):
+		return []string{"77", "0"}
+	case name == "f32" || name == "f64":
+		return []string{"77.0", "0.0"}
+	case name == "bool":
+		return []string{"true", "false"}
+	case name == "str" || name == "String" || name == "Cow" && s.Find(of, "str") < of.End:
+		return []string{`"X".into()`, `"".into()`}
+	case name == "Option":
+		return append([]string{"None"}, around("Some(_)")[0])
+	case name == "Result":
+		return around("Ok(_)")
+	case name == "Ordering":
+		return []string{"core::cmp::Ordering::Less", "core::cmp::Ordering::Greater"}
+	}
+	return []string{"Default::default()"}
+}
