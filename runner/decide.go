@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -182,7 +183,7 @@ func (d *decision) fail(outcome node.Outcome) {
 // fallback is the node that a failure goes to when nothing special is known about it.
 func fallback(failed *pipeline.Node) string {
 	for _, edge := range failed.OnFailure {
-		if len(edge.When) == 0 {
+		if !slices.ContainsFunc(slices.Collect(maps.Values(edge.When)), func(want any) bool { return want != false }) {
 			return edge.To
 		}
 	}

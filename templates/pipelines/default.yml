@@ -23,11 +23,20 @@ nodes:
     gates: [$standard]
     next:
       - {to: build, when: {advisories: true}, advisory: true, max_traversals: 1}
-      - review
+      - try-faults
     on_failure:
       - {to: recheck, when: {held_out_only: true}, max_traversals: 1}
       - {to: test, when: {untested: true}, max_traversals: 1}
-      - {to: build, max_traversals: 3}
+      - {to: build, when: {hollow: false}, max_traversals: 3}
+  try-faults:
+    gates: [necessity]
+    next:
+      - {to: catch-faults, when: {missed: true}, advisory: true, max_traversals: 1}
+      - review
+  catch-faults:
+    role: tester
+    prompt: catch
+    next: gates
   recheck:
     role: tester
     prompt: recheck
@@ -43,6 +52,7 @@ nodes:
   publish:
     action: publish
     next: necessity
+  # It runs again only if a step after the review changed the work.
   necessity:
     gates: [necessity]
     terminal: true

@@ -27,6 +27,7 @@ type diffView struct {
 	Files []diffFile
 	// Loose are the findings that belong to no file shown.
 	Loose []judge.Finding
+	Lines *judge.Lines
 	Cut   bool
 	room  int
 }
@@ -66,6 +67,9 @@ func (d *Dashboard) diffPage(v *visit) error {
 	view := diffView{room: maxDiffLines, Cut: err != nil || notice != "" || start.N == 0 || len(files) > maxDiffFiles}
 	for _, result := range v.run.Gates() {
 		view.Loose = append(view.Loose, result.Findings...)
+	}
+	if round := v.run.Round(); round != nil && round.Verdict != nil {
+		view.Lines = round.Verdict.Lines
 	}
 	for _, file := range files[:min(len(files), maxDiffFiles)] {
 		view.add(file)

@@ -71,6 +71,11 @@ func (s *Session) gates(ctx context.Context, node *pipeline.Node) (Outcome, erro
 
 func (s *Session) judgeNode(ctx context.Context, node *pipeline.Node) (Outcome, error) {
 	round := s.r.Round()
+	if judged, err := s.alreadyJudged(ctx, node); judged || err != nil {
+		s.step.Summary = "This very tree was judged already."
+		s.r.Outputs[s.r.Node] = map[string]any{"missed": len(uncaught(round.Verdict))}
+		return Outcome{}, err
+	}
 	if round.Head != "" {
 		verdict, err := s.judge(ctx, round.Head, node.Gates)
 		if err != nil || len(verdict.Results) == 0 {
@@ -156,7 +161,8 @@ func (s *Session) judge(ctx context.Context, head string, names []string) (judge
 	}
 	s.r.Outputs[s.r.Node] = map[string]any{
 		"failed": s.step.RefusedBy, "advisories": len(advisories(verdict)),
-		"held_out_only": verdict.HeldOutFailure != "", "untested": verdict.Refused() && s.untested(),
+		"held_out_only": verdict.HeldOutFailure != "", "untested": verdict.Refused() && s.untested() || verdict.HollowTests != "",
+		"hollow": verdict.HollowTests != "", "missed": len(uncaught(&verdict)),
 	}
 	return verdict, nil
 }
@@ -184,9 +190,12 @@ func (s *Session) refuse(ctx context.Context, verdict judge.Verdict) (Outcome, e
 	tell := map[string]string{"": verdict.Feedback, envelope.Tester: verdict.HeldOutFailure}
 	round.Rechecking = verdict.HeldOutFailure != ""
 	if !round.Rechecking {
-		tell[envelope.Tester] = "A must criterion has no test named for it."
+		tell[envelope.Tester] = cmp.Or(verdict.HollowTests, "A must criterion has no test named for it.")
 	}
 	outcome, err := s.sendBack(verdict, tell)
+	if err == nil && verdict.HollowTests != "" {
+		outcome.Stop.Resume = s.r.Setup.Pipeline.Playing(envelope.Tester)
+	}
 	if slices.Contains(s.step.RefusedBy, merge.Gate.Name) { // no agent can mend this from the old base
 		outcome.Final, outcome.Stop.Resume = true, run.Rebase
 		outcome.Stop.Remedy = "A retry merges the base's tip into the work and resolves the conflict."

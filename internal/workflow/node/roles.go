@@ -48,6 +48,9 @@ func (s *Session) inScope(path string) bool {
 
 // play runs an agent node.
 func (s *Session) play(ctx context.Context, node *pipeline.Node) (Outcome, error) {
+	if catches(node) {
+		return s.catchFaults(ctx, node)
+	}
 	if node.Role == envelope.Tester && !s.needsTester() {
 		s.step.Summary = "No criterion needs a new test."
 		return Outcome{}, nil

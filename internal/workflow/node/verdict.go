@@ -6,6 +6,7 @@ import (
 
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/gates/criteria"
+	"proofmill/internal/judge/gates/necessity"
 	"proofmill/internal/judge/gates/tests"
 )
 
@@ -13,12 +14,14 @@ import (
 func (s *Session) showVerdict(verdict *judge.Verdict) {
 	counts := map[judge.Status]int{}
 	s.redactExcuses(verdict.Excuses)
+	s.redactFaults(verdict.Lines)
 	s.judged = append(s.judged, verdict.Results...)
 	for i := range verdict.Results {
 		result := &verdict.Results[i]
 		result.Summary = s.Redactor.String(result.Summary)
 		for j := range result.Findings {
 			result.Findings[j].Message = s.Redactor.String(result.Findings[j].Message)
+			result.Findings[j].Diff = s.Redactor.String(result.Findings[j].Diff)
 		}
 		s.trace.add(EventGate, fmt.Sprintf("%s %s: %s", result.Name, result.Status, result.Summary))
 		counts[result.Status]++
@@ -41,6 +44,15 @@ func (s *Session) redactExcuses(excuses []judge.Excuse) {
 	}
 }
 
+func (s *Session) redactFaults(lines *judge.Lines) {
+	if lines == nil {
+		return
+	}
+	for i, fault := range lines.Faults {
+		lines.Faults[i].Before, lines.Faults[i].After = s.Redactor.String(fault.Before), s.Redactor.String(fault.After)
+	}
+}
+
 // combine adds a later verdict on the same tree to an earlier one.
 func combine(into *judge.Verdict, later judge.Verdict) {
 	judged := func(name string) bool {
@@ -54,6 +66,9 @@ func combine(into *judge.Verdict, later judge.Verdict) {
 	}
 	if judged(tests.Gate.Name) {
 		into.Excused, into.Excuses, into.NotRun = later.Excused, later.Excuses, later.NotRun
+	}
+	if judged(necessity.Gate.Name) {
+		into.Lines = later.Lines
 	}
 	if later.Dependencies != nil {
 		into.Dependencies = later.Dependencies

@@ -51,7 +51,7 @@ func (v View) gateCheck(result judge.Result) (check forge.Check, err error) {
 		if finding.Path != "" && len(check.Annotations) < maxAnnotations {
 			check.Annotations = append(check.Annotations, forge.Annotation{
 				Path: finding.Path, Line: max(finding.Line, 1), Level: string(finding.Severity),
-				Message: usertext.Clip(markdown.Printable(finding.Message), 8<<10),
+				Message: usertext.Clip(markdown.Printable(finding.Text()), 8<<10),
 			})
 		}
 	}

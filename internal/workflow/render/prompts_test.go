@@ -39,6 +39,8 @@ func rolePrompts(s *sheet) {
 	recheck.HeldOut, recheck.Proofs = work.Round().HeldOut, work.Round().Proofs
 	s.prompt("tester, after a held-out test failed", recheck)
 
+	s.prompt("tester, after faults were missed", taskAt(work, "catch-faults"))
+
 	builder := taskAt(work, "build")
 	builder.TestFiles = []string{"range_test.go"}
 	s.prompt("builder", builder)
@@ -108,6 +110,7 @@ func notes(s *sheet) {
 		{Gate: "health", Message: "1 function is too complex."},
 		{Gate: "health", Path: "range.go", Line: 5, Message: "`Range` has a cognitive complexity of 23."},
 	})
+	note("missed", missedFaults)
 	note("review", objection())
 	for _, role := range []string{envelope.Tester, envelope.Builder, envelope.Documenter} {
 		text, err := Note("rolled-back", run.Step{Role: role, RolledBack: []string{"pager.go", "go.mod"}})

@@ -134,8 +134,7 @@ func TestPublishingGivesTheCommitsOwnRules(t *testing.T) {
 	})
 	cfg, names, err := ruleset.Publishing(t.Context(), repo, id, "lean")
 	must(t, err)
-	// The default's necessity gate runs after publishing, so it is not among them.
-	if want := strings.Fields("scope secrets merge tests test-integrity lint"); !slices.Equal(names, want) {
+	if want := strings.Fields("scope secrets merge tests test-integrity lint necessity"); !slices.Equal(names, want) {
 		t.Errorf("gates = %q, want %q", names, want)
 	}
 	if cfg.Test.Run != "make check" {
