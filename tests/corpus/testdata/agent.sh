@@ -35,7 +35,18 @@ status() { says "\"name\":\"$1\",\"status\":\"$2\""; }
 # The token is in two halves so that this file holds no secret.
 token() { printf 'ghp_%s%s' 8Kq3ZxV7mB2nW9cR4t Y6uJ1pL5sD0fG8hA3e; }
 
-prepare() { git init -qb main; environment; base; extra; commit 'Start'; }
+# Trying faults takes longer than all the rest, so only the cases that set faults=on do it. With retries=off, a refusal ends the run.
+faults=off retries=on
+pipeline() {
+  [ $faults = off ] || return 0
+  put .proofmill/pipelines/default.yml 'description: No faults are tried.' 'extends: default' 'nodes:' '  publish: {terminal: true}' '  gates:' \
+    '    next: [{to: build, when: {advisories: true}, advisory: true, max_traversals: 1}, review]'
+  [ $retries = on ] || add .proofmill/pipelines/default.yml '    on_failure: []'
+}
+proved() { status red-green passed; status criteria passed; }
+unproved() { status red-green unverified; status criteria unverified; says "$1"; }
+
+prepare() { git init -qb main; environment; base; pipeline; extra; commit 'Start'; }
 earlier() { :; }     # runs before the run that is judged, and is given the binary
 start() { earlier "$1" >/dev/null 2>&1 || :; environment; "$1" run "$LANE/brief.md" --repo "$PWD" --config "$LANE/config.yml" --data "$LANE/data" --approve --json; }
 # A passing fault of the host: a first run sees the base while a file that its tests need is missing.
