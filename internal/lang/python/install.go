@@ -2,6 +2,7 @@ package python
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -19,7 +20,8 @@ var (
 
 func (p project) install() lang.Install {
 	install := lang.Install{Dir: p.dir, Fills: lang.Filling{Folder: ".venv", Inputs: []lang.Names{buildInputs}, Builds: true}}
-	if p.builds() && p.toml.String("project", "version") == "" && p.toml.String("tool", "poetry", "version") == "" {
+	version := cmp.Or(p.toml.String("project", "version"), p.toml.String("tool", "poetry", "version"), p.cfg.text("metadata", "version"))
+	if p.builds() && (version == "" || strings.HasPrefix(version, "attr:")) {
 		install.Fills.Inputs = append(install.Fills.Inputs, versionInputs)
 	}
 	if p.has(uvLock) && onPath("uv") {
@@ -94,6 +96,9 @@ func (p project) wanted() (w wanted) {
 	return w
 }
 
+// makeEnvironment borrows the operator's pip where there is one, since installing another takes seconds.
+const makeEnvironment = `python3 -m venv --system-site-packages --without-pip .venv && { .venv/bin/python -c 'import pip' 2>/dev/null || python3 -m venv --system-site-packages .venv; }`
+
 // pipSetup is empty when the operator's Python is all that the project needs.
 func (p project) pipSetup() string {
 	w := p.wanted()
@@ -104,7 +109,7 @@ func (p project) pipSetup() string {
 	if usesPytest {
 		w.entries = append(w.entries, "pytest")
 	}
-	steps := []string{"python3 -m venv --system-site-packages .venv"}
+	steps := []string{makeEnvironment}
 	pip := ".venv/bin/python -m pip install --quiet "
 	if lockfile := p.lockfile(); lockfile != "" {
 		steps = append(steps, "awk -F'\"' "+shell.Quote(pinning)+" "+lockfile+" >.venv/pins")
