@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"maps"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/manifest"
 	"proofmill/internal/lang/shell"
 )
 
@@ -53,6 +55,9 @@ func (l Language) install(tree *lang.Tree, dir string, roots map[string]string) 
 		install.Setup = "npm install --no-package-lock --prefer-offline"
 		relock = ""
 	}
+	if strings.HasPrefix(install.Setup, "npm ") {
+		install.Setup = orWithoutExtras(install.Setup, readPackage(tree, dir).Table("devDependencies"))
+	}
 	isWorkspace := slices.Contains(slices.Collect(maps.Values(roots)), dir)
 	if !isWorkspace && len(l.Dependencies(packageJSON, tree.Read(dir, packageJSON))) == 0 {
 		install.Setup = ""
@@ -64,6 +69,25 @@ func (l Language) install(tree *lang.Tree, dir string, roots map[string]string) 
 		install.Fills = lang.Filling{Folder: "node_modules", Inputs: []lang.Names{installInputs}, Floats: relock == ""}
 	}
 	return install
+}
+
+// extras are packages for docs, releases and old browsers. Many fetch from hosts that are no registry, and few suites use any.
+var extras = regexp.MustCompile(`^(?:evalmd|typedoc|jsdoc|esdoc|docco|documentation|gitbook(?:-cli)?|vitepress|vuepress|` +
+	`np|release-it|semantic-release|standard-version|auto-changelog|.*phantomjs.*|airtap|zuul|sauce-connect-launcher)$`)
+
+// orWithoutExtras returns a set-up that tries again without those packages. The manifest is put back as it was.
+func orWithoutExtras(setup string, devDependencies manifest.Table) string {
+	var keys []string
+	for _, name := range slices.Sorted(maps.Keys(devDependencies)) {
+		if extras.MatchString(name) {
+			keys = append(keys, "devDependencies["+name+"]")
+		}
+	}
+	if len(keys) == 0 {
+		return setup
+	}
+	return "{ " + setup + ` || (kept=$(mktemp) && cp package.json "$kept" && trap 'cp "$kept" package.json' EXIT && ` +
+		"npm pkg delete " + shell.Quote(keys...) + " && npm install --no-save --prefer-offline); }"
 }
 
 // installsFromOwnFiles reports whether an install depends on more of the project than its manifests.

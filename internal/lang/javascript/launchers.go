@@ -83,6 +83,15 @@ func downloadsBrowser(command shell.Command) bool {
 	return len(words) > 1 && slices.Contains([]string{"playwright", "cypress", "puppeteer"}, words[0]) && slices.Contains(words[1:], "install")
 }
 
+// notFound is the shell's status for a program that is not installed.
+const notFound = 127
+
+// cannotWorkHere is true of a step that needs a host which is no registry. A suite that needs the step fails by itself.
+func cannotWorkHere(command shell.Command, ended shell.Ending) bool {
+	words := bare(command)
+	return downloadsBrowser(command) || ended.ExitCode == notFound && len(words) > 0 && extras.MatchString(words[0])
+}
+
 // inspectors read the code and leave nothing that a test could need.
 var inspectors = strings.Fields("eslint xo standard semistandard prettier jshint tslint oxlint biome eclint evalmd publint attw knip")
 

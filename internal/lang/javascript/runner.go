@@ -157,8 +157,7 @@ func (r *scriptRun) read(endings []shell.Ending) lang.Report {
 	for i, ended := range endings[:r.end] {
 		found, isRunner := r.calls[i]
 		step := lang.StepResult(r.site.Dir, r.commands[i], ended)
-		// No host but a registry can be reached, and a suite that needs the browser fails by itself.
-		step.Tolerated = step.Tolerated || downloadsBrowser(r.commands[i])
+		step.Tolerated = step.Tolerated || cannotWorkHere(r.commands[i], ended)
 		switch {
 		case r.omitted[i]:
 		case !ended.Ran:
