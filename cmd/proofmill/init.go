@@ -8,9 +8,12 @@ import (
 
 	"proofmill/forge/local"
 	"proofmill/internal/config"
+	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/all"
+	"proofmill/internal/text/markdown"
 	"proofmill/internal/workflow/render"
+	"proofmill/internal/workflow/ruleset"
 )
 
 type initCommand struct {
@@ -34,7 +37,14 @@ func (c initCommand) Run(ctx context.Context) error {
 			tree.Content[file], _ = os.ReadFile(filepath.Join(repo.Name, file)) // one that is gone says nothing
 		}
 	}
-	tests := all.Languages.Detect(tree).TestCommand()
+	// A config that is wrong is for validate to explain.
+	if files, err := ruleset.FromFolder(repo.Name); err == nil {
+		rules, _ := files.Read(nil)
+		tree.Config = rules.Config
+	}
+	project := all.Languages.Detect(tree)
+	tests, outlook := project.TestCommand(), project.Outlook()
+	outlook.WillNot = append(outlook.WillNot, testrun.Lacking(ctx, project)...)
 	text, err := render.Scaffold("config", tests)
 	if err != nil {
 		return err
@@ -44,11 +54,13 @@ func (c initCommand) Run(ctx context.Context) error {
 		return err
 	}
 	if c.JSON {
-		return printJSON(map[string]any{"config": config.Path, "created": created, "test_command": tests})
+		return printJSON(map[string]any{"config": config.Path, "created": created, "test_command": tests, "will_prove": outlook.Will, "will_not_prove": outlook.WillNot})
 	}
 	if tests != "" {
 		fmt.Println("Tests run with:", tests)
 	}
+	printList("Runs will prove:", outlook.Will)
+	printList("They will not prove, or may not:", outlook.WillNot)
 	if created {
 		fmt.Printf("Wrote %s; commit it, since runs read it from the base branch.\n", config.Path)
 	} else {
@@ -56,4 +68,13 @@ func (c initCommand) Run(ctx context.Context) error {
 	}
 	_, err = fmt.Println("Next: proofmill run --pipeline hello, then proofmill brief")
 	return err
+}
+
+func printList(heading string, items []string) {
+	if len(items) > 0 {
+		fmt.Println(heading)
+	}
+	for _, item := range items {
+		fmt.Println("  -", markdown.Printable(item))
+	}
 }

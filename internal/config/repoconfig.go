@@ -11,9 +11,11 @@ const Path = ".proofmill/config.yml"
 
 // Config is a repository's settings. Runs store it as JSON.
 type Config struct {
-	Setup     string             `yaml:"setup" json:"setup,omitempty"`
-	Test      Test               `yaml:"test" json:"test,omitzero"`
-	Gates     map[string]Gate    `yaml:"gates" json:"gates,omitempty"`
+	Setup string          `yaml:"setup" json:"setup,omitempty"`
+	Test  Test            `yaml:"test" json:"test,omitzero"`
+	Gates map[string]Gate `yaml:"gates" json:"gates,omitempty"`
+	// Checks switches off, by name, the checks that are found without being configured.
+	Checks    map[string]bool    `yaml:"checks" json:"checks,omitempty"`
 	Generate  []Generator        `yaml:"generate" json:"generate,omitempty"`
 	Protected []string           `yaml:"protected" json:"protected,omitempty"`
 	Docs      []string           `yaml:"docs" json:"docs,omitempty"`

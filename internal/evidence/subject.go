@@ -27,6 +27,8 @@ type Subject struct {
 	HeldOut []string `json:"held_out,omitempty"`
 	// Corrected is set once the tester has changed a held-out test after it failed.
 	Corrected bool `json:"corrected,omitempty"`
+	// Checks names the checks that were found in Base and could run there.
+	Checks []string `json:"checks,omitempty"`
 	// Exempt are paths as a person with write access committed them; scope does not judge them.
 	Exempt []string `json:"exempt,omitempty"`
 }
@@ -37,7 +39,7 @@ func (s Subject) Request() gates.Request {
 	for _, proof := range s.Proofs {
 		tests[proof.ID] = append(tests[proof.ID], proof.Tests...)
 	}
-	return gates.Request{Head: s.Head, Tip: s.Tip, Expect: judge.Expectations{
+	return gates.Request{Head: s.Head, Tip: s.Tip, Checks: s.Checks, Expect: judge.Expectations{
 		Writes:        s.Plan.Writes,
 		Criteria:      s.Plan.Criteria,
 		Tests:         tests,

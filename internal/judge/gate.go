@@ -25,7 +25,7 @@ type Gate struct {
 	Advisory bool
 	// Required gates must have judged whatever is published.
 	Required bool
-	// Own is set on the gates that the repository's config asks for.
+	// Own is set on the gates that the repository's config asks for, and on the checks that it declares elsewhere.
 	Own bool
 	// Breakable is set when someone else's commit, merged with the change, could fail it.
 	Breakable bool

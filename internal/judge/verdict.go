@@ -26,6 +26,8 @@ type Verdict struct {
 	HeldOutFailure string `json:"-"`
 	// HollowTests is set when tests that cannot fail stand against the change: what was seen, for the tester.
 	HollowTests string `json:"-"`
+	// TesterFindings is set when all that fails is the repository's own gates, in the tester's files: those findings.
+	TesterFindings string `json:"-"`
 	// Undeclared is set when all that stands against the change is existing
 	// tests that it edited, and that pass as edited but not in their base
 	// versions. A person may approve them as an amendment.

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"proofmill/internal/config"
 )
@@ -24,11 +25,15 @@ type Tree struct {
 	present   map[string]bool
 	// own are the files that are neither vendored nor a test's data.
 	own []string
+	// calls are the commands of its CI, task files and hooks.
+	calls     [][]string
+	readCalls sync.Once
 }
 
 // Reads reports whether finding projects needs a file's content.
 func (s Set) Reads(file string) bool {
-	return s.any(func(l *Layout) bool { return l.Manifests.Has(file) || l.Workspaces.Has(file) }) && !notOurs.Has(file)
+	finds := s.any(func(l *Layout) bool { return l.Manifests.Has(file) || l.Workspaces.Has(file) })
+	return (finds || s.declares(file)) && !notOurs.Has(file)
 }
 
 func (t *Tree) index(languages Set) {

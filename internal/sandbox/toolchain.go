@@ -18,7 +18,8 @@ func (v *view) addToolchains() {
 			v.addBin(dir)
 		}
 	}
-	v.env = append(v.env, "PATH="+cmp.Or(strings.Join(path, ":"), "/usr/bin:/bin"))
+	v.searchPath = cmp.Or(strings.Join(path, ":"), "/usr/bin:/bin")
+	v.env = append(v.env, "PATH="+v.searchPath)
 	for _, name := range slices.Concat(slices.Sorted(maps.Keys(v.tools.PathVariables)), v.tools.CertificateVariables) {
 		value := os.Getenv(name)
 		if usual := v.tools.PathVariables[name]; value == "" && usual != "" {
@@ -93,3 +94,6 @@ func (v *view) installRoot(dir string) string {
 	}
 	return ""
 }
+
+// SearchPath is the PATH that commands get.
+func (s *Sandbox) SearchPath() string { return s.view.searchPath }

@@ -18,6 +18,8 @@ type view struct {
 	home   string
 	env    []string
 	tools  Tools
+	// searchPath is the value of PATH in env.
+	searchPath string
 }
 
 type mount struct {

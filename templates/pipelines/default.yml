@@ -26,6 +26,7 @@ nodes:
       - try-faults
     on_failure:
       - {to: recheck, when: {held_out_only: true}, max_traversals: 1}
+      - {to: mend, when: {testers_only: true}, max_traversals: 2}
       - {to: test, when: {untested: true}, max_traversals: 1}
       - {to: build, when: {hollow: false}, max_traversals: 3}
   try-faults:
@@ -40,6 +41,10 @@ nodes:
   recheck:
     role: tester
     prompt: recheck
+    next: still-red
+  mend:
+    role: tester
+    prompt: mend
     next: still-red
   still-red:
     action: see-red

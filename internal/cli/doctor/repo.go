@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"proofmill/forge"
@@ -41,10 +42,8 @@ func (in Installation) Repository(ctx context.Context, dir string) (checks []Che
 	checks = []Check{passed("config", "valid, with the pipelines %s", strings.Join(rules.Names(), ", "))}
 	err = in.inSandbox(ctx, func(box *sandbox.Sandbox, scratch string) error {
 		box = box.WithRegistries(in.Config.RegistriesFor(run.LocalForge, repo.Name))
-		check, err := runTests(ctx, testrun.Options{Sandbox: box, Config: rules.Config, Store: testrun.Forgetful{}}, repo, scratch)
-		if err == nil {
-			checks = append(checks, check)
-		}
+		found, err := runTests(ctx, testrun.Options{Sandbox: box, Config: rules.Config, Store: testrun.Forgetful{}}, repo, scratch)
+		checks = append(checks, found...)
 		return err
 	})
 	if err != nil {
@@ -53,31 +52,53 @@ func (in Installation) Repository(ctx context.Context, dir string) (checks []Che
 	return checks
 }
 
-func runTests(ctx context.Context, bench testrun.Options, repo forge.Repo, scratch string) (Check, error) {
+func runTests(ctx context.Context, bench testrun.Options, repo forge.Repo, scratch string) ([]Check, error) {
 	objects, err := local.Objects(ctx, repo)
 	if err != nil {
-		return Check{}, err
+		return nil, err
 	}
 	if bench.Repo, err = git.NewRepo(filepath.Join(scratch, "git"), objects); err != nil {
-		return Check{}, err
+		return nil, err
 	}
 	tree, err := snapshot(ctx, repo.Name, scratch)
 	if err != nil {
-		return Check{}, err
+		return nil, err
 	}
 	if bench.Base, err = bench.Repo.Commit(ctx, git.Commit{Tree: tree, Message: "The work tree"}); err != nil {
-		return Check{}, err
+		return nil, err
 	}
 	bench.Cache = filepath.Join(scratch, "cache")
 	opened, err := testrun.New(ctx, bench)
 	if err != nil {
-		return Check{}, err
+		return nil, err
 	}
-	base, err := opened.Baseline(ctx)
+	base, checked, err := opened.Survey(ctx)
 	if err != nil {
-		return Check{}, err
+		return nil, err
 	}
-	return judge(base, opened.TestCommand()), nil
+	var checks []Check
+	for _, lacking := range opened.Lacking(ctx) {
+		checks = append(checks, warning("toolchain", strings.TrimSuffix(lacking, "."), "put that version first on proofmill's PATH; until then, tests run with the one that is there"))
+	}
+	return slices.Concat(checks, []Check{judge(base, opened.TestCommand())}, outlook(base, opened.Checks(), checked)), nil
+}
+
+// outlook says what runs will prove, going by what was seen of the suite and of each check.
+func outlook(base testrun.Baseline, declared []lang.Check, checked []testrun.Checked) (checks []Check) {
+	if count := base.Count(lang.Passed); base.Problem == nil && count > 0 {
+		checks = append(checks, passed("proof", "test by test: new tests must fail before a change and pass after it, and the %d that pass now are guarded", count))
+	}
+	for i, result := range checked {
+		name, typed := "check "+declared[i].Name, declared[i].Typed()
+		if result.Trouble == "" {
+			checks = append(checks, passed(name, "`%s` is a gate; its findings so far (%d) will not count", typed, len(result.Findings)))
+			continue
+		}
+		check := warning(name, "`"+typed+"` is left out: "+result.Trouble, "make it run, or switch it off with checks: {"+declared[i].Name+": false}")
+		check.Output = usertext.Tail(result.Output, 1000)
+		checks = append(checks, check)
+	}
+	return checks
 }
 
 // snapshot gives git an index and an objects folder of our own, so the repository gains nothing.

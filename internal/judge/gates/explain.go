@@ -23,7 +23,8 @@ import (
 func explain(ctx context.Context, pass *judge.Pass, gates []judge.Gate, verdict *judge.Verdict) error {
 	verdict.HollowTests = hollowTests(*verdict)
 	if len(pass.Expect.HeldOut) == 0 {
-		verdict.Feedback = failures(*verdict, nil)
+		builders, _ := forBuilder(pass, *verdict)
+		verdict.Feedback = failures(builders, nil)
 		return nil
 	}
 	request, err := asTheBuilderKnowsIt(ctx, pass, *verdict)
@@ -34,7 +35,8 @@ func explain(ctx context.Context, pass *judge.Pass, gates []judge.Gate, verdict 
 		return judge.Run(ctx, without, withHistoryRead(pass, gates))
 	})
 	if err != nil || visible.Refused() || verdict.HollowTests != "" {
-		verdict.Feedback = failures(visible, nil)
+		builders, _ := forBuilder(pass, visible)
+		verdict.Feedback = failures(builders, nil)
 		return err
 	}
 	blameHeldOut(verdict)

@@ -12,6 +12,7 @@ import (
 	"proofmill/internal/config"
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/gates/browser"
+	"proofmill/internal/judge/gates/checks"
 	"proofmill/internal/judge/gates/command"
 	"proofmill/internal/judge/gates/criteria"
 	"proofmill/internal/judge/gates/health"
@@ -86,8 +87,19 @@ func Required() []string {
 	return Names(config.Config{}, func(gate judge.Gate) bool { return gate.Required })
 }
 
-// Choose returns the gates that names ask for.
-func Choose(cfg config.Config, names []string) ([]judge.Gate, error) {
+// withChecks is All, and a gate for each of some checks that the base declares.
+func withChecks(cfg config.Config, found []string) []judge.Gate {
+	gates := All(cfg)
+	for _, name := range found {
+		if _, defined := cfg.Gates[name]; !defined {
+			gates = append(gates, checks.Gate(name))
+		}
+	}
+	return gates
+}
+
+// Choose returns the gates that names ask for. Own also asks for the checks that were found.
+func Choose(cfg config.Config, names []string, found ...string) ([]judge.Gate, error) {
 	known := Known(cfg)
 	for _, name := range names {
 		if !slices.Contains(known, strings.TrimSuffix(name, Blocking)) {
@@ -95,7 +107,7 @@ func Choose(cfg config.Config, names []string) ([]judge.Gate, error) {
 		}
 	}
 	var chosen []judge.Gate
-	for _, gate := range All(cfg) {
+	for _, gate := range withChecks(cfg, found) {
 		asked := func(suffix string) bool {
 			return slices.Contains(names, gate.Name+suffix) || gate.Own && slices.Contains(names, Own+suffix)
 		}
@@ -115,12 +127,14 @@ type Request struct {
 	// Tip is the base branch's current commit, if the change must merge into one.
 	Tip    string
 	Expect judge.Expectations
+	// Checks names those of the base's own checks that are gates.
+	Checks []string
 }
 
 // Judge runs the named gates, cheapest first. An error is trouble with the
 // machine or the names; whatever the change does is a verdict.
 func Judge(ctx context.Context, bench *testrun.Workbench, request Request, names []string) (judge.Verdict, error) {
-	gates, err := Choose(bench.Config, names)
+	gates, err := Choose(bench.Config, names, request.Checks...)
 	if err != nil {
 		return judge.Verdict{}, err
 	}
@@ -129,8 +143,13 @@ func Judge(ctx context.Context, bench *testrun.Workbench, request Request, names
 		if err != nil || !verdict.Refused() {
 			return verdict, err
 		}
+		gates, err = pastTesters(ctx, pass, gates, &verdict)
+		if err != nil || verdict.TesterFindings != "" {
+			return verdict, err
+		}
 		// An amendment is offered only if nothing else stands against the change.
-		if slices.ContainsFunc(verdict.Results, func(r judge.Result) bool { return r.Blocks() && r.Name != integrity.Gate.Name }) {
+		builders, _ := forBuilder(pass, verdict)
+		if slices.ContainsFunc(builders.Results, func(r judge.Result) bool { return r.Blocks() && r.Name != integrity.Gate.Name }) {
 			verdict.Undeclared = nil
 		}
 		return verdict, explain(ctx, pass, gates, &verdict)
@@ -153,7 +172,7 @@ func within(ctx context.Context, bench *testrun.Workbench, request Request, use 
 		return judge.Verdict{}, err
 	}
 	pass := judge.NewPass(ctx, bench, change, request.Expect)
-	pass.Known = All(bench.Config)
+	pass.Known = withChecks(bench.Config, request.Checks)
 	verdict, err := use(pass)
 	if err = errors.Join(err, pass.Close()); err != nil {
 		return judge.Verdict{}, err

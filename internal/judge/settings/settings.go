@@ -48,7 +48,7 @@ func find(ctx context.Context, pass *judge.Pass) (Changes, error) {
 		}
 		at := judge.Place{Path: change.Path}
 		switch {
-		case d.what == "" && len(pass.Bench.Config.Gates) > 0 && pass.Paths.IsCheckerSettings(change.Path):
+		case d.what == "" && pass.Paths.IsCheckerSettings(change.Path) && len(pass.Bench.Config.Gates)+len(pass.Bench.Checks()) > 0:
 			d.restore = &change.Old
 			r.Add(judge.Warning, at, "A checker's settings changed. The base's still judge this run.")
 		case d.what == "":

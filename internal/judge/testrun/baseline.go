@@ -38,14 +38,19 @@ type Problem struct {
 
 // Baseline sets the base up and runs its suite. A result with any failure in it was seen by this Workbench itself.
 func (w *Workbench) Baseline(ctx context.Context) (Baseline, error) {
+	checkout := &Checkout{bench: w, fillsCache: true}
+	base, err := w.baselineIn(ctx, checkout)
+	return base, errors.Join(err, checkout.Close())
+}
+
+func (w *Workbench) baselineIn(ctx context.Context, checkout *Checkout) (Baseline, error) {
 	w.measuring.Lock()
 	defer w.measuring.Unlock()
 	if w.baseline != nil {
 		return *w.baseline, nil
 	}
-	checkout := &Checkout{bench: w, fillsCache: true}
 	run, err := w.measure(ctx, checkout)
-	if err = errors.Join(err, checkout.Close()); err != nil {
+	if err != nil {
 		return Baseline{}, fmt.Errorf("test the base: %w", err)
 	}
 	notRun, err := w.NotRun(ctx, w.Base, run)

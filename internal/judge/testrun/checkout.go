@@ -91,7 +91,7 @@ func (c *Checkout) Shell(ctx context.Context, purpose string, script Script) (ou
 		outcome = Outcome{ExitCode: 1, Output: c.setup.Error(), log: c.setup.Error()}
 	} else {
 		c.bench.Trace("gate", script.Run)
-		script.Env = slices.Concat(unattended, script.Env)
+		script.Env = slices.Concat(c.ws.GateEnv(), script.Env)
 		outcome, err = c.ws.Shell(ctx, script)
 	}
 	if err != nil {

@@ -55,6 +55,9 @@ type Workbench struct {
 	loopback  sync.Mutex
 	measuring sync.Mutex
 	baseline  *Baseline
+	// checks are those that the base declares, and checked has what each said of it.
+	checks  func() []lang.Check
+	checked sync.Map
 }
 
 // view is what is known of a tree without checking it out.
@@ -78,6 +81,7 @@ func New(ctx context.Context, options Options) (*Workbench, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the base: %w", err)
 	}
+	w.checks = sync.OnceValue(w.base.Checks)
 	w.tags, err = options.Repo.Tags(ctx)
 	return w, err
 }

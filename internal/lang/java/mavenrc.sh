@@ -5,7 +5,7 @@ if [ -x "$newer" ] && [ "$0" != "$newer" ] && [ "${0##*/}" = mvn ]; then exec "$
 # The quick compiler shortens a short build, but its frames are larger, and javac recurses along a chain of calls.
 MAVEN_OPTS="-Duser.home=$HOME -XX:TieredStopAtLevel=1 -Xss16m ${MAVEN_OPTS:-}"
 proxy=${HTTPS_PROXY:-http://127.0.0.1:1}
-sed "s/@PORT@/${proxy##*:}/" "$HOME/.m2/settings.in" >"$HOME/.m2/settings.xml"
+sed "s/@PORT@/${proxy##*:}/g" "$HOME/.m2/settings.in" >"$HOME/.m2/settings.xml"
 case " $* " in
 *" -o "* | *" --offline "*) ;;
 *)

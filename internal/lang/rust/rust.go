@@ -36,6 +36,7 @@ func (Language) Layout() *lang.Layout { return &layout }
 func (Language) Toolchain() lang.Toolchain {
 	return lang.Toolchain{
 		Version: []string{"cargo", "--version"},
+		Env:     []string{"RUSTUP_AUTO_INSTALL=0"},
 		Caches:  map[string]string{"CARGO_HOME": "cargo", "CARGO_TARGET_DIR": "cargo-target"},
 	}
 }
@@ -89,7 +90,7 @@ func (Language) Dependencies(file string, content []byte) map[string]string {
 
 // KeepSettings implements lang.Settings.
 func (Language) KeepSettings(edit lang.Edit) lang.Kept {
-	return manifest.Keep(edit, manifest.Chains("test", "lib.test", "lib.doctest", "lib.harness", "package.autotests", "profile.test")...)
+	return manifest.Keep(edit, manifest.Chains("test", "lib.test", "lib.doctest", "lib.harness", "package.autotests", "profile.test", "lints", "workspace.lints")...)
 }
 
 // Hook implements lang.Settings. Cargo has none outside its own files.

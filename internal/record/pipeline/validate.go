@@ -24,7 +24,7 @@ var (
 	notWord     = regexp.MustCompile(`[^\p{L}\p{N}]+`)
 	fillerWords = []string{"the", "a", "pipeline", "step", "our", "my"}
 	briefFields = []string{"change", "title"}
-	gatesFields = []string{"advisories", "failed", "held_out_only", "hollow", "missed", "untested"}
+	gatesFields = []string{"advisories", "failed", "held_out_only", "hollow", "missed", "testers_only", "untested"}
 	// keysOf lists the keys that only some kinds of node take.
 	keysOf = map[string][]string{
 		"agent": {"role"}, "prompt": {"role"}, "instructions": {"role"}, "require": {"role"},

@@ -150,6 +150,8 @@ type Setup struct {
 	OffDefault bool      `json:"off_default,omitempty"`
 	Guidance   string    `json:"guidance,omitempty"`
 	Baseline   *Baseline `json:"baseline,omitempty"`
+	// Checks are those that the repository declares outside its config.
+	Checks []Check `json:"checks,omitempty"`
 	// Caveats are what a reader of the plan should know about this repository.
 	Caveats []string `json:"caveats,omitempty"`
 }

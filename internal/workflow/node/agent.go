@@ -87,7 +87,7 @@ func (c *conversation) firstCall(ctx context.Context) (agent.Call, error) {
 	news := slices.DeleteFunc(append(c.r.Notes[role], cmp.Or(c.r.Tell[role], c.r.Tell[""])), func(text string) bool { return text == "" })
 	delete(c.r.Notes, role)
 	c.r.Tell = nil
-	call := agent.Call{Role: role, Env: append(slices.Clone(c.workspace.Env), c.variables(c.node)...), Services: c.workspace.Services}
+	call := agent.Call{Role: role, Env: slices.Concat(c.workspace.Env, []string{c.workspace.SearchPath()}, c.variables(c.node)), Services: c.workspace.Services}
 	var err error
 	if call.Schema, err = c.schema.JSON(); err != nil {
 		return call, err

@@ -28,6 +28,7 @@ func (s *Session) subject(head string, exempt []string) evidence.Subject {
 	subject := evidence.Subject{
 		Base: round.Base, Head: head, Tip: round.Tip, Plan: s.r.Approved().Body,
 		Proofs: round.Proofs, HeldOut: round.HeldOut, Corrected: round.Correction != "", Exempt: exempt, TesterFiles: map[string]string{},
+		Checks: s.r.Setup.CheckNames(),
 	}
 	for _, entry := range round.TesterFiles {
 		subject.TesterFiles[entry.Path] = entry.Blob
@@ -162,7 +163,7 @@ func (s *Session) judge(ctx context.Context, head string, names []string) (judge
 	s.r.Outputs[s.r.Node] = map[string]any{
 		"failed": s.step.RefusedBy, "advisories": len(advisories(verdict)),
 		"held_out_only": verdict.HeldOutFailure != "", "untested": verdict.Refused() && s.untested() || verdict.HollowTests != "",
-		"hollow": verdict.HollowTests != "", "missed": len(uncaught(&verdict)),
+		"hollow": verdict.HollowTests != "", "missed": len(uncaught(&verdict)), "testers_only": verdict.TesterFindings != "",
 	}
 	return verdict, nil
 }
@@ -190,7 +191,7 @@ func (s *Session) refuse(ctx context.Context, verdict judge.Verdict) (Outcome, e
 	tell := map[string]string{"": verdict.Feedback, envelope.Tester: verdict.HeldOutFailure}
 	round.Rechecking = verdict.HeldOutFailure != ""
 	if !round.Rechecking {
-		tell[envelope.Tester] = cmp.Or(verdict.HollowTests, "A must criterion has no test named for it.")
+		tell[envelope.Tester] = cmp.Or(verdict.HollowTests, verdict.TesterFindings, "A must criterion has no test named for it.")
 	}
 	outcome, err := s.sendBack(verdict, tell)
 	if err == nil && verdict.HollowTests != "" {

@@ -64,7 +64,7 @@ func checkPaths(patterns []string) error {
 
 func (s *Session) checkCriteria(criteria []judge.Criterion) error {
 	proofs := []string{"", judge.RedGreen, judge.Preserved, judge.Covers, judge.Stable, judge.Manual}
-	for _, name := range gates.Known(s.r.Setup.Config) {
+	for _, name := range append(gates.Known(s.r.Setup.Config), s.r.Setup.CheckNames()...) {
 		proofs = append(proofs, judge.GatePrefix+name)
 	}
 	seen := map[string]bool{}

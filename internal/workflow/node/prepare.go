@@ -153,7 +153,8 @@ func (s *Session) baseline(ctx context.Context) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	base, err := bench.Baseline(ctx)
+	lacking := bench.Lacking(ctx)
+	base, checked, err := bench.Survey(ctx)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -166,7 +167,7 @@ func (s *Session) baseline(ctx context.Context) (Outcome, error) {
 			remedy += " The sandbox refused `" + strings.Join(problem.Refused, "`, `") + "`; the operator can allow hosts under `sandbox.setup_hosts`, " +
 				"those with a private address under `sandbox.private_hosts`, and those that need a password under `sandbox.registries`."
 		}
-		outcome := giveUp(sentence(problem.Cause), remedy, problem.Output)
+		outcome := giveUp(strings.Join(append(lacking, sentence(problem.Cause)), " "), remedy, problem.Output)
 		outcome.Stop.Config = problem.Config
 		return outcome, nil
 	}
@@ -182,6 +183,9 @@ func (s *Session) baseline(ctx context.Context) (Outcome, error) {
 	if seen.PerTest {
 		s.step.Summary += fmt.Sprintf(" Tests on the base: %d passed, %d failed, %d skipped.", seen.Passed, seen.Failed, seen.Skipped)
 	}
+	s.noteChecks(checked)
+	s.r.Setup.Caveats = append(s.r.Setup.Caveats, lacking...)
+	s.step.Summary = strings.Join(append([]string{s.step.Summary}, lacking...), " ")
 	return Outcome{}, nil
 }
 

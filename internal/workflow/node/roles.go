@@ -119,8 +119,11 @@ func (c *conversation) work(ctx context.Context, role part) (fields map[string]a
 		err = c.checkSize(ctx, tree, func(change git.Change) bool { return role.keeps(c.node, change) })
 		size, tooLarge := errors.AsType[*sizeError](err)
 		switch {
-		case !tooLarge:
+		case !tooLarge && err == nil:
+			tree, err = c.format(ctx, role, tree)
 			return fields, tree, Outcome{}, err
+		case !tooLarge:
+			return nil, "", Outcome{}, err
 		case corrections == maxCorrections:
 			return nil, "", size.outcome(), nil
 		}

@@ -38,6 +38,10 @@ func rolePrompts(s *sheet) {
 	recheck.TestFiles = []string{"range_test.go", "range_edges_test.go"}
 	recheck.HeldOut, recheck.Proofs = work.Round().HeldOut, work.Round().Proofs
 	s.prompt("tester, after a held-out test failed", recheck)
+	mend := taskAt(work, "mend")
+	checked := *mend.Setup
+	checked.Checks, mend.Setup = foundChecks, &checked
+	s.prompt("tester, with findings of the repository's checks", mend)
 
 	s.prompt("tester, after faults were missed", taskAt(work, "catch-faults"))
 

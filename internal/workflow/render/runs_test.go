@@ -270,3 +270,9 @@ func weighed(r *run.Run) {
 		{ID: "C6", Text: "The linter is content", Priority: judge.Must, Proof: "gate:lint"},
 	})
 }
+
+var foundChecks = []run.Check{
+	{Name: "gofmt", Command: "gofmt -l .", Formats: true},
+	{Name: "go-vet", Command: "go vet ./..."},
+	{Name: "golangci-lint", Command: "golangci-lint run", LeftOut: "its program is missing"},
+}

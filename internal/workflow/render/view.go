@@ -117,7 +117,7 @@ func (v View) GateNames() (names []string) {
 	for _, name := range v.Setup.Pipeline.GateNames() {
 		meant := []string{name}
 		if name == gates.Own {
-			meant = gates.Names(v.Setup.Config, func(gate judge.Gate) bool { return gate.Own })
+			meant = append(gates.Names(v.Setup.Config, func(gate judge.Gate) bool { return gate.Own }), v.Setup.CheckNames()...)
 		}
 		names = append(names, slices.DeleteFunc(meant, func(name string) bool { return name == manual.Gate.Name || slices.Contains(names, name) })...)
 	}

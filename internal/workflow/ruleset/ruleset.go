@@ -20,6 +20,7 @@ import (
 	"proofmill/internal/config/yamlfile"
 	"proofmill/internal/git"
 	"proofmill/internal/judge/gates"
+	"proofmill/internal/lang/all"
 	"proofmill/internal/record/pipeline"
 	"proofmill/templates"
 )
@@ -112,6 +113,11 @@ func (r Rules) checkNames(source []byte) error {
 		}
 		if name := r.Config.Roster[role]; r.Agents != nil && !slices.Contains(r.Agents, name) {
 			problems = append(problems, file.At("roster", role).Problem(fmt.Sprintf("unknown agent %q", name), yamlfile.Suggest(name, r.Agents)))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Config.Checks)) {
+		if known := all.Languages.CheckNames(); !slices.Contains(known, name) {
+			problems = append(problems, file.At("checks", name).Problem(fmt.Sprintf("unknown check %q", name), yamlfile.Suggest(name, known)))
 		}
 	}
 	for _, choice := range [][2]string{{"pipeline", r.Config.Pipeline}, {"large_work", r.Config.Large}} {

@@ -89,6 +89,7 @@ func (g gate) compare(r judge.Result, before, now checked) judge.Result {
 		r.Inherited = true
 		return r.Unless("It fails, but only with what it also reports on the base.")
 	}
+	r.Placed = r.Count(judge.Failure) > 0 && now.Stopped == ""
 	how := cmp.Or(now.Stopped, fmt.Sprint("it exited with status ", now.ExitCode))
 	r.Add(judge.Failure, judge.Place{}, strings.ToUpper(how[:1])+how[1:]+".\n"+usertext.Tail(now.Output, judge.MaxMessage-200))
 	if now.Stopped != "" {

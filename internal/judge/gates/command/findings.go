@@ -4,12 +4,11 @@ import (
 	"encoding/json"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"proofmill/internal/judge"
+	"proofmill/internal/lang"
 )
 
 // sarifRun is the little of SARIF that an annotation needs.
@@ -79,14 +78,10 @@ func (r sarifRun) pathOf(file sarifFile) string {
 	return resolved
 }
 
-// fileLine matches "path:12:3: message" and "path(12,3): message".
-var fileLine = regexp.MustCompile(`(?m)^(?:vet: |[ \t]*)([^\s:(][^:(\n]*)(?::(\d{1,9})(?::\d+)?(?::| -)?|\((\d{1,9}),\d+\):)[ \t]*(.*)$`)
-
 func readFileLines(output string) []judge.Finding {
 	var findings []judge.Finding
-	for _, m := range fileLine.FindAllStringSubmatch(output, -1) {
-		line, _ := strconv.Atoi(m[2] + m[3]) // digits
-		findings = append(findings, judge.Finding{Path: m[1], Line: line, Message: strings.TrimSpace(m[4])})
+	for _, f := range lang.ReadLines(output) {
+		findings = append(findings, judge.Finding{Path: f.Path, Line: f.Line, Message: f.Message})
 	}
 	return findings
 }

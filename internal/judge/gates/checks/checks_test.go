@@ -1,0 +1,33 @@
+package checks
+
+import (
+	"testing"
+
+	"proofmill/internal/config"
+	"proofmill/internal/judge"
+	"proofmill/internal/testkit/judgetest"
+)
+
+func TestMain(m *testing.M) { judgetest.Main(m) }
+
+func withHook(t *testing.T, entry string) *judgetest.Fixture {
+	return judgetest.Of(t, config.Config{}, judgetest.Files{
+		".pre-commit-config.yaml": "repos: [{repo: local, hooks: [{id: own, entry: " + entry + ", language: system, files: txt}]}]",
+		"lint.sh":                 `! grep -q crash "$@" && ! grep -Hn -o TODO "$@"`, "a.txt": "old TODO\n",
+	})
+}
+
+func TestOnlyNewFindingsFail(t *testing.T) {
+	f, gate := withHook(t, "sh lint.sh"), Gate("pre-commit")
+	f.Want(gate, f.Change(judgetest.Files{"a.txt": "", "moved.txt": "fine\nreworded TODO\n"}), judge.Passed, "beside 1 finding")
+	f.Want(gate, f.Change(judgetest.Files{"a.txt": "new TODO\nold TODO\n"}), judge.Failed, "a.txt:1: TODO")
+	f.Want(gate, f.Change(judgetest.Files{"a.txt": "crash\n"}), judge.Failed, "It runs on the base, but on the change it exited with status 1")
+}
+
+func TestACheckThatCannotRunOnTheBaseIsLeftOut(t *testing.T) {
+	f := withHook(t, "no-such-linter")
+	verdict := f.Judge(f.Change(judgetest.Files{"a.txt": "new\n"}), Gate("pre-commit"))
+	if len(verdict.LeftOut) != 1 || verdict.LeftOut[0].Reason != "`no-such-linter` cannot run on the base: its program is missing." {
+		t.Errorf("%+v", verdict)
+	}
+}

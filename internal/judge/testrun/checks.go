@@ -1,0 +1,233 @@
+package testrun
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"slices"
+	"strings"
+
+	"proofmill/internal/git"
+	"proofmill/internal/lang"
+	"proofmill/internal/lang/shell"
+	"proofmill/internal/sandbox"
+	"proofmill/internal/text/usertext"
+)
+
+// Checked is what one check said of one tree.
+type Checked struct {
+	// Findings have paths from the repository's root.
+	Findings []lang.Finding `json:"findings"`
+	// Trouble is set when it failed and named no place.
+	Trouble   string    `json:"trouble,omitempty"`
+	Output    string    `json:"output,omitempty"`
+	Execution Execution `json:"execution"`
+}
+
+// Unformatted is the finding for a file that a formatter would change.
+const Unformatted = "It is not formatted."
+
+// noProgram is how sh ends when a program is missing.
+const noProgram = 127
+
+// Checks lists those that the base declares.
+func (w *Workbench) Checks() []lang.Check { return w.checks() }
+
+// CheckNames lists their names, once each.
+func (w *Workbench) CheckNames() (names []string) {
+	for _, check := range w.checks() {
+		names = append(names, check.Name)
+	}
+	return slices.Compact(names)
+}
+
+// Survey is Baseline, and also runs each of the base's checks on it, with the same set-up. The results are in the order of Checks.
+func (w *Workbench) Survey(ctx context.Context) (base Baseline, checked []Checked, err error) {
+	checkout := &Checkout{bench: w, fillsCache: true}
+	defer func() { err = errors.Join(err, checkout.Close()) }()
+	if base, err = w.baselineIn(ctx, checkout); err != nil || base.Problem != nil {
+		return base, nil, err
+	}
+	for _, check := range w.checks() {
+		result, err := checkout.CheckBase(ctx, check)
+		if err != nil {
+			return base, nil, err
+		}
+		checked = append(checked, result)
+	}
+	return base, checked, nil
+}
+
+// CheckBase runs a check on the untouched base, unless it has run there before.
+func (c *Checkout) CheckBase(ctx context.Context, check lang.Check) (result Checked, err error) {
+	w := c.bench
+	if check.Why != "" {
+		return Checked{Trouble: check.Why}, nil
+	}
+	key := w.key(ctx, w.base, []any{check, w.programOf(check)})
+	if known, seen := w.checked.Load(key); seen {
+		return known.(Checked), nil
+	}
+	data, err := w.Store.Result(ctx, key)
+	if err != nil || data != nil {
+		return result, errors.Join(err, json.Unmarshal(data, &result))
+	}
+	if result, err = c.Check(ctx, check, w.Base, w.base.Tree.Files); err != nil {
+		return result, err
+	}
+	w.checked.Store(key, result)
+	if result.Trouble != "" { // it may be a passing fault of the host
+		return result, nil
+	}
+	data, _ = json.Marshal(result) // plain data always encodes
+	return result, w.Store.KeepResult(ctx, key, data)
+}
+
+// programOf tells one version of a check's program on the host from another, without starting it.
+func (*Workbench) programOf(check lang.Check) string {
+	name, _, _ := strings.Cut(check.Command, " ")
+	program, _ := exec.LookPath(name) // one that the project installs is decided by the tree
+	if info, err := os.Stat(program); err == nil {
+		return fmt.Sprint(program, info.ModTime().Unix())
+	}
+	return ""
+}
+
+// Check runs a check on a commit or tree. One that takes files is given those of these that it looks at.
+func (c *Checkout) Check(ctx context.Context, check lang.Check, rev string, files []string) (result Checked, err error) {
+	// This also takes back whatever an earlier check has fixed or formatted.
+	ws, err := c.Workspace(ctx, rev)
+	if failed, ok := errors.AsType[*SetupError](err); ok {
+		return Checked{Trouble: failed.headline(), Output: failed.Output}, nil
+	}
+	if err != nil {
+		return result, err
+	}
+	c.bench.Trace("gate", check.Typed())
+	outcome, rewritten, err := ws.check(ctx, check, c.shown.regular(files))
+	if err != nil {
+		return result, err
+	}
+	read := check.Read
+	if read == nil {
+		read = lang.ReadLines
+	}
+	result.Findings = c.shown.placed(read(outcome.report), check, ws.Box.Inside(sandbox.Checkout))
+	for _, change := range rewritten {
+		result.Findings = append(result.Findings, lang.Finding{Path: change.Path, Message: Unformatted})
+	}
+	if outcome.ExitCode != 0 && !slices.ContainsFunc(result.Findings, func(f lang.Finding) bool { return !f.Warning }) || outcome.Stopped != "" {
+		result.Trouble, result.Output = outcome.trouble(), usertext.Tail(outcome.Output, lang.MaxOutput)
+	}
+	result.Findings = slices.DeleteFunc(result.Findings, func(f lang.Finding) bool { return check.Covers != nil && check.Formats && !check.Covers(f.Path) })
+	result.Execution, err = c.record(ctx, outcome.Outcome, check.Script)
+	return result, err
+}
+
+// regular keeps the paths that are plain files of the tree.
+func (v *view) regular(files []string) []string {
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+		entry := v.entries[file]
+		return entry.Blob == "" || entry.Mode == git.ModeSymlink || entry.Mode == git.ModeSubmodule
+	})
+}
+
+// placed keeps the findings that are about the tree's files, in order.
+func (v *view) placed(findings []lang.Finding, check lang.Check, root string) (kept []lang.Finding) {
+	for _, f := range findings {
+		file, absolute := strings.CutPrefix(f.Path, root+"/")
+		if f.Path = path.Join(check.Dir, file); absolute {
+			f.Path = path.Clean(file)
+		}
+		if v.entries[f.Path].Blob != "" {
+			f.Line, f.Message = max(f.Line, 0), usertext.Clip(strings.ReplaceAll(f.Message, root+"/", ""), lang.MaxOutput)
+			kept = append(kept, f)
+		}
+	}
+	slices.SortStableFunc(kept, func(a, b lang.Finding) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line)) })
+	return kept
+}
+
+// checkOutcome is how a check ended, with all that it printed.
+type checkOutcome struct {
+	Outcome
+	report string
+}
+
+func (o checkOutcome) trouble() string {
+	switch {
+	case o.Stopped != "":
+		return o.Stopped
+	case o.ExitCode == noProgram:
+		return "its program is missing"
+	}
+	return fmt.Sprint("it exited with status ", o.ExitCode)
+}
+
+// check also returns the files that a formatter changed.
+func (ws *Workspace) check(ctx context.Context, check lang.Check, files []string) (outcome checkOutcome, rewritten []git.Change, err error) {
+	before := ""
+	if check.Formats {
+		if before, err = ws.worktree.Snapshot(ctx); err != nil {
+			return outcome, nil, err
+		}
+	}
+	outcome, err = ws.runCheck(ctx, check, files)
+	if err != nil || !check.Formats {
+		return outcome, nil, err
+	}
+	after, err := ws.worktree.Snapshot(ctx)
+	if err != nil || after == before {
+		return outcome, nil, err
+	}
+	rewritten, err = ws.bench.Repo.Changes(ctx, before, after)
+	return outcome, slices.DeleteFunc(rewritten, func(c git.Change) bool { return c.Old.Blob == "" || c.New.Blob == "" }), err
+}
+
+func (ws *Workspace) runCheck(ctx context.Context, check lang.Check, files []string) (outcome checkOutcome, err error) {
+	var arguments []string
+	for _, file := range files {
+		if check.TakesFiles && check.Looks(file) {
+			arguments = append(arguments, "./"+strings.TrimPrefix(file, check.Dir+"/"))
+		}
+	}
+	if check.TakesFiles && len(arguments) == 0 {
+		return outcome, nil
+	}
+	// Files carry both ways, since a script's length is limited and so is what a log keeps.
+	const input, output = "check.sh", "check.out"
+	text := "cd " + shell.Quote("./"+check.Dir) + " || exit\nset -- " + shell.Quote(arguments...) + "\n" + check.Script + "\n"
+	if err := errors.Join(ws.Box.Clear(sandbox.IO), ws.Box.WriteFile(sandbox.IO, input, []byte(text))); err != nil {
+		return outcome, err
+	}
+	scratch := shell.Quote(ws.Box.Inside(sandbox.IO)) + "/"
+	script := Script{Run: fmt.Sprintf("sh %[1]s </dev/null >%[2]s 2>&1\nstatus=$?\ncat %[2]s\nexit $status", scratch+input, scratch+output), Env: ws.GateEnv()}
+	outcome.Outcome, err = ws.run(ctx, script, nil, &log{})
+	if err == nil && outcome.ExitCode == noProgram && check.Install != "" {
+		ws.bench.Trace("setup", check.Install)
+		outcome.Outcome, err = ws.run(ctx, Script{Run: check.Install, Env: unattended, Network: sandbox.Setup}, nil, &log{})
+		if err != nil || outcome.ExitCode != 0 {
+			outcome.Stopped = "its program could not be installed"
+			return outcome, err
+		}
+		outcome.Outcome, err = ws.run(ctx, script, nil, &log{})
+	}
+	report, _ := ws.Box.ReadFile(sandbox.IO, output, maxReport) // without one, the exit status decides
+	outcome.report = lang.Plain(string(report))
+	return outcome, err
+}
+
+// SearchPath is the variable that puts the project's own programs before the host's.
+func (ws *Workspace) SearchPath() string {
+	w := ws.bench
+	dirs := w.base.Programs(ws.Box.Inside(sandbox.Checkout), ws.Box.Inside(sandbox.Cache), w.checks())
+	return "PATH=" + strings.Join(append(dirs, cmp.Or(w.Config.Env["PATH"], w.Sandbox.SearchPath())), ":")
+}
+
+// GateEnv is what a gate's command gets besides Env.
+func (ws *Workspace) GateEnv() []string { return append(slices.Clone(unattended), ws.SearchPath()) }

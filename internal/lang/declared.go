@@ -1,0 +1,116 @@
+package lang
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"proofmill/internal/config/yamlfile"
+	"proofmill/internal/lang/shell"
+)
+
+var (
+	workflows = Named(`^\.(?:github|gitea|forgejo)/workflows/[^/]+\.ya?ml$`, `^(?:\.gitlab-ci|\.circleci/config|\.travis|Taskfile)\.ya?ml$`)
+	taskFiles = Named(`^(?:GNUmakefile|[Mm]akefile|[Jj]ustfile|tox\.ini)$`)
+	// commandKeys hold shell code in one kind of workflow or another.
+	commandKeys = []string{"run", "script", "command", "cmds", "cmd", "uses"}
+)
+
+// declares reports whether a file may name a check or a toolchain's version.
+func (s Set) declares(file string) bool {
+	general := workflows.Has(file) || taskFiles.Has(file) || file == preCommitConfig || file == toolVersions
+	return general || slices.ContainsFunc(s.declarers(), func(d Declarer) bool { return d.Declarations().Has(file) })
+}
+
+// Runs returns the arguments with which the repository's CI, task files or hooks run a command, if they do.
+func (t *Tree) Runs(command ...string) (arguments []string, runs bool) {
+	t.readCalls.Do(func() {
+		for _, file := range slices.Sorted(maps.Keys(t.Content)) {
+			switch {
+			case workflows.Has(file):
+				t.calls = append(t.calls, callsIn(scriptsIn(readYAML(t.Content[file]), false))...)
+			case taskFiles.Has(file):
+				t.calls = append(t.calls, callsIn(string(t.Content[file]))...)
+			}
+		}
+		for _, hook := range t.Hooks() {
+			t.calls = append(t.calls, callsIn(hook.Entry)...)
+		}
+	})
+	return argumentsOf(t.calls, command)
+}
+
+// readYAML gives nothing for a file that does not parse, which its own tool will report.
+func readYAML(content []byte) map[string]any {
+	var value map[string]any
+	_, _ = yamlfile.Decode("", content, &value)
+	return value
+}
+
+// scriptsIn joins the commands in a workflow. An action counts as a command of its name.
+func scriptsIn(value any, isCommand bool) (text string) {
+	switch value := value.(type) {
+	case string:
+		if isCommand {
+			return value + "\n"
+		}
+	case []any:
+		for _, item := range value {
+			text += scriptsIn(item, isCommand)
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			text += scriptsIn(value[key], slices.Contains(commandKeys, key))
+		}
+	}
+	return text
+}
+
+// unmake writes the idioms of Make and of workflows as a shell would.
+var unmake = strings.NewReplacer("\r", "", "\uFEFF", "", "\\\r\n", " ", "\\\n", " ", "$$", "$", "$(shell ", "$(", "${{", "$(: ", "}}", ")", "$(GO)", "go", "$(CARGO)", "cargo")
+
+// callsIn reads line by line, since these files are shell code only in parts.
+func callsIn(text string) (calls [][]string) {
+	for line := range strings.Lines(unmake.Replace(text)) {
+		line = strings.TrimLeft(line, " \t@-")
+		if name, rest, assigns := strings.Cut(line, "="); assigns && strings.TrimSpace(name) == "commands" {
+			line = rest
+		}
+		found := shell.Calls(line)
+		if inner, opens := strings.CutPrefix(line, "if "); found == nil && opens {
+			condition, _, _ := strings.Cut(inner, "; then")
+			found = shell.Calls(condition)
+		}
+		calls = append(calls, found...)
+	}
+	return calls
+}
+
+// launchers may stand before the program that a command is about.
+var launchers = []string{"uv", "uvx", "poetry", "pdm", "hatch", "pipenv", "pipx", "run", "python", "python3", "npx", "exec", "env", "xargs", "time", "go", "tool"}
+
+func argumentsOf(calls [][]string, command []string) ([]string, bool) {
+	for _, call := range calls {
+		// Cargo's +nightly stands between the program and its verb.
+		words := slices.DeleteFunc(slices.Clone(call), func(word string) bool { return strings.HasPrefix(word, "+") })
+		for i, word := range words {
+			program, _, _ := strings.Cut(path.Base(word), "@")
+			if rest := words[i+1:]; len(command) > 0 && program == command[0] && slices.Equal(rest[:min(len(rest), len(command)-1)], command[1:]) {
+				return rest[len(command)-1:], true
+			}
+			if !slices.Contains(launchers, program) && !strings.HasPrefix(word, "-") {
+				break
+			}
+		}
+	}
+	return nil, false
+}
+
+// Literal returns arguments that mean the same anywhere, and nothing if one depends on a variable.
+func Literal(arguments []string) []string {
+	if slices.ContainsFunc(arguments, func(word string) bool { return word == "" || strings.ContainsAny(word, "${}*`") }) {
+		return nil
+	}
+	return arguments
+}

@@ -1,0 +1,106 @@
+package golang
+
+import (
+	"bytes"
+	"path"
+	"strconv"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+
+	"proofmill/internal/lang"
+)
+
+var _ lang.Declarer = Language{}
+
+// Declarations implements lang.Declarer.
+func (Language) Declarations() lang.Names { return lang.Named(`^\.go-version$`) }
+
+// CheckNames implements lang.Declarer.
+func (Language) CheckNames() []string { return []string{"gofmt", "go-vet", "golangci-lint"} }
+
+// Programs implements lang.Declarer.
+func (Language) Programs(*lang.Tree) []string { return nil }
+
+var golangciConfigs = []string{".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json"}
+
+// golangci prints JSON, which version 2 is asked for in another way than version 1. Unless told, both stop at a few findings of each kind.
+const golangci = `command -v golangci-lint >/dev/null || exit 127
+format="--out-format json"
+if golangci-lint run --help | grep -q output.json.path; then format="--output.json.path stdout --output.text.path /dev/null --path-mode abs"; fi
+golangci-lint run $format --fix=false --max-issues-per-linter 0 --max-same-issues 0 --allow-parallel-runners ./...`
+
+// Checks implements lang.Declarer. Go has one format, so a module declares gofmt by being one.
+func (Language) Checks(tree *lang.Tree) (checks []lang.Check) {
+	modules, sources := tree.OwnFolders(goMod), lang.OwnFiles(".go")
+	for _, dir := range lang.Outermost(modules) {
+		checks = append(checks, lang.Check{Name: "gofmt", Dir: dir, Command: "gofmt -l .", Script: `gofmt -w "$@"`, Formats: true, Covers: sources, TakesFiles: true})
+	}
+	_, vets := tree.Runs("go", "vet")
+	_, vetHook := tree.Hook("go-vet", "go-vet-mod")
+	_, lints := tree.Runs("golangci-lint", "run")
+	_, lintAction := tree.Runs("golangci-lint-action")
+	_, lintHook := tree.Hook("golangci-lint", "golangci-lint-full")
+	for _, dir := range modules {
+		alone := ""
+		if outsideWorkspace(tree, dir) {
+			alone = "export GOWORK=off\n"
+		}
+		if vets || vetHook {
+			checks = append(checks, lang.Check{Name: "go-vet", Dir: dir, Command: "go vet ./...", Script: alone + "go vet -json ./...", Read: readVet, Covers: sources})
+		}
+		if lints || lintAction || lintHook || tree.HasAny(dir, golangciConfigs...) || tree.HasAny(".", golangciConfigs...) {
+			checks = append(checks, lang.Check{Name: "golangci-lint", Dir: dir, Command: "golangci-lint run", Script: alone + golangci, Read: readGolangci, Covers: sources})
+		}
+	}
+	return checks
+}
+
+// readVet takes both the analysers' findings, which are JSON, and the compiler's, which are not.
+func readVet(output string) (findings []lang.Finding) {
+	type diagnostic struct{ Posn, Message string }
+	for _, packages := range lang.JSONValues[map[string]map[string][]diagnostic](output) {
+		for _, analysers := range packages {
+			for name, diagnostics := range analysers {
+				for _, d := range diagnostics {
+					file, rest, _ := strings.Cut(d.Posn, ".go:")
+					line, _ := strconv.Atoi(strings.Split(rest, ":")[0]) // with none, it is about the file
+					findings = append(findings, lang.Finding{Path: file + ".go", Line: line, Message: name + ": " + d.Message})
+				}
+			}
+		}
+	}
+	return append(findings, lang.ReadLines(output)...)
+}
+
+func readGolangci(output string) (findings []lang.Finding) {
+	type issue struct {
+		FromLinter, Text string
+		Pos              struct {
+			Filename string
+			Line     int
+		}
+	}
+	for _, report := range lang.JSONValues[struct{ Issues []issue }](output) {
+		for _, i := range report.Issues {
+			findings = append(findings, lang.Finding{Path: i.Pos.Filename, Line: i.Pos.Line, Message: i.FromLinter + ": " + i.Text})
+		}
+	}
+	return findings
+}
+
+// Pins implements lang.Declarer.
+func (l Language) Pins(tree *lang.Tree) []lang.Pin {
+	pin := lang.Pin{Tool: "Go", Asks: [][]string{l.Toolchain().Version}}
+	pins := pin.Managed(tree, 2, []string{".go-version"}, "golang", "go")
+	for _, dir := range tree.OwnFolders(goMod) {
+		file, err := modfile.Parse(goMod, bytes.TrimPrefix(tree.Read(dir, goMod), []byte("\uFEFF")), nil)
+		if err == nil && file.Go != nil {
+			pins = append(pins, pin.AtLeast(path.Join(dir, goMod), file.Go.Version)...)
+		}
+		if err == nil && file.Toolchain != nil {
+			pins = append(pins, pin.AtLeast(path.Join(dir, goMod), strings.TrimPrefix(file.Toolchain.Name, "go"))...)
+		}
+	}
+	return pins
+}

@@ -1,0 +1,44 @@
+package java
+
+import (
+	"cmp"
+	"path"
+	"strings"
+
+	"proofmill/internal/lang"
+)
+
+var _ lang.Declarer = Language{}
+
+// Declarations implements lang.Declarer.
+func (Language) Declarations() lang.Names { return lang.Named(`^\.java-version$`) }
+
+// CheckNames implements lang.Declarer.
+func (Language) CheckNames() []string { return nil }
+
+// Checks implements lang.Declarer.
+func (Language) Checks(*lang.Tree) []lang.Check { return nil }
+
+// Programs implements lang.Declarer.
+func (Language) Programs(*lang.Tree) []string { return nil }
+
+// Pins implements lang.Declarer.
+func (l Language) Pins(tree *lang.Tree) []lang.Pin {
+	pin := lang.Pin{Tool: "Java", Asks: [][]string{l.Toolchain().Version}}
+	pins := pin.Managed(tree, 1, []string{".java-version"}, "java")
+	for _, dir := range lang.Outermost(tree.OwnFolders(pomXML)) {
+		project := parse(string(tree.Read(dir, pomXML)))
+		properties := project.first("properties")
+		release := cmp.Or(properties.value("maven.compiler.release"), properties.value("maven.compiler.source"), properties.value("java.version"))
+		for _, plugin := range project.plugins() {
+			if plugin.value("artifactId") == "maven-compiler-plugin" {
+				release = cmp.Or(plugin.value("configuration", "release"), plugin.value("configuration", "source"), release)
+			}
+		}
+		// Up to 8, a version is also written after "1.", and every JDK in use is that new.
+		if release = project.expand(release); !strings.HasPrefix(release, "1.") && len(release) > 1 {
+			pins = append(pins, pin.AtLeast(path.Join(dir, pomXML), release)...)
+		}
+	}
+	return pins
+}

@@ -1,0 +1,40 @@
+package lang
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Outlook is what runs on a repository will prove, and what they will not and why, a sentence each.
+type Outlook struct {
+	Will    []string `json:"will_prove"`
+	WillNot []string `json:"will_not_prove"`
+}
+
+// Outlook goes by the files alone.
+func (p *Project) Outlook() Outlook {
+	o := Outlook{Will: []string{}, WillNot: []string{}}
+	for _, unit := range p.Units {
+		test := p.Tree.Config.Test
+		if unit.Opaque && test.JUnit == "" && test.TAP == "" {
+			o.WillNot = append(o.WillNot, fmt.Sprintf("Single tests of `%s`, unless it prints TAP: its runner is not one that proofmill knows. Name a report under test.junit.", unit.Command()))
+		} else {
+			o.Will = append(o.Will, fmt.Sprintf("Each test of `%s`: new ones fail before the change and pass after it, and old ones still pass.", unit.Command()))
+		}
+	}
+	if len(p.Units) == 0 {
+		o.WillNot = append(o.WillNot, "That existing behaviour is kept: no tests were found. If there are some, name their command under test.run.")
+	}
+	for _, dir := range p.Untested {
+		o.WillNot = append(o.WillNot, fmt.Sprintf("The tests in %s/: it is an example with packages of its own.", dir))
+	}
+	for _, check := range p.Checks() {
+		if check.Why != "" {
+			o.WillNot = append(o.WillNot, fmt.Sprintf("`%s`: %s.", check.Typed(), check.Why))
+		} else {
+			o.Will = append(o.Will, fmt.Sprintf("No new finding of `%s`, if it runs on the base: the gate %s.", check.Typed(), check.Name))
+		}
+	}
+	o.Will = slices.Compact(o.Will)
+	return o
+}

@@ -1,0 +1,105 @@
+package lang
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"proofmill/internal/text/markdown"
+
+	"github.com/Masterminds/semver/v3"
+)
+
+const toolVersions = ".tool-versions"
+
+// Pin is what a file asks of a toolchain's version.
+type Pin struct {
+	// Tool is as people write it, and Wanted as the file does.
+	File, Tool, Wanted string
+	// Range is Wanted as npm writes one. If it is empty, Wanted is a name that Asks must print.
+	Range string
+	// Asks are the commands that print the versions which the host has, the usual one first.
+	Asks [][]string
+}
+
+var versionNumber = regexp.MustCompile(`\d+(?:\.\d+){1,2}`)
+
+// Lacking says what the host lacks, given a way to run its programs. It is empty if the pin is met, or cannot be read.
+func (p Pin) Lacking(ask func(command []string) string) string {
+	wanted, err := semver.NewConstraint(p.Range)
+	if err != nil && p.Range != "" {
+		return ""
+	}
+	has := "none"
+	for i, command := range p.Asks {
+		output := ask(command)
+		for _, text := range versionNumber.FindAllString(output, -1) {
+			version, err := semver.NewVersion(text)
+			if err == nil && p.Range != "" && wanted.Check(version) {
+				return ""
+			}
+			if i == 0 && has == "none" {
+				has = text
+			}
+		}
+		if p.Range == "" && strings.Contains(output, p.Wanted) {
+			return ""
+		}
+	}
+	return fmt.Sprintf("%s asks for %s %s, and this host has %s.", markdown.Code(p.File), p.Tool, markdown.Code(p.Wanted), has)
+}
+
+// Pins lists what the repository asks of its toolchains.
+func (p *Project) Pins() (pins []Pin) {
+	for _, d := range p.Tree.languages.declarers() {
+		pins = append(pins, d.Pins(p.Tree)...)
+	}
+	return pins
+}
+
+// AtLeast returns the pin with a file's least version, if it names one.
+func (p Pin) AtLeast(file, version string) []Pin {
+	if version == "" {
+		return nil
+	}
+	p.File, p.Wanted, p.Range = file, version+" or later", ">="+version
+	return []Pin{p}
+}
+
+// Within returns the pin with a file's range of versions, if it names one.
+func (p Pin) Within(file, wanted, asNPM string) []Pin {
+	if wanted == "" {
+		return nil
+	}
+	p.File, p.Wanted, p.Range = file, wanted, asNPM
+	return []Pin{p}
+}
+
+var leadingVersion = regexp.MustCompile(`^(?:v|[a-z]+-)?(\d+(?:\.\d+)*)`)
+
+// Series returns the pin with one version, of which only so many leading numbers must match. A name such as "lts" pins nothing.
+func (p Pin) Series(file, version string, numbers int) []Pin {
+	m := leadingVersion.FindStringSubmatch(version)
+	if m == nil {
+		return nil
+	}
+	parts := strings.Split(m[1], ".")
+	return p.Within(file, m[1], "~"+strings.Join(parts[:min(len(parts), numbers)], "."))
+}
+
+// Managed returns the pins in the files of version managers: some that hold one version, and that of asdf, where the tool has some names.
+func (p Pin) Managed(tree *Tree, numbers int, files []string, names ...string) (pins []Pin) {
+	for _, file := range append(files, toolVersions) {
+		for line := range strings.Lines(strings.TrimPrefix(string(tree.Read(".", file)), "\uFEFF")) {
+			words := strings.Fields(line)
+			if file == toolVersions && len(words) > 1 && slices.Contains(names, words[0]) {
+				pins = append(pins, p.Series(file, words[1], numbers)...)
+			} else if file != toolVersions && len(words) > 0 && words[0][0] != '#' {
+				pins = append(pins, p.Series(file, words[0], numbers)...)
+				break
+			}
+		}
+	}
+	return pins
+}

@@ -1,0 +1,25 @@
+package python
+
+import (
+	"cmp"
+	"path"
+	"strings"
+
+	"proofmill/internal/lang"
+	"proofmill/internal/lang/manifest"
+)
+
+// asNPM writes a range of versions as npm would. One of "~=3.9" allows every later 3.
+var asNPM = strings.NewReplacer("~=", "^", "==", "=")
+
+// Pins implements lang.Declarer.
+func (l Language) Pins(tree *lang.Tree) []lang.Pin {
+	pin := lang.Pin{Tool: "Python", Asks: [][]string{l.Toolchain().Version}}
+	pins := pin.Managed(tree, 2, []string{".python-version"}, "python")
+	for _, dir := range lang.Outermost(tree.OwnFolders(pyproject)) {
+		root := manifest.Read(pyproject, tree.Read(dir, pyproject))
+		wanted := cmp.Or(root.String("project", "requires-python"), root.String("tool", "poetry", "dependencies", "python"))
+		pins = append(pins, pin.Within(path.Join(dir, pyproject), wanted, asNPM.Replace(wanted))...)
+	}
+	return pins
+}
