@@ -52,7 +52,7 @@ func (d *decision) void(plan *run.Plan) {
 
 func (d *decision) grant(approval run.Approval) {
 	approval.At = d.now
-	d.Plan().Approval, d.Preapproved, d.Replanned = &approval, false, ""
+	d.Plan().Approval, d.Preapproved, d.Replanned, d.Setback = &approval, false, "", nil
 	d.proceed(d.Node)
 }
 
@@ -76,7 +76,7 @@ func (d *decision) approve(c commanded, number int) {
 	case !d.planWaitsOn(c.on):
 		d.decline(c, "no-plan-waits", nil)
 	case !d.mayApprove(c.by):
-		d.declineOnce(c, "may-not-approve", c.by)
+		d.decline(c, "may-not-approve", c.by)
 	case number != 0 && number != plan.Number:
 		d.decline(c, "other-plan", number)
 	case !d.Local() && (comment == nil && !c.facts.planPosted || comment != nil && comment.ID > c.comment.ID):
@@ -94,6 +94,9 @@ func (d *decision) approve(c commanded, number int) {
 // replan starts over from the brief and the base as they now stand.
 func (d *decision) replan() {
 	d.effects.Interrupt = true
+	if d.Stop != nil && d.State != run.Aborted && d.Node != run.Prepare {
+		d.Setback = d.Stop
+	}
 	if plan := d.Plan(); plan != nil && plan.Posted == "" {
 		d.Plans = d.Plans[:len(d.Plans)-1]
 	}
@@ -104,6 +107,6 @@ func (d *decision) replan() {
 func (d *decision) proposeAgain() {
 	again := *d.Plan()
 	again.Number, again.Posted = again.Number+1, ""
-	d.Plans = append(d.Plans, again)
+	d.Plans, d.Stop = append(d.Plans, again), nil
 	d.wait(run.ForApproval)
 }

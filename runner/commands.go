@@ -20,19 +20,24 @@ type commanded struct {
 	on      int
 	facts   approvalFacts
 	queued  bool
+	// issue is how the issue stands now, where a command could start work on it.
+	issue *issueSeen
 }
 
 func (c commanded) applyTo(d *decision) {
 	d.queued = c.queued
+	if c.issue != nil {
+		d.Withdrawn = c.issue.withdrawn
+	}
 	if len(c.commands) == 0 {
 		d.answer(c)
 	}
 	for _, asked := range c.commands {
 		switch {
-		case asked.Bare && !d.planWaitsOn(c.on): // another bot's business
+		case asked.Bare && !meansUs(d.Run, c.on): // another bot's business
 		case asked.Name == command.NearMiss:
-			if c.canWrite && d.mayApprove(c.by) {
-				d.declineOnce(c, "near-miss", asked.Text)
+			if c.canWrite {
+				d.decline(c, "near-miss", asked)
 			}
 		case asked.Name == command.Help:
 			d.inform(c, "help")
@@ -44,6 +49,15 @@ func (c commanded) applyTo(d *decision) {
 			d.obey(c, asked)
 		}
 	}
+}
+
+// meansUs reports whether an /approve without our name is ours to answer. On a pull request other bots take it too.
+func meansUs(r run.Run, on int) bool {
+	if r.Waiting == "" && r.Stop == nil {
+		return false
+	}
+	plan := r.Plan()
+	return on == r.Issue || (plan != nil && plan.Approval == nil && plan.PostedOn == on)
 }
 
 // answer takes a comment with no command as the answer to open questions.
@@ -64,6 +78,10 @@ func (d *decision) remark(by forge.User, text string) brief.Remark {
 }
 
 func (d *decision) obey(c commanded, asked command.Command) {
+	if obstacle := command.Against(d.Run, asked.Name); obstacle != "" {
+		d.decline(c, string(obstacle), asked.Name)
+		return
+	}
 	switch asked.Name {
 	case command.Approve:
 		d.approve(c, asked.Plan)
@@ -88,10 +106,6 @@ func (d *decision) obey(c commanded, asked command.Command) {
 }
 
 func (d *decision) abort(c commanded) {
-	if !d.Active() {
-		d.decline(c, "nothing-to-do", "stop")
-		return
-	}
 	d.acknowledge(c)
 	d.halt(fmt.Sprintf("`%s` asked for that.", c.by.Login))
 }
@@ -102,17 +116,21 @@ func (d *decision) halt(reason string) {
 }
 
 func (d *decision) revise(c commanded, feedback string) {
-	if d.Published() != nil {
+	switch {
+	case feedback == "":
+		d.decline(c, "needs-text", command.Revise)
+	case d.Published() != nil:
 		d.askFollowUp(c, run.FollowUp{Cause: run.Review, Request: c.by.Login + ": " + feedback})
-		return
+	default:
+		d.acknowledge(c)
+		d.restoreLabel()
+		d.Feedback = append(d.Feedback, d.remark(c.by, feedback))
+		d.replan()
 	}
-	d.acknowledge(c)
-	d.Feedback = append(d.Feedback, d.remark(c.by, feedback))
-	d.replan()
 }
 
 func (d *decision) resolve(c commanded) {
-	if d.Published() == nil && d.Stop != nil && d.Stop.Resume == run.Rebase {
+	if d.Published() == nil {
 		d.retry(c, "")
 		return
 	}
@@ -120,26 +138,33 @@ func (d *decision) resolve(c commanded) {
 }
 
 func (d *decision) retry(c commanded, hint string) {
+	d.restoreLabel()
 	switch {
-	case d.State == run.Accepted || d.PullClosed || (d.State == run.Running && d.Outage == ""):
-		d.decline(c, "nothing-to-do", "retry")
-		return
 	case d.State == run.Running:
 		d.Due = d.now
-	case d.Waiting == run.ForApproval && d.Plan().Amendment != nil:
+	case d.amendmentIsOpen():
 		d.proposeAgain()
-	case d.State == run.Waiting || d.Stop.Resume == run.Prepare:
+	case d.State == run.Waiting || (d.Stop.Resume == run.Prepare && d.Published() == nil):
 		d.PastFixes = d.PastFixes || d.Waiting == run.ForOtherFix
 		if hint != "" {
 			d.Feedback = append(d.Feedback, d.remark(c.by, hint))
 		}
 		d.replan()
+	case d.Stop.Resume == run.Prepare: // planning again would lose sight of the pull request
+		d.begin(d.Round().FollowUp)
 	case d.Stop.Resume == run.Follow && d.Round().Head != "":
 		d.begin(run.FollowUp{Cause: run.Recheck, By: c.by})
 	default:
 		d.resume(hint)
 	}
 	d.acknowledge(c)
+}
+
+// amendmentIsOpen reports whether the run waits for an amendment's approval, or was stopped while it did.
+func (d *decision) amendmentIsOpen() bool {
+	plan := d.Plan()
+	unanswered := plan != nil && plan.Amendment != nil && plan.Approval == nil && !plan.Replaced
+	return unanswered && d.Node != run.Prepare && d.Approved() != nil
 }
 
 // resume gives the pipeline's budgets back, since a person chose to go on. The operator's caps stay spent.
@@ -158,10 +183,8 @@ func (d *decision) resume(hint string) {
 func (d *decision) signOff(c commanded, commit string) {
 	published := d.Published()
 	switch {
-	case published == nil || len(d.view().Standing(published).Unverified) == 0:
-		d.decline(c, "nothing-to-do", "sign off")
 	case !d.mayApprove(c.by):
-		d.declineOnce(c, "may-not-approve", c.by)
+		d.decline(c, "may-not-approve", c.by)
 	case !strings.HasPrefix(published.Head, commit):
 		d.decline(c, "other-commit", nil)
 	default:
@@ -173,15 +196,6 @@ func (d *decision) signOff(c commanded, commit string) {
 			d.SignOffs[published.Head] = c.by
 			d.postChecks()
 		}
-	}
-}
-
-// withdrawn is the label removed, or the issue closed or gone.
-type withdrawn struct{ reason string }
-
-func (ev withdrawn) applyTo(d *decision) {
-	if d.Active() && d.Merged == "" {
-		d.halt(ev.reason)
 	}
 }
 

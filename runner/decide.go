@@ -235,6 +235,7 @@ func (d *decision) settle(state run.State, stop *run.Stop) {
 	d.State, d.Stop, d.Waiting, d.Due, d.Queued = state, stop, "", time.Time{}, false
 	d.Outage, d.OutageCause, d.Outages = "", "", 0
 	d.Endings++
+	d.dropStale() // the comment says whether more work follows
 	key := fmt.Sprintf("ended %s/%d", d.ID, d.Endings)
 	if stop != nil {
 		d.comment(key, d.conversation(), "stopped", nil)

@@ -13,13 +13,7 @@ const (
 	maxPending = 20
 )
 
-func (d *decision) pullIsOpen() bool { return d.Published() != nil && !d.PullClosed && d.Merged == "" }
-
 func (d *decision) askFollowUp(c commanded, followUp run.FollowUp) {
-	if !d.pullIsOpen() {
-		d.decline(c, "no-open-pull", nil)
-		return
-	}
 	d.acknowledge(c)
 	followUp.By = c.by
 	d.request(followUp)
@@ -27,7 +21,7 @@ func (d *decision) askFollowUp(c commanded, followUp run.FollowUp) {
 
 // request starts a round now, or once the one under way has ended.
 func (d *decision) request(followUp run.FollowUp) {
-	if !d.pullIsOpen() {
+	if !d.PullIsOpen() {
 		return
 	}
 	if d.Waiting == run.ForApproval && followUp.Cause == run.Review { // a review of the amendment replaces it
@@ -51,14 +45,22 @@ func (d *decision) request(followUp run.FollowUp) {
 }
 
 func (d *decision) takePending() {
-	for len(d.Pending) > 0 && d.pullIsOpen() && !d.Active() {
+	d.dropStale()
+	if len(d.Pending) > 0 && d.PullIsOpen() && !d.Active() {
 		next := d.Pending[0]
 		d.Pending = d.Pending[1:]
-		stale := (next.Cause == run.FailedCI && next.At != d.Published().Head) || (next.Cause == run.Push && d.judged(next.At))
-		if !stale {
-			d.begin(next)
-		}
+		d.begin(next)
 	}
+}
+
+// dropStale forgets what was asked about a commit that has been replaced or judged since.
+func (d *decision) dropStale() {
+	d.Pending = slices.DeleteFunc(d.Pending, func(next run.FollowUp) bool {
+		if next.Cause == run.Push {
+			return d.judged(next.At)
+		}
+		return next.At != "" && next.At != d.Published().Head
+	})
 }
 
 // judged reports whether a commit is, or lies behind, one that the gates reported on.
@@ -91,7 +93,7 @@ type ciFailed struct{ head, output string }
 
 func (ev ciFailed) applyTo(d *decision) {
 	published := d.Published()
-	if !d.pullIsOpen() || published.Head != ev.head || !d.madeByUs(ev.head) || slices.Contains(d.Repairs, ev.head) || d.State == run.Aborted {
+	if !d.PullIsOpen() || published.Head != ev.head || !d.madeByUs(ev.head) || slices.Contains(d.Repairs, ev.head) || d.State == run.Aborted {
 		return
 	}
 	if len(d.Repairs) >= maxRepairs {
@@ -120,9 +122,13 @@ func (ev pullSeen) applyTo(d *decision) {
 			d.halt("The pull request was closed.")
 		}
 	default:
+		reopened := d.PullClosed
 		d.PullClosed = false
 		if ev.Head != d.Published().Head && ev.Head != d.Round().Candidate && ev.Head != "" {
 			d.request(run.FollowUp{Cause: run.Push, At: ev.Head})
+		}
+		if reopened && d.Stop != nil {
+			d.announceReopening(d.conversation())
 		}
 	}
 }

@@ -43,6 +43,8 @@ type issues interface {
 	Blockers(ctx context.Context, ref forge.Ref) ([]int, error)
 	// Fixes lists the open pull requests that say they close the issue.
 	Fixes(ctx context.Context, ref forge.Ref) ([]forge.Pull, error)
+	// AddLabels adds labels to an issue or a pull request.
+	AddLabels(ctx context.Context, ref forge.Ref, labels []string) error
 	CloseIssue(ctx context.Context, ref forge.Ref) error
 }
 

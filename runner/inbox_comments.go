@@ -18,7 +18,7 @@ func (h handler) commented(ctx context.Context) error {
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
-	concernsUs := slices.ContainsFunc(c.commands, func(asked command.Command) bool { return !asked.Bare || r.Waiting == run.ForApproval })
+	concernsUs := slices.ContainsFunc(c.commands, func(asked command.Command) bool { return !asked.Bare || meansUs(r, h.Number) })
 	if r.Waiting == run.ForAnswers && !concernsUs {
 		c.commands, concernsUs = nil, true
 	}
@@ -46,6 +46,13 @@ func (h handler) command(ctx context.Context, r run.Run, c commanded) (err error
 		if c.facts, err = h.approvalFacts(ctx, r); err != nil {
 			return err
 		}
+	}
+	if c.canWrite && r.Stop != nil && r.Published() == nil {
+		_, withdrawn, err := h.wantedIssue(ctx)
+		if err != nil {
+			return err
+		}
+		c.issue = &issueSeen{withdrawn}
 	}
 	if c.queued, err = h.queued(ctx, h.repoKey()); err != nil {
 		return err

@@ -18,17 +18,22 @@ func (h handler) issueChanged(ctx context.Context) error {
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
-	issue, unwanted, err := h.wantedIssue(ctx)
-	switch {
-	case err != nil:
+	issue, withdrawn, err := h.wantedIssue(ctx)
+	if err != nil {
 		return err
-	case unwanted == "":
+	}
+	if withdrawn == "" {
+		if r.Withdrawn != "" {
+			if r, err = h.apply(ctx, store.Change{Run: r.ID}, issueSeen{}); err != nil {
+				return err
+			}
+		}
 		return h.labelled(ctx, r, issue)
 	}
 	if err := h.store.Unblock(ctx, h.repoKey()); err != nil {
 		return err
 	}
-	if !r.Active() || r.Issue != h.Number {
+	if r.Issue != h.Number || r.Withdrawn == withdrawn || r.Merged != "" {
 		return h.finish(ctx)
 	}
 	if r.Pull != nil { // a merge closes the issue, and its own event may come later
@@ -40,19 +45,19 @@ func (h handler) issueChanged(ctx context.Context) error {
 			return h.tell(ctx, r, pullSeen{seen})
 		}
 	}
-	return h.tell(ctx, r, withdrawn{unwanted})
+	return h.tell(ctx, r, issueSeen{withdrawn})
 }
 
 // wantedIssue also says why the issue should have no run, if that is so.
-func (h handler) wantedIssue(ctx context.Context) (issue forge.Issue, unwanted string, err error) {
-	issue, err = h.host.Issue(ctx, h.ref())
+func (h handler) wantedIssue(ctx context.Context) (forge.Issue, run.Withdrawal, error) {
+	issue, err := h.host.Issue(ctx, h.ref())
 	switch {
 	case errors.Is(err, forge.ErrGone):
-		return issue, "The issue was deleted or transferred.", nil
+		return issue, run.IssueGone, nil
 	case !issue.Open:
-		return issue, "The issue was closed.", err
+		return issue, run.IssueClosed, err
 	case !slices.ContainsFunc(issue.Labels, isOurs):
-		return issue, "The label was removed.", err
+		return issue, run.Unlabelled, err
 	}
 	return issue, "", err
 }
@@ -150,7 +155,7 @@ func (h handler) commandWithoutRun(ctx context.Context, c commanded) error {
 		if asked == command.Help {
 			d.inform(c, "help")
 		} else if c.canWrite {
-			d.replyOnce(c, "no-run", nil)
+			d.reply(c, "no-run", nil)
 		}
 	})
 }

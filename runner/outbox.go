@@ -33,6 +33,8 @@ func (rn *Runner) deliver(ctx context.Context, task store.Task) error {
 		err = host.EditPull(ctx, ref, owed.PullBody)
 	case owed.Repair != "":
 		err = rn.repair(ctx, host, owed.Repair)
+	case len(owed.Labels) > 0:
+		err = rn.unlessRefused(owed, host.AddLabels(ctx, ref, owed.Labels))
 	case owed.Close:
 		err = host.CloseIssue(ctx, ref)
 	default:
@@ -44,6 +46,15 @@ func (rn *Runner) deliver(ctx context.Context, task store.Task) error {
 		return err
 	}
 	return rn.store.Finish(ctx, task)
+}
+
+// unlessRefused drops a write that the run can do without, once the forge has said no to it.
+func (rn *Runner) unlessRefused(owed write, err error) error {
+	if _, passing := errors.AsType[*forge.UnavailableError](err); err == nil || passing || errors.Is(err, store.ErrLeaseLost) || errors.Is(err, context.Canceled) {
+		return err
+	}
+	rn.log.Warn("the forge refused a label or a reviewer", "run", owed.Run, "error", rn.tools.Redactor.String(err.Error()))
+	return nil
 }
 
 // deliverCheck drops one that failed earlier and has been overtaken since, as the latest check is the one that counts.

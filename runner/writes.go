@@ -23,6 +23,8 @@ type write struct {
 	Check    *forge.Check `json:"check,omitempty"`
 	PullBody string       `json:"pull_body,omitempty"`
 	Close    bool         `json:"close,omitempty"`
+	// Labels are added to an issue or a pull request.
+	Labels []string `json:"labels,omitempty"`
 	// Waive is a commit of somebody else's, which is to get a passing check unless it has a real one.
 	Waive string `json:"waive,omitempty"`
 	// Repair is the key of another write, which may have been made once too often.

@@ -5,6 +5,7 @@
 package gitea
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -81,6 +82,24 @@ func (f *Forge) get(ctx context.Context, route string, into any) error {
 	}
 	defer resp.Body.Close()
 	return json.NewDecoder(resp.Body).Decode(into)
+}
+
+// post writes to a route for which the SDK has no method.
+func (f *Forge) post(ctx context.Context, route string, body any) error {
+	encoded, err := json.Marshal(body)
+	if err != nil {
+		return err
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, f.cfg.URL+"/api/v1/"+route, bytes.NewReader(encoded))
+	if err != nil {
+		return err
+	}
+	req.Header.Set("Content-Type", "application/json")
+	resp, err := f.http.Do(req)
+	if err != nil {
+		return err
+	}
+	return resp.Body.Close()
 }
 
 // all reads a list to its end. Servers choose their own page size, and not every

@@ -103,3 +103,12 @@ func (f *Forge) CloseIssue(ctx context.Context, ref forge.Ref) error {
 	}
 	return err
 }
+
+// AddLabels adds labels to an issue or a pull request. Gitea passes over those that it does not have.
+func (f *Forge) AddLabels(ctx context.Context, ref forge.Ref, labels []string) error {
+	at, err := f.at(ctx, ref.Repo)
+	if err != nil {
+		return err
+	}
+	return f.post(ctx, fmt.Sprintf("repos/%s/issues/%d/labels", at.Name, ref.Number), map[string]any{"labels": labels})
+}

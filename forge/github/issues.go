@@ -110,3 +110,17 @@ func (f *Forge) CloseIssue(ctx context.Context, ref forge.Ref) error {
 	}
 	return err
 }
+
+// AddLabels adds labels to an issue or a pull request. GitHub creates those that are missing.
+func (f *Forge) AddLabels(ctx context.Context, ref forge.Ref, labels []string) error {
+	at, err := f.at(ctx, ref.Repo)
+	if err != nil {
+		return err
+	}
+	// go-github sends a bare list, which GitHub's description does not allow.
+	req, err := at.client.NewRequest(http.MethodPost, fmt.Sprintf("repos/%s/issues/%d/labels", at.Name, ref.Number), map[string]any{"labels": labels})
+	if err == nil {
+		_, err = at.client.Do(ctx, req, nil)
+	}
+	return err
+}

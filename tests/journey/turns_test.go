@@ -25,7 +25,8 @@ var turns = []scenario{
 		w.repo.Comment(writer, w.issue, "/aprove")
 		w.repo.Comment(writer, w.issue, "/approved")
 		w.holds(w.settled(w.issue), "Waiting for approval")
-		w.equal("hints", len(w.said(w.issue, "is not a command")), 1)
+		w.equal("hints", len(w.said(w.issue, "is not a command")), 2)
+		w.equal("hints for what was pasted", len(w.said(w.issue, "Write `/approve` with no bullet")), 3)
 		w.repo.Comment(writer, w.issue, "  /APPROVE \r\nThanks!\r\n\r\n-- \r\nWren\r\n")
 		w.called("tester", 1)
 	}},

@@ -36,6 +36,7 @@ type repository interface {
 	Label(by string, number int, label string)
 	Unlabel(by string, number int, label string)
 	Close(by string, number int)
+	Reopen(by string, number int)
 	DeleteIssue(by string, number int)
 	Block(number, blocker int)
 	Issue(number int) forge.Issue

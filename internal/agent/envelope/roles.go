@@ -13,6 +13,13 @@ type Tests struct {
 
 	NewCriteria  []judge.Criterion  `json:"new_criteria,omitempty" jsonschema:"Only when a review asks for behaviour that no criterion covers. A person is asked."`
 	ChangesTests []judge.TestChange `json:"changes_tests,omitempty" jsonschema:"Existing tests that must change and that the plan does not list. A person is asked."`
+	Untestable   []Untestable       `json:"untestable,omitempty" jsonschema:"Criteria that no test can prove. A person is asked to judge them instead."`
+}
+
+// Untestable is the tester's reason why no test can prove a criterion.
+type Untestable struct {
+	ID     string `json:"id"`
+	Reason string `json:"reason"`
 }
 
 // CriterionTests names the tests of one criterion.
@@ -23,10 +30,11 @@ type CriterionTests struct {
 
 // Work is the answer of a builder or a documenter.
 type Work struct {
-	Summary string   `json:"summary" jsonschema:"What you changed and why, for the commit message."`
-	Dispute *Dispute `json:"dispute,omitempty" jsonschema:"A test of the tester's that you believe is wrong. It goes back to the tester."`
-	Needs   []Need   `json:"needs_files,omitempty" jsonschema:"Files outside the plan's writes that the work cannot do without. A person is asked."`
-	Blocked string   `json:"blocked,omitempty" jsonschema:"Why the plan cannot work, if so. The run stops and a person reads this."`
+	Summary  string    `json:"summary" jsonschema:"What you changed and why, for the commit message."`
+	Dispute  *Dispute  `json:"dispute,omitempty" jsonschema:"A test of the tester's that you believe is wrong. It goes back to the tester."`
+	Disputes []Dispute `json:"disputes,omitempty" jsonschema:"As dispute, for several tests."`
+	Needs    []Need    `json:"needs_files,omitempty" jsonschema:"Files outside the plan's writes that the work cannot do without. A person is asked."`
+	Blocked  string    `json:"blocked,omitempty" jsonschema:"Why the plan cannot work, if so. The run stops and a person reads this."`
 }
 
 // Dispute is the builder's objection to a test.

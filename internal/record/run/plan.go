@@ -41,6 +41,8 @@ type Amendment struct {
 	Criteria     []judge.Criterion  `json:"criteria,omitempty"`
 	ChangesTests []judge.TestChange `json:"changes_tests,omitempty"`
 	Diff         string             `json:"diff,omitempty"`
+	// Untestable are criteria that only a person will judge from now on.
+	Untestable []envelope.Untestable `json:"untestable,omitempty"`
 	// Release is the tag that approving it makes.
 	Release string `json:"release,omitempty"`
 }

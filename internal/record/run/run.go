@@ -41,6 +41,16 @@ const (
 	ForOtherFix   Wait = "other-fix"
 )
 
+// Withdrawal is why an issue no longer asks for work.
+type Withdrawal string
+
+// The ways in which an issue is withdrawn.
+const (
+	Unlabelled  Withdrawal = "unlabelled"
+	IssueClosed Withdrawal = "closed"
+	IssueGone   Withdrawal = "gone"
+)
+
 // The runner's own stages, which stand in Progress.Node like nodes.
 const (
 	// Prepare reads the brief and the base, and runs the base's suite.
@@ -87,6 +97,8 @@ type Run struct {
 	// Merged is the commit in which the work reached the base branch.
 	Merged     string `json:"merged,omitempty"`
 	PullClosed bool   `json:"pull_closed,omitempty"`
+	// Withdrawn is how the issue stood when it was last seen, if it was not open and labelled.
+	Withdrawn Withdrawal `json:"withdrawn,omitempty"`
 	// Endings counts the times that the run was settled.
 	Endings int `json:"endings,omitempty"`
 
@@ -134,6 +146,8 @@ type Progress struct {
 	PastFixes bool   `json:"past_fixes,omitempty"`
 	Escalated bool   `json:"escalated,omitempty"`
 	Replanned string `json:"replanned,omitempty"`
+	// Setback is the failure that the next plan follows.
+	Setback *Stop `json:"setback,omitempty"`
 
 	Spent   Spend       `json:"spent"`
 	Branch  string      `json:"branch,omitempty"`
@@ -179,6 +193,8 @@ type Stop struct {
 	// Misconfigured is set when a config or pipeline is wrong, rather than the work.
 	Misconfigured bool   `json:"misconfigured,omitempty"`
 	Resume        string `json:"resume,omitempty"`
+	// Behind is set when published work must be brought onto the base's tip, and judging it again would not help.
+	Behind bool `json:"behind,omitempty"`
 }
 
 // Step is one visit to a node. Trace events name it by its index in Steps.
@@ -234,6 +250,15 @@ func (r Run) Local() bool { return r.Forge == LocalForge }
 
 // Active reports whether the run has not been settled.
 func (r Run) Active() bool { return r.State == Running || r.State == Waiting }
+
+// PullIsOpen reports whether the run has published work that can still be changed.
+func (r Run) PullIsOpen() bool { return r.Published() != nil && !r.PullClosed && r.Merged == "" }
+
+// HasUnprovedWork reports whether the latest round changed something that was not published.
+func (p Progress) HasUnprovedWork() bool {
+	round := p.Round()
+	return round != nil && round.Head == "" && round.Work != round.Start
+}
 
 // PipelineName is the pipeline in use, or the one asked for until it is read.
 func (r Run) PipelineName() string {

@@ -139,6 +139,11 @@ func (r *Repo) Close(by string, number int) {
 	r.do(by, fmt.Sprint("PATCH /issues/", number), Object{"state": "closed"})
 }
 
+// Reopen opens an issue or a pull request again.
+func (r *Repo) Reopen(by string, number int) {
+	r.do(by, fmt.Sprint("PATCH /issues/", number), Object{"state": "open"})
+}
+
 // DeleteIssue deletes an issue.
 func (r *Repo) DeleteIssue(by string, number int) {
 	r.do(by, fmt.Sprint("DELETE /issues/", number), nil)
@@ -163,7 +168,11 @@ func (r *Repo) EditComment(by string, id int64, body string) {
 // Issue reads an issue's text and state.
 func (r *Repo) Issue(number int) forge.Issue {
 	issue := get[sdk.Issue](r, fmt.Sprint("/issues/", number))
-	return forge.Issue{Title: issue.Title, Body: issue.Body, Open: issue.State == sdk.StateOpen}
+	found := forge.Issue{Title: issue.Title, Body: issue.Body, Open: issue.State == sdk.StateOpen}
+	for _, label := range issue.Labels {
+		found.Labels = append(found.Labels, label.Name)
+	}
+	return found
 }
 
 // Comments reads those of an issue or a pull request, oldest first.

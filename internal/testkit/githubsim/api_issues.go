@@ -32,6 +32,16 @@ func createLabel(q *request, label struct{ Name string }) answer {
 	return created(q.repo.labelJSON(label.Name))
 }
 
+func addLabels(q *request, asked struct{ Labels []string }) answer {
+	for _, label := range asked.Labels {
+		if !slices.Contains(q.issue.labels, label) {
+			q.issue.labels = append(q.issue.labels, label)
+			q.repo.labelled(Bot, q.issue, label)
+		}
+	}
+	return ok(each(q.issue.labels, q.repo.labelJSON))
+}
+
 func (q *request) since() time.Time {
 	since, _ := time.Parse(time.RFC3339, q.URL.Query().Get("since")) // zero if absent
 	return since

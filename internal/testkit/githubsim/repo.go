@@ -178,6 +178,18 @@ func (r *Repo) close(by string, i *issue) {
 	}
 }
 
+// Reopen opens an issue or a pull request again.
+func (r *Repo) Reopen(by string, number int) {
+	defer r.sim.lock()()
+	i := r.issue(number)
+	i.closed = false
+	if i.pull != nil {
+		r.pullChanged(by, i, "reopened")
+	} else {
+		r.changed(by, i, object{"action": "reopened"})
+	}
+}
+
 // DeleteIssue deletes an issue.
 func (r *Repo) DeleteIssue(by string, number int) {
 	defer r.sim.lock()()

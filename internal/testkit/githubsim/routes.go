@@ -44,6 +44,7 @@ var routes = []route{
 	{patch, repoPath + "/issues/{issue_number}", "issues", taking(editIssue)},
 	{get, repoPath + "/issues/{issue_number}/comments", "issues", listComments},
 	{post, repoPath + "/issues/{issue_number}/comments", "issues", taking(createComment)},
+	{post, repoPath + "/issues/{issue_number}/labels", "issues", taking(addLabels)},
 	{get, repoPath + "/issues/{issue_number}/events", "issues", func(q *request) answer { return ok(page(q, q.issue.labellings, same)) }},
 	{get, repoPath + "/issues/{issue_number}/timeline", "issues", listTimeline},
 	{get, repoPath + "/issues/{issue_number}/dependencies/blocked_by", "issues", listBlockers},

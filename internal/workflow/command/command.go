@@ -52,6 +52,8 @@ type Command struct {
 	Text string
 	// Bare is set for /approve without our name, which other bots answer too.
 	Bare bool
+	// Dressed is set for a near miss that is a command but for its bullet or backticks. Text is then that command.
+	Dressed bool
 }
 
 // Parse returns a comment's commands in order, each verb once. A near miss is
@@ -71,10 +73,13 @@ func Parse(body string) []Command {
 			misses = []Command{{Name: NearMiss, Text: usertext.Clip(line.Text, 80), Bare: bare}}
 		}
 	}
-	if len(commands) == 0 {
+	switch {
+	case len(commands) > 0:
+		return commands
+	case len(misses) > 0:
 		return misses
 	}
-	return commands
+	return dressed(body)
 }
 
 func parseLine(line markdown.Line) (Command, bool) {
@@ -91,8 +96,7 @@ func parseLine(line markdown.Line) (Command, bool) {
 		return approval(args, false)
 	case Revise, Retry:
 		after := strings.TrimSpace(line.Text[len("/proofmill"):])[len(words[1]):]
-		text := Words(after + "\n" + line.Rest)
-		return Command{Name: name, Text: text}, text != "" || name == Retry
+		return Command{Name: name, Text: Words(after + "\n" + line.Rest)}, true
 	case SignOff:
 		commit := strings.Join(args, " ")
 		return Command{Name: name, Text: commit}, commit == "" || commitID.MatchString(commit)

@@ -18,6 +18,9 @@ func parsed(body string) string {
 		if c.Text != "" && c.Name != command.NearMiss {
 			text += " " + c.Text
 		}
+		if c.Dressed {
+			text += " of " + c.Text
+		}
 		found = append(found, text)
 	}
 	return strings.Join(found, "; ")
@@ -35,21 +38,24 @@ func TestACommandCountsOnlyOnAVisibleLineOfItsOwn(t *testing.T) {
 		"/proofmill revise\nShorter.\n\n-- \nSignature":  "revise Shorter.",
 		"/proofmill retry <!-- hidden -->":               "retry",
 		"/proofmill revise Less.\n\nGet Outlook for iOS": "revise Less.",
-		"/aprove":                    "near-miss",
-		"/approve please":            "near-miss",
-		"/proofmill revise":          "near-miss",
-		"> /approve":                 "",
-		"> Comment\n/approve":        "",
-		"```\n/approve\n```":         "",
-		"    /approve":               "",
-		"`/approve`":                 "",
-		"`code\n/approve\n`":         "",
-		"| a |\n|---|\n| /approve |": "",
-		"a | b\n--|--\n/approve":     "",
-		"<!--\n/approve\n-->":        "",
-		"Text <!--\n/approve\n-->":   "",
-		"I would /approve this":      "",
-		"- /approve":                 "",
+		"- `/proofmill retry` goes on":                   "near-miss of /proofmill retry",
+		"Fine.\r\n\r\n1. **/Approve 2**":                 "near-miss of /Approve 2",
+		"- `/usr/bin` is missing":                        "",
+		"/aprove":                                        "near-miss",
+		"/approve please":                                "near-miss",
+		"/proofmill revise":                              "revise",
+		"> /approve":                                     "",
+		"> Comment\n/approve":                            "",
+		"```\n/approve\n```":                             "near-miss of /approve",
+		"    /approve":                                   "near-miss of /approve",
+		"`/approve`":                                     "near-miss of /approve",
+		"`code\n/approve\n`":                             "",
+		"| a |\n|---|\n| /approve |":                     "",
+		"a | b\n--|--\n/approve":                         "",
+		"<!--\n/approve\n-->":                            "",
+		"Text <!--\n/approve\n-->":                       "",
+		"I would /approve this":                          "",
+		"- /approve":                                     "near-miss of /approve",
 	} {
 		if got := parsed(body); got != want {
 			t.Errorf("%q: got %q, want %q", body, got, want)
@@ -58,7 +64,7 @@ func TestACommandCountsOnlyOnAVisibleLineOfItsOwn(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"/approve", "/proofmill revise İ x", "/proofmİll retry", "a\r/approve"} {
+	for _, seed := range []string{"/approve", "/proofmill revise İ x", "/proofmİll retry", "a\r/approve", "- `/proofmill retry`"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, body string) {

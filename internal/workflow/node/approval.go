@@ -65,7 +65,8 @@ func (s *Session) amend(ctx context.Context, more run.Amendment) (Outcome, bool,
 		return slices.ContainsFunc(body.ChangesTests, func(have judge.TestChange) bool { return have.Test == change.Test && have.Action == change.Action })
 	})
 	more.Criteria = slices.DeleteFunc(more.Criteria, func(criterion judge.Criterion) bool { return hasCriterion(body.Criteria, criterion.ID) })
-	if len(more.Files)+len(more.ChangesTests)+len(more.Criteria) == 0 && more.Release == "" {
+	body.Criteria, more.Untestable = leaveToPerson(body.Criteria, more.Untestable)
+	if len(more.Files)+len(more.ChangesTests)+len(more.Criteria)+len(more.Untestable) == 0 && more.Release == "" {
 		return Outcome{}, false, nil
 	}
 	body.Writes = slices.Clone(body.Writes)
@@ -82,6 +83,17 @@ func (s *Session) amend(ctx context.Context, more run.Amendment) (Outcome, bool,
 	s.r.Plans = append(s.r.Plans, plan)
 	s.step.Summary = fmt.Sprintf("Plan %d asks for more than was approved.", plan.Number)
 	return Outcome{Wait: run.ForApproval}, true, err
+}
+
+// leaveToPerson returns the criteria with the untestable ones made manual, and the reasons that changed one.
+func leaveToPerson(criteria []judge.Criterion, untestable []envelope.Untestable) (amended []judge.Criterion, reasons []envelope.Untestable) {
+	amended = slices.Clone(criteria)
+	for _, given := range untestable {
+		if at := slices.IndexFunc(amended, func(c judge.Criterion) bool { return c.ID == given.ID && c.NeedsTests() }); at >= 0 {
+			amended[at].Proof, reasons = judge.Manual, append(reasons, given)
+		}
+	}
+	return amended, reasons
 }
 
 func hasCriterion(criteria []judge.Criterion, id string) bool {

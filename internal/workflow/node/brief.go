@@ -30,7 +30,7 @@ func (s *Session) issue() forge.Ref { return forge.Ref{Repo: s.r.Repo, Number: s
 func (s *Session) readBrief(ctx context.Context) (Outcome, error) {
 	issues, hosted := s.code.(tracker)
 	if !hosted {
-		if s.r.Brief.Path == "" || s.r.Setup == nil {
+		if s.r.Brief.Path == "" || len(s.r.Steps) == 0 {
 			return Outcome{}, nil // the command line has just read it
 		}
 		read, err := brief.Read(s.r.Brief.Path)

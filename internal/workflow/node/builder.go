@@ -52,14 +52,25 @@ func (s *Session) acceptWork(ctx context.Context, fields map[string]any, tree st
 	if outcome, err := s.checkResolved(ctx); err != nil || outcome != (Outcome{}) {
 		return outcome, err
 	}
-	if answer.Dispute != nil {
-		dispute, err := render.Note("dispute", answer.Dispute)
-		s.r.Tell = map[string]string{envelope.Tester: dispute}
-		if err = errors.Join(err, s.note(role, "disputed", answer.Dispute)); err != nil {
-			return Outcome{}, err
-		}
+	if err := s.passOnDisputes(answer); err != nil {
+		return Outcome{}, err
 	}
 	return s.regenerate(ctx, before)
+}
+
+func (s *Session) passOnDisputes(answer envelope.Work) error {
+	disputes := answer.Disputes
+	if answer.Dispute != nil {
+		disputes = append([]envelope.Dispute{*answer.Dispute}, disputes...)
+	}
+	if len(disputes) == 0 {
+		return nil
+	}
+	// Pipelines route on this one field, however many tests are disputed.
+	s.r.Outputs[s.r.Node]["dispute"] = map[string]any{"test": disputes[0].Test, "reason": disputes[0].Reason}
+	message, err := render.Note("dispute", disputes)
+	s.r.Tell = map[string]string{envelope.Tester: message}
+	return errors.Join(err, s.note(s.node().Role, "disputed", disputes))
 }
 
 // regenerate has code make lockfiles and generated files, and resumes the agent if packages changed under it.

@@ -127,9 +127,7 @@ func (s *Session) regate(ctx context.Context) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	if !kept || slices.Contains(s.step.RefusedBy, merge.Gate.Name) {
-		stop.Remedy = "`/proofmill resolve` brings the work onto the base's tip, and has the builder mend it there."
-	}
+	stop.Behind = !kept || slices.Contains(s.step.RefusedBy, merge.Gate.Name)
 	round.Head = round.Start
 	outcome, err := s.report(ctx)
 	outcome.End = true

@@ -229,7 +229,7 @@ func (s *Session) sendBack(verdict judge.Verdict, feedback map[string]string) (O
 		}
 	}
 	reason := "Refused by `" + strings.Join(s.step.RefusedBy, "`, `") + "`."
-	return s.repeatable(Outcome{Refused: true, Stop: &run.Stop{Reason: reason, Output: verdict.Feedback}}, verdict.Tree, tell)
+	return s.repeatable(Outcome{Refused: true, Stop: &run.Stop{Reason: reason, Remedy: s.testersExcuse(), Output: verdict.Feedback}}, verdict.Tree, tell)
 }
 
 // repeatable says a failure once, then with the rule, and then leaves it to a person.

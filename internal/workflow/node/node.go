@@ -177,6 +177,9 @@ func (s *Session) fault(err error) Outcome {
 	if !s.r.Local() && (errors.Is(err, store.ErrDatabase) || strings.Contains(text, "o space left on device")) {
 		return Outcome{Outage: "proofmill's database or disk is unavailable"}
 	}
+	if errors.Is(err, errBaseGone) {
+		return s.baseGone()
+	}
 	if size, ok := errors.AsType[*sizeError](err); ok {
 		return size.outcome()
 	}

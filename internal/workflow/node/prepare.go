@@ -40,8 +40,7 @@ func (s *Session) prepare(ctx context.Context) (Outcome, error) {
 	setup.OffDefault, setup.Caveats = setup.BaseBranch != repository.DefaultBranch, s.briefCaveats()
 	tip, err := s.fetch(ctx, setup.BaseBranch)
 	if errors.Is(err, git.ErrNoBranch) {
-		return giveUp(fmt.Sprintf("The branch `%s` has no commits.", setup.BaseBranch),
-			"Commit something to it, such as a README, or name another `base_branch`.", ""), nil
+		return s.noBase(setup), nil
 	}
 	if err != nil {
 		return Outcome{}, err
@@ -79,7 +78,9 @@ func (s *Session) readBase(ctx context.Context, tip string, setup *run.Setup) (O
 			name = cmp.Or(rules.Config.Large, name)
 		}
 		setup.Config = rules.Config
-		setup.Pipeline, err = rules.Load(name)
+		if setup.Pipeline, err = rules.Load(name); err != nil && !rules.Has(name) {
+			return s.noPipeline(name, rules.Names(), err), nil
+		}
 	}
 	if err != nil {
 		return misconfigured(fmt.Sprintf("The config or pipeline on `%s` cannot be used.", setup.BaseBranch),

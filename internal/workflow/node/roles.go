@@ -53,6 +53,7 @@ func (s *Session) play(ctx context.Context, node *pipeline.Node) (Outcome, error
 	}
 	if node.Role == envelope.Tester && !s.needsTester() {
 		s.step.Summary = "No criterion needs a new test."
+		delete(s.r.Notes, envelope.Tester)
 		return Outcome{}, nil
 	}
 	if _, err := s.workbench(ctx); err != nil {

@@ -71,6 +71,9 @@ func (s *Session) fetch(ctx context.Context, branch string) (string, error) {
 		return "", err
 	}
 	commit, err := s.mirror().Fetch(ctx, remote, branch)
+	if errors.Is(err, git.ErrNoBranch) && s.r.Setup != nil && branch == s.r.Setup.BaseBranch {
+		err = errors.Join(errBaseGone, err)
+	}
 	if err != nil {
 		return "", fmt.Errorf("fetch %s: %w", branch, err)
 	}

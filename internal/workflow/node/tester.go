@@ -11,6 +11,7 @@ import (
 	"proofmill/internal/git"
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/gates"
+	"proofmill/internal/record/pipeline"
 	"proofmill/internal/record/run"
 	"proofmill/internal/text/usertext"
 )
@@ -67,6 +68,11 @@ func (s *Session) checkTests(_ context.Context, fields map[string]any) error {
 			return fmt.Errorf("the plan has no criterion %q", proof.ID)
 		}
 	}
+	for _, given := range answer.Untestable {
+		if !hasCriterion(s.r.Approved().Body.Criteria, given.ID) {
+			return fmt.Errorf("the plan has no criterion %q", given.ID)
+		}
+	}
 	return errors.Join(checkPaths(answer.HeldOut), checkNeeds(answer.Needs), s.checkCriteria(answer.NewCriteria))
 }
 
@@ -79,7 +85,7 @@ func (s *Session) acceptTests(ctx context.Context, answer envelope.Tests, tree s
 	if err := s.takeTests(ctx, tree, answer.HeldOut); err != nil {
 		return Outcome{}, err
 	}
-	outcome, amended, err := s.amend(ctx, run.Amendment{Files: answer.Needs, Criteria: answer.NewCriteria, ChangesTests: answer.ChangesTests})
+	outcome, amended, err := s.amend(ctx, run.Amendment{Files: answer.Needs, Criteria: answer.NewCriteria, ChangesTests: answer.ChangesTests, Untestable: answer.Untestable})
 	if amended && err == nil {
 		err = s.note(envelope.Tester, "amended", nil)
 	}
@@ -190,4 +196,13 @@ func (s *Session) judgeTests(ctx context.Context) (Outcome, error) {
 	}
 	round.Verdict, round.Judged = &verdict, nil
 	return s.sendBack(verdict, map[string]string{envelope.Tester: verdict.Feedback})
+}
+
+// testersExcuse is what a tester said that left a criterion with no test. With tests held out it could give them away.
+func (s *Session) testersExcuse() string {
+	said := pipeline.Text(s.r.Outputs[s.r.Setup.Pipeline.Playing(envelope.Tester)]["summary"])
+	if said == "" || !s.untested() || len(s.r.Round().HeldOut) > 0 {
+		return ""
+	}
+	return "The tester named no test for a criterion, and said: “" + usertext.Clip(said, 1000) + "”"
 }

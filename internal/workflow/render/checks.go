@@ -9,6 +9,7 @@ import (
 	"proofmill/internal/judge/gates/manual"
 	"proofmill/internal/text/markdown"
 	"proofmill/internal/text/usertext"
+	"proofmill/internal/workflow/command"
 )
 
 const (
@@ -81,6 +82,9 @@ func (v View) summaryCheck() (check forge.Check, err error) {
 		title = "No gate failed; " + v.SignedOff() + " signed off what is unverified"
 	case len(standing.Unverified) > 0:
 		conclusion, title = forge.ActionRequired, "No gate failed; "+plural(len(standing.Unverified), "gate")+" unverified"
+		if v.Takes(command.SignOff) { // a commit status shows nothing but its title
+			title += fmt.Sprintf(". To accept that, comment /proofmill sign-off %.12s", standing.Head)
+		}
 	}
 	check = v.check(forge.CheckPrefix, conclusion, title)
 	check.SignOff = conclusion == forge.ActionRequired

@@ -10,6 +10,7 @@ import (
 	"proofmill/internal/config"
 	"proofmill/internal/judge"
 	"proofmill/internal/record/run"
+	"proofmill/internal/workflow/command"
 )
 
 func (s *sheet) comment(title, name string, stages ...stage) {
@@ -23,6 +24,8 @@ func restricted(r *run.Run) {
 }
 
 func unprepared(r *run.Run) { r.Setup, r.Rounds, r.Node = nil, nil, run.Prepare }
+
+func withdrawn(how run.Withdrawal) stage { return func(r *run.Run) { r.Withdrawn = how } }
 
 func merged(r *run.Run) { r.Merged = laterCommit }
 
@@ -51,6 +54,9 @@ func plans(s *sheet) {
 		ChangesTests: []judge.TestChange{{Test: "TestPages", Reason: "It expects the missing page."}},
 		Criteria:     []judge.Criterion{looksRight},
 		Diff:         "-\twant := []int{1, 2}\n+\twant := []int{1, 2, 3}\n",
+	}))
+	s.comment("an untestable criterion", "plan", approved, amended(run.Amendment{
+		Untestable: []envelope.Untestable{{ID: "C1", Reason: "It needs a real printer."}},
 	}))
 	s.comment("a release", "plan", published, merged, amended(run.Amendment{Release: "v1.4.0"}))
 	s.comment("questions", "questions", asking)
@@ -132,6 +138,7 @@ func statuses(s *sheet) {
 	s.comment("building", "status", approved)
 	s.comment("working on the pull request", "status", published, again(run.Review), running)
 	s.comment("opened", "status", published)
+	s.comment("opened, with something to sign off", "status", published, doubted)
 	s.comment("closed", "status", published, func(r *run.Run) { r.PullClosed = true })
 	s.comment("merged, with steps to go", "status", published, merged, running)
 	s.comment("merged", "status", published, merged)
@@ -151,6 +158,14 @@ func stops(s *sheet) {
 	s.comment("the base cannot be tested", "stopped", unprepared, ended(run.Failed, run.Stop{
 		Reason: "No test command was found.", Remedy: "Name one in the config.", Config: "test:\n  run: make test\n",
 	}))
+	s.comment("the label was removed", "stopped", approved, withdrawn(run.Unlabelled), ended(run.Aborted, run.Stop{Reason: "The label was removed."}))
+	s.comment("the issue was closed", "stopped", approved, withdrawn(run.IssueClosed), ended(run.Aborted, run.Stop{Reason: "The issue was closed."}))
+	s.comment("the pull request was closed", "stopped", published, func(r *run.Run) { r.PullClosed = true },
+		ended(run.Aborted, run.Stop{Reason: "The pull request was closed."}))
+	s.comment("the base has moved on, and a tool's output keeps its lines", "stopped", published, pushedTo, func(r *run.Run) {
+		r.Stop.Behind = true
+		r.Round().Verdict.Results[0].Findings[0].Message = "`TestReversed` fails:\n    got  [3]\n    want []"
+	})
 	s.comment("aborted", "stopped", approved, ended(run.Aborted, run.Stop{Reason: "`maintainer` asked for that."}))
 	s.comment("Markdown and mentions", "stopped", ended(run.Failed, run.Stop{Reason: "Nothing was changed: " + marked, Output: "```\n" + marked}))
 }
@@ -163,7 +178,11 @@ func replies(s *sheet) {
 	reply("needs-write-access", reporter, planned)
 	reply("label-needs-write-access", nil, unprepared)
 	reply("may-not-approve", reporter, planned, restricted)
-	reply("near-miss", "/aprove", planned)
+	reply("near-miss", command.Command{Text: "/aprove"}, planned)
+	s.render("near-miss, pasted", "near-miss", view(s.T, planned).About(command.Command{Text: "/proofmill retry", Dressed: true}))
+	reply("needs-text", command.Revise, planned)
+	reply("no-open-issue", nil, refused, withdrawn(run.IssueClosed))
+	reply("reopened", nil, refused)
 	reply("no-run", nil, unprepared)
 	reply("no-plan-waits", nil, approved)
 	reply("other-plan", 1, planned, second)

@@ -104,7 +104,9 @@ func notes(s *sheet) {
 		text, err := Note(name, data)
 		s.add(name, text, err)
 	}
-	dispute := envelope.Dispute{Test: "TestReversed", Reason: "The request says nothing\nof reversed ranges."}
+	dispute := []envelope.Dispute{
+		{Test: "TestReversed", Reason: "The request says nothing\nof reversed ranges."}, {Test: "TestEmpty", Reason: "It expects nil."},
+	}
 	note("correction", `the plan has no criterion "C9"`)
 	note("too-large", "A changed file may be 20 MiB at most, and `debug.log` is 31 MiB.")
 	note("refused", "tests: 1 test fails.\n```\nrange_test.go:18: got [3], want []")

@@ -60,9 +60,17 @@ func functions(s style, m measure) template.FuncMap {
 		"cut":    func() bool { return m.text < measures[0].text },
 		"short":  func(id string) string { return id[:min(len(id), 12)] },
 		"plural": plural, "dollars": Dollars, "count": Count, "span": Span,
-		"number": func(text string) bool { return strings.Trim(text, "0123456789") == "" },
-		"add":    func(a, b int) int { return a + b }, "plain": markdown.Plain, "line": oneLine,
+		"number":    func(text string) bool { return strings.Trim(text, "0123456789") == "" },
+		"firstLine": func(text string) string { return splitLine(text)[0] },
+		"below":     func(text string) string { return splitLine(text)[1] },
+		"add":       func(a, b int) int { return a + b }, "plain": markdown.Plain, "line": oneLine,
 	}
+}
+
+// splitLine parts a message from the tool's output that follows it, whose lines must stay lines.
+func splitLine(text string) [2]string {
+	first, rest, _ := strings.Cut(strings.TrimSpace(usertext.Lines(text)), "\n")
+	return [2]string{first, strings.Trim(rest, "\n")}
 }
 
 func plural(n int, noun string) string {

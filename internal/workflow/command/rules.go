@@ -1,0 +1,103 @@
+package command
+
+import (
+	"slices"
+
+	"proofmill/internal/judge"
+	"proofmill/internal/record/run"
+)
+
+// Obstacle is why a run cannot carry out a command, whoever gives it. Each names the reply that says so.
+type Obstacle string
+
+// The obstacles.
+const (
+	NoPlanWaits Obstacle = "no-plan-waits"
+	NothingToDo Obstacle = "nothing-to-do"
+	NoOpenPull  Obstacle = "no-open-pull"
+	NoOpenIssue Obstacle = "no-open-issue"
+)
+
+// Against returns what keeps a run from carrying out a command, or "".
+// Commands are both accepted and offered by it, so that none is offered only to be refused.
+func Against(r run.Run, name Name) Obstacle {
+	switch name {
+	case Approve:
+		return unless(r.Waiting == run.ForApproval, NoPlanWaits)
+	case Abort:
+		return unless(r.Active(), NothingToDo)
+	case Retry:
+		return againstRetry(r)
+	case Revise:
+		if r.Published() == nil {
+			return unless(issueIsOpen(r), NoOpenIssue)
+		}
+		return unless(r.PullIsOpen(), NoOpenPull)
+	case Resolve:
+		if r.Published() == nil && r.Stop != nil && r.Stop.Resume == run.Rebase {
+			return againstRetry(r)
+		}
+		return unless(r.PullIsOpen(), NoOpenPull)
+	case Recheck:
+		return unless(r.PullIsOpen(), NoOpenPull)
+	case SignOff:
+		return unless(r.PullIsOpen() && leavesUnverified(r.Published()), NothingToDo)
+	}
+	return ""
+}
+
+func againstRetry(r run.Run) Obstacle {
+	switch {
+	case r.PullClosed:
+		return NoOpenPull
+	case r.State == run.Accepted, r.State == run.Running && r.Outage == "":
+		return NothingToDo
+	}
+	// Work on a pull request goes on whatever has become of its issue.
+	return unless(r.Published() != nil || issueIsOpen(r), NoOpenIssue)
+}
+
+func unless(holds bool, obstacle Obstacle) Obstacle {
+	if holds {
+		return ""
+	}
+	return obstacle
+}
+
+func issueIsOpen(r run.Run) bool {
+	return r.Withdrawn != run.IssueClosed && r.Withdrawn != run.IssueGone
+}
+
+func leavesUnverified(round *run.Round) bool {
+	return round.Verdict != nil && slices.ContainsFunc(round.Verdict.Results, func(result judge.Result) bool {
+		return result.Status == judge.Unverified && !result.Advisory
+	})
+}
+
+// Offers lists the commands that would move a run on, the likeliest first.
+func Offers(r run.Run) []Name {
+	return slices.DeleteFunc(useful(r), func(name Name) bool { return Against(r, name) != "" })
+}
+
+func useful(r run.Run) []Name {
+	switch {
+	case r.Waiting == run.ForApproval:
+		return []Name{Approve, Revise}
+	case r.Waiting == run.ForAnswers:
+		return []Name{Revise}
+	case r.Waiting == run.ForOtherFix:
+		return []Name{Retry}
+	case r.Active(), len(r.Pending) > 0:
+		return nil
+	case r.Stop == nil:
+		if published := r.Published(); published != nil && r.SignOffs[published.Head].Login == "" && !r.Local() {
+			return []Name{SignOff}
+		}
+		return nil
+	case r.Stop.Behind:
+		return []Name{Resolve}
+	case len(r.Plans) == 0:
+		return []Name{Retry}
+	}
+	return []Name{Retry, Revise}
+}

@@ -1,0 +1,17 @@
+package render
+
+import (
+	"slices"
+
+	"proofmill/internal/workflow/command"
+)
+
+// Offers reports whether a command is one of those that would move the run on.
+// A template names a command as a way on only behind this, or behind Takes.
+func (v View) Offers(name command.Name) bool { return slices.Contains(command.Offers(v.Run), name) }
+
+// Takes reports whether the run would carry out a command.
+func (v View) Takes(name command.Name) bool { return command.Against(v.Run, name) == "" }
+
+// HasWayOn reports whether there is something for a person to do.
+func (v View) HasWayOn() bool { return v.Stop != nil || v.PullClosed || len(command.Offers(v.Run)) > 0 }
