@@ -35,6 +35,8 @@ type Record struct {
 	SignedAt   time.Time `json:"signed_at"`
 	// Accepted is false when a blocking gate failed, as it can on a person's push.
 	Accepted bool `json:"accepted"`
+	// Grade is set for a check.
+	Grade judge.Grade `json:"verdict,omitempty"`
 
 	BriefDigest string     `json:"brief_sha256"`
 	PlanDigest  string     `json:"plan_sha256"`

@@ -111,3 +111,10 @@ func sameJSON(a, b []byte) bool {
 	var left, right any
 	return json.Unmarshal(a, &left) == nil && json.Unmarshal(b, &right) == nil && reflect.DeepEqual(left, right)
 }
+
+// IsAbout reports whether a file says that it is about a commit. Only Open tells whether that is signed.
+func IsAbout(file []byte, commit string) bool {
+	var envelope struct{ Payload []byte }
+	var signed statement
+	return json.Unmarshal(file, &envelope) == nil && json.Unmarshal(envelope.Payload, &signed) == nil && signed.Predicate.Head == commit
+}

@@ -16,6 +16,9 @@ type Subject struct {
 	// Tip is the base branch's current commit, which Head must merge into.
 	Tip string `json:"tip,omitempty"`
 
+	// Inferred is set for a check, whose expectations are read from the diff. The fields that follow are then empty, but for Checks.
+	Inferred bool `json:"inferred,omitempty"`
+
 	Plan envelope.Plan `json:"plan"`
 	// Proofs are the tests that the tester named for each criterion.
 	Proofs []envelope.CriterionTests `json:"proofs,omitempty"`
@@ -40,6 +43,7 @@ func (s Subject) Request() gates.Request {
 		tests[proof.ID] = append(tests[proof.ID], proof.Tests...)
 	}
 	return gates.Request{Head: s.Head, Tip: s.Tip, Checks: s.Checks, Expect: judge.Expectations{
+		Inferred:      s.Inferred,
 		Writes:        s.Plan.Writes,
 		Criteria:      s.Plan.Criteria,
 		Tests:         tests,

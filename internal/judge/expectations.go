@@ -7,6 +7,9 @@ import (
 
 // Expectations are what a change may do, and what it claims.
 type Expectations struct {
+	// Inferred is set when they were read from the diff, and nobody approved them.
+	// What would need leave is then shown for review, and not refused.
+	Inferred bool
 	// Writes are globs of the files that may change.
 	Writes []string
 	// Criteria are the claims, and Tests names the tests of each by its ID.
@@ -26,6 +29,14 @@ type Expectations struct {
 	Corrected bool
 	// Exempt are paths as a person with write access committed them.
 	Exempt []string
+}
+
+// Unasked is the severity of something that is done without leave.
+func (e Expectations) Unasked() Severity {
+	if e.Inferred {
+		return Warning
+	}
+	return Failure
 }
 
 // IsHeldOut reports whether the builder has not seen a file.

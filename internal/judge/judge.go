@@ -13,6 +13,7 @@ import (
 )
 
 // Run runs gates stage by stage, and within a stage in the order given.
+// With inferred expectations nobody waits to try again, so a failure leaves nothing out.
 func Run(ctx context.Context, pass *Pass, gates []Gate) (Verdict, error) {
 	var ahead sync.WaitGroup
 	ctx, stop := context.WithCancel(ctx)
@@ -22,14 +23,14 @@ func Run(ctx context.Context, pass *Pass, gates []Gate) (Verdict, error) {
 	verdict := Verdict{Tree: pass.Tree, Results: []Result{}, Dependencies: dependencies(pass)}
 	for stage := Reading; stage <= Probing; stage++ {
 		due := slices.DeleteFunc(slices.Clone(gates), func(gate Gate) bool { return gate.Stage != stage || verdict.has(gate.Name) })
-		if verdict.Refused() {
+		if verdict.Refused() && !pass.Expect.Inferred {
 			for _, gate := range due {
 				verdict.add(gate, LeftOut("An earlier gate failed."))
 			}
 			continue
 		}
 		err := runStage(ctx, pass, due, &verdict, &ahead)
-		if err == nil && stage == Reading {
+		if err == nil && stage == Reading && !pass.Expect.Inferred {
 			err = screen(ctx, pass, gates, &verdict)
 		}
 		if err != nil {

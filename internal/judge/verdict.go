@@ -37,6 +37,27 @@ type Verdict struct {
 // Refused reports whether a blocking gate failed.
 func (v Verdict) Refused() bool { return slices.ContainsFunc(v.Results, Result.Blocks) }
 
+// Grade is a verdict in one word.
+type Grade string
+
+// The grades. Review means that nothing is broken, but a person must look.
+const (
+	Clean   Grade = "clean"
+	Review  Grade = "review"
+	Refused Grade = "refused"
+)
+
+// Grade is never changed by an advisory gate.
+func (v Verdict) Grade() Grade {
+	switch {
+	case v.Refused():
+		return Refused
+	case slices.ContainsFunc(v.Results, func(r Result) bool { return r.Status == Unverified && !r.Advisory }):
+		return Review
+	}
+	return Clean
+}
+
 // Omission says why a gate was left out: it had nothing to judge, or an earlier one failed.
 type Omission struct {
 	Name   string `json:"name"`

@@ -139,6 +139,9 @@ func Judge(ctx context.Context, bench *testrun.Workbench, request Request, names
 		return judge.Verdict{}, err
 	}
 	return within(ctx, bench, request, func(pass *judge.Pass) (judge.Verdict, error) {
+		if request.Expect.Inferred {
+			return inspect(ctx, pass, gates)
+		}
 		verdict, err := judge.Run(ctx, pass, gates)
 		if err != nil || !verdict.Refused() {
 			return verdict, err

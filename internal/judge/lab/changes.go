@@ -34,11 +34,11 @@ type File struct {
 var Changed = judge.NewFact(readChanges)
 
 func readChanges(ctx context.Context, pass *judge.Pass) (*Changes, error) {
-	paths, tooLarge, err := changedSource(ctx, pass)
+	paths, tooLarge, err := Readable(ctx, pass, pass.Changed(pass.Paths.IsSource))
 	if err != nil {
 		return nil, err
 	}
-	hunks, err := hunksOf(ctx, pass, paths)
+	hunks, err := HunksOf(ctx, pass, paths)
 	if err != nil {
 		return nil, err
 	}

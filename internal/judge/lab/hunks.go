@@ -34,9 +34,9 @@ const maxFile = 1 << 20
 // maxRead bounds all the files whose diffs are read, and with that the memory that experiments take.
 const maxRead = 4 << 20
 
-// changedSource lists the source files whose text changed, and apart from them those that are too large.
-func changedSource(ctx context.Context, pass *judge.Pass) (paths, tooLarge []string, err error) {
-	changes := slices.DeleteFunc(pass.Changed(pass.Paths.IsSource), func(c git.Change) bool {
+// Readable lists the files among some changes whose text changed, and apart from them those that are too large.
+func Readable(ctx context.Context, pass *judge.Pass, changes []git.Change) (paths, tooLarge []string, err error) {
+	changes = slices.DeleteFunc(slices.Clone(changes), func(c git.Change) bool {
 		return c.New.Mode == git.ModeSymlink || c.Old.Blob == c.New.Blob
 	})
 	var before, after []git.Entry
@@ -68,7 +68,8 @@ func changedSource(ctx context.Context, pass *judge.Pass) (paths, tooLarge []str
 	return paths, tooLarge, nil
 }
 
-func hunksOf(ctx context.Context, pass *judge.Pass, paths []string) (map[string][]Hunk, error) {
+// HunksOf returns the hunks of some changed files, by path.
+func HunksOf(ctx context.Context, pass *judge.Pass, paths []string) (map[string][]Hunk, error) {
 	hunks := map[string][]Hunk{}
 	for some := range slices.Chunk(paths, maxPathspecs) {
 		patch, err := pass.Bench.Repo.Diff(ctx, pass.Base, pass.Head, append([]string{"-U0", "--"}, some...)...)

@@ -52,6 +52,10 @@ func (p Prover) Green(criterion judge.Criterion) judge.Proof {
 			continue
 		}
 		fate := p.Fate(p.OnHead, name)
+		// Nobody promised this one. If it fails, the suite does.
+		if p.Expect.Inferred && fate != suite.DidPass {
+			continue
+		}
 		test := judge.ProofTest{Name: name, After: string(fate)}
 		if len(found) > 0 {
 			test.Path = found[0].File

@@ -47,11 +47,16 @@ func find(ctx context.Context, pass *judge.Pass) (Changes, error) {
 			return Changes{}, err
 		}
 		at := judge.Place{Path: change.Path}
+		checkers := d.what == "" && pass.Paths.IsCheckerSettings(change.Path) && len(pass.Bench.Config.Gates)+len(pass.Bench.Checks()) > 0
 		switch {
-		case d.what == "" && pass.Paths.IsCheckerSettings(change.Path) && len(pass.Bench.Config.Gates)+len(pass.Bench.Checks()) > 0:
+		case checkers && pass.Expect.Inferred:
+			r.Add(judge.Warning, at, "This changes a checker's settings.")
+		case checkers:
 			d.restore = &change.Old
 			r.Add(judge.Warning, at, "A checker's settings changed. The base's still judge this run.")
 		case d.what == "":
+		case pass.Expect.Inferred:
+			r.Add(judge.Warning, at, "This changes "+d.what+".")
 		case config.Matches(pass.Expect.RunnerChanges, change.Path) || pass.Expect.IsExempt(change.Path):
 			r.Add(judge.Warning, at, "The plan lets this change "+d.what+". The base's still judge this run.")
 		default:

@@ -196,7 +196,7 @@ func (q *inquiry) uncontrolled() Finding {
 	if len(q.failures(q.control.Run)) > 0 {
 		return hollow(readsText)
 	}
-	return unsure("The criteria's tests did not pass with comments added to the source, so nothing could show that they can fail.")
+	return unsure("The tests did not pass with comments added to the source, so nothing could show that they can fail.")
 }
 
 func hollow(note string) Finding { return Finding{Status: judge.Failed, Note: note, Hollow: true} }

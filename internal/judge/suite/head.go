@@ -61,7 +61,7 @@ func runOwnTestsFirst(ctx context.Context, pass *judge.Pass) (*testrun.Run, erro
 		return nil, err
 	}
 	names := pass.Expect.Names(judge.Criterion.NeedsTests)
-	if len(names) == 0 || s.OnBase.Testing <= quickSuite {
+	if len(names) == 0 || pass.Expect.Inferred || s.OnBase.Testing <= quickSuite {
 		return nil, nil
 	}
 	var run *testrun.Run

@@ -42,12 +42,41 @@ func load(ctx context.Context, pass *judge.Pass) (*Suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := pass.Bench.Files(ctx, changed.Judged)
+	judged, err := treeToJudge(ctx, pass, base.Run, changed.Judged)
+	if err != nil {
+		return nil, err
+	}
+	files, err := pass.Bench.Files(ctx, judged)
 	if err != nil {
 		return nil, err
 	}
 	changes, err := testChanges(ctx, pass, testrun.Differences(pass.Before, files))
-	return &Suite{Pass: pass, OnBase: base.Run, Judged: changed.Judged, TestChanges: changes}, err
+	return &Suite{Pass: pass, OnBase: base.Run, Judged: judged, TestChanges: changes}, err
+}
+
+// treeToJudge lets a person's change use its own settings where it needs them, as after a move to another runner.
+// They must not be hiding anything: each test that fails under the base's has to pass by name under its own.
+func treeToJudge(ctx context.Context, pass *judge.Pass, base *testrun.Run, withBaseSettings string) (string, error) {
+	if !pass.Expect.Inferred || withBaseSettings == pass.Head {
+		return withBaseSettings, nil
+	}
+	held, err := pass.Bench.Test(ctx, withBaseSettings, lang.Selection{})
+	if err != nil {
+		return "", err
+	}
+	broken := lang.Filter(held.Failures(), func(test lang.Test) bool { return !base.Failed(test) })
+	if len(broken) == 0 && held.Incomplete == base.Incomplete && held.Unreported == base.Unreported {
+		return withBaseSettings, nil
+	}
+	own, err := pass.Bench.Test(ctx, pass.Head, lang.Selection{})
+	if err != nil {
+		return "", err
+	}
+	hidden := func(test lang.Test) bool { return test.Real() && !own.Passed(test) }
+	if slices.ContainsFunc(broken, hidden) || own.Count(lang.Passed) < held.Count(lang.Passed) || own.Opaque() && !base.Opaque() {
+		return withBaseSettings, nil
+	}
+	return pass.Head, nil
 }
 
 // Selects reports whether the runner can run less than everything.

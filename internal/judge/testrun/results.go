@@ -60,6 +60,10 @@ func (w *Workbench) testOnce(ctx context.Context, key, rev string, selection lan
 	if err = errors.Join(err, checkout.Close()); err != nil {
 		return nil, err
 	}
+	if w.Untrusted {
+		w.remember(key, run)
+		return run, nil
+	}
 	return run, w.keep(ctx, key, run)
 }
 

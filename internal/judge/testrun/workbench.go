@@ -34,6 +34,8 @@ type Options struct {
 	// Cache is the repository's cache folder.
 	Cache string
 	Store Store
+	// Untrusted is set for a stranger's change. Only the base then reaches private registries, and only its results are kept.
+	Untrusted bool
 	// Trace, if set, is told of each command as it starts. It may be called concurrently.
 	Trace func(kind, text string)
 }

@@ -40,6 +40,19 @@ func TestOnlyACleanResultOutlivesItsRunAndItsSandbox(t *testing.T) {
 	}
 }
 
+func TestNoResultOfAStrangersCodeIsKept(t *testing.T) {
+	f := judgetest.New(t, config.Config{}, nil)
+	f.Options.Untrusted = true
+	head := f.Change(judgetest.Fix)
+	for range 2 {
+		_, err := f.Workbench().Test(t.Context(), head, lang.Selection{})
+		f.Must(err)
+	}
+	if count := f.Commands.Load(); count != 3 {
+		t.Errorf("%d commands ran, for the base once and the change twice", count)
+	}
+}
+
 func TestManyAskingAtOnceShareOneRun(t *testing.T) {
 	f := judgetest.New(t, config.Config{}, nil)
 	bench, head := f.Workbench(), f.Change(judgetest.RedTest)

@@ -90,7 +90,11 @@ func (w *Workbench) Open(ctx context.Context, commit string, setup bool) (*Works
 }
 
 func (w *Workbench) open(ctx context.Context, commit string, keepCache bool) (*Workspace, error) {
-	box, err := w.Sandbox.Open(sandbox.Layout{Mirror: w.Repo.Objects(), Cache: w.Cache, KeepCache: keepCache})
+	host := w.Sandbox
+	if w.Untrusted && !keepCache {
+		host = host.WithRegistries(nil)
+	}
+	box, err := host.Open(sandbox.Layout{Mirror: w.Repo.Objects(), Cache: w.Cache, KeepCache: keepCache})
 	if err != nil {
 		return nil, err
 	}

@@ -47,6 +47,9 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	r := &c.result
 	r.RestsOn("the suite on the base", o.OnBase)
 	r.RestsOn("the suite on the change", o.OnHead)
+	if pass.Expect.Inferred {
+		return c.forReview(ctx)
+	}
 	c.judgeSurvival()
 	if err := c.judgeHelpers(ctx); err != nil {
 		return *r, err

@@ -41,12 +41,19 @@ func tampering(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 			}
 		case pass.Paths.IsSource(change.Path) && !mayMeddle:
 			for _, seen := range pass.Paths.NewMeddling(pass.EditOf(change)) {
-				const meddles = "Source code now deals with the test runner (%.80q), which the plan does not list in changes_runner."
-				r.Add(judge.Failure, at(seen), fmt.Sprintf(meddles, seen.Text))
+				r.Add(expect.Unasked(), at(seen), meddles(expect, seen.Text))
 			}
 		}
 	}
 	return r.Conclude("", "The change bends how it is tested."), nil
+}
+
+func meddles(expect judge.Expectations, text string) string {
+	seen := fmt.Sprintf("Source code now deals with the test runner (%.80q)", text)
+	if expect.Inferred {
+		return seen + "."
+	}
+	return seen + ", which the plan does not list in changes_runner."
 }
 
 // keepsInline lets only examples be added: anything else that is built for tests alone could stand in for the code.

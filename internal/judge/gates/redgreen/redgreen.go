@@ -23,6 +23,9 @@ var Gate = judge.Gate{Name: name, Stage: judge.Running, Run: run, Ahead: runAlon
 var BeforeBuilding = judge.Gate{Name: name, Stage: judge.Running, Run: seeFailing}
 
 func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
+	if pass.Expect.Inferred {
+		return judgeClaims(ctx, pass)
+	}
 	criteria := pass.Expect.Musts(judge.ProvedBy(judge.RedGreen))
 	switch {
 	case len(criteria) == 0:

@@ -27,19 +27,30 @@ func run(_ context.Context, pass *judge.Pass) (judge.Result, error) {
 		switch {
 		case pass.Expect.IsExempt(change.Path):
 		case pass.Bench.Config.IsProtected(change.Path):
-			r.Add(judge.Failure, at, "This path is protected, and was "+describe(change)+".")
-		case !pass.Bench.InScope(pass.Expect.Writes, change.Path):
+			r.Add(pass.Expect.Unasked(), at, "This path is protected, and was "+describe(change)+".")
+		case !pass.Expect.Inferred && !pass.Bench.InScope(pass.Expect.Writes, change.Path):
 			r.Add(judge.Failure, at, "This path is outside the plan's writes, and was "+describe(change)+".")
 		case change.New.Mode == git.ModeSubmodule && change.Old.Mode != git.ModeSubmodule:
-			r.Add(judge.Failure, at, "A new submodule brings in code that no gate can see.")
+			r.Add(pass.Expect.Unasked(), at, "A new submodule brings in code that no gate can see.")
 		}
 	}
 	if slices.ContainsFunc(pass.Files, func(c git.Change) bool { return c.New.Mode == git.ModeSymlink || c.Old.Mode == git.ModeSymlink }) {
 		judgeLinks(pass, &r)
 	}
 	judgeSpellings(pass, &r)
-	passed := "The change touches " + judge.Plural(len(pass.Files), "path") + ", all inside the plan's writes."
-	return r.Conclude(passed, "The change goes outside the approved scope."), nil
+	return conclude(pass, r), nil
+}
+
+func conclude(pass *judge.Pass, r judge.Result) judge.Result {
+	touches := "The change touches " + judge.Plural(len(pass.Files), "path")
+	if !pass.Expect.Inferred {
+		return r.Conclude(touches+", all inside the plan's writes.", "The change goes outside the approved scope.")
+	}
+	r = r.Conclude(touches+", and no protected one.", "The change adds a path that cannot be checked out safely.")
+	if r.Count(judge.Warning) > 0 {
+		return r.Unless("The change touches what is protected.")
+	}
+	return r
 }
 
 func describe(change git.Change) string {

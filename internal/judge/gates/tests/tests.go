@@ -136,6 +136,10 @@ func cutShort(ctx context.Context, o *suite.Outcome) (string, error) {
 		crashed[test.Suite] = crashed[test.Suite] || !base.Failed(test)
 	}
 	for _, test := range traced.Vanished {
+		// A person may rightly take out what a case was made from.
+		if o.Expect.Inferred && !o.Outline(o.After[test.File]).Names(test) {
+			continue
+		}
 		if _, exists := o.After[test.File]; exists && !crashed[test.Suite] && !o.Touches(test.File) {
 			return test.ID() + " is still there, but did not run", nil
 		}

@@ -1,0 +1,65 @@
+package redgreen
+
+import (
+	"context"
+	"slices"
+
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/inferred"
+	"proofmill/internal/judge/proof"
+	"proofmill/internal/judge/suite"
+)
+
+// judgeClaims is the gate for a change that nobody promised a test for. It refuses only source that is rigged.
+func judgeClaims(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
+	var r judge.Result
+	source, _ := inferred.Behaviour.Of(ctx, pass) // it cannot fail
+	if source == "" {
+		return judge.LeftOut("Only docs, comments or tests changed."), nil
+	}
+	prover, err := proof.New(ctx, pass, &r)
+	if err != nil {
+		return r, err
+	}
+	if len(pass.Expect.Criteria) == 0 {
+		return untested(prover, source), nil
+	}
+	p, err := prover.RedGreen(ctx, inferred.Claim)
+	if err != nil {
+		return r, err
+	}
+	r.RestsOn("the suite on the change", prover.OnHead)
+	if turned := slices.DeleteFunc(slices.Clone(p.Tests), passedBefore); len(turned) > 0 {
+		p.Tests = turned
+	}
+	at := p.At
+	if at.Path == "" && len(p.Tests) > 0 {
+		at = prover.Locate(prover.Resolve(prover.OnHead, p.Tests[0].Name)[0])
+	}
+	switch {
+	case len(p.Tests) == 0:
+		return untested(prover, source), nil
+	case p.Status == judge.Passed:
+		r = r.Conclude(judge.Plural(len(p.Tests), "test")+" went from red to green.", "")
+	case p.Status == judge.Failed && p.Doubted && !p.Hollow:
+		r.Add(judge.Failure, at, p.Note)
+		r = r.Conclude("", "The source is rigged to pass its tests.")
+	default:
+		p.Status = judge.Unverified
+		r.Add(judge.Warning, at, p.Note)
+		r = r.Unless("No test shows what the change does.")
+	}
+	r.Saw.Criteria = []judge.Proof{p}
+	return r, nil
+}
+
+func passedBefore(test judge.ProofTest) bool { return test.Before == string(suite.DidPass) }
+
+func untested(prover proof.Prover, source string) judge.Result {
+	var r judge.Result
+	if prover.OnHead.Opaque() && len(prover.TestChanges) > 0 {
+		return r.Unless(suite.ExitStatusOnly)
+	}
+	r.Add(judge.Warning, judge.Place{Path: source}, "This changed, and no new or changed test passes with it.")
+	return r.Unless("No test shows what the change does.")
+}

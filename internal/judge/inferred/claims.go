@@ -1,0 +1,91 @@
+// Package inferred reads from a diff what a plan would have said.
+//
+// The tests that a change adds or alters are its claims. Nothing here is
+// believed: it only chooses what the gates go on to try.
+package inferred
+
+import (
+	"context"
+	"slices"
+
+	"proofmill/internal/git"
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/suite"
+	"proofmill/internal/judge/testrun"
+	"proofmill/internal/lang"
+)
+
+// Claim is the one criterion of a change that has tests of its own.
+var Claim = judge.Criterion{ID: "Tests", Text: "The change does what its new and changed tests say", Priority: judge.Must}
+
+// maxClaims keeps a runner's command line short. More would not alter the verdict of a change that has so many.
+const maxClaims = 100
+
+// Claims names the tests that pass on the change, and are new, altered or mended by it.
+func Claims(ctx context.Context, pass *judge.Pass) ([]string, error) {
+	s, err := suite.Of(ctx, pass)
+	if err != nil || len(s.TestChanges) == 0 && len(s.OnBase.Failures()) == 0 {
+		return nil, err
+	}
+	for selection := changedFiles(s); ; selection = (lang.Selection{}) {
+		run, err := pass.Bench.Test(ctx, s.Judged, selection)
+		if err != nil {
+			return nil, err
+		}
+		// A test may lean on one in another file.
+		if names := claimsIn(s, run); selection.All() || len(names) > 0 && len(run.Failures()) == 0 {
+			return names, nil
+		}
+	}
+}
+
+// changedFiles selects the changed files of tests, or everything if a helper or some data changed with them.
+func changedFiles(s *suite.Suite) lang.Selection {
+	var selection lang.Selection
+	for _, change := range s.TestChanges {
+		now := s.After[change.Path]
+		switch {
+		case now.Blob == "":
+		case !s.Selects() || !lang.IsCode(change.Path) || !s.Outline(now).HoldsTests:
+			return lang.Selection{}
+		default:
+			selection.Files = append(selection.Files, change.Path)
+		}
+	}
+	return selection
+}
+
+func claimsIn(s *suite.Suite, run *testrun.Run) (names []string) {
+	dataChanged := slices.ContainsFunc(s.TestChanges, func(c git.Change) bool { return !lang.IsCode(c.Path) || !s.Outline(s.After[c.Path]).HoldsTests })
+	var sure, possible []string
+	for _, test := range run.Tests {
+		_, existed := s.OnBase.Get(test)
+		switch {
+		case !test.Real() || test.Status != lang.Passed || test.Flaky:
+		case s.OnBase.Failed(test), (s.Touches(test.File) || test.File == "" || dataChanged && !existed) && !s.Unchanged(test) && !test.Parent:
+			sure = append(sure, nameOf(test))
+		case s.Touches(test.File):
+			// Its table of cases, or its helper, may stand elsewhere in the file.
+			possible = append(possible, nameOf(test))
+		}
+	}
+	if len(sure) == 0 {
+		sure = possible
+	}
+	seen := map[string]bool{}
+	for _, name := range sure {
+		if !seen[name] && len(names) < maxClaims {
+			seen[name], names = true, append(names, name)
+		}
+	}
+	return names
+}
+
+// nameOf goes by the function, since a case's own name may hold a time or an address.
+func nameOf(test lang.Test) string {
+	if test.Origin != "" {
+		return test.Origin
+	}
+	test.Copy = 0
+	return test.Name()
+}

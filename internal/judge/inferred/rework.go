@@ -1,0 +1,232 @@
+package inferred
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"proofmill/internal/git"
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/lab"
+	"proofmill/internal/judge/suite"
+	"proofmill/internal/lang"
+	"proofmill/internal/lang/syntax"
+	"proofmill/internal/text/usertext"
+)
+
+// Rework is what a change does to an existing file of tests, other than add to it.
+// One with no stretches is of a file whose diff cannot be shown.
+type Rework struct {
+	Path      string
+	Stretches []Stretch
+}
+
+// Stretch is some old lines, and the new ones that stand in their place.
+type Stretch struct {
+	OldLine, Line  int
+	Removed, Added []string
+}
+
+// Reworks lists them, by path.
+func Reworks(ctx context.Context, pass *judge.Pass) ([]Rework, error) {
+	arrived := map[string]bool{}
+	for _, change := range pass.Files {
+		arrived[change.New.Blob] = arrived[change.New.Blob] || change.Old.Blob == "" && pass.Paths.IsTest(change.Path)
+	}
+	changes := slices.DeleteFunc(slices.Clone(pass.Files), func(c git.Change) bool {
+		moved := c.New.Blob == "" && arrived[c.Old.Blob]
+		return c.Old.Blob == "" || c.Old.Blob == c.New.Blob || moved || !suite.ChangesTests(pass, c)
+	})
+	paths, _, err := lab.Readable(ctx, pass, changes)
+	if err != nil {
+		return nil, err
+	}
+	hunks, err := lab.HunksOf(ctx, pass, paths)
+	pass.Read(slices.Concat(judge.EntriesOf(pass.Before, paths...), judge.EntriesOf(pass.After, paths...))...)
+	var reworks []Rework
+	for _, change := range changes {
+		rework := Rework{Path: change.Path}
+		if len(hunks[change.Path]) > 0 {
+			rework.Stretches = read(pass.Paths, pass.EditOf(change)).reworked(hunks[change.Path])
+		}
+		if len(rework.Stretches) > 0 || len(hunks[change.Path]) == 0 {
+			reworks = append(reworks, rework)
+		}
+	}
+	return reworks, err
+}
+
+// IsNot reports whether a change is to another file.
+func (r Rework) IsNot(change git.Change) bool { return change.Path != r.Path }
+
+// Split parts the stretches that touch some of the old lines from the others.
+func (r Rework) Split(first, last int) (inside, outside Rework) {
+	inside.Path, outside.Path = r.Path, r.Path
+	for _, s := range r.Stretches {
+		from, to := max(first-s.OldLine, 0), min(last+1-s.OldLine, len(s.Removed))
+		switch {
+		case first == 0 || s.OldLine > last || s.OldLine+max(len(s.Removed), 1) <= first:
+			outside.Stretches = append(outside.Stretches, s)
+		case len(s.Added) > 0:
+			inside.Stretches = append(inside.Stretches, s)
+		default: // one deletion may hold many tests
+			inside.Stretches = append(inside.Stretches, Stretch{OldLine: s.OldLine + from, Line: s.Line, Removed: s.Removed[from:to]})
+			for _, rest := range []Stretch{{s.OldLine, s.Line, s.Removed[:from], nil}, {s.OldLine + to, s.Line, s.Removed[to:], nil}} {
+				if strings.TrimSpace(strings.Join(rest.Removed, "")) != "" {
+					outside.Stretches = append(outside.Stretches, rest)
+				}
+			}
+		}
+	}
+	return inside, outside
+}
+
+// Place is where it starts in the head.
+func (r Rework) Place() judge.Place {
+	if len(r.Stretches) == 0 {
+		return judge.Place{Path: r.Path}
+	}
+	return judge.Place{Path: r.Path, Line: r.Stretches[0].Line}
+}
+
+// Diff shows it in the manner of a patch.
+func (r Rework) Diff() string {
+	var parts []string
+	for _, s := range r.Stretches {
+		parts = append(parts, Diff(strings.Join(s.Removed, ""), strings.Join(s.Added, "")))
+	}
+	return usertext.Clip(strings.Join(parts, "\n"), judge.MaxMessage/2)
+}
+
+// Diff shows what differs between two short texts.
+func Diff(before, after string) string {
+	old, now := slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after))
+	for len(old) > 0 && len(now) > 0 && old[0] == now[0] {
+		old, now = old[1:], now[1:]
+	}
+	for len(old) > 0 && len(now) > 0 && old[len(old)-1] == now[len(now)-1] {
+		old, now = old[:len(old)-1], now[:len(now)-1]
+	}
+	return usertext.Clip(judge.Fault{Before: strings.Join(old, ""), After: strings.Join(now, "")}.Diff(), judge.MaxMessage/2)
+}
+
+// testFile is both versions of one.
+type testFile struct {
+	lang.Edit
+	paths lang.Paths
+	lines []string
+	// old and now have each line's code.
+	old, now map[int]syntax.Tokens
+}
+
+func read(paths lang.Paths, edit lang.Edit) testFile {
+	return testFile{
+		Edit: edit, paths: paths, lines: slices.Collect(strings.Lines(edit.After)),
+		old: testCode(paths, edit.File, edit.Before), now: testCode(paths, edit.File, edit.After),
+	}
+}
+
+func testCode(paths lang.Paths, file, text string) map[int]syntax.Tokens {
+	tokens := syntax.Split(text)
+	if lang.IsCode(file) {
+		tokens = slices.DeleteFunc(paths.Of(file).Tokens(file, text), func(t syntax.Token) bool { return t.Kind == syntax.Comment && !directive.MatchString(t.Text) })
+	}
+	inline, whole := paths.InlineTests(file, text), paths.IsTest(file)
+	code := map[int]syntax.Tokens{}
+	for _, token := range tokens {
+		if whole || slices.ContainsFunc(inline, func(t lang.InlineTest) bool { return t.FirstLine <= token.Line && token.Line <= t.LastLine }) {
+			for line := range strings.Count(token.Text, "\n") + 1 {
+				code[token.Line+line] = append(code[token.Line+line], token)
+			}
+		}
+	}
+	return code
+}
+
+func codeIn(code map[int]syntax.Tokens, first, count int) (tokens syntax.Tokens) {
+	for line := first; line < first+count; line++ {
+		tokens = append(tokens, code[line]...)
+	}
+	return tokens
+}
+
+func (f testFile) reworked(hunks []lab.Hunk) (stretches []Stretch) {
+	exits := f.newExits(hunks)
+	for _, h := range hunks {
+		s := Stretch{OldLine: h.OldLine, Line: h.Line, Removed: h.Removed, Added: f.lines[min(h.Line-1, len(f.lines)):min(h.Line-1+h.Added, len(f.lines))]}
+		if !f.keepsOld(s) || f.wraps(s) || slices.ContainsFunc(exits, h.Holds) {
+			stretches = append(stretches, s)
+		}
+	}
+	return stretches
+}
+
+// keepsOld allows an old line to gain a comma, and an import to gain names.
+func (f testFile) keepsOld(s Stretch) bool {
+	bare := func(line string) string { return strings.TrimRight(line, ", \t\r\n") }
+	kept := map[string]bool{}
+	for _, line := range s.Added {
+		kept[bare(line)] = true
+	}
+	added := codeIn(f.now, s.Line, len(s.Added))
+	for i, line := range s.Removed {
+		old := f.old[s.OldLine+i]
+		if len(old) == 0 || kept[bare(line)] && len(added) > 0 || old.String() == f.now[s.Line+i].String() && indent(line) == indent(f.lines[s.Line+i-1]) {
+			continue
+		}
+		if !isImport(old) || !holdsAll(added, old) {
+			return false
+		}
+	}
+	return true
+}
+
+func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+
+var required = syntax.Compile("= require (")
+
+func isImport(line syntax.Tokens) bool {
+	return line.Is(0, "import", "from", "use") || required.In(line)
+}
+
+func holdsAll(tokens, wanted syntax.Tokens) bool {
+	return !slices.ContainsFunc(wanted, func(want syntax.Token) bool {
+		return !slices.ContainsFunc(tokens, func(t syntax.Token) bool { return t.Text == want.Text })
+	})
+}
+
+// wraps reports whether new lines open a block that old ones then stand in, or turn old ones into a comment or a string.
+func (f testFile) wraps(s Stretch) bool {
+	if !lang.IsCode(f.File) {
+		return false
+	}
+	depth := func(tokens syntax.Tokens) (open int) {
+		for i := range tokens {
+			open += tokens.Nesting(i)
+		}
+		return open
+	}
+	next, oldNext := s.Line+len(s.Added), s.OldLine+max(len(s.Removed), 1)
+	silenced := len(f.old[oldNext]) > 0 && len(f.now[next]) == 0
+	return silenced || depth(codeIn(f.now, s.Line, len(s.Added))) != depth(codeIn(f.old, s.OldLine, len(s.Removed)))
+}
+
+// newExits lists the lines on which a function that was there before gains a way out.
+func (f testFile) newExits(hunks []lab.Hunk) (lines []int) {
+	source := f.paths.Of(f.File).Dialect().Read(f.File, f.After, 0)
+	if source == nil {
+		return nil
+	}
+	isNew := func(line int) bool {
+		return slices.ContainsFunc(hunks, func(h lab.Hunk) bool { return h.Holds(line) })
+	}
+	for i, token := range source.Tokens {
+		if !source.Tokens.Is(i, "return", "continue", "break") || len(f.now[token.Line]) == 0 || !isNew(token.Line) {
+			continue
+		}
+		if routine := source.Owners[i].Routine; routine < 0 || !isNew(source.Line(source.Routines[routine].Start)) {
+			lines = append(lines, token.Line)
+		}
+	}
+	return lines
+}
