@@ -132,9 +132,11 @@ const (
 	Failure        Conclusion = "failure"
 	Neutral        Conclusion = "neutral"
 	ActionRequired Conclusion = "action_required"
+	// Pending stands for a commit that is yet to be judged.
+	Pending Conclusion = "pending"
 )
 
-// Check is a finished check on a commit. None is ever reported as in progress.
+// Check is a check on a commit.
 type Check struct {
 	// Key finds the check again after a write whose answer was lost.
 	Key         string       `json:"key"`
@@ -147,6 +149,8 @@ type Check struct {
 	Annotations []Annotation `json:"annotations,omitempty"`
 	// SignOff offers a button that sends a SignedOff event, where checks have buttons.
 	SignOff bool `json:"sign_off,omitempty"`
+	// Resolves is set when a pending check of this name may stand on the commit, whose place this one takes.
+	Resolves bool `json:"resolves,omitempty"`
 }
 
 // Annotation is a remark on a line.

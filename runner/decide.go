@@ -47,6 +47,9 @@ type decision struct {
 // decide uses no clock, network or disk.
 func decide(r run.Run, ev event, at setting) decision {
 	d := decision{Run: r, setting: at}
+	if r.Inspection != nil {
+		return d.inspecting(ev)
+	}
 	ev.applyTo(&d)
 	d.Updated = at.now
 	d.updateStatus()
@@ -99,7 +102,7 @@ func (ev finished) applyTo(d *decision) {
 		return
 	}
 	d.Outage, d.OutageCause, d.Outages = "", "", 0
-	if ev.Reported {
+	if ev.Reported && d.Inspection == nil {
 		d.report()
 	}
 	switch {
@@ -235,6 +238,9 @@ func (d *decision) settle(state run.State, stop *run.Stop) {
 	d.State, d.Stop, d.Waiting, d.Due, d.Queued = state, stop, "", time.Time{}, false
 	d.Outage, d.OutageCause, d.Outages = "", "", 0
 	d.Endings++
+	if d.Inspection != nil {
+		return
+	}
 	d.dropStale() // the comment says whether more work follows
 	key := fmt.Sprintf("ended %s/%d", d.ID, d.Endings)
 	if stop != nil {

@@ -35,6 +35,14 @@ func (rn *Runner) Begin(ctx context.Context, asked Local) (run.Run, error) {
 	return rn.store.Create(ctx, r, rn.deciding(store.Change{}, started{}, nil))
 }
 
+// Inspect stores a check of a commit in a local repository. Advance does its work.
+func (rn *Runner) Inspect(ctx context.Context, asked Local, inspection run.Inspection) (run.Run, error) {
+	r := newRun(run.LocalForge)
+	r.Repo, r.Starter, r.Brief, r.Config = asked.Repo, asked.User, asked.Brief, asked.Config
+	r.Requested, r.Inspection = run.InspectionPipeline, &inspection
+	return rn.store.Create(ctx, r, rn.deciding(store.Change{}, started{}, nil))
+}
+
 // Advance works on one local run, and on no other, until it ends or waits for a person.
 // If ctx ends first, the run can be advanced again from its last finished node.
 func (rn *Runner) Advance(ctx context.Context, id string) (run.Run, error) {

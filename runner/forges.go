@@ -64,6 +64,10 @@ type pulls interface {
 	// EditPull replaces a pull request's body.
 	EditPull(ctx context.Context, ref forge.Ref, body string) error
 	Pull(ctx context.Context, ref forge.Ref) (forge.Pull, error)
+	// Contribution gives forge.ErrGone for an issue.
+	Contribution(ctx context.Context, ref forge.Ref) (forge.Contribution, error)
+	// File reads a small file of a branch, or gives forge.ErrGone.
+	File(ctx context.Context, repo forge.Repo, branch, path string) ([]byte, error)
 	// Review reads a review with its inline comments; id 0 means the author's latest.
 	Review(ctx context.Context, ref forge.Ref, id int64, author forge.User) (forge.Review, error)
 	// PutCheck reports a check. With again set, an earlier try may have been

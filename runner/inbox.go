@@ -15,17 +15,20 @@ import (
 // received is an event in the inbox.
 type received struct {
 	Forge string `json:"forge"`
+	// Found is set when no delivery told of it, so that it may have happened long before.
+	Found bool `json:"found,omitempty"`
 	forge.Event
 }
 
 // Receive stores a forge's events durably. Their delivery's id stands in for a key that they lack.
 func (rn *Runner) Receive(forgeName, deliveryID string, events []forge.Event) error {
-	if deliveryID == "" {
+	found := deliveryID == ""
+	if found {
 		deliveryID = rand.Text()
 	}
 	tasks := make([]store.Task, len(events))
 	for i, ev := range events {
-		body, err := json.Marshal(received{forgeName, ev})
+		body, err := json.Marshal(received{forgeName, found, ev})
 		if err != nil {
 			return err
 		}

@@ -39,6 +39,12 @@ func (h handler) command(ctx context.Context, r run.Run, c commanded) (err error
 	if c.canWrite, err = h.host.CanWrite(ctx, h.Repo, c.by); err != nil {
 		return err
 	}
+	if at := slices.IndexFunc(c.commands, isCheck); at >= 0 {
+		if r.Pull == nil || r.Inspection != nil {
+			return h.checkAsked(ctx, r, c, c.commands[at].Text)
+		}
+		c.commands[at] = command.Command{Name: command.Recheck} // our own pull request has a plan to be judged by
+	}
 	if r.ID == "" {
 		return h.commandWithoutRun(ctx, c)
 	}
@@ -47,7 +53,7 @@ func (h handler) command(ctx context.Context, r run.Run, c commanded) (err error
 			return err
 		}
 	}
-	if c.canWrite && r.Stop != nil && r.Published() == nil {
+	if c.canWrite && r.Stop != nil && r.Published() == nil && r.Inspection == nil {
 		_, withdrawn, err := h.wantedIssue(ctx)
 		if err != nil {
 			return err

@@ -17,7 +17,7 @@ type queueing interface {
 	QueueEntry(ctx context.Context, event forge.Event) (forge.QueueEntry, error)
 }
 
-// proposed lets somebody else's pull request past a rule that requires our check.
+// proposed has somebody else's pull request judged where the repository asks for that, and otherwise lets it past a rule that requires our check.
 func (h handler) proposed(ctx context.Context) error {
 	self, err := h.host.Self(ctx)
 	if err != nil {
@@ -25,6 +25,9 @@ func (h handler) proposed(ctx context.Context) error {
 	}
 	if h.IsOwnPull(self) {
 		return h.finish(ctx)
+	}
+	if taken, err := h.checkProposed(ctx); taken || err != nil {
+		return err
 	}
 	return h.sayUnowned(ctx, func(d *decision) { d.write("waive "+h.repoKey()+"/"+h.Head, write{Waive: h.Head}) })
 }
@@ -109,17 +112,25 @@ func (h handler) queuedForMerge(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	pull, err := h.host.Contribution(ctx, h.ref())
+	if err != nil {
+		return err
+	}
+	required, err := h.checksAll(ctx, pull.Into)
+	if err != nil {
+		return err
+	}
 	var refused []string
 	for _, head := range heads {
 		summary, judged, err := h.verdictOn(ctx, h.repoKey(), head)
 		if err != nil {
 			return err
 		}
-		if judged && summary.Conclusion != forge.Success && !slices.Contains(refused, head) {
+		if (judged || required) && summary.Conclusion != forge.Success && !slices.Contains(refused, head) {
 			refused = append(refused, head)
 		}
 	}
-	check, err := render.QueueCheck(h.Head, refused)
+	check, err := render.QueueCheck(h.Head, refused, required)
 	if err != nil {
 		return err
 	}
@@ -151,7 +162,7 @@ func (h handler) headsIn(ctx context.Context, queue queueing) (heads []string, e
 	return heads, nil
 }
 
-// judgedHead fails, so as to be asked again, for a pull request of ours whose head the gates have yet to report on.
+// judgedHead fails, so as to be asked again, for a pull request whose head the gates have yet to report on.
 func (h handler) judgedHead(ctx context.Context, number int) (string, error) {
 	pull, err := h.host.Pull(ctx, forge.Ref{Repo: h.Repo, Number: number})
 	if err != nil {
@@ -161,7 +172,8 @@ func (h handler) judgedHead(ctx context.Context, number int) (string, error) {
 	switch {
 	case errors.Is(err, store.ErrNotFound):
 		return pull.Head, nil
-	case err == nil && r.Published().Head != pull.Head:
+	case err == nil && r.Inspection != nil && (!r.Active() || r.Grade() != "" || !r.Binds()):
+	case err == nil && (r.Published() == nil || r.Published().Head != pull.Head):
 		return "", fmt.Errorf("the gates have not yet reported on pull request %d", number)
 	}
 	return pull.Head, err

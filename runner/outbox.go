@@ -25,6 +25,8 @@ func (rn *Runner) deliver(ctx context.Context, task store.Task) error {
 	switch {
 	case owed.Comment != "":
 		return rn.deliverComment(ctx, host, task, owed)
+	case owed.Retract:
+		task.RemoteID, err = 0, retract(ctx, host, task, ref)
 	case owed.Check != nil:
 		err = rn.deliverCheck(ctx, host, task, owed)
 	case owed.Waive != "":
@@ -91,7 +93,7 @@ func (rn *Runner) deliverComment(ctx context.Context, host Hosted, task store.Ta
 		switch {
 		case err == nil:
 			return rn.store.Finish(ctx, task)
-		case !errors.Is(err, forge.ErrGone) || task.Key != statusKey(owed.Run):
+		case !errors.Is(err, forge.ErrGone) || task.Key != statusKey(owed.Run) && task.Key != inspectionKey(task.Topic):
 			return err
 		}
 		task.RemoteID = 0 // somebody deleted the status comment, and people still need one
@@ -103,6 +105,19 @@ func (rn *Runner) deliverComment(ctx context.Context, host Hosted, task store.Ta
 	}
 	task.RemoteID = posted.ID
 	return rn.store.Finish(context.WithoutCancel(ctx), task)
+}
+
+func retract(ctx context.Context, host Hosted, task store.Task, ref forge.Ref) error {
+	if task.Claims == 1 { // nothing was ever posted under this key
+		return nil
+	}
+	found, err := ownComments(ctx, host, ref, task.Key)
+	for _, comment := range found {
+		if err := host.DeleteComment(ctx, ref.Repo, comment.ID); err != nil && !errors.Is(err, forge.ErrGone) {
+			return err
+		}
+	}
+	return err
 }
 
 // ownComments finds the bot's comments with a key, oldest first. Anyone can write a marker, so the author counts.

@@ -38,6 +38,7 @@ func (rn *Runner) Start(ctx context.Context, intakeOnly bool) (stop func() error
 	if !intakeOnly {
 		jobs.Workers = map[store.Queue]int{
 			store.Runs: rn.config.Runs.PerWorker, store.Inbox: taskWorkers, store.Outbox: 2 * taskWorkers, store.Reconcile: 2,
+			store.Checks: rn.config.Runs.Checks,
 		}
 	}
 	stopJobs, err := rn.store.StartJobs(context.WithoutCancel(ctx), jobs)
@@ -92,8 +93,11 @@ func (s *service) nudge(queue store.Queue) { _ = s.store.Nudge(s.work, queue, s.
 func (s *service) drain(_ context.Context, queue store.Queue) {
 	for !closed(s.stopping) && !s.recovering() {
 		next := s.nextTask
-		if queue == store.Runs {
+		switch queue {
+		case store.Runs:
 			next = s.nextRun
+		case store.Checks:
+			next = s.nextCheck
 		}
 		if err := next(queue); err != nil {
 			if !errors.Is(err, store.ErrNotFound) && !closed(s.stopping) {
@@ -123,6 +127,18 @@ func (s *service) nextRun(queue store.Queue) error {
 	s.nudge(queue)
 	if err := s.advance(s.work, lease, s.stopping); err != nil {
 		s.log.Warn("work on a run stopped", "run", lease.Run, "error", err)
+	}
+	return nil
+}
+
+func (s *service) nextCheck(queue store.Queue) error {
+	lease, err := s.store.ClaimCheck(s.work, s.config.Lease)
+	if err != nil {
+		return err
+	}
+	s.nudge(queue)
+	if err := s.advance(s.work, lease, s.stopping); err != nil {
+		s.log.Warn("work on a check stopped", "run", lease.Run, "error", err)
 	}
 	return nil
 }

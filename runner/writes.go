@@ -27,6 +27,8 @@ type write struct {
 	Labels []string `json:"labels,omitempty"`
 	// Waive is a commit of somebody else's, which is to get a passing check unless it has a real one.
 	Waive string `json:"waive,omitempty"`
+	// Retract deletes the comment that was posted under the same key, if there is one.
+	Retract bool `json:"retract,omitempty"`
 	// Repair is the key of another write, which may have been made once too often.
 	Repair string `json:"mend,omitempty"`
 }

@@ -133,15 +133,20 @@ func (s *app) close() { _ = s.store.Close() } // all that matters was committed
 
 // openWorkTools checks the agents and the sandbox, and says which agent it found if the config names none.
 func (s *app) openWorkTools(ctx context.Context) (found string, err error) {
-	if err := s.store.CheckWritable(); err != nil {
-		return "", usage(err)
-	}
 	if s.tools.Agents, found, err = s.config.OpenAgents(); err != nil {
-		return "", usage(err)
+		return "", usage(errors.Join(s.store.CheckWritable(), err))
+	}
+	return found, s.openGateTools(ctx)
+}
+
+// openGateTools is enough to judge.
+func (s *app) openGateTools(ctx context.Context) error {
+	if err := s.store.CheckWritable(); err != nil {
+		return usage(err)
 	}
 	tokens, err := s.config.RegistryTokens()
 	if err != nil {
-		return "", usage(err)
+		return usage(err)
 	}
 	secrets := append(s.config.Secrets(), tokens...)
 	for _, agent := range s.tools.Agents {
@@ -150,12 +155,12 @@ func (s *app) openWorkTools(ctx context.Context) (found string, err error) {
 	s.tools.Redactor = redact.New(secrets...)
 	s.tools.Sandbox, err = sandbox.New(ctx, s.config.Sandbox, s.tools.Folders.Boxes(), append(s.config.Files(), s.flags.dataDir())...)
 	if err != nil {
-		return "", usage(err)
+		return usage(err)
 	}
 	if err := errors.Join(s.tools.Sandbox.Sweep(), s.tools.Folders.Sweep()); err != nil {
 		s.log.Warn("what a dead process left could not be removed", "error", err)
 	}
-	return found, nil
+	return nil
 }
 
 // find reads the run whose id starts so; with no id, the latest.

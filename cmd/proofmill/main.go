@@ -39,10 +39,11 @@ type commandLine struct {
 	Handoff handoffCommand `cmd:"" group:"Look at runs" help:"Print all that someone needs to go on with a run."`
 	Abort   abortCommand   `cmd:"" group:"Look at runs" help:"Stop a run and its processes."`
 
+	Check    checkCommand    `cmd:"" group:"Check" help:"Judge any commit, or a stretch of history, with no agent and no key."`
 	Doctor   doctorCommand   `cmd:"" group:"Check" help:"Try git, the sandbox, the agents, the forges and the storage, and say how to mend them."`
 	Validate validateCommand `cmd:"" group:"Check" help:"Check configs and pipelines without running anything."`
 	Health   healthCommand   `cmd:"" group:"Check" help:"Measure the work tree's code against the limits on complexity, size and duplication."`
-	Verify   verifyCommand   `cmd:"" group:"Check" help:"Check a run's signed evidence."`
+	Verify   verifyCommand   `cmd:"" group:"Check" help:"Check the signed evidence of a run or a check."`
 
 	Serve      serveCommand      `cmd:"" group:"Operate" help:"Run the service."`
 	Backup     backupCommand     `cmd:"" group:"Operate" help:"Copy the database to a file, also while serving."`

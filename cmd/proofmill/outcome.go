@@ -77,7 +77,7 @@ func (s *app) outcome(ctx context.Context, r run.Run) (outcome, error) {
 	if !s.tools.Site.View(r).Publishes() {
 		out.Report = r.Outputs
 	}
-	if r.State != run.Accepted || r.Published() == nil {
+	if r.State != run.Accepted || r.Published() == nil || r.Inspection != nil && r.Published().Head == out.Base {
 		return out, nil
 	}
 	out.Head, out.Branch, out.PublicKey = r.Published().Head, r.Branch, s.publicKeyPath()
@@ -105,6 +105,9 @@ func (s *app) writeEvidence(name string, signed []byte) (path string, err error)
 // describe words how a run stands, and what to do next.
 func (s *app) describe(r run.Run) (string, error) {
 	view := s.view(r)
+	if r.Inspection != nil {
+		return view.Render("inspection-text")
+	}
 	switch r.Waiting {
 	case run.ForApproval:
 		return view.About(r.Plan()).Render("plan")

@@ -18,7 +18,7 @@ import (
 )
 
 type verifyCommand struct {
-	Evidence string `arg:"" type:"path" help:"The evidence file."`
+	Evidence string `arg:"" help:"An evidence file, a run's id or a commit."`
 	repository
 	Key   string `type:"path" placeholder:"FILE" help:"The signer's public key. Default: this installation's."`
 	Rerun bool   `help:"Run the gates again, in the sandbox, and compare."`
@@ -27,7 +27,7 @@ type verifyCommand struct {
 }
 
 func (verifyCommand) Help() string {
-	return example("proofmill verify evidence.json --key public-key.pem --rerun")
+	return example("proofmill verify evidence.json --key public-key.pem --rerun", "proofmill verify HEAD")
 }
 
 type verification struct {
@@ -39,7 +39,7 @@ type verification struct {
 }
 
 func (c verifyCommand) Run(ctx context.Context) error {
-	file, key, err := c.read()
+	file, key, err := c.read(ctx)
 	if err != nil {
 		return usage(err)
 	}
@@ -55,8 +55,8 @@ func (c verifyCommand) Run(ctx context.Context) error {
 	return errors.Join(err, result.print())
 }
 
-func (c verifyCommand) read() (file []byte, key evidence.PublicKey, err error) {
-	if file, err = usertext.Read(c.Evidence, evidence.MaxSize); err != nil {
+func (c verifyCommand) read(ctx context.Context) (file []byte, key evidence.PublicKey, err error) {
+	if file, err = c.find(ctx); err != nil {
 		return nil, nil, err
 	}
 	keyPath := cmp.Or(c.Key, filepath.Join(c.dataDir(), publicKeyFile))
@@ -138,6 +138,9 @@ func (v verification) print() error {
 	}
 	if err := terminal.Table(os.Stdout, rows); err != nil || !v.Valid {
 		return err
+	}
+	if record.Grade != "" {
+		fmt.Printf("\nThe check's verdict was %s.", record.Grade)
 	}
 	_, err := fmt.Println("\nThe evidence holds.")
 	return err

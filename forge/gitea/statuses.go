@@ -11,9 +11,10 @@ import (
 	"proofmill/internal/text/usertext"
 )
 
-// states has no "pending", which would look as if work went on.
+// states has "pending" only where work goes on.
 var states = map[forge.Conclusion]sdk.StatusState{
 	forge.Success: sdk.StatusSuccess, forge.Failure: sdk.StatusFailure, forge.Neutral: sdk.StatusWarning, forge.ActionRequired: sdk.StatusError,
+	forge.Pending: sdk.StatusPending,
 }
 
 // statuses gives the latest of each name.

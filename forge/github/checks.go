@@ -17,7 +17,7 @@ const (
 	signOffAction      = "sign-off"
 )
 
-// PutCheck reports a finished check. Annotations go fifty at a time and add
+// PutCheck reports a check. Annotations go fifty at a time and add
 // up, so a second try goes on from the number that GitHub holds.
 func (f *Forge) PutCheck(ctx context.Context, repo forge.Repo, check forge.Check, again bool) error {
 	at, err := f.at(ctx, repo)
@@ -33,7 +33,7 @@ func (f *Forge) PutCheck(ctx context.Context, repo forge.Repo, check forge.Check
 	}
 	sent := run.GetOutput().GetAnnotationsCount()
 	if run == nil {
-		run, _, err = at.client.Checks.CreateCheckRun(ctx, at.owner, at.name, newCheck(check))
+		run, err = at.startCheck(ctx, check, f.cfg.AppID)
 		sent = annotationsPerCall
 	}
 	for ; err == nil && sent < len(check.Annotations); sent += annotationsPerCall {
@@ -42,6 +42,28 @@ func (f *Forge) PutCheck(ctx context.Context, repo forge.Repo, check forge.Check
 		})
 	}
 	return err
+}
+
+// startCheck goes on with a pending run, which would otherwise keep its whole suite unfinished.
+func (at place) startCheck(ctx context.Context, check forge.Check, app int64) (*gh.CheckRun, error) {
+	var latest []*gh.CheckRun
+	var err error
+	if check.Resolves {
+		if latest, err = at.checkRuns(ctx, check.Head, gh.ListCheckRunsOptions{CheckName: &check.Name, AppID: &app}); err != nil {
+			return nil, err
+		}
+	}
+	options := newCheck(check)
+	i := slices.IndexFunc(latest, func(run *gh.CheckRun) bool { return run.GetStatus() != "completed" })
+	if i < 0 {
+		run, _, err := at.client.Checks.CreateCheckRun(ctx, at.owner, at.name, options)
+		return run, err
+	}
+	run, _, err := at.client.Checks.UpdateCheckRun(ctx, at.owner, at.name, latest[i].GetID(), gh.UpdateCheckRunOptions{
+		Name: options.Name, ExternalID: options.ExternalID, DetailsURL: options.DetailsURL,
+		Status: options.Status, Conclusion: options.Conclusion, Output: options.Output, Actions: options.Actions,
+	})
+	return run, err
 }
 
 func (at place) checkRuns(ctx context.Context, head string, options gh.ListCheckRunsOptions) ([]*gh.CheckRun, error) {
@@ -67,6 +89,9 @@ func newCheck(check forge.Check) gh.CreateCheckRunOptions {
 	options := gh.CreateCheckRunOptions{
 		Name: check.Name, HeadSHA: check.Head, ExternalID: &check.Key, Status: new("completed"),
 		Conclusion: new(string(check.Conclusion)), Output: output(check, 0), Actions: actions(check),
+	}
+	if check.Conclusion == forge.Pending {
+		options.Status, options.Conclusion = new("queued"), nil
 	}
 	if check.URL != "" {
 		options.DetailsURL = &check.URL

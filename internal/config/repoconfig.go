@@ -30,6 +30,9 @@ type Config struct {
 	Roster   map[string]string `yaml:"roster" json:"roster,omitempty"`
 	Approval Approval          `yaml:"approval" json:"approval,omitzero"`
 	Release  Release           `yaml:"release" json:"release,omitzero"`
+
+	// CheckPulls has every pull request judged, and the required check carry the verdict.
+	CheckPulls bool `yaml:"check_pull_requests" json:"check_pull_requests,omitempty"`
 }
 
 // Test says how the suite runs, where detection is not enough.

@@ -60,6 +60,8 @@ type Runs struct {
 	PerRepository int `yaml:"per_repository"`
 	// Overall is for a whole fleet; 0 leaves it to PerWorker.
 	Overall int `yaml:"overall"`
+	// Checks is how many checks of pull requests a process works on, beside its runs.
+	Checks int `yaml:"checks"`
 }
 
 // Retention says how long what can be done without is kept.
@@ -113,6 +115,7 @@ func (c *Config) fillDefaults() {
 	c.Budget.Issue = orSpend(c.Budget.Issue, run.Spend{Time: 8 * time.Hour, Tokens: 200e6, USD: 60, Attempts: 120})
 	c.Budget.Day = orSpend(c.Budget.Day, run.Spend{Time: 2 * day, Tokens: 800e6, USD: 200, Attempts: 2000})
 	c.Runs.PerWorker = cmp.Or(c.Runs.PerWorker, 4)
+	c.Runs.Checks = cmp.Or(c.Runs.Checks, 2)
 	c.Runs.PerRepository = cmp.Or(c.Runs.PerRepository, 2)
 	c.Lease = cmp.Or(c.Lease, 15*time.Second)
 	c.Drain = cmp.Or(c.Drain, 20*time.Second)
@@ -141,7 +144,7 @@ func (c Config) check() error {
 	}
 	positive := map[string]bool{
 		"lease": c.Lease >= time.Second, "drain": c.Drain > 0, "reconcile": c.Reconcile > 0,
-		"runs":      min(c.Runs.PerWorker, c.Runs.PerRepository, c.Runs.Overall) >= 0,
+		"runs":      min(c.Runs.PerWorker, c.Runs.PerRepository, c.Runs.Overall, c.Runs.Checks) >= 0,
 		"retention": min(c.Retention.Deliveries, c.Retention.Logs, c.Retention.Caches) > 0,
 		"budget": !slices.ContainsFunc([]run.Spend{c.Budget.Node, c.Budget.Run, c.Budget.Issue, c.Budget.Day}, func(s run.Spend) bool {
 			return s.Time < 0 || s.Tokens < 0 || s.USD < 0 || s.Attempts < 0

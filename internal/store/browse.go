@@ -118,7 +118,7 @@ func (s *Store) Cohorts(ctx context.Context, filter Filter) ([]Cohort, error) {
 	where, args := filter.where()
 	rows, err := s.reader.QueryContext(ctx, `SELECT created_at / 86400000, repo, pipeline, model, state, refusals,
 		count(*), count(CASE WHEN head <> '' OR merged = 1 THEN 1 END), count(CASE WHEN merged = 1 THEN 1 END), sum(usd)
-		FROM runs WHERE `+where+` GROUP BY 1, 2, 3, 4, 5, 6`, args...)
+		FROM runs WHERE `+where+` AND `+notACheck+` GROUP BY 1, 2, 3, 4, 5, 6`, args...)
 	if err != nil {
 		return nil, err
 	}

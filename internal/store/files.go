@@ -100,3 +100,12 @@ func (r *partReader) Read(into []byte) (int, error) {
 	r.rest = r.rest[n:]
 	return n, nil
 }
+
+// LatestFile reads the file of a name from the last run that has one.
+func (s *Store) LatestFile(ctx context.Context, name string) ([]byte, error) {
+	id, err := one[string](ctx, s.reader, `SELECT id FROM runs WHERE EXISTS (SELECT 1 FROM files WHERE run = id AND name = $1) ORDER BY updated_at DESC LIMIT 1`, name)
+	if err != nil {
+		return nil, err
+	}
+	return s.File(ctx, id, name)
+}

@@ -96,9 +96,12 @@ func (s *Store) Nudge(ctx context.Context, queue Queue, limits Limits) error {
 		return err
 	}
 	var err error
-	if queue == Runs {
+	switch queue {
+	case Runs:
 		_, err = s.dueRun(ctx, limits)
-	} else {
+	case Checks:
+		_, err = s.dueCheck(ctx)
+	default:
 		_, err = s.dueTask(ctx, queue)
 	}
 	if errors.Is(err, ErrNotFound) {

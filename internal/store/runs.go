@@ -100,6 +100,9 @@ func (s *Store) schedule(ctx context.Context, tx *sql.Tx, r run.Run, byWorker bo
 			return err
 		}
 	}
+	if r.Inspection != nil && ready && !byWorker {
+		return s.wake(ctx, tx, Checks)
+	}
 	if effects.Unblocks || (ready && !byWorker) {
 		return s.wake(ctx, tx, Runs)
 	}
@@ -127,7 +130,7 @@ func writeRun(ctx context.Context, tx *sql.Tx, r run.Run) error {
 	if r.Pull != nil {
 		pull = r.Pull.Number
 	}
-	if round := r.Published(); round != nil {
+	if round := r.Published(); round != nil && r.Binds() {
 		head = round.Head
 	}
 	if r.Merged != "" {
@@ -199,7 +202,7 @@ func (s *Store) RunThatJudged(ctx context.Context, repoKey, head string) (run.Ru
 
 // PullsAtWork lists the pull requests of a repository's runs that have not been settled.
 func (s *Store) PullsAtWork(ctx context.Context, repoKey string) ([]int, error) {
-	rows, err := s.reader.QueryContext(ctx, `SELECT pull FROM runs WHERE repo = $1 AND pull > 0 AND state IN ($2, $3)`, repoKey, run.Running, run.Waiting)
+	rows, err := s.reader.QueryContext(ctx, `SELECT pull FROM runs WHERE repo = $1 AND pull > 0 AND state IN ($2, $3) AND `+notACheck, repoKey, run.Running, run.Waiting)
 	if err != nil {
 		return nil, failure(err)
 	}
@@ -215,9 +218,9 @@ func (s *Store) RunOfChange(ctx context.Context, repoKey, change string) (run.Ru
 	return r, err
 }
 
-// RunIDs lists the latest runs whose ids start with a prefix, newest first.
+// RunIDs lists the latest runs whose ids start with a prefix, newest first, and checks last.
 func (s *Store) RunIDs(ctx context.Context, prefix string, limit int) ([]string, error) {
-	rows, err := s.reader.QueryContext(ctx, `SELECT id FROM runs WHERE substr(id, 1, $1) = $2 ORDER BY updated_at DESC LIMIT $3`,
+	rows, err := s.reader.QueryContext(ctx, `SELECT id FROM runs WHERE substr(id, 1, $1) = $2 ORDER BY `+notACheck+` DESC, updated_at DESC LIMIT $3`,
 		len(prefix), asText(prefix), limit)
 	if err != nil {
 		return nil, err

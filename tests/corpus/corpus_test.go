@@ -112,8 +112,8 @@ func (l *lane) call(t *testing.T, function ...string) (stdout string, log string
 }
 
 type result struct {
-	State, Branch string
-	Gates         []struct {
+	Run, State, Branch, Verdict string
+	Gates                       []struct {
 		Name, Status string
 		Advisory     bool
 	}
@@ -156,6 +156,9 @@ func (l *lane) run(t *testing.T, c corpusCase) {
 	must(t, os.WriteFile(l.path("summary.txt"), []byte(log), 0o644))
 	if text, log, err := l.call(t, "inspect", got.Branch); err != nil {
 		t.Errorf("the case's own check failed: %v\n%s%s\n%s", err, text, log, out)
+	}
+	if c.sample || *checkAll {
+		l.checkWithoutPlan(t, got, out)
 	}
 }
 

@@ -9,5 +9,5 @@ import (
 
 // These need no real service, but many wait out real retries, which is too slow for make test.
 func TestOnlyOnGitHub(t *testing.T) {
-	playOnSimulator(t, slices.Concat(onlyOnGitHub, publishing, secrets, sessions, mergeQueues, outages))
+	playOnSimulator(t, slices.Concat(onlyOnGitHub, publishing, secrets, sessions, mergeQueues, checkedQueues, outages))
 }

@@ -51,6 +51,7 @@ type repository interface {
 	OpenPull(by string, proposal forge.Proposal) int
 	Review(number int, review forge.Review)
 	Merge(by string, number int) error
+	Fork(by string, files standin.Files) (number int, push func(standin.Files) string)
 	Pulls() []standin.Pull
 	Checks(head string) []forge.Check
 	FailCI(head, job, log string)

@@ -11,10 +11,13 @@ import (
 	"strings"
 	"testing"
 
+	"proofmill/internal/config"
+	"proofmill/internal/lang"
 	"proofmill/internal/lang/all"
 	"proofmill/internal/operator"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/judgetest"
 	"proofmill/internal/testkit/standin"
 	"proofmill/internal/testkit/testenv"
 )
@@ -198,6 +201,31 @@ func TestARunUsesTheRegistriesOfItsRepository(t *testing.T) {
 	out, err := exec.Command(harness.Binary(t), "run", dir+"/brief.md", "--approve", "--repo", repo.Dir, "--config", config, "--data", dir+"/data").CombinedOutput()
 	if err != nil || !strings.Contains(string(out), "Accepted") {
 		t.Errorf("%v\n%s", err, out)
+	}
+}
+
+func TestAStrangersCodeGetsOnlyWhatTheBaseFetched(t *testing.T) {
+	registry, named := serve(t, true), t.TempDir()
+	cfg, err := operator.Load(registry.config(t, named, plainConfig))
+	harness.Must(t, err)
+	box, err := sandbox.New(t.Context(), cfg.Sandbox, t.TempDir(), cfg.Files()...)
+	harness.Must(t, err)
+	const setup = "if [ -e more ]; then curl -fsS %s/npm/@acme%%2fgreeting; else npm install --prefer-offline --no-package-lock --fetch-retries 0; fi"
+	f := judgetest.Of(t, config.Config{Setup: fmt.Sprintf(setup, registry.url)}, judgetest.Files{
+		"package.json": nodeManifest, "greet.test.js": "require('node:test')('greets', () => require('@acme/greeting'))\n",
+	})
+	f.Options.Sandbox = box.WithRegistries(cfg.RegistriesFor("local", named))
+	setsUp := func(untrusted bool, file string) bool {
+		f.Options.Untrusted = untrusted
+		bench := f.Workbench()
+		_, err := bench.Baseline(t.Context())
+		f.Must(err)
+		run, err := bench.Test(t.Context(), f.Change(judgetest.Files{file: "x"}), lang.Selection{})
+		f.Must(err)
+		return run.Count(lang.Passed) > 0 || file == "more" && !run.SetupFailed
+	}
+	if cached, stranger, writer := setsUp(true, "other"), setsUp(true, "more"), setsUp(false, "more"); !cached || stranger || !writer {
+		t.Errorf("a stranger got the base's packages: %t; another: %t; a writer got another: %t", cached, stranger, writer)
 	}
 }
 

@@ -24,7 +24,8 @@ import (
 // Is reports whether a file is a terminal.
 func Is(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(markdown.Printable(text)), " ") }
+// Line makes any text one harmless line.
+func Line(text string) string { return strings.Join(strings.Fields(markdown.Printable(text)), " ") }
 
 // Table prints rows in aligned columns.
 func Table(to io.Writer, rows [][]string) error {
@@ -32,7 +33,7 @@ func Table(to io.Writer, rows [][]string) error {
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			cells[i] = oneLine(cell)
+			cells[i] = Line(cell)
 		}
 		fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}
@@ -60,7 +61,7 @@ func NewProgress(to *os.File) *Progress {
 func (p *Progress) Show(_ string, event store.Event) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	at, text := time.UnixMilli(event.At), oneLine(event.Text)
+	at, text := time.UnixMilli(event.At), Line(event.Text)
 	switch event.Kind {
 	case node.EventNode:
 		p.node, p.started, p.activity = strings.TrimPrefix(text, "@"), at, ""
@@ -74,6 +75,20 @@ func (p *Progress) Show(_ string, event store.Event) {
 		p.activity = text
 	}
 	p.draw()
+}
+
+// ShowSteps is Show for a reader who gets the gates' results in a report afterwards.
+func (p *Progress) ShowSteps(id string, event store.Event) {
+	if event.Kind != node.EventGate {
+		p.Show(id, event)
+	}
+}
+
+// ShowActivity prints no line that stays.
+func (p *Progress) ShowActivity(id string, event store.Event) {
+	if event.Kind == node.EventNode || event.Kind == node.EventCommand {
+		p.Show(id, event)
+	}
 }
 
 func (p *Progress) print(line string) {

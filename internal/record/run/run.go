@@ -84,6 +84,9 @@ type Run struct {
 	// Config is the operator's config that a local run was started with.
 	Config string `json:"config,omitempty"`
 
+	// Inspection is set if the run is a check.
+	Inspection *Inspection `json:"check,omitempty"`
+
 	State   State `json:"state"`
 	Waiting Wait  `json:"waiting,omitempty"`
 	Stop    *Stop `json:"stop,omitempty"`

@@ -15,6 +15,7 @@ type checkBody struct {
 	Head       string `json:"head_sha"`
 	Key        string `json:"external_id"`
 	URL        string `json:"details_url"`
+	Status     string
 	Conclusion forge.Conclusion
 	Actions    []struct{ Label, Identifier, Description string }
 	Output     struct {
@@ -39,16 +40,23 @@ func (b checkBody) apply(run *checkRun) {
 	}
 }
 
-// createCheck takes only finished checks: the product reports no others.
+// conclusion is empty for a check that says it is finished, and not how.
+func (b checkBody) conclusion() forge.Conclusion {
+	if b.Status == "queued" && b.Conclusion == "" {
+		return forge.Pending
+	}
+	return b.Conclusion
+}
+
 func createCheck(q *request, body checkBody) answer {
-	if !body.fits() || body.Conclusion == "" {
+	if !body.fits() || body.conclusion() == "" {
 		return invalid("Validation Failed")
 	}
 	if _, err := q.repo.git().Run("cat-file", "-e", body.Head+"^{commit}"); err != nil {
 		return invalid("No commit found for SHA: " + body.Head)
 	}
 	run := &checkRun{id: q.sim.nextID(), app: slug}
-	run.Check = forge.Check{Key: body.Key, Name: body.Name, Head: body.Head, Conclusion: body.Conclusion, URL: body.URL}
+	run.Check = forge.Check{Key: body.Key, Name: body.Name, Head: body.Head, Conclusion: body.conclusion(), URL: body.URL}
 	body.apply(run)
 	q.repo.checks = append(q.repo.checks, run)
 	q.repo.send("check_run", Bot, object{"action": "completed", "check_run": q.repo.checkJSON(run)})
@@ -69,6 +77,9 @@ func updateCheck(q *request, body checkBody) answer {
 	}
 	if !body.fits() {
 		return invalid("Validation Failed")
+	}
+	if body.Status != "" {
+		run.Key, run.URL, run.Conclusion = body.Key, body.URL, body.conclusion()
 	}
 	body.apply(run)
 	return ok(q.repo.checkJSON(run))

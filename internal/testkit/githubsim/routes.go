@@ -62,6 +62,7 @@ var routes = []route{
 	{get, repoPath + "/commits/{ref}/status", "statuses", combinedStatus},
 	{get, repoPath + "/actions/jobs/{job_id}/logs", "actions", jobLog},
 
+	{get, repoPath + "/contents/{path}", "contents", getContents},
 	{post, repoPath + "/git/blobs", "contents", taking(createBlob)},
 	{post, repoPath + "/git/trees", "contents", taking(createTree)},
 	{post, repoPath + "/git/commits", "contents", taking(createCommit)},

@@ -47,7 +47,7 @@ func (s *Sim) router() http.Handler {
 	router := mux.NewRouter().UseEncodedPath().SkipClean(true)
 	s.routeSite(router)
 	for _, route := range routes {
-		pattern := strings.NewReplacer("{ref}", "{ref:.+}", "_id}", "_id:[0-9]+}", "_number}", "_number:[0-9]+}").Replace(route.path)
+		pattern := strings.NewReplacer("{ref}", "{ref:.+}", "{path}", "{path:.+}", "_id}", "_id:[0-9]+}", "_number}", "_number:[0-9]+}").Replace(route.path)
 		if strings.Contains(route.path, "/commits/") {
 			pattern = route.path
 		}

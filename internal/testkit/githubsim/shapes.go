@@ -171,9 +171,13 @@ func (r *Repo) checkJSON(run *checkRun) object {
 			suite["head_branch"] = i.pull.branch
 		}
 	}
+	status, conclusion := "completed", string(run.Conclusion)
+	if run.Conclusion == forge.Pending {
+		status, conclusion = "queued", ""
+	}
 	return thing(run.id, url).set(longAgo, "started_at completed_at").with(object{
-		"name": run.Name, "head_sha": run.Head, "external_id": run.Key, "details_url": orNull(run.URL), "status": "completed",
-		"conclusion": run.Conclusion, "check_suite": suite, "app": r.sim.appJSON(run.app), "pull_requests": []object{},
+		"name": run.Name, "head_sha": run.Head, "external_id": run.Key, "details_url": orNull(run.URL), "status": status,
+		"conclusion": orNull(conclusion), "check_suite": suite, "app": r.sim.appJSON(run.app), "pull_requests": []object{},
 		"output": object{"title": run.Title, "summary": run.Summary, "text": nil, "annotations_count": len(run.Annotations)}.urls(url, "annotations"),
 	})
 }

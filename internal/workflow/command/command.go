@@ -30,6 +30,7 @@ const (
 	SignOff  Name = "sign-off"
 	Resolve  Name = "resolve"
 	Recheck  Name = "recheck"
+	Check    Name = "check"
 	NearMiss Name = "near-miss"
 )
 
@@ -48,7 +49,7 @@ type Command struct {
 	Name Name
 	// Plan is the number after approve, or 0.
 	Plan int
-	// Text is the feedback, the hint or the commit that is signed off; for a near miss, the line.
+	// Text is the feedback, the hint or the commit that is meant; for a near miss, the line.
 	Text string
 	// Bare is set for /approve without our name, which other bots answer too.
 	Bare bool
@@ -97,7 +98,7 @@ func parseLine(line markdown.Line) (Command, bool) {
 	case Revise, Retry:
 		after := strings.TrimSpace(line.Text[len("/proofmill"):])[len(words[1]):]
 		return Command{Name: name, Text: Words(after + "\n" + line.Rest)}, true
-	case SignOff:
+	case SignOff, Check:
 		commit := strings.Join(args, " ")
 		return Command{Name: name, Text: commit}, commit == "" || commitID.MatchString(commit)
 	}

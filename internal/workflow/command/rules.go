@@ -38,7 +38,7 @@ func Against(r run.Run, name Name) Obstacle {
 			return againstRetry(r)
 		}
 		return unless(r.PullIsOpen(), NoOpenPull)
-	case Recheck:
+	case Recheck, Check:
 		return unless(r.PullIsOpen(), NoOpenPull)
 	case SignOff:
 		return unless(r.PullIsOpen() && leavesUnverified(r.Published()), NothingToDo)

@@ -128,6 +128,9 @@ func (s *Session) dispatch(ctx context.Context) (Outcome, error) {
 	if err := s.recallSecrets(ctx); err != nil {
 		return Outcome{}, err
 	}
+	if s.r.Inspection != nil {
+		return s.inspect(ctx)
+	}
 	if s.r.Node == run.Prepare {
 		return s.prepare(ctx)
 	}

@@ -208,6 +208,7 @@ func (s *Session) benchOn(base string, settings config.Config) testrun.Options {
 		Cache: s.Folders.cache(s.r.RepoKey()), Store: redacted{s.Store.Shared(s.r.RepoKey()), s.Redactor, s.r.Round().Cause == run.Recheck},
 		Trace: func(kind, text string) { s.trace.add(EventCommand, kind+": "+text) },
 	}
+	bench.Untrusted = s.r.Inspection != nil && s.r.Inspection.Untrusted
 	if plan := s.r.Approved(); plan != nil {
 		bench.Toolchain = plan.Body.Toolchain
 		s.repo.Expect(git.Expected{Patterns: plan.Body.Writes, Match: config.Matches})

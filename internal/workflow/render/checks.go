@@ -31,7 +31,12 @@ func (v View) Checks() ([]forge.Check, error) {
 }
 
 // SignedOff is who took on what the gates left unverified on the published commit.
-func (v View) SignedOff() string { return v.SignOffs[v.Published().Head].Login }
+func (v View) SignedOff() string {
+	if round := v.Published(); round != nil {
+		return v.SignOffs[round.Head].Login
+	}
+	return ""
+}
 
 func (v View) check(name string, conclusion forge.Conclusion, title string) forge.Check {
 	round := v.Published()

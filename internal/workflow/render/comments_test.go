@@ -106,9 +106,9 @@ func checks(s *sheet) {
 
 	check, err := Waiver(laterCommit)
 	s.check("somebody else's commit", check, err)
-	check, err = QueueCheck(laterCommit, nil)
+	check, err = QueueCheck(laterCommit, nil, false)
 	s.check("a merge queue's commit", check, err)
-	check, err = QueueCheck(laterCommit, []string{headCommit})
+	check, err = QueueCheck(laterCommit, []string{headCommit}, false)
 	s.check("a merge queue's commit with refused work", check, err)
 }
 

@@ -8,6 +8,10 @@ import (
 
 // ChecksOn returns the checks of the last round that reported on a commit; none if no round did.
 func (v View) ChecksOn(head string) ([]forge.Check, error) {
+	if v.Inspection != nil {
+		check, err := v.InspectionCheck()
+		return []forge.Check{check}, err
+	}
 	for i, round := range slices.Backward(v.Rounds) {
 		if round.Head == head {
 			v.Rounds = v.Rounds[:i+1]
@@ -25,8 +29,11 @@ func Waiver(head string) (check forge.Check, err error) {
 }
 
 // QueueCheck is the check on a merge queue's commit, given the commits in it that the gates did not pass.
-func QueueCheck(head string, refused []string) (check forge.Check, err error) {
+func QueueCheck(head string, refused []string, allJudged bool) (check forge.Check, err error) {
 	check = forge.Check{Key: "queue/" + head, Name: forge.CheckPrefix, Head: head, Conclusion: forge.Success, Title: "Nothing was judged: this is the merge queue's commit"}
+	if allJudged {
+		check.Title = "Each pull request in this entry is clean or signed off"
+	}
 	if len(refused) > 0 {
 		check.Conclusion, check.Title = forge.Failure, "This entry holds a commit that the gates did not pass"
 	}

@@ -63,7 +63,7 @@ func functions(s style, m measure) template.FuncMap {
 		"number":    func(text string) bool { return strings.Trim(text, "0123456789") == "" },
 		"firstLine": func(text string) string { return splitLine(text)[0] },
 		"below":     func(text string) string { return splitLine(text)[1] },
-		"add":       func(a, b int) int { return a + b }, "plain": markdown.Plain, "line": oneLine,
+		"add":       func(a, b int) int { return a + b }, "plain": markdown.Plain, "line": oneLine, "excerpt": excerpt,
 	}
 }
 
@@ -71,6 +71,16 @@ func functions(s style, m measure) template.FuncMap {
 func splitLine(text string) [2]string {
 	first, rest, _ := strings.Cut(strings.TrimSpace(usertext.Lines(text)), "\n")
 	return [2]string{first, strings.Trim(rest, "\n")}
+}
+
+// excerpt is the first lines of a text, indented for a terminal.
+func excerpt(text string) string {
+	const most = 12
+	lines := strings.Split(markdown.Printable(text), "\n")
+	if len(lines) > most {
+		lines = append(lines[:most], "…")
+	}
+	return strings.Join(lines, "\n      ")
 }
 
 func plural(n int, noun string) string {

@@ -5,6 +5,7 @@
 package ruleset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,7 @@ import (
 	"proofmill/internal/judge/gates"
 	"proofmill/internal/lang/all"
 	"proofmill/internal/record/pipeline"
+	"proofmill/internal/record/run"
 	"proofmill/templates"
 )
 
@@ -156,6 +158,9 @@ func Publishing(ctx context.Context, repo *git.Repo, commit, name string) (confi
 	if err != nil {
 		return config.Config{}, nil, err
 	}
+	if name == run.InspectionPipeline {
+		name = rules.usualPublisher()
+	}
 	flow, err := rules.Load(name)
 	if err != nil {
 		return config.Config{}, nil, err
@@ -164,4 +169,13 @@ func Publishing(ctx context.Context, repo *git.Repo, commit, name string) (confi
 		return config.Config{}, nil, fmt.Errorf("the pipeline %s publishes nothing", name)
 	}
 	return rules.Config, flow.GatesBeforePublishing(), nil
+}
+
+// usualPublisher is the pipeline whose gates a check takes.
+func (r Rules) usualPublisher() string {
+	name := cmp.Or(r.Config.Pipeline, DefaultPipeline)
+	if flow, err := r.Load(name); err == nil && flow.Doing(pipeline.Publish) == "" {
+		return DefaultPipeline
+	}
+	return name
 }

@@ -1,0 +1,34 @@
+package run
+
+import "proofmill/internal/judge"
+
+// InspectionPipeline stands where a pipeline's name would. No file can have it.
+const InspectionPipeline = "@check"
+
+// Inspection makes a run a check: it judges a commit that somebody else made, with no plan and no agent.
+// On a forge, the run's Issue is the pull request's number and its Author the pull request's.
+type Inspection struct {
+	Head string `json:"head"`
+	// Against is what people call the base: a branch, or in a local repository any revision, whose commit is then Tip.
+	Against string `json:"against"`
+	Tip     string `json:"tip,omitempty"`
+	// Untrusted is set for code from a fork, or from someone without write access.
+	Untrusted bool `json:"untrusted,omitempty"`
+	// Binding is set when the verdict is that of the check which branch protection requires.
+	Binding bool `json:"binding,omitempty"`
+	// Quick leaves out the faults, which are slow to try and never change the verdict.
+	Quick bool `json:"quick,omitempty"`
+	// Fresh ignores kept results.
+	Fresh bool `json:"fresh,omitempty"`
+}
+
+// Grade is empty until the gates have reported.
+func (r Run) Grade() judge.Grade {
+	if round := r.Published(); round != nil && round.Verdict != nil {
+		return round.Verdict.Grade()
+	}
+	return ""
+}
+
+// Binds reports whether what the run says of a commit is the word of the required check.
+func (r Run) Binds() bool { return r.Inspection == nil || r.Inspection.Binding }

@@ -1,0 +1,67 @@
+package render
+
+import (
+	"proofmill/internal/judge"
+	"proofmill/internal/record/run"
+)
+
+func inspecting(r *run.Run) {
+	r.State, r.Inspection = run.Running, &run.Inspection{Head: headCommit, Against: "main", Binding: true}
+	r.Rounds = []run.Round{{Number: 1, Base: baseCommit, Start: headCommit}}
+}
+
+func inspected(results ...judge.Result) stage {
+	return func(r *run.Run) {
+		inspecting(r)
+		r.State, r.Round().Head = run.Accepted, headCommit
+		r.Round().Verdict = &judge.Verdict{Results: append([]judge.Result{{Name: "secrets", Status: judge.Passed, Summary: "No commit adds a secret."}}, results...)}
+	}
+}
+
+func claimed(r *run.Run) {
+	verdict := r.Round().Verdict
+	verdict.Lines = &judge.Lines{Changed: 3, Faults: missedFaults}
+	verdict.Criteria = []judge.Proof{{
+		Status: judge.Passed, Fails: "with wrong results from Range", Tests: []judge.ProofTest{{Name: "TestRangeIncludesLast", Before: "failed by assertion", After: "passed"}},
+	}}
+}
+
+var (
+	editedTest = judge.Result{Name: "test-integrity", Status: judge.Unverified, Summary: "Existing tests, or the way they run, changed.", Findings: []judge.Finding{{
+		Gate: "test-integrity", Severity: judge.Warning, Path: "a, b: 50%_test.go", Line: 4,
+		Message: "Test[@everyone](x) was edited. Its old version still passes.", Diff: "- want(2)\n+ ::error::want(3)",
+	}}}
+	missedFault = judge.Result{Name: "necessity", Advisory: true, Status: judge.Failed, Summary: "1 of 2 faults caught.", Findings: []judge.Finding{{
+		Gate: "necessity", Severity: judge.Warning, Path: "range.go", Line: 7, Message: "No test notices a moved boundary.", Diff: "- a <= b\n+ a < b",
+	}}}
+)
+
+func inspections(s *sheet) {
+	add := func(title string, stages ...stage) {
+		v := view(s.T, stages...)
+		check, err := v.InspectionCheck()
+		s.check(title, check, err)
+		s.render(title+", in a terminal", "inspection-text", v.ForTerminal())
+	}
+	add("at work", inspecting)
+	add("clean", inspected(missedFault), claimed)
+	add("for review", inspected(editedTest), func(r *run.Run) { r.Setup.Config.Approval.NotAuthor = true })
+	add("for review, where nothing waits for it", inspected(editedTest), func(r *run.Run) { r.Inspection.Binding = false })
+	add("signed off", inspected(editedTest), signedOff)
+	add("refused", inspected(editedTest, failedTests()))
+	add("not judged", inspecting, func(r *run.Run) {
+		r.State, r.Stop = run.Failed, &run.Stop{Reason: "The config cannot be used.", Remedy: "Correct it.", Output: "line 2: unknown key"}
+	})
+
+	v := view(s.T, inspected(editedTest, missedFault))
+	sarif, err := v.SARIF("1.0")
+	s.add("SARIF", string(sarif), err)
+	s.add("a workflow's commands", v.Annotations(), nil)
+	check, err := Unasked(headCommit)
+	s.check("a fork's commit", check, err)
+	s.render("another commit than was asked for", "check-which", v.About(laterCommit))
+	s.render("asked on an issue", "check-no-pull", v)
+	s.render("a command that a check does not take", "inspection-commands", v)
+	v.Setup.Config.Approval.NotAuthor = true
+	s.render("the author signs off", "may-not-sign-off", v.About(maintainer))
+}
