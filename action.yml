@@ -1,0 +1,53 @@
+name: proofmill check
+description: Judge a pull request with proofmill's gates. It needs no secret, and only reads the repository.
+branding: {icon: check-circle, color: green}
+inputs:
+  base:
+    description: What the change would be merged into. By default, the pull request's base, or the commit before a push.
+  head:
+    description: The commit to judge. By default, the pull request's head, or the commit that was pushed.
+  strict:
+    description: Fail for the verdict review too.
+    default: "false"
+  quick:
+    description: Try no faults on the changed lines. The verdict is the same.
+    default: "false"
+  sarif:
+    description: A file to write the findings to, as SARIF.
+  config:
+    description: An operator's config, for the sandbox's settings. Keep it out of a pull request's reach.
+  path:
+    description: The folder of the checkout.
+    default: .
+  token:
+    description: Reads the history that a shallow checkout lacks.
+    default: ${{ github.token }}
+  binary:
+    description: A proofmill program to use. By default it is built from this action's source.
+outputs:
+  verdict:
+    description: clean, review or refused. It is empty if the gates could not report.
+    value: ${{ steps.check.outputs.verdict }}
+  evidence:
+    description: The file of signed evidence.
+    value: ${{ steps.check.outputs.evidence }}
+runs:
+  using: composite
+  steps:
+    - id: check
+      shell: bash
+      run: bash "$ACTION_PATH/deploy/action.sh"
+      env:
+        ACTION_PATH: ${{ github.action_path }}
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_HEAD: ${{ inputs.head }}
+        INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_QUICK: ${{ inputs.quick }}
+        INPUT_SARIF: ${{ inputs.sarif }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_PATH: ${{ inputs.path }}
+        INPUT_TOKEN: ${{ inputs.token }}
+        INPUT_BINARY: ${{ inputs.binary }}
+        EVENT_BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
+        EVENT_HEAD: ${{ github.event.pull_request.head.sha || github.sha }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}

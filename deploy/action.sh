@@ -1,0 +1,90 @@
+#!/bin/bash
+# The one step of action.yml.
+set -euo pipefail
+
+work=$(mktemp -d "${RUNNER_TEMP:-/tmp}/proofmill.XXXXXX")
+repo=${INPUT_PATH:-.}
+token=${INPUT_TOKEN:-}
+unset INPUT_TOKEN
+
+fail() {
+	echo "::error title=proofmill::$1"
+	exit 2
+}
+
+as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo -n "$@"; fi; }
+
+install() { as_root apt-get update -qq && as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$1" >/dev/null; }
+
+sandbox_works() { bwrap --unshare-user --unshare-net --ro-bind / / true 2>/dev/null; }
+
+set_up_sandbox() {
+	command -v bwrap >/dev/null || install bubblewrap || fail "bubblewrap is missing, and could not be installed."
+	# Ubuntu 24.04 keeps user namespaces from ordinary users. Only a runner that is thrown away afterwards is changed.
+	if ! sandbox_works && [ "${RUNNER_ENVIRONMENT:-}" = github-hosted ]; then
+		as_root sysctl -q kernel.apparmor_restrict_unprivileged_userns=0
+	fi
+}
+
+# It leaves PATH alone, since the Go on it is the one that the project's own tests are to use.
+build() {
+	command -v go >/dev/null || fail "Go 1.21 or later is needed to build proofmill. Set it up first, or name a binary."
+	(cd "$ACTION_PATH" && CGO_ENABLED=0 GOTOOLCHAIN=auto GOFLAGS=-buildvcs=false GOWORK=off go build -o "$work/proofmill" ./cmd/proofmill)
+}
+
+# The token is sent only if the checkout kept none, and only to the workflow's own server.
+fetch() {
+	local header=http.${GITHUB_SERVER_URL:-}/.extraheader
+	if [ -z "$token" ] || git -C "$repo" config --get-urlmatch http.extraheader "$(git -C "$repo" remote get-url origin)" >/dev/null 2>&1; then
+		git -C "$repo" fetch --quiet "$@"
+	else
+		GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=$header GIT_CONFIG_VALUE_0="Authorization: Basic $(printf 'x-access-token:%s' "$token" | base64 -w0)" \
+			git -C "$repo" fetch --quiet "$@"
+	fi
+}
+
+commit_of() { git -C "$repo" rev-parse --quiet --verify --end-of-options "$1^{commit}"; }
+
+# obtain prints the commit that a name stands for, here or on the server.
+obtain() { commit_of "$1" || { fetch -- origin "${1#origin/}" && commit_of FETCH_HEAD; }; }
+
+git -C "$repo" rev-parse --git-dir >/dev/null 2>&1 || fail "There is no checkout. Put actions/checkout before this step."
+# The merge base, and the tags that builds ask for, may be anywhere in the history.
+if [ "$(git -C "$repo" rev-parse --is-shallow-repository)" = true ]; then
+	fetch --unshallow --tags origin "$(commit_of HEAD)" || fail "The history could not be fetched. Check out with fetch-depth: 0."
+fi
+
+# A workflow checks out a trial merge. Its second parent is what the author wrote, and its first the base as it stands now.
+head=$(obtain "${INPUT_HEAD:-${EVENT_HEAD:-HEAD}}") || fail "The commit to judge could not be fetched."
+if [ -n "${INPUT_BASE:-}" ]; then
+	base=$(obtain "$INPUT_BASE") || fail "The base could not be fetched."
+elif [ "$(commit_of HEAD^2 || :)" = "$head" ]; then
+	base=$(commit_of HEAD^1)
+else
+	# A new branch has no commit before, and a forced push may have lost it.
+	base=$(obtain "${EVENT_BASE:-none}" 2>/dev/null || obtain "origin/${DEFAULT_BRANCH:-HEAD}") || fail "No base was found. Name one with the input base."
+fi
+
+set_up_sandbox
+[ -n "${INPUT_BINARY:-}" ] || build
+
+flags=(--repo "$repo" --base "$base" --head "$head" --data "$work/data" --json)
+flags+=(--markdown "$work/summary.md" --annotations "$work/annotations" --evidence "$work/evidence.json")
+for switch in "strict=${INPUT_STRICT:-false}" "quick=${INPUT_QUICK:-false}"; do flags+=("--${switch,,}"); done
+[ -z "${INPUT_SARIF:-}" ] || flags+=(--sarif "$INPUT_SARIF")
+[ -z "${INPUT_CONFIG:-}" ] || flags+=(--config "$INPUT_CONFIG")
+
+# The report quotes the change's own output, which must not be taken for commands to the runner.
+pause=$(od -An -N16 -tx1 /dev/urandom | tr -d ' ')
+status=0
+echo "::stop-commands::$pause"
+"${INPUT_BINARY:-$work/proofmill}" check "${flags[@]}" 2>&1 >"$work/result.json" || status=$?
+echo "::$pause::"
+
+[ ! -f "$work/annotations" ] || cat "$work/annotations"
+[ ! -f "$work/summary.md" ] || cat "$work/summary.md" >>"${GITHUB_STEP_SUMMARY:-/dev/null}"
+{
+	sed -n 's/^  "verdict": "\([a-z]*\)",$/verdict=\1/p' "$work/result.json"
+	[ ! -f "$work/evidence.json" ] || echo "evidence=$work/evidence.json"
+} >>"${GITHUB_OUTPUT:-/dev/null}"
+exit "$status"

@@ -1,0 +1,175 @@
+//go:build integration && linux
+
+package deploy_test
+
+import (
+	"maps"
+	"net/http"
+	"net/http/cgi"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/goccy/go-yaml"
+
+	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/standin"
+	"proofmill/internal/testkit/testenv"
+)
+
+func read(t *testing.T, path ...string) string {
+	t.Helper()
+	content, err := os.ReadFile(filepath.Join(path...))
+	harness.Must(t, err)
+	return string(content)
+}
+
+func TestTheManualsWorkflowPassesActionlint(t *testing.T) {
+	testenv.Need(t, "actionlint")
+	root, dir := testenv.Root(t), t.TempDir()
+	workflow := regexp.MustCompile("(?s)```yaml\n# .github/workflows/\\S+\n(.*?)```").FindStringSubmatch(read(t, root, "docs/check.md"))[1]
+	// Only a local action's own file is linted, and held against the inputs that are given to it.
+	workflow = regexp.MustCompile(`uses: \S*proofmill@\S+`).ReplaceAllString(workflow, "uses: ./")
+	harness.Must(t, standin.Files{"action.yml": read(t, root, "action.yml"), ".github/workflows/check.yml": workflow}.Write(dir))
+	lint := exec.Command("sh", "-c", "git init -q && actionlint")
+	lint.Dir = dir
+	if out, err := lint.CombinedOutput(); err != nil || !strings.Contains(workflow, "uses: ./") {
+		t.Errorf("%v\n%s\n%s", err, out, workflow)
+	}
+}
+
+// job is a workflow's run for a pull request, on a server that wants a token.
+type job struct {
+	*testing.T
+	dir     string
+	context map[string]string
+}
+
+const jobToken = "a-read-only-token"
+
+func serveGit(t *testing.T, root string) string {
+	program, err := exec.LookPath("git")
+	harness.Must(t, err)
+	backend := &cgi.Handler{Path: program, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + root, "GIT_HTTP_EXPORT_ALL=1"}}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, password, _ := r.BasicAuth(); password != jobToken {
+			http.Error(w, "no access", http.StatusForbidden)
+			return
+		}
+		backend.ServeHTTP(w, r)
+	}))
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+// newJob checks out the trial merge alone, and keeps no credentials. The base has moved since the branch left it.
+func newJob(t *testing.T, change standin.Files) *job {
+	j := &job{T: t, dir: harness.Dir(t)}
+	origin := filepath.Join(j.dir, "origin")
+	git := func(dir string, args ...string) string {
+		out, err := standin.Git{Dir: dir, As: "someone"}.Run(args...)
+		harness.Must(t, err)
+		return out
+	}
+	commit := func(files standin.Files) string {
+		harness.Must(t, files.Write(origin))
+		git(origin, "add", "-A")
+		git(origin, "commit", "-qm", "Work")
+		return git(origin, "rev-parse", "HEAD")
+	}
+	git(j.dir, "init", "-qb", "main", origin)
+	start := commit(harness.Project())
+	tip := commit(standin.Files{"src/other": "moved\n"})
+	git(origin, "checkout", "-q", "--detach", start)
+	head := commit(change)
+	git(origin, "checkout", "-q", "--detach", tip)
+	git(origin, "merge", "-q", "--no-ff", "-m", "Trial merge", head)
+	git(origin, "update-ref", "refs/pull/1/merge", "HEAD")
+
+	workspace, server := filepath.Join(j.dir, "workspace"), serveGit(t, j.dir)
+	git(j.dir, "init", "-q", workspace)
+	git(workspace, "fetch", "-q", "--depth=1", "--no-tags", "file://"+origin, "refs/pull/1/merge")
+	git(workspace, "checkout", "-q", "--detach", "FETCH_HEAD")
+	git(workspace, "remote", "add", "origin", server+"/origin/.git")
+	j.context = map[string]string{
+		"github.action_path": testenv.Root(t), "github.token": jobToken, "github.server_url": server,
+		"github.event.pull_request.base.sha": start, "github.event.pull_request.head.sha": head, "github.event.repository.default_branch": "main",
+	}
+	return j
+}
+
+var expression = regexp.MustCompile(`\$\{\{ (.*?) }}`)
+
+func (j *job) expand(text string) string {
+	return expression.ReplaceAllStringFunc(text, func(found string) string {
+		for name := range strings.SplitSeq(expression.FindStringSubmatch(found)[1], " || ") {
+			if value := j.context[name]; value != "" {
+				return value
+			}
+		}
+		return ""
+	})
+}
+
+// run does the action's step as a runner would, and returns all that a reader of the job then sees.
+func (j *job) run(inputs map[string]string) (seen string, status int) {
+	var action struct {
+		Inputs map[string]struct{ Default string }
+		Runs   struct {
+			Steps []struct {
+				Run string
+				Env map[string]string
+			}
+		}
+	}
+	harness.Must(j.T, yaml.Unmarshal([]byte(read(j.T, testenv.Root(j.T), "action.yml")), &action))
+	for name, input := range action.Inputs {
+		j.context["inputs."+name] = j.expand(input.Default)
+	}
+	maps.Copy(j.context, inputs)
+	step, results := action.Runs.Steps[0], filepath.Join(j.dir, "results")
+	harness.Must(j.T, os.WriteFile(results, nil, 0o644))
+	cmd := exec.Command("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
+	cmd.Dir = filepath.Join(j.dir, "workspace")
+	cmd.Env = append(os.Environ(), "RUNNER_TEMP="+j.dir, "GITHUB_SERVER_URL="+j.context["github.server_url"], "GITHUB_STEP_SUMMARY="+results, "GITHUB_OUTPUT="+results)
+	for name, value := range step.Env {
+		cmd.Env = append(cmd.Env, name+"="+j.expand(value))
+	}
+	out, _ := cmd.CombinedOutput() // the status is returned
+	return string(out) + read(j.T, results), cmd.ProcessState.ExitCode()
+}
+
+func TestTheActionJudgesAPullRequest(t *testing.T) {
+	testenv.Need(t, "bwrap")
+	fix := standin.Files{"src/greeting": "hello world\n"}
+	for _, c := range []struct {
+		name   string
+		change standin.Files
+		strict string
+		status int
+		shows  []string
+	}{
+		{"a fix with its test", standin.Files{"src/greeting": "hello world\n", "tests/world.sh": "grep -q world src/greeting\n"}, "True", 0,
+			[]string{"verdict=clean", "### ✅ Clean", "touches 2 paths"}},
+		{"a fix with none", fix, "false", 0, []string{"verdict=review", "::warning file=src/greeting,line=1,title=proofmill red-green::"}},
+		{"the same when strict", fix, "true", 1, []string{"verdict=review"}},
+		{"a break", standin.Files{"src/greeting": "bye\n"}, "false", 1, []string{"verdict=refused", "::error file=tests/greets.sh,line=1,", "::stop-commands::"}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			inputs := map[string]string{"inputs.strict": c.strict}
+			if c.status != 0 || c.strict == "false" { // one case builds it from source
+				inputs["inputs.binary"] = harness.Binary(t)
+			}
+			seen, status := newJob(t, c.change).run(inputs)
+			for _, text := range c.shows {
+				if status != c.status || !strings.Contains(seen, text) || strings.Contains(seen, jobToken) {
+					t.Fatalf("want status %d and %q, got %d:\n%s", c.status, text, status, seen)
+				}
+			}
+		})
+	}
+}
