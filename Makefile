@@ -21,7 +21,7 @@ test:
 lint:
 	golangci-lint run
 
-# It needs Linux, bubblewrap and Node, and fetches Probot from npm. ONLY=NAME measures one part.
+# It needs Linux, bubblewrap and each language's toolchain, and fetches Probot and StrykerJS from npm. ONLY=NAME measures one part.
 # The binary is static, as in a release.
 bench:
 	CGO_ENABLED=0 go test -tags bench -run '^$$' -bench 'Table/$(ONLY)' -benchtime 1x -timeout 30m ./tests/bench
@@ -35,7 +35,7 @@ dist:
 	set -e; for arch in amd64 arm64; do \
 		name=proofmill_$(VERSION)_linux_$$arch; \
 		GOOS=linux GOARCH=$$arch $(BUILD) -o dist/$$name/proofmill ./cmd/proofmill; \
-		cp -R LICENSE README.md CHANGELOG.md CONTRIBUTING.md app.yml docs deploy/proofmill.service dist/$$name; \
+		cp -R LICENSE README.md CHANGELOG.md CONTRIBUTING.md app.yml action.yml docs deploy/proofmill.service dist/$$name; \
 		tar -C dist --owner=0 --group=0 -czf dist/$$name.tar.gz $$name; \
 		rm -r dist/$$name; \
 	done

@@ -105,22 +105,6 @@ func stepAt(r run.Run, node string) run.Step {
 	return r.Steps[slices.IndexFunc(r.Steps, func(s run.Step) bool { return s.Node == node })]
 }
 
-func slowSuite(b *testing.B, t *table) {
-	files := standin.Files{".proofmill/config.yml": "", "package.json": `{"scripts": {"test": "node --test"}}`, "src/greet.js": "exports.greeting = 'hello'\n"}
-	const header = "const test = require('node:test'), assert = require('node:assert'), { greeting } = require('../src/greet')\n"
-	files["test/slow.test.js"] = header + "for (let i = 0; i < 50; i++) test('slow ' + i, () => new Promise((done) => setTimeout(done, 100)))\n"
-	d := newDesk(b, files)
-	d.agent.Play("planner", "", strings.NewReplacer("src/greeting", "src/greet.js", "tests/**", "test/**").Replace(harness.Plan))
-	d.agent.Play("tester", "cat >test/world.test.js <<'END'\n"+header+"test('world', () => assert.match(greeting, /world/))\nEND", harness.Tests)
-	d.agent.Play("builder", `echo "exports.greeting = 'hello world'" >src/greet.js`, harness.Built)
-	bare := d.shell("node --test").wall
-	t.atMost("A whole local run with nothing cached, beside its five-second suite", pair{d.cold().wall, bare, "s"}, 3.5)
-	d.runs++
-	_, r := d.product(run.Waiting, "run", "../brief.md")
-	_, r = d.product(run.Accepted, "approve", r.ID)
-	t.atMost("From approval to the last blocking verdict", pair{stepAt(r, "gates").Ended.Sub(r.Plan().Approval.At).Seconds(), bare, "s"}, 1.6)
-}
-
 func overhead(b *testing.B, t *table) {
 	d := newDesk(b, nil)
 	// A run calls the suite three times and the agent four.

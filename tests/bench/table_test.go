@@ -24,6 +24,11 @@ func (t *table) add(work, measured, target string, holds bool) {
 	t.rows = append(t.rows, fmt.Sprintf("| %s | %s | %s | %s |", work, measured, target, map[bool]string{true: "yes", false: "**no**"}[holds]))
 }
 
+// report adds a row that has no target.
+func (t *table) report(work, measured string) {
+	t.rows = append(t.rows, fmt.Sprintf("| %s | %s | | |", work, measured))
+}
+
 // pair is a measure, and what it is held beside.
 type pair struct {
 	ours, theirs float64
@@ -61,7 +66,8 @@ func BenchmarkTable(b *testing.B) {
 		name    string
 		measure func(*testing.B, *table)
 	}{
-		{"deliveries", deliveries}, {"slow-suite", slowSuite}, {"overhead", overhead}, {"checkout", checkouts},
+		{"deliveries", deliveries}, {"slow-suite", slowSuite}, {"languages", otherLanguages}, {"stryker", besideStryker},
+		{"overhead", overhead}, {"checkout", checkouts},
 		{"second-run", secondRun}, {"tenfold", tenfold}, {"stored", storedRuns}, {"workers", workers}, {"calls", forgeCalls},
 	} {
 		b.Run(part.name, func(b *testing.B) { part.measure(b, t) })
