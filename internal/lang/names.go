@@ -85,7 +85,7 @@ func (x Index) Find(name string) []Test {
 	for _, i := range x.named[canonical(name)] {
 		t := x.tests[i]
 		found = append(found, t)
-		if t.ID() == name || t.Name() == name || slices.Contains(t.Path, name) || strings.HasPrefix(t.Name(), name+"/") {
+		if t.isSpelled(name) {
 			exact = append(exact, t)
 		}
 	}
@@ -94,6 +94,13 @@ func (x Index) Find(name string) []Test {
 		return exact
 	}
 	return found
+}
+
+// isSpelled reports whether a name is the test's to the letter. A table's rows answer to the
+// table's name, or a plain test of that name in another file would hide them.
+func (t Test) isSpelled(name string) bool {
+	own := func(spelling string) bool { return spelling == name || WithoutParameters(spelling) == name }
+	return own(t.ID()) || own(t.Name()) || slices.ContainsFunc(t.Path, own) || strings.HasPrefix(t.Name(), name+"/")
 }
 
 var qualifiers = regexp.MustCompile(`::| > | › |/`)

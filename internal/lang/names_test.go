@@ -21,3 +21,15 @@ func TestFind(t *testing.T) {
 		}
 	}
 }
+
+func TestAPlainTestDoesNotHideATableOfItsName(t *testing.T) {
+	index := NewIndex([]Test{
+		{Suite: "test_speed.py", File: "test_speed.py", Path: []string{"test_size"}},
+		{Suite: "test_size.py", File: "test_size.py", Path: []string{"test_size[1-kB]"}},
+	})
+	for name, want := range map[string]int{"test_size": 2, "test_size[1-kB]": 1, "test_size.py::test_size": 1} {
+		if found := index.Find(name); len(found) != want {
+			t.Errorf("%q finds %+v", name, found)
+		}
+	}
+}
