@@ -111,6 +111,7 @@ func (d *decision) abort(c commanded) {
 }
 
 func (d *decision) halt(reason string) {
+	d.keepUnfinished(true)
 	d.effects.Interrupt, d.Pending = true, nil
 	d.settle(run.Aborted, &run.Stop{Reason: reason})
 }

@@ -101,6 +101,9 @@ func (ev finished) applyTo(d *decision) {
 		d.park(ev.Outcome)
 		return
 	}
+	if ev.Progress == nil && ev.Stop != nil {
+		d.keepUnfinished(false)
+	}
 	d.Outage, d.OutageCause, d.Outages = "", "", 0
 	if ev.Reported && d.Inspection == nil {
 		d.report()
@@ -222,7 +225,7 @@ func (d *decision) standingFailure() (run.Step, bool) {
 		if step.Node == run.Prepare || step.Round != len(d.Rounds) {
 			break
 		}
-		if step.Failed && !seen[step.Node] {
+		if step.Failed && !step.Aborted && !seen[step.Node] {
 			return step, true
 		}
 		seen[step.Node] = true

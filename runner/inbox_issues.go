@@ -89,7 +89,7 @@ func (h handler) labelled(ctx context.Context, r run.Run, issue forge.Issue) err
 			byWriters = append(byWriters, labelling)
 		}
 	}
-	return h.startOrRelabel(ctx, r, byWriters)
+	return h.startOrRelabel(ctx, r, issue, byWriters)
 }
 
 // standingLabellings lists, oldest first, the last time that each of our labels on the issue was set.
@@ -102,7 +102,7 @@ func standingLabellings(issue forge.Issue, all []forge.Labelling) (standing []fo
 	return standing
 }
 
-func (h handler) startOrRelabel(ctx context.Context, r run.Run, byWriters []forge.Labelling) error {
+func (h handler) startOrRelabel(ctx context.Context, r run.Run, issue forge.Issue, byWriters []forge.Labelling) error {
 	if len(byWriters) == 0 && r.ID == "" {
 		return h.sayUnowned(ctx, func(d *decision) {
 			d.comment(fmt.Sprintf("label %s/%d", h.repoKey(), h.Number), h.Number, "label-needs-write-access", nil)
@@ -121,12 +121,13 @@ func (h handler) startOrRelabel(ctx context.Context, r run.Run, byWriters []forg
 	case r.Active():
 		return h.tell(ctx, r, relabelled{latest.ID, picked})
 	}
-	return h.start(ctx, r.Seq+1, latest, picked)
+	return h.start(ctx, r.Seq+1, issue, latest, picked)
 }
 
-func (h handler) start(ctx context.Context, seq int, labelling forge.Labelling, pipeline string) error {
+func (h handler) start(ctx context.Context, seq int, issue forge.Issue, labelling forge.Labelling, pipeline string) error {
 	r := newRun(h.Forge)
 	r.Repo, r.Issue, r.Seq, r.Labelling, r.Starter, r.Requested = h.Repo, h.Number, seq, labelling.ID, labelling.Actor, pipeline
+	r.Brief.Title = issue.Title // for lists, until a worker reads the brief
 	queued, err := h.queued(ctx, h.repoKey())
 	if err != nil {
 		return err
@@ -169,5 +170,5 @@ func (h handler) startFor(ctx context.Context, writer forge.User, issue forge.Is
 	for i := range standing {
 		standing[i].Actor = writer
 	}
-	return h.startOrRelabel(ctx, run.Run{}, standing)
+	return h.startOrRelabel(ctx, run.Run{}, issue, standing)
 }

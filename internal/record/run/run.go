@@ -211,6 +211,10 @@ type Step struct {
 	Ended   time.Time          `json:"ended"`
 	Failed  bool               `json:"failed,omitempty"`
 	Summary string             `json:"summary,omitempty"`
+	// Aborted is set beside Failed when the run was stopped during the step.
+	Aborted bool `json:"aborted,omitempty"`
+	// Reported is set when the run's files hold the step's Report.
+	Reported bool `json:"reported,omitempty"`
 	// RefusedBy names the blocking gates that failed.
 	RefusedBy  []string `json:"refused_by,omitempty"`
 	RolledBack []string `json:"rolled_back,omitempty"`

@@ -102,7 +102,7 @@ type Result struct {
 // Run does the run's current node. It fails only if ctx ended or the lease was lost.
 func (s *Session) Run(ctx context.Context, r run.Run) (Result, error) {
 	s.r, s.files, s.large, s.judged = r, map[string][]byte{}, map[string]string{}, nil
-	s.step = run.Step{Node: r.Node, Round: len(r.Rounds), Started: time.Now()}
+	s.step, s.verdict = run.Step{Node: r.Node, Round: len(r.Rounds), Started: time.Now()}, nil
 	s.trace = s.startTrace(ctx, len(r.Steps))
 	defer s.trace.close()
 	s.trace.add(EventNode, r.Node)
@@ -206,6 +206,7 @@ func (s *Session) record(outcome Outcome) {
 	s.step.Summary = usertext.Clip(s.Redactor.String(s.step.Summary), 500)
 	// Looking again at what a run waits for is no step, or a long wait would make thousands.
 	if s.r.State != run.Waiting || outcome.Wait != s.r.Waiting {
+		s.keepReport(outcome.Stop)
 		s.r.Steps = append(s.r.Steps, s.step)
 	}
 	kind := EventPassed

@@ -45,6 +45,8 @@ type Session struct {
 	large  map[string]string
 	trace  *tracer
 	judged []judge.Result
+	// verdict is the last that the node showed.
+	verdict *judge.Verdict
 }
 
 // Open starts a session. It touches nothing until a node runs.

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -8,6 +9,7 @@ import (
 	"proofmill/internal/judge/gates/criteria"
 	"proofmill/internal/judge/gates/necessity"
 	"proofmill/internal/judge/gates/tests"
+	"proofmill/internal/record/run"
 )
 
 // showVerdict takes secrets out of a verdict, and puts it in the trace and the step.
@@ -15,7 +17,7 @@ func (s *Session) showVerdict(verdict *judge.Verdict) {
 	counts := map[judge.Status]int{}
 	s.redactExcuses(verdict.Excuses)
 	s.redactFaults(verdict.Lines)
-	s.judged = append(s.judged, verdict.Results...)
+	s.judged, s.verdict = append(s.judged, verdict.Results...), verdict
 	for i := range verdict.Results {
 		result := &verdict.Results[i]
 		result.Summary = s.Redactor.String(result.Summary)
@@ -36,6 +38,19 @@ func (s *Session) showVerdict(verdict *judge.Verdict) {
 	case 1:
 		s.step.Summary = verdict.Results[0].Summary
 	}
+}
+
+// keepReport stores what the step saw, which the next attempt's verdict would otherwise replace.
+func (s *Session) keepReport(stop *run.Stop) {
+	report := run.Report{Verdict: s.verdict}
+	if stop != nil {
+		report.Output = stop.Output
+	}
+	if report.Output == "" && (report.Verdict == nil || len(report.Verdict.Results) == 0) {
+		return
+	}
+	s.files[run.ReportFile(len(s.r.Steps))], _ = json.Marshal(report) // plain data
+	s.step.Reported = true
 }
 
 func (s *Session) redactExcuses(excuses []judge.Excuse) {

@@ -1,0 +1,38 @@
+package run
+
+import (
+	"fmt"
+	"slices"
+
+	"proofmill/internal/judge"
+)
+
+// Report is what one step saw. A round keeps only its latest verdict, so each attempt's is stored beside the run.
+type Report struct {
+	Verdict *judge.Verdict `json:"verdict,omitempty"`
+	// Output is what the tools printed, if the step failed.
+	Output string `json:"output,omitempty"`
+}
+
+// ReportFile names the stored Report of a step.
+func ReportFile(step int) string { return fmt.Sprint("report/", step) }
+
+// Unproved reports whether an accepted run's commit has a must criterion or a blocking gate that is unverified.
+func (r Run) Unproved() bool {
+	round := r.Published()
+	if r.State != Accepted || round == nil || round.Verdict == nil {
+		return false
+	}
+	open := func(p judge.Proof) bool { return p.Priority == judge.Must && p.Status != judge.Passed }
+	unverified := func(g judge.Result) bool { return !g.Advisory && g.Status == judge.Unverified }
+	return slices.ContainsFunc(round.Verdict.Criteria, open) || slices.ContainsFunc(round.Verdict.Results, unverified)
+}
+
+// AwaitsJudgement reports whether a person has yet to sign off, merge or close work that is Unproved.
+func (r Run) AwaitsJudgement() bool {
+	if !r.Unproved() || r.Merged != "" || r.PullClosed {
+		return false
+	}
+	_, signed := r.SignOffs[r.Published().Head]
+	return !signed
+}
