@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"proofmill/internal/cli/terminal"
@@ -30,6 +31,9 @@ type listedRun struct {
 	Title      string    `json:"title"`
 	USD        float64   `json:"usd"`
 	Updated    time.Time `json:"updated"`
+	Issue      int       `json:"issue,omitempty"`
+	// Standing is what the table says of it.
+	Standing string `json:"standing"`
 }
 
 func (c runsCommand) Run(ctx context.Context) error {
@@ -42,14 +46,19 @@ func (c runsCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	atWork, err := s.store.AtWork(ctx)
+	if err != nil {
+		return err
+	}
 	listed, rows := []listedRun{}, [][]string{{"RUN", "STATE", "PIPELINE", "COST", "UPDATED", "BRIEF"}}
 	for _, id := range ids {
 		r, err := s.store.Run(ctx, id)
 		if err != nil {
 			return err
 		}
-		listed = append(listed, listedRun{r.ID, r.State, r.Waiting, r.Merged != "", r.PipelineName(), r.Repo.Name, r.Brief.Title, r.Spent.USD, r.Updated})
-		rows = append(rows, []string{r.ID, standing(r), r.PipelineName(), render.Dollars(r.Spent.USD), r.Updated.Local().Format("2006-01-02 15:04"), cmp.Or(r.Brief.Title, "-")})
+		stands := activity(r, slices.Contains(atWork, id))
+		listed = append(listed, listedRun{r.ID, r.State, r.Waiting, r.Merged != "", r.PipelineName(), r.Repo.Name, r.Brief.Title, r.Spent.USD, r.Updated, r.Issue, stands})
+		rows = append(rows, []string{r.ID, stands, cmp.Or(r.PipelineName(), "-"), render.Dollars(r.Spent.USD), r.Updated.Local().Format("2006-01-02 15:04"), titleOf(r)})
 	}
 	switch {
 	case c.JSON:
@@ -69,4 +78,30 @@ func standing(r run.Run) string {
 		return "merged"
 	}
 	return string(r.State)
+}
+
+// activity says more than the state does. It tells running runs apart by whether a worker holds them.
+func activity(r run.Run, held bool) string {
+	switch {
+	case r.PullClosed && !r.Active():
+		return "closed"
+	case r.AwaitsJudgement():
+		return "accepted, unproved"
+	case r.State != run.Running:
+		return standing(r)
+	case r.Outage != "":
+		return "paused"
+	case held:
+		return "working"
+	case r.Local():
+		return "interrupted"
+	}
+	return "queued"
+}
+
+func titleOf(r run.Run) string {
+	if r.Issue == 0 {
+		return cmp.Or(r.Brief.Title, "-")
+	}
+	return fmt.Sprintf("%s#%d %s", r.Repo.Name, r.Issue, r.Brief.Title)
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,10 +41,20 @@ func (s *Store) Places(ctx context.Context) ([]Place, error) {
 
 // Filter picks runs. It picks none of a repository that Repos does not name by its key.
 type Filter struct {
-	Repos         []string
+	Repos []string
+	// State is a run's state, Merged or Closed.
 	State, Search string
 	Since         time.Time
 }
+
+// What became of a run's pull request. A Filter takes either in place of a state.
+const (
+	Merged = "merged"
+	Closed = "closed"
+)
+
+// numbered is a word that names an issue or a pull request, as in #7 or pager#7.
+var numbered = regexp.MustCompile(`^(.*)#([0-9]{1,15})$`)
 
 func (f Filter) where() (clause string, args []any) {
 	bind := func(value any) string {
@@ -56,16 +67,27 @@ func (f Filter) where() (clause string, args []any) {
 	}
 	// Joining '' keeps the planner off the index of repositories, which would make it sort every run.
 	clause = `repo || '' IN (` + strings.Join(keys, ", ") + `)`
-	if f.State != "" {
+	switch f.State {
+	case "":
+	case Merged:
+		clause += ` AND merged = 1`
+	case Closed:
+		clause += ` AND closed = 1`
+	default:
 		clause += ` AND state = ` + bind(asText(f.State))
 	}
 	if !f.Since.IsZero() {
 		clause += ` AND created_at >= ` + bind(f.Since.UnixMilli())
 	}
 	literal := strings.NewReplacer(`!`, `!!`, `%`, `!%`, `_`, `!_`)
-	words := strings.Fields(asText(f.Search))
+	words := strings.Fields(fold(f.Search))
 	for _, word := range words[:min(len(words), 10)] {
-		clause += ` AND lower(title || ' ' || repo_name || '#' || CAST(issue AS TEXT) || ' ' || id) LIKE lower(` + bind("%"+literal.Replace(word)+"%") + `) ESCAPE '!'`
+		if parts := numbered.FindStringSubmatch(word); parts != nil {
+			number, _ := strconv.ParseInt(parts[2], 10, 64) // the pattern holds digits
+			clause += ` AND ` + bind(number) + ` IN (nullif(issue, 0), nullif(pull, 0))`
+			word = parts[1] + "#"
+		}
+		clause += ` AND words LIKE ` + bind("%"+literal.Replace(word)+"%") + ` ESCAPE '!'`
 	}
 	return clause, args
 }
@@ -83,21 +105,56 @@ type Listed struct {
 	Pipeline string    `json:"pipeline"`
 	Merged   bool      `json:"merged"`
 	USD      float64   `json:"usd"`
+	// Closed says that its pull request was closed unmerged, and Queued that it waits for a worker.
+	Closed bool `json:"closed,omitempty"`
+	Queued bool `json:"queued,omitempty"`
+	// Unproved says that it was accepted with something unverified, which nobody has signed off, merged or closed.
+	Unproved bool `json:"unproved,omitempty"`
 	// Updated is in Unix milliseconds.
 	Updated int64 `json:"updated"`
+}
+
+// AsListed is the run as a list shows it.
+func AsListed(r run.Run) Listed {
+	listed := Listed{
+		ID: r.ID, Forge: r.Forge, Repo: r.Repo.Name, Issue: r.Issue, Title: r.Brief.Title, State: r.State, Waiting: r.Waiting,
+		Pipeline: r.PipelineName(), Merged: r.Merged != "", USD: r.Spent.USD, Updated: r.Updated.UnixMilli(),
+		Closed: r.PullClosed && r.Merged == "", Queued: r.Queued, Unproved: r.AwaitsJudgement(),
+	}
+	if r.Pull != nil {
+		listed.Pull = r.Pull.Number
+	}
+	return listed
+}
+
+// WaitsForPerson reports whether only a person can move the run on.
+func (l Listed) WaitsForPerson() bool {
+	return l.Unproved || l.State == run.Waiting && (l.Waiting == run.ForApproval || l.Waiting == run.ForAnswers)
+}
+
+// AtWork lists the runs that a worker holds now.
+func (s *Store) AtWork(ctx context.Context) ([]string, error) {
+	rows, err := s.reader.QueryContext(ctx, `SELECT id FROM runs WHERE leased_until > $1`, now())
+	if err != nil {
+		return nil, err
+	}
+	return all(rows, func(id *string) []any { return []any{id} })
 }
 
 // List returns the runs that wait for a person, and then the latest.
 func (s *Store) List(ctx context.Context, filter Filter, offset, limit int) ([]Listed, error) {
 	where, args := filter.where()
-	rows, err := s.reader.QueryContext(ctx, fmt.Sprintf(`SELECT id, forge, repo_name, issue, pull, title, state, waiting, pipeline, merged = 1, usd, updated_at
-		FROM runs WHERE %s ORDER BY (CASE WHEN state = 'waiting' AND waiting IN ('approval', 'answers') THEN 0 ELSE 1 END), updated_at DESC, id
-		LIMIT %d OFFSET %d`, where, limit, offset), args...)
+	rows, err := s.reader.QueryContext(ctx, fmt.Sprintf(`SELECT id, forge, repo_name, issue, pull, title, state, waiting, pipeline, merged = 1, usd, updated_at,
+		closed = 1, queued = 1, unjudged = 1 FROM runs WHERE %s ORDER BY %s, updated_at DESC, id
+		LIMIT %d OFFSET %d`, where, peopleFirst, limit, offset), args...)
 	if err != nil {
 		return nil, err
 	}
 	return all(rows, func(r *Listed) []any {
-		return []any{&r.ID, &r.Forge, &r.Repo, &r.Issue, &r.Pull, &r.Title, &r.State, &r.Waiting, &r.Pipeline, &r.Merged, &r.USD, &r.Updated}
+		return []any{
+			&r.ID, &r.Forge, &r.Repo, &r.Issue, &r.Pull, &r.Title, &r.State, &r.Waiting, &r.Pipeline, &r.Merged, &r.USD, &r.Updated,
+			&r.Closed, &r.Queued, &r.Unproved,
+		}
 	})
 }
 

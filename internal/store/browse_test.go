@@ -20,9 +20,9 @@ func browse(t *testing.T, db *store.Store) {
 	}
 	pager, shop := forge.Repo{ID: 1, Name: "acme/pager"}, forge.Repo{ID: 20, Name: "acme/shop"}
 	for _, spec := range []pastruns.Spec{
-		{ID: "new", Repo: pager, Issue: 1, Mark: " by 100%", Merged: true, FirstTry: true},
-		{ID: "old", Repo: forge.Repo{ID: 1, Name: "acme/former"}, Issue: 2, Age: 90 * time.Hour},
-		{ID: "waits", Repo: shop, Issue: 3, State: run.Waiting, Age: 99 * time.Hour},
+		{ID: "new", Repo: pager, Issue: 1, Mark: " by 100% ΟΔΌΣ Straße Ёлка İzmir #3", Merged: true, FirstTry: true},
+		{ID: "old", Repo: forge.Repo{ID: 1, Name: "acme/former"}, Issue: 2, Closed: true, Age: 90 * time.Hour},
+		{ID: "waits", Repo: shop, Issue: 23, State: run.Waiting, Age: 99 * time.Hour},
 	} {
 		pastruns.AddWhole(t, db, spec)
 	}
@@ -62,7 +62,14 @@ func browseLists(t *testing.T, db *store.Store) {
 		{store.Filter{Repos: both}, 0, "[waits new old]"},
 		{store.Filter{Repos: both}, 2, "[old]"},
 		{store.Filter{Repos: both[:1], State: "accepted"}, 0, "[new old]"},
-		{store.Filter{Repos: both, Search: "RANGE shop#3"}, 0, "[waits]"},
+		{store.Filter{Repos: both, Search: "RANGE shop#23"}, 0, "[waits]"},
+		{store.Filter{Repos: both, Search: "οδός STRASSE ёЛКА izmir"}, 0, "[new]"},
+		{store.Filter{Repos: both, Search: "#3"}, 0, "[old]"},
+		{store.Filter{Repos: both, Search: "#2"}, 0, "[new old]"},
+		{store.Filter{Repos: both, Search: "shop#2"}, 0, "[]"},
+		{store.Filter{Repos: both, Search: "#0"}, 0, "[]"},
+		{store.Filter{Repos: both, State: store.Merged}, 0, "[new]"},
+		{store.Filter{Repos: both, State: store.Closed}, 0, "[old]"},
 		{store.Filter{Repos: both, Search: "%"}, 0, "[new]"},
 		{store.Filter{Repos: both, Search: "_ ! ' \x00\xff"}, 0, "[]"},
 	} {

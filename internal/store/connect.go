@@ -101,7 +101,7 @@ func (s *Store) migrate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(dialect, s.writer.DB, folder)
+	provider, err := goose.NewProvider(dialect, s.writer.DB, folder, goose.WithGoMigrations(listingMigration()))
 	if err != nil {
 		return err
 	}

@@ -125,7 +125,7 @@ func writeRun(ctx context.Context, tx *sql.Tx, r run.Run) error {
 	if err != nil {
 		return err
 	}
-	var pull, merged, queued int
+	var pull int
 	var head string
 	if r.Pull != nil {
 		pull = r.Pull.Number
@@ -133,18 +133,15 @@ func writeRun(ctx context.Context, tx *sql.Tx, r run.Run) error {
 	if round := r.Published(); round != nil && r.Binds() {
 		head = round.Head
 	}
-	if r.Merged != "" {
-		merged = 1
-	}
-	if r.Queued {
-		queued = 1
-	}
 	builder := r.Agents()[envelope.Builder]
 	_, err = tx.ExecContext(ctx, `UPDATE runs SET repo_name = $2, pull = $3, head = $4, change_name = $5, title = $6, state = $7,
 		waiting = $8, pipeline = $9, model = $10, refusals = $11, merged = $12, updated_at = $13, due_at = $14, queued = $15 WHERE id = $1`,
 		r.ID, asText(r.Repo.Name), pull, head, brief.Slug(r.Brief.Change), asText(r.Brief.Title), r.State,
-		r.Waiting, asText(r.PipelineName()), cmp.Or(builder.Model, builder.Kind), strings.Join(r.Refusals(), ","), merged,
-		r.Updated.UnixMilli(), sql.NullInt64{Int64: r.Due.UnixMilli(), Valid: !r.Due.IsZero()}, queued)
+		r.Waiting, asText(r.PipelineName()), cmp.Or(builder.Model, builder.Kind), strings.Join(r.Refusals(), ","), flag(r.Merged != ""),
+		r.Updated.UnixMilli(), sql.NullInt64{Int64: r.Due.UnixMilli(), Valid: !r.Due.IsZero()}, flag(r.Queued))
+	if err == nil {
+		err = writeListing(ctx, tx, r)
+	}
 	if err == nil && head != "" {
 		_, err = tx.ExecContext(ctx, `INSERT INTO verdicts (repo, head, run) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, r.RepoKey(), head, r.ID)
 	}
