@@ -49,6 +49,8 @@ func addHistory(t *testing.T, db *store.Store) {
 	for _, name := range []string{"strict", "sdd", "refactor", "release"} {
 		pastruns.Add(t, db, pastruns.Spec{ID: name, Repo: repos[1], Pipeline: name, State: run.Failed, Age: time.Hour})
 	}
+	pastruns.AddWhole(t, db, pastruns.Spec{ID: "unproved", Repo: repos[0], Issue: 13, Unproved: true, Age: time.Hour})
+	pastruns.Add(t, db, pastruns.Spec{ID: "closed", Repo: repos[0], Issue: 15, Closed: true, Mark: " in Ёлка"})
 	hostile := " <script>document.title='taken'</script><img src=x>" + strings.Repeat("W", 120)
 	pastruns.AddWhole(t, db, pastruns.Spec{ID: "hostile", Repo: forge.Repo{ID: 3, Name: "acme/" + strings.Repeat("w", 90)}, Mark: hostile, Age: 9 * time.Hour})
 }
@@ -68,10 +70,10 @@ func TestViewShowsEveryPageAtEveryWidth(t *testing.T) {
 
 	addHistory(t, db)
 	paths := []string{"/", "/trends", "/runs/running/diff", "/runs/running/evidence"}
-	for _, id := range []string{"running", "waiting", "refused", "aborted", "strict", "sdd", "refactor", "release"} {
+	for _, id := range []string{"running", "waiting", "refused", "aborted", "unproved", "strict", "sdd", "refactor", "release"} {
 		paths = append(paths, "/runs/"+id)
 	}
-	for _, page := range []string{"", "/plan", "/diff", "/evidence", "/steps/1"} {
+	for _, page := range []string{"", "/plan", "/diff", "/evidence", "/steps/1", "/attempts/6"} {
 		paths = append(paths, "/runs/accepted"+page, "/runs/hostile"+page)
 	}
 	for _, path := range paths {
@@ -84,6 +86,12 @@ func TestViewShowsEveryPageAtEveryWidth(t *testing.T) {
 	b.read(find(".shots img") + ".scrollIntoView()")
 	b.until(find(".shots img") + ".naturalWidth === 320")
 	b.open(home)
+	for _, asked := range [][3]string{{"q", "#3", "running"}, {"q", "ёЛКА", "closed"}, {"state", "closed", "closed"}} {
+		b.fill(asked[0], asked[1])
+		b.click(".filters button")
+		b.until("[...document.querySelectorAll('.runs a')].map((a) => a.id).join() === 'run-" + asked[2] + "'")
+		b.open(home)
+	}
 	b.fill("q", "no such words")
 	b.click(".filters button")
 	b.sees("No run matches")

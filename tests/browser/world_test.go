@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -48,6 +49,8 @@ type line struct {
 	server *httptest.Server
 	to     atomic.Pointer[url.URL]
 	cut    atomic.Bool
+	// stalled is held while the line passes nothing on, and reports no error either.
+	stalled sync.RWMutex
 }
 
 func newLine(t *testing.T) *line {
@@ -60,10 +63,31 @@ func newLine(t *testing.T) *line {
 		if l.cut.Load() {
 			panic(http.ErrAbortHandler)
 		}
-		proxy.ServeHTTP(w, r)
+		proxy.ServeHTTP(stalling{w, l}, r)
 	}))
 	t.Cleanup(l.server.Close)
 	return l
+}
+
+type stalling struct {
+	http.ResponseWriter
+	line *line
+}
+
+func (s stalling) Write(data []byte) (int, error) {
+	s.line.stalled.RLock()
+	defer s.line.stalled.RUnlock()
+	return s.ResponseWriter.Write(data)
+}
+
+func (s stalling) Unwrap() http.ResponseWriter { return s.ResponseWriter }
+
+// stall returns what ends the stall.
+func (l *line) stall(t *testing.T) func() {
+	l.stalled.Lock()
+	end := sync.OnceFunc(l.stalled.Unlock)
+	t.Cleanup(end)
+	return end
 }
 
 func (l *line) address() string { return otherSite(l.server.URL) }

@@ -37,6 +37,7 @@ func (s *Sim) routeSite(router *mux.Router) {
 	})
 	handle(post, "/login/oauth/authorize", s.authorize)
 	handle(post, "/login/oauth/access_token", s.exchange)
+	handle(get, "/{owner}/{repo}/{kind:issues|pull}/{number:[0-9]{1,6}}", s.showIssue)
 	handle(get, "/favicon.ico", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
 
 	byPerson := func(r *http.Request, _ *mux.RouteMatch) bool {

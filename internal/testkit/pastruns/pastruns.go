@@ -4,11 +4,13 @@ package pastruns
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"image"
 	"image/color"
 	"image/draw"
 	"image/png"
+	"maps"
 	"sync"
 	"testing"
 	"time"
@@ -34,6 +36,8 @@ type Spec struct {
 	Age             time.Duration
 	// FirstTry leaves out the attempt that a gate sends back.
 	FirstTry, Merged bool
+	// Unproved adds a must criterion that only a person can judge. Closed is its pull request, unmerged.
+	Unproved, Closed bool
 	// Mark ends every text that a person, an agent or a program wrote.
 	Mark string
 }
@@ -63,11 +67,19 @@ func Add(t testing.TB, db *store.Store, s Spec) {
 	r.Brief = brief.Brief{Title: "Range leaves out its upper bound" + s.Mark, Body: "`Range(1, 3)` gives `[1 2]`." + s.Mark}
 	r.Plans = s.plans(began)
 	s.walk(&r)
-	files := s.settle(&r)
+	files := map[string][]byte{}
+	maps.Copy(files, s.settle(&r))
+	if !s.FirstTry && len(r.Steps) > Refusal {
+		files[run.ReportFile(Refusal)], err = json.Marshal(s.refusal())
+		harness.Must(t, err)
+	}
 	_, err = db.Create(t.Context(), r, store.Change{Files: files, Decide: func(r run.Run) (run.Run, store.Effects, error) { return r, store.Effects{}, nil }})
 	harness.Must(t, err)
 	harness.Must(t, db.Charge(t.Context(), r, r.Spent))
 }
+
+// Refusal is the step at which a gate sends the first attempt back.
+const Refusal = 6
 
 // walk takes the steps up to the node at which a run in this state stands.
 func (s Spec) walk(r *run.Run) {
@@ -84,8 +96,8 @@ func (s Spec) walk(r *run.Run) {
 			step.Agent, step.Attempt, step.Ended = &agent.Description{Kind: "claude", Model: s.Model}, calls[node], r.Created.Add(83*time.Second)
 			step.Spent = run.Spend{Tokens: 48200, USD: 0.25}
 		}
-		if node == "gates" && i == 6 && !s.FirstTry {
-			step.Failed, step.RefusedBy = true, []string{"tests"}
+		if node == "gates" && i == Refusal && !s.FirstTry {
+			step.Failed, step.Reported, step.RefusedBy, step.Summary = true, true, []string{"tests"}, "Refused by `tests`."
 		}
 		r.Steps, r.Spent = append(r.Steps, step), r.Spent.Plus(step.Spent)
 	}
@@ -102,6 +114,7 @@ func (s Spec) settle(r *run.Run) map[string][]byte {
 	case run.Accepted:
 		r.Rounds, r.Branch = []run.Round{{Number: 1, Base: base, Head: head, Verdict: s.verdict()}}, "proofmill/range"
 		r.Pull = &forge.Pull{Number: s.Issue + 1, URL: "https://forge.example/pull"}
+		r.PullClosed = s.Closed || s.Merged
 		if s.Merged {
 			r.Merged = head
 		}

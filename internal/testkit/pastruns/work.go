@@ -40,7 +40,7 @@ func (s Spec) verdict() *judge.Verdict {
 	found := func(name string, line int, message string) []judge.Finding {
 		return []judge.Finding{{Gate: name, Severity: judge.Warning, Path: "range.go", Line: line, Message: message + s.Mark}}
 	}
-	return &judge.Verdict{
+	verdict := &judge.Verdict{
 		Criteria: []judge.Proof{{Criterion: s.criterion(), Status: judge.Passed, Tests: []judge.ProofTest{test}, Code: []string{"range.go:7"}}},
 		Results: []judge.Result{
 			{Name: "tests", Status: judge.Passed, Summary: "All 12 tests pass." + s.Mark, Commands: []testrun.Execution{ran}},
@@ -49,6 +49,21 @@ func (s Spec) verdict() *judge.Verdict {
 			{Name: "necessity", Status: judge.Failed, Advisory: true, Summary: "One hunk is untested.", Findings: found("necessity", 21, "No test fails without this hunk.")},
 		},
 		LeftOut: []judge.Omission{{Name: "manual", Reason: "No criterion needs a person."}},
+	}
+	if s.Unproved {
+		byEye := judge.Criterion{ID: "C2", Text: "The last page's link is easy to see" + s.Mark, Priority: judge.Must}
+		verdict.Criteria = append(verdict.Criteria, judge.Proof{Criterion: byEye, Status: judge.Unverified, Note: "Only a person can judge it."})
+		verdict.Results = append(verdict.Results, judge.Result{Name: "manual", Status: judge.Unverified, Summary: "1 criterion needs a person."})
+		verdict.LeftOut = nil
+	}
+	return verdict
+}
+
+func (s Spec) refusal() run.Report {
+	failure := judge.Finding{Gate: "tests", Severity: judge.Failure, Path: "range_test.go", Line: 9, Message: "`TestRangeOfOne` fails." + s.Mark}
+	return run.Report{
+		Output:  "--- FAIL: TestRangeOfOne\n    range_test.go:9: got [], want [1]" + s.Mark,
+		Verdict: &judge.Verdict{Results: []judge.Result{{Name: "tests", Status: judge.Failed, Summary: "1 test fails.", Findings: []judge.Finding{failure}}}},
 	}
 }
 

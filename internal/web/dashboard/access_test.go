@@ -1,6 +1,7 @@
 package dashboard_test
 
 import (
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -30,7 +31,8 @@ func (r route) needsWrite() bool {
 func routes(spec pastruns.Spec) (all []route) {
 	values := map[string]string{"run": spec.ID, "step": "1", "digest": run.Digest(spec.Log()), "command": "abort", "forge": "github"}
 	for _, found := range dashboard.Routes(values) {
-		if r := (route{found[0], found[1]}); !r.public() {
+		path := strings.Replace(found[1], "/attempts/1", fmt.Sprint("/attempts/", pastruns.Refusal), 1)
+		if r := (route{found[0], path}); !r.public() {
 			all = append(all, r)
 		}
 	}

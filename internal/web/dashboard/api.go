@@ -36,6 +36,9 @@ type stepDetail struct {
 	Ended   int64   `json:"ended"`
 	Tokens  int64   `json:"tokens"`
 	USD     float64 `json:"usd"`
+	Aborted bool    `json:"aborted,omitempty"`
+	// Reported says that the step's route has its verdict or output.
+	Reported bool `json:"reported,omitempty"`
 }
 
 type planDetail struct {
@@ -47,15 +50,9 @@ type planDetail struct {
 func runJSON(v *visit) error {
 	r := v.run
 	shown := detail{
-		Listed: store.Listed{
-			ID: r.ID, Forge: r.Forge, Repo: r.Repo.Name, Issue: r.Issue, Title: r.Brief.Title, State: r.State, Waiting: r.Waiting,
-			Pipeline: r.PipelineName(), Merged: r.Merged != "", USD: r.Spent.USD, Updated: r.Updated.UnixMilli(),
-		},
+		Listed:  store.AsListed(r),
 		Created: r.Created.UnixMilli(), Node: r.Node, Branch: r.Branch, Tokens: r.Spent.Tokens,
 		Steps: each(r.Steps, describeStep), Plans: each(r.Plans, describePlan), Gates: append([]judge.Result{}, r.Gates()...), Criteria: []judge.Proof{},
-	}
-	if r.Pull != nil {
-		shown.Pull = r.Pull.Number
 	}
 	if r.Stop != nil {
 		shown.Reason, shown.Remedy = r.Stop.Reason, r.Stop.Remedy
@@ -79,7 +76,7 @@ func each[From, To any](items []From, describe func(From) To) []To {
 }
 
 func describeStep(s run.Step) stepDetail {
-	return stepDetail{s.Node, s.Round, s.Attempt, s.Failed, s.Summary, s.Started.UnixMilli(), s.Ended.UnixMilli(), s.Spent.Tokens, s.Spent.USD}
+	return stepDetail{s.Node, s.Round, s.Attempt, s.Failed, s.Summary, s.Started.UnixMilli(), s.Ended.UnixMilli(), s.Spent.Tokens, s.Spent.USD, s.Aborted, s.Reported}
 }
 
 func describePlan(p run.Plan) planDetail {

@@ -81,6 +81,7 @@ func (d *Dashboard) routes() *mux.Router {
 	get("/runs/{run}/diff", read(d.diffPage))
 	get("/runs/{run}/evidence", read(d.evidencePage))
 	get("/runs/{run}/steps/{step:[0-9]{1,6}}", write(d.stepPage))
+	get("/runs/{run}/attempts/{step:[0-9]{1,6}}", read(d.attemptPage))
 	get("/runs/{run}/stream", read(d.stream))
 	get("/runs/{run}/steps/{step:[0-9]{1,6}}/stream", write(d.stream))
 
@@ -88,6 +89,7 @@ func (d *Dashboard) routes() *mux.Router {
 	get(apiRoot+"/trends", d.viewer(d.trendsJSON))
 	get(apiRoot+"/runs/{run}", read(runJSON))
 	get(apiRoot+"/runs/{run}/events", write(d.eventsJSON))
+	get(apiRoot+"/runs/{run}/attempts/{step:[0-9]{1,6}}", read(d.attemptJSON))
 	for _, root := range []string{"", apiRoot} {
 		get(root+"/public-key.pem", d.viewer(d.publicKey))
 		get(root+"/runs/{run}/patch", read(d.patch))
@@ -156,22 +158,4 @@ func (d *Dashboard) onRun(needs forge.Access, h handler) handler {
 		}
 		return h(v)
 	})
-}
-
-func (d *Dashboard) act(v *visit) error {
-	asked := command.Command{Name: command.Name(mux.Vars(v.Request)["command"]), Text: v.PostFormValue("hint")}
-	if asked.Name == command.Retry && v.run.Local() {
-		return &problem{http.StatusConflict, "A local run goes on in a terminal", "Run `proofmill resume " + v.run.ID + "`."}
-	}
-	_, err := d.Runner.Command(v.Context(), v.run.ID, asked, v.viewer.User)
-	if err != nil {
-		return &problem{http.StatusConflict, "That was not done", err.Error()}
-	}
-	if !v.isAPI() {
-		return v.redirect("/runs/" + v.run.ID)
-	}
-	if v.run, err = d.Store.Run(v.Context(), v.run.ID); err != nil {
-		return err
-	}
-	return runJSON(v)
 }

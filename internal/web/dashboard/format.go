@@ -8,8 +8,6 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
-
-	"proofmill/internal/record/run"
 )
 
 func helpers() template.FuncMap {
@@ -67,8 +65,4 @@ func usd(amount float64) string {
 		return "<$0.01"
 	}
 	return fmt.Sprintf("$%.2f", amount)
-}
-
-func waitsForPerson(state run.State, wait run.Wait) bool {
-	return state == run.Waiting && (wait == run.ForApproval || wait == run.ForAnswers)
 }

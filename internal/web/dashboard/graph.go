@@ -26,7 +26,9 @@ type box struct {
 	Name, Status string
 	// Step is its latest visit, of Visits.
 	Step, Visits int
-	column, row  int
+	// Explained says that this visit failed, and kept what it saw.
+	Explained   bool
+	column, row int
 }
 
 func (b box) X() int { return arcRoom + b.column*colPitch }
@@ -53,6 +55,7 @@ func drawGraph(r run.Run, bars []bar) (g graph) {
 	for i, b := range bars {
 		if at := g.find(b.Node); at != nil {
 			at.Status, at.Step, at.Visits = b.Status(), b.Index, at.Visits+1
+			at.Explained = b.Failed && b.Reported
 		}
 		if i > 0 {
 			taken[[2]string{bars[i-1].Node, b.Node}] = true

@@ -64,8 +64,8 @@ type listing struct {
 
 func (d *Dashboard) list(v *visit) (l listing, err error) {
 	l = listing{State: v.FormValue("state"), Search: v.FormValue("q")}
-	if l.State != "" && !slices.Contains(l.States(), run.State(l.State)) {
-		return l, &problem{http.StatusBadRequest, "There is no such state", "Use running, waiting, accepted, refused, failed or aborted."}
+	if l.State != "" && !slices.Contains(l.States(), l.State) {
+		return l, &problem{http.StatusBadRequest, "There is no such state", "Use running, waiting, accepted, refused, failed, aborted, merged or closed."}
 	}
 	if l.scope, err = d.scope(v); err != nil {
 		return l, err
@@ -89,12 +89,13 @@ func (v *visit) with(name, value string) string {
 	return v.URL.Path + "?" + query.Encode()
 }
 
-func (listing) States() []run.State {
-	return []run.State{run.Running, run.Waiting, run.Accepted, run.Refused, run.Failed, run.Aborted}
+func (listing) States() []string {
+	states := []run.State{run.Running, run.Waiting, run.Accepted, run.Refused, run.Failed, run.Aborted}
+	return append(each(states, func(s run.State) string { return string(s) }), store.Merged, store.Closed)
 }
 
 func (l listing) Waiting() []store.Listed {
-	return slices.DeleteFunc(slices.Clone(l.Runs), func(r store.Listed) bool { return !waitsForPerson(r.State, r.Waiting) })
+	return slices.DeleteFunc(slices.Clone(l.Runs), func(r store.Listed) bool { return !r.WaitsForPerson() })
 }
 
 func (l listing) Others() []store.Listed { return l.Runs[len(l.Waiting()):] }

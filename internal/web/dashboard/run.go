@@ -22,6 +22,16 @@ func (r runView) Title() string { return cmp.Or(r.Brief.Title, r.PipelineName(),
 // Say spells a command as this run's people give it.
 func (r runView) Say(verb string) string { return render.View{Run: r.Run}.Say(verb) }
 
+func (r runView) Listed() store.Listed { return store.AsListed(r.Run) }
+
+// SignedOff is who took on what the gates left unverified, if anyone has.
+func (r runView) SignedOff() string {
+	if !r.Unproved() {
+		return ""
+	}
+	return render.View{Run: r.Run}.SignedOff()
+}
+
 func (r runView) CanRetry() bool {
 	return !r.Local() && !r.PullClosed && (r.Outage != "" || !r.Active() && r.State != run.Accepted)
 }
@@ -48,6 +58,8 @@ func (b bar) Status() string {
 	switch {
 	case b.Live:
 		return "running"
+	case b.Aborted:
+		return "aborted"
 	case b.Failed:
 		return "failed"
 	}
@@ -59,7 +71,7 @@ func (d *Dashboard) bars(v *visit) (bars []bar, err error) {
 	for i, step := range v.run.Steps {
 		bars = append(bars, bar{Step: step, Index: i})
 	}
-	// A node that runs, or was cut short, has events but no step yet.
+	// A node that runs has events but no step yet. So has one that an earlier version cut short.
 	unfinished := bar{Step: run.Step{Node: v.run.Node, Started: v.run.Updated, Ended: time.Now()}, Index: len(bars), Live: true}
 	switch v.run.State {
 	case run.Aborted, run.Failed:
@@ -69,7 +81,8 @@ func (d *Dashboard) bars(v *visit) (bars []bar, err error) {
 		}
 		for _, first := range events {
 			bars = append(bars, bar{Index: len(bars), Step: run.Step{
-				Node: first.Text, Started: time.UnixMilli(first.At), Ended: v.run.Updated, Failed: true, Summary: "It did not finish.", Spent: v.run.SpentOutsideSteps(),
+				Node: first.Text, Started: time.UnixMilli(first.At), Ended: v.run.Updated, Failed: true, Aborted: v.run.State == run.Aborted,
+				Summary: "It did not finish.", Spent: v.run.SpentOutsideSteps(),
 			}})
 		}
 	case run.Running:
@@ -88,8 +101,9 @@ func (d *Dashboard) bars(v *visit) (bars []bar, err error) {
 }
 
 type overview struct {
-	Graph graph
-	Bars  []bar
+	Summary summary
+	Graph   graph
+	Bars    []bar
 }
 
 func (d *Dashboard) runPage(v *visit) error {
@@ -97,5 +111,5 @@ func (d *Dashboard) runPage(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.page("run", overview{drawGraph(v.run, bars), bars})
+	return v.page("run", overview{summarise(v.run), drawGraph(v.run, bars), bars})
 }

@@ -64,6 +64,7 @@ func (d *Dashboard) stepPage(v *visit) error {
 }
 
 // stream sends server-sent events: "run" when the record changes, and on a step's route "trace" for each of its events.
+// A "beat" every second lets the page tell a stalled connection from a quiet run.
 func (d *Dashboard) stream(v *visit) error {
 	hints, stop := d.Hub.Watch(v.run.ID)
 	defer stop()
@@ -117,5 +118,6 @@ func (f *feed) catchUp() error {
 		f.updated = updated
 		fmt.Fprintf(f.w, "event: run\ndata: {\"updated\":%d}\n\n", updated)
 	}
+	fmt.Fprint(f.w, "event: beat\ndata: {}\n\n")
 	return http.NewResponseController(f.w).Flush()
 }

@@ -2,6 +2,8 @@
 
 const tickMillis = 4000;
 const reconnectMillis = 1000;
+// A stream beats every second.
+const silenceMillis = 5000;
 const maxEvents = 2000;
 
 const trace = document.getElementById("trace");
@@ -9,16 +11,34 @@ let after = trace?.dataset.after ?? "0";
 /** @type {EventSource | undefined} */
 let source;
 let refreshes = 0;
+let shown = 0;
 
-/** @param {boolean} lost */
-function showLost(lost) {
-  document.getElementById("offline")?.toggleAttribute("hidden", !lost);
+/** What does not answer: the stream, or the page's own address. */
+const lost = { stream: false, page: false };
+let heardAt = Date.now();
+let connectedAt = 0;
+
+/** @param {Partial<typeof lost>} now */
+function showLost(now) {
+  Object.assign(lost, now);
+  document.getElementById("offline")?.toggleAttribute("hidden", !lost.stream && !lost.page);
+}
+
+/**
+ * Lists the controls of a region that look like this one, so that its twin is found though it has no id.
+ * @param {Element} region
+ * @param {Element} control
+ */
+function alike(region, control) {
+  /** @param {Element} e */
+  const look = (e) => e.id || `${e.getAttribute("href")} ${e.closest("details")?.id}`;
+  return [...region.querySelectorAll(control.localName)].filter((other) => look(other) === look(control));
 }
 
 /**
  * Replaces a region, and keeps what the reader has opened, typed or focused in it.
  * @param {Element} region
- * @param {Element} fresh
+ * @param {HTMLElement} fresh
  */
 function replace(region, fresh) {
   for (const old of region.querySelectorAll("details[id], input[id]")) {
@@ -27,25 +47,44 @@ function replace(region, fresh) {
     if (old instanceof HTMLInputElement) twin?.setAttribute("value", old.value);
   }
   if (region.isEqualNode(fresh)) return;
-  const focused = document.activeElement?.id;
+  const focused = document.activeElement;
+  if (!focused || !region.contains(focused)) return region.replaceWith(fresh);
+  const twins = alike(fresh, focused);
+  const twin = twins[alike(region, focused).indexOf(focused)] ?? twins[0];
   region.replaceWith(fresh);
-  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  // Where the control is gone, Tab goes on from its region and not from the top of the page.
+  if (!twin) fresh.tabIndex = -1;
+  const heir = twin ?? fresh;
+  if (heir instanceof HTMLElement || heir instanceof SVGElement) heir.focus({ preventScroll: true });
+  if (focused instanceof HTMLInputElement && heir instanceof HTMLInputElement) heir.setSelectionRange(focused.selectionStart, focused.selectionEnd);
+}
+
+/** Gives up on an answer that does not begin. A long page may take its time after that. */
+async function fetchPage() {
+  const stall = new AbortController();
+  const timer = setTimeout(() => stall.abort(), silenceMillis);
+  try {
+    return await fetch(location.href, { signal: stall.signal });
+  } finally {
+    clearTimeout(timer);
+  }
 }
 
 async function refresh() {
   const turn = ++refreshes;
   try {
-    const response = await fetch(location.href);
+    const response = await fetchPage();
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     if (response.redirected || response.status === 403 || response.status === 404) return location.reload();
-    if (turn !== refreshes) return;
-    showLost(!response.ok);
+    if (turn < shown) return;
+    shown = turn;
+    showLost({ page: !response.ok });
     for (const region of document.querySelectorAll("[data-live]")) {
       const fresh = page.getElementById(region.id);
       if (fresh) replace(region, fresh);
     }
   } catch {
-    showLost(true);
+    if (turn > shown) showLost({ page: true });
   }
 }
 
@@ -73,10 +112,16 @@ function append(event) {
 // A hidden tab gives up its stream: a browser allows only a few connections to one host.
 function connect() {
   source?.close();
+  source = undefined;
   const address = trace?.dataset.stream ?? document.getElementById("run-head")?.dataset.stream;
   if (!address || document.hidden) return;
+  connectedAt = Date.now();
   source = new EventSource(`${address}?after=${after}`);
-  source.addEventListener("open", () => showLost(false));
+  source.addEventListener("beat", () => {
+    heardAt = Date.now();
+    showLost({ stream: false });
+    if (lost.page) refresh();
+  });
   source.addEventListener("trace", (message) => append(JSON.parse(message.data)));
   source.addEventListener("run", (message) => {
     if (String(JSON.parse(message.data).updated) !== document.getElementById("run-head")?.dataset.updated) refresh();
@@ -88,8 +133,19 @@ function connect() {
   });
 }
 
+// A connection can stall without an error, as when a laptop changes networks.
+function watch() {
+  if (!source || Date.now() - heardAt < silenceMillis) return;
+  showLost({ stream: true });
+  if (Date.now() - connectedAt > silenceMillis) connect();
+}
+
 connect();
-document.addEventListener("visibilitychange", connect);
+document.addEventListener("visibilitychange", () => {
+  heardAt = Date.now();
+  connect();
+});
+setInterval(watch, reconnectMillis);
 setInterval(() => {
   if (!document.hidden && document.querySelector("[data-ticking]") && getSelection()?.isCollapsed) refresh();
 }, tickMillis);
