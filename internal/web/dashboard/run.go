@@ -6,6 +6,7 @@ import (
 
 	"proofmill/internal/record/run"
 	"proofmill/internal/store"
+	"proofmill/internal/workflow/command"
 	"proofmill/internal/workflow/render"
 )
 
@@ -33,8 +34,11 @@ func (r runView) SignedOff() string {
 }
 
 func (r runView) CanRetry() bool {
-	return !r.Local() && !r.PullClosed && (r.Outage != "" || !r.Active() && r.State != run.Accepted)
+	return !r.Local() && r.State != run.Waiting && command.Against(r.Run, command.Retry) == ""
 }
+
+// Offers reports whether a command is one that would move the run on.
+func (r runView) Offers(name command.Name) bool { return render.View{Run: r.Run}.Offers(name) }
 
 // Worked leaves out the time spent waiting.
 func (r runView) Worked() (total time.Duration) {

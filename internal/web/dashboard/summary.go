@@ -70,6 +70,18 @@ func (s summary) Passed() int {
 	return len(s.Gates.Blocking) - len(s.Gates.Failed) - len(s.Gates.Unverified)
 }
 
+// TestFiles hold the tests that the criteria rest on.
+func (s summary) TestFiles() (paths []string) {
+	for _, proof := range s.Criteria {
+		for _, test := range proof.Tests {
+			if test.Path != "" && !slices.Contains(paths, test.Path) {
+				paths = append(paths, test.Path)
+			}
+		}
+	}
+	return paths
+}
+
 // worthALook puts what refuses the change before what only warns.
 func worthALook(verdict *judge.Verdict) []judge.Finding {
 	var refusing, warning []judge.Finding

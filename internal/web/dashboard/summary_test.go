@@ -24,7 +24,7 @@ func (s *site) change(id string, edit func(*run.Run)) {
 func TestARunsPageOpensOnWhatAPersonCameFor(t *testing.T) {
 	s, _, _ := withRun(t, "")
 	s.operator().get("/runs/r1").holds("Every blocking gate passed", "review and merge", "What was asked", "<code>Range(1, 3)</code>",
-		"What is proved", "1 of 1 criteria", ">proved<", "Where to look", "range.go:21", "A caller may rely on it", "Graph", "Steps").lacks("unproved")
+		"What is proved", "1 of 1 criteria", ">proved<", "Where to look", "range.go:21", "The code behind C1", "range_test.go", "A caller may rely on it", "Graph", "Steps").lacks("unproved")
 	pastruns.Add(t, s.db, pastruns.Spec{ID: "early", Repo: pager, State: run.Running})
 	s.operator().get("/runs/early").holds("Nothing is needed from you", "Nothing yet", "C1", "not judged").lacks("Where to look")
 }
