@@ -28,6 +28,7 @@ type network struct {
 	// ask a proxy for those, so each gets the same port inside.
 	forwards       []string
 	proxyVariables []string
+	offline        []string
 	// relay and fetcher, its way out, are nil when there is no registry.
 	relay   *relay.Relay
 	fetcher *egress.Egress
@@ -53,6 +54,9 @@ func (s *Sandbox) newNetwork(c Command, sources registry.Settings) *network {
 	// Proxy variables break HTTP mocks, so tests get them only when there is somewhere to go.
 	if c.Network == Setup || len(allowed) > 0 || c.OnRefused != nil {
 		n.proxyVariables = s.cfg.Tools.ProxyVariables
+	}
+	if s.confined() && c.Network != Setup && len(allowed) == 0 {
+		n.offline = s.cfg.Tools.Offline
 	}
 	if s.confined() {
 		reachable := slices.Clone(allowed)
@@ -93,7 +97,7 @@ func (n *network) serve(listeners []net.Listener) ([]string, error) {
 	context.AfterFunc(n.ctx, func() { _ = server.Close() })
 
 	url := "http://" + listeners[0].Addr().String()
-	env := slices.Clone(n.sources.Env)
+	env := slices.Concat(n.offline, n.sources.Env)
 	for _, name := range n.proxyVariables {
 		env = append(env, name+"="+url)
 	}

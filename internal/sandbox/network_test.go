@@ -34,6 +34,15 @@ func TestHostNetworkIsOutOfReach(t *testing.T) {
 	}
 }
 
+func TestToolsAreToldWhenNoHostCanBeReached(t *testing.T) {
+	box := newBox(t, sandbox.Config{Tools: sandbox.Tools{Offline: []string{"RETRIES=0"}}})
+	for network, want := range map[sandbox.Network]string{sandbox.Loopback: "0", sandbox.Setup: "usual"} {
+		if _, got := run(t, box, sandbox.Command{Network: network}, `printf %s "${RETRIES:-usual}"`); got != want {
+			t.Errorf("on the network %v the retries are %q", network, got)
+		}
+	}
+}
+
 func TestOnlyListedHostsAreReached(t *testing.T) {
 	address := hostServer(t)
 	listed := []string{address}

@@ -19,6 +19,8 @@ type Tools struct {
 	Variables []string
 	// CertificateVariables name a file of certificates to trust, and ProxyVariables a proxy.
 	CertificateVariables, ProxyVariables []string
+	// Offline are settings, as NAME=value, for a command that can reach no host. They spare it a tool's waits between tries.
+	Offline []string
 	// CredentialFiles are masked in every install folder.
 	CredentialFiles []string
 	// Etc are patterns for the entries of /etc to show.
@@ -52,6 +54,7 @@ func (t Tools) Plus(u Tools) Tools {
 		Variables:            slices.Concat(t.Variables, u.Variables),
 		CertificateVariables: slices.Concat(t.CertificateVariables, u.CertificateVariables),
 		ProxyVariables:       slices.Concat(t.ProxyVariables, u.ProxyVariables),
+		Offline:              slices.Concat(t.Offline, u.Offline),
 		CredentialFiles:      slices.Concat(t.CredentialFiles, u.CredentialFiles),
 		Etc:                  slices.Concat(t.Etc, u.Etc),
 		Above:                union(t.Above, u.Above),

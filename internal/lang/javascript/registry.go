@@ -23,6 +23,7 @@ func (Language) Tools() sandbox.Tools {
 		PathVariables:        map[string]string{"VOLTA_HOME": "", "PLAYWRIGHT_BROWSERS_PATH": ""},
 		CertificateVariables: []string{"NODE_EXTRA_CA_CERTS"},
 		ProxyVariables:       []string{"YARN_HTTP_PROXY", "YARN_HTTPS_PROXY"},
+		Offline:              []string{"npm_config_fetch_retries=0"},
 		CredentialFiles:      []string{"etc/npmrc", "local/etc/npmrc", ".npmrc"},
 		Managers: []registry.Manager{{
 			Kind: "npm", Installed: "node_modules",

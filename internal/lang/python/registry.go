@@ -26,6 +26,7 @@ func (Language) Tools() sandbox.Tools {
 		PathVariables:        map[string]string{"PYENV_ROOT": ""},
 		Variables:            []string{"PYENV_VERSION"},
 		CertificateVariables: []string{"REQUESTS_CA_BUNDLE", "PIP_CERT"},
+		Offline:              []string{"PIP_RETRIES=0"},
 		CredentialFiles:      []string{".condarc", "pip.conf"},
 		Managers: []registry.Manager{{
 			Kind: "python", Files: []string{pyproject, "setup.py", "requirements.txt"}, Words: []string{"pip", "pip3", "uv", "poetry"},
