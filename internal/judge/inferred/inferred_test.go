@@ -60,6 +60,8 @@ func TestWhatReworksATest(t *testing.T) {
 		{"a further import", file, old, "const { a, b } = require('./a');\ntest('a', () => {\n" + check + end, false},
 		{"a comment", file, old, top + "  assert.equal(a(), 1); // One.\n" + end, false},
 		{"a row after one with no comma", "test_a.py", "ROWS = [\n    1\n]\n", "ROWS = [\n    1,\n    2,\n]\n", false},
+		{"rows on the same line", "test_a.py", "A = [(1, 2)]\nB = [\n    1,\n]\n", "A = [(1, 2), (3, 4)]\nB = [\n    1, 2,\n]\n", false},
+		{"a further argument", "test_a.py", "near(a(), 1)\n", "near(a(), 1, delta=9)\n", true},
 		{"a new snapshot", "__snapshots__/a.snap", "a = 1\n", "a = 1\nb = 2\n", false},
 		{"code beside an inline test", "src/lib.rs", "fn a() { 1 }\n#[test]\nfn b() { a() }\n", "fn a() { 2 }\n#[test]\nfn b() { a() }\n#[test]\nfn c() { a() }\n", false},
 		{"another answer", file, old, top + "  assert.equal(a(), 2);\n" + end, true},

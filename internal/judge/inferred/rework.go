@@ -161,7 +161,7 @@ func (f testFile) reworked(hunks []lab.Hunk) (stretches []Stretch) {
 	return stretches
 }
 
-// keepsOld allows an old line to gain a comma, and an import to gain names.
+// keepsOld allows an old line to gain a comma, a comment or a table's rows, and an import to gain names.
 func (f testFile) keepsOld(s Stretch) bool {
 	bare := func(line string) string { return strings.TrimRight(line, ", \t\r\n") }
 	kept := map[string]bool{}
@@ -171,7 +171,8 @@ func (f testFile) keepsOld(s Stretch) bool {
 	added := codeIn(f.now, s.Line, len(s.Added))
 	for i, line := range s.Removed {
 		old := f.old[s.OldLine+i]
-		if len(old) == 0 || kept[bare(line)] && len(added) > 0 || old.String() == f.now[s.Line+i].String() && indent(line) == indent(f.lines[s.Line+i-1]) {
+		inPlace := i < len(s.Added) && indent(line) == indent(s.Added[i]) && gainsItems(old, f.now[s.Line+i])
+		if len(old) == 0 || kept[bare(line)] && len(added) > 0 || inPlace {
 			continue
 		}
 		if !isImport(old) || !holdsAll(added, old) {
@@ -179,6 +180,24 @@ func (f testFile) keepsOld(s Stretch) bool {
 		}
 	}
 	return true
+}
+
+// gainsItems reports whether a line is as it was, but for more items in a list. More arguments could loosen a check.
+func gainsItems(old, now syntax.Tokens) bool {
+	more, start := len(now)-len(old), 0
+	var open []string
+	for ; start < len(old) && more >= 0 && old[start].Text == now[start].Text; start++ {
+		if nesting := old.Nesting(start); nesting > 0 {
+			open = append(open, old[start].Text)
+		} else if nesting < 0 && len(open) > 0 {
+			open = open[:len(open)-1]
+		}
+	}
+	if more <= 0 || old[start:].String() != now[start+more:].String() {
+		return more == 0 && start == len(old)
+	}
+	inList := len(open) > 0 && open[len(open)-1] != "(" || len(open) == 0 && old.Is(len(old)-1, ",")
+	return inList && (now.Is(start, ",") || now.Is(start-1, ",") && now.Is(start+more-1, ","))
 }
 
 func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
