@@ -29,7 +29,7 @@ set_up_sandbox() {
 # It leaves PATH alone, since the Go on it is the one that the project's own tests are to use.
 build() {
 	command -v go >/dev/null || fail "Go 1.21 or later is needed to build proofmill. Set it up first, or name a binary."
-	(cd "$ACTION_PATH" && CGO_ENABLED=0 GOTOOLCHAIN=auto GOFLAGS=-buildvcs=false GOWORK=off go build -o "$work/proofmill" ./cmd/proofmill)
+	(cd "$ACTION_PATH" && GOTOOLCHAIN=auto GOFLAGS=-buildvcs=false GOWORK=off go build -o "$work/proofmill" ./cmd/proofmill)
 }
 
 # The token is sent only if the checkout kept none, and only to the workflow's own server.
@@ -78,7 +78,7 @@ for switch in "strict=${INPUT_STRICT:-false}" "quick=${INPUT_QUICK:-false}"; do 
 pause=$(od -An -N16 -tx1 /dev/urandom | tr -d ' ')
 status=0
 echo "::stop-commands::$pause"
-"${INPUT_BINARY:-$work/proofmill}" check "${flags[@]}" 2>&1 >"$work/result.json" || status=$?
+{ "${INPUT_BINARY:-$work/proofmill}" check "${flags[@]}" >"$work/result.json"; } 2>&1 || status=$?
 echo "::$pause::"
 
 [ ! -f "$work/annotations" ] || cat "$work/annotations"

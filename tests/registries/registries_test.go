@@ -205,16 +205,16 @@ func TestARunUsesTheRegistriesOfItsRepository(t *testing.T) {
 }
 
 func TestAStrangersCodeGetsOnlyWhatTheBaseFetched(t *testing.T) {
-	registry, named := serve(t, true), t.TempDir()
-	cfg, err := operator.Load(registry.config(t, named, plainConfig))
-	harness.Must(t, err)
-	box, err := sandbox.New(t.Context(), cfg.Sandbox, t.TempDir(), cfg.Files()...)
-	harness.Must(t, err)
-	const setup = "if [ -e more ]; then curl -fsS %s/npm/@acme%%2fgreeting; else npm install --prefer-offline --no-package-lock --fetch-retries 0; fi"
-	f := judgetest.Of(t, config.Config{Setup: fmt.Sprintf(setup, registry.url)}, judgetest.Files{
+	f := judgetest.Alone(t, config.Config{}, judgetest.Files{
 		"package.json": nodeManifest, "greet.test.js": "require('node:test')('greets', () => require('@acme/greeting'))\n",
 	})
-	f.Options.Sandbox = box.WithRegistries(cfg.RegistriesFor("local", named))
+	registry, named := serve(t, true), t.TempDir()
+	cfg, err := operator.Load(registry.config(t, named, plainConfig))
+	f.Must(err)
+	box, err := sandbox.New(t.Context(), cfg.Sandbox, t.TempDir(), cfg.Files()...)
+	f.Must(err)
+	const setup = "if [ -e more ]; then curl -fsS %s/npm/@acme%%2fgreeting; else npm install --prefer-offline --no-package-lock --fetch-retries 0; fi"
+	f.Options.Sandbox, f.Options.Config.Setup = box.WithRegistries(cfg.RegistriesFor("local", named)), fmt.Sprintf(setup, registry.url)
 	setsUp := func(untrusted bool, file string) bool {
 		f.Options.Untrusted = untrusted
 		bench := f.Workbench()

@@ -75,6 +75,11 @@ func New(t *testing.T, cfg config.Config, more Files) *Fixture {
 // Of returns a project of just these files.
 func Of(t *testing.T, cfg config.Config, base Files) *Fixture {
 	t.Parallel()
+	return Alone(t, cfg, base)
+}
+
+// Alone is Of for a test that cannot run beside others.
+func Alone(t *testing.T, cfg config.Config, base Files) *Fixture {
 	f := &Fixture{T: t, Expect: judge.Expectations{Writes: []string{"**"}}}
 	mirror := t.TempDir()
 	f.Must(exec.Command("git", "init", "-q", "--bare", mirror).Run())
