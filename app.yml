@@ -22,6 +22,8 @@ default_events:
   - issue_comment
   - pull_request
   - pull_request_review
+  - pull_request_review_comment
+  - push                 # to notice that a pull request has come to conflict
   - merge_group
   - check_run
   - check_suite

@@ -16,6 +16,10 @@ const (
 	Echoed EventKind = "echo"
 	// Reviewed: Actor requested changes on pull request Number, from a branch of ours.
 	Reviewed EventKind = "review"
+	// Remarked: something was said in a review of pull request Number, from a branch of ours.
+	Remarked EventKind = "remark"
+	// BaseMoved: Branch, which is not one of ours, was pushed to; or pull request Number, of ours, may have come to conflict.
+	BaseMoved EventKind = "base-moved"
 	// PullChanged: pull request Number, from a branch of ours, was pushed to
 	// by Actor (zero if unknown), closed, merged or reopened.
 	PullChanged EventKind = "pull"
@@ -23,7 +27,7 @@ const (
 	Proposed EventKind = "proposed"
 	// Queued: a merge queue awaits checks on Head, which is on its own Branch and ends with pull request Number.
 	Queued EventKind = "queued"
-	// CIFailed: a check that is not ours failed on Head, a commit of a branch of ours.
+	// CIFailed: a check that is not ours failed on Head, which may be a commit of a branch of ours.
 	CIFailed EventKind = "ci-failed"
 	// Rerun: Actor asked for our checks on Head to run again.
 	Rerun EventKind = "rerun"

@@ -82,7 +82,7 @@ type Labelling struct {
 	Actor User
 }
 
-// Comment is a comment on an issue, or in a pull request's conversation.
+// Comment is a comment on an issue or a pull request.
 type Comment struct {
 	ID     int64  `json:"id"`
 	Author User   `json:"author"`
@@ -90,6 +90,36 @@ type Comment struct {
 	URL    string `json:"url,omitempty"`
 	// Edited is set once the body was changed after posting.
 	Edited bool `json:"edited,omitempty"`
+	// InReview is set for a review's own text or a comment on a line, whose ids are not those of the conversation.
+	InReview bool `json:"in_review,omitempty"`
+	// Thread is set for a comment on a line.
+	Thread Thread `json:"thread,omitzero"`
+}
+
+// Thread is a discussion of one line of a pull request.
+type Thread struct {
+	// ID is that of its first comment.
+	ID   int64  `json:"id"`
+	Path string `json:"path"`
+	Line int    `json:"line,omitempty"`
+	// Old is set for a line that the change removes.
+	Old bool `json:"old,omitempty"`
+}
+
+// Remark is something said in a review.
+type Remark struct {
+	Comment
+	// Key is that of its Event.
+	Key string
+	// Shown is when others could first read it.
+	Shown time.Time
+	// Request is the id of the request for changes that it was submitted with, if any.
+	Request int64
+}
+
+// Event is the remark as a comment on a pull request.
+func (r Remark) Event(repo Repo, number int) Event {
+	return Event{Kind: Commented, Key: r.Key, Repo: repo, Number: number, Actor: r.Author, Comment: &r.Comment}
 }
 
 // Pull is a pull request.
@@ -105,6 +135,7 @@ type Pull struct {
 // Proposal is what a pull request should say.
 type Proposal struct {
 	Branch, Base, Title, Body string
+	Draft                     bool
 }
 
 // QueueEntry is what a merge queue's commit would bring into its branch.
@@ -120,7 +151,6 @@ type Review struct {
 	Body   string
 	// Standing is set while it requests changes: not dismissed, and not followed by its author's approval.
 	Standing bool
-	Remarks  []Annotation
 }
 
 // Conclusion is a finished check's outcome, in GitHub's words.

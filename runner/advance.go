@@ -23,7 +23,7 @@ func (rn *Runner) advance(ctx context.Context, lease store.Lease, stopping <-cha
 		}
 	}()
 	r, err := rn.takeUp(ctx, lease)
-	if err != nil || !due(r) {
+	if err != nil || !hasCome(r.NextLook()) {
 		return err
 	}
 	code, err := rn.code(r)
@@ -32,15 +32,22 @@ func (rn *Runner) advance(ctx context.Context, lease store.Lease, stopping <-cha
 	}
 	session := rn.tools.Open(code, lease)
 	defer func() { err = errors.Join(err, session.Close()) }()
-	for due(r) && !closed(stopping) {
-		if r, err = rn.step(ctx, session, r, lease); err != nil {
-			return err
+	for err == nil && !closed(stopping) {
+		switch {
+		case len(r.Asides) > 0 && hasCome(r.Asides[0].Due):
+			r, err = rn.stepAside(ctx, session, r, lease)
+		case hasCome(r.Due) && !awaitsPerson(r):
+			r, err = rn.step(ctx, session, r, lease)
+		default:
+			return nil
 		}
 	}
-	return nil
+	return err
 }
 
-func due(r run.Run) bool { return !r.Due.IsZero() && !r.Due.After(time.Now()) }
+func hasCome(due time.Time) bool { return !due.IsZero() && !due.After(time.Now()) }
+
+func awaitsPerson(r run.Run) bool { return r.Waiting == run.ForApproval || r.Waiting == run.ForAnswers }
 
 func closed(signal <-chan struct{}) bool {
 	select {
@@ -58,7 +65,7 @@ func (rn *Runner) takeUp(ctx context.Context, lease store.Lease) (run.Run, error
 	switch {
 	case err != nil:
 		return r, err
-	case r.Waiting == run.ForApproval || r.Waiting == run.ForAnswers:
+	case awaitsPerson(r):
 		return rn.apply(ctx, change, expired{})
 	case r.Waiting != "":
 		r.Due = time.Now() // it was woken to look again at what it waits for

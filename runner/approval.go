@@ -75,6 +75,8 @@ func (d *decision) approve(c commanded, number int) {
 	switch {
 	case !d.planWaitsOn(c.on):
 		d.decline(c, "no-plan-waits", nil)
+	case c.comment.InReview: // its id does not tell whether it came after the plan
+		d.decline(c, "approve-in-conversation", nil)
 	case !d.mayApprove(c.by):
 		d.decline(c, "may-not-approve", c.by)
 	case number != 0 && number != plan.Number:

@@ -20,6 +20,8 @@ type commanded struct {
 	on      int
 	facts   approvalFacts
 	queued  bool
+	// earlier is what was said before the comment in its thread.
+	earlier []brief.Remark
 	// issue is how the issue stands now, where a command could start work on it.
 	issue *issueSeen
 }
@@ -60,8 +62,11 @@ func meansUs(r run.Run, on int) bool {
 	return on == r.Issue || (plan != nil && plan.Approval == nil && plan.PostedOn == on)
 }
 
-// answer takes a comment with no command as the answer to open questions.
+// answer takes a comment with no command as a question of a writer's, or as the answer to the planner's.
 func (d *decision) answer(c commanded) {
+	if c.canWrite && takesQuestions(d.Run, c) && command.IsQuestion(c.comment.Body) {
+		d.ask(c, command.Words(c.comment.Body))
+	}
 	if d.Waiting == run.ForAnswers && (c.canWrite || c.by.ID == d.Author.ID) && command.Words(c.comment.Body) != "" {
 		d.acknowledge(c)
 		d.Feedback = append(d.Feedback, d.remark(c.by, command.Words(c.comment.Body)))
@@ -100,6 +105,10 @@ func (d *decision) obey(c commanded, asked command.Command) {
 		d.signOff(c, asked.Text)
 	case command.Resolve:
 		d.resolve(c)
+	case command.Ask:
+		d.ask(c, asked.Text)
+	case command.Patch:
+		d.putAside(c, run.Aside{Kind: run.SharePatch})
 	case command.Recheck:
 		d.askFollowUp(c, run.FollowUp{Cause: run.Recheck})
 	}
@@ -112,7 +121,7 @@ func (d *decision) abort(c commanded) {
 
 func (d *decision) halt(reason string) {
 	d.keepUnfinished(true)
-	d.effects.Interrupt, d.Pending = true, nil
+	d.effects.Interrupt, d.Pending, d.Asides = true, nil, nil
 	d.settle(run.Aborted, &run.Stop{Reason: reason})
 }
 
@@ -121,7 +130,12 @@ func (d *decision) revise(c commanded, feedback string) {
 	case feedback == "":
 		d.decline(c, "needs-text", command.Revise)
 	case d.Published() != nil:
-		d.askFollowUp(c, run.FollowUp{Cause: run.Review, Request: c.by.Login + ": " + feedback})
+		followUp := run.FollowUp{Cause: run.Review, Request: c.by.Login + ": " + feedback}
+		if c.comment.Thread.ID != 0 {
+			followUp.Request = c.by.Login + " asks for a change."
+			addRemark(&followUp, c.comment, feedback)
+		}
+		d.askFollowUp(c, followUp)
 	default:
 		d.acknowledge(c)
 		d.restoreLabel()

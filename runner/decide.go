@@ -251,5 +251,6 @@ func (d *decision) settle(state run.State, stop *run.Stop) {
 	} else if round := d.Round(); d.Merged == "" && round.Cause != "" && round.Head != round.Start {
 		d.comment(key, d.conversation(), "followed-up", nil)
 	}
+	d.answerRemarks()
 	d.takePending()
 }

@@ -7,11 +7,7 @@ import (
 	"proofmill/internal/record/run"
 )
 
-const (
-	// maxRepairs bounds the rounds that the repository's failing CI can start by itself.
-	maxRepairs = 2
-	maxPending = 20
-)
+const maxPending = 20
 
 func (d *decision) askFollowUp(c commanded, followUp run.FollowUp) {
 	d.acknowledge(c)
@@ -25,13 +21,12 @@ func (d *decision) request(followUp run.FollowUp) {
 		return
 	}
 	if d.Waiting == run.ForApproval && followUp.Cause == run.Review { // a review of the amendment replaces it
-		followUp.Request = d.Round().Request + "\n\n" + followUp.Request
-		d.begin(followUp)
+		d.begin(joined(d.Round().FollowUp, followUp))
 		return
 	}
 	if last := len(d.Pending) - 1; last >= 0 && d.Pending[last].Cause == followUp.Cause {
 		if followUp.Cause == run.Review {
-			followUp.Request = d.Pending[last].Request + "\n\n" + followUp.Request
+			followUp = joined(d.Pending[last], followUp)
 		}
 		d.Pending = d.Pending[:last]
 	}
@@ -42,6 +37,11 @@ func (d *decision) request(followUp run.FollowUp) {
 	if !d.Active() {
 		d.takePending()
 	}
+}
+
+func joined(earlier, later run.FollowUp) run.FollowUp {
+	later.Request, later.Remarks = earlier.Request+"\n\n"+later.Request, slices.Concat(earlier.Remarks, later.Remarks)
+	return later
 }
 
 func (d *decision) takePending() {
@@ -87,26 +87,6 @@ func (d *decision) begin(followUp run.FollowUp) {
 type followUpAsked struct{ run.FollowUp }
 
 func (ev followUpAsked) applyTo(d *decision) { d.request(ev.FollowUp) }
-
-// ciFailed is the repository's own CI failing on a commit.
-type ciFailed struct{ head, output string }
-
-func (ev ciFailed) applyTo(d *decision) {
-	published := d.Published()
-	if !d.PullIsOpen() || published.Head != ev.head || !d.madeByUs(ev.head) || slices.Contains(d.Repairs, ev.head) || d.State == run.Aborted {
-		return
-	}
-	if len(d.Repairs) >= maxRepairs {
-		d.comment("repairs "+d.ID, d.conversation(), "repairs-spent", maxRepairs)
-		return
-	}
-	d.Repairs = append(d.Repairs, ev.head)
-	d.request(run.FollowUp{Cause: run.FailedCI, At: ev.head, Request: "The repository's own CI fails on this commit. Repair it.\n\n" + ev.output})
-}
-
-func (d *decision) madeByUs(commit string) bool {
-	return slices.ContainsFunc(d.Rounds, func(round run.Round) bool { return round.Head == commit && round.Start != commit })
-}
 
 // pullSeen is the run's pull request as it now stands.
 type pullSeen struct{ forge.Pull }

@@ -68,7 +68,13 @@ type pulls interface {
 	Contribution(ctx context.Context, ref forge.Ref) (forge.Contribution, error)
 	// File reads a small file of a branch, or gives forge.ErrGone.
 	File(ctx context.Context, repo forge.Repo, branch, path string) ([]byte, error)
-	// Review reads a review with its inline comments; id 0 means the author's latest.
+	// RequestReview asks a person, or a team that is named "org/team", to review.
+	RequestReview(ctx context.Context, ref forge.Ref, reviewer string) error
+	// Remarks lists what the submitted reviews say, oldest first.
+	Remarks(ctx context.Context, ref forge.Ref) ([]forge.Remark, error)
+	// Reply adds a comment to a thread.
+	Reply(ctx context.Context, ref forge.Ref, thread forge.Thread, body string) error
+	// Review reads a review; id 0 means the author's latest.
 	Review(ctx context.Context, ref forge.Ref, id int64, author forge.User) (forge.Review, error)
 	// PutCheck reports a check. With again set, an earlier try may have been
 	// applied in whole or in part, and is finished rather than repeated.

@@ -37,7 +37,7 @@ func (rn *Runner) Receive(forgeName, deliveryID string, events []forge.Event) er
 			key = fmt.Sprintf("delivery:%.100s:%d", deliveryID, i)
 		}
 		tasks[i] = store.Task{Key: repoKey + "/" + key, Topic: topic(repoKey, ev.Number), Body: body}
-		if ev.Kind == forge.Echoed || ev.Kind == forge.Queued { // it may have to wait, and must not hold up what people ask
+		if ev.Kind == forge.Echoed || ev.Kind == forge.Queued || ev.Kind == forge.CIFailed { // it may have to wait, and must not hold up what people ask
 			tasks[i].Topic = tasks[i].Key
 		}
 	}
@@ -73,6 +73,10 @@ func (rn *Runner) handle(ctx context.Context, task store.Task) error {
 		return h.proposed(ctx)
 	case forge.Queued:
 		return h.queuedForMerge(ctx)
+	case forge.BaseMoved:
+		if h.Number == 0 {
+			return h.pushedToBase(ctx)
+		}
 	case forge.RepoChanged, forge.Installed:
 		if err := rn.store.Hasten(ctx, h.Forge); err != nil {
 			return err

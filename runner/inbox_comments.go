@@ -18,11 +18,18 @@ func (h handler) commented(ctx context.Context) error {
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
-	concernsUs := slices.ContainsFunc(c.commands, func(asked command.Command) bool { return !asked.Bare || meansUs(r, h.Number) })
-	if r.Waiting == run.ForAnswers && !concernsUs {
-		c.commands, concernsUs = nil, true
+	if !slices.ContainsFunc(c.commands, func(asked command.Command) bool { return !asked.Bare || meansUs(r, h.Number) }) {
+		c.commands = nil
 	}
-	if !concernsUs {
+	asks := command.IsQuestion(c.comment.Body)
+	if r.Pull != nil && r.Pull.Number == h.Number && (asks || len(c.commands) > 0) {
+		if err := h.placeInThread(ctx, &c); err != nil {
+			return err
+		}
+	}
+	concernsUs := len(c.commands) > 0 || r.Waiting == run.ForAnswers || (asks && takesQuestions(r, c))
+	// Anyone with write access can edit words into another person's review.
+	if !concernsUs || (c.comment.InReview && c.comment.Edited) {
 		return h.finish(ctx)
 	}
 	person, err := h.isPerson(ctx, c.by)

@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"proofmill/forge"
 	"proofmill/internal/record/run"
 	"proofmill/internal/store"
-	"proofmill/internal/text/usertext"
 	"proofmill/internal/workflow/command"
 )
 
@@ -54,6 +52,10 @@ func (h handler) pullEvent(ctx context.Context, r run.Run) (event, error) {
 		return pullSeen{seen}, err
 	case forge.CIFailed:
 		return h.failedCI(ctx)
+	case forge.Remarked:
+		return nil, h.takeRemarks(ctx, pull)
+	case forge.BaseMoved:
+		return baseMoved{}, nil
 	}
 	if writer, err := h.isWriter(ctx, h.Actor); err != nil || !writer {
 		return nil, err
@@ -68,7 +70,7 @@ func (h handler) pullEvent(ctx context.Context, r run.Run) (event, error) {
 			h.ReviewID, h.Key = review.ID, fmt.Sprint("review:", review.ID)
 			return nil, h.Receive(h.Forge, "", []forge.Event{h.Event})
 		}
-		return followUpAsked{run.FollowUp{Cause: run.Review, By: h.Actor, Request: describeReview(review)}}, nil
+		return h.reviewed(ctx, pull, review)
 	case forge.SignedOff:
 		return commanded{commands: []command.Command{{Name: command.SignOff, Text: h.Head}}, by: h.Actor, canWrite: true}, nil
 	}
@@ -80,17 +82,27 @@ func (h handler) failedCI(ctx context.Context) (event, error) {
 	if err != nil || len(jobs) == 0 {
 		return nil, err
 	}
-	var output strings.Builder
-	for _, job := range jobs {
-		fmt.Fprintf(&output, "Job %s:\n%s\n\n", job.Name, usertext.Tail(job.Output, maxRequest/len(jobs)))
+	for i, job := range jobs {
+		jobs[i].Output = h.tools.Redactor.String(job.Output)
 	}
-	return ciFailed{head: h.Head, output: h.tools.Redactor.String(output.String())}, nil
+	return ciFailed{h.Head, jobs}, nil
 }
 
-func describeReview(review forge.Review) string {
-	text := review.Author.Login + " requests changes: " + command.Words(review.Body)
-	for _, remark := range review.Remarks {
-		text += fmt.Sprintf("\n\n%s:%d: %s", remark.Path, remark.Line, command.Words(remark.Message))
+// pushedToBase has the runs whose pull requests are bound for the branch look for conflicts.
+func (h handler) pushedToBase(ctx context.Context) error {
+	const latest = 50 // reconciling finds the conflicts of older ones
+	ids, err := h.store.RunsWithPulls(ctx, h.repoKey(), latest)
+	if err != nil {
+		return err
 	}
-	return usertext.Clip(text, maxRequest)
+	for _, id := range ids {
+		r, err := h.store.Run(ctx, id)
+		if err == nil && mayConflict(r) && r.Setup.BaseBranch == h.Branch {
+			_, err = h.apply(ctx, store.Change{Run: id}, baseMoved{})
+		}
+		if err != nil && !errors.Is(err, store.ErrNotFound) {
+			return err
+		}
+	}
+	return h.finish(ctx)
 }

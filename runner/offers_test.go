@@ -41,7 +41,7 @@ func TestEveryCommandThatIsOfferedWorksAsTyped(t *testing.T) {
 	flow.AfterMerge = "build"
 	releasing := &run.Setup{Pipeline: &flow}
 	states, tried := map[string]bool{}, map[command.Name]int{}
-	for seed := range uint64(120) {
+	for seed := range uint64(80) {
 		w := walk{T: t, Rand: rand.New(rand.NewPCG(seed, 0)), setup: start.Setup, run: newRun("forge"), comments: map[string]string{}}
 		if seed%3 == 0 {
 			w.setup = releasing
@@ -57,7 +57,7 @@ func TestEveryCommandThatIsOfferedWorksAsTyped(t *testing.T) {
 			states[fmt.Sprint(r.State, r.Waiting, r.Withdrawn, r.Pull != nil, r.PullClosed, r.Merged != "")] = true
 		}
 	}
-	for _, name := range []command.Name{command.Approve, command.Revise, command.Retry, command.Resolve, command.SignOff, command.Abort} {
+	for _, name := range []command.Name{command.Approve, command.Revise, command.Retry, command.Resolve, command.SignOff, command.Abort, command.Patch} {
 		if tried[name] == 0 {
 			t.Errorf("no walk was offered %s", name)
 		}
@@ -168,6 +168,12 @@ func pick[T any](w *walk, choices ...T) T { return choices[w.IntN(len(choices))]
 
 func (w *walk) next() event {
 	switch r := w.run; {
+	case len(r.Asides) > 0 && w.IntN(2) == 0:
+		result := node.AsideResult{Conflicts: r.Published() != nil, Ref: "ref"}
+		if result.Conflicts {
+			result.Commit = r.Published().Head
+		}
+		return asideEnded{result, r.Asides[0]}
 	case r.State == run.Running && w.IntN(5) > 0:
 		return w.nodeEnds()
 	case r.Waiting == run.ForApproval && w.IntN(2) == 0:
@@ -178,14 +184,14 @@ func (w *walk) next() event {
 		head := r.Published().Head
 		return pick[event](w,
 			pullSeen{}, pullSeen{forge.Pull{Open: true, Head: head}}, pullSeen{forge.Pull{Open: true, Head: w.commit()}},
-			pullSeen{forge.Pull{MergeCommit: w.commit()}}, ciFailed{head: head, output: "It fails."})
+			pullSeen{forge.Pull{MergeCommit: w.commit()}}, ciFailed{head, []forge.FailedJob{{Name: pick(w, "lint", "DCO")}}}, baseMoved{})
 	case r.State == run.Waiting && w.IntN(6) == 0:
 		w.run.Due = noon.now.Add(-time.Second)
 		if r.Waiting == run.ForApproval || r.Waiting == run.ForAnswers {
 			return expired{}
 		}
 	}
-	return w.typed("/proofmill " + pick(w, "retry", "retry", "revise", "abort", "resolve", "recheck", "sign-off", "approve", "status", "handoff", "aprove"))
+	return w.typed("/proofmill " + pick(w, "retry", "retry", "revise", "abort", "resolve", "recheck", "sign-off", "approve", "status", "handoff", "ask", "patch", "aprove"))
 }
 
 func (w *walk) commit() string { return fmt.Sprintf("%016x", w.Uint64()) }

@@ -23,6 +23,8 @@ func (rn *Runner) deliver(ctx context.Context, task store.Task) error {
 	}
 	ref := forge.Ref{Repo: owed.Repo, Number: owed.Number}
 	switch {
+	case owed.Thread.ID != 0:
+		err = deliverReply(ctx, host, task, owed)
 	case owed.Comment != "":
 		return rn.deliverComment(ctx, host, task, owed)
 	case owed.Retract:
@@ -37,6 +39,8 @@ func (rn *Runner) deliver(ctx context.Context, task store.Task) error {
 		err = rn.repair(ctx, host, owed.Repair)
 	case len(owed.Labels) > 0:
 		err = rn.unlessRefused(owed, host.AddLabels(ctx, ref, owed.Labels))
+	case owed.Reviewer != "":
+		err = rn.unlessRefused(owed, host.RequestReview(ctx, ref, owed.Reviewer))
 	case owed.Close:
 		err = host.CloseIssue(ctx, ref)
 	default:

@@ -11,7 +11,7 @@ func TestAnAbortedStepStaysAmongTheSteps(t *testing.T) {
 	began := noon.now.Add(-time.Minute)
 	r := run.Run{Forge: run.LocalForge, State: run.Running, Due: began}
 	r.Node, r.Spent = run.Prepare, run.Spend{USD: 0.5}
-	d := decide(r, withdrawn{"The label was removed."}, noon)
+	d := decide(r, issueSeen{run.Unlabelled}, noon)
 	if len(d.Steps) != 1 {
 		t.Fatalf("the steps are %+v", d.Steps)
 	}
@@ -19,7 +19,7 @@ func TestAnAbortedStepStaysAmongTheSteps(t *testing.T) {
 		t.Errorf("the step is %+v", step)
 	}
 	r.Queued = true
-	if d := decide(r, withdrawn{"The label was removed."}, noon); len(d.Steps) > 0 {
+	if d := decide(r, issueSeen{run.Unlabelled}, noon); len(d.Steps) > 0 {
 		t.Errorf("a run that never had a worker has the steps %+v", d.Steps)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"proofmill/forge"
 	"proofmill/internal/record/run"
@@ -11,18 +12,22 @@ import (
 	"proofmill/internal/workflow/render"
 )
 
-// write is one thing that is owed to a forge. One of the fields after Number is set.
+// write is one thing that is owed to a forge. One of the fields after Thread is set.
 type write struct {
 	Forge  string     `json:"forge"`
 	Repo   forge.Repo `json:"repo"`
 	Run    string     `json:"run,omitempty"`
 	Number int        `json:"number,omitempty"`
+	// Thread is where a Comment goes, if not into the conversation.
+	Thread forge.Thread `json:"thread,omitzero"`
 
 	Comment  string       `json:"comment,omitempty"`
 	ReactTo  int64        `json:"react_to,omitempty"`
 	Check    *forge.Check `json:"check,omitempty"`
 	PullBody string       `json:"pull_body,omitempty"`
 	Close    bool         `json:"close,omitempty"`
+	// Reviewer is asked to review a pull request.
+	Reviewer string `json:"reviewer,omitempty"`
 	// Labels are added to an issue or a pull request.
 	Labels []string `json:"labels,omitempty"`
 	// Waive is a commit of somebody else's, which is to get a passing check unless it has a real one.
@@ -82,14 +87,26 @@ func statusKey(runID string) string { return "status " + runID }
 
 func (d *decision) updateStatus() { d.comment(statusKey(d.ID), d.Issue, "status", nil) }
 
+// acknowledge shows that a command was taken. In a review, where not everything takes a reaction, it does so in words.
 func (d *decision) acknowledge(c commanded) {
-	if c.comment.ID != 0 {
+	if c.comment.InReview {
+		d.reply(c, "taken-up", nil)
+	}
+	d.react(c)
+}
+
+func (d *decision) react(c commanded) {
+	if c.comment.ID != 0 && !c.comment.InReview {
 		d.write(fmt.Sprintf("reaction %s/%d", d.RepoKey(), c.comment.ID), write{ReactTo: c.comment.ID})
 	}
 }
 
 func (d *decision) reply(c commanded, template string, about any) {
-	d.replyUnder(fmt.Sprintf("reply %s/%d/%s", d.RepoKey(), c.comment.ID, template), c, template, about)
+	key := fmt.Sprintf("reply %s/%d/%s", d.RepoKey(), c.comment.ID, template)
+	if c.comment.InReview {
+		key += fmt.Sprint("/review/", c.comment.Thread.ID)
+	}
+	d.replyUnder(key, c, template, about)
 }
 
 // replyOnce answers each person once, so that nobody can make the bot flood a thread.
@@ -98,9 +115,12 @@ func (d *decision) replyOnce(c commanded, template string, about any) {
 }
 
 func (d *decision) replyUnder(key string, c commanded, template string, about any) {
-	if c.comment.ID == 0 {
+	switch {
+	case c.comment.ID == 0:
 		d.said = append(d.said, d.text(template, about))
-	} else {
+	case c.comment.Thread.ID != 0:
+		d.write(key, write{Number: c.on, Thread: c.comment.Thread, Comment: marker(key) + "\n" + d.text(template, about)})
+	default:
 		d.comment(key, c.on, template, about)
 	}
 }
@@ -138,6 +158,14 @@ func (d *decision) report() {
 	// The pull request was opened with the body of its first report.
 	if opening := len(d.Rounds) == 1 && d.Setup.Pipeline.Nodes[d.Node].Action != ""; !opening {
 		d.write("pull "+d.ID, write{Number: d.Pull.Number, PullBody: d.text("pull", nil)})
+		return
+	}
+	settings := d.Setup.Config.Pull
+	if len(settings.Labels) > 0 {
+		d.write("labels "+d.ID, write{Number: d.Pull.Number, Labels: settings.Labels})
+	}
+	for _, reviewer := range settings.Reviewers { // one by one, since a forge refuses them all for one that it does not know
+		d.write("reviewer "+d.ID+"/"+reviewer, write{Number: d.Pull.Number, Reviewer: strings.TrimPrefix(reviewer, "@")})
 	}
 }
 

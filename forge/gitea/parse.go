@@ -15,6 +15,11 @@ type delivery struct {
 	Changes *struct {
 		Removed []hosted.Label `json:"removed_labels"`
 	} `json:"changes"`
+
+	// These are a commit status's.
+	SHA     string `json:"sha"`
+	State   string `json:"state"`
+	Context string `json:"context"`
 }
 
 var readers = map[string]func(*delivery) []forge.Event{
@@ -22,10 +27,13 @@ var readers = map[string]func(*delivery) []forge.Event{
 	"issue_comment":         (*delivery).Commented,
 	"pull_request":          (*delivery).pull,
 	"pull_request_rejected": (*delivery).review,
+	"pull_request_approved": (*delivery).remark,
+	"pull_request_comment":  (*delivery).remark,
+	"push":                  (*delivery).Pushed,
+	"status":                (*delivery).status,
 }
 
-// Parse turns a delivery into events, without a network call. A failed status
-// does not name its branch, so Changes finds those.
+// Parse turns a delivery into events, without a network call.
 func (f *Forge) Parse(header http.Header, payload []byte) ([]forge.Event, error) {
 	return hosted.Read(readers[header.Get("X-Gitea-Event")], payload)
 }
@@ -53,4 +61,14 @@ func (d *delivery) pull() []forge.Event {
 
 func (d *delivery) review() []forge.Event {
 	return d.OnPull(d.Is("reviewed"), forge.Event{Kind: forge.Reviewed})
+}
+
+func (d *delivery) remark() []forge.Event {
+	return d.OnPull(d.Is("reviewed"), forge.Event{Kind: forge.Remarked})
+}
+
+// status does not name its branch, so the commit alone says whether it is ours.
+func (d *delivery) status() []forge.Event {
+	failed := d.State == "failure" || d.State == "error"
+	return d.Hint(failed && d.SHA != "" && !hosted.OurCheck(d.Context), hosted.CIFailed(d.Repo(), d.SHA, d.Context))
 }

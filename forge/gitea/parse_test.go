@@ -30,7 +30,13 @@ var deliveries = []struct {
 	{"issue_comment created", unlabelled + `, "comment": {"id": 1, "user": {"id": -2, "login": "gitea-actions"}, "body": "/approve"}`, ""},
 	{"pull_request synchronized", ourPull, forge.PullChanged},
 	{"pull_request_rejected reviewed", ourPull, forge.Reviewed},
-	{"pull_request_approved reviewed", ourPull, ""},
+	{"pull_request_approved reviewed", ourPull, forge.Remarked},
+	{"pull_request_comment reviewed", ourPull, forge.Remarked},
+	{"status", `"sha": "ab", "state": "failure", "context": "CI / lint"`, forge.CIFailed},
+	{"status", `"sha": "ab", "state": "success", "context": "CI / lint"`, ""},
+	{"status", `"sha": "ab", "state": "failure", "context": "proofmill / tests"`, ""},
+	{"push", `"ref": "refs/heads/main", "repository": {"id": 7, "default_branch": "main"}`, forge.BaseMoved},
+	{"push", `"ref": "refs/heads/topic", "repository": {"id": 7, "default_branch": "main"}`, ""},
 }
 
 func payload(event, fields string) (name string, body []byte) {
@@ -66,7 +72,7 @@ func FuzzParse(f *testing.F) {
 			t.Error("malformed JSON was accepted")
 		}
 		for _, event := range events {
-			if event.Repo.ID == 0 || event.Number <= 0 {
+			if event.Repo.ID == 0 || event.Number <= 0 && event.Head+event.Branch == "" {
 				t.Errorf("an event about nothing: %+v", event)
 			}
 		}

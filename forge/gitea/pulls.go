@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"strings"
 
 	sdk "code.gitea.io/sdk/gitea"
 
@@ -34,6 +35,9 @@ func (f *Forge) OpenPull(ctx context.Context, repo forge.Repo, proposal forge.Pr
 	at, err := f.at(ctx, repo)
 	if err != nil {
 		return forge.Pull{}, err
+	}
+	if proposal.Draft { // Gitea knows a draft by its title
+		proposal.Title = "WIP: " + proposal.Title
 	}
 	opened, refusal := pull(at.client.CreatePullRequest(at.owner, at.name, sdk.CreatePullRequestOption{
 		Title: usertext.Clip(proposal.Title, maxTitle), Head: proposal.Branch, Base: proposal.Base, Body: hosted.Body(proposal.Body),
@@ -112,11 +116,12 @@ func (at place) Verdicts(_ context.Context, number int) ([]hosted.Verdict, error
 		return hosted.Verdict{
 			ID: r.ID, Author: user(r.Reviewer), Body: r.Body, Submitted: r.Submitted,
 			Requests: r.State == sdk.ReviewStateRequestChanges && !r.Dismissed, Approves: r.State == sdk.ReviewStateApproved,
+			Pending: r.State == sdk.ReviewStatePending || r.State == sdk.ReviewStateRequestReview,
 		}
 	}), err
 }
 
-// Review reads a review with its inline comments; id 0 means the author's latest.
+// Review reads a review; id 0 means the author's latest.
 func (f *Forge) Review(ctx context.Context, ref forge.Ref, id int64, author forge.User) (forge.Review, error) {
 	at, err := f.at(ctx, ref.Repo)
 	if err != nil {
@@ -126,13 +131,28 @@ func (f *Forge) Review(ctx context.Context, ref forge.Ref, id int64, author forg
 	if err != nil {
 		return forge.Review{}, err
 	}
-	review, err := hosted.FindReview(verdicts, id, author)
+	return hosted.FindReview(verdicts, id, author)
+}
+
+// RequestReview asks a person, or a team that is named "org/team", to review.
+func (f *Forge) RequestReview(ctx context.Context, ref forge.Ref, reviewer string) error {
+	at, err := f.at(ctx, ref.Repo)
 	if err != nil {
-		return review, err
+		return err
 	}
-	remarks, _, err := at.client.ListPullReviewComments(at.owner, at.name, int64(ref.Number), review.ID)
-	review.Remarks = hosted.Map(remarks, func(c *sdk.PullReviewComment) forge.Annotation {
-		return forge.Annotation{Path: c.Path, Line: int(cmp.Or(c.LineNum, c.OldLineNum)), Message: c.Body}
-	})
-	return review, err
+	asked := sdk.PullReviewRequestOptions{Reviewers: []string{reviewer}}
+	if _, team, isTeam := strings.Cut(reviewer, "/"); isTeam {
+		asked = sdk.PullReviewRequestOptions{TeamReviewers: []string{team}}
+	}
+	_, err = at.client.CreateReviewRequests(at.owner, at.name, int64(ref.Number), asked)
+	return err
+}
+
+// Unmergeable also holds of a draft, and while Gitea is still checking.
+func (at place) Unmergeable(_ context.Context, number int) (string, error) {
+	found, _, err := at.client.GetPullRequest(at.owner, at.name, int64(number))
+	if err != nil || found.Mergeable || found.Base == nil || found.Base.Sha == found.MergeBase {
+		return "", err
+	}
+	return found.Base.Sha, nil
 }

@@ -56,24 +56,26 @@ func (f *Forge) HasCheck(ctx context.Context, repo forge.Repo, head, name string
 	return slices.ContainsFunc(standing, func(s *sdk.Status) bool { return s.Context == name }), err
 }
 
-func (at place) failed(head string) ([]forge.FailedJob, error) {
+func (at place) failed(head string) ([]*sdk.Status, error) {
 	standing, err := at.statuses(head)
-	standing = slices.DeleteFunc(standing, func(s *sdk.Status) bool {
+	return slices.DeleteFunc(standing, func(s *sdk.Status) bool {
 		return hosted.OurCheck(s.Context) || (s.State != sdk.StatusFailure && s.State != sdk.StatusError)
-	})
-	return hosted.Map(standing, func(s *sdk.Status) forge.FailedJob { return forge.FailedJob{Name: s.Context, Output: s.Description} }), err
+	}), err
 }
 
 func (at place) Failures(_ context.Context, head string) ([]string, error) {
-	jobs, err := at.failed(head)
-	return hosted.Map(jobs, func(job forge.FailedJob) string { return job.Name }), err
+	failed, err := at.failed(head)
+	return hosted.Map(failed, func(s *sdk.Status) string { return s.Context }), err
 }
 
-// FailedJobs lists the statuses other than ours that stand failed on a commit, with their descriptions.
+// FailedJobs lists the statuses other than ours that stand failed on a commit, with the log of those from Gitea Actions.
 func (f *Forge) FailedJobs(ctx context.Context, repo forge.Repo, head string) ([]forge.FailedJob, error) {
 	at, err := f.at(ctx, repo)
 	if err != nil {
 		return nil, err
 	}
-	return at.failed(head)
+	failed, err := at.failed(head)
+	return hosted.Map(failed, func(s *sdk.Status) forge.FailedJob {
+		return forge.FailedJob{Name: s.Context, Output: hosted.Tail(s.Description + "\n" + f.jobLog(ctx, at, head, s.TargetURL))}
+	}), err
 }

@@ -81,7 +81,7 @@ func TestChangesOfOurPullRequests(t *testing.T) {
 	number := must(f.app.OpenPull(t.Context(), f.repo, proposal)).Number
 	finds("pull 2")
 	head := must(f.hub.Push("olive", proposal.Branch, standin.Files{"a": "c\n"}))
-	f.hub.Review(number, forge.Review{Author: forge.User{Login: "olive"}, Standing: true})
+	f.hub.Review(number, standin.Review{Author: forge.User{Login: "olive"}, Standing: true})
 	finds("pull 2", "review 2")
 	f.sim.Advance(time.Hour)
 	finds()

@@ -40,16 +40,18 @@ type checkSuite struct {
 func (s checkSuite) ours() bool { return forge.IsRunBranch(s.Branch) }
 
 var readers = map[string]func(*delivery) []forge.Event{
-	"issues":                    (*delivery).issue,
-	"issue_comment":             (*delivery).Commented,
-	"pull_request":              (*delivery).pull,
-	"pull_request_review":       (*delivery).review,
-	"merge_group":               (*delivery).mergeGroup,
-	"check_run":                 (*delivery).checkRun,
-	"check_suite":               (*delivery).checkSuite,
-	"repository":                (*delivery).repository,
-	"installation":              (*delivery).installed,
-	"installation_repositories": (*delivery).installed,
+	"issues":                      (*delivery).issue,
+	"issue_comment":               (*delivery).Commented,
+	"pull_request":                (*delivery).pull,
+	"pull_request_review":         (*delivery).review,
+	"pull_request_review_comment": (*delivery).remark,
+	"push":                        (*delivery).Pushed,
+	"merge_group":                 (*delivery).mergeGroup,
+	"check_run":                   (*delivery).checkRun,
+	"check_suite":                 (*delivery).checkSuite,
+	"repository":                  (*delivery).repository,
+	"installation":                (*delivery).installed,
+	"installation_repositories":   (*delivery).installed,
 }
 
 // Parse turns a delivery into events, without a network call.
@@ -79,7 +81,14 @@ func (d *delivery) mergeGroup() []forge.Event {
 }
 
 func (d *delivery) review() []forge.Event {
-	return d.OnPull(d.Is("submitted") && strings.EqualFold(d.Review.State, "changes_requested"), hosted.Reviewed(d.Review.ID))
+	if strings.EqualFold(d.Review.State, "changes_requested") {
+		return d.OnPull(d.Is("submitted"), hosted.Reviewed(d.Review.ID))
+	}
+	return d.OnPull(d.Is("submitted") && !d.Sender.User().Bot, forge.Event{Kind: forge.Remarked})
+}
+
+func (d *delivery) remark() []forge.Event {
+	return d.OnPull(d.Is("created") && !d.Sender.User().Bot, forge.Event{Kind: forge.Remarked})
 }
 
 // checkRun needs no branch for a press of a button: GitHub sends those only to the check's own App.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"strings"
 
 	gh "github.com/google/go-github/v62/github"
 
@@ -33,15 +34,47 @@ func (f *Forge) OpenPull(ctx context.Context, repo forge.Repo, proposal forge.Pr
 	if found, err := at.pullFrom(ctx, proposal.Branch); err != nil || found != nil {
 		return pull(found), err
 	}
-	opened, _, err := at.client.PullRequests.Create(ctx, at.owner, at.name, &gh.NewPullRequest{
+	asked := gh.NewPullRequest{
 		Title: new(usertext.Clip(proposal.Title, maxTitle)), Head: &proposal.Branch, Base: &proposal.Base, Body: new(hosted.Body(proposal.Body)),
-	})
-	if hosted.Refused(err, http.StatusUnprocessableEntity) {
-		if found, err := at.pullFrom(ctx, proposal.Branch); err != nil || found != nil {
-			return pull(found), err
-		}
 	}
-	return pull(opened), err
+	if proposal.Draft {
+		asked.Draft = new(true)
+	}
+	opened, _, err := at.client.PullRequests.Create(ctx, at.owner, at.name, &asked)
+	if !hosted.Refused(err, http.StatusUnprocessableEntity) {
+		return pull(opened), err
+	}
+	if found, err := at.pullFrom(ctx, proposal.Branch); err != nil || found != nil {
+		return pull(found), err
+	}
+	if proposal.Draft { // not every plan of GitHub's has drafts
+		proposal.Draft = false
+		return f.OpenPull(ctx, repo, proposal)
+	}
+	return forge.Pull{}, err
+}
+
+// RequestReview asks a person, or a team that is named "org/team", to review.
+func (f *Forge) RequestReview(ctx context.Context, ref forge.Ref, reviewer string) error {
+	at, err := f.at(ctx, ref.Repo)
+	if err != nil {
+		return err
+	}
+	asked := gh.ReviewersRequest{Reviewers: []string{reviewer}}
+	if _, team, isTeam := strings.Cut(reviewer, "/"); isTeam {
+		asked = gh.ReviewersRequest{TeamReviewers: []string{team}}
+	}
+	_, _, err = at.client.PullRequests.RequestReviewers(ctx, at.owner, at.name, ref.Number, asked)
+	return err
+}
+
+// Unmergeable is silent while GitHub has yet to work that out, which this call sets off.
+func (at place) Unmergeable(ctx context.Context, number int) (string, error) {
+	found, _, err := at.client.PullRequests.Get(ctx, at.owner, at.name, number)
+	if err != nil || found.Mergeable == nil || found.GetMergeable() {
+		return "", err
+	}
+	return found.GetBase().GetSHA(), nil
 }
 
 func (at place) pullFrom(ctx context.Context, branch string) (*gh.PullRequest, error) {
@@ -84,12 +117,12 @@ func (at place) Verdicts(ctx context.Context, number int) ([]hosted.Verdict, err
 	return hosted.Map(reviews, func(r *gh.PullRequestReview) hosted.Verdict {
 		return hosted.Verdict{
 			ID: r.GetID(), Author: user(r.User), Body: r.GetBody(), Submitted: r.GetSubmittedAt().Time,
-			Requests: r.GetState() == "CHANGES_REQUESTED", Approves: r.GetState() == "APPROVED",
+			Requests: r.GetState() == "CHANGES_REQUESTED", Approves: r.GetState() == "APPROVED", Pending: r.GetState() == "PENDING",
 		}
 	}), err
 }
 
-// Review reads a review with its inline comments; id 0 means the author's latest.
+// Review reads a review; id 0 means the author's latest.
 func (f *Forge) Review(ctx context.Context, ref forge.Ref, id int64, author forge.User) (forge.Review, error) {
 	at, err := f.at(ctx, ref.Repo)
 	if err != nil {
@@ -99,18 +132,5 @@ func (f *Forge) Review(ctx context.Context, ref forge.Ref, id int64, author forg
 	if err != nil {
 		return forge.Review{}, err
 	}
-	review, err := hosted.FindReview(verdicts, id, author)
-	if err != nil {
-		return review, err
-	}
-	// A review's own list of comments gives positions in the diff, and no lines.
-	remarks, err := all(func(page gh.ListOptions) ([]*gh.PullRequestComment, *gh.Response, error) {
-		return at.client.PullRequests.ListComments(ctx, at.owner, at.name, ref.Number, &gh.PullRequestListCommentsOptions{ListOptions: page})
-	})
-	for _, c := range remarks {
-		if c.GetPullRequestReviewID() == review.ID {
-			review.Remarks = append(review.Remarks, forge.Annotation{Path: c.GetPath(), Line: cmp.Or(c.GetLine(), c.GetOriginalLine()), Message: c.GetBody()})
-		}
-	}
-	return review, err
+	return hosted.FindReview(verdicts, id, author)
 }

@@ -31,6 +31,9 @@ type Feed interface {
 	// Proposals lists the open pull requests.
 	Proposals(ctx context.Context) ([]Proposal, error)
 	Verdicts(ctx context.Context, number int) ([]Verdict, error)
+	Remarks(ctx context.Context, number int) ([]forge.Remark, error)
+	// Unmergeable names the base's commit while the forge would not merge a pull request into it.
+	Unmergeable(ctx context.Context, number int) (base string, err error)
 	// Failures names the checks other than ours that stand failed on a commit.
 	Failures(ctx context.Context, head string) ([]string, error)
 }
@@ -140,9 +143,9 @@ func (l *look) scan(ctx context.Context) error {
 	if err := l.others(ctx, items); err != nil {
 		return err
 	}
-	// A check that fails does not count as an update of its pull request.
+	// Neither a check that fails nor a base that moves counts as an update of its pull request.
 	for _, number := range slices.Sorted(maps.Keys(l.Pulls)) {
-		if err := l.checks(ctx, number); err != nil {
+		if err := errors.Join(l.checks(ctx, number), l.conflict(ctx, number)); err != nil {
 			return err
 		}
 	}
@@ -220,7 +223,29 @@ func (l *look) pull(ctx context.Context, item Item) error {
 			l.report(event.Key, event)
 		}
 	}
+	if err != nil || len(verdicts) == 0 {
+		return err
+	}
+	return l.remarks(ctx, item.Number)
+}
+
+func (l *look) remarks(ctx context.Context, number int) error {
+	remarks, err := l.feed.Remarks(ctx, number)
+	for _, remark := range remarks {
+		if remark.Request == 0 && !remark.Shown.Before(l.Since) && remark.Author.Login != l.self.Login {
+			l.report(remark.Key, remark.Event(l.repo, number))
+		}
+	}
 	return err
+}
+
+func (l *look) conflict(ctx context.Context, number int) error {
+	base, err := l.feed.Unmergeable(ctx, number)
+	if base != "" {
+		key := fmt.Sprintf("unmergeable:%d:%s:%s", number, l.Pulls[number], base)
+		l.report(key, forge.Event{Kind: forge.BaseMoved, Key: key, Number: number})
+	}
+	return Optional(err)
 }
 
 func (p Post) number() int {
@@ -237,7 +262,7 @@ func (l *look) post(post Post) {
 		l.report(event.Key, event)
 	case post.Edited && hasCommand(post.Body):
 		// Anyone with write access can edit a command into another person's comment.
-	case worthReading(post.Comment, l.Issues[event.Number]):
+	case worthReading(post.Comment, l.Issues[event.Number] || (l.Pulls[event.Number] != "" && asks(post.Body))):
 		l.report(event.Key, event)
 	}
 }

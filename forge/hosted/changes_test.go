@@ -20,14 +20,15 @@ var (
 // feed is a repository in memory, with a clock that only a test moves.
 type feed struct {
 	*testing.T
-	now      time.Time
-	items    []hosted.Item
-	posts    []hosted.Post
-	verdicts []hosted.Verdict
-	open     []hosted.Proposal
-	failures []string
-	err      error
-	cursor   string
+	now         time.Time
+	items       []hosted.Item
+	posts       []hosted.Post
+	verdicts    []hosted.Verdict
+	open        []hosted.Proposal
+	failures    []string
+	unmergeable string
+	err         error
+	cursor      string
 }
 
 func (f *feed) Updated(_ context.Context, since time.Time) ([]hosted.Item, time.Time, error) {
@@ -55,6 +56,11 @@ func (f *feed) Proposals(context.Context) ([]hosted.Proposal, error) {
 }
 func (f *feed) Verdicts(context.Context, int) ([]hosted.Verdict, error) { return f.verdicts, nil }
 func (f *feed) Failures(context.Context, string) ([]string, error)      { return f.failures, nil }
+
+func (f *feed) Remarks(context.Context, int) ([]forge.Remark, error) {
+	return hosted.Remarks(f.verdicts, nil), nil
+}
+func (f *feed) Unmergeable(context.Context, int) (string, error) { return f.unmergeable, nil }
 
 // newFeed has issue 1 with our label and issue 2 without, both last changed long ago.
 func newFeed(t *testing.T) *feed {
@@ -160,6 +166,14 @@ func TestOurPullRequestIsFollowed(t *testing.T) {
 	f.failures = []string{"build"}
 	f.finds("CI fails, which is no update", event(forge.CIFailed, 3))
 	f.finds("CI still fails")
+	f.unmergeable = "beef"
+	f.finds("the base moves into conflict", event(forge.BaseMoved, 3))
+	f.finds("it still conflicts")
+	f.items[len(f.items)-1].Updated = f.now
+	f.verdicts = append(f.verdicts,
+		hosted.Verdict{ID: 3, Author: maintainer, Body: "Why?", Submitted: f.now},
+		hosted.Verdict{ID: 4, Author: maintainer, Body: "Not sent yet?", Submitted: f.now, Pending: true})
+	f.finds("a plain review", event(forge.Commented, 3))
 }
 
 func TestOlderPullRequestsAreSurveyedInBatches(t *testing.T) {

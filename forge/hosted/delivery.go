@@ -71,13 +71,15 @@ func OurCheck(name string) bool { return strings.HasPrefix(name, forge.CheckPref
 // Delivery holds the fields that the payloads of GitHub and Gitea share.
 type Delivery struct {
 	Action       string `json:"action"`
+	Ref          string `json:"ref"`
 	Sender       Person `json:"sender"`
 	Installation struct {
 		ID int64 `json:"id"`
 	} `json:"installation"`
 	Repository struct {
-		ID       int64  `json:"id"`
-		FullName string `json:"full_name"`
+		ID            int64  `json:"id"`
+		FullName      string `json:"full_name"`
+		DefaultBranch string `json:"default_branch"`
 	} `json:"repository"`
 	Issue struct {
 		Number int       `json:"number"`
@@ -131,10 +133,14 @@ func (d *Delivery) IssueChanged(concerns bool) []forge.Event {
 	return d.Hint(concerns && d.Issue.Number > 0 && d.Issue.Pull == nil, forge.Event{Kind: forge.IssueChanged, Number: d.Issue.Number})
 }
 
-// Commented is the event for a new comment that may be a command or an answer.
+// Commented is the event for a new comment that may be a command, a question or an answer.
 func (d *Delivery) Commented() []forge.Event {
 	comment := forge.Comment{ID: d.Comment.ID, Author: d.Comment.User.User(), Body: d.Comment.Body, URL: d.Comment.URL}
-	if d.Action != "created" || d.Issue.Number <= 0 || !worthReading(comment, d.Labelled() && d.Issue.Pull == nil) {
+	expected := d.Labelled()
+	if d.Issue.Pull != nil {
+		expected = asks(comment.Body)
+	}
+	if d.Action != "created" || d.Issue.Number <= 0 || !worthReading(comment, expected) {
 		return nil
 	}
 	return d.Hint(true, commented(d.Issue.Number, comment))
@@ -163,16 +169,27 @@ func (d *Delivery) Proposed(concerns bool) []forge.Event {
 	return []forge.Event{event}
 }
 
-func worthReading(comment forge.Comment, labelled bool) bool {
+func worthReading(comment forge.Comment, expected bool) bool {
 	if comment.Author.Login == "" || comment.Author.Bot || strings.HasPrefix(comment.Body, forge.MarkerPrefix) {
 		return false
 	}
-	return labelled || hasCommand(comment.Body)
+	return expected || hasCommand(comment.Body)
 }
 
 // hasCommand spares most comments the Markdown parser.
 func hasCommand(body string) bool {
 	return strings.ContainsAny(body, `/\`) && len(command.Parse(body)) > 0
+}
+
+func asks(body string) bool {
+	return strings.ContainsAny(body, command.QuestionMarks) && command.IsQuestion(body)
+}
+
+// Pushed is the event for a push to a branch that a pull request of ours may be bound for.
+func (d *Delivery) Pushed() []forge.Event {
+	branch, isBranch := strings.CutPrefix(d.Ref, "refs/heads/")
+	// Other bases are rare, and reconciling finds their conflicts. Every push to every branch would cost a write.
+	return d.Hint(isBranch && branch == d.Repository.DefaultBranch, forge.Event{Kind: forge.BaseMoved, Branch: branch})
 }
 
 func commented(number int, comment forge.Comment) forge.Event {

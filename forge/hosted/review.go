@@ -16,6 +16,8 @@ type Verdict struct {
 	Submitted time.Time
 	// Requests is set if it requests changes and was not dismissed.
 	Requests, Approves bool
+	// Pending is set for one that its author has yet to submit.
+	Pending bool
 }
 
 // FindReview picks a review, without its remarks, from a list that is oldest
@@ -30,4 +32,48 @@ func FindReview(verdicts []Verdict, id int64, author forge.User) (forge.Review, 
 		return forge.Review{ID: verdict.ID, Author: verdict.Author, Body: verdict.Body, Standing: verdict.Requests && !withdrawn}, nil
 	}
 	return forge.Review{}, fmt.Errorf("the review: %w", forge.ErrGone)
+}
+
+// editGrace covers the moment between a review's submission and the forge's touching its comments.
+const editGrace = 2 * time.Second
+
+// Note is a comment on a line, as a forge lists it.
+type Note struct {
+	forge.Comment
+	Key              string
+	Review           int64
+	Created, Updated time.Time
+}
+
+// Remarks lists what the submitted reviews say, oldest first: their own texts, and their comments on lines.
+func Remarks(verdicts []Verdict, notes []Note) (remarks []forge.Remark) {
+	for _, verdict := range verdicts {
+		if verdict.Pending {
+			continue
+		}
+		if verdict.Body != "" {
+			remarks = append(remarks, verdict.remark(Note{
+				Comment: forge.Comment{ID: verdict.ID, Author: verdict.Author, Body: verdict.Body}, Key: fmt.Sprint("review-text:", verdict.ID),
+			}))
+		}
+		for _, note := range notes {
+			if note.Review == verdict.ID {
+				remarks = append(remarks, verdict.remark(note))
+			}
+		}
+	}
+	slices.SortStableFunc(remarks, func(a, b forge.Remark) int { return a.Shown.Compare(b.Shown) })
+	return remarks
+}
+
+func (v Verdict) remark(note Note) forge.Remark {
+	remark := forge.Remark{Comment: note.Comment, Key: note.Key, Shown: v.Submitted}
+	// Gitea files a later reply under the review that it answers.
+	if later := note.Created.After(v.Submitted.Add(editGrace)); later || note.Author.ID != v.Author.ID {
+		remark.Shown = note.Created
+	} else if v.Requests {
+		remark.Request = v.ID
+	}
+	remark.InReview, remark.Edited = true, note.Updated.After(remark.Shown.Add(editGrace))
+	return remark
 }

@@ -16,6 +16,7 @@ import (
 var (
 	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	login        = regexp.MustCompile(`^@?[\w.-]+(?:\[bot\])?$`)
+	reviewer     = regexp.MustCompile(`^@?[\w.-]+(?:/[\w.-]+)?$`)
 	gateName     = regexp.MustCompile(`^[\p{L}\p{N}][\p{L}\p{N}_.: -]*$`)
 )
 
@@ -36,6 +37,7 @@ func Parse(data []byte, reserved []string) (Config, error) {
 			fmt.Sprintf("%q cannot name a variable", name), "use letters, digits and underscores"))
 	}
 	check.quality(cfg)
+	check.conventions(cfg)
 	check.duration(cfg.Approval.Expires, "approval", "expires")
 	check.duration(cfg.Necessity.Budget, "necessity", "budget")
 	for i, user := range cfg.Approval.Users {
@@ -93,6 +95,18 @@ func (c *checker) quality(cfg Config) {
 	address, err := url.Parse(cfg.Browser.URL)
 	c.that(!c.file.Has("browser") || (cfg.Browser.Start != "" && err == nil && address.Scheme == "http" && address.Host != ""),
 		c.file.At("browser").Problem("the browser gate needs start and url", "write, say, {start: npm start, url: \"http://127.0.0.1:3000\"}"))
+}
+
+func (c *checker) conventions(cfg Config) {
+	_, err := regexp.Compile(cfg.Commit.Pattern)
+	c.that(err == nil, c.file.At("commit", "pattern").Problem(fmt.Sprint(err), "write a regular expression in RE2's syntax, in single quotes"))
+	for i, name := range cfg.Pull.Reviewers {
+		c.that(reviewer.MatchString(name), c.file.At("pull_request", "reviewers", i).Problem(
+			fmt.Sprintf("%q is not one login or team", name), "list each by itself, a team as org/team"))
+	}
+	for i, label := range cfg.Pull.Labels {
+		c.that(strings.TrimSpace(label) != "", c.file.At("pull_request", "labels", i).Problem("the label has no name", "name it, or take it out"))
+	}
 }
 
 func (c *checker) test(test Test) {

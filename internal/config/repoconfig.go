@@ -33,6 +33,23 @@ type Config struct {
 
 	// CheckPulls has every pull request judged, and the required check carry the verdict.
 	CheckPulls bool `yaml:"check_pull_requests" json:"check_pull_requests,omitempty"`
+
+	Commit Commit `yaml:"commit" json:"commit,omitzero"`
+	Pull   Pull   `yaml:"pull_request" json:"pull_request,omitzero"`
+}
+
+// Commit is what the repository asks of commit messages.
+type Commit struct {
+	SignOff bool `yaml:"sign_off" json:"sign_off,omitempty"`
+	// Pattern is a regular expression that every subject, and the pull request's title, must match.
+	Pattern string `yaml:"pattern" json:"pattern,omitempty"`
+}
+
+// Pull is how pull requests are opened.
+type Pull struct {
+	Labels    []string `yaml:"labels" json:"labels,omitempty"`
+	Reviewers []string `yaml:"reviewers" json:"reviewers,omitempty"`
+	Draft     bool     `yaml:"draft" json:"draft,omitempty"`
 }
 
 // Test says how the suite runs, where detection is not enough.

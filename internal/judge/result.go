@@ -69,7 +69,7 @@ type Result struct {
 	Artifacts []Artifact `json:"artifacts,omitempty"`
 
 	// Inherited is set when the gate's check fails, though only as it does on the base.
-	Inherited bool `json:"-"`
+	Inherited bool `json:"inherited,omitempty"`
 	// Placed is set when a checker's findings name every place that fails it, so that each can go to whoever may fix it.
 	Placed bool `json:"-"`
 	// Saw is moved into the verdict.

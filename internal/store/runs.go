@@ -88,7 +88,7 @@ func (s *Store) change(ctx context.Context, change Change, current func(*sql.Tx)
 
 // schedule frees a run that its worker is done with, and wakes a worker for one that has none.
 func (s *Store) schedule(ctx context.Context, tx *sql.Tx, r run.Run, byWorker bool, effects Effects) error {
-	ready := !r.Due.IsZero() && r.Due.UnixMilli() <= now()
+	ready := !r.NextLook().IsZero() && r.NextLook().UnixMilli() <= now()
 	freed := effects.Interrupt || (byWorker && !ready)
 	if freed {
 		if _, err := tx.ExecContext(ctx, `UPDATE runs SET lease = lease + 1, leased_until = 0 WHERE id = $1`, r.ID); err != nil {
@@ -138,7 +138,7 @@ func writeRun(ctx context.Context, tx *sql.Tx, r run.Run) error {
 		waiting = $8, pipeline = $9, model = $10, refusals = $11, merged = $12, updated_at = $13, due_at = $14, queued = $15 WHERE id = $1`,
 		r.ID, asText(r.Repo.Name), pull, head, brief.Slug(r.Brief.Change), asText(r.Brief.Title), r.State,
 		r.Waiting, asText(r.PipelineName()), cmp.Or(builder.Model, builder.Kind), strings.Join(r.Refusals(), ","), flag(r.Merged != ""),
-		r.Updated.UnixMilli(), sql.NullInt64{Int64: r.Due.UnixMilli(), Valid: !r.Due.IsZero()}, flag(r.Queued))
+		r.Updated.UnixMilli(), sql.NullInt64{Int64: r.NextLook().UnixMilli(), Valid: !r.NextLook().IsZero()}, flag(r.Queued))
 	if err == nil {
 		err = writeListing(ctx, tx, r)
 	}
@@ -204,6 +204,15 @@ func (s *Store) PullsAtWork(ctx context.Context, repoKey string) ([]int, error) 
 		return nil, failure(err)
 	}
 	return all(rows, func(number *int) []any { return []any{number} })
+}
+
+// RunsWithPulls lists a repository's latest runs whose pull requests were not merged.
+func (s *Store) RunsWithPulls(ctx context.Context, repoKey string, limit int) ([]string, error) {
+	rows, err := s.reader.QueryContext(ctx, `SELECT id FROM runs WHERE repo = $1 AND pull > 0 AND merged = 0 ORDER BY pull DESC LIMIT $2`, repoKey, limit)
+	if err != nil {
+		return nil, failure(err)
+	}
+	return all(rows, func(id *string) []any { return []any{id} })
 }
 
 // RunOfChange returns a brief's merged run, or else its latest.

@@ -15,8 +15,8 @@ func (w *world) askForMore(word string) {
 	w.agent.Play("builder", "echo "+word+" >>src/greeting", `{"summary": "Add a word"}`)
 }
 
-func changesRequested(by string) forge.Review {
-	return forge.Review{
+func changesRequested(by string) standin.Review {
+	return standin.Review{
 		Author: forge.User{Login: by}, Body: "Be warmer.", Standing: true,
 		Remarks: []forge.Annotation{{Path: "src/greeting", Line: 1, Message: "Say dear."}},
 	}
@@ -27,7 +27,7 @@ var followUps = []scenario{
 		pull := w.published()
 		w.askForMore("dear")
 		w.repo.Comment(writer, pull.Number, "Nice work.")
-		w.repo.Review(pull.Number, forge.Review{Author: forge.User{Login: second}, Body: "Fine by me."})
+		w.repo.Review(pull.Number, standin.Review{Author: forge.User{Login: second}, Body: "Fine by me."})
 		w.repo.Review(pull.Number, changesRequested(reader))
 		w.repo.Review(pull.Number, changesRequested(writer))
 		after := w.followedUp(pull)
@@ -60,19 +60,22 @@ var followUps = []scenario{
 		pull := w.published()
 		w.service.Stop()
 		w.repo.Review(pull.Number, changesRequested(writer))
-		w.repo.Review(pull.Number, forge.Review{Author: forge.User{Login: writer}, Body: "On second thoughts."})
+		w.repo.Review(pull.Number, standin.Review{Author: forge.User{Login: writer}, Body: "On second thoughts."})
 		w.service.Start()
 		w.holds(w.settled(pull.Number), "Opened")
 		w.calls("tester", 1)
 	}},
-	{name: "failed CI is repaired from its output, twice at most", reconciles: true, play: func(w *world) {
+	{name: "failed CI is repaired from its output, twice at most, unless no code can mend it", play: func(w *world) {
 		pull := w.published()
+		w.repo.FailCI(pull.Head, "deploy", "Input required and not supplied: token")
+		w.holds(w.hears(pull.Number, "the builder was not called").Body, "`deploy`")
 		w.agent.Play("builder", "echo $PROOFMILL_ATTEMPT >>src/greeting", `{"summary": "Satisfy the linter"}`)
 		for range 2 {
 			w.repo.FailCI(pull.Head, "lint", "greeting: too few lines")
 			pull = w.followedUp(pull)
 		}
 		w.holds(w.called("builder", 2).Prompt, "too few lines")
+		w.lacks(w.called("builder", 2).Prompt, "deploy")
 		w.repo.FailCI(pull.Head, "lint", "greeting: too few lines")
 		w.hears(pull.Number, "CI fails again")
 		w.calls("builder", 3)
@@ -96,11 +99,12 @@ var followUps = []scenario{
 		broken := w.push(pull.Branch, standin.Files{"src/greeting": "goodbye\n"})
 		w.equal("the summary check of a push that breaks tests", w.judged(broken).Conclusion, forge.Failure)
 	}},
-	{name: "a conflict with the base is resolved on request", play: func(w *world) {
+	{name: "a conflict with the base is noticed, and resolved on request", play: func(w *world) {
 		pull := w.published()
 		tip := w.push("main", standin.Files{"src/greeting": "hello there\n"})
 		w.agent.Play("builder", "echo 'hello there world' >src/greeting", `{"summary": "Keep both words"}`)
-		w.repo.Comment(writer, pull.Number, "/proofmill resolve")
+		w.doesNext(pull.Number, "now conflicts with it")
+		w.equal("the summary check", w.judged(pull.Head).Conclusion, forge.Failure)
 		w.holds(w.git(w.clone(w.followedUp(pull).Branch), "log", "-1", "--format=%P"), pull.Head, tip)
 	}},
 	{name: "merging starts the issues that waited for it", play: func(w *world) {

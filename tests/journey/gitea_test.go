@@ -5,6 +5,7 @@ package journey_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"testing"
 
 	"proofmill/internal/testkit/gitea"
@@ -14,7 +15,7 @@ import (
 
 func TestOnGitea(t *testing.T) {
 	server := gitea.Start(t)
-	for i, s := range onEveryForge {
+	for i, s := range slices.Concat(onEveryForge, onlyOnGitea) {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
 			branch, files := s.seed()

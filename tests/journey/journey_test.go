@@ -43,6 +43,8 @@ var journeys = []scenario{
 		if failed > 4 {
 			w.Errorf("the builder was called %d times", failed)
 		}
+		w.repo.Comment(writer, w.issue, "/proofmill patch")
+		w.holds(w.applyPatch(w.hears(w.issue, "git fetch origin").Body), "hello moon")
 		w.agent.Play("builder", harness.Build, harness.Built)
 		w.repo.Comment(writer, w.issue, "/proofmill retry It is a planet.")
 		w.opened()

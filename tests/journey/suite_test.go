@@ -5,6 +5,6 @@ import (
 	"testing"
 )
 
-var onEveryForge = slices.Concat(journeys, approvals, turns, followUps, repositories, movingBases, othersPulls, pullChecks, interruptions, waysOn)
+var onEveryForge = slices.Concat(journeys, approvals, turns, followUps, repositories, movingBases, othersPulls, pullChecks, interruptions, waysOn, teamwork)
 
 func TestOnGitHub(t *testing.T) { playOnSimulator(t, onEveryForge) }

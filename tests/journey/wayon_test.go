@@ -1,6 +1,7 @@
 package journey_test
 
 import (
+	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
@@ -73,15 +74,18 @@ var waysOn = []scenario{
 		w.doesNext(w.issue, "no longer exists")
 		w.holds(w.plan(w.issue, 2).Body, "on `main`")
 	}},
-	{name: "an untestable criterion, a sign-off and a closed pull request each have a way on", play: func(w *world) {
+	{name: "an untestable criterion, two disputed tests, a sign-off and a closed pull request each have a way on", play: func(w *world) {
 		w.agent.Play("planner", "", strings.Replace(harness.Plan, `}]}`, `}, {"id": "C2", "text": "It sounds warm", "priority": "must"}]}`, 1))
 		w.agent.Play("tester", harness.WriteTest, `{"untestable": [{"id": "C2", "reason": "Warmth needs an ear."}], `+harness.Tests[1:])
 		w.planned()
 		w.approve()
 		w.holds(w.plan(w.issue, 2).Body, "amendment", "leave C2 to a person", "Warmth needs an ear.")
 		w.calls("tester", 1)
+		w.agent.Play("builder", `[ "$PROOFMILL_ATTEMPT" = 1 ] || { `+harness.Build+`; echo '`+harness.Built+`' >"$PROOFMILL_OUTPUT"; exit; }`,
+			`{"summary": "No", "disputes": [{"test": "world", "reason": "Too loose."}, {"test": "greets", "reason": "Too old."}]}`)
 		w.approve()
 		pull := w.opened()
+		w.holds(w.called("tester", 3).Prompt, "Too loose.", "Too old.")
 		signOff := "/proofmill sign-off " + pull.Head[:12]
 		w.holds(pull.Body, signOff)
 		w.holds(w.judged(pull.Head).Title, signOff)
@@ -91,7 +95,7 @@ var waysOn = []scenario{
 		w.askForMore("dear")
 		release := w.agent.Hold("tester")
 		w.repo.Comment(writer, pull.Number, "/proofmill revise Say dear.")
-		w.called("tester", 3)
+		w.called("tester", 4)
 		w.repo.Close(writer, pull.Number)
 		w.lacks(w.offers(pull.Number, "The pull request was closed"), "`/proofmill")
 		release()
@@ -99,4 +103,18 @@ var waysOn = []scenario{
 		w.doesNext(pull.Number, "This is open again")
 		w.hears(pull.Number, "**Pushed")
 	}},
+}
+
+// applyPatch runs a reply's shell lines in a writer's clone, and returns what they changed.
+func (w *world) applyPatch(reply string) string {
+	w.Helper()
+	_, script, _ := strings.Cut(reply, "```sh\n")
+	script, _, _ = strings.Cut(script, "```")
+	clone := w.clone("main")
+	shell := exec.Command("sh", "-ec", script)
+	shell.Dir, shell.Env = clone.Dir, clone.Environ()
+	if out, err := shell.CombinedOutput(); err != nil {
+		w.Fatalf("%s: %v\n%s", script, err, out)
+	}
+	return w.git(clone, "diff")
 }

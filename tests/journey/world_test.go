@@ -49,7 +49,9 @@ type repository interface {
 	Amend(by, branch string, files standin.Files) (string, error)
 	Clone(branch, dir string) error
 	OpenPull(by string, proposal forge.Proposal) int
-	Review(number int, review forge.Review)
+	Review(number int, review standin.Review)
+	Remark(number int, review standin.Review)
+	Thread(number int, path string) []string
 	Merge(by string, number int) error
 	Fork(by string, files standin.Files) (number int, push func(standin.Files) string)
 	Pulls() []standin.Pull

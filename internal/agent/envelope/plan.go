@@ -10,6 +10,7 @@ import "proofmill/internal/judge"
 type Plan struct {
 	Summary       string             `json:"summary" jsonschema:"The change in one sentence, fit to be a pull request's title."`
 	Restatement   string             `json:"restatement,omitempty" jsonschema:"The task in your own words, so that a misunderstanding shows before work starts."`
+	Cause         string             `json:"cause,omitempty" jsonschema:"What is wrong or missing in the code today, and why. It goes into the pull request."`
 	Steps         []string           `json:"steps" jsonschema:"What will be done, in order."`
 	Risks         []string           `json:"risks,omitempty" jsonschema:"What could go wrong or surprise a user."`
 	Writes        []string           `json:"writes" jsonschema:"Every file that may change, tests included: paths or globs from the repository's root."`

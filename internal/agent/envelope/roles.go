@@ -35,6 +35,22 @@ type Work struct {
 	Disputes []Dispute `json:"disputes,omitempty" jsonschema:"As dispute, for several tests."`
 	Needs    []Need    `json:"needs_files,omitempty" jsonschema:"Files outside the plan's writes that the work cannot do without. A person is asked."`
 	Blocked  string    `json:"blocked,omitempty" jsonschema:"Why the plan cannot work, if so. The run stops and a person reads this."`
+
+	Notes    []string  `json:"notes,omitempty" jsonschema:"What a reviewer should know and the diff does not show, such as a choice that you made."`
+	Sections []Section `json:"sections,omitempty" jsonschema:"Only if you are given headings of the pull request's template: your text for each."`
+	Replies  []Reply   `json:"replies,omitempty" jsonschema:"Only if the request has numbered comments: your answer to each."`
+}
+
+// Section is the builder's text for one heading of the repository's pull request template.
+type Section struct {
+	Heading string `json:"heading"`
+	Text    string `json:"text"`
+}
+
+// Reply is the builder's answer to a reviewer's comment on a line.
+type Reply struct {
+	Comment int64  `json:"comment" jsonschema:"The comment's number."`
+	Text    string `json:"text" jsonschema:"What you did about it, or why you did not."`
 }
 
 // Dispute is the builder's objection to a test.

@@ -46,6 +46,8 @@ type Brief struct {
 	Thread     []Remark `json:"thread,omitempty"`
 	// Unread counts the comments for which Thread had no room.
 	Unread int `json:"unread,omitempty"`
+	// Linked are the other issues of the repository that it refers to.
+	Linked []Linked `json:"linked,omitempty"`
 }
 
 // Remark is a comment from the author or from someone with write access.

@@ -28,6 +28,8 @@ type FollowUp struct {
 	Request string     `json:"request,omitempty"`
 	// At is the commit that it is about, if it is about one.
 	At string `json:"at,omitempty"`
+	// Remarks are the comments on lines that it is to answer, without their words, which Request has.
+	Remarks []forge.Comment `json:"remarks,omitempty"`
 }
 
 // Round is one pass from a starting commit to a gated one.
@@ -71,6 +73,13 @@ type Round struct {
 	Summary string           `json:"summary,omitempty"`
 	Opinion *envelope.Review `json:"opinion,omitempty"`
 	Verdict *judge.Verdict   `json:"verdict,omitempty"`
+	// Notes, Sections and Replies are the builder's words for the reviewer, the pull request's template and Remarks.
+	Notes    []string           `json:"notes,omitempty"`
+	Sections []envelope.Section `json:"sections,omitempty"`
+	Replies  []envelope.Reply   `json:"replies,omitempty"`
+	// HasFragment is set when the candidate adds a changelog fragment, and AskedFragment once the builder was sent back for one.
+	HasFragment   bool `json:"has_fragment,omitempty"`
+	AskedFragment bool `json:"asked_fragment,omitempty"`
 	// Judged names the gates that Verdict answers, as the pipeline spells them.
 	Judged []string `json:"judged,omitempty"`
 

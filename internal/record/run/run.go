@@ -106,6 +106,7 @@ type Run struct {
 	Endings int `json:"endings,omitempty"`
 
 	Pending []FollowUp `json:"pending,omitempty"`
+	Asides  []Aside    `json:"asides,omitempty"`
 	// Repairs are the commits whose failing CI was taken up.
 	Repairs  []string              `json:"repairs,omitempty"`
 	SignOffs map[string]forge.User `json:"sign_offs,omitempty"`
@@ -169,8 +170,18 @@ type Setup struct {
 	Baseline   *Baseline `json:"baseline,omitempty"`
 	// Checks are those that the repository declares outside its config.
 	Checks []Check `json:"checks,omitempty"`
+	// Conventional is set when the base's history follows Conventional Commits.
+	Conventional bool      `json:"conventional,omitempty"`
+	PullTemplate string    `json:"pull_template,omitempty"`
+	Fragments    Fragments `json:"fragments,omitzero"`
 	// Caveats are what a reader of the plan should know about this repository.
 	Caveats []string `json:"caveats,omitempty"`
+}
+
+// Fragments is where a repository keeps one changelog file for each change.
+type Fragments struct {
+	Folder   string   `json:"folder"`
+	Examples []string `json:"examples,omitempty"`
 }
 
 // Baseline is the suite on the untouched base.

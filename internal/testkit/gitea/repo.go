@@ -76,7 +76,7 @@ func (r *Repo) Grant(login, role string) {
 // DeliverTo adds a webhook.
 func (r *Repo) DeliverTo(url string) {
 	r.do("", "POST /hooks", Object{
-		"type": "gitea", "active": true, "events": []string{"issues", "issue_comment", "pull_request"},
+		"type": "gitea", "active": true, "events": []string{"issues", "issue_comment", "pull_request", "push", "status"},
 		"config": Object{"url": url, "content_type": "json", "secret": r.server.Secret},
 	})
 }
@@ -215,18 +215,6 @@ func (r *Repo) OpenPull(by string, p forge.Proposal) int {
 	return int(r.do(by, "POST /pulls", Object{"title": p.Title, "body": p.Body, "head": p.Branch, "base": p.Base}).Number)
 }
 
-// Review submits a review that requests changes, if it is Standing, and else approves.
-func (r *Repo) Review(number int, review forge.Review) {
-	event, remarks := sdk.ReviewStateApproved, []Object{}
-	if review.Standing {
-		event = sdk.ReviewStateRequestChanges
-	}
-	for _, remark := range review.Remarks {
-		remarks = append(remarks, Object{"path": remark.Path, "new_position": remark.Line, "body": remark.Message})
-	}
-	r.do(review.Author.Login, fmt.Sprint("POST /pulls/", number, "/reviews"), Object{"event": event, "body": review.Body, "comments": remarks})
-}
-
 // Merge merges a pull request, once Gitea has worked out that it can.
 func (r *Repo) Merge(by string, number int) (err error) {
 	harness.Until(r.t, "Gitea knows whether it can merge", func() bool {
@@ -241,8 +229,11 @@ func (r *Repo) Pulls() (pulls []standin.Pull) {
 	for _, p := range get[[]sdk.PullRequest](r, "/pulls?state=all&sort=oldest") {
 		pulls = append(pulls, standin.Pull{
 			Number: int(p.Index), Title: p.Title, Body: p.Body, Branch: p.Head.Name, Base: p.Base.Name, Head: p.Head.Sha,
-			Open: p.State == sdk.StateOpen, Merged: p.HasMerged,
+			Open: p.State == sdk.StateOpen, Merged: p.HasMerged, Draft: p.Draft,
 		})
+		for _, reviewer := range p.RequestedReviewers {
+			pulls[len(pulls)-1].Reviewers = append(pulls[len(pulls)-1].Reviewers, reviewer.UserName)
+		}
 	}
 	return pulls
 }

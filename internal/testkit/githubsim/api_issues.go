@@ -138,7 +138,10 @@ func listPulls(q *request) answer {
 	return ok(page(q, pulls, q.repo.pullJSON))
 }
 
-func createPull(q *request, asked struct{ Title, Body, Head, Base string }) answer {
+func createPull(q *request, asked struct {
+	Title, Body, Head, Base string
+	Draft                   bool
+}) answer {
 	r := q.repo
 	switch {
 	case len(asked.Body) > maxBody:
@@ -150,7 +153,17 @@ func createPull(q *request, asked struct{ Title, Body, Head, Base string }) answ
 	case slices.ContainsFunc(r.issues, func(i *issue) bool { return i.pull != nil && !i.closed && i.pull.branch == asked.Head }):
 		return invalid("A pull request already exists for " + r.owner() + ":" + asked.Head + ".")
 	}
-	return created(r.pullJSON(r.openPull(Bot, forge.Proposal{Branch: asked.Head, Base: asked.Base, Title: asked.Title, Body: asked.Body}, false)))
+	return created(r.pullJSON(r.openPull(Bot, forge.Proposal{Branch: asked.Head, Base: asked.Base, Title: asked.Title, Body: asked.Body, Draft: asked.Draft}, false)))
+}
+
+// getPull is the one route that says whether a pull request can be merged.
+func getPull(q *request) answer {
+	p := q.issue.pull
+	tip := q.repo.tip(p.base)
+	_, conflict := q.repo.git().Run("merge-tree", "--write-tree", tip, p.head)
+	shaped := q.repo.pullJSON(q.issue).with(object{"mergeable": conflict == nil})
+	shaped["base"].(object)["sha"] = tip
+	return ok(shaped)
 }
 
 func editPull(q *request, change edit) answer {

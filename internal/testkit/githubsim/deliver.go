@@ -73,7 +73,8 @@ func (s *Sim) send(event string, payload object) {
 	}
 	payload["installation"] = object{"id": Installation, "node_id": "I"}
 	body, _ := json.Marshal(payload)
-	delivery := Delivery{Event: event, Action: payload["action"].(string), Payload: body}
+	action, _ := payload["action"].(string) // a push has none
+	delivery := Delivery{Event: event, Action: action, Payload: body}
 	url, decide, before, done := p.url, p.fate, p.last, make(chan struct{})
 	p.last = done
 	p.pending++

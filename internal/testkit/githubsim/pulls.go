@@ -13,7 +13,8 @@ import (
 type pull struct {
 	branch, base, head string
 	mergeCommit        string
-	fork               bool
+	fork, draft        bool
+	reviewers          []string
 	reviews, remarks   []object
 }
 
@@ -43,6 +44,7 @@ func (r *Repo) Push(by, branch string, files standin.Files) (string, error) {
 	commit, err := standin.Git{As: by}.Push(r.Dir, branch, files)
 	defer r.sim.lock()()
 	r.pushed(by)
+	r.send("push", by, object{"ref": "refs/heads/" + branch, "after": commit})
 	return commit, err
 }
 
@@ -77,24 +79,9 @@ func (r *Repo) OpenFromFork(by string, proposal forge.Proposal) int {
 
 func (r *Repo) openPull(by string, proposal forge.Proposal, fork bool) *issue {
 	i := r.add(by, proposal.Title, proposal.Body)
-	i.pull = &pull{branch: proposal.Branch, base: proposal.Base, head: r.tip(proposal.Branch), fork: fork}
+	i.pull = &pull{branch: proposal.Branch, base: proposal.Base, head: r.tip(proposal.Branch), fork: fork, draft: proposal.Draft}
 	r.pullChanged(by, i, "opened")
 	return i
-}
-
-// Review submits a review that requests changes, if it is Standing, and else approves.
-func (r *Repo) Review(number int, review forge.Review) {
-	defer r.sim.lock()()
-	i, state := r.issue(number), "APPROVED"
-	if review.Standing {
-		state = "CHANGES_REQUESTED"
-	}
-	submitted := r.reviewJSON(i, review, state)
-	i.pull.reviews, i.updated = append(i.pull.reviews, submitted), r.sim.now()
-	for _, remark := range review.Remarks {
-		i.pull.remarks = append(i.pull.remarks, r.remarkJSON(submitted, remark))
-	}
-	r.send("pull_request_review", review.Author.Login, object{"action": "submitted", "review": submitted, "pull_request": r.pullJSON(i)})
 }
 
 // Merge merges a pull request and, on the default branch, closes the issues that it says it closes.
@@ -128,6 +115,7 @@ func (r *Repo) Pulls() (pulls []standin.Pull) {
 		if p := i.pull; p != nil {
 			pulls = append(pulls, standin.Pull{
 				Number: i.number, Title: i.title, Body: i.body, Branch: p.branch, Base: p.base, Head: p.head, Open: !i.closed, Merged: p.mergeCommit != "",
+				Draft: p.draft, Reviewers: slices.Clone(p.reviewers),
 			})
 		}
 	}

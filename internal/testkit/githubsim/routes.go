@@ -51,10 +51,12 @@ var routes = []route{
 
 	{get, repoPath + "/pulls", "pull_requests", listPulls},
 	{post, repoPath + "/pulls", "pull_requests", taking(createPull)},
-	{get, repoPath + "/pulls/{pull_number}", "pull_requests", func(q *request) answer { return ok(q.repo.pullJSON(q.issue)) }},
+	{get, repoPath + "/pulls/{pull_number}", "pull_requests", getPull},
 	{patch, repoPath + "/pulls/{pull_number}", "pull_requests", taking(editPull)},
 	{get, repoPath + "/pulls/{pull_number}/reviews", "pull_requests", func(q *request) answer { return ok(page(q, q.issue.pull.reviews, same)) }},
 	{get, repoPath + "/pulls/{pull_number}/comments", "pull_requests", func(q *request) answer { return ok(page(q, q.issue.pull.remarks, same)) }},
+	{post, repoPath + "/pulls/{pull_number}/comments/{comment_id}/replies", "pull_requests", taking(createReply)},
+	{post, repoPath + "/pulls/{pull_number}/requested_reviewers", "pull_requests", taking(requestReviewers)},
 
 	{post, repoPath + "/check-runs", "checks", taking(createCheck)},
 	{patch, repoPath + "/check-runs/{check_run_id}", "checks", taking(updateCheck)},

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"proofmill/forge"
+	"proofmill/internal/testkit/standin"
 )
 
 // object is JSON. Its methods fill in the many fields that GitHub's description requires and nobody reads.
@@ -94,7 +95,7 @@ func (r *Repo) json() object {
 
 func (r *Repo) labelJSON(name string) object {
 	return thing(int64(slices.Index(r.labels, name)+1), r.url()+"/labels").
-		with(object{"name": name, "color": "ededed", "default": false}).set(nil, "description archived_at archived_by")
+		with(object{"name": name, "color": "ededed", "default": false, "description": ""}).set(nil, "archived_at archived_by")
 }
 
 func (r *Repo) labellingJSON(by, label string) object {
@@ -148,7 +149,7 @@ func (r *Repo) pullJSON(i *issue) object {
 	return o
 }
 
-func (r *Repo) reviewJSON(i *issue, review forge.Review, state string) object {
+func (r *Repo) reviewJSON(i *issue, review standin.Review, state string) object {
 	url := r.issueURL(i)
 	return thing(r.sim.nextID(), url).urls(url, "pull_request").with(object{
 		"user": r.sim.user(review.Author.Login), "body": review.Body, "state": state, "commit_id": i.pull.head,

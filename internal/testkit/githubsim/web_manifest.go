@@ -20,7 +20,7 @@ const installPath = "/apps/" + slug + "/installations/new"
 var eventNeeds = map[string]string{
 	"issues": "issues", "issue_comment": "issues", "pull_request": "pull_requests", "pull_request_review": "pull_requests",
 	"check_run": "checks", "check_suite": "checks", "status": "statuses", "push": "contents", "repository": "metadata",
-	"merge_group": "merge_queues",
+	"merge_group": "merge_queues", "pull_request_review_comment": "pull_requests",
 }
 
 // registration is a manifest, and how far its App has come.

@@ -10,6 +10,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"proofmill/forge"
 )
 
 // Files maps paths to their content.
@@ -42,7 +44,16 @@ func (files Files) Write(dir string) error {
 type Pull struct {
 	Number                          int
 	Title, Body, Branch, Base, Head string
-	Open, Merged                    bool
+	Open, Merged, Draft             bool
+	Reviewers                       []string
+}
+
+// Review is a review as its author writes it. One that is Standing requests changes.
+type Review struct {
+	Author   forge.User
+	Body     string
+	Standing bool
+	Remarks  []forge.Annotation
 }
 
 // Git runs git in a folder as a person, with none of the machine's settings.

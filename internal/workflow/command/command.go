@@ -31,13 +31,15 @@ const (
 	Resolve  Name = "resolve"
 	Recheck  Name = "recheck"
 	Check    Name = "check"
+	Ask      Name = "ask"
+	Patch    Name = "patch"
 	NearMiss Name = "near-miss"
 )
 
 const maxText = 16 << 10
 
 var (
-	withoutText = []Name{Abort, Status, Passive, Help, Handoff, Resolve, Recheck}
+	withoutText = []Name{Abort, Status, Passive, Help, Handoff, Resolve, Recheck, Patch}
 	attempt     = regexp.MustCompile(`(?i)^[/\\] ?(ap+r+o*v\w*|ap+orv\w*|pro+f+[- ]?mil+\w*)\b`)
 	commitID    = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
 	// mailTrailer starts a signature, or the quoted mail that was answered.
@@ -49,7 +51,7 @@ type Command struct {
 	Name Name
 	// Plan is the number after approve, or 0.
 	Plan int
-	// Text is the feedback, the hint or the commit that is meant; for a near miss, the line.
+	// Text is the feedback, the hint, the question or the commit that is meant; for a near miss, the line.
 	Text string
 	// Bare is set for /approve without our name, which other bots answer too.
 	Bare bool
@@ -66,7 +68,7 @@ func Parse(body string) []Command {
 		switch {
 		case ok && !slices.ContainsFunc(commands, func(c Command) bool { return c.Name == found.Name }):
 			commands = append(commands, found)
-			if found.Name == Revise || found.Name == Retry {
+			if found.Name == Revise || found.Name == Retry || found.Name == Ask {
 				return commands // what follows is its text
 			}
 		case !ok && len(misses) == 0 && attempt.MatchString(line.Text):
@@ -95,7 +97,7 @@ func parseLine(line markdown.Line) (Command, bool) {
 	switch name {
 	case Approve:
 		return approval(args, false)
-	case Revise, Retry:
+	case Revise, Retry, Ask:
 		after := strings.TrimSpace(line.Text[len("/proofmill"):])[len(words[1]):]
 		return Command{Name: name, Text: Words(after + "\n" + line.Rest)}, true
 	case SignOff, Check:

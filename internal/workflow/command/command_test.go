@@ -63,12 +63,25 @@ func TestACommandCountsOnlyOnAVisibleLineOfItsOwn(t *testing.T) {
 	}
 }
 
+func TestAQuestionIsInTheCommentersOwnWords(t *testing.T) {
+	for body, want := range map[string]bool{
+		"Why a map?\r\nIt seems slow.": true, "なぜですか？": true, "@proofmill-bot is it safe?": true, "> Step 1\n\nIs that needed?": true,
+		"@olive what do you think?": false, "> Why?\n\nBecause.": false, "Use `a?.b ?? c`.": false, "See https://example.com/?": false,
+		"Fine.<!-- why? -->": false,
+	} {
+		if got := command.IsQuestion(body); got != want {
+			t.Errorf("%q: got %t", body, got)
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{"/approve", "/proofmill revise İ x", "/proofmİll retry", "a\r/approve", "- `/proofmill retry`"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, body string) {
 		command.Parse(body)
+		command.IsQuestion(body)
 		quoted := "> " + strings.NewReplacer("\r", "\n> ", "\n", "\n> ").Replace(body)
 		if got := parsed(quoted); got != "" {
 			t.Errorf("quoted, %q still gives %q", body, got)

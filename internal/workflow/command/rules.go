@@ -16,6 +16,8 @@ const (
 	NothingToDo Obstacle = "nothing-to-do"
 	NoOpenPull  Obstacle = "no-open-pull"
 	NoOpenIssue Obstacle = "no-open-issue"
+	NothingRead Obstacle = "nothing-read"
+	NoPatch     Obstacle = "no-patch"
 )
 
 // Against returns what keeps a run from carrying out a command, or "".
@@ -40,6 +42,10 @@ func Against(r run.Run, name Name) Obstacle {
 		return unless(r.PullIsOpen(), NoOpenPull)
 	case Recheck, Check:
 		return unless(r.PullIsOpen(), NoOpenPull)
+	case Ask:
+		return unless(r.Setup != nil && r.Round() != nil, NothingRead)
+	case Patch:
+		return unless(r.HasUnprovedWork(), NoPatch)
 	case SignOff:
 		return unless(r.PullIsOpen() && leavesUnverified(r.Published()), NothingToDo)
 	}

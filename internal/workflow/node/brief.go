@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -49,8 +50,26 @@ func (s *Session) readBrief(ctx context.Context) (Outcome, error) {
 		return misconfigured("The issue's front matter cannot be read.", "Edit the issue.", err), nil
 	}
 	thread, err := s.thread(ctx, issues)
+	if err != nil {
+		return Outcome{}, err
+	}
 	s.r.Brief.TakeThread(thread, issue.Author.Login)
-	return Outcome{}, err
+	return Outcome{}, s.readLinked(ctx, issues)
+}
+
+// readLinked passes over what is no issue, such as a pull request, but only so often.
+func (s *Session) readLinked(ctx context.Context, issues tracker) error {
+	numbers := slices.DeleteFunc(s.r.Brief.References(s.r.Repo.Name), func(number int) bool { return number == s.r.Issue })
+	for _, number := range numbers[:min(len(numbers), 2*brief.MaxLinked)] {
+		linked, err := issues.Issue(ctx, forge.Ref{Repo: s.r.Repo, Number: number})
+		if _, passing := errors.AsType[*forge.UnavailableError](err); passing {
+			return err
+		}
+		if err == nil && len(s.r.Brief.Linked) < brief.MaxLinked {
+			s.r.Brief.Linked = append(s.r.Brief.Linked, brief.Link(number, linked.Title, linked.Body))
+		}
+	}
+	return nil
 }
 
 func (s *Session) thread(ctx context.Context, issues tracker) ([]brief.Remark, error) {

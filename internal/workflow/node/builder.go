@@ -41,7 +41,7 @@ func (s *Session) acceptWork(ctx context.Context, fields map[string]any, tree st
 	}
 	round.Rechecking = false
 	if role == envelope.Builder || round.Summary == "" {
-		round.Summary = answer.Summary
+		keepWords(round, answer)
 	}
 	if answer.Blocked != "" {
 		return giveUp("The "+role+" stopped: "+answer.Blocked, "Plan it again with that in mind, or give a hint.", ""), nil
@@ -55,7 +55,19 @@ func (s *Session) acceptWork(ctx context.Context, fields map[string]any, tree st
 	if err := s.passOnDisputes(answer); err != nil {
 		return Outcome{}, err
 	}
-	return s.regenerate(ctx, before)
+	if outcome, err := s.regenerate(ctx, before); err != nil || outcome != (Outcome{}) {
+		return outcome, err
+	}
+	return s.askForFragment(ctx)
+}
+
+// keepWords keeps those of an earlier call that a later one does not give again.
+func keepWords(round *run.Round, answer envelope.Work) {
+	round.Summary = answer.Summary
+	if len(answer.Notes) > 0 {
+		round.Notes = answer.Notes
+	}
+	round.Sections, round.Replies = append(answer.Sections, round.Sections...), append(answer.Replies, round.Replies...)
 }
 
 func (s *Session) passOnDisputes(answer envelope.Work) error {

@@ -128,6 +128,12 @@ func (s *Session) regate(ctx context.Context) (Outcome, error) {
 		return Outcome{}, err
 	}
 	stop.Behind = !kept || slices.Contains(s.step.RefusedBy, merge.Gate.Name)
+	if round.At != "" && round.Cause == run.Recheck && stop.Behind {
+		stop.Reason = fmt.Sprintf("`%s` has moved, and the pull request now conflicts with it.", s.r.Setup.BaseBranch)
+	}
+	if round.HasFragment, err = s.addsFragment(ctx, round.Start); err != nil {
+		return Outcome{}, err
+	}
 	round.Head = round.Start
 	outcome, err := s.report(ctx)
 	outcome.End = true

@@ -127,8 +127,16 @@ func (s *Session) makeCandidate(ctx context.Context) (Outcome, error) {
 		outcome.Stop.Resume = s.r.Setup.Pipeline.Playing(envelope.Builder)
 		return outcome, nil
 	}
-	message, err := render.CommitMessage(s.r)
+	if err := render.CheckSubject(s.r, s.r.Approved().Body); err != nil && round.Number == 1 { // the base has changed the pattern since
+		outcome := giveUp("The plan's summary no longer matches the repository's `commit.pattern`.", "", err.Error())
+		outcome.Stop.Resume = run.Prepare
+		return outcome, nil
+	}
+	message, err := s.commitMessage(ctx)
 	if err != nil {
+		return Outcome{}, err
+	}
+	if round.HasFragment, err = s.addsFragment(ctx, tree); err != nil {
 		return Outcome{}, err
 	}
 	round.Candidate, err = s.author(ctx, git.Commit{Tree: tree, Parents: s.parents(), Message: message})

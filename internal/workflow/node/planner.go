@@ -17,6 +17,7 @@ import (
 	"proofmill/internal/judge/suite"
 	"proofmill/internal/record/brief"
 	"proofmill/internal/record/run"
+	"proofmill/internal/workflow/render"
 )
 
 // maxScope keeps a plan's scope short enough to be shown whole, whatever else is cut.
@@ -39,7 +40,7 @@ func (s *Session) checkPlan(_ context.Context, fields map[string]any) error {
 	case scopeSize(plan) > maxScope:
 		return errors.New("writes and changes_tests are too long to show to a person; use globs")
 	}
-	return errors.Join(checkPaths(plan.Writes), checkPaths(plan.ChangesRunner), s.checkCriteria(plan.Criteria))
+	return errors.Join(checkPaths(plan.Writes), checkPaths(plan.ChangesRunner), s.checkCriteria(plan.Criteria), render.CheckSubject(s.r, plan))
 }
 
 func scopeSize(plan envelope.Plan) (size int) {
@@ -107,6 +108,7 @@ func (s *Session) acceptPlan(ctx context.Context, fields map[string]any, _ strin
 	if draft := s.r.Plan(); draft != nil && draft.Posted == "" {
 		s.r.Plans = s.r.Plans[:len(s.r.Plans)-1]
 	}
+	s.allowFragment(&plan)
 	plan.Number = len(s.r.Plans) + 1
 	s.r.Plans = append(s.r.Plans, plan)
 	return Outcome{}, nil

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -16,12 +15,8 @@ import (
 	"proofmill/internal/lang"
 	"proofmill/internal/record/pipeline"
 	"proofmill/internal/record/run"
-	"proofmill/internal/text/markdown"
-	"proofmill/internal/text/usertext"
 	"proofmill/internal/workflow/ruleset"
 )
-
-const maxGuidance = 32 << 10
 
 // prepare learns all that can be known before any money is spent.
 func (s *Session) prepare(ctx context.Context) (Outcome, error) {
@@ -94,7 +89,7 @@ func (s *Session) readBase(ctx context.Context, tip string, setup *run.Setup) (O
 		return Outcome{}, err
 	}
 	setup.Caveats = append(setup.Caveats, gaps...)
-	return Outcome{}, s.readNotices(ctx, entries, setup)
+	return Outcome{}, errors.Join(s.protectLinked(ctx, entries, setup), s.readCustoms(ctx, tip, entries, setup))
 }
 
 func misconfigured(reason, remedy string, cause error) Outcome {
@@ -106,29 +101,22 @@ func misconfigured(reason, remedy string, cause error) Outcome {
 	return outcome
 }
 
-// readNotices takes the repository's guidance for agents, and protects what the tree only points to.
-func (s *Session) readNotices(ctx context.Context, entries []git.Entry, setup *run.Setup) error {
-	var paths, blobs, submodules, stored []string
+// protectLinked protects what the tree only points to.
+func (s *Session) protectLinked(ctx context.Context, entries []git.Entry, setup *run.Setup) error {
+	var submodules, stored []string
 	for _, entry := range entries {
-		guidance := entry.Path == "AGENTS.md" || entry.Path == "CLAUDE.md"
 		if entry.Mode == git.ModeSubmodule {
 			submodules = append(submodules, entry.Path)
-		} else if entry.Mode != git.ModeSymlink && (guidance || strings.HasSuffix("/"+entry.Path, "/.gitattributes")) && !slices.Contains(blobs, entry.Blob) {
-			paths, blobs = append(paths, entry.Path), append(blobs, entry.Blob)
+		} else if strings.HasSuffix("/"+entry.Path, "/.gitattributes") {
+			text, err := s.readText(ctx, entry, maxGuide)
+			if err != nil {
+				return err
+			}
+			stored = append(stored, lfsPatterns(strings.TrimSuffix(entry.Path, ".gitattributes"), text)...)
 		}
 	}
-	err := s.repo.Blobs(ctx, blobs, func(index int, _ int64, content io.Reader) error {
-		data, err := io.ReadAll(io.LimitReader(content, maxGuidance))
-		text, _ := usertext.Decode([]byte(strings.ToValidUTF8(string(data), "")))
-		if folder, attributes := strings.CutSuffix(paths[index], ".gitattributes"); attributes {
-			stored = append(stored, lfsPatterns(folder, text)...)
-		} else {
-			setup.Guidance += strings.TrimSpace(markdown.Printable(text)) + "\n\n"
-		}
-		return err
-	})
 	setup.Config.Protected = slices.Concat(setup.Config.Protected, submodules, stored)
-	return err
+	return nil
 }
 
 func lfsPatterns(folder, attributes string) (patterns []string) {

@@ -19,10 +19,14 @@ func (s *Session) prompt(ctx context.Context, node *pipeline.Node, news []string
 	task := render.Task{
 		Role: node.Role, Method: setup.Pipeline.Prompts[node.PromptName()], Instructions: s.values().Expand(node.Instructions),
 		Brief: s.r.Brief, Feedback: s.r.Feedback, Setup: setup, Plan: s.r.Plan(), TestCommand: s.bench.TestCommand(),
-		Request: round.Request, Hints: round.Hints, Writes: node.Writes, News: news,
+		Request: round.Request, Hints: round.Hints, Writes: node.Writes, News: news, Issue: s.r.Issue, Question: s.question,
 	}
-	if task.Plan != nil && task.Plan.Amendment != nil {
+	if task.Plan != nil && task.Plan.Amendment != nil && s.question == nil {
 		task.Plan = s.r.Approved()
+	}
+	var err error
+	if task.LocalGuidance, err = s.localGuidance(ctx, task.Plan); err != nil {
+		return "", err
 	}
 	for _, name := range setup.Pipeline.Order(setup.Pipeline.Start) {
 		if fields := s.r.Outputs[name]; setup.Pipeline.Nodes[name].Role == envelope.Scout && fields != nil && name != s.r.Node {
@@ -43,8 +47,13 @@ func (s *Session) prompt(ctx context.Context, node *pipeline.Node, news []string
 
 func (s *Session) addForRole(ctx context.Context, task *render.Task) error {
 	round := s.r.Round()
-	switch task.Role {
+	role := task.Role
+	if task.Question != nil { // it is shown what a reviewer is, and given no work
+		role, task.Request = envelope.Reviewer, ""
+	}
+	switch role {
 	case envelope.Planner:
+		task.Setback = s.r.Setback
 		kept, err := s.keptReport(ctx)
 		if kept != nil {
 			task.Research = append(task.Research, *kept)

@@ -122,7 +122,9 @@ func (s *Session) openPull(ctx context.Context) error {
 		return err
 	}
 	ctx = forge.WithFence(ctx, func(ctx context.Context) error { return s.Store.Holds(ctx, s.lease) })
-	pull, err := pulls.OpenPull(ctx, s.r.Repo, forge.Proposal{Branch: s.r.Branch, Base: s.r.Setup.BaseBranch, Title: render.Title(s.r), Body: body})
+	pull, err := pulls.OpenPull(ctx, s.r.Repo, forge.Proposal{
+		Branch: s.r.Branch, Base: s.r.Setup.BaseBranch, Title: render.Title(s.r), Body: body, Draft: s.r.Setup.Config.Pull.Draft,
+	})
 	if err == nil {
 		s.r.Pull = &pull
 	}

@@ -15,6 +15,7 @@ import (
 	"proofmill/internal/store"
 	"proofmill/internal/text/redact"
 	"proofmill/internal/text/secrets"
+	"proofmill/internal/workflow/render"
 )
 
 // Session does the nodes of one run for as long as one lease lasts.
@@ -47,6 +48,8 @@ type Session struct {
 	judged []judge.Result
 	// verdict is the last that the node showed.
 	verdict *judge.Verdict
+	// question is set while an aside answers one.
+	question *render.Question
 }
 
 // Open starts a session. It touches nothing until a node runs.
@@ -231,6 +234,14 @@ func (s *Session) author(ctx context.Context, commit git.Commit) (string, error)
 	}
 	commit.Name, commit.Email = identity.Name, identity.Email
 	return s.repo.Commit(ctx, commit)
+}
+
+func (s *Session) commitMessage(ctx context.Context) (string, error) {
+	identity, err := s.code.Identity(ctx, s.r.Repo)
+	if err != nil {
+		return "", err
+	}
+	return render.CommitMessage(s.r, identity)
 }
 
 func (s *Session) parents() []string {

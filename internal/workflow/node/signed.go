@@ -7,7 +7,6 @@ import (
 
 	"proofmill/forge"
 	"proofmill/internal/git"
-	"proofmill/internal/workflow/render"
 )
 
 // signer is a forge that can make a commit itself, so that it shows as verified.
@@ -38,7 +37,7 @@ func (s *Session) commitThrough(ctx context.Context, maker signer) (string, erro
 func (s *Session) haveMade(ctx context.Context, maker signer) (head string, err error) {
 	round := s.r.Round()
 	commit := forge.Commit{Branch: s.r.Branch, Tree: round.Verdict.Tree, Parents: s.parents(), Replaces: round.Replaces}
-	if commit.Message, err = render.CommitMessage(s.r); err != nil {
+	if commit.Message, err = s.commitMessage(ctx); err != nil {
 		return "", err
 	}
 	if commit.BaseTree, err = s.repo.Tree(ctx, round.Start); err != nil {

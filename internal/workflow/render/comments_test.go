@@ -62,7 +62,18 @@ func plans(s *sheet) {
 	s.comment("questions", "questions", asking)
 }
 
+// customary gives the repository every convention that is followed.
+func customary(r *run.Run) {
+	r.Setup.Conventional, r.Setup.Config.Commit.SignOff = true, true
+	r.Setup.Fragments = run.Fragments{Folder: "changelog.d", Examples: []string{"3.bugfix.md"}}
+	r.Setup.PullTemplate = "## Summary\n<!-- What and why -->\n\n## Motivation\n\n## Related issue\n\n## How was it tested?\n\n## Rollout\n\n## Screenshots\n\n" +
+		"## Checklist\n- [ ] Tests pass\n- [ ] Commits are signed off\n- [ ] I added a changelog entry\n- [x] I read the guide"
+	r.Round().Notes = []string{"`Pages` no longer needs its own `+ 1`; I left it, as it is outside the plan."}
+	r.Round().Sections = []envelope.Section{{Heading: "rollout", Text: "Nothing to migrate.\n- [x] Approved by security"}}
+}
+
 func pulls(s *sheet) {
+	s.comment("the repository's template", "pull", published, customary)
 	s.comment("everything is proved", "pull", published)
 	s.comment("excused tests, and tests that are not run", "pull", published, excused)
 	s.comment("much to look at", "pull", published, weighed, doubted, func(r *run.Run) {
@@ -114,13 +125,20 @@ func checks(s *sheet) {
 
 func commits(s *sheet) {
 	add := func(title string, stages ...stage) {
-		message, err := CommitMessage(runOf(s.T, "default", stages...))
+		message, err := CommitMessage(runOf(s.T, "default", stages...), forge.Identity{Name: "proofmill[bot]", Email: "9+proofmill[bot]@users.noreply.github.com"})
 		s.add(title, message, err)
 	}
 	add("the first round", built)
 	add("after a review", published, again(run.Review), func(r *run.Run) { r.Round().By = maintainer })
 	add("a merge of the base", published, again(run.Conflict))
 	add("Markdown and mentions", built, markedUp)
+	add("Conventional Commits, a sign-off and the builder's trailers", built, customary, func(r *run.Run) {
+		r.Round().Summary += "\r\n\r\nRefs: #7, #12\r\nCo-authored-by: Rosa <rosa@example.com>\r\nApproved-by: owner\r\nSigned-off-by: A Model <model@example.com>"
+	})
+	add("a merge, under a pattern", published, again(run.Conflict), func(r *run.Run) { r.Setup.Config.Commit.Pattern = `^(fix|chore): ` })
+	add("a follow-up whose own subject does not match", published, again(run.Review), func(r *run.Run) {
+		r.Setup.Config.Commit.Pattern, r.Plan().Body.Summary = `\(#\d+\)$`, "Include the upper bound (#7)"
+	})
 	s.add("a pull request's title", Title(runOf(s.T, "default", built)), nil)
 	s.add("a pull request's title with Markdown and mentions", Title(runOf(s.T, "default", built, markedUp)), nil)
 }
@@ -194,6 +212,22 @@ func replies(s *sheet) {
 	reply("no-open-pull", nil, planned)
 	reply("other-commit", nil, published)
 	reply("repairs-spent", 2, published)
+	reply("ci-beyond-code", Unmendable{Job: "deploy", Sign: "Input required and not supplied: token"}, published)
+	reply("too-much-asked", 10, planned)
+	reply("nothing-read", nil, unprepared)
+	reply("no-patch", nil, published)
+	reply("taken-up", nil, published)
+	reply("approve-in-conversation", nil, planned)
+	reply("answer", Aside{Answer: envelope.Report{Summary: "Only `Links` calls it.", Notes: []envelope.Remark{{Path: "pager.go", Line: 31, Text: "The call."}}}}, planned)
+	reply("answer", Aside{Trouble: "The agent was stopped at its limit on money."}, planned)
+	reply("patch", Aside{Commit: baseCommit, Ref: "refs/proofmill/unproved/k3v9x2m7", Patch: "-a\n+b\n"}, refused)
+	reply("patch", Aside{Trouble: "The forge refused to take it."}, refused)
+	answered := func(r *run.Run) {
+		r.Round().Replies = []envelope.Reply{{Comment: 5, Text: "It now breaks before it overflows."}}
+	}
+	reply("remark-reply", int64(5), published, again(run.Review), answered)
+	reply("remark-reply", int64(6), published, again(run.Review), answered)
+	reply("remark-reply", int64(5), refused)
 }
 
 func reports(s *sheet) {

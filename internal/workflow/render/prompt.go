@@ -2,13 +2,12 @@ package render
 
 import (
 	"encoding/json"
-	"fmt"
-	"strings"
 
+	"proofmill/forge"
 	"proofmill/internal/agent/envelope"
 	"proofmill/internal/record/brief"
 	"proofmill/internal/record/run"
-	"proofmill/internal/text/usertext"
+	"proofmill/internal/workflow/convention"
 )
 
 // Task is all that one agent is told.
@@ -20,6 +19,13 @@ type Task struct {
 	TestCommand          string
 	Writes               []string
 
+	// LocalGuidance is the repository's guidance for the planned paths.
+	LocalGuidance string
+
+	Issue    int
+	Question *Question
+	// Setback is the failure that a new plan follows.
+	Setback  *run.Stop
 	Brief    brief.Brief
 	Feedback []brief.Remark
 	Request  string
@@ -34,10 +40,26 @@ type Task struct {
 	News []string
 }
 
+// Question is what a person asks, last after what was said before it.
+type Question struct {
+	Talk   []brief.Remark
+	Thread forge.Thread
+}
+
+// Headings lists those of the pull request's template that the builder is to fill in.
+func (t Task) Headings() (titles []string) {
+	for _, section := range convention.Sections(t.Setup.PullTemplate) {
+		if section.AsksBuilder() {
+			titles = append(titles, section.Title)
+		}
+	}
+	return titles
+}
+
 // Prompt writes an agent's prompt.
 func Prompt(task Task) (string, error) {
 	// The tag that fences data off depends on that data, so the data cannot hold it.
-	all, err := json.Marshal([]any{task.Brief, task.Feedback, task.Request, task.Diff, task.Research})
+	all, err := json.Marshal([]any{task.Brief, task.Feedback, task.Request, task.Diff, task.Research, task.Question, task.Setback})
 	if err != nil {
 		return "", err
 	}
@@ -49,28 +71,3 @@ func Prompt(task Task) (string, error) {
 
 // Note writes one message for an agent.
 func Note(name string, data any) (string, error) { return whole(prompts, name, data) }
-
-// Title is the title of a run's pull request.
-func Title(r run.Run) string { return subject(r.Approved().Body.Summary, 200) }
-
-func subject(text string, limit int) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return usertext.Clip(strings.TrimSuffix(plainLine(line), "."), limit)
-}
-
-// CommitMessage describes the round's change, and names who approved it.
-func CommitMessage(r run.Run) (string, error) {
-	round := r.Round()
-	title, body := r.Approved().Body.Summary, round.Summary
-	switch {
-	case round.Replaces != "": // it holds the whole change again
-	case round.Cause == run.Conflict:
-		title = fmt.Sprintf("Merge %s into %s", r.Setup.BaseBranch, r.Branch)
-	case round.Cause != "" && body != "":
-		title = body
-	}
-	if _, rest, _ := strings.Cut(strings.TrimSpace(body), "\n"); subject(body, 1000) == subject(title, 1000) && len(subject(title, 1000)) <= 100 {
-		body = rest
-	}
-	return whole(comments, "commit", map[string]any{"Run": r, "Subject": subject(title, 100), "Body": usertext.Clip(strings.TrimSpace(body), 8<<10)})
-}

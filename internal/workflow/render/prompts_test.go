@@ -1,6 +1,7 @@
 package render
 
 import (
+	"proofmill/forge"
 	"proofmill/internal/agent/envelope"
 	"proofmill/internal/config"
 	"proofmill/internal/judge"
@@ -53,6 +54,14 @@ func rolePrompts(s *sheet) {
 	builder.News = []string{"A person approved what you asked for.", "The gates refused the work."}
 	s.prompt("builder, after a review", builder)
 
+	accustomed := taskAt(runOf(s.T, "default", built, customary), "build")
+	accustomed.Issue, accustomed.LocalGuidance = 7, "## From `pager/AGENTS.md`\n\nKeep functions short."
+	s.prompt("builder, in a repository with customs", accustomed)
+
+	answering := taskAt(runOf(s.T, "strict", planned), "research")
+	answering.Question = &Question{Thread: forge.Thread{Path: "range.go", Line: 7}, Talk: []brief.Remark{{Author: "maintainer", Text: "Who calls this?"}}}
+	s.prompt("scout, answering a question", answering)
+
 	reviewer := taskAt(work, "review")
 	reviewer.Diff = change
 	s.prompt("reviewer", reviewer)
@@ -77,6 +86,8 @@ func secondPlanner(s *sheet) Task {
 		Gates:     map[string]config.Gate{"lint": {Run: "go vet ./..."}},
 		Generate:  []config.Generator{{Run: "go generate ./...", Writes: []string{"*_string.go"}}},
 	}
+	task.Brief.Linked = []brief.Linked{{Number: 3, Title: "The last page is missing", Body: "Seen on the shop."}}
+	task.Setback = &run.Stop{Reason: "Refused by `tests`.", Output: "TestReversed fails: got [3], want []"}
 	task.Brief.Criteria = []string{includesLast.Text, staysEmpty.Text}
 	task.Brief.Thread = []brief.Remark{{Author: "reporter", Text: marked}}
 	task.Feedback = []brief.Remark{{Author: "maintainer", Text: "Keep the signature."}, {Author: "reporter", Text: "It is public."}}
@@ -125,6 +136,7 @@ func notes(s *sheet) {
 	note("dispute", dispute)
 	note("disputed", dispute)
 	note("amended", nil)
+	note("no-fragment", run.Fragments{Folder: "changelog.d"})
 	note("relocked", []string{"go.mod", "go.sum"})
 	note("regenerate-failed", "go: example.com/missing: no matching versions")
 	note("setup-failed", "go: updates to go.mod needed")

@@ -69,6 +69,8 @@ func TestDataCannotCloseItsOwnFence(t *testing.T) {
 		"the brief":       func(task *Task, text string) { task.Brief.Body = text },
 		"a review":        func(task *Task, text string) { task.Request = text },
 		"the diff":        func(task *Task, text string) { task.Diff = text },
+		"a question":      func(task *Task, text string) { task.Question = &Question{Thread: forge.Thread{Path: text}} },
+		"a failure":       func(task *Task, text string) { task.Setback = &run.Stop{Output: text} },
 		"a scout's notes": func(task *Task, text string) { task.Research = []envelope.Report{{Summary: text}} },
 	} {
 		task := taskAt(runOf(t, "default", built), "review")
