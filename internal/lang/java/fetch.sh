@@ -1,6 +1,8 @@
 # Downloads what the tests of the build in this folder need.
 # It builds and selects no test, since only then does Surefire say which provider it needs.
 # That takes as long as a run of the tests, so a mark in the cache saves doing it twice for the same POMs.
+# The mark holds the flags that the build turned out to need, which the argument "flags" prints.
+# Any other argument is the Java version that the POM asks for as its source.
 # shellcheck shell=sh
 inputs() {
 	find . -name target -prune -o -name pom.xml -print | sort | while read -r pom; do
@@ -8,10 +10,12 @@ inputs() {
 	done
 }
 mark=$MAVEN_REPOSITORY/.fetched-$(inputs | git hash-object --stdin)
+if [ "${1:-}" = flags ]; then exec cat "$mark"; fi
 [ ! -e "$mark" ] || exit 0
 
 log=$(mktemp)
-build() { MVN_WITH_FLAGS -q -Dmaven.compiler.failOnError=false '-Dtest=*#none' test >"$log" 2>&1; }
+build() { MVN_WITH_FLAGS -q -Dmaven.compiler.failOnError=false "$@" '-Dtest=*#none' test >"$log" 2>&1; }
+compiled() { ! grep -q 'ERROR.*\.java:' "$log"; }
 # A plugin can refuse an older Maven even when it is skipped, and Debian's is such a one.
 newer() {
 	grep -q 'requires Maven version 3' "$log" && part=$(mktemp -d "$MAVEN_REPOSITORY/.part.XXXXXX") &&
@@ -20,7 +24,10 @@ newer() {
 		chmod 755 "$part" && mv "$part" "$MAVEN_REPOSITORY/.maven"
 }
 if build || { newer && build; }; then
-	touch "$mark"
+	flags=
+	# Code for an old Java can clash with what a newer library has added, unless it is compiled against its own.
+	if [ -n "${1:-}" ] && ! compiled && build "-Dmaven.compiler.release=$1" && compiled; then flags=-Dmaven.compiler.release=$1; fi
+	echo "$flags" >"$mark"
 else
 	cat "$log"
 	exit 1

@@ -51,9 +51,10 @@ func (Language) Find(tree *lang.Tree) lang.Found {
 			continue
 		}
 		roots = append(roots, dir)
-		runner := maven{Modules: modulesOf(tree, dir), ByMethod: selectsMethods(tree, dir)}
+		runner := maven{Modules: modulesOf(tree, dir), ByMethod: selectsMethods(tree, dir), Source: sourceOnly(tree, dir)}
+		setup := strings.TrimSpace("sh ~/" + fetchFile + " " + runner.Source)
 		found.Units = append(found.Units, lang.Unit{Runner: runner, Dir: dir, Compiles: true})
-		found.Installs = append(found.Installs, lang.Install{Dir: dir, Setup: "sh ~/" + fetchFile, OnlyDownloads: true, Manifest: pomXML})
+		found.Installs = append(found.Installs, lang.Install{Dir: dir, Setup: setup, OnlyDownloads: true, Manifest: pomXML})
 	}
 	return found
 }

@@ -22,12 +22,17 @@ type maven struct {
 	Modules []string
 	// ByMethod is set when less than a class can be selected.
 	ByMethod bool
+	// Source is the Java version of a build that names no release. Set-up finds out whether it needs one.
+	Source string
 }
 
 func (maven) Command() string { return "mvn test" }
 
 func (m maven) Prepare(selection lang.Selection, site lang.Site) lang.Job {
 	script := mvn + " -o"
+	if m.Source != "" {
+		script += " $(sh ~/" + fetchFile + " flags)"
+	}
 	if !selection.All() {
 		script += m.projects(selection.Files, site.Dir) + m.tests(selection, site)
 	}

@@ -3,6 +3,7 @@ package java
 import (
 	"cmp"
 	"path"
+	"strconv"
 	"strings"
 
 	"proofmill/internal/lang"
@@ -27,18 +28,34 @@ func (l Language) Pins(tree *lang.Tree) []lang.Pin {
 	pin := lang.Pin{Tool: "Java", Asks: [][]string{l.Toolchain().Version}}
 	pins := pin.Managed(tree, 1, []string{".java-version"}, "java")
 	for _, dir := range lang.Outermost(tree.OwnFolders(pomXML)) {
-		project := parse(string(tree.Read(dir, pomXML)))
-		properties := project.first("properties")
-		release := cmp.Or(properties.value("maven.compiler.release"), properties.value("maven.compiler.source"), properties.value("java.version"))
-		for _, plugin := range project.plugins() {
-			if plugin.value("artifactId") == "maven-compiler-plugin" {
-				release = cmp.Or(plugin.value("configuration", "release"), plugin.value("configuration", "source"), release)
-			}
-		}
+		release := cmp.Or(versions(tree, dir))
 		// Up to 8, a version is also written after "1.", and every JDK in use is that new.
-		if release = project.expand(release); !strings.HasPrefix(release, "1.") && len(release) > 1 {
+		if !strings.HasPrefix(release, "1.") && len(release) > 1 {
 			pins = append(pins, pin.AtLeast(path.Join(dir, pomXML), release)...)
 		}
 	}
 	return pins
+}
+
+// versions are the Java versions that a POM gives the compiler.
+func versions(tree *lang.Tree, dir string) (release, source string) {
+	project := parse(string(tree.Read(dir, pomXML)))
+	properties := project.first("properties")
+	release, source = properties.value("maven.compiler.release"), cmp.Or(properties.value("maven.compiler.source"), properties.value("java.version"))
+	for _, plugin := range project.plugins() {
+		if plugin.value("artifactId") == "maven-compiler-plugin" {
+			release, source = cmp.Or(plugin.value("configuration", "release"), release), cmp.Or(plugin.value("configuration", "source"), source)
+		}
+	}
+	return project.expand(release), project.expand(source)
+}
+
+// sourceOnly is the version of a POM that names its language but not its library, as javac's --release takes it.
+func sourceOnly(tree *lang.Tree, dir string) string {
+	release, source := versions(tree, dir)
+	number, err := strconv.Atoi(strings.TrimPrefix(source, "1."))
+	if release != "" || err != nil {
+		return ""
+	}
+	return strconv.Itoa(number)
 }
