@@ -28,6 +28,8 @@ type Install struct {
 	Dir string
 	// Setup is empty if there is nothing to install.
 	Setup string
+	// Fallback runs if Setup fails, and makes do with less.
+	Fallback string
 	// OnlyDownloads is set when Setup does no more than fill the cache.
 	OnlyDownloads bool
 	// Fills is set when a copy of what Setup left can stand in for it.
@@ -94,7 +96,7 @@ func (s Set) Detect(tree *Tree) *Project {
 	if configured := s.Other.Find(tree).Units; len(configured) > 0 {
 		p.Units, p.Idle, p.Untested = configured, nil, nil
 	}
-	p.Setup = p.setup()
+	p.Setup = p.setup(Install.withFallback)
 	return p
 }
 
@@ -129,13 +131,23 @@ func (p *Project) add(found Found, extensions []string) {
 	p.caches = append(p.caches, found.Caches)
 }
 
-func (p *Project) setup() string {
+func (i Install) withFallback() string {
+	if i.Fallback == "" {
+		return i.Setup
+	}
+	return "{ " + i.Setup + " || " + i.Fallback + "; }"
+}
+
+// SetupCommand is how a person installs what the tests need.
+func (p *Project) SetupCommand() string { return p.setup(func(i Install) string { return i.Setup }) }
+
+func (p *Project) setup(command func(Install) string) string {
 	if p.Tree.Config.Setup != "" {
 		return p.Tree.Config.Setup
 	}
 	var steps []string
 	for _, install := range p.needed() {
-		step := shell.InFolder(install.Dir, install.Setup)
+		step := shell.InFolder(install.Dir, command(install))
 		if IsAside(install.Dir) {
 			// Its tests then fail, with the cause; that is no reason to test nothing else.
 			step = "{ " + step + " || true; }"

@@ -130,7 +130,7 @@ func anyPasses(run *Run) bool {
 
 func (w *Workbench) suggestedConfig() string {
 	return strings.Join([]string{
-		"setup: " + strconv.Quote(cmp.Or(w.base.Setup, "true")) + " # installs what the tests need",
+		"setup: " + strconv.Quote(cmp.Or(w.base.SetupCommand(), "true")) + " # installs what the tests need",
 		"# Uncomment what applies.",
 		"# test:",
 		"#   run: " + strconv.Quote(cmp.Or(w.TestCommand(), "./scripts/test")),

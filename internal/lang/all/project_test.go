@@ -48,6 +48,8 @@ func TestDetect(t *testing.T) {
 		{files{"package.json": `{"scripts":{"test":"nyc --all npm run unit","preunit":"tsc","unit":"A=1 mocha"}}`, "spec/a.js": ""}, "tsc && A=1 nyc --all mocha", ""},
 		{files{"package.json": `{"scripts":{"test":"cross-env A=1 npm run unit","unit":"ava"}}`, "test.js": ""}, "(export A=1 && ava)", ""},
 		{files{"package.json": `{"workspaces":["p"],"scripts":{"test":"xo && pnpm -r build && pnpm -r test"}}`, "p/package.json": withJest, "p/a.test.js": ""}, "pnpm -r build && (cd p && jest)", "npm install"},
+		{files{"package.json": `{"scripts":{"test":"tsc && CI=1 kit test && size"},"devDependencies":{"vitest":"3"}}`, "a.test.js": ""}, "tsc && CI=1 vitest run && CI=1 kit test && size", "npm install"},
+		{files{"package.json": `{"scripts":{"test":"react-scripts test"},"devDependencies":{"jest":"29"}}`, "a.test.js": ""}, "react-scripts test", "npm install"},
 		{files{"requirements.txt": "flask", "test_a.py": ""}, "pytest", "-r requirements.txt"},
 		{files{"Cargo.toml": "[workspace]", "a/Cargo.toml": "[package]", "a/src/lib.rs": ""}, "(cd a && cargo test)", ""},
 	} {

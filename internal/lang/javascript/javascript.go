@@ -125,6 +125,9 @@ func (l Language) unit(tree *lang.Tree, dir, root string) lang.Unit {
 		run.Commands = usualScript(tree, dependencies)
 		return lang.Unit{Runner: run, Dir: dir}
 	}
+	if len(run.runners()) == 0 {
+		run.Commands = besideWrapper(run.Commands, tree.Judging(), dir)
+	}
 	// Any other runner may be given files of any name.
 	findsByName := func(t tool) bool { return t == jest{} || t == vitest{} || t == nodeTest{} }
 	return lang.Unit{Runner: run, Dir: dir, Opaque: !slices.ContainsFunc(run.runners(), findsByName)}
