@@ -116,8 +116,8 @@ func lenErrors(findings []lang.Finding) int {
 	return len(slices.DeleteFunc(slices.Clone(findings), func(f lang.Finding) bool { return f.Warning }))
 }
 
-// places are the parts of a message that move with the lines above them.
-var places = regexp.MustCompile(`(?:\blines? |:)\d+(?:[:-]\d+)?`)
+// figures are the parts of a message that move with the code around it: places, counts and scores, as in "has 154 occurrences".
+var figures = regexp.MustCompile(`\b\d+(?:[:.-]\d+)*\b`)
 
 // newIn drops a finding of the change for each like it on the base: first one on a line of the same text, and then any of its file.
 func newIn(pass *judge.Pass, before, now []lang.Finding) []lang.Finding {
@@ -156,7 +156,7 @@ func keysOf(pass *judge.Pass, files map[string]git.Entry, findings []lang.Findin
 	keys := make([]key, len(findings))
 	lines := map[string][]string{}
 	for i, f := range findings {
-		keys[i] = key{file: f.Path, message: places.ReplaceAllString(f.Message, "")}
+		keys[i] = key{file: f.Path, message: figures.ReplaceAllString(f.Message, "")}
 		if !pass.Touches(f.Path) {
 			continue
 		}

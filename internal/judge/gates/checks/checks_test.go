@@ -24,6 +24,15 @@ func TestOnlyNewFindingsFail(t *testing.T) {
 	f.Want(gate, f.Change(judgetest.Files{"a.txt": "crash\n"}), judge.Failed, "It runs on the base, but on the change it exited with status 1")
 }
 
+func TestAnOldFindingWhoseCountMovesIsNotNew(t *testing.T) {
+	f := judgetest.Of(t, config.Config{}, judgetest.Files{
+		".pre-commit-config.yaml": "repos: [{repo: local, hooks: [{id: own, entry: sh lint.sh, language: system, files: txt}]}]",
+		"lint.sh":                 `echo "a.txt:1: $(head -1 a.txt) root has $(grep -c root a.txt) occurrences"; exit 1`, "a.txt": "E1\nroot\n",
+	})
+	f.Want(Gate("pre-commit"), f.Change(judgetest.Files{"a.txt": "E1\nroot\nroot\n"}), judge.Passed, "beside 1 finding")
+	f.Want(Gate("pre-commit"), f.Change(judgetest.Files{"a.txt": "E2\nroot\n"}), judge.Failed, "E2 root has 1")
+}
+
 func TestACheckThatCannotRunOnTheBaseIsLeftOut(t *testing.T) {
 	f := withHook(t, "no-such-linter")
 	verdict := f.Judge(f.Change(judgetest.Files{"a.txt": "new\n"}), Gate("pre-commit"))
