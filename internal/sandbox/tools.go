@@ -75,3 +75,12 @@ func (s *Sandbox) WithRegistries(private []registry.Private) *Sandbox {
 	granted.private = private
 	return &granted
 }
+
+// WithRegistriesClosed returns a Sandbox whose set-ups have only what is cached of its private registries.
+func (s *Sandbox) WithRegistriesClosed() *Sandbox {
+	var closed []registry.Private
+	for _, private := range s.private {
+		closed = append(closed, private.Withheld())
+	}
+	return s.WithRegistries(closed)
+}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -77,10 +78,11 @@ func (w *Workbench) measure(ctx context.Context, checkout *Checkout) (*Run, erro
 	return run, w.keep(ctx, key, run)
 }
 
-// warm fills the cache of a worker that took the base's result from another.
+// warm fills the cache for a base whose result came from another worker, or from when it was a change.
 func (w *Workbench) warm(ctx context.Context, checkout *Checkout) error {
 	entries, _ := os.ReadDir(w.Cache) // one that is absent is empty
-	if w.Cache == "" || len(entries) > 0 || w.base.Setup == "" {
+	_, missing := os.Lstat(filepath.Join(w.Cache, w.installed(ctx, w.base)))
+	if w.Cache == "" || w.base.Setup == "" || len(entries) > 0 && missing == nil && !w.Untrusted {
 		return nil
 	}
 	_, err := checkout.Workspace(ctx, w.Base)

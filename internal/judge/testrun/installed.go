@@ -20,8 +20,8 @@ import (
 const freshFor = 24 * time.Hour
 
 // installed names the archive, in the cache, of a tree's packages; empty if set-up must always run.
-func (ws *Workspace) installed(ctx context.Context, v *view) string {
-	w, fills := ws.bench, v.Fills()
+func (w *Workbench) installed(ctx context.Context, v *view) string {
+	fills := v.Fills()
 	// Without a sandbox, each checkout has a path of its own.
 	if w.Cache == "" || fills.Folder == "" || fills.Builds && w.Sandbox.Kind() == sandbox.None {
 		return ""

@@ -92,7 +92,7 @@ func (w *Workbench) Open(ctx context.Context, commit string, setup bool) (*Works
 func (w *Workbench) open(ctx context.Context, commit string, keepCache bool) (*Workspace, error) {
 	host := w.Sandbox
 	if w.Untrusted && !keepCache {
-		host = host.WithRegistries(nil)
+		host = host.WithRegistriesClosed()
 	}
 	box, err := host.Open(sandbox.Layout{Mirror: w.Repo.Objects(), Cache: w.Cache, KeepCache: keepCache})
 	if err != nil {
@@ -117,7 +117,7 @@ func (ws *Workspace) setUp(ctx context.Context, v *view) error {
 	if v.Setup == "" {
 		return nil
 	}
-	archive := ws.installed(ctx, v)
+	archive := ws.bench.installed(ctx, v)
 	if done, err := ws.unpack(ctx, v, archive); done || err != nil {
 		return err
 	}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"proofmill/internal/sandbox/relay"
 )
 
 // Private is a registry that asks for credentials: one entry of sandbox.registries.
@@ -24,6 +26,14 @@ type Private struct {
 	Extra bool `yaml:"extra"`
 	// Repositories may use it.
 	Repositories []string `yaml:"repositories"`
+
+	withheld bool
+}
+
+// Withheld returns the registry closed. Tools still look for its packages there, and so find them in their caches and never at a public one.
+func (p Private) Withheld() Private {
+	p.withheld = true
+	return p
 }
 
 // Check finds what is wrong with the entry, as "cause; remedy". It does not read the token.
@@ -65,6 +75,9 @@ func (p Private) Token() (string, error) {
 
 // Authorization is the value of that header.
 func (p Private) Authorization() (string, error) {
+	if p.withheld {
+		return "", relay.ErrWithheld
+	}
 	token, err := p.Token()
 	if p.Username == "" {
 		return "Bearer " + token, err

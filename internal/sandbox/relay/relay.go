@@ -118,6 +118,9 @@ func copyHeaders(to, from http.Header, names []string) {
 	}
 }
 
+// ErrWithheld is what a Source's Authorization gives when nothing may be fetched from it.
+var ErrWithheld = errors.New("refused by proofmill's sandbox: code from a fork gets no private package that the base does not have")
+
 // ServeHTTP answers a request whose URL is absolute.
 func (r *Relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	if request.Method != http.MethodGet && request.Method != http.MethodHead {
@@ -134,6 +137,10 @@ func (r *Relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		return
 	}
 	response, err := r.fetch(request, target, source)
+	if errors.Is(err, ErrWithheld) {
+		http.Error(w, err.Error(), http.StatusForbidden)
+		return
+	}
 	if err != nil {
 		http.Error(w, fmt.Sprint("proofmill's proxy could not download it: ", err), http.StatusBadGateway)
 		return
@@ -159,6 +166,9 @@ func (r *Relay) fetch(asked *http.Request, target *url.URL, source Source) (*htt
 		copyHeaders(request.Header, asked.Header, askedHeaders)
 		if hop == 0 && source.Authorization != nil {
 			value, err := source.Authorization()
+			if errors.Is(err, ErrWithheld) {
+				return nil, err
+			}
 			if err != nil {
 				return nil, errors.New("the registry's token_file cannot be read")
 			}
