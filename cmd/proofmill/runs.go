@@ -83,6 +83,8 @@ func standing(r run.Run) string {
 // activity says more than the state does. It tells running runs apart by whether a worker holds them.
 func activity(r run.Run, held bool) string {
 	switch {
+	case r.CheckVerdict() != "":
+		return string(r.CheckVerdict())
 	case r.PullClosed && !r.Active():
 		return "closed"
 	case r.AwaitsJudgement():

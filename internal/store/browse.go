@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"proofmill/forge"
+	"proofmill/internal/judge"
 	"proofmill/internal/record/run"
 )
 
@@ -110,6 +111,8 @@ type Listed struct {
 	Queued bool `json:"queued,omitempty"`
 	// Unproved says that it was accepted with something unverified, which nobody has signed off, merged or closed.
 	Unproved bool `json:"unproved,omitempty"`
+	// Verdict is a check's, once its gates have reported.
+	Verdict judge.Grade `json:"verdict,omitempty"`
 	// Updated is in Unix milliseconds.
 	Updated int64 `json:"updated"`
 }
@@ -119,7 +122,7 @@ func AsListed(r run.Run) Listed {
 	listed := Listed{
 		ID: r.ID, Forge: r.Forge, Repo: r.Repo.Name, Issue: r.Issue, Title: r.Brief.Title, State: r.State, Waiting: r.Waiting,
 		Pipeline: r.PipelineName(), Merged: r.Merged != "", USD: r.Spent.USD, Updated: r.Updated.UnixMilli(),
-		Closed: r.PullClosed && r.Merged == "", Queued: r.Queued, Unproved: r.AwaitsJudgement(),
+		Closed: r.PullClosed && r.Merged == "", Queued: r.Queued, Unproved: r.AwaitsJudgement(), Verdict: r.CheckVerdict(),
 	}
 	if r.Pull != nil {
 		listed.Pull = r.Pull.Number
@@ -145,7 +148,7 @@ func (s *Store) AtWork(ctx context.Context) ([]string, error) {
 func (s *Store) List(ctx context.Context, filter Filter, offset, limit int) ([]Listed, error) {
 	where, args := filter.where()
 	rows, err := s.reader.QueryContext(ctx, fmt.Sprintf(`SELECT id, forge, repo_name, issue, pull, title, state, waiting, pipeline, merged = 1, usd, updated_at,
-		closed = 1, queued = 1, unjudged = 1 FROM runs WHERE %s ORDER BY %s, updated_at DESC, id
+		closed = 1, queued = 1, unjudged = 1, verdict FROM runs WHERE %s ORDER BY %s, updated_at DESC, id
 		LIMIT %d OFFSET %d`, where, peopleFirst, limit, offset), args...)
 	if err != nil {
 		return nil, err
@@ -153,7 +156,7 @@ func (s *Store) List(ctx context.Context, filter Filter, offset, limit int) ([]L
 	return all(rows, func(r *Listed) []any {
 		return []any{
 			&r.ID, &r.Forge, &r.Repo, &r.Issue, &r.Pull, &r.Title, &r.State, &r.Waiting, &r.Pipeline, &r.Merged, &r.USD, &r.Updated,
-			&r.Closed, &r.Queued, &r.Unproved,
+			&r.Closed, &r.Queued, &r.Unproved, &r.Verdict,
 		}
 	})
 }

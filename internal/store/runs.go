@@ -135,10 +135,10 @@ func writeRun(ctx context.Context, tx *sql.Tx, r run.Run) error {
 	}
 	builder := r.Agents()[envelope.Builder]
 	_, err = tx.ExecContext(ctx, `UPDATE runs SET repo_name = $2, pull = $3, head = $4, change_name = $5, title = $6, state = $7,
-		waiting = $8, pipeline = $9, model = $10, refusals = $11, merged = $12, updated_at = $13, due_at = $14, queued = $15 WHERE id = $1`,
+		waiting = $8, pipeline = $9, model = $10, refusals = $11, merged = $12, updated_at = $13, due_at = $14, queued = $15, verdict = $16 WHERE id = $1`,
 		r.ID, asText(r.Repo.Name), pull, head, brief.Slug(r.Brief.Change), asText(r.Brief.Title), r.State,
 		r.Waiting, asText(r.PipelineName()), cmp.Or(builder.Model, builder.Kind), strings.Join(r.Refusals(), ","), flag(r.Merged != ""),
-		r.Updated.UnixMilli(), sql.NullInt64{Int64: r.NextLook().UnixMilli(), Valid: !r.NextLook().IsZero()}, flag(r.Queued))
+		r.Updated.UnixMilli(), sql.NullInt64{Int64: r.NextLook().UnixMilli(), Valid: !r.NextLook().IsZero()}, flag(r.Queued), r.CheckVerdict())
 	if err == nil {
 		err = writeListing(ctx, tx, r)
 	}
@@ -208,7 +208,7 @@ func (s *Store) PullsAtWork(ctx context.Context, repoKey string) ([]int, error) 
 
 // RunsWithPulls lists a repository's latest runs whose pull requests were not merged.
 func (s *Store) RunsWithPulls(ctx context.Context, repoKey string, limit int) ([]string, error) {
-	rows, err := s.reader.QueryContext(ctx, `SELECT id FROM runs WHERE repo = $1 AND pull > 0 AND merged = 0 ORDER BY pull DESC LIMIT $2`, repoKey, limit)
+	rows, err := s.reader.QueryContext(ctx, `SELECT id FROM runs WHERE repo = $1 AND pull > 0 AND merged = 0 AND `+notACheck+` ORDER BY pull DESC LIMIT $2`, repoKey, limit)
 	if err != nil {
 		return nil, failure(err)
 	}

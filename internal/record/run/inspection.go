@@ -30,5 +30,13 @@ func (r Run) Grade() judge.Grade {
 	return ""
 }
 
+// CheckVerdict is Grade for a check, and empty for any other run.
+func (r Run) CheckVerdict() judge.Grade {
+	if r.Inspection == nil {
+		return ""
+	}
+	return r.Grade()
+}
+
 // Binds reports whether what the run says of a commit is the word of the required check.
 func (r Run) Binds() bool { return r.Inspection == nil || r.Inspection.Binding }

@@ -270,7 +270,9 @@ func (r Run) Local() bool { return r.Forge == LocalForge }
 func (r Run) Active() bool { return r.State == Running || r.State == Waiting }
 
 // PullIsOpen reports whether the run has published work that can still be changed.
-func (r Run) PullIsOpen() bool { return r.Published() != nil && !r.PullClosed && r.Merged == "" }
+func (r Run) PullIsOpen() bool {
+	return r.Published() != nil && !r.PullClosed && r.Merged == "" && r.Inspection == nil
+}
 
 // HasUnprovedWork reports whether the latest round changed something that was not published.
 func (p Progress) HasUnprovedWork() bool {

@@ -23,6 +23,10 @@ func (r runView) Title() string { return cmp.Or(r.Brief.Title, r.PipelineName(),
 // Say spells a command as this run's people give it.
 func (r runView) Say(verb string) string { return render.View{Run: r.Run}.Say(verb) }
 
+func (r runView) CheckTitle() (string, error) {
+	return render.View{Run: r.Run}.ForTerminal().Render("inspection-title")
+}
+
 func (r runView) Listed() store.Listed { return store.AsListed(r.Run) }
 
 // SignedOff is who took on what the gates left unverified, if anyone has.

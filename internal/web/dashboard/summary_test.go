@@ -82,3 +82,20 @@ func TestAButtonOfAPageThatIsOutOfDateDoesNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestACheckIsShownByItsVerdict(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	pastruns.Add(t, s.db, pastruns.Spec{ID: "c1", Repo: pager, Unproved: true})
+	s.change("c1", func(r *run.Run) {
+		r.Inspection, r.Plans = &run.Inspection{Head: r.Published().Head, Against: "main", Binding: true}, nil
+		r.Setup.Pipeline.Name = run.InspectionPipeline
+	})
+	v := s.operator()
+	v.get("/").holds("/runs/c1", ">review<").lacks("Waiting for a person")
+	v.get("/api/v1/runs").has("runs.0.verdict", `"review"`)
+	v.get("/runs/c1").holds("a check of", "a person must look", "/proofmill check").lacks("tab-plan", "review and merge")
+	for _, page := range []string{"plan", "diff", "evidence"} {
+		v.get("/runs/c1/" + page).is(http.StatusOK)
+	}
+}
