@@ -210,6 +210,7 @@ func (d *decision) signOff(c commanded, commit string) {
 		if _, done := d.SignOffs[published.Head]; !done {
 			d.SignOffs[published.Head] = c.by
 			d.postChecks()
+			d.rewritePull()
 		}
 	}
 }

@@ -157,7 +157,7 @@ func (d *decision) report() {
 	d.postChecks()
 	// The pull request was opened with the body of its first report.
 	if opening := len(d.Rounds) == 1 && d.Setup.Pipeline.Nodes[d.Node].Action != ""; !opening {
-		d.write("pull "+d.ID, write{Number: d.Pull.Number, PullBody: d.text("pull", nil)})
+		d.rewritePull()
 		return
 	}
 	settings := d.Setup.Config.Pull
@@ -166,6 +166,12 @@ func (d *decision) report() {
 	}
 	for _, reviewer := range settings.Reviewers { // one by one, since a forge refuses them all for one that it does not know
 		d.write("reviewer "+d.ID+"/"+reviewer, write{Number: d.Pull.Number, Reviewer: strings.TrimPrefix(reviewer, "@")})
+	}
+}
+
+func (d *decision) rewritePull() {
+	if d.Pull != nil {
+		d.write("pull "+d.ID, write{Number: d.Pull.Number, PullBody: d.text("pull", nil)})
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	sdk "code.gitea.io/sdk/gitea"
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"proofmill/forge"
 	"proofmill/forge/hosted"
@@ -33,6 +34,7 @@ type Forge struct {
 
 	self  hosted.Memo[string, *sdk.User] // by token
 	repos hosted.Memo[int64, *sdk.Repository]
+	jobs  *lru.Cache[jobPlace, int64]
 }
 
 // New makes no network call. With a nil budget, this process paces itself alone.
@@ -45,6 +47,7 @@ func New(cfg operator.Forge, shared ratelimit.Budget) (*Forge, error) {
 	if cfg.WriteInterval != nil {
 		f.account.WriteInterval = *cfg.WriteInterval
 	}
+	f.jobs, _ = lru.New[jobPlace, int64](maxKnownJobs) // it fails only for a size below 1
 	f.http = hosted.Client(hosted.RoundTripper(f.send))
 	return f, nil
 }

@@ -20,6 +20,11 @@ type delivery struct {
 	SHA     string `json:"sha"`
 	State   string `json:"state"`
 	Context string `json:"context"`
+
+	Job struct {
+		ID   int64  `json:"id"`
+		Link string `json:"html_url"`
+	} `json:"workflow_job"`
 }
 
 var readers = map[string]func(*delivery) []forge.Event{
@@ -35,7 +40,11 @@ var readers = map[string]func(*delivery) []forge.Event{
 
 // Parse turns a delivery into events, without a network call.
 func (f *Forge) Parse(header http.Header, payload []byte) ([]forge.Event, error) {
-	return hosted.Read(readers[header.Get("X-Gitea-Event")], payload)
+	event := header.Get("X-Gitea-Event")
+	if event == "workflow_job" {
+		return hosted.Read(f.noteJob, payload)
+	}
+	return hosted.Read(readers[event], payload)
 }
 
 // Origin is the repository that a delivery is from, whatever its event.

@@ -9,6 +9,7 @@ import (
 
 	"proofmill/forge"
 	"proofmill/forge/gitea"
+	"proofmill/internal/operator"
 )
 
 const (
@@ -35,6 +36,7 @@ var deliveries = []struct {
 	{"status", `"sha": "ab", "state": "failure", "context": "CI / lint"`, forge.CIFailed},
 	{"status", `"sha": "ab", "state": "success", "context": "CI / lint"`, ""},
 	{"status", `"sha": "ab", "state": "failure", "context": "proofmill / tests"`, ""},
+	{"workflow_job queued", `"workflow_job": {"id": 5, "html_url": "/o/r/actions/runs/1/jobs/0"}`, ""},
 	{"push", `"ref": "refs/heads/main", "repository": {"id": 7, "default_branch": "main"}`, forge.BaseMoved},
 	{"push", `"ref": "refs/heads/topic", "repository": {"id": 7, "default_branch": "main"}`, ""},
 }
@@ -45,7 +47,11 @@ func payload(event, fields string) (name string, body []byte) {
 }
 
 func parse(name string, body []byte) ([]forge.Event, error) {
-	return new(gitea.Forge).Parse(http.Header{"X-Gitea-Event": {name}}, body)
+	f, err := gitea.New(operator.Forge{URL: "https://git.example"}, nil)
+	if err != nil {
+		return nil, err
+	}
+	return f.Parse(http.Header{"X-Gitea-Event": {name}}, body)
 }
 
 func TestOnlyWhatConcernsUsIsKept(t *testing.T) {

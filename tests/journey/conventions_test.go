@@ -76,11 +76,21 @@ var onlyOnGitea = []scenario{
 		w.equal("ticked boxes", strings.Count(pull.Body, "- [x]"), 4)
 		w.lacks(pull.Body, "What and why?")
 	}},
-	{name: "the builder gets the log of a failed job of Gitea Actions", files: standin.Files{".gitea/workflows/ci.yml": gitea.Workflow}, play: func(w *world) {
+	failedJob("a private repository's, from its deliveries", false),
+	failedJob("a public repository's, by polling", true),
+}
+
+func failedJob(whose string, polls bool) scenario {
+	files := standin.Files{".gitea/workflows/ci.yml": gitea.Workflow}
+	return scenario{name: "the builder gets the log of a failed job: " + whose, files: files, polls: polls, play: func(w *world) {
 		w.published()
-		w.repo.(*gitea.Repo).FailJob("make lint\nsrc/greeting:1: the line is too short")
+		repo := w.repo.(*gitea.Repo)
+		if !polls {
+			repo.MakePrivate()
+		}
+		repo.FailJob("make lint\nsrc/greeting:1: the line is too short")
 		w.holds(w.called("builder", 2).Prompt, "CI / lint", "the line is too short")
-	}},
+	}}
 }
 
 // startHistory gives an empty repository its first commit, with a message of the team's own.

@@ -91,6 +91,7 @@ var waysOn = []scenario{
 		w.holds(w.judged(pull.Head).Title, signOff)
 		w.doesNext(w.issue, "**Opened**")
 		w.until("the check passes", func() bool { return w.judged(pull.Head).Conclusion == forge.Success })
+		w.until("the pull request stops asking", func() bool { return !strings.Contains(w.pull().Body, signOff) })
 
 		w.askForMore("dear")
 		release := w.agent.Hold("tester")

@@ -76,13 +76,16 @@ func (r *Repo) Grant(login, role string) {
 // DeliverTo adds a webhook.
 func (r *Repo) DeliverTo(url string) {
 	r.do("", "POST /hooks", Object{
-		"type": "gitea", "active": true, "events": []string{"issues", "issue_comment", "pull_request", "push", "status"},
+		"type": "gitea", "active": true, "events": []string{"issues", "issue_comment", "pull_request", "push", "status", "workflow_job"},
 		"config": Object{"url": url, "content_type": "json", "secret": r.server.Secret},
 	})
 }
 
 // Archive makes the repository read-only, or writable again.
 func (r *Repo) Archive(archived bool) { r.do("", "PATCH ", Object{"archived": archived}) }
+
+// MakePrivate hides the repository from all but its collaborators.
+func (r *Repo) MakePrivate() { r.do("", "PATCH ", Object{"private": true}) }
 
 // DeleteComment deletes anyone's comment.
 func (r *Repo) DeleteComment(id int64) { r.do("", fmt.Sprint("DELETE /issues/comments/", id), nil) }

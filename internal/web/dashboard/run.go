@@ -88,6 +88,9 @@ func (d *Dashboard) bars(v *visit) (bars []bar, err error) {
 			return nil, err
 		}
 		for _, first := range events {
+			if first.Text == run.Answer { // a question is being answered, which is no step of the run that stopped
+				continue
+			}
 			bars = append(bars, bar{Index: len(bars), Step: run.Step{
 				Node: first.Text, Started: time.UnixMilli(first.At), Ended: v.run.Updated, Failed: true, Aborted: v.run.State == run.Aborted,
 				Summary: "It did not finish.", Spent: v.run.SpentOutsideSteps(),

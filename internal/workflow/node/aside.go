@@ -128,7 +128,7 @@ func (s *Session) sharePatch(ctx context.Context) (result AsideResult, err error
 		err = s.push(ctx, git.Update{Ref: patchRefs + s.r.ID, Commit: commit})
 	}
 	if _, passing := errors.AsType[*forge.UnavailableError](err); err != nil && !passing {
-		result.Trouble = "The forge refused to take it: " + usertext.Clip(s.Redactor.String(err.Error()), 300)
+		result.Trouble = "It refused the push.\n" + usertext.Clip(s.Redactor.String(err.Error()), 1000)
 		return result, nil
 	}
 	result.Ref = patchRefs + s.r.ID

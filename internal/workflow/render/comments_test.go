@@ -221,7 +221,7 @@ func replies(s *sheet) {
 	reply("answer", Aside{Answer: envelope.Report{Summary: "Only `Links` calls it.", Notes: []envelope.Remark{{Path: "pager.go", Line: 31, Text: "The call."}}}}, planned)
 	reply("answer", Aside{Trouble: "The agent was stopped at its limit on money."}, planned)
 	reply("patch", Aside{Commit: baseCommit, Ref: "refs/proofmill/unproved/k3v9x2m7", Patch: "-a\n+b\n"}, refused)
-	reply("patch", Aside{Trouble: "The forge refused to take it."}, refused)
+	reply("patch", Aside{Trouble: "It refused the push.\nremote: the repository is frozen\nerror: failed to push"}, refused)
 	answered := func(r *run.Run) {
 		r.Round().Replies = []envelope.Reply{{Comment: 5, Text: "It now breaks before it overflows."}}
 	}
