@@ -127,20 +127,7 @@ func (q *inquiry) throwback(ctx context.Context, names map[string]bool) (throwba
 	back := throwback{outside: !q.seesAll(), reverts: !q.seesAll()}
 	for _, file := range q.Alterable() {
 		source := file.Source
-		naming := map[int]bool{}
-		for _, token := range source.Tokens {
-			if token.Kind == syntax.Word && names[token.Text] {
-				naming[token.Line] = true
-			}
-		}
-		reverted := slices.DeleteFunc(slices.Clone(file.Hunks), func(h lab.Hunk) bool {
-			for line := h.Line; h.Holds(line); line++ {
-				if naming[line] {
-					return true
-				}
-			}
-			return false
-		})
+		reverted := withoutNames(file.Hunks, source.Tokens, names)
 		_, outside := file.Routines()
 		back.keeps = back.keeps || len(reverted) < len(file.Hunks)
 		back.reverts = back.reverts || len(reverted) > 0
@@ -159,6 +146,24 @@ func (q *inquiry) throwback(ctx context.Context, names map[string]bool) (throwba
 		back.entries = append(back.entries, entry)
 	}
 	return back, nil
+}
+
+// withoutNames lists the hunks in which none of some names stands.
+func withoutNames(hunks []lab.Hunk, tokens []syntax.Token, names map[string]bool) []lab.Hunk {
+	naming := map[int]bool{}
+	for _, token := range tokens {
+		if token.Kind == syntax.Word && names[token.Text] {
+			naming[token.Line] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(hunks), func(h lab.Hunk) bool {
+		for line := h.Line; h.Holds(line); line++ {
+			if naming[line] {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // reachesRevised reports whether the tests run a changed routine that the base has too.

@@ -1,5 +1,51 @@
 // The helper of an altered file. It is built from this text at run time, so no compiler of the project's ever sees it.
 
+/** @param {any} value */
+function isPlain(value) {
+  return Object(value) !== value || Array.isArray(value) || value.constructor?.name === 'Object';
+}
+
+/**
+ * Keeps a value's type, so that a test of the type alone does not notice.
+ * @param {any} value
+ * @returns {any}
+ */
+function wrong(value, depth = 0) {
+  switch (typeof value) {
+    case 'number':
+      return Math.abs(value) < 1e15 ? value + 1 : 0;
+    case 'bigint':
+      return value + BigInt(1);
+    case 'boolean':
+      return !value;
+    case 'string':
+      return `${value}X`;
+    case 'object':
+      return value === null ? 'X' : wrongObject(value, depth);
+    default:
+      return value ?? 'X';
+  }
+}
+
+/**
+ * @param {any} value
+ * @param {number} depth
+ * @returns {any}
+ */
+function wrongObject(value, depth) {
+  if (depth > 3) return value;
+  if (typeof value.then === 'function') return value.then(wrong);
+  if (Array.isArray(value)) return [...value, value[0]].map((item) => wrong(item, depth + 1));
+  if (value instanceof Date) return new Date(Number(value) + 9e7);
+  if (value instanceof Map) return new Map([...value, ['X', 0]].map(([key, item]) => [key, wrong(item, depth + 1)]));
+  if (value instanceof Set) return new Set(wrong([...value], depth + 1));
+  const copy = isPlain(value) ? { ...value, X: 0 } : value;
+  for (const [key, item] of Object.entries(value)) {
+    if (isPlain(item)) Reflect.set(copy, key, wrong(item, depth + 1));
+  }
+  return copy;
+}
+
 /** @param {string} trace */
 export default function kit(trace) {
   /** @type {any} */
@@ -20,52 +66,6 @@ export default function kit(trace) {
       seen.add(id);
       fs.appendFileSync(trace, `${id}\t${place()}\t\n`);
     }
-  }
-
-  /** @param {any} value */
-  function isPlain(value) {
-    return Object(value) !== value || Array.isArray(value) || value.constructor?.name === 'Object';
-  }
-
-  /**
-   * Keeps a value's type, so that a test of the type alone does not notice.
-   * @param {any} value
-   * @returns {any}
-   */
-  function wrong(value, depth = 0) {
-    switch (typeof value) {
-      case 'number':
-        return Math.abs(value) < 1e15 ? value + 1 : 0;
-      case 'bigint':
-        return value + BigInt(1);
-      case 'boolean':
-        return !value;
-      case 'string':
-        return `${value}X`;
-      case 'object':
-        return value === null ? 'X' : wrongObject(value, depth);
-      default:
-        return value ?? 'X';
-    }
-  }
-
-  /**
-   * @param {any} value
-   * @param {number} depth
-   * @returns {any}
-   */
-  function wrongObject(value, depth) {
-    if (depth > 3) return value;
-    if (typeof value.then === 'function') return value.then(wrong);
-    if (Array.isArray(value)) return [...value, value[0]].map((item) => wrong(item, depth + 1));
-    if (value instanceof Date) return new Date(Number(value) + 9e7);
-    if (value instanceof Map) return new Map([...value, ['X', 0]].map(([key, item]) => [key, wrong(item, depth + 1)]));
-    if (value instanceof Set) return new Set(wrong([...value], depth + 1));
-    const copy = isPlain(value) ? { ...value, X: 0 } : value;
-    for (const [key, item] of Object.entries(value)) {
-      if (isPlain(item)) Reflect.set(copy, key, wrong(item, depth + 1));
-    }
-    return copy;
   }
 
   /** @param {any} value */
