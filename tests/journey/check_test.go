@@ -14,9 +14,9 @@ var (
 	untestedFix = standin.Files{"src/greeting": "hello there\n"}
 	breaking    = standin.Files{"src/greeting": "goodbye\n"}
 	// hangs keeps the suite from ending for longer than a scenario lasts.
-	hangs = standin.Files{"tests/hangs.sh": "sleep 25\n"}
+	hangs = standin.Files{"tests/hangs.sh": "sleep 300\n"}
 
-	checksAll = standin.Files{".proofmill/config.yml": harness.Project()[".proofmill/config.yml"] + "check_pull_requests: true\napproval: {not_author: true}\n"}
+	checksAll = standin.Files{".proofmill/config.yml": harness.Project()[".proofmill/config.yml"] + "  timeout: 10m\ncheck_pull_requests: true\napproval: {not_author: true}\n"}
 )
 
 const askedCheck = forge.CheckPrefix + " / check"
