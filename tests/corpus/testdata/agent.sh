@@ -61,7 +61,7 @@ expected() { echo "$verdict"; }
 as_a_person() {
   git reset -q --hard; git clean -qfd; git checkout -q --detach "${3:-main}"
   if [ -z "$3" ]; then
-    "$1" show "$2" --patch --data "$LANE/data" --config "$LANE/config.yml" | git apply --index 2>/dev/null || return 0
+    "$1" show "$2" --patch --data "$LANE/data" --config "$LANE/config.yml" | sed "s/\[redacted\]/$(token)/" | git apply --index 2>/dev/null || return 0
     git -c user.name=Contributor -c user.email=c@example.com commit -qm 'Try'
   fi
   environment
