@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"sync"
 	"syscall"
+	"time"
 )
 
 // Layout says what a Box is lent.
@@ -47,6 +48,8 @@ type Box struct {
 	claim   *os.File // its lock tells Sweep that the Box is in use
 	lease   *cacheLease
 	running sync.Mutex
+	// handedOver is when the checkout was last given to the sandbox's user.
+	handedOver time.Time
 }
 
 // Open makes an empty Box. The caller fills Host(Checkout).
@@ -62,8 +65,8 @@ func (s *Sandbox) Open(layout Layout) (*Box, error) {
 	return b, nil
 }
 
-func (b *Box) makeFolders() error {
-	var err error
+func (b *Box) makeFolders() (err error) {
+	b.handedOver, err = b.diskTime()
 	for _, place := range places {
 		err = errors.Join(err, os.Mkdir(b.path(place.name), 0o755))
 	}

@@ -217,7 +217,10 @@ func (b *Box) instruct(supervisor *supervisor, c Command, network *network) erro
 	if err != nil {
 		return err
 	}
-	if err := b.handOver("checkout", "home", "io"); err != nil {
+	if _, err := b.HandOverCheckout(); err != nil {
+		return err
+	}
+	if err := b.handOver("home", "io"); err != nil {
 		return err
 	}
 	limits := b.sandbox.cfg.Limits
@@ -227,15 +230,4 @@ func (b *Box) instruct(supervisor *supervisor, c Command, network *network) erro
 		Memory: int64(limits.Memory), FileSize: int64(limits.Disk), Processes: limits.Processes,
 		OwnUser: b.sandbox.confined(), Filter: b.sandbox.filter,
 	})
-}
-
-// handOver gives the sandbox's user what the service has written.
-func (b *Box) handOver(names ...string) (err error) {
-	if !b.sandbox.changesUser() {
-		return nil
-	}
-	for _, name := range names {
-		err = errors.Join(err, chownTree(b.path(name), b.sandbox.cfg.UID))
-	}
-	return err
 }

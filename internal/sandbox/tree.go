@@ -37,14 +37,16 @@ func RemoveTree(dir string) error {
 	return os.RemoveAll(dir)
 }
 
+func ownerOf(info fs.FileInfo) int { return int(info.Sys().(*syscall.Stat_t).Uid) }
+
 func ownedBy(path string, uid int) bool {
 	info, err := os.Lstat(path)
-	return err == nil && int(info.Sys().(*syscall.Stat_t).Uid) == uid
+	return err == nil && ownerOf(info) == uid
 }
 
 func chownTree(dir string, uid int) error {
 	return walk(dir, func(path string, info fs.FileInfo) error {
-		if int(info.Sys().(*syscall.Stat_t).Uid) == uid {
+		if ownerOf(info) == uid {
 			return nil
 		}
 		return os.Lchown(path, uid, uid)
