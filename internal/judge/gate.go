@@ -34,6 +34,9 @@ type Gate struct {
 	Run func(context.Context, *Pass) (Result, error)
 	// Screen, if set, runs with the reading gates. If it fails, that is the gate's result.
 	Screen func(context.Context, *Pass) (Result, error)
+	// Sample, if set, runs a small part of the gate's work ahead of its stage, unless the change is refused by then.
+	// If it fails, that is the gate's result, and the stage is left out.
+	Sample func(context.Context, *Pass) (Result, error)
 	// Ahead, if set, starts beside the first gate of its stage, to have ready what Run will ask for.
 	Ahead func(context.Context, *Pass)
 }

@@ -23,15 +23,18 @@ func Run(ctx context.Context, pass *Pass, gates []Gate) (Verdict, error) {
 	verdict := Verdict{Tree: pass.Tree, Results: []Result{}, Dependencies: dependencies(pass)}
 	for stage := Reading; stage <= Probing; stage++ {
 		due := slices.DeleteFunc(slices.Clone(gates), func(gate Gate) bool { return gate.Stage != stage || verdict.has(gate.Name) })
-		if verdict.Refused() && !pass.Expect.Inferred {
-			for _, gate := range due {
-				verdict.add(gate, LeftOut("An earlier gate failed."))
+		if !verdict.Refused() && !pass.Expect.Inferred {
+			if err := screen(ctx, pass, due, &verdict, func(gate Gate) hook { return gate.Sample }); err != nil {
+				return Verdict{}, err
 			}
+		}
+		if verdict.Refused() && !pass.Expect.Inferred {
+			verdict.leaveOut(due)
 			continue
 		}
 		err := runStage(ctx, pass, due, &verdict, &ahead)
 		if err == nil && stage == Reading && !pass.Expect.Inferred {
-			err = screen(ctx, pass, gates, &verdict)
+			err = screen(ctx, pass, gates, &verdict, func(gate Gate) hook { return gate.Screen })
 		}
 		if err != nil {
 			return Verdict{}, err
@@ -56,12 +59,15 @@ func runStage(ctx context.Context, pass *Pass, gates []Gate, verdict *Verdict, a
 	return nil
 }
 
-func screen(ctx context.Context, pass *Pass, gates []Gate, verdict *Verdict) error {
+type hook = func(context.Context, *Pass) (Result, error)
+
+// screen runs one of each gate's hooks, and keeps only failures.
+func screen(ctx context.Context, pass *Pass, gates []Gate, verdict *Verdict, of func(Gate) hook) error {
 	for _, gate := range gates {
-		if gate.Screen == nil {
+		if of(gate) == nil {
 			continue
 		}
-		result, err := gate.Screen(ctx, pass)
+		result, err := of(gate)(ctx, pass)
 		if err != nil {
 			return err
 		}
@@ -70,6 +76,14 @@ func screen(ctx context.Context, pass *Pass, gates []Gate, verdict *Verdict) err
 		}
 	}
 	return nil
+}
+
+func (v *Verdict) leaveOut(gates []Gate) {
+	for _, gate := range gates {
+		if !v.has(gate.Name) {
+			v.add(gate, LeftOut("An earlier gate failed."))
+		}
+	}
 }
 
 func (v *Verdict) has(name string) bool {

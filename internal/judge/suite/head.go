@@ -16,8 +16,8 @@ import (
 // RestNotRun is why a gate that needs the whole suite is left out.
 const RestNotRun = "The criteria's own tests failed, so the rest of the suite was not run."
 
-// quickSuite is a suite so short that running some of it first would save nothing.
-const quickSuite = 2 * time.Second
+// Quick reports whether the suite is so short that running some of it first would save nothing.
+func (s *Suite) Quick() bool { return s.OnBase.Testing <= 2*time.Second }
 
 // Outcome is the suite, with its run on the change.
 type Outcome struct {
@@ -61,7 +61,7 @@ func runOwnTestsFirst(ctx context.Context, pass *judge.Pass) (*testrun.Run, erro
 		return nil, err
 	}
 	names := pass.Expect.Names(judge.Criterion.NeedsTests)
-	if len(names) == 0 || pass.Expect.Inferred || s.OnBase.Testing <= quickSuite {
+	if len(names) == 0 || pass.Expect.Inferred || s.Quick() {
 		return nil, nil
 	}
 	var run *testrun.Run

@@ -19,7 +19,7 @@ import (
 )
 
 // Gate is the gate.
-var Gate = judge.Gate{Name: "tests", Stage: judge.Running, Required: true, Breakable: true, Run: run}
+var Gate = judge.Gate{Name: "tests", Stage: judge.Running, Required: true, Breakable: true, Run: run, Sample: sampled.Of}
 
 func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	var r judge.Result
@@ -178,18 +178,28 @@ func untestedSource(o *suite.Outcome) string {
 	for _, dir := range o.Bench.Untested() {
 		ran[dir] = false
 	}
-	packages := slices.Sorted(maps.Keys(ran))
-	for _, change := range o.Changed(o.Paths.IsSource) {
-		unit := o.Paths.BuildUnit(change.Path)
+	for _, dir := range changedPackages(o.Suite, ran) {
+		if !ran[dir] {
+			return fmt.Sprintf("No test of the changed package %q ran.", dir)
+		}
+	}
+	return ""
+}
+
+// changedPackages lists those of a map's keys that own changed source.
+func changedPackages(s *suite.Suite, among map[string]bool) (owners []string) {
+	packages := slices.Sorted(maps.Keys(among))
+	for _, change := range s.Changed(s.Paths.IsSource) {
+		unit := s.Paths.BuildUnit(change.Path)
 		owner := ""
 		for _, dir := range packages {
 			if dir == unit || unit == change.Path && lang.Within(unit, dir) {
 				owner = dir
 			}
 		}
-		if owner != "" && !ran[owner] {
-			return fmt.Sprintf("No test of the changed package %q ran.", owner)
+		if owner != "" {
+			owners = append(owners, owner)
 		}
 	}
-	return ""
+	return owners
 }

@@ -1,0 +1,106 @@
+package tests
+
+import (
+	"context"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/suite"
+	"proofmill/internal/judge/testrun"
+	"proofmill/internal/lang"
+)
+
+const (
+	// A sample is taken only if it is at most one test in this many, since an honest change waits for it.
+	sampleShare = 4
+	// confirmations is as many reruns as it takes for a failure in the whole suite not to count as flaky.
+	confirmations = 3
+)
+
+var sampled = judge.NewFact(runReached)
+
+// runReached fails if the change plainly breaks an old test of a package that it touches. All that is less plain is left to the whole suite.
+func runReached(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
+	var r judge.Result
+	s, err := suite.Of(ctx, pass)
+	if err != nil || s.Quick() || !s.Selects() {
+		return r, err
+	}
+	selection := lang.SelectionOf(reached(s)).Wider()
+	if selection.All() {
+		return r, nil
+	}
+	run, err := pass.Bench.Test(ctx, s.Judged, selection)
+	if err != nil || run.Incomplete != "" {
+		return r, err
+	}
+	broken, err := confirm(ctx, s, lang.Filter(run.Failures(), func(test lang.Test) bool { return mustPass(s, test) }))
+	if err != nil || len(broken) == 0 {
+		return r, err
+	}
+	r.RestsOn("the tests of the changed packages", run)
+	r.RestsOn("the suite on the base", s.OnBase)
+	for _, test := range broken {
+		r.Add(judge.Failure, s.Locate(test), suite.FailureOf(test, run))
+	}
+	return r.Conclude("", "A test of a changed package fails, so the rest of the suite was not run."), nil
+}
+
+// reached returns the base's tests in the packages whose source changed, or none if they are much of the suite.
+func reached(s *suite.Suite) []lang.Test {
+	packages := map[string]bool{}
+	for _, test := range s.OnBase.Tests {
+		if test.Built {
+			return nil
+		}
+		packages[test.Package] = false
+	}
+	for _, dir := range changedPackages(s, packages) {
+		packages[dir] = true
+	}
+	tests := lang.Filter(s.OnBase.Tests, func(test lang.Test) bool {
+		return test.Real() && packages[test.Package] && s.After[test.File].Blob != ""
+	})
+	if len(tests)*sampleShare > len(s.OnBase.Tests) {
+		return nil
+	}
+	return tests
+}
+
+func mustPass(s *suite.Suite, test lang.Test) bool {
+	listed := slices.ContainsFunc(s.Bench.Config.Test.Flaky, func(entry string) bool {
+		return slices.ContainsFunc(suite.Covered(s.Paths, s.OnBase, entry), func(flaky lang.Test) bool { return flaky.ID() == test.ID() })
+	})
+	return test.Real() && test.File != "" && s.OnBase.Passed(test) && s.Unchanged(test) && !listed
+}
+
+// confirm keeps the failures that, by themselves, pass every time on the base and fail every time on the change.
+func confirm(ctx context.Context, s *suite.Suite, failures []lang.Test) ([]lang.Test, error) {
+	if len(failures) == 0 {
+		return nil, nil
+	}
+	var onBase, onChange []*testrun.Run
+	var both errgroup.Group
+	for rev, runs := range map[string]*[]*testrun.Run{s.Base: &onBase, s.Judged: &onChange} {
+		both.Go(func() error {
+			checkout := s.Checkout()
+			for range confirmations {
+				run, err := checkout.Retest(ctx, rev, lang.SelectionOf(failures))
+				if err != nil {
+					return err
+				}
+				*runs = append(*runs, run)
+			}
+			return checkout.Close()
+		})
+	}
+	if err := both.Wait(); err != nil {
+		return nil, err
+	}
+	for i := range confirmations {
+		failures = lang.Filter(failures, func(test lang.Test) bool { return onBase[i].Passed(test) && onChange[i].Failed(test) })
+	}
+	return failures, nil
+}
