@@ -31,11 +31,16 @@ func (r *Repo) Checkout(ctx context.Context, commit, dir string) (*Worktree, err
 		return nil, err
 	}
 	w := &Worktree{repo: r, dir: dir, index: filepath.Join(indexDir, "index")}
+	return w, w.fill(ctx, commit)
+}
+
+func (w *Worktree) fill(ctx context.Context, commit string) error {
+	r := w.repo
 	tags, err := r.Tags(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	gitDir := filepath.Join(dir, ".git")
+	gitDir := filepath.Join(w.dir, ".git")
 	r.mu.Lock()
 	ignored := r.ignored
 	r.mu.Unlock()
@@ -47,22 +52,22 @@ func (r *Repo) Checkout(ctx context.Context, commit, dir string) (*Worktree, err
 		"objects/info/alternates": "../../../mirror\n",
 		"info/exclude":            ignored,
 	}); err != nil {
-		return nil, err
+		return err
 	}
 	if err := copyShallow(r.dir, gitDir); err != nil {
-		return nil, err
+		return err
 	}
 	if err := w.Switch(ctx, commit); err != nil {
-		return nil, err
+		return err
 	}
 	index, err := os.ReadFile(w.index)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if err := os.WriteFile(filepath.Join(gitDir, "index"), index, 0o644); err != nil {
-		return nil, err
+		return err
 	}
-	return w, r.packInto(ctx, commit, gitDir)
+	return r.packInto(ctx, commit, gitDir)
 }
 
 func (r *Repo) packInto(ctx context.Context, commit, gitDir string) error {

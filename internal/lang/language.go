@@ -73,6 +73,20 @@ type Toolchain struct {
 	Env []string
 	// Caches maps variables to the folders of the repository's cache that they name.
 	Caches map[string]string
+	// TrustsTimes is set if it takes what is in its cache to be up to date when the sources are older.
+	TrustsTimes bool
+	// Library is nil unless it compiles a standard library into its cache.
+	Library *Library
+}
+
+// Library is a standard library that is compiled once for all repositories.
+type Library struct {
+	// Folder is the one of the toolchain's Caches that holds it.
+	Folder string
+	// List is a script that prints the parts which the project in its folder needs.
+	List string
+	// Build is a script that compiles those parts. It runs in a folder that holds only the list, as the file "wanted".
+	Build string
 }
 
 // Edit is one file before and after a change. A side on which it does not exist is empty.

@@ -52,6 +52,10 @@ type Filling struct {
 	Floats bool
 	// Builds is set when it also writes outside those folders, and names the checkout's own path in what it writes.
 	Builds bool
+	// Alone is set when the folders need nothing from the cache, so that they work where a change's downloads are gone.
+	Alone bool
+	// Then is the rest of the set-up, which depends on the project's other files, and runs after a copy is put in place.
+	Then string
 }
 
 // Reads reports whether a file is one of the inputs.
@@ -74,8 +78,11 @@ type Project struct {
 	Setup string
 	// Toolchains are the commands that print the versions on which results depend.
 	Toolchains [][]string
-	Tree       *Tree
-	Folders    Folders
+	// TrustsTimes is set if one of those does, and Libraries has theirs, with a List for the whole tree.
+	TrustsTimes bool
+	Libraries   []Library
+	Tree        *Tree
+	Folders     Folders
 
 	installs []Install
 	scripts  []Script
@@ -89,8 +96,9 @@ func (s Set) Detect(tree *Tree) *Project {
 	for _, language := range s.Known {
 		found := language.Find(tree)
 		if slices.ContainsFunc(found.Units, func(u Unit) bool { return !IsAside(u.Dir) }) {
-			p.Toolchains = append(p.Toolchains, language.Toolchain().Version)
+			p.use(language.Toolchain(), found.Units)
 		}
+		p.TrustsTimes = p.TrustsTimes || len(found.Units) > 0 && language.Toolchain().TrustsTimes
 		p.add(found, language.Layout().Extensions)
 	}
 	if configured := s.Other.Find(tree).Units; len(configured) > 0 {
@@ -98,6 +106,19 @@ func (s Set) Detect(tree *Tree) *Project {
 	}
 	p.Setup = p.setup(Install.withFallback)
 	return p
+}
+
+func (p *Project) use(toolchain Toolchain, units []Unit) {
+	p.Toolchains = append(p.Toolchains, toolchain.Version)
+	if toolchain.Library == nil {
+		return
+	}
+	library := *toolchain.Library
+	library.List = ""
+	for _, unit := range units {
+		library.List += shell.InFolder(unit.Dir, toolchain.Library.List) + "\n"
+	}
+	p.Libraries = append(p.Libraries, library)
 }
 
 func (p *Project) add(found Found, extensions []string) {
@@ -176,14 +197,20 @@ func (p *Project) Fills() Filling {
 	if p.Tree.Config.Setup != "" || len(needed) == 0 {
 		return Filling{}
 	}
-	all := Filling{Folder: needed[0].Fills.Folder}
+	all := Filling{Folder: needed[0].Fills.Folder, Alone: true}
+	var then []string
 	for _, install := range needed {
 		if install.Fills.Folder != all.Folder {
 			return Filling{}
 		}
 		all.Inputs = append(all.Inputs, install.Fills.Inputs...)
 		all.Floats, all.Builds = all.Floats || install.Fills.Floats, all.Builds || install.Fills.Builds
+		all.Alone = all.Alone && install.Fills.Alone
+		if install.Fills.Then != "" {
+			then = append(then, shell.InFolder(install.Dir, install.Fills.Then))
+		}
 	}
+	all.Then = strings.Join(then, " && ")
 	return all
 }
 

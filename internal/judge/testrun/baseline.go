@@ -81,8 +81,9 @@ func (w *Workbench) measure(ctx context.Context, checkout *Checkout) (*Run, erro
 // warm fills the cache for a base whose result came from another worker, or from when it was a change.
 func (w *Workbench) warm(ctx context.Context, checkout *Checkout) error {
 	entries, _ := os.ReadDir(w.Cache) // one that is absent is empty
-	_, missing := os.Lstat(filepath.Join(w.Cache, w.installed(ctx, w.base)))
-	if w.Cache == "" || w.base.Setup == "" || len(entries) > 0 && missing == nil && !w.Untrusted {
+	_, missing := os.Lstat(filepath.Join(w.Cache, w.base.installed()))
+	installed := w.Cache == "" || w.base.Setup == "" || len(entries) > 0 && missing == nil && !w.Untrusted
+	if installed && len(w.lackingLibraries()) == 0 {
 		return nil
 	}
 	_, err := checkout.Workspace(ctx, w.Base)

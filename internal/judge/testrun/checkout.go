@@ -62,13 +62,25 @@ func (c *Checkout) Workspace(ctx context.Context, rev string) (*Workspace, error
 	c.shown = v
 	// The repository's own set-up may build the code, and not only install packages.
 	if first || moved && c.bench.Config.Setup != "" {
-		err = c.ws.setUp(ctx, v)
+		err = c.setUp(ctx, v)
 		c.setup, _ = errors.AsType[*SetupError](err)
 	}
 	if c.setup != nil {
 		return c.ws, c.setup
 	}
 	return c.ws, err
+}
+
+func (c *Checkout) setUp(ctx context.Context, v *view) error {
+	var lacking []lang.Library
+	if c.fillsCache {
+		lacking = c.bench.lackingLibraries() // set-up makes their folders
+	}
+	err := c.ws.setUp(ctx, v)
+	for i := 0; i < len(lacking) && err == nil; i++ {
+		err = c.ws.borrow(ctx, lacking[i])
+	}
+	return err
 }
 
 func (c *Checkout) open(ctx context.Context, commit string, v *view) (err error) {
@@ -81,7 +93,7 @@ func (c *Checkout) open(ctx context.Context, commit string, v *view) (err error)
 			return err
 		}
 	}
-	c.ws, err = c.bench.open(ctx, commit, c.fillsCache)
+	c.ws, err = c.bench.open(ctx, commit, v.installed(), c.fillsCache)
 	return err
 }
 

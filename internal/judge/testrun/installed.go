@@ -13,14 +13,64 @@ import (
 	"proofmill/internal/sandbox"
 )
 
-// Unpacking the base's installed packages takes a fraction of the time that a
-// package manager does, and each node and gate needs its own.
+// setUp installs packages only if there is no copy of them: in the checkout already, or in the archive that the base's set-up left.
+func (ws *Workspace) setUp(ctx context.Context, v *view) error {
+	if v.Setup == "" {
+		return nil
+	}
+	defer func() { ws.used = true }()
+	archive, fills := v.installed(), v.Fills()
+	if !ws.hasPackages(archive) {
+		unpacked, err := ws.unpack(ctx, v, archive)
+		if err != nil {
+			return err
+		}
+		if !unpacked {
+			return ws.install(ctx, v)
+		}
+		ws.sealPackages(v, archive)
+	}
+	if fills.Then == "" {
+		return nil
+	}
+	return ws.runSetup(ctx, fills.Then)
+}
+
+func (ws *Workspace) hasPackages(archive string) bool {
+	return archive != "" && ws.spare != nil && ws.spare.packages == archive
+}
+
+func (ws *Workspace) install(ctx context.Context, v *view) error {
+	archive, fills := v.installed(), v.Fills()
+	if err := ws.runSetup(ctx, v.Setup); err != nil || archive == "" {
+		return err
+	}
+	if ws.keepsCache || fills.Alone && fills.Then == "" {
+		ws.sealPackages(v, archive)
+	}
+	if !ws.keepsCache {
+		return nil
+	}
+	return ws.pack(ctx, v, archive)
+}
+
+// unattended makes tools neither ask questions nor write missing snapshots.
+var unattended = []string{"CI=true"}
+
+func (ws *Workspace) runSetup(ctx context.Context, script string) error {
+	ws.bench.Trace("setup", script)
+	outcome, err := ws.run(ctx, Script{Run: script, Env: unattended, Network: sandbox.Setup}, nil, &log{})
+	if err == nil && outcome.ExitCode != 0 {
+		return &SetupError{Output: outcome.Output, Refused: outcome.Refused, Stopped: outcome.Stopped}
+	}
+	return err
+}
 
 // freshFor is how long a copy stands in for an install that no lockfile pins.
 const freshFor = 24 * time.Hour
 
-// installed names the archive, in the cache, of a tree's packages; empty if set-up must always run.
-func (w *Workbench) installed(ctx context.Context, v *view) string {
+// archiveOf names a tree's packages by all that they depend on.
+func (w *Workbench) archiveOf(ctx context.Context, v *view) string {
 	fills := v.Fills()
 	// Without a sandbox, each checkout has a path of its own.
 	if w.Cache == "" || fills.Folder == "" || fills.Builds && w.Sandbox.Kind() == sandbox.None {
@@ -32,7 +82,8 @@ func (w *Workbench) installed(ctx context.Context, v *view) string {
 		fmt.Fprintln(digest, w.tags)
 	}
 	for _, file := range v.Tree.Files {
-		if w.Paths().IsManifest(file) || fills.Reads(file) && (!fills.Builds || w.Paths().IsSource(file)) {
+		input := fills.Reads(file) && (!fills.Builds || w.Paths().IsSource(file))
+		if input || w.Paths().IsManifest(file) || inFolderNamed(file, fills.Folder) {
 			fmt.Fprintln(digest, file, v.entries[file].Blob)
 		}
 	}

@@ -57,7 +57,7 @@ func (w *Workbench) Regenerate(ctx context.Context, before, after string, writes
 	if err != nil {
 		return Regenerated{}, err
 	}
-	ws, err := w.open(ctx, commit, false)
+	ws, err := w.open(ctx, commit, "", false)
 	if err != nil {
 		return Regenerated{}, err
 	}

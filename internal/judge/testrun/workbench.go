@@ -33,7 +33,9 @@ type Options struct {
 	Toolchain string
 	// Cache is the repository's cache folder.
 	Cache string
-	Store Store
+	// Libraries is the cache of compiled standard libraries, which all repositories share. It may be empty.
+	Libraries string
+	Store     Store
 	// Untrusted is set for a stranger's change. Only the base then reaches private registries, and only its results are kept.
 	Untrusted bool
 	// Trace, if set, is told of each command as it starts. It may be called concurrently.
@@ -47,10 +49,11 @@ type Workbench struct {
 	// tags is a digest of the tags that every checkout gets.
 	tags string
 
-	mu    sync.Mutex
-	views map[string]*view
-	blobs map[string][]byte
-	runs  map[string]*Run
+	mu     sync.Mutex
+	views  map[string]*view
+	blobs  map[string][]byte
+	runs   map[string]*Run
+	spares []*spare
 
 	running singleflight.Group
 	// loopback is held by each command where there is no sandbox to give it a network of its own.
@@ -67,6 +70,10 @@ type view struct {
 	*lang.Project
 	tree    string
 	entries map[string]git.Entry
+	// attributes are its .gitattributes files.
+	attributes []git.Entry
+	// installed names the archive, in the cache, of its packages; empty if set-up must always run.
+	installed func() string
 }
 
 // New reads the base's manifests, and runs nothing.
@@ -177,6 +184,9 @@ func (w *Workbench) readView(ctx context.Context, id string) (*view, error) {
 	for _, entry := range entries {
 		tree.Files = append(tree.Files, entry.Path)
 		v.entries[entry.Path] = entry
+		if isAttributes(entry.Path) {
+			v.attributes = append(v.attributes, entry)
+		}
 		if all.Languages.Reads(entry.Path) {
 			wanted = append(wanted, entry)
 		}
@@ -189,6 +199,7 @@ func (w *Workbench) readView(ctx context.Context, id string) (*view, error) {
 		tree.Content[entry.Path] = blobs[entry.Blob]
 	}
 	v.Project = all.Languages.Detect(tree)
+	v.installed = sync.OnceValue(func() string { return w.archiveOf(context.WithoutCancel(ctx), v) })
 	return v, nil
 }
 

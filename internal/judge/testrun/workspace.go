@@ -21,9 +21,13 @@ type Workspace struct {
 	Env      []string
 	Services []sandbox.Service
 
-	bench      *Workbench
-	worktree   *git.Worktree
+	bench    *Workbench
+	worktree *git.Worktree
+	// spare is nil if the files cannot be used again.
+	spare      *spare
 	keepsCache bool
+	// used is set after the first set-up, when anything may have run.
+	used bool
 	// byProducts are the changes that set-up made.
 	byProducts []git.Change
 }
@@ -75,13 +79,19 @@ type Outcome struct {
 // Open checks a commit out for an agent or a command. After a failed set-up
 // the workspace is usable, and the error is a *SetupError.
 func (w *Workbench) Open(ctx context.Context, commit string, setup bool) (*Workspace, error) {
-	ws, err := w.open(ctx, commit, false)
-	if err != nil || !setup {
-		return ws, err
-	}
 	v, err := w.view(ctx, commit)
-	if err == nil && v.Setup != "" {
-		err = ws.setUpApart(ctx, v)
+	if err != nil {
+		return nil, err
+	}
+	ws, err := w.open(ctx, commit, v.installed(), false)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case setup && v.Setup != "":
+		err = ws.noteByProducts(ctx, v, ws.setUp(ctx, v))
+	case ws.hasPackages(v.installed()) && v.Fills().Builds:
+		err = ws.noteByProducts(ctx, v, nil)
 	}
 	if _, failed := errors.AsType[*SetupError](err); err != nil && !failed {
 		return nil, errors.Join(err, ws.Close())
@@ -89,7 +99,12 @@ func (w *Workbench) Open(ctx context.Context, commit string, setup bool) (*Works
 	return ws, err
 }
 
-func (w *Workbench) open(ctx context.Context, commit string, keepCache bool) (*Workspace, error) {
+// open may leave in the checkout the packages that an archive's name stands for.
+func (w *Workbench) open(ctx context.Context, commit, packages string, keepCache bool) (*Workspace, error) {
+	v, err := w.view(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
 	host := w.Sandbox
 	if w.Untrusted && !keepCache {
 		host = host.WithRegistriesClosed()
@@ -106,38 +121,14 @@ func (w *Workbench) open(ctx context.Context, commit string, keepCache bool) (*W
 		service := w.Config.Services[name]
 		ws.Services = append(ws.Services, sandbox.Service{Name: name, Run: service.Run, Ready: service.Ready})
 	}
-	ws.worktree, err = w.Repo.Checkout(ctx, commit, box.Host(sandbox.Checkout))
-	if err != nil {
+	if err := ws.checkOut(ctx, commit, v, packages); err != nil {
 		return nil, errors.Join(err, box.Close())
 	}
 	return ws, nil
 }
 
-func (ws *Workspace) setUp(ctx context.Context, v *view) error {
-	if v.Setup == "" {
-		return nil
-	}
-	archive := ws.bench.installed(ctx, v)
-	if done, err := ws.unpack(ctx, v, archive); done || err != nil {
-		return err
-	}
-	ws.bench.Trace("setup", v.Setup)
-	outcome, err := ws.run(ctx, Script{Run: v.Setup, Env: unattended, Network: sandbox.Setup}, nil, &log{})
-	if err == nil && outcome.ExitCode != 0 {
-		return &SetupError{Output: outcome.Output, Refused: outcome.Refused, Stopped: outcome.Stopped}
-	}
-	if err == nil && archive != "" && ws.keepsCache {
-		return ws.pack(ctx, v, archive)
-	}
-	return err
-}
-
-// unattended makes tools neither ask questions nor write missing snapshots.
-var unattended = []string{"CI=true"}
-
-// setUpApart notes what set-up changed, so that it is not taken for the agent's work.
-func (ws *Workspace) setUpApart(ctx context.Context, v *view) error {
-	outcome := ws.setUp(ctx, v)
+// noteByProducts notes what a set-up changed, so that it is not taken for the agent's work, and passes on how that ended.
+func (ws *Workspace) noteByProducts(ctx context.Context, v *view, outcome error) error {
 	tree, err := ws.worktree.Snapshot(ctx)
 	if err == nil {
 		ws.byProducts, err = ws.bench.Repo.Changes(ctx, v.tree, tree)
@@ -205,4 +196,7 @@ func (w *lockedWriter) Write(p []byte) (int, error) {
 func (o Outcome) Log() string { return o.log }
 
 // Close removes the workspace.
-func (ws *Workspace) Close() error { return ws.Box.Close() }
+func (ws *Workspace) Close() error {
+	ws.shelve()
+	return ws.Box.Close()
+}

@@ -46,7 +46,17 @@ func (Language) Toolchain() lang.Toolchain {
 		Version: []string{"go", "version"},
 		Env:     []string{"GOFLAGS=-modcacherw -buildvcs=false"},
 		Caches:  map[string]string{"GOCACHE": "go-build", "GOMODCACHE": "go-mod", "GOPATH": "go"},
+		Library: &standardLibrary,
 	}
+}
+
+// standardLibrary is built by testing and vetting a module of our own that imports it, so that the cache's keys are those of a real run.
+var standardLibrary = lang.Library{
+	Folder: "go-build",
+	List:   "go list -e -deps -test -f '{{if .Standard}}{{.ImportPath}}{{end}}' ./...",
+	Build: `go mod init library && { echo 'package library'
+go list std | grep -Fxf wanted | grep -Ev '(^|/)(internal|vendor)(/|$)' | sed 's/.*/import _ "&"/'; } >library_test.go &&
+go test -count=1 . && go vet .`,
 }
 
 // Find implements lang.Projects.

@@ -65,10 +65,38 @@ func (l Language) install(tree *lang.Tree, dir string, roots map[string]string) 
 	if relock != "" {
 		install.Relock = lang.Always(relock)
 	}
-	if !l.installsFromOwnFiles(tree, dir, roots) {
-		install.Fills = lang.Filling{Folder: "node_modules", Inputs: []lang.Names{installInputs}, Floats: relock == ""}
-	}
+	install.Fills = l.filling(tree, dir, roots, strings.HasPrefix(install.Setup, "npm "))
+	install.Fills.Floats = relock == ""
 	return install
+}
+
+// afterInstall lists the project's own scripts that npm runs after it has installed the packages.
+var afterInstall = []string{"preinstall", "install", "postinstall", "prepublish", "preprepare", "prepare", "postprepare"}
+
+func scriptsOfInstall(tree *lang.Tree, dir string) []string {
+	scripts := readPackage(tree, dir).Table("scripts")
+	return slices.DeleteFunc(slices.Clone(afterInstall), func(name string) bool { return scripts[name] == nil })
+}
+
+// filling has no Folder if the packages depend on more of the project than its manifests.
+func (l Language) filling(tree *lang.Tree, root string, roots map[string]string, byNpm bool) lang.Filling {
+	for _, dir := range tree.Folders(packageJSON) {
+		if dir != root && roots[dir] != root {
+			continue
+		}
+		scripted := slices.ContainsFunc(scriptsOfInstall(tree, dir), func(name string) bool { return name != "prepublish" })
+		versions := slices.Collect(maps.Values(l.Dependencies(packageJSON, tree.Read(dir, packageJSON))))
+		copied := slices.ContainsFunc(versions, func(version string) bool { return strings.HasPrefix(version, "file:") })
+		if copied || tree.Has(dir, "binding.gyp") || scripted && (dir != root || !byNpm) {
+			return lang.Filling{}
+		}
+	}
+	fills := lang.Filling{Folder: "node_modules", Inputs: []lang.Names{installInputs}, Alone: byNpm}
+	if own := scriptsOfInstall(tree, root); byNpm && len(own) > 0 {
+		fills.Then = `{ [ "$(npm config get ignore-scripts)" = true ] || (for script in ` + strings.Join(own, " ") +
+			`; do npm run "$script" --ignore-scripts || exit; done); }`
+	}
+	return fills
 }
 
 // extras are packages for docs, releases and old browsers. Many fetch from hosts that are no registry, and few suites use any.
@@ -101,25 +129,6 @@ func withoutExtras(devDependencies manifest.Table) string {
 	}
 	return `(kept=$(mktemp) && cp package.json "$kept" && trap 'cp "$kept" package.json' EXIT && ` +
 		"npm pkg delete " + shell.Quote(keys...) + " && npm install --no-save --prefer-offline) || "
-}
-
-// installsFromOwnFiles reports whether an install depends on more of the project than its manifests.
-func (l Language) installsFromOwnFiles(tree *lang.Tree, root string, roots map[string]string) bool {
-	for _, dir := range tree.Folders(packageJSON) {
-		if dir != root && roots[dir] != root {
-			continue
-		}
-		scripts := readPackage(tree, dir).Table("scripts")
-		if slices.ContainsFunc([]string{"preinstall", "install", "postinstall", "prepare"}, func(name string) bool { return scripts[name] != nil }) {
-			return true
-		}
-		for _, version := range l.Dependencies(packageJSON, tree.Read(dir, packageJSON)) {
-			if strings.HasPrefix(version, "file:") {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // program is a package manager's command: the operator's, or else the one that the project pins.

@@ -38,6 +38,8 @@ func (Language) Toolchain() lang.Toolchain {
 		Version: []string{"cargo", "--version"},
 		Env:     []string{"RUSTUP_AUTO_INSTALL=0"},
 		Caches:  map[string]string{"CARGO_HOME": "cargo", "CARGO_TARGET_DIR": "cargo-target"},
+
+		TrustsTimes: true,
 	}
 }
 

@@ -30,6 +30,8 @@ func (f Folders) mirror(repoKey string) string { return filepath.Join(f.reposito
 
 func (f Folders) cache(repoKey string) string { return filepath.Join(f.repository(repoKey), "cache") }
 
+func (f Folders) libraries() string { return filepath.Join(string(f), "libraries") }
+
 // workFolder holds a session's objects. Its locks tell the living from the dead:
 // the kernel lets them go when a process is killed.
 type workFolder struct {
@@ -57,7 +59,7 @@ func (f Folders) usedMark(repoKey string) string { return filepath.Join(f.reposi
 func (w *workFolder) repo() string { return filepath.Join(w.dir, "git") }
 
 func (w *workFolder) remove() error {
-	return errors.Join(os.RemoveAll(w.dir), w.own.Unlock(), w.repository.Unlock())
+	return errors.Join(sandbox.RemoveTree(w.dir), w.own.Unlock(), w.repository.Unlock())
 }
 
 // Sweep removes the work folders of processes that died.
@@ -72,7 +74,7 @@ func (f Folders) Sweep() error {
 		if _, statErr := os.Stat(filepath.Join(dir, "git")); statErr != nil && !olderThan(dir, time.Second) {
 			continue
 		}
-		err = errors.Join(err, unlessInUse(filepath.Join(dir, "in-use"), func() error { return os.RemoveAll(dir) }))
+		err = errors.Join(err, unlessInUse(filepath.Join(dir, "in-use"), func() error { return sandbox.RemoveTree(dir) }))
 	}
 	return err
 }

@@ -209,7 +209,7 @@ func (s *Session) workbench(ctx context.Context) (*testrun.Workbench, error) {
 func (s *Session) benchOn(base string, settings config.Config) testrun.Options {
 	bench := testrun.Options{
 		Sandbox: s.Sandbox.WithRegistries(s.RegistriesFor(s.r.Forge, s.r.Repo.Name)),
-		Repo:    s.repo, Base: base, Config: settings,
+		Repo:    s.repo, Base: base, Config: settings, Libraries: s.Folders.libraries(),
 		Cache: s.Folders.cache(s.r.RepoKey()), Store: redacted{s.Store.Shared(s.r.RepoKey()), s.Redactor, s.r.Round().Cause == run.Recheck},
 		Trace: func(kind, text string) { s.trace.add(EventCommand, kind+": "+text) },
 	}
