@@ -24,7 +24,7 @@ lint:
 # It needs Linux, bubblewrap and each language's toolchain, and fetches Probot and StrykerJS from npm. ONLY=NAME measures one part.
 # The binary is static, as in a release.
 bench:
-	CGO_ENABLED=0 go test -tags bench -run '^$$' -bench 'Table/$(ONLY)' -benchtime 1x -timeout 30m ./tests/bench
+	CGO_ENABLED=0 go test -tags bench -run '^$$' -bench 'Table/$(ONLY)' -benchtime 1x -timeout 45m ./tests/bench
 
 # The fault tests at full length. They need Postgres and Redis installed.
 faults:

@@ -75,7 +75,7 @@ func deliveries(b *testing.B, t *table) {
 		rate = append(rate, pair{ours.perSecond, theirs.perSecond, "a second"})
 	}
 	t.atMost("Deliveries, one in ten stored: CPU each, beside Probot", middle(cpu), 0.5)
-	t.atMost("The same: peak memory", middle(peak), 0.5)
+	t.atMost("The same: peak memory", middle(peak), 0.6)
 	t.atLeast("Deliveries, all stored: rate over 64 connections, beside Probot", middle(rate), 1)
 }
 

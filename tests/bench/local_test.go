@@ -94,10 +94,14 @@ func (d *desk) cold() cost {
 	return spent
 }
 
-func (d *desk) shell(script string) cost {
+func (d *desk) sh(script string) *exec.Cmd {
 	cmd := exec.Command("sh", "-c", script)
 	cmd.Dir = d.repo()
-	spent, _ := d.measure(cmd)
+	return cmd
+}
+
+func (d *desk) shell(script string) cost {
+	spent, _ := d.measure(d.sh(script))
 	return spent
 }
 
@@ -117,11 +121,7 @@ func overhead(b *testing.B, t *table) {
 }
 
 func checkouts(b *testing.B, t *table) {
-	files := standin.Files{}
-	for i := range 20000 {
-		files[fmt.Sprintf("d%d/f%d.txt", i%200, i)] = strings.Repeat(fmt.Sprintln("line", i), 50)
-	}
-	d := newDesk(b, files)
+	d := newDesk(b, manyFiles())
 	d.git("repack", "-adq")
 	head := d.git("rev-parse", "HEAD")
 	repo, err := git.NewRepo(filepath.Join(d.dir, "own"), filepath.Join(d.repo(), ".git", "objects"))
@@ -138,21 +138,6 @@ func checkouts(b *testing.B, t *table) {
 		theirs = append(theirs, seconds(func() { d.git("worktree", "add", "-q", "--detach", dir+"-git") }))
 	}
 	t.atMost("A checkout of 20,000 files, beside `git worktree add`", pair{slices.Min(ours), slices.Min(theirs), "s"}, 1.2)
-}
-
-func secondRun(b *testing.B, t *table) {
-	d := newDesk(b, standin.Files{
-		".proofmill/config.yml": "", "go.mod": "module greet\n\ngo 1.22\n", "greet.go": "package greet\n",
-		"greet_test.go": "package greet\n\nimport \"testing\"\n\nfunc TestBuilds(t *testing.T) {}\n",
-	})
-	prepare := func() float64 {
-		_, r := d.product(run.Waiting, "run", "../brief.md")
-		return stepAt(r, run.Prepare).Ended.Sub(stepAt(r, run.Prepare).Started).Seconds()
-	}
-	first := prepare()
-	must(b, standin.Files{"greet.go": "package greet\n\nconst Moved = true\n"}.Write(d.repo()))
-	d.commit()
-	t.atMost("A second run's set-up and build of a Go module on a new base, beside the first", pair{prepare(), first, "s"}, 0.25)
 }
 
 func tenfold(b *testing.B, t *table) {

@@ -69,7 +69,7 @@ func (p slowProject) fix() standin.Files {
 
 // desk also returns the time of the suite by itself, once it is built.
 func (p slowProject) desk(b *testing.B) (d *desk, bare float64) {
-	files := standin.Files{".proofmill/config.yml": "", ".gitignore": "target\nCargo.lock\n__pycache__\n.pytest_cache\n"}
+	files := standin.Files{".proofmill/config.yml": "", ".gitignore": "node_modules\ntarget\nCargo.lock\n__pycache__\n.pytest_cache\n"}
 	maps.Copy(files, p.base)
 	d = newDesk(b, files)
 	d.git("rm", "-rq", "tests/greets.sh", "run-tests")

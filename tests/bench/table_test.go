@@ -67,8 +67,9 @@ func BenchmarkTable(b *testing.B) {
 		measure func(*testing.B, *table)
 	}{
 		{"deliveries", deliveries}, {"slow-suite", slowSuite}, {"languages", otherLanguages}, {"stryker", besideStryker},
-		{"overhead", overhead}, {"checkout", checkouts},
-		{"second-run", secondRun}, {"tenfold", tenfold}, {"stored", storedRuns}, {"workers", workers}, {"calls", forgeCalls},
+		{"overhead", overhead}, {"checkout", checkouts}, {"large", largeRepository}, {"set-up", setUps}, {"workspace", refusedInWorkspace},
+		{"go-caches", goCaches}, {"largest-diff", largestDiff},
+		{"tenfold", tenfold}, {"stored", storedRuns}, {"workers", workers}, {"calls", forgeCalls},
 	} {
 		b.Run(part.name, func(b *testing.B) { part.measure(b, t) })
 	}
