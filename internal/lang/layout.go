@@ -2,21 +2,9 @@ package lang
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 )
-
-// Names is a set of paths. The zero value is empty.
-type Names struct{ pattern *regexp.Regexp }
-
-// Named returns the paths that match any of some regular expressions.
-func Named(patterns ...string) Names {
-	return Names{regexp.MustCompile(strings.Join(patterns, "|"))}
-}
-
-// Has reports whether a path is in the set.
-func (n Names) Has(file string) bool { return n.pattern != nil && n.pattern.MatchString(file) }
 
 // Layout is how a language names its files.
 type Layout struct {

@@ -13,8 +13,10 @@ import (
 
 var _ lang.Declarer = Language{}
 
+var declarations = lang.Named(`^\.go-version$`)
+
 // Declarations implements lang.Declarer.
-func (Language) Declarations() lang.Names { return lang.Named(`^\.go-version$`) }
+func (Language) Declarations() lang.Names { return declarations }
 
 // CheckNames implements lang.Declarer.
 func (Language) CheckNames() []string { return []string{"gofmt", "go-vet", "golangci-lint"} }

@@ -11,8 +11,10 @@ import (
 
 var _ lang.Declarer = Language{}
 
+var declarations = lang.Named(`^\.java-version$`)
+
 // Declarations implements lang.Declarer.
-func (Language) Declarations() lang.Names { return lang.Named(`^\.java-version$`) }
+func (Language) Declarations() lang.Names { return declarations }
 
 // CheckNames implements lang.Declarer.
 func (Language) CheckNames() []string { return nil }

@@ -13,8 +13,10 @@ import (
 
 var _ lang.Declarer = Language{}
 
+var declarations = lang.Named(`^\.(?:nvmrc|node-version)$`)
+
 // Declarations implements lang.Declarer.
-func (Language) Declarations() lang.Names { return lang.Named(`^\.(?:nvmrc|node-version)$`) }
+func (Language) Declarations() lang.Names { return declarations }
 
 // checkScripts has, for each check, the names that packages give its script. The first that a package has is taken.
 var checkScripts = map[string][]string{

@@ -15,10 +15,10 @@ import (
 
 var _ lang.Declarer = Language{}
 
+var declarations = lang.Named(`^\.python-version$`, `(?:^|/)(?:\.?ruff\.toml|\.?mypy\.ini|setup\.cfg|tox\.ini|(?:uv|poetry|pdm)\.lock)$`)
+
 // Declarations implements lang.Declarer.
-func (Language) Declarations() lang.Names {
-	return lang.Named(`^\.python-version$`, `(?:^|/)(?:\.?ruff\.toml|\.?mypy\.ini|setup\.cfg|tox\.ini|(?:uv|poetry|pdm)\.lock)$`)
-}
+func (Language) Declarations() lang.Names { return declarations }
 
 // CheckNames implements lang.Declarer.
 func (Language) CheckNames() []string {

@@ -12,8 +12,10 @@ import (
 
 var _ lang.Declarer = Language{}
 
+var declarations = lang.Named(`^rust-toolchain(?:\.toml)?$`)
+
 // Declarations implements lang.Declarer.
-func (Language) Declarations() lang.Names { return lang.Named(`^rust-toolchain(?:\.toml)?$`) }
+func (Language) Declarations() lang.Names { return declarations }
 
 // CheckNames implements lang.Declarer.
 func (Language) CheckNames() []string { return []string{"cargo-fmt", "clippy"} }
