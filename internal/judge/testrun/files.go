@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -27,9 +28,15 @@ func (ws *Workspace) Glob(pattern string) []string {
 	var files []string
 	pattern = path.Clean(pattern)
 	top, _ := doublestar.SplitPattern(pattern)
+	// A last part with no star may name a folder.
+	shallow := strings.Contains(path.Base(pattern), "*") && !strings.Contains(pattern, "**")
+	if !strings.ContainsAny(pattern, "*?[{") {
+		top = pattern
+	}
+	tooDeep := func(dir string) bool { return shallow && strings.Count(dir, "/") >= strings.Count(pattern, "/") }
 	// A folder that cannot be read holds no report. Only folders are opened, so a pipe cannot block the walk.
 	_ = fs.WalkDir(root.FS(), top, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && name != top && (entry.Name() == ".git" || ws.bench.Paths().IsForeign(name+"/")) {
+		if err == nil && entry.IsDir() && name != top && (entry.Name() == ".git" || tooDeep(name) || ws.bench.Paths().IsForeign(name+"/")) {
 			return fs.SkipDir
 		}
 		if err == nil && !entry.IsDir() && config.Matches([]string{pattern}, name) {
