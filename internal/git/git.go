@@ -23,8 +23,10 @@ type call struct {
 	gitDir string
 	dir    string
 	env    []string
-	stdin  io.Reader
-	stdout io.Writer
+	// settings are for this call alone, as "-c" takes them.
+	settings []string
+	stdin    io.Reader
+	stdout   io.Writer
 }
 
 // inherited is what git needs to reach a forge from the operator's network.
@@ -34,7 +36,11 @@ var inherited = []string{
 }
 
 func (c call) run(ctx context.Context, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", args...)
+	var line []string
+	for _, setting := range c.settings {
+		line = append(line, "-c", setting)
+	}
+	cmd := exec.CommandContext(ctx, "git", append(line, args...)...)
 	cmd.Env = append([]string{
 		"GIT_DIR=" + c.gitDir, "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1",
 		"GIT_TERMINAL_PROMPT=0", "GIT_LITERAL_PATHSPECS=1", "GIT_NO_REPLACE_OBJECTS=1", "LC_ALL=C",

@@ -36,7 +36,7 @@ type Update struct {
 
 // Push makes an update. A ref that is not a branch is forced.
 func (r *Repo) Push(ctx context.Context, to forge.Remote, update Update) error {
-	git := r.git()
+	git := r.packer()
 	git.env = authorize(to)
 	args := []string{"push", "--porcelain", "--no-verify"}
 	switch {

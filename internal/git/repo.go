@@ -83,6 +83,11 @@ func (r *Repo) Rewritten(tip string) {
 
 func (r *Repo) git() call { return call{gitDir: r.dir} }
 
+// packer streams large files, where git would hold several at once and search them for deltas.
+func (r *Repo) packer() call {
+	return call{gitDir: r.dir, settings: []string{"core.bigFileThreshold=512k"}}
+}
+
 // Has reports whether a commit is present.
 func (r *Repo) Has(ctx context.Context, commit string) bool {
 	_, err := r.git().run(ctx, "cat-file", "-e", commit+"^{commit}")
@@ -180,7 +185,7 @@ func (r *Repo) Edit(ctx context.Context, onto string, entries []Entry) (string, 
 
 // Pack writes the objects of some commits that the mirror lacks, for storing with the run.
 func (r *Repo) Pack(ctx context.Context, out io.Writer, commits ...string) error {
-	git := r.git()
+	git := r.packer()
 	git.stdin = r.revisions(commits)
 	return git.runInto(ctx, out, MaxStored, "pack-objects", "--revs", "--quiet", "--stdout")
 }

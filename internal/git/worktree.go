@@ -77,9 +77,10 @@ func (r *Repo) packInto(ctx context.Context, commit, gitDir string) error {
 	if borrowed {
 		return nil
 	}
-	git := r.git()
+	git := r.packer()
 	git.stdin = r.revisions([]string{commit})
-	_, err := git.run(ctx, "pack-objects", "--revs", "--quiet", filepath.Join(gitDir, "objects", "pack", "pack"))
+	// The pack goes with the work tree, so its size is not worth any time.
+	_, err := git.run(ctx, "pack-objects", "--revs", "--quiet", "--window=0", "--compression=0", filepath.Join(gitDir, "objects", "pack", "pack"))
 	return err
 }
 

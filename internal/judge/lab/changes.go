@@ -74,8 +74,17 @@ func readFile(paths lang.Paths, edit lang.Edit, hunks []Hunk, serial int) *File 
 
 type lineSet map[int]bool
 
+// maxUnknown is the size above which a file of no known language is data, and not worth the memory of its tokens.
+const maxUnknown = 128 << 10
+
 func linesOfCode(paths lang.Paths, name, text string) lineSet {
 	code := lineSet{}
+	if len(text) > maxUnknown && paths.Of(name).Dialect() == nil {
+		for line := range strings.Count(text, "\n") + 1 {
+			code[line+1] = true
+		}
+		return code
+	}
 	for _, token := range paths.Of(name).Tokens(name, text).Code() {
 		for line := range strings.Count(token.Text, "\n") + 1 {
 			code[token.Line+line] = true
