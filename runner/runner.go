@@ -4,6 +4,8 @@
 // comments, the checks and the exit status cannot disagree. Authority is asked
 // of the forge before an event reaches decide. The command line and the service
 // take the same path; a local repository is just another forge.
+//
+// An approval holds the digests of the plan's comment and of the brief, so what is approved is what is built.
 package runner
 
 import (

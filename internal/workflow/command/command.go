@@ -2,6 +2,7 @@
 //
 // A command counts only on a line of its own that a reader sees as the
 // commenter's own words. Whether the commenter may give it is not decided here.
+// Against decides both what is offered and what is accepted, so that no offer is a dead end.
 package command
 
 import (
