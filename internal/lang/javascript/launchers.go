@@ -120,5 +120,20 @@ func (c call) launch() string {
 			kept = append(kept, word)
 		}
 	}
-	return shell.Join(kept)
+	return shell.Join(endFlags(kept))
+}
+
+// endFlags keeps c8 and nyc from reading the runner as the value of their last flag, and the runner's flags as their own.
+func endFlags(launcher []shell.Word) []shell.Word {
+	var program, last string
+	for _, word := range launcher {
+		last = word.Text
+		if name, _, _ := strings.Cut(last, " "); slices.Contains(launchers, name) {
+			program = name
+		}
+	}
+	if (program == "c8" || program == "nyc") && strings.HasPrefix(last, "-") && last != "--" {
+		return append(launcher, shell.Word{Text: "--"})
+	}
+	return launcher
 }

@@ -47,11 +47,22 @@ func TestNoFlagThatBendsTheRunSurvives(t *testing.T) {
 func TestWhatFollowsTheRunnerRunsOnlyWithTheWholeSuite(t *testing.T) {
 	for _, text := range []string{"tsc && c8 --100 node --test && eslint .", "tsc && jest && eslint .", "tsc && jest -- src && eslint ."} {
 		whole, some := prepare(text, lang.Selection{}), prepare(text, lang.Selection{Files: []string{"a.test.js"}})
-		if !strings.Contains(whole, "\neslint .\n") || strings.Contains(whole, " -- ") {
+		if !strings.Contains(whole, "\neslint .\n") || strings.Contains(whole, " -- src") {
 			t.Errorf("%s: the whole suite is\n%s", text, whole)
 		}
 		if !strings.Contains(some, "\ntsc\n") || !strings.Contains(some, " ./a.test.js\n") || strings.Contains(some, "eslint") {
 			t.Errorf("%s: one file is\n%s", text, some)
+		}
+	}
+}
+
+func TestACoverageToolIsNotGivenTheRunnersFlags(t *testing.T) {
+	for text, want := range map[string]string{
+		"c8 --100 mocha": "c8 --100 -- mocha ", "nyc --all npx tape": "nyc --all -- tape ", "c8 --all -- mocha": "c8 --all -- mocha ",
+		"c8 -r text mocha": "c8 -r text mocha ", "c8 env -i mocha": "c8 env -i mocha ",
+	} {
+		if whole := prepare(text, lang.Selection{}); !strings.Contains(whole, want) {
+			t.Errorf("%s runs as\n%s", text, whole)
 		}
 	}
 }
