@@ -97,7 +97,11 @@ func (w *world) auditPull(i *issue, key evidence.PublicKey, late []string) (repe
 			continue
 		}
 		names = append(names, check.Name)
-		w.equal(fmt.Sprint(check.Name, " of ", i), check.Conclusion, forge.Success)
+		want := forge.Success
+		if strings.HasSuffix(check.Name, "necessity") { // the project's language has no coverage
+			want = forge.Neutral
+		}
+		w.equal(fmt.Sprint(check.Name, " of ", i), check.Conclusion, want)
 	}
 	slices.Sort(names)
 	w.equal(fmt.Sprint("the checks of ", i), strings.Join(names, ", "), strings.Join(checks, ", "))

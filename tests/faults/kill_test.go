@@ -29,7 +29,7 @@ type aim struct {
 }
 
 func everyAim() (aims []aim) {
-	for _, node := range []string{run.Prepare, "plan", "test", "red", "build", "gates", "review", "publish", "necessity"} {
+	for _, node := range []string{run.Prepare, "plan", "test", "red", "build", "gates", "try-faults", "review", "publish", "necessity"} {
 		aims = append(aims, aim{node: node})
 	}
 	for _, write := range []string{"POST /comments", "PATCH {comment_id}", "POST /reactions", "POST git", "POST /pulls", "PATCH {pull_number}", "POST /check-runs"} {

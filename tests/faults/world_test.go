@@ -54,13 +54,20 @@ func newWorld(t *testing.T, repositories int) *world {
 	w.forges, err = sim.Config(t.TempDir())
 	harness.Must(t, err)
 	for i := range repositories {
-		repo, err := sim.CreateRepo(fmt.Sprint(owner, "/greeter-", i), "main", harness.Project())
+		files := harness.Project()
+		if i%2 == 1 {
+			files[".proofmill/pipelines/default.yml"] = faultsLast
+		}
+		repo, err := sim.CreateRepo(fmt.Sprint(owner, "/greeter-", i), "main", files)
 		harness.Must(t, err)
 		repo.Grant(writer, "write")
 		w.repos = append(w.repos, repo)
 	}
 	return w
 }
+
+// faultsLast has a gate report after the pull request has opened, which then must be edited.
+const faultsLast = "description: Try faults after publishing.\nextends: default\nnodes: {gates: {next: review}}\n"
 
 // service is not yet started.
 func (w *world) service(config string, args ...string) *harness.Service {
