@@ -1,10 +1,11 @@
 # Downloads what the tests of the build in this folder need.
 # It builds and selects no test, since only then does Surefire say which provider it needs.
-# That takes as long as a run of the tests, so a mark in the cache saves doing it twice for the same POMs.
+# That takes as long as a run of the tests, so a mark in the cache saves doing it twice for the same POMs and JDK.
 # The mark holds the flags that the build turned out to need, which the argument "flags" prints.
 # Any other argument is the Java version that the POM asks for as its source.
 # shellcheck shell=sh
 inputs() {
+	echo "${JAVA_HOME:-}" "$(readlink -f "$(command -v javac)")"
 	find . -name target -prune -o -name pom.xml -print | sort | while read -r pom; do
 		echo "$pom" && cat "$pom" && find "${pom%/*}/src/test" -name '*Test*' -type f 2>/dev/null | sed 's/.*/tested/;q'
 	done
