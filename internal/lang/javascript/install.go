@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"maps"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 
 	"proofmill/internal/lang"
-	"proofmill/internal/lang/manifest"
 	"proofmill/internal/lang/shell"
 )
 
@@ -56,7 +54,7 @@ func (l Language) install(tree *lang.Tree, dir string, roots map[string]string) 
 		relock = ""
 	}
 	if strings.HasPrefix(install.Setup, "npm ") {
-		install.Fallback = withLess(install.Setup, readPackage(tree, dir).Table("devDependencies"))
+		install.Fallback = withLess(install.Setup, tree, dir)
 	}
 	isWorkspace := slices.Contains(slices.Collect(maps.Values(roots)), dir)
 	if !isWorkspace && len(l.Dependencies(packageJSON, tree.Read(dir, packageJSON))) == 0 {
@@ -97,38 +95,6 @@ func (l Language) filling(tree *lang.Tree, root string, roots map[string]string,
 			`; do npm run "$script" --ignore-scripts || exit; done); }`
 	}
 	return fills
-}
-
-// extras are packages for docs, releases and old browsers. Many fetch from hosts that are no registry, and few suites use any.
-var extras = regexp.MustCompile(`^(?:evalmd|typedoc|jsdoc|esdoc|docco|documentation|gitbook(?:-cli)?|vitepress|vuepress|` +
-	`np|release-it|semantic-release|standard-version|auto-changelog|.*phantomjs.*|airtap|zuul|sauce-connect-launcher)$`)
-
-// scriptsApart runs each package's install script by itself, so that one which fetches from a host that is no
-// registry fails alone. The project's own scripts must still pass.
-const scriptsApart = `for package in $(npm query ':not(:root):is(:attr(scripts,[preinstall]),:attr(scripts,[install]),:attr(scripts,[postinstall]))' | ` +
-	`node -p '[...new Set(JSON.parse(fs.readFileSync(0)).map((p) => p.name))].join(" ")') ` +
-	`$(find node_modules -maxdepth 3 -name binding.gyp | sed 's,^node_modules/,,; s,/binding.gyp,,'); ` +
-	`do npm rebuild "$package" || echo "The install script of $package failed, and is left out."; done && ` +
-	`(for script in preinstall install postinstall prepare; do npm run "$script" --if-present --ignore-scripts || exit; done)`
-
-// withLess installs without what a suite seldom needs.
-func withLess(setup string, devDependencies manifest.Table) string {
-	return withoutExtras(devDependencies) + "{ " + setup + " --ignore-scripts && " + scriptsApart + "; }"
-}
-
-// withoutExtras tries again without those packages. The manifest is put back as it was.
-func withoutExtras(devDependencies manifest.Table) string {
-	var keys []string
-	for _, name := range slices.Sorted(maps.Keys(devDependencies)) {
-		if extras.MatchString(name) {
-			keys = append(keys, "devDependencies["+name+"]")
-		}
-	}
-	if len(keys) == 0 {
-		return ""
-	}
-	return `(kept=$(mktemp) && cp package.json "$kept" && trap 'cp "$kept" package.json' EXIT && ` +
-		"npm pkg delete " + shell.Quote(keys...) + " && npm install --no-save --prefer-offline) || "
 }
 
 // program is a package manager's command: the operator's, or else the one that the project pins.
