@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -39,6 +40,40 @@ func (t *Tree) Runs(command ...string) (arguments []string, runs bool) {
 		}
 	})
 	return argumentsOf(t.calls, command)
+}
+
+// Given returns the one plain value that the repository's workflows give to some key, with a file that does. Both are empty if they give none, or several.
+func (t *Tree) Given(key string) (file, value string) {
+	values := map[string]bool{}
+	for _, name := range slices.Sorted(maps.Keys(t.Content)) {
+		if !workflows.Has(name) {
+			continue
+		}
+		for _, found := range valuesOf(readYAML(t.Content[name]), key) {
+			file, value, values[found] = name, found, true
+		}
+	}
+	if len(values) != 1 || strings.ContainsAny(value, "$[\n") {
+		return "", ""
+	}
+	return file, value
+}
+
+func valuesOf(value any, key string) (found []string) {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			found = append(found, valuesOf(item, key)...)
+		}
+	case map[string]any:
+		for name, item := range value {
+			if name == key {
+				found = append(found, fmt.Sprint(item))
+			}
+			found = append(found, valuesOf(item, key)...)
+		}
+	}
+	return found
 }
 
 // readYAML gives nothing for a file that does not parse, which its own tool will report.

@@ -79,9 +79,12 @@ func TestAPinIsNamedOnlyIfTheHostLacksIt(t *testing.T) {
 		{"rust-toolchain.toml", "[toolchain]\nchannel = \"@\"\n", "nightly", "1.70.0"},
 		{"pom.xml", "<project><properties><java.version>@</java.version></properties></project>", "1.8", "21"},
 		{".tool-versions", "ruby 1\njava @\n", "temurin-17.0.2+8", "21"},
+		{workflow, "jobs: {a: {steps: [{with: {java-version: @}}]}}", "17", "8"},
+		{workflow, "jobs: {a: {steps: [{with: {java-version: @}}, {with: {java-version: 21}}]}}", "8", "21"},
 	} {
 		for _, version := range []string{tc.met, tc.unmet} {
-			clean := files{tc.file: strings.Replace(tc.text, "@", version, 1)}
+			clean := files{"pom.xml": "<project/>"}
+			clean[tc.file] = strings.Replace(tc.text, "@", version, 1)
 			for _, f := range []files{clean, untidy(clean)} {
 				said := ""
 				for _, pin := range f.detect(&lang.Tree{}).Pins() {

@@ -29,7 +29,12 @@ func (Language) Programs(*lang.Tree) []string { return nil }
 func (l Language) Pins(tree *lang.Tree) []lang.Pin {
 	pin := lang.Pin{Tool: "Java", Asks: [][]string{l.Toolchain().Version}}
 	pins := pin.Managed(tree, 1, []string{".java-version"}, "java")
-	for _, dir := range lang.Outermost(tree.OwnFolders(pomXML)) {
+	builds := lang.Outermost(tree.OwnFolders(pomXML))
+	// A POM gives only the least version, and its plugins may work with no JDK but that of its CI.
+	if file, version := tree.Given("java-version"); len(pins) == 0 && len(builds) > 0 {
+		pins = pin.Series(file, version, 1)
+	}
+	for _, dir := range builds {
 		release := cmp.Or(versions(tree, dir))
 		// Up to 8, a version is also written after "1.", and every JDK in use is that new.
 		if !strings.HasPrefix(release, "1.") && len(release) > 1 {
