@@ -50,7 +50,9 @@ func (q *inquiry) underOldBehaviour(ctx context.Context) (Finding, error) {
 	}
 	failures := lang.Filter(q.failures(outcome.Run), func(test lang.Test) bool { return !test.Parent && !mentions(test.Headline(), names) })
 	// What will not build against the old types, or hangs or ends the process with the old code, notices that too.
-	noticed := len(failures) > 0 || len(names) == 0 && !allPass(outcome.Run, q.tests) && len(q.failures(outcome.Run)) == 0
+	// But it says nothing of routines that are all new, as those of a trait may be with no new name.
+	cannotRun := len(names) == 0 && !allPass(outcome.Run, q.tests) && len(q.failures(outcome.Run)) == 0
+	noticed := len(failures) > 0 || cannotRun && (q.reachesRevised() || len(q.wrongResults()) == 0)
 	readsCode := q.says(func(d *alter.Dialect) syntax.Patterns { return d.ReadsCode }) && len(q.wrongResults()) > 0
 	if !noticed || readsCode || !back.outside && !q.reachesRevised() {
 		return Finding{}, nil
@@ -104,10 +106,11 @@ func (q *inquiry) newNames() map[string]bool {
 	return now
 }
 
-// isOffered is false of a word in a routine's body, which nothing outside can name unless it is a member that is set there.
+// isOffered is false of a word in a routine's body, which nothing outside can name unless it is a member that is set there,
+// and of one that is declared elsewhere.
 func isOffered(source *alter.Source, token int) bool {
 	routine := source.Owners[token].Routine
-	return routine < 0 || token < source.Routines[routine].Body || source.Tokens.Is(token-1, ".") && source.Tokens.Is(token+1, "=")
+	return routine < 0 && !source.Adopts(token) || routine >= 0 && (token < source.Routines[routine].Body || source.Tokens.Is(token-1, ".") && source.Tokens.Is(token+1, "="))
 }
 
 // testsText leaves out the code of a file that holds both.

@@ -44,6 +44,8 @@ type Dialect struct {
 	Opposites map[string]string
 	// Quiet starts statements that nobody would test, and Wording those whose strings are for people.
 	Quiet, Wording syntax.Patterns
+	// Adopting are the words after which a type names what it takes up from elsewhere, such as a trait.
+	Adopting []string
 
 	Testing
 	Surroundings
@@ -207,6 +209,16 @@ func (s *Source) DefinedAt(line int) shape.Span {
 		span = s.Statements[i].Span
 	}
 	return span
+}
+
+// Adopts reports whether a word is one that a type takes up, and so does not declare.
+func (s *Source) Adopts(token int) bool {
+	for i := token - 1; i >= max(0, token-maxLine) && !s.Tokens.Is(i, "{", "}", ";", "]"); i-- {
+		if s.Tokens.Is(i, s.Adopting...) {
+			return true
+		}
+	}
+	return false
 }
 
 // NameAround names the routine that a token is in, or else what its line assigns.

@@ -17,6 +17,7 @@ var dialect = alter.Dialect{
 	Values: values, Leave: "if (true) return %s; ",
 	Never: "false && (%s)", Not: "!(%s)", Skip: "{ if (false) { %s } }",
 	Opposites: map[string]string{"true": "false", "false": "true"},
+	Adopting:  []string{"implements", "extends"},
 	Quiet:     syntax.Compile("log|logger|LOG|LOGGER|metrics .", "System . err .", "Thread . sleep"),
 	Wording:   syntax.Compile("throw", "requireNonNull ("),
 	Testing: alter.Testing{

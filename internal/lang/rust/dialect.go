@@ -24,6 +24,7 @@ var dialect = alter.Dialect{
 	Values: values, Leave: "if true { return %s; } ",
 	Never: "false && (%s)", Not: "!(%s)", Skip: "if false { %s }",
 	Opposites: map[string]string{"true": "false", "false": "true"},
+	Adopting:  []string{"impl", "derive"},
 	Quiet:     syntax.Compile("trace|debug|info|warn|error|eprintln|dbg|debug_assert*|unreachable !", "log|tracing ::"),
 	Wording:   syntax.Compile("panic|bail|anyhow !", "expect|context ("),
 	Testing: alter.Testing{
