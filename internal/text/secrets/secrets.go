@@ -128,8 +128,7 @@ func (s *scanner) add(text []byte) error {
 }
 
 func (s *scanner) flush() error {
-	// Without its NULs, UTF-16 reads as ASCII.
-	text := strings.ReplaceAll(string(s.added), "\x00", "")
+	text := textOf(s.added)
 	s.added = s.added[:0]
 	if text == "" || len(s.leaks) >= maxLeaks {
 		return nil
