@@ -21,7 +21,13 @@ var (
 )
 
 // Plain returns a runner's output without its colours.
-func Plain(output string) string { return colours.ReplaceAllString(output, "") }
+func Plain(output string) string {
+	// Every line of a log comes through here, and the pattern is slow to find nothing.
+	if !strings.Contains(output, "[") {
+		return output
+	}
+	return colours.ReplaceAllString(output, "")
+}
 
 // Fail marks a test as failed, with what its runner said.
 func (t *Test) Fail(output string) {
