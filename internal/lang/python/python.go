@@ -67,7 +67,7 @@ func (Language) Toolchain() lang.Toolchain {
 		Version: []string{"python3", "--version"},
 		// Compiled files are trusted by their time to the second, so one could stand in for the next version of its source.
 		Env:    []string{"PYTHONDONTWRITEBYTECODE=1", "UV_LINK_MODE=copy", "PIP_DISABLE_PIP_VERSION_CHECK=1"},
-		Caches: map[string]string{"PIP_CACHE_DIR": "pip", "UV_CACHE_DIR": "uv", "UV_PYTHON_INSTALL_DIR": "uv-python"},
+		Caches: map[string]string{"PIP_CACHE_DIR": "pip", "UV_CACHE_DIR": "uv", "UV_PYTHON_INSTALL_DIR": "uv-python", "MYPY_CACHE_DIR": "mypy"},
 	}
 }
 
