@@ -38,6 +38,15 @@ func (w *Worktree) Switch(ctx context.Context, rev string) error {
 	return w.showSubmodules(ctx, rev)
 }
 
+// Unchanged reports whether the tracked files are known to be as Switch left them. It writes none of them, so a process may be running.
+func (w *Worktree) Unchanged(ctx context.Context) bool {
+	if !w.Plain() {
+		return false
+	}
+	_, err := w.git().run(ctx, "diff", "--quiet", "--ignore-submodules")
+	return err == nil
+}
+
 // leadsStraightTo reports whether a path exists with no link on the way, which untrusted code could have put there.
 func (w *Worktree) leadsStraightTo(path string) bool {
 	root, err := filepath.EvalSymlinks(w.dir)

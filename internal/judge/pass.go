@@ -32,17 +32,27 @@ type Pass struct {
 // NewPass prepares to judge a change. The caller must close the pass.
 func NewPass(ctx context.Context, bench *testrun.Workbench, change *Change, expect Expectations) *Pass {
 	p := &Pass{Change: change, Expect: expect, Bench: bench, Paths: bench.Paths(), memos: map[any]*memo{}}
-	p.read = func(entries ...git.Entry) (map[string][]byte, error) { return bench.Read(ctx, entries) }
-	// One process now, and not one for each file later.
-	var entries []git.Entry
+	// Gates go through the changed files in order, so one process can read for many of their calls.
+	var inOrder []git.Entry
+	after := map[git.Entry]int{}
 	for _, file := range change.Files {
 		if lang.IsCode(file.Path) || p.Paths.IsManifest(file.Path) {
-			entries = append(entries, file.Old, file.New)
+			inOrder = append(inOrder, file.Old, file.New)
+			after[file.Old], after[file.New] = len(inOrder)-1, len(inOrder)
 		}
 	}
-	p.Read(entries...)
+	p.read = func(entries ...git.Entry) (map[string][]byte, error) {
+		var ahead []git.Entry
+		if len(entries) > 0 {
+			ahead = inOrder[after[entries[len(entries)-1]]:]
+		}
+		return bench.Read(ctx, entries, ahead[:min(len(ahead), maxAhead)]...)
+	}
 	return p
 }
+
+// maxAhead bounds the files that one process is asked for besides those that are needed.
+const maxAhead = 1000
 
 // Close removes the pass's checkouts. It fails if any file could not be read,
 // and then nothing that the pass was used for can be trusted.

@@ -91,6 +91,8 @@ type Site struct {
 	Dir string
 	// Timeout bounds the tests apart from building them, for a runner that can. Zero is none.
 	Timeout time.Duration
+	// MayReside allows a job that is Resident.
+	MayReside bool
 	// Files lists the commit's paths.
 	Files []string
 	// Read and ReadScratch return a file of either place.
@@ -99,8 +101,11 @@ type Site struct {
 	Glob func(pattern string) []string
 }
 
-// Arguments writes paths of the repository as a command in the unit's folder takes them.
-func (s Site) Arguments(files []string) string {
+// Arguments is Paths for a shell.
+func (s Site) Arguments(files []string) string { return shell.Quote(s.Paths(files)...) }
+
+// Paths writes paths of the repository as a command in the unit's folder takes them.
+func (s Site) Paths(files []string) []string {
 	words := make([]string, len(files))
 	for i, file := range files {
 		words[i] = "./" + strings.TrimPrefix(file, s.Dir+"/")
@@ -109,7 +114,7 @@ func (s Site) Arguments(files []string) string {
 		}
 	}
 	slices.Sort(words)
-	return shell.Quote(slices.Compact(words)...)
+	return slices.Compact(words)
 }
 
 // Job is a unit's command, with the way to read its results.
@@ -126,7 +131,25 @@ type Job struct {
 	Running func() []string
 	// Read returns the results once the command has ended.
 	Read func(exitCode int) Report
+	// Resident is set if the script may stay after its run, to serve later jobs.
+	Resident *Resident
 }
+
+// Resident is how a job is given to a runner that an earlier one started.
+type Resident struct {
+	// Key is equal for jobs that one process can serve.
+	Key string
+	// Request goes into the scratch file ResidentRequest, once the scratch file Report has been removed.
+	Request []byte
+	Report  string
+}
+
+const (
+	// ResidentRequest is the scratch file for which a resident waits.
+	ResidentRequest = "request"
+	// ResidentRan starts the line, with an exit status, that a resident prints in place of ending.
+	ResidentRan = "::proofmill-ran "
+)
 
 // maxSelected keeps a command line within what the kernel takes.
 const maxSelected = 400

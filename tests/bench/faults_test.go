@@ -71,6 +71,8 @@ func besideStryker(b *testing.B, t *table) {
 	t.atMost(fmt.Sprintf("`necessity` on a Jest project, for each fault tried (%d), beside StrykerJS (%d)", tried, theirTried),
 		pair{step.Ended.Sub(step.Started).Seconds() / float64(tried), theirs / float64(theirTried), "s"}, 0.5)
 
+	t.report("The same: the whole of each", fmt.Sprintf("%.1f beside %.1f s", step.Ended.Sub(step.Started).Seconds(), theirs))
+
 	flagged := slices.Clone(lines.NotRun)
 	for _, fault := range slices.Concat(lines.With(judge.Missed), lines.With(judge.NotRun)) {
 		flagged = append(flagged, fault.Line)

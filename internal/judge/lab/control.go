@@ -76,6 +76,11 @@ func (l *Lab) control(ctx context.Context, selection lang.Selection, passes func
 		if control.Holds = passes(control.Run); control.Holds {
 			break
 		}
+		// The tests may not bear being run twice in one process.
+		if control.Resident != 0 {
+			l.Repeat = false
+			return l.control(ctx, selection, passes)
+		}
 	}
 	return control, nil
 }

@@ -23,6 +23,8 @@ import (
 type Lab struct {
 	*suite.Suite
 	*Changes
+	// Repeat lets a runner's process serve one experiment after another. See testrun.Run.Resident.
+	Repeat   bool
 	checkout *testrun.Checkout
 	// apart gives each run a checkout of its own, set up after it was altered.
 	apart bool
@@ -63,11 +65,23 @@ var errTooLong = errors.New("the experiment ran too long")
 
 // Try runs a selection on a tree with some files altered. It runs each experiment once.
 func (l *Lab) Try(ctx context.Context, tree string, texts Texts, selection lang.Selection) (Outcome, error) {
-	plain, _ := json.Marshal([]any{tree, texts, selection, l.apart}) // plain data always encodes
+	plain, _ := json.Marshal([]any{tree, texts, selection, l.apart, l.Repeat}) // plain data always encodes
 	key := sha256.Sum256(plain)
 	if outcome, known := l.seen[key]; known {
 		return outcome, nil
 	}
+	outcome, err := l.Retry(ctx, tree, texts, selection)
+	if err == nil {
+		l.seen[key] = outcome
+	}
+	return outcome, err
+}
+
+// Quick reports whether a runner waits for the next experiment.
+func (l *Lab) Quick() bool { return l.checkout.Resident() }
+
+// Retry runs an experiment whether or not it has run before.
+func (l *Lab) Retry(ctx context.Context, tree string, texts Texts, selection lang.Selection) (Outcome, error) {
 	if l.apart {
 		if err := l.checkout.Close(); err != nil {
 			return Outcome{}, err
@@ -79,15 +93,14 @@ func (l *Lab) Try(ctx context.Context, tree string, texts Texts, selection lang.
 	if l.limit > 0 {
 		defer time.AfterFunc(l.limit, func() { stop(errTooLong) }).Stop()
 	}
-	run, trace, err := l.checkout.Try(limited, tree, testrun.Trial{Files: texts, Selection: selection, SetUp: l.apart})
+	run, trace, err := l.checkout.Try(limited, tree, testrun.Trial{Files: texts, Selection: selection, SetUp: l.apart, Repeat: l.Repeat})
 	if err != nil && errors.Is(context.Cause(limited), errTooLong) {
 		run, err = &testrun.Run{Report: lang.Report{TimedOut: true, Incomplete: "it timed out"}}, nil
 	}
 	if err != nil {
 		return Outcome{}, err
 	}
-	l.seen[key] = Outcome{Run: run, Reached: readTrace(trace)}
-	return l.seen[key], nil
+	return Outcome{Run: run, Reached: readTrace(trace)}, nil
 }
 
 func readTrace(trace string) map[string][]Witness {

@@ -30,6 +30,9 @@ type Checkout struct {
 	setup *SetupError
 	// altered is set while what set-up built may hold a trial's code.
 	altered bool
+	// resident is nil unless a runner waits in the box. Residents counts those that there have been.
+	resident  *resident
+	residents int
 }
 
 // Checkout returns a new checkout, which the caller must close.
@@ -40,6 +43,7 @@ func (c *Checkout) Close() error {
 	if c.ws == nil {
 		return nil
 	}
+	c.dismiss()
 	return c.ws.Close()
 }
 
@@ -49,6 +53,7 @@ func (c *Checkout) Workspace(ctx context.Context, rev string) (*Workspace, error
 	if err != nil {
 		return nil, err
 	}
+	c.dismiss()
 	first := c.ws == nil
 	if first {
 		err = c.open(ctx, rev, v)
@@ -93,7 +98,7 @@ func (c *Checkout) open(ctx context.Context, commit string, v *view) (err error)
 			return err
 		}
 	}
-	c.ws, err = c.bench.open(ctx, commit, v.installed(), c.fillsCache)
+	c.ws, err = c.bench.open(ctx, commit, v, v.installed(), c.fillsCache)
 	return err
 }
 
@@ -148,14 +153,14 @@ func (c *Checkout) Retest(ctx context.Context, rev string, selection lang.Select
 	if err != nil {
 		return nil, err
 	}
-	return c.runUnits(ctx, selection)
+	return c.runUnits(ctx, selection, false)
 }
 
-func (c *Checkout) runUnits(ctx context.Context, selection lang.Selection) (*Run, error) {
+func (c *Checkout) runUnits(ctx context.Context, selection lang.Selection, mayReside bool) (*Run, error) {
 	run := &Run{}
 	snapshots := c.snapshots()
 	for _, unit := range c.shown.Units {
-		if err := c.runUnit(ctx, unit, selection, run); err != nil {
+		if err := c.runUnit(ctx, unit, selection, mayReside, run); err != nil {
 			return nil, err
 		}
 		if run.TimedOut {
@@ -183,7 +188,7 @@ func (c *Checkout) snapshots() map[string][sha256.Size]byte {
 	return digests
 }
 
-func (c *Checkout) runUnit(ctx context.Context, unit lang.Unit, selection lang.Selection, run *Run) error {
+func (c *Checkout) runUnit(ctx context.Context, unit lang.Unit, selection lang.Selection, mayReside bool, run *Run) error {
 	limits, err := c.timeouts(ctx, unit)
 	if err != nil {
 		return err
@@ -191,22 +196,23 @@ func (c *Checkout) runUnit(ctx context.Context, unit lang.Unit, selection lang.S
 	box := c.ws.Box
 	job, selected := unit.Prepare(selection, lang.Site{
 		Root: box.Inside(sandbox.Checkout), Scratch: box.Inside(sandbox.IO), Timeout: limits.tests, Files: c.shown.Tree.Files,
-		Glob: c.ws.Glob, Read: c.ws.ReadFile,
+		Glob: c.ws.Glob, Read: c.ws.ReadFile, MayReside: mayReside,
 		ReadScratch: func(name string) ([]byte, error) { return box.ReadFile(sandbox.IO, name, maxReport) },
 	})
 	if !selected {
 		return nil
 	}
-	err = errors.Join(box.Clear(sandbox.IO), c.ws.Remove(job.Stale))
-	for name, content := range job.Inputs {
-		err = errors.Join(err, box.WriteFile(sandbox.IO, name, content))
-	}
-	if err != nil {
+	if err := c.makeReady(job); err != nil {
 		return err
 	}
 
 	c.bench.Trace("test", unit.Command())
-	outcome, err := c.runJob(ctx, job, limits)
+	var outcome Outcome
+	if job.Resident != nil {
+		outcome, err = c.runResident(ctx, job, limits.whole, run)
+	} else {
+		outcome, err = c.runJob(ctx, job, limits)
+	}
 	if err != nil {
 		return err
 	}
@@ -224,5 +230,18 @@ func (c *Checkout) runUnit(ctx context.Context, unit lang.Unit, selection lang.S
 	run.Commands = append(run.Commands, execution)
 	run.Refused = append(run.Refused, outcome.Refused...)
 	run.Duration += outcome.Duration
+	return err
+}
+
+// makeReady removes what an earlier job left, unless that job's runner is to serve this one.
+func (c *Checkout) makeReady(job lang.Job) error {
+	if c.serves(job) {
+		return c.ws.Box.Remove(sandbox.IO, job.Resident.Report)
+	}
+	c.dismiss()
+	err := errors.Join(c.ws.Box.Clear(sandbox.IO), c.ws.Remove(job.Stale))
+	for name, content := range job.Inputs {
+		err = errors.Join(err, c.ws.Box.WriteFile(sandbox.IO, name, content))
+	}
 	return err
 }

@@ -57,7 +57,11 @@ func (w *Workbench) Regenerate(ctx context.Context, before, after string, writes
 	if err != nil {
 		return Regenerated{}, err
 	}
-	ws, err := w.open(ctx, commit, "", false)
+	v, err := w.view(ctx, commit)
+	if err != nil {
+		return Regenerated{}, err
+	}
+	ws, err := w.open(ctx, commit, v, "", false)
 	if err != nil {
 		return Regenerated{}, err
 	}

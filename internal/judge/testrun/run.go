@@ -30,6 +30,8 @@ type Run struct {
 	SetupFailed bool     `json:"setup_failed,omitempty"`
 	// Stopped says which of the sandbox's limits ended a command.
 	Stopped string `json:"stopped,omitempty"`
+	// Resident numbers the process in which it followed other runs, whose traces it may have met. It is zero for a new process.
+	Resident int `json:"-"`
 
 	indexIDs, indexNames sync.Once
 	byID                 map[string]lang.Test

@@ -24,6 +24,8 @@ type Trial struct {
 	Selection lang.Selection
 	// SetUp is for a project whose set-up builds its code.
 	SetUp bool
+	// Repeat allows a runner to stay for the next trial, and one that has stayed to serve this one.
+	Repeat bool
 }
 
 // Try runs a trial on a tree. It returns the run, and what probes wrote, with paths from the repository's root.
@@ -33,7 +35,7 @@ func (c *Checkout) Try(ctx context.Context, rev string, trial Trial) (run *Run, 
 	if err != nil {
 		return nil, "", err
 	}
-	ws, err := c.Workspace(ctx, rev)
+	ws, err := c.workspaceFor(ctx, rev, trial)
 	if err == nil {
 		var restore func() error
 		restore, err = ws.overlay(trial.Files)
@@ -49,7 +51,7 @@ func (c *Checkout) Try(ctx context.Context, rev string, trial Trial) (run *Run, 
 		err = ws.Box.Remove(sandbox.Home, traceFile)
 	}
 	if err == nil {
-		run, err = c.runUnits(ctx, selection)
+		run, err = c.runUnits(ctx, selection, c.mayReside(trial))
 	}
 	if err != nil {
 		return nil, "", err

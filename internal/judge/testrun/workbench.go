@@ -9,7 +9,6 @@ package testrun
 import (
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"sync"
@@ -51,9 +50,10 @@ type Workbench struct {
 
 	mu     sync.Mutex
 	views  map[string]*view
-	blobs  map[string][]byte
 	runs   map[string]*Run
 	spares []*spare
+
+	blobs blobCache
 
 	running singleflight.Group
 	// loopback is held by each command where there is no sandbox to give it a network of its own.
@@ -81,7 +81,7 @@ func New(ctx context.Context, options Options) (*Workbench, error) {
 	if options.Trace == nil {
 		options.Trace = func(string, string) {}
 	}
-	w := &Workbench{Options: options, views: map[string]*view{}, blobs: map[string][]byte{}, runs: map[string]*Run{}}
+	w := &Workbench{Options: options, views: map[string]*view{}, runs: map[string]*Run{}}
 	err := options.Repo.Ignore(all.Languages.ByProducts())
 	if err != nil {
 		return nil, err
@@ -201,36 +201,6 @@ func (w *Workbench) readView(ctx context.Context, id string) (*view, error) {
 	v.Project = all.Languages.Detect(tree)
 	v.installed = sync.OnceValue(func() string { return w.archiveOf(context.WithoutCancel(ctx), v) })
 	return v, nil
-}
-
-// maxText is the size above which a file is not read as text.
-const maxText = 2 << 20
-
-// Read returns files' contents by blob id, through one process at most. A file too large to be source reads as nil.
-func (w *Workbench) Read(ctx context.Context, entries []git.Entry) (map[string][]byte, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	var missing []string
-	for _, entry := range entries {
-		if _, known := w.blobs[entry.Blob]; !known && entry.Blob != "" {
-			missing = append(missing, entry.Blob)
-		}
-	}
-	err := w.Repo.Blobs(ctx, missing, func(i int, size int64, from io.Reader) (err error) {
-		var content []byte
-		if size <= maxText {
-			content, err = io.ReadAll(from)
-		}
-		if err == nil {
-			w.blobs[missing[i]] = content
-		}
-		return err
-	})
-	contents := make(map[string][]byte, len(entries))
-	for _, entry := range entries {
-		contents[entry.Blob] = w.blobs[entry.Blob]
-	}
-	return contents, err
 }
 
 // Differences lists the paths that differ between two results of Files, in order.

@@ -83,7 +83,7 @@ func (w *Workbench) Open(ctx context.Context, commit string, setup bool) (*Works
 	if err != nil {
 		return nil, err
 	}
-	ws, err := w.open(ctx, commit, v.installed(), false)
+	ws, err := w.open(ctx, commit, v, v.installed(), false)
 	if err != nil {
 		return nil, err
 	}
@@ -100,11 +100,7 @@ func (w *Workbench) Open(ctx context.Context, commit string, setup bool) (*Works
 }
 
 // open may leave in the checkout the packages that an archive's name stands for.
-func (w *Workbench) open(ctx context.Context, commit, packages string, keepCache bool) (*Workspace, error) {
-	v, err := w.view(ctx, commit)
-	if err != nil {
-		return nil, err
-	}
+func (w *Workbench) open(ctx context.Context, commit string, v *view, packages string, keepCache bool) (*Workspace, error) {
 	host := w.Sandbox
 	if w.Untrusted && !keepCache {
 		host = host.WithRegistriesClosed()
@@ -174,11 +170,14 @@ func (ws *Workspace) run(ctx context.Context, script Script, services []sandbox.
 		Argv: []string{"sh", "-c", "exec 2>&1\n" + script.Run}, Env: slices.Concat(ws.Env, script.Env),
 		Stdout: shared, Stderr: shared, Network: script.Network, Services: services, Timeout: script.Timeout,
 	})
-	text := lang.Plain(output.String())
-	return Outcome{
-		ExitCode: result.ExitCode, TimedOut: result.TimedOut, Stopped: result.Stopped(), Refused: result.Refused,
-		Duration: result.Duration, Output: usertext.Tail(text, maxOutput), log: text,
-	}, err
+	outcome := Outcome{ExitCode: result.ExitCode, TimedOut: result.TimedOut, Stopped: result.Stopped(), Refused: result.Refused, Duration: result.Duration}
+	return outcome.printed(output), err
+}
+
+func (o Outcome) printed(output *log) Outcome {
+	o.log = lang.Plain(output.String())
+	o.Output = usertext.Tail(o.log, maxOutput)
+	return o
 }
 
 type lockedWriter struct {

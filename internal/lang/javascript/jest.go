@@ -52,11 +52,15 @@ func ownArguments(c call) (flags, paths string) {
 // jsonArguments serves Jest and Vitest, which take much the same flags.
 func jsonArguments(c call, ours ...string) string {
 	flags, paths := ownArguments(c)
+	return flags + " " + shell.Quote(jsonFlags(c, ours...)...) + " " + cmp.Or(c.site.Arguments(c.selection.Files), paths)
+}
+
+func jsonFlags(c call, ours ...string) []string {
 	ours = append(ours, "--bail=0", "--passWithNoTests")
 	if titles := c.titles(); titles != "" {
 		ours = append(ours, "--testNamePattern="+titles)
 	}
-	return flags + " " + shell.Quote(ours...) + " " + cmp.Or(c.site.Arguments(c.selection.Files), paths)
+	return ours
 }
 
 //go:embed jest-reporter.mjs
@@ -72,12 +76,15 @@ func (jest) inputs(call) map[string][]byte {
 	return map[string][]byte{"jest-reporter.mjs": jestReporter}
 }
 
-func (jest) arguments(c call) string {
-	ours := []string{"--ci", "--reporters=default", "--reporters=" + c.scratch("jest-reporter.mjs"), "--json", "--outputFile=" + c.scratch(c.report)}
+func (j jest) arguments(c call) string { return jsonArguments(c, j.flags(c, "default")...) }
+
+// flags takes the reporter that writes the log.
+func (jest) flags(c call, reporter string) []string {
+	ours := []string{"--ci", "--reporters=" + reporter, "--reporters=" + c.scratch("jest-reporter.mjs"), "--json", "--outputFile=" + c.scratch(c.report)}
 	if !c.selection.All() {
 		ours = append(ours, "--runTestsByPath", "--coverage=false")
 	}
-	return jsonArguments(c, ours...)
+	return ours
 }
 
 // failedToRun heads what Jest says of an error in a file's hooks.

@@ -122,6 +122,11 @@ func (s script) Prepare(selection lang.Selection, site lang.Site) lang.Job {
 			run.end = i + 1
 		}
 	}
+	if site.MayReside {
+		if resident, can := run.resident(job); can {
+			return resident
+		}
+	}
 	chain := &shell.Chain{Commands: s.Commands, Rewrite: run.rewrite}
 	job.Script = lang.PackagePath(site) + chain.Script()
 	job.Watch = chain.Watch

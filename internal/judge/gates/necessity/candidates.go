@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// perLine is the most faults that one line is tried with.
-	perLine = 3
+	// perLine is the most faults that one line is tried with, each of another kind. Where they are quick to try, it has up to spares more.
+	perLine, spares = 3, 5
 	// maxShown bounds each side of a fault's diff.
 	maxShown = 400
 )
@@ -28,6 +28,8 @@ type candidate struct {
 	// turn counts the faults before it on its line.
 	turn int
 }
+
+func (c *candidate) isSpare() bool { return c.turn >= perLine }
 
 // candidatesOf gives every line its first fault before any gets a second, so that a short budget still sees them all.
 func candidatesOf(changes *lab.Changes) []*candidate {
@@ -49,19 +51,27 @@ func candidatesOf(changes *lab.Changes) []*candidate {
 func smallFaults(file *lab.File) []*candidate {
 	source := file.Source
 	var found []*candidate
-	kinds := map[int][]alter.Kind{}
+	kinds, spare := map[int][]alter.Kind{}, map[int]int{}
 	for _, fault := range source.Faults(file.Changes) {
 		line := source.Line(fault.Token)
-		if fault.Quiet || len(kinds[line]) == perLine || slices.Contains(kinds[line], fault.Kind) {
+		turn := len(kinds[line])
+		switch {
+		case fault.Quiet:
+			continue
+		case turn < perLine && !slices.Contains(kinds[line], fault.Kind):
+			kinds[line] = append(kinds[line], fault.Kind)
+		case spare[line] < spares:
+			turn = perLine + spare[line]
+			spare[line]++
+		default:
 			continue
 		}
 		before, after := source.Diff(fault)
 		found = append(found, &candidate{
 			Fault: shown(judge.Line{Path: file.File, Number: line}, fault.Kind.String(), before, after),
-			file:  file, statement: source.Owners[fault.Token].Statement, turn: len(kinds[line]),
+			file:  file, statement: source.Owners[fault.Token].Statement, turn: turn,
 			text: func() string { return lab.Altered(source, fault.Splices)[file.File] },
 		})
-		kinds[line] = append(kinds[line], fault.Kind)
 	}
 	slices.SortStableFunc(found, func(a, b *candidate) int { return a.Number - b.Number })
 	return found

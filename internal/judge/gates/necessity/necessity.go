@@ -21,7 +21,8 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	if err != nil {
 		return judge.Result{}, err
 	}
-	s := &search{Lab: l, lines: &judge.Lines{}, partly: map[judge.Line]bool{}, candidates: candidatesOf(l.Changes)}
+	l.Repeat = true
+	s := &search{Lab: l, lines: &judge.Lines{}, partly: map[judge.Line]bool{}, missed: map[judge.Line]bool{}, candidates: candidatesOf(l.Changes)}
 	if len(s.candidates)+len(l.TooLarge) == 0 && !slices.ContainsFunc(l.Files, mayRun) {
 		return judge.LeftOut("No source code changed."), nil
 	}
@@ -49,7 +50,10 @@ func (s *search) report(outOfTime bool) judge.Result {
 	r, lines := s.result, s.lines
 	r.Saw.Lines = lines
 	missed := lines.With(judge.Missed)
-	for _, fault := range missed {
+	for i, fault := range missed {
+		if i > 0 && missed[i-1].Line == fault.Line {
+			continue
+		}
 		r.Add(judge.Warning, judge.Place{Path: fault.Path, Line: fault.Number}, "No test notices "+fault.Kind+".")
 		r.Findings[len(r.Findings)-1].Diff = fault.Diff()
 	}
@@ -64,7 +68,7 @@ func (s *search) report(outOfTime bool) judge.Result {
 	for _, file := range lines.Unmeasured {
 		r.Add(judge.Notice, judge.Place{Path: file}, "There is no coverage for this file: "+s.whyUnmeasured(file)+".")
 	}
-	if outOfTime {
+	if outOfTime && len(lines.With(judge.Untried)) > 0 {
 		r.Add(judge.Notice, judge.Place{}, "The time budget ran out with "+judge.Plural(len(lines.With(judge.Untried)), "fault")+" untried.")
 	}
 	summary := lines.String()

@@ -3,7 +3,6 @@ package necessity
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"proofmill/internal/judge"
@@ -21,6 +20,8 @@ type search struct {
 	lines      *judge.Lines
 	// partly has the lines of which one statement runs and another does not.
 	partly map[judge.Line]bool
+	// missed has the lines that need no more faults.
+	missed map[judge.Line]bool
 	result judge.Result
 }
 
@@ -39,20 +40,7 @@ func (s *search) run(ctx context.Context) error {
 			return err
 		}
 	}
-	missed := map[judge.Line]bool{}
-	for _, c := range s.candidates {
-		// One missed fault says enough of a line.
-		if missed[c.Line] {
-			c.Outcome = ""
-			continue
-		}
-		outcome, err := s.try(ctx, c)
-		if err != nil {
-			return err
-		}
-		c.Outcome, missed[c.Line] = outcome, outcome == judge.Missed || outcome == judge.NotRun
-	}
-	return nil
+	return s.tryAll(ctx)
 }
 
 // control holds if all that passes without the probes passes with them.
@@ -83,48 +71,6 @@ func (s *search) widen(ctx context.Context) (err error) {
 	return err
 }
 
-func (s *search) try(ctx context.Context, c *candidate) (judge.Outcome, error) {
-	source := c.file.Source
-	if s.own.Holds && s.own.Reaches(source, c.statement) {
-		outcome, err := s.against(ctx, c, s.own, s.own.Selection)
-		if err != nil || outcome != judge.Missed || s.own.Selection.All() {
-			return outcome, err
-		}
-	}
-	if err := s.widen(ctx); err != nil {
-		return judge.Untried, err
-	}
-	switch {
-	case !s.whole.Holds:
-		return judge.Untried, nil
-	case !s.whole.Reaches(source, c.statement):
-		return judge.NotRun, nil
-	}
-	return s.against(ctx, c, s.whole, s.whole.Witnesses(source, c.statement))
-}
-
-// against runs a selection with a fault in place. A control of a wider one is not enough to credit a failure.
-func (s *search) against(ctx context.Context, c *candidate, control lab.Control, selection lang.Selection) (judge.Outcome, error) {
-	broken, err := s.Try(ctx, s.Judged, lab.Texts{c.Path: c.text()}, selection)
-	if err != nil {
-		return judge.Untried, err
-	}
-	place := fmt.Sprintf("%s:%d", c.Path, c.Number)
-	s.result.RestsOn("tests, with "+c.Kind+" at "+place, broken.Run)
-	sound := control.Outcome
-	if outcomeOf(broken.Run, sound.Run) == judge.Caught && !selection.Equal(control.Selection) {
-		sound, err = s.Try(ctx, s.Judged, nil, selection)
-		if err != nil {
-			return judge.Untried, err
-		}
-	}
-	outcome := outcomeOf(broken.Run, sound.Run)
-	if outcome == judge.Caught {
-		s.credit(broken.Run, place)
-	}
-	return outcome, nil
-}
-
 // isTest is false of a step such as a linter, which would object to any alteration.
 func isTest(test lang.Test) bool { return test.Real() || test.Kind == lang.Opaque }
 
@@ -141,16 +87,6 @@ func outcomeOf(broken, sound *testrun.Run) judge.Outcome {
 		return judge.NotBuilt
 	}
 	return judge.Missed
-}
-
-// credit gives a place to the criteria whose tests failed.
-func (s *search) credit(run *testrun.Run, place string) {
-	for i, proof := range s.result.Saw.Criteria {
-		fails := slices.ContainsFunc(s.Expect.Tests[proof.ID], func(name string) bool { return s.Fate(run, name).Failed() })
-		if fails && !slices.Contains(proof.Code, place) {
-			s.result.Saw.Criteria[i].Code = append(proof.Code, place)
-		}
-	}
 }
 
 func (s *search) notRun(control lab.Control) []judge.Line {
@@ -186,7 +122,7 @@ func (s *search) account() {
 		s.lines.NotRun = s.notRun(best)
 	}
 	for _, c := range s.candidates {
-		if c.Outcome != "" {
+		if c.Outcome != "" && (c.Outcome != judge.Untried || !c.isSpare()) {
 			s.lines.Faults = append(s.lines.Faults, c.Fault)
 		}
 	}
