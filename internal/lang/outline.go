@@ -100,7 +100,7 @@ func (o Outline) Mentions(name string) bool {
 	}
 	parts := SplitName(WithoutParameters(name))
 	own := parts[len(parts)-1]
-	if dot := strings.LastIndex(own, "."); dot >= 0 && !strings.Contains(own, " ") {
+	if dot := strings.LastIndexAny(own, ".#"); dot >= 0 && !strings.Contains(own, " ") {
 		own = own[dot+1:]
 	}
 	return strings.Contains(canonical(o.Text), canonical(own))
