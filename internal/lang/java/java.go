@@ -1,7 +1,8 @@
-// Package java is the Java language, with Maven and its Surefire plugin.
+// Package java is the Java language, with Maven and its Surefire plugin, or with Gradle.
 package java
 
 import (
+	"os/exec"
 	"path"
 	"slices"
 	"strings"
@@ -21,16 +22,19 @@ var layout = lang.Layout{
 	Extensions: []string{".java"},
 	Tests:      lang.Named(`(?:^|/)(?:src/)?test/(?:.*/)?(?:Test[^/]*|[^/]*(?:Tests?|TestCase))\.java$`),
 	Ships:      func(_ *lang.Tree, folder string) bool { return strings.Contains(folder, "src/main/") },
-	Manifests:  lang.Named(`(?:^|/)pom\.xml$`),
+	Manifests:  lang.Named(`(?:^|/)pom\.xml$`, `(?:^|/)(?:build|settings)\.gradle(?:\.kts)?$`, `\.versions\.toml$`),
 	RunnerSettings: lang.Named(
 		`(?:^|/)\.mvn/(?:maven\.config|jvm\.config|extensions\.xml)$`,
+		`(?:^|/)(?:gradlew|gradle\.properties)$`, `(?:^|/)gradle/(?:wrapper/|.*\.gradle(?:\.kts)?$)`, `(?:^|/)(?:buildSrc|build-logic)/`,
 		`(?:^|/)junit-platform\.properties$`,
 		`/META-INF/services/org\.(?:junit|testng|apache\.maven\.surefire)\.`,
 	),
-	// Not all of target/, which is also a name for a package.
+	// Not all of target/ or build/, which are also names for packages.
 	ByProducts: []string{
 		"**/target/*classes/", "**/target/generated-*/", "**/target/maven-*/", "**/target/surefire*/", "**/target/antrun/", "**/target/site/",
 		"**/target/*.jar", "**/target/*.exec", "**/target/.plxarc",
+		".gradle/", "**/build/classes/", "**/build/generated/sources/", "**/build/resources/main/", "**/build/resources/test/", "**/build/test-results/",
+		"**/build/reports/problems/", "**/build/reports/tests/", "**/build/tmp/", "**/build/libs/*.jar", "**/build/jacoco/*.exec",
 	},
 }
 
@@ -39,10 +43,11 @@ func (Language) Layout() *lang.Layout { return &layout }
 
 // Toolchain implements lang.Projects.
 func (Language) Toolchain() lang.Toolchain {
-	return lang.Toolchain{Version: []string{"javac", "-version"}, Caches: map[string]string{repositoryVariable: "maven"}}
+	return lang.Toolchain{Version: []string{"javac", "-version"}, Caches: map[string]string{repositoryVariable: "maven", "GRADLE_USER_HOME": "gradle"}}
 }
 
 // Find implements lang.Projects. Each outermost POM is one build, with the modules that it lists.
+// So is each outermost Gradle script that has no POM beside, above or below it.
 func (Language) Find(tree *lang.Tree) lang.Found {
 	found := lang.Found{IsTest: layout.Tests.Has}
 	var roots []string
@@ -56,7 +61,23 @@ func (Language) Find(tree *lang.Tree) lang.Found {
 		found.Units = append(found.Units, lang.Unit{Runner: runner, Dir: dir, Compiles: true})
 		found.Installs = append(found.Installs, lang.Install{Dir: dir, Setup: setup, OnlyDownloads: true, Manifest: pomXML})
 	}
+	for _, dir := range gradleBuilds(tree) {
+		if slices.ContainsFunc(roots, func(root string) bool { return lang.Within(dir, root) || lang.Within(root, dir) }) {
+			continue
+		}
+		found.Units = append(found.Units, lang.Unit{Runner: gradle{Wrapped: tree.Has(dir, "gradlew")}, Dir: dir, Compiles: true})
+		found.Installs = append(found.Installs, lang.Install{Dir: dir, Setup: "sh ~/" + gradleFile + " fetch", OnlyDownloads: true})
+	}
 	return found
+}
+
+// gradleBuilds leaves out one with no tests in Java, and one inside another project that this host could not set up.
+func gradleBuilds(tree *lang.Tree) []string {
+	return slices.DeleteFunc(lang.Outermost(tree.Folders(gradleFiles...)), func(dir string) bool {
+		_, absent := exec.LookPath("gradle")
+		tests := tree.Matching(layout.Tests.Has)
+		return path.Base(dir) == "android" || dir != "." && absent != nil || !slices.ContainsFunc(tests, func(file string) bool { return lang.Within(file, dir) })
+	})
 }
 
 // modulesOf lists the folders that a build always has, below its own. Those of a profile are not among them.

@@ -82,7 +82,7 @@ func TestSettingsArePutBackAndDependenciesKept(t *testing.T) {
 	const added = "<dependencies><dependency><artifactId>b</artifactId></dependency></dependencies>"
 	after := strings.Replace(before, "</build>", "<plugins><plugin><artifactId>"+surefire+"</artifactId></plugin></plugins></build>"+
 		"<properties><skipTests>true</skipTests></properties>"+added, 1)
-	kept := Language{}.KeepSettings(lang.Edit{Before: before, After: after})
+	kept := Language{}.KeepSettings(lang.Edit{File: pomXML, Before: before, After: after})
 	if len(kept.Keys) != 2 || kept.Content != strings.Replace(before, "</build>", "</build>"+added, 1) {
 		t.Errorf("%+v", kept)
 	}
@@ -116,8 +116,17 @@ func FuzzPOM(f *testing.F) {
 	f.Fuzz(func(t *testing.T, before, after string) {
 		Language{}.Dependencies(pomXML, []byte(after))
 		withoutSignature(after)
-		if kept := (Language{}).KeepSettings(lang.Edit{Before: before, After: after}); len(kept.Keys) == 0 && kept.Content != after {
+		if kept := (Language{}).KeepSettings(lang.Edit{File: pomXML, Before: before, After: after}); len(kept.Keys) == 0 && kept.Content != after {
 			t.Errorf("%+v", kept)
 		}
 	})
+}
+
+func TestAFileMentionsItsTestHoweverThatIsQualified(t *testing.T) {
+	outline := Language{}.Outline("CalcTest.java", "class CalcTest {\n  @Test\n  void adds() {\n  }\n}\n")
+	for name, want := range map[string]bool{"adds": true, "calc.CalcTest.adds": true, "CalcTest#adds": true, "CalcTest#halves": false} {
+		if outline.Mentions(name) != want {
+			t.Error(name)
+		}
+	}
 }

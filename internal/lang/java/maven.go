@@ -38,9 +38,9 @@ func (m maven) Prepare(selection lang.Selection, site lang.Site) lang.Job {
 	}
 	log, open := &buildLog{}, &openClasses{}
 	return lang.Job{
-		Script: script + " test", Stale: path.Join(site.Dir, reports), Watch: open.watching(log.line), Running: open.running,
+		Script: script + " test", Stale: surefireReports.pattern(site.Dir), Watch: open.watching(log.line), Running: open.running,
 		Read: func(exitCode int) lang.Report {
-			report := readReports(site)
+			report := surefireReports.read(site)
 			log.explain(&report, site.Dir, exitCode)
 			return report
 		},

@@ -31,7 +31,7 @@ func (l Language) Pins(tree *lang.Tree) []lang.Pin {
 	pins := pin.Managed(tree, 1, []string{".java-version"}, "java")
 	builds := lang.Outermost(tree.OwnFolders(pomXML))
 	// A POM gives only the least version, and its plugins may work with no JDK but that of its CI.
-	if file, version := tree.Given("java-version"); len(pins) == 0 && len(builds) > 0 {
+	if file, version := tree.Given("java-version"); len(pins) == 0 && len(builds)+len(gradleBuilds(tree)) > 0 {
 		pins = pin.Series(file, version, 1)
 	}
 	for _, dir := range builds {

@@ -24,7 +24,10 @@ func (e element) expand(text string) string {
 }
 
 // Dependencies implements lang.Projects.
-func (Language) Dependencies(_ string, content []byte) map[string]string {
+func (Language) Dependencies(file string, content []byte) map[string]string {
+	if !isPOM(file) {
+		return gradleDependencies(content)
+	}
 	project := parse(string(content))
 	found := map[string]string{}
 	for _, part := range append(project.all("profiles", "profile"), project) {
@@ -75,6 +78,9 @@ func (e element) settings(section string) (text string) {
 
 // KeepSettings implements lang.Settings. A section whose settings changed is put back whole.
 func (Language) KeepSettings(edit lang.Edit) lang.Kept {
+	if !isPOM(edit.File) {
+		return keepLogic(edit)
+	}
 	kept := lang.Kept{Content: edit.After}
 	old := parse(edit.Before)
 	for _, section := range []string{"properties", "build", "profiles"} {
@@ -92,5 +98,5 @@ func (Language) KeepSettings(edit lang.Edit) lang.Kept {
 	return kept
 }
 
-// Hook implements lang.Settings. Maven has none outside its own files.
+// Hook implements lang.Settings. Maven and Gradle have none outside their own files.
 func (Language) Hook(_, _ string) lang.Hook { return lang.Hook{} }

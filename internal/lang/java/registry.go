@@ -18,19 +18,28 @@ import (
 // repositoryVariable names the folder of the cache that is Maven's local repository.
 const repositoryVariable = "MAVEN_REPOSITORY"
 
-// fetchFile is where a set-up finds fetch in its home.
-const fetchFile = ".m2/mvn-fetch"
+// Where a command finds our scripts in its home.
+const (
+	fetchFile  = ".m2/mvn-fetch"
+	gradleFile = ".m2/gradle"
+	trustFile  = ".m2/trust"
+)
 
 var (
 	//go:embed mavenrc.sh
 	mavenrc string
 	//go:embed fetch.sh
 	fetch string
+	//go:embed trust.sh
+	trust string
 )
 
 // Tools implements lang.Projects.
 func (Language) Tools() sandbox.Tools {
-	return sandbox.Tools{Managers: []registry.Manager{{Kind: "maven", Files: []string{pomXML}, Words: []string{"mvn", "mvnw"}, Ask: askMaven}}}
+	return sandbox.Tools{Managers: []registry.Manager{
+		{Kind: "maven", Files: []string{pomXML}, Words: []string{"mvn", "mvnw"}, Ask: askMaven},
+		{Kind: "gradle", Files: gradleFiles, Words: []string{"gradle", "gradlew"}, Ask: askGradle},
+	}}
 }
 
 // askMaven passes on the mirrors and repositories of the operator's settings, and none of their servers' passwords.
@@ -54,6 +63,7 @@ func askMaven(ctx context.Context) (s registry.Settings) {
 	settings.children = append(settings.children, mirrors, profiles)
 	s.Write(".m2/settings.in", settings.String()+"\n")
 	s.Write(".mavenrc", mavenrc)
+	s.Write(trustFile, trust)
 	s.Write(fetchFile, strings.Replace(fetch, "MVN_WITH_FLAGS", mvn, 1))
 	return s
 }

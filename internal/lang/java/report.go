@@ -12,17 +12,28 @@ import (
 	"proofmill/internal/text/usertext"
 )
 
-const reports = "**/surefire-reports/**/TEST-*.xml"
+// reportFormat is where and how a build tool writes JUnit's reports.
+type reportFormat struct {
+	// folder stands in a module's folder of built things.
+	folder string
+	amend  func(*junit.Case)
+}
 
-func readReports(site lang.Site) lang.Report {
+var surefireReports = reportFormat{folder: "surefire-reports", amend: func(*junit.Case) {}}
+
+func (f reportFormat) pattern(dir string) string {
+	return path.Join(dir, "**", f.folder, "**/TEST-*.xml")
+}
+
+func (f reportFormat) read(site lang.Site) lang.Report {
 	var report lang.Report
 	sources := map[string][]string{}
 	for _, file := range site.Files {
 		sources[path.Base(file)] = append(sources[path.Base(file)], file)
 	}
-	for _, name := range site.Glob(path.Join(site.Dir, reports)) {
+	for _, name := range site.Glob(f.pattern(site.Dir)) {
 		// A copy among a test's data, or in what the build made of that, is not this run's.
-		if strings.Contains(name, "/test-classes/") {
+		if strings.Contains(name, "/test-classes/") || strings.Contains(name, "build/resources/") {
 			continue
 		}
 		data, err := site.Read(name)
@@ -33,9 +44,10 @@ func readReports(site lang.Site) lang.Report {
 		if err != nil {
 			report.Incomplete = fmt.Sprintf("%s is not a whole report: %v", name, err)
 		}
-		built, _, _ := strings.Cut(name, "/surefire-reports/")
+		built, _, _ := strings.Cut(name, "/"+f.folder+"/")
 		r := classReport{root: site.Dir, module: path.Dir(built), class: strings.TrimSuffix(strings.TrimPrefix(path.Base(name), "TEST-"), ".xml"), sources: sources}
 		for _, c := range cases {
+			f.amend(&c)
 			if t := r.test(c); t.Status == lang.Failed || c.Name != "" {
 				report.Tests = append(report.Tests, t)
 			}
@@ -44,7 +56,7 @@ func readReports(site lang.Site) lang.Report {
 	return report
 }
 
-// classReport is one file of Surefire's.
+// classReport is one file of a report.
 type classReport struct {
 	root, module, class string
 	// sources lists the repository's files by their last names.
@@ -101,7 +113,7 @@ func withoutSignature(name string) string {
 }
 
 // frameworks are the starts of the frames that say nothing of the code under test.
-var frameworks = []string{"at org.junit.", "at org.apache.maven.", "at java.base/jdk.internal.", "at java.base/java.lang.reflect.", "at sun.reflect."}
+var frameworks = []string{"at org.junit.", "at org.apache.maven.", "at org.gradle.", "at java.base/jdk.internal.", "at java.base/java.lang.reflect.", "at sun.reflect."}
 
 // shortened keeps the start of each trace, where the message is.
 func shortened(problems []junit.Problem) []junit.Problem {
