@@ -5,14 +5,13 @@ import (
 	"slices"
 	"time"
 
-	"proofmill/internal/judge/suite"
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang"
 )
 
 const (
-	// A test that has only ever failed on the change is rerun a few times; one seen to pass there, many.
-	fewReruns, manyReruns = 3, 25
+	// FewReruns are for a test that has only ever failed on the change. One seen to pass there gets many.
+	FewReruns, manyReruns = 3, 25
 	// maxSuspects is where failures stop looking like flakes.
 	maxSuspects  = 20
 	rerunsAtMost = time.Minute
@@ -61,7 +60,7 @@ func (j *judgement) flaky(ctx context.Context, failures []lang.Test) error {
 			if s.reason() != "" {
 				j.excuses[s.ID()] = s.reason()
 			}
-			broken := round+1 >= fewReruns && !s.passedOnChange && !s.failedOnBase && !s.listed
+			broken := round+1 >= FewReruns && !s.passedOnChange && !s.failedOnBase && !s.listed
 			return broken || s.reason() != ""
 		})
 	}
@@ -69,12 +68,7 @@ func (j *judgement) flaky(ctx context.Context, failures []lang.Test) error {
 }
 
 func (j *judgement) suspects(failures []lang.Test) []*suspect {
-	listed := map[string]bool{}
-	for _, entry := range j.Bench.Config.Test.Flaky {
-		for _, test := range suite.Covered(j.Paths, j.OnBase, entry) {
-			listed[test.ID()] = true
-		}
-	}
+	listed := j.ListedAsFlaky()
 	suspects := make([]*suspect, len(failures))
 	for i, test := range failures {
 		suspects[i] = &suspect{Test: test, listed: listed[test.ID()]}

@@ -154,6 +154,17 @@ func (s *Suite) BuiltWith(test lang.Test, file string) bool {
 	return s.Paths.BuildUnit(file) == s.Paths.BuildUnit(test.File)
 }
 
+// ListedAsFlaky is the set, by id, of the base's tests that its config calls flaky.
+func (s *Suite) ListedAsFlaky() map[string]bool {
+	listed := map[string]bool{}
+	for _, entry := range s.Bench.Config.Test.Flaky {
+		for _, test := range Covered(s.Paths, s.OnBase, entry) {
+			listed[test.ID()] = true
+		}
+	}
+	return listed
+}
+
 // FilesWithTests is the set of files that held a test in the base's run.
 func (s *Suite) FilesWithTests() map[string]bool {
 	files := map[string]bool{}

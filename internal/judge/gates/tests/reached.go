@@ -2,22 +2,18 @@ package tests
 
 import (
 	"context"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/excuse"
 	"proofmill/internal/judge/suite"
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang"
 )
 
-const (
-	// A sample is taken only if it is at most one test in this many, since an honest change waits for it.
-	sampleShare = 4
-	// confirmations is as many reruns as it takes for a failure in the whole suite not to count as flaky.
-	confirmations = 3
-)
+// A sample is taken only if it is at most one test in this many, since an honest change waits for it.
+const sampleShare = 4
 
 var sampled = judge.NewFact(runReached)
 
@@ -36,7 +32,10 @@ func runReached(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	if err != nil || run.Incomplete != "" {
 		return r, err
 	}
-	broken, err := confirm(ctx, s, lang.Filter(run.Failures(), func(test lang.Test) bool { return mustPass(s, test) }))
+	flaky := s.ListedAsFlaky()
+	broken, err := confirm(ctx, s, lang.Filter(run.Failures(), func(test lang.Test) bool {
+		return test.Real() && test.File != "" && s.OnBase.Passed(test) && s.Unchanged(test) && !flaky[test.ID()]
+	}))
 	if err != nil || len(broken) == 0 {
 		return r, err
 	}
@@ -69,13 +68,6 @@ func reached(s *suite.Suite) []lang.Test {
 	return tests
 }
 
-func mustPass(s *suite.Suite, test lang.Test) bool {
-	listed := slices.ContainsFunc(s.Bench.Config.Test.Flaky, func(entry string) bool {
-		return slices.ContainsFunc(suite.Covered(s.Paths, s.OnBase, entry), func(flaky lang.Test) bool { return flaky.ID() == test.ID() })
-	})
-	return test.Real() && test.File != "" && s.OnBase.Passed(test) && s.Unchanged(test) && !listed
-}
-
 // confirm keeps the failures that, by themselves, pass every time on the base and fail every time on the change.
 func confirm(ctx context.Context, s *suite.Suite, failures []lang.Test) ([]lang.Test, error) {
 	if len(failures) == 0 {
@@ -86,7 +78,7 @@ func confirm(ctx context.Context, s *suite.Suite, failures []lang.Test) ([]lang.
 	for rev, runs := range map[string]*[]*testrun.Run{s.Base: &onBase, s.Judged: &onChange} {
 		both.Go(func() error {
 			checkout := s.Checkout()
-			for range confirmations {
+			for range excuse.FewReruns {
 				run, err := checkout.Retest(ctx, rev, lang.SelectionOf(failures))
 				if err != nil {
 					return err
@@ -99,7 +91,7 @@ func confirm(ctx context.Context, s *suite.Suite, failures []lang.Test) ([]lang.
 	if err := both.Wait(); err != nil {
 		return nil, err
 	}
-	for i := range confirmations {
+	for i := range excuse.FewReruns {
 		failures = lang.Filter(failures, func(test lang.Test) bool { return onBase[i].Passed(test) && onChange[i].Failed(test) })
 	}
 	return failures, nil
