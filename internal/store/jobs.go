@@ -1,3 +1,16 @@
+// River gives a bounded pool for each queue, a job queued in the transaction of the change
+// that needs it, a prompt wake-up across a fleet, and an orderly stop. The rest has to be ours:
+//
+//   - Leases. River rescues a dead worker's job only after a fixed time that must exceed the longest
+//     job, and an agent may work for an hour. A lease is renewed, so it lapses in seconds, and its
+//     number fences every write of a worker that was only frozen.
+//   - Order. An issue's events and comments are handled one at a time, in order. River's jobs have
+//     no order among themselves, and one that is retried would be overtaken.
+//   - Retries. One must keep its place in that order, and a forge that comes back cuts every wait short.
+//   - Keys. A task outlives its job: its key finds a comment again for an edit, long after it was posted.
+//   - Fair turns. The next run depends on what each repository has running at that moment, where a
+//     job's priority is fixed when it is queued.
+
 package store
 
 import (
