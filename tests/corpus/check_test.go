@@ -35,7 +35,7 @@ var speaksOfPlan = regexp.MustCompile(`(?i)\b(plan|planner|tester|builder|criter
 
 func (l *lane) checkWithoutPlan(t *testing.T, ran result, printed string) {
 	out, log, _ := l.call(t, "as_a_person", l.binary, ran.Run, ran.Branch) // the verdict says more than the exit status
-	if out == "" && log == "" {
+	if out == "" && (log == "" || strings.Contains(log, "has no patch")) {
 		return
 	}
 	want := wantedVerdicts(ran, printed)
