@@ -21,7 +21,7 @@ const packageOf = (name) => loaded[Object.keys(loaded).find((file) => file.endsW
 
 /** What was loaded outside a test's realm is not loaded again, so a fault in it would go unseen. */
 function holdsProjectsCode() {
-  const own = (/** @type {string} */ file) => file.endsWith('.node') || !/\/node_modules\/|\.json$|(config|rc)\.[cm]?[jt]s$/.test(file);
+  const own = (/** @type {string} */ file) => !/\/node_modules\/|\.json$|(config|rc)\.[cm]?[jt]s$/.test(file);
   return Boolean(config?.globalSetup || config?.globalTeardown) || Object.keys(loaded).some((file) => !file.startsWith(scratch) && own(file));
 }
 
