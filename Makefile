@@ -1,5 +1,8 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
-BUILD := CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)"
+# Every target compiles as a release does, so that they share what any of them has built.
+export CGO_ENABLED := 0
+export GOFLAGS += -trimpath
+BUILD := go build -ldflags "-s -w -X main.version=$(VERSION)"
 AGENT ?= scripted
 SEED ?= 1
 
@@ -22,9 +25,8 @@ lint:
 	golangci-lint run
 
 # It needs Linux, bubblewrap and each language's toolchain, and fetches Probot and StrykerJS from npm. ONLY=NAME measures one part.
-# The binary is static, as in a release.
 bench:
-	CGO_ENABLED=0 go test -tags bench -run '^$$' -bench 'Table/$(ONLY)' -benchtime 1x -timeout 45m ./tests/bench
+	go test -tags bench -run '^$$' -bench 'Table/$(ONLY)' -benchtime 1x -timeout 45m ./tests/bench
 
 # The fault tests at full length. They need Postgres and Redis installed.
 faults:
