@@ -1,7 +1,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 # Every target compiles as a release does, so that they share what any of them has built.
 export CGO_ENABLED := 0
-export GOFLAGS += -trimpath
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 BUILD := go build -ldflags "-s -w -X main.version=$(VERSION)"
 AGENT ?= scripted
 SEED ?= 1
