@@ -15,7 +15,7 @@ import (
 
 func TestOnGitea(t *testing.T) {
 	server := gitea.Start(t)
-	for i, s := range slices.Concat(onEveryForge, onlyOnGitea) {
+	for i, s := range slices.Concat(everyday, rarer, onlyOnGitea) {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
 			branch, files := s.seed()

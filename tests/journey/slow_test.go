@@ -8,6 +8,6 @@ import (
 )
 
 // These need no real service, but many wait out real retries, which is too slow for make test.
-func TestOnlyOnGitHub(t *testing.T) {
-	playOnSimulator(t, slices.Concat(onlyOnGitHub, publishing, secrets, sessions, mergeQueues, checkedQueues, outages))
+func TestTheRestOnGitHub(t *testing.T) {
+	playOnSimulator(t, slices.Concat(rarer, onlyOnGitHub, publishing, secrets, sessions, mergeQueues, checkedQueues, outages))
 }

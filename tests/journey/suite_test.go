@@ -5,6 +5,10 @@ import (
 	"testing"
 )
 
-var onEveryForge = slices.Concat(journeys, approvals, turns, followUps, repositories, movingBases, othersPulls, pullChecks, interruptions, waysOn, teamwork)
+// Both play on every forge, but make test has time only for the first.
+var (
+	everyday = slices.Concat(journeys, approvals, turns, followUps, pullChecks, interruptions)
+	rarer    = slices.Concat(repositories, movingBases, othersPulls, waysOn, teamwork)
+)
 
-func TestOnGitHub(t *testing.T) { playOnSimulator(t, onEveryForge) }
+func TestOnGitHub(t *testing.T) { playOnSimulator(t, everyday) }
