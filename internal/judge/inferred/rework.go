@@ -37,23 +37,22 @@ func Reworks(ctx context.Context, pass *judge.Pass) ([]Rework, error) {
 		moved := c.New.Blob == "" && arrived[c.Old.Blob]
 		return c.Old.Blob == "" || c.Old.Blob == c.New.Blob || moved || !suite.ChangesTests(pass, c)
 	})
-	paths, _, err := lab.Readable(ctx, pass, changes)
+	diff, err := lab.DiffOf(ctx, pass, changes)
 	if err != nil {
 		return nil, err
 	}
-	hunks, err := lab.HunksOf(ctx, pass, paths)
-	pass.Read(slices.Concat(judge.EntriesOf(pass.Before, paths...), judge.EntriesOf(pass.After, paths...))...)
+	pass.Read(slices.Concat(judge.EntriesOf(pass.Before, diff.Paths...), judge.EntriesOf(pass.After, diff.Paths...))...)
 	var reworks []Rework
 	for _, change := range changes {
 		rework := Rework{Path: change.Path}
-		if len(hunks[change.Path]) > 0 {
-			rework.Stretches = read(pass.Paths, pass.EditOf(change)).reworked(hunks[change.Path])
+		if len(diff.Hunks[change.Path]) > 0 {
+			rework.Stretches = read(pass.Paths, pass.EditOf(change)).reworked(diff.Hunks[change.Path])
 		}
-		if len(rework.Stretches) > 0 || len(hunks[change.Path]) == 0 {
+		if len(rework.Stretches) > 0 || len(diff.Hunks[change.Path]) == 0 {
 			reworks = append(reworks, rework)
 		}
 	}
-	return reworks, err
+	return reworks, nil
 }
 
 // IsNot reports whether a change is to another file.

@@ -34,18 +34,14 @@ type File struct {
 var Changed = judge.NewFact(readChanges)
 
 func readChanges(ctx context.Context, pass *judge.Pass) (*Changes, error) {
-	paths, tooLarge, err := Readable(ctx, pass, pass.Changed(pass.Paths.IsSource))
+	diff, err := DiffOf(ctx, pass, pass.Changed(pass.Paths.IsSource))
 	if err != nil {
 		return nil, err
 	}
-	hunks, err := HunksOf(ctx, pass, paths)
-	if err != nil {
-		return nil, err
-	}
-	changes := &Changes{TooLarge: tooLarge}
-	for _, path := range paths {
+	changes := &Changes{TooLarge: diff.TooLarge}
+	for _, path := range diff.Paths {
 		edit := lang.Edit{File: path, Before: pass.Text(pass.Before[path]), After: pass.Text(pass.After[path]), Added: pass.Before[path].Blob == ""}
-		if file := readFile(pass.Paths, edit, hunks[path], len(changes.Files)); len(file.Hunks) > 0 {
+		if file := readFile(pass.Paths, edit, diff.Hunks[path], len(changes.Files)); len(file.Hunks) > 0 {
 			changes.Files = append(changes.Files, file)
 		}
 	}
@@ -53,7 +49,7 @@ func readChanges(ctx context.Context, pass *judge.Pass) (*Changes, error) {
 }
 
 func readFile(paths lang.Paths, edit lang.Edit, hunks []Hunk, serial int) *File {
-	file := &File{Edit: edit, lines: lineSet{}}
+	file := &File{Edit: edit, lines: noLinesOf(edit.After)}
 	before, after := linesOfCode(paths, edit.File, edit.Before), linesOfCode(paths, edit.File, edit.After)
 	for _, h := range hunks {
 		if !before.any(h.OldLine, len(h.Removed)) && !after.any(h.Line, h.Added) {
@@ -61,7 +57,7 @@ func readFile(paths lang.Paths, edit lang.Edit, hunks []Hunk, serial int) *File 
 		}
 		file.Hunks = append(file.Hunks, h)
 		for line := h.Line; h.Holds(line); line++ {
-			if after[line] {
+			if after.has(line) {
 				file.lines[line] = true
 			}
 		}
@@ -72,35 +68,39 @@ func readFile(paths lang.Paths, edit lang.Edit, hunks []Hunk, serial int) *File 
 	return file
 }
 
-type lineSet map[int]bool
+// lineSet is indexed by a file's line numbers.
+type lineSet []bool
+
+func noLinesOf(text string) lineSet { return make(lineSet, strings.Count(text, "\n")+2) }
+
+func (l lineSet) has(line int) bool { return 0 <= line && line < len(l) && l[line] }
 
 // maxUnknown is the size above which a file of no known language is data, and not worth the memory of its tokens.
 const maxUnknown = 128 << 10
 
 func linesOfCode(paths lang.Paths, name, text string) lineSet {
-	code := lineSet{}
+	code := noLinesOf(text)
 	if len(text) > maxUnknown && paths.Of(name).Dialect() == nil {
-		for line := range strings.Count(text, "\n") + 1 {
-			code[line+1] = true
-		}
-		return code
+		return slices.Repeat(lineSet{true}, len(code))
 	}
 	for _, token := range paths.Of(name).Tokens(name, text).Code() {
-		for line := range strings.Count(token.Text, "\n") + 1 {
-			code[token.Line+line] = true
-		}
+		code.mark(token.Line, token.Line+strings.Count(token.Text, "\n"), true)
 	}
 	for _, test := range paths.InlineTests(name, text) {
-		for line := test.FirstLine; line <= test.LastLine; line++ {
-			delete(code, line)
-		}
+		code.mark(test.FirstLine, test.LastLine, false)
 	}
 	return code
 }
 
+func (l lineSet) mark(first, last int, held bool) {
+	for line := first; line <= last && line < len(l); line++ {
+		l[line] = held
+	}
+}
+
 func (l lineSet) any(first, count int) bool {
 	for line := range count {
-		if l[first+line] {
+		if l.has(first + line) {
 			return true
 		}
 	}
@@ -108,7 +108,7 @@ func (l lineSet) any(first, count int) bool {
 }
 
 // Changes reports whether a line is changed, and holds code.
-func (f *File) Changes(line int) bool { return f.lines[line] }
+func (f *File) Changes(line int) bool { return f.lines.has(line) }
 
 // Removes reports whether a hunk only takes code away.
 func (f *File) Removes(h Hunk) bool { return !f.lines.any(h.Line, h.Added) }
@@ -130,7 +130,7 @@ func (f *File) Lines() []Line {
 	s := f.Source
 	for i, token := range s.Tokens {
 		statement := s.Owners[i].Statement
-		if !f.lines[token.Line] || statement < 0 || token.Kind == syntax.Symbol || s.Tokens.Is(i, "else") || s.IsQuiet(i) || s.Probe(statement) == nil {
+		if !f.lines.has(token.Line) || statement < 0 || token.Kind == syntax.Symbol || s.Tokens.Is(i, "else") || s.IsQuiet(i) || s.Probe(statement) == nil {
 			continue
 		}
 		if len(lines) == 0 || lines[len(lines)-1].Number != token.Line {
@@ -148,7 +148,7 @@ func (f *File) Routines() (routines []int, outside bool) {
 	s := f.Source
 	found := map[int]bool{}
 	for i, token := range s.Tokens {
-		if f.lines[token.Line] && token.Kind != syntax.Symbol {
+		if f.lines.has(token.Line) && token.Kind != syntax.Symbol {
 			found[s.Owners[i].Routine] = true
 		}
 	}
@@ -174,7 +174,7 @@ func (f *File) Entry(routine int) int {
 func (f *File) probes() []alter.Splice {
 	wanted := map[int]bool{}
 	for i, token := range f.Source.Tokens {
-		if f.lines[token.Line] {
+		if f.lines.has(token.Line) {
 			wanted[f.Source.Owners[i].Statement] = true
 		}
 	}

@@ -25,7 +25,7 @@ type Hunk struct {
 // Holds reports whether a line is one that the hunk adds.
 func (h Hunk) Holds(line int) bool { return h.Line <= line && line < h.Line+h.Added }
 
-// maxPathspecs bounds git's command line, and how much of the diff is held at once.
+// maxPathspecs bounds git's command line.
 const maxPathspecs = 50
 
 // maxFile is the size above which nobody writes a file by hand, and its diff is not read.
@@ -34,11 +34,48 @@ const maxFile = 1 << 20
 // maxRead bounds all the files whose diffs are read, and with that the memory that experiments take.
 const maxRead = 4 << 20
 
-// Readable lists the files among some changes whose text changed, and apart from them those that are too large.
-func Readable(ctx context.Context, pass *judge.Pass, changes []git.Change) (paths, tooLarge []string, err error) {
+// Diff is how the text of some files changed.
+type Diff struct {
+	// Paths are the files that were read, in order, and TooLarge those that were not.
+	Paths, TooLarge []string
+	Hunks           map[string][]Hunk
+}
+
+// DiffOf reads the smallest files first, and holds the patch of no more than maxFile of them at once.
+func DiffOf(ctx context.Context, pass *judge.Pass, changes []git.Change) (Diff, error) {
 	changes = slices.DeleteFunc(slices.Clone(changes), func(c git.Change) bool {
 		return c.New.Mode == git.ModeSymlink || c.Old.Blob == c.New.Blob
 	})
+	sizes, err := sizesOf(ctx, pass.Bench.Repo, changes)
+	if err != nil {
+		return Diff{}, err
+	}
+	slices.SortStableFunc(changes, func(a, b git.Change) int { return cmp.Compare(sizes[a.Path], sizes[b.Path]) })
+	diff := Diff{Hunks: map[string][]Hunk{}}
+	var batches [][]string
+	var total, batched int64
+	for _, change := range changes {
+		size := sizes[change.Path]
+		if total += size; size > maxFile || total > maxRead {
+			diff.TooLarge = append(diff.TooLarge, change.Path)
+			continue
+		}
+		if batched += size; len(batches) == 0 || batched > maxFile || len(batches[len(batches)-1]) == maxPathspecs {
+			batches, batched = append(batches, nil), size
+		}
+		batches[len(batches)-1] = append(batches[len(batches)-1], change.Path)
+	}
+	for _, batch := range batches {
+		if err := diff.read(ctx, pass, batch); err != nil {
+			return Diff{}, err
+		}
+	}
+	slices.Sort(diff.Paths)
+	return diff, nil
+}
+
+// sizesOf gives the larger of each file's two sizes.
+func sizesOf(ctx context.Context, repo *git.Repo, changes []git.Change) (map[string]int64, error) {
 	var before, after []git.Entry
 	for _, change := range changes {
 		if change.Old.Blob != "" {
@@ -48,46 +85,29 @@ func Readable(ctx context.Context, pass *judge.Pass, changes []git.Change) (path
 			after = append(after, change.New)
 		}
 	}
-	was, oldErr := pass.Bench.Repo.Sizes(ctx, before)
-	is, newErr := pass.Bench.Repo.Sizes(ctx, after)
-	if err := errors.Join(oldErr, newErr); err != nil {
-		return nil, nil, err
-	}
-	size := func(change git.Change) int64 { return max(was[change.Path], is[change.Path]) }
-	slices.SortStableFunc(changes, func(a, b git.Change) int { return cmp.Compare(size(a), size(b)) })
-	var total int64
+	was, oldErr := repo.Sizes(ctx, before)
+	is, newErr := repo.Sizes(ctx, after)
+	sizes := make(map[string]int64, len(changes))
 	for _, change := range changes {
-		total += size(change)
-		if size(change) > maxFile || total > maxRead {
-			tooLarge = append(tooLarge, change.Path)
-		} else {
-			paths = append(paths, change.Path)
-		}
+		sizes[change.Path] = max(was[change.Path], is[change.Path])
 	}
-	slices.Sort(paths)
-	return paths, tooLarge, nil
+	return sizes, errors.Join(oldErr, newErr)
 }
 
-// HunksOf returns the hunks of some changed files, by path.
-func HunksOf(ctx context.Context, pass *judge.Pass, paths []string) (map[string][]Hunk, error) {
-	hunks := map[string][]Hunk{}
-	for some := range slices.Chunk(paths, maxPathspecs) {
-		patch, err := pass.Bench.Repo.Diff(ctx, pass.Base, pass.Head, append([]string{"-U0", "--"}, some...)...)
-		if err != nil {
-			return nil, err
-		}
-		files, _, err := gitdiff.Parse(strings.NewReader(patch))
-		if err != nil {
-			return nil, err
-		}
-		for _, file := range files {
-			name := cmp.Or(file.NewName, file.OldName)
-			for _, fragment := range file.TextFragments {
-				hunks[name] = append(hunks[name], hunkOf(fragment))
-			}
+func (d *Diff) read(ctx context.Context, pass *judge.Pass, paths []string) error {
+	patch, err := pass.Bench.Repo.Diff(ctx, pass.Base, pass.Head, append([]string{"-U0", "--"}, paths...)...)
+	if err != nil {
+		return err
+	}
+	files, _, err := gitdiff.Parse(strings.NewReader(patch))
+	for _, file := range files {
+		name := cmp.Or(file.NewName, file.OldName)
+		for _, fragment := range file.TextFragments {
+			d.Hunks[name] = append(d.Hunks[name], hunkOf(fragment))
 		}
 	}
-	return hunks, nil
+	d.Paths = append(d.Paths, paths...)
+	return err
 }
 
 func hunkOf(fragment *gitdiff.TextFragment) Hunk {

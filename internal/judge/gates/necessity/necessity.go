@@ -4,6 +4,7 @@ package necessity
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -65,9 +66,7 @@ func (s *search) report(outOfTime bool) judge.Result {
 			r.Add(judge.Warning, at, s.stretch(lines.NotRun[i:]))
 		}
 	}
-	for _, file := range lines.Unmeasured {
-		r.Add(judge.Notice, judge.Place{Path: file}, "There is no coverage for this file: "+s.whyUnmeasured(file)+".")
-	}
+	s.noteUnmeasured(&r)
 	if outOfTime && len(lines.With(judge.Untried)) > 0 {
 		r.Add(judge.Notice, judge.Place{}, "The time budget ran out with "+judge.Plural(len(lines.With(judge.Untried)), "fault")+" untried.")
 	}
@@ -92,6 +91,22 @@ func (s *search) stretch(lines []judge.Line) string {
 		return "No test runs this line."
 	}
 	return "No test runs the " + judge.Plural(n, "line") + " from here."
+}
+
+// noteUnmeasured gives each reason once, so that many files of data do not crowd out what a reviewer should look at.
+func (s *search) noteUnmeasured(r *judge.Result) {
+	files := map[string][]string{}
+	for _, file := range s.lines.Unmeasured {
+		why := s.whyUnmeasured(file)
+		files[why] = append(files[why], file)
+	}
+	for _, why := range slices.Sorted(maps.Keys(files)) {
+		message := "There is no coverage for this file: " + why + "."
+		if others := len(files[why]) - 1; others > 0 {
+			message += " The same goes for " + judge.Plural(others, "other") + "."
+		}
+		r.Add(judge.Notice, judge.Place{Path: files[why][0]}, message)
+	}
 }
 
 func (s *search) whyUnmeasured(path string) string {
