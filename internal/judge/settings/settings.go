@@ -18,7 +18,9 @@ import (
 // Changes is what became of the runner's settings.
 type Changes struct {
 	// Judged is the head with the base's settings: the head itself unless they changed.
-	Judged   string
+	Judged string
+	// Merged lists the files of Judged that are partly the base's and partly the head's, as nobody wrote them.
+	Merged   []string
 	Findings []judge.Finding
 }
 
@@ -41,6 +43,7 @@ func find(ctx context.Context, pass *judge.Pass) (Changes, error) {
 	f := finder{Pass: pass, runner: pass.Bench.RunnerFiles()}
 	var r judge.Result
 	var restore []git.Entry
+	var merged []string
 	for _, change := range pass.Files {
 		d, err := f.differenceIn(ctx, change)
 		if err != nil {
@@ -64,13 +67,16 @@ func find(ctx context.Context, pass *judge.Pass) (Changes, error) {
 		}
 		if d.restore != nil {
 			restore = append(restore, *d.restore)
+			if d.restore.Blob != change.Old.Blob {
+				merged = append(merged, change.Path)
+			}
 		}
 	}
 	if len(restore) == 0 {
 		return Changes{Judged: pass.Head, Findings: r.Findings}, nil
 	}
 	judged, err := pass.Bench.Edit(ctx, pass.Head, restore)
-	return Changes{Judged: judged, Findings: r.Findings}, err
+	return Changes{Judged: judged, Merged: merged, Findings: r.Findings}, err
 }
 
 func (f finder) differenceIn(ctx context.Context, change git.Change) (difference, error) {

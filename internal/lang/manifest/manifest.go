@@ -8,12 +8,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
-	"reflect"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-
-	"proofmill/internal/lang"
 )
 
 // Table is a manifest, or a part of one.
@@ -73,51 +70,6 @@ func (t Table) AddVersions(found map[string]string, tables ...string) {
 			}
 			found[dependency] = fmt.Sprint(version)
 		}
-	}
-}
-
-// Keep puts back what an edit did under some chains of keys.
-func Keep(edit lang.Edit, chains ...[]string) lang.Kept {
-	old, now := Read(edit.File, []byte(edit.Before)), Read(edit.File, []byte(edit.After))
-	var kept lang.Kept
-	for _, chain := range chains {
-		if !reflect.DeepEqual(old.Value(chain...), now.Value(chain...)) {
-			now.set(chain, old.Value(chain...))
-			kept.Keys = append(kept.Keys, strings.Join(chain, "."))
-		}
-	}
-	marshal := toml.Marshal
-	if path.Ext(edit.File) == ".json" {
-		marshal = json.Marshal
-	}
-	kept.Content = edit.Before
-	if content, err := marshal(map[string]any(now)); err == nil {
-		kept.Content = string(content)
-	}
-	return kept
-}
-
-// Chains splits dotted keys.
-func Chains(keys ...string) [][]string {
-	chains := make([][]string, len(keys))
-	for i, key := range keys {
-		chains[i] = strings.Split(key, ".")
-	}
-	return chains
-}
-
-func (t Table) set(chain []string, value any) {
-	last := len(chain) - 1
-	for _, key := range chain[:last] {
-		if t.Table(key) == nil {
-			t[key] = map[string]any{}
-		}
-		t = t.Table(key)
-	}
-	if value == nil {
-		delete(t, chain[last])
-	} else {
-		t[chain[last]] = value
 	}
 }
 

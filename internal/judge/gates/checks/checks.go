@@ -94,6 +94,7 @@ func (t *tally) add(ctx context.Context, pass *judge.Pass, check lang.Check) err
 		return err
 	}
 	t.ran++
+	now.Findings = slices.DeleteFunc(now.Findings, func(f lang.Finding) bool { return slices.Contains(changed.Merged, f.Path) })
 	before.Execution.Purpose, now.Execution.Purpose = "the check on the base", "the check on the change"
 	t.Commands = append(t.Commands, slices.DeleteFunc([]testrun.Execution{before.Execution, now.Execution}, func(e testrun.Execution) bool { return e.Log == "" })...)
 	fresh := newIn(pass, before.Findings, now.Findings)

@@ -33,6 +33,16 @@ func TestAnOldFindingWhoseCountMovesIsNotNew(t *testing.T) {
 	f.Want(Gate("pre-commit"), f.Change(judgetest.Files{"a.txt": "E2\nroot\n"}), judge.Failed, "E2 root has 1")
 }
 
+func TestAManifestWithTheBasesSettingsPutBackIsNotHeldAgainstTheChange(t *testing.T) {
+	f := judgetest.New(t, config.Config{}, judgetest.Files{
+		".pre-commit-config.yaml": "repos: [{repo: local, hooks: [{id: own, entry: sh lint.sh, language: system, files: json}]}]",
+		"lint.sh":                 `! grep -Hn -o '","' "$@"`, "package.json": `{"scripts": {"test": "node --test", "old": "x"}}`,
+	})
+	renamed := judgetest.Files{"package.json": `{"scripts": {"test": "node --test", "new": "x"}}`}
+	f.Want(Gate("pre-commit"), f.Change(renamed), judge.Passed)
+	f.Want(Gate("pre-commit"), f.Change(renamed, judgetest.Files{"a.json": `["a","b"]`}), judge.Failed, "a.json:1")
+}
+
 func TestACheckThatCannotRunOnTheBaseIsLeftOut(t *testing.T) {
 	f := withHook(t, "no-such-linter")
 	verdict := f.Judge(f.Change(judgetest.Files{"a.txt": "new\n"}), Gate("pre-commit"))
