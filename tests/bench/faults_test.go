@@ -61,17 +61,22 @@ func besideStryker(b *testing.B, t *table) {
 	d.git("checkout", "-qb", "work")
 	must(b, standin.Files{"cart.js": cart, "cart.test.js": cartTests}.Write(d.repo()))
 	d.commit()
-	_, r := d.product("", "check")
-	lines, step := r.Published().Verdict.Lines, stepAt(r, "try-faults")
-	tried := len(lines.With(judge.Caught)) + len(lines.With(judge.Missed))
-
 	d.shell("npm install --no-save --no-audit jest@29 @stryker-mutator/core@8 @stryker-mutator/jest-runner@8")
-	theirs := d.shell("npx stryker run --testRunner jest --mutate cart.js --reporters json").wall
+	var lines *judge.Lines
+	var pairs []pair
+	for range 5 {
+		d.runs++
+		_, r := d.product("", "check")
+		step := stepAt(r, "try-faults")
+		lines = r.Published().Verdict.Lines
+		theirs := d.shell("npx stryker run --testRunner jest --mutate cart.js --reporters json").wall
+		pairs = append(pairs, pair{step.Ended.Sub(step.Started).Seconds(), theirs, "s"})
+	}
+	whole, tried := middle(pairs), len(lines.With(judge.Caught))+len(lines.With(judge.Missed))
 	theirTried, theirMissed := readStryker(b, filepath.Join(d.repo(), "reports/mutation/mutation.json"))
 	t.atMost(fmt.Sprintf("`necessity` on a Jest project, for each fault tried (%d), beside StrykerJS (%d)", tried, theirTried),
-		pair{step.Ended.Sub(step.Started).Seconds() / float64(tried), theirs / float64(theirTried), "s"}, 0.5)
-
-	t.report("The same: the whole of each", fmt.Sprintf("%.1f beside %.1f s", step.Ended.Sub(step.Started).Seconds(), theirs))
+		pair{whole.ours / float64(tried), whole.theirs / float64(theirTried), "s"}, 0.5)
+	t.report("The same: the whole of each", whole.String())
 
 	flagged := slices.Clone(lines.NotRun)
 	for _, fault := range slices.Concat(lines.With(judge.Missed), lines.With(judge.NotRun)) {

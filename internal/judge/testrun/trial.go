@@ -90,7 +90,7 @@ func (ws *Workspace) rewrite(name string, content []byte) error {
 		return err
 	}
 	defer func() { _ = root.Close() }()
-	file, err := root.OpenFile(name, os.O_WRONLY|os.O_TRUNC|syscall.O_NONBLOCK, 0) // a FIFO would block
+	file, err := root.OpenFile(name, os.O_WRONLY|syscall.O_NONBLOCK, 0) // a FIFO would block
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -98,7 +98,8 @@ func (ws *Workspace) rewrite(name string, content []byte) error {
 		return err
 	}
 	_, err = file.Write(content)
-	return errors.Join(err, file.Close())
+	// Emptying it first would make ext4 flush it to disk on closing.
+	return errors.Join(err, file.Truncate(int64(len(content))), file.Close())
 }
 
 // SetsUp reports whether anything runs before the tests.

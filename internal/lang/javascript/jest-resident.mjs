@@ -29,18 +29,49 @@ function canStay() {
   return packageOf('jest-cli')?.run && !holdsProjectsCode() && process.cwd() === folder && process.memoryUsage().heapUsed < maxHeap;
 }
 
-/** A fault changes what a file holds, and never which files there are. */
-function keepMaps() {
-  const runtime = packageOf('jest-runtime')?.default;
-  for (const name of ['createHasteMap', 'createResolver'].filter((method) => runtime?.[method])) {
-    const make = runtime[name].bind(runtime);
-    const made = new Map();
-    runtime[name] = (/** @type {object} */ project, /** @type {unknown} */ more) => {
-      const key = JSON.stringify(project);
-      if (!made.has(key)) made.set(key, make(project, more));
-      return made.get(key);
-    };
-  }
+/**
+ * Has a function answer as before when its first argument is the same.
+ * @param {any} owner
+ * @param {string} name
+ */
+function remember(owner, name) {
+  if (!owner?.[name]) return;
+  const make = owner[name].bind(owner);
+  const made = new Map();
+  owner[name] = (/** @type {object} */ first, /** @type {unknown} */ more) => {
+    const key = JSON.stringify(first);
+    if (!made.has(key)) made.set(key, make(first, more));
+    return made.get(key);
+  };
+}
+
+/** A fault changes what a file holds, and never the settings, which files there are, or their order. */
+function keepProject() {
+  remember(packageOf('jest-config'), 'readConfigs');
+  remember(packageOf('jest-runtime')?.default, 'createHasteMap');
+  remember(packageOf('jest-runtime')?.default, 'createResolver');
+  const sequencer = packageOf('@jest/test-sequencer')?.default;
+  if (sequencer) sequencer.prototype.cacheResults = () => {};
+}
+
+/** Jest's own modules still run in each realm, but are read and compiled once. */
+function keepFramework() {
+  const runtime = packageOf('jest-runtime')?.default.prototype;
+  const { transformFile, createScriptFromCode } = runtime ?? {};
+  if (!transformFile || !createScriptFromCode) return;
+  const texts = new Map();
+  const scripts = new Map();
+  runtime.transformFile = function (/** @type {string} */ file, /** @type {{isInternalModule?: boolean} | undefined} */ options) {
+    if (!options?.isInternalModule || !file.includes('/node_modules/')) return transformFile.call(this, file, options);
+    if (!texts.has(file)) texts.set(file, transformFile.call(this, file, options));
+    return texts.get(file);
+  };
+  runtime.createScriptFromCode = function (/** @type {string} */ text, /** @type {string} */ file) {
+    // A script's import() stays bound to the realm that first compiled it.
+    if (texts.get(file) !== text || text.includes('import(')) return createScriptFromCode.call(this, text, file);
+    if (!scripts.has(file)) scripts.set(file, createScriptFromCode.call(this, text, file));
+    return scripts.get(file);
+  };
 }
 
 /**
@@ -83,7 +114,8 @@ export default class Reporter {
   /** @param {Config} current */
   constructor(current) {
     if (!config) {
-      keepMaps();
+      keepProject();
+      keepFramework();
       process.setMaxListeners(0).on('beforeExit', afterRun);
     }
     config = current;
