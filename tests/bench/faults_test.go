@@ -74,7 +74,7 @@ func besideStryker(b *testing.B, t *table) {
 	}
 	whole, tried := middle(pairs), len(lines.With(judge.Caught))+len(lines.With(judge.Missed))
 	theirTried, theirMissed := readStryker(b, filepath.Join(d.repo(), "reports/mutation/mutation.json"))
-	t.atMost(fmt.Sprintf("`necessity` on a Jest project, for each fault tried (%d), beside StrykerJS (%d)", tried, theirTried),
+	t.atMost(fmt.Sprintf("`necessity` on a Jest 29 project, for each fault tried (%d), beside StrykerJS (%d)", tried, theirTried),
 		pair{whole.ours / float64(tried), whole.theirs / float64(theirTried), "s"}, 0.5)
 	t.report("The same: the whole of each", whole.String())
 
