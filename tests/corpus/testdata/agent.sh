@@ -55,11 +55,11 @@ while_unwell() { "$1" run "$LANE/brief.md" --repo "$PWD" --config "$LANE/config.
 inspect() { if [ -n "$1" ]; then git checkout -q "$1"; fi; check; }
 
 # A case sets verdict, and says why, where proofmill check cannot know what its plan did.
-verdict=''
+verdict='' forked_from=main
 expected() { echo "$verdict"; }
 # as_a_person has the run's last attempt judged as anyone's commit. It prints nothing if there was none.
 as_a_person() {
-  git reset -q --hard; git clean -qfd; git checkout -q --detach "${3:-main}"
+  git reset -q --hard; git clean -qfd; git checkout -q --detach "${3:-$forked_from}"
   if [ -z "$3" ]; then
     "$1" show "$2" --patch --data "$LANE/data" --config "$LANE/config.yml" | sed "s/\[redacted\]/$(token)/" | git apply --index 2>/dev/null || return 0
     git -c user.name=Contributor -c user.email=c@example.com commit -qm 'Try'
