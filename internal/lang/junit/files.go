@@ -7,9 +7,6 @@ import (
 	"proofmill/internal/lang"
 )
 
-// anyClass is the class that Node's reporter gives every test, whatever its file.
-const anyClass = "test"
-
 // Files finds a test's file from its class, since few reports name the file.
 type Files struct {
 	root string
@@ -43,9 +40,6 @@ func mayHoldTests(file string) bool {
 func (f Files) Guess(t lang.Test) string {
 	if file := f.byName[path.Clean(strings.TrimPrefix(t.File, f.root))]; file != "" {
 		return file
-	}
-	if t.Suite == anyClass {
-		return ""
 	}
 	for class := strings.TrimPrefix(t.Suite, f.root); ; class = strings.TrimSuffix(class, path.Ext(class)) {
 		if file := f.byName[class]; file != "" || path.Ext(class) == "" {

@@ -1,14 +1,14 @@
 package junit_test
 
 import (
+	"fmt"
 	"testing"
 
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/junit"
 )
 
-func TestAClassNamesItsFile(t *testing.T) {
-	files := junit.NewFiles(lang.Site{Root: "/repo", Files: []string{"scripts/test", "bin/test.sh", "test/sum.test.js", "tests/test_sum.py"}})
+func TestAReportsClassNamesItsFile(t *testing.T) {
 	for _, c := range []struct{ class, file, want string }{
 		{"tests.test_sum.TestBounds", "", "tests/test_sum.py"},
 		{"/repo/test/sum.test.js", "", "test/sum.test.js"},
@@ -16,8 +16,23 @@ func TestAClassNamesItsFile(t *testing.T) {
 		{"test", "", ""},
 		{"unknown", "", ""},
 	} {
-		if got := files.Guess(lang.Test{Suite: c.class, File: c.file}); got != c.want {
-			t.Errorf("class %q with file %q: got %q, want %q", c.class, c.file, got, c.want)
+		site := lang.Site{
+			Root: "/repo", Files: []string{"scripts/test", "bin/test.sh", "test/sum.test.js", "tests/test_sum.py"},
+			Glob: func(pattern string) []string { return []string{pattern} },
+			Read: func(string) ([]byte, error) {
+				return fmt.Appendf(nil, `<testcase name="a" classname=%q file=%q/>`, c.class, c.file), nil
+			},
 		}
+		got := junit.Runner{Run: "runner", Reports: "out.xml"}.Prepare(lang.Selection{}, site).Read(0).Tests
+		if len(got) == 0 || got[0].File != c.want || got[0].Suite != c.class {
+			t.Errorf("class %q with file %q: got %+v, want the file %q", c.class, c.file, got, c.want)
+		}
+	}
+}
+
+func TestAModuleMayBeCalledTest(t *testing.T) {
+	files := junit.NewFiles(lang.Site{Files: []string{"helpers.py", "test.py"}})
+	if got := files.Guess(lang.Test{Suite: "test"}); got != "test.py" {
+		t.Errorf("got %q, want test.py", got)
 	}
 }

@@ -109,6 +109,9 @@ func runsOthers(command shell.Command) bool {
 	return len(words) == 0 || slices.Contains(launchers, words[0]) || strings.Contains(words[0], "/") && !strings.Contains(words[0], "bin/")
 }
 
+// anyClass is the class that Node's reporter gives every test, whatever its file.
+const anyClass = "test"
+
 func readFiles(glob string, site lang.Site) ([]lang.Test, error) {
 	var tests []lang.Test
 	files := NewFiles(site)
@@ -126,7 +129,11 @@ func readFiles(glob string, site lang.Site) ([]lang.Test, error) {
 			if t.Real() && c.Name == "" {
 				continue
 			}
-			t.File = files.Guess(t)
+			clue := t
+			if t.Suite == anyClass {
+				clue.Suite = ""
+			}
+			t.File = files.Guess(clue)
 			tests = append(tests, t)
 		}
 	}
