@@ -4,57 +4,22 @@ import (
 	"cmp"
 	"maps"
 	"path"
+	"proofmill/internal/lang/lint"
+	"proofmill/internal/lang/pathset"
 	"slices"
 	"strings"
-
-	"proofmill/internal/lang/shell"
 )
 
 // Declarer is a language whose repositories say which linters and formatters they use, and which versions of its toolchain.
 type Declarer interface {
 	// Declarations are the files besides manifests that Checks and Pins read.
-	Declarations() Names
+	Declarations() pathset.Names
 	// CheckNames lists every name that Checks may give.
 	CheckNames() []string
-	Checks(tree *Tree) []Check
+	Checks(tree *Tree) []lint.Check
 	Pins(tree *Tree) []Pin
 	// Programs lists the folders of a checkout in which set-up puts programs.
 	Programs(tree *Tree) []string
-}
-
-// Check is one command of a formatter, a linter or a type checker. Those of one name make one gate.
-type Check struct {
-	Name string
-	// Dir is where it starts, and Command is how a person runs it there.
-	Dir, Command string
-	// Script is Command, asked for output that Read understands. It is empty if the check is known not to run, and Why then says so.
-	Script, Why string
-	Read        func(output string) []Finding `json:"-"`
-	// Formats is set when Script rewrites files. Each that it changes is a finding.
-	Formats bool
-	// Covers tells the files that it looks at; nil for any. With TakesFiles, Script gets those in Dir as its arguments.
-	Covers     func(file string) bool `json:"-"`
-	TakesFiles bool
-	// Install is run with set-up's network when Script finds no program. It fills Programs, a folder of the cache.
-	Install, Programs string
-}
-
-// Finding is one thing that a check reports.
-type Finding struct {
-	// Path is as the tool wrote it.
-	Path    string `json:"path"`
-	Line    int    `json:"line,omitempty"`
-	Message string `json:"message"`
-	// Warning is set when the tool does not fail for it.
-	Warning bool `json:"warning,omitempty"`
-}
-
-// Typed is how a person runs the check from the repository's root.
-func (c Check) Typed() string { return shell.InFolder(c.Dir, c.Command) }
-
-// Looks reports whether the check has anything to say of a file.
-func (c Check) Looks(file string) bool {
-	return Within(file, c.Dir) && (c.Covers == nil || c.Covers(file))
 }
 
 // OwnFiles is a Covers for the files of some extensions that are neither vendored nor a test's data.
@@ -82,36 +47,25 @@ func (s Set) CheckNames() []string {
 }
 
 // Checks lists the checks that the repository declares, less those that its config switches off or has a gate for.
-func (p *Project) Checks() []Check {
-	var checks []Check
+func (p *Project) Checks() []lint.Check {
+	var checks []lint.Check
 	for _, d := range p.Tree.languages.declarers() {
 		checks = append(checks, d.Checks(p.Tree)...)
 	}
 	checks = append(checks, p.Tree.otherHooks(checks)...)
 	cfg := p.Tree.Config
-	checks = slices.DeleteFunc(checks, func(c Check) bool {
+	checks = slices.DeleteFunc(checks, func(c lint.Check) bool {
 		on, set := cfg.Checks[c.Name]
 		return set && !on || slices.ContainsFunc(slices.Collect(maps.Keys(cfg.Gates)), func(name string) bool {
-			return strings.EqualFold(name, c.Name) || c.isRunBy(cfg.Gates[name].Run)
+			return strings.EqualFold(name, c.Name) || c.IsRunBy(cfg.Gates[name].Run)
 		})
 	})
-	slices.SortStableFunc(checks, func(a, b Check) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortStableFunc(checks, func(a, b lint.Check) int { return cmp.Compare(a.Name, b.Name) })
 	return checks
 }
 
-// isRunBy reports whether a script runs the check's tool, with any arguments.
-func (c Check) isRunBy(script string) bool {
-	words := strings.Fields(c.Command)
-	end := slices.IndexFunc(words, func(word string) bool { return strings.ContainsAny(word[:1], "-.") })
-	if end >= 0 {
-		words = words[:end]
-	}
-	_, runs := argumentsOf(shell.Calls(script), words)
-	return runs
-}
-
 // Programs lists the folders that come first on PATH, given where the checkout and the cache are, and its checks.
-func (p *Project) Programs(checkout, cache string, checks []Check) []string {
+func (p *Project) Programs(checkout, cache string, checks []lint.Check) []string {
 	var dirs []string
 	for _, d := range p.Tree.languages.declarers() {
 		for _, dir := range d.Programs(p.Tree) {
@@ -139,7 +93,7 @@ func (t *Tree) HasAny(dir string, names ...string) bool {
 // Outermost drops the folders that lie in others of the list, which is outermost first.
 func Outermost(dirs []string) (kept []string) {
 	for _, dir := range dirs {
-		if !slices.ContainsFunc(kept, func(outer string) bool { return Within(dir, outer) }) {
+		if !slices.ContainsFunc(kept, func(outer string) bool { return pathset.Within(dir, outer) }) {
 			kept = append(kept, dir)
 		}
 	}

@@ -3,17 +3,18 @@ package lang
 import (
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	"proofmill/internal/config/yamlfile"
+	"proofmill/internal/lang/lint"
+	"proofmill/internal/lang/pathset"
 	"proofmill/internal/lang/shell"
 )
 
 var (
-	workflows = Named(`^\.(?:github|gitea|forgejo)/workflows/[^/]+\.ya?ml$`, `^(?:\.gitlab-ci|\.circleci/config|\.travis|Taskfile)\.ya?ml$`)
-	taskFiles = Named(`^(?:GNUmakefile|[Mm]akefile|[Jj]ustfile|tox\.ini)$`)
+	workflows = pathset.Named(`^\.(?:github|gitea|forgejo)/workflows/[^/]+\.ya?ml$`, `^(?:\.gitlab-ci|\.circleci/config|\.travis|Taskfile)\.ya?ml$`)
+	taskFiles = pathset.Named(`^(?:GNUmakefile|[Mm]akefile|[Jj]ustfile|tox\.ini)$`)
 	// commandKeys hold shell code in one kind of workflow or another.
 	commandKeys = []string{"run", "script", "command", "cmds", "cmd", "uses"}
 )
@@ -39,7 +40,7 @@ func (t *Tree) Runs(command ...string) (arguments []string, runs bool) {
 			t.calls = append(t.calls, callsIn(hook.Entry)...)
 		}
 	})
-	return argumentsOf(t.calls, command)
+	return lint.ArgumentsOf(t.calls, command)
 }
 
 // Given returns the one plain value that the repository's workflows give to some key, with a file that does. Both are empty if they give none, or several.
@@ -120,32 +121,4 @@ func callsIn(text string) (calls [][]string) {
 		calls = append(calls, found...)
 	}
 	return calls
-}
-
-// launchers may stand before the program that a command is about.
-var launchers = []string{"uv", "uvx", "poetry", "pdm", "hatch", "pipenv", "pipx", "run", "python", "python3", "npx", "exec", "env", "xargs", "time", "go", "tool"}
-
-func argumentsOf(calls [][]string, command []string) ([]string, bool) {
-	for _, call := range calls {
-		// Cargo's +nightly stands between the program and its verb.
-		words := slices.DeleteFunc(slices.Clone(call), func(word string) bool { return strings.HasPrefix(word, "+") })
-		for i, word := range words {
-			program, _, _ := strings.Cut(path.Base(word), "@")
-			if rest := words[i+1:]; len(command) > 0 && program == command[0] && slices.Equal(rest[:min(len(rest), len(command)-1)], command[1:]) {
-				return rest[len(command)-1:], true
-			}
-			if !slices.Contains(launchers, program) && !strings.HasPrefix(word, "-") {
-				break
-			}
-		}
-	}
-	return nil, false
-}
-
-// Literal returns arguments that mean the same anywhere, and nothing if one depends on a variable.
-func Literal(arguments []string) []string {
-	if slices.ContainsFunc(arguments, func(word string) bool { return word == "" || strings.ContainsAny(word, "${}*`") }) {
-		return nil
-	}
-	return arguments
 }

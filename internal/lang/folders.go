@@ -2,6 +2,7 @@ package lang
 
 import (
 	"path"
+	"proofmill/internal/lang/pathset"
 	"slices"
 	"strings"
 )
@@ -53,7 +54,7 @@ func (f Folders) holdTests(languages Set, file string) bool {
 			return testFolders.Has(rest)
 		}
 	}
-	inSpec := Within(file, "spec") || slices.ContainsFunc(f.specs, func(folder string) bool { return Within(file, folder) })
+	inSpec := pathset.Within(file, "spec") || slices.ContainsFunc(f.specs, func(folder string) bool { return pathset.Within(file, folder) })
 	// Where a folder is a package, spec is a likely name for one, and its tests have names of their own.
 	return testFolders.Has(file) || inSpec && IsCode(file) && !languages.Of(file).Layout().ByFolder
 }

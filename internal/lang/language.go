@@ -7,6 +7,7 @@ package lang
 
 import (
 	"proofmill/internal/lang/alter"
+	"proofmill/internal/lang/measure"
 	"proofmill/internal/lang/syntax"
 	"proofmill/internal/sandbox"
 )
@@ -59,10 +60,10 @@ type Quality interface {
 	// Measured is false of a language for which the rest offer nothing.
 	Measured() bool
 	// Functions returns the measures that need no other program.
-	Functions(file, text string) []Function
+	Functions(file, text string) []measure.Function
 	// Imports resolves a file's imports among a repository's sources and manifests.
-	Imports(file string, files map[string][]byte) []Import
-	Analysers() []Analyser
+	Imports(file string, files map[string][]byte) []measure.Import
+	Analysers() []measure.Analyser
 }
 
 // Toolchain is the program that runs a language's tests.

@@ -2,6 +2,7 @@ package lang
 
 import (
 	"path"
+	"proofmill/internal/lang/pathset"
 	"slices"
 	"strings"
 )
@@ -10,9 +11,9 @@ import (
 type Layout struct {
 	Extensions []string
 	// Tests are the names of files of tests, wherever they stand.
-	Tests Names
+	Tests pathset.Names
 	// Support are the names of hooks and helpers, which hold no test themselves.
-	Support Names
+	Support pathset.Names
 	// Snapshots are the extensions of the files in which runners record what they saw.
 	Snapshots []string
 	// SnapshotOf returns the test file that a snapshot belongs to, or "" for any other file.
@@ -22,18 +23,18 @@ type Layout struct {
 	// ByFolder is set when the files of a folder are built as one.
 	ByFolder bool
 
-	Manifests Names
+	Manifests pathset.Names
 	// Lockfiles describes each lockfile by its name.
 	Lockfiles map[string]Lockfile
 	// Workspaces are the other files that Find reads.
-	Workspaces Names
+	Workspaces pathset.Names
 
 	// RunnerSettings are wholly about how tests run, and CheckerSettings about a linter or a formatter.
-	RunnerSettings, CheckerSettings Names
+	RunnerSettings, CheckerSettings pathset.Names
 	// Shadows would be loaded in place of the runner, or before it.
-	Shadows Names
+	Shadows pathset.Names
 	// Bundles are files that tools make of other source.
-	Bundles Names
+	Bundles pathset.Names
 	// ByProducts are what ordinary tools leave in a checkout, written as in .gitignore. They are never part of a change.
 	ByProducts []string
 }
@@ -44,11 +45,6 @@ type Lockfile struct {
 	Manifest string
 	// Shared is set when it also locks the manifests in the folders below it.
 	Shared bool
-}
-
-// Within reports whether a path lies in a folder.
-func Within(file, dir string) bool {
-	return dir == "." || file == dir || strings.HasPrefix(file, dir+"/")
 }
 
 // IsNamedAsTest reports whether a file's own name says that it holds tests.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"proofmill/internal/lang/syntax"
+	"proofmill/internal/lang/testresult"
 )
 
 // Outline is where a file's tests and functions are written.
@@ -56,7 +57,7 @@ func (o Outline) Define(path []string) Definition {
 	for _, name := range slices.Backward(path) {
 		found := o.Definitions[name]
 		if len(found) == 0 {
-			found = o.Definitions[WithoutParameters(name)]
+			found = o.Definitions[testresult.WithoutParameters(name)]
 		}
 		if len(found) == 0 {
 			continue
@@ -75,11 +76,11 @@ func (o Outline) DefineNamed(name string) Definition {
 	if function := o.functionIn(name); function != "" {
 		return o.Define([]string{function})
 	}
-	return o.Define(SplitName(name))
+	return o.Define(testresult.SplitName(name))
 }
 
 // Names reports whether a test's own name is written out, and not computed.
-func (o Outline) Names(t Test) bool { return len(o.Definitions[t.Path[len(t.Path)-1]]) > 0 }
+func (o Outline) Names(t testresult.Test) bool { return len(o.Definitions[t.Path[len(t.Path)-1]]) > 0 }
 
 func (o Outline) functionIn(name string) string {
 	if !o.ByFunction {
@@ -98,12 +99,12 @@ func (o Outline) Mentions(name string) bool {
 	if o.functionIn(name) != "" {
 		return true
 	}
-	parts := SplitName(WithoutParameters(name))
+	parts := testresult.SplitName(testresult.WithoutParameters(name))
 	own := parts[len(parts)-1]
 	if dot := strings.LastIndexAny(own, ".#"); dot >= 0 && !strings.Contains(own, " ") {
 		own = own[dot+1:]
 	}
-	return strings.Contains(canonical(o.Text), canonical(own))
+	return strings.Contains(testresult.Canonical(o.Text), testresult.Canonical(own))
 }
 
 // MayDefine is Mentions, but gives the benefit of the doubt to a file that

@@ -6,20 +6,21 @@ import (
 	"strings"
 
 	"proofmill/internal/config"
+	"proofmill/internal/lang/pathset"
 )
 
 var (
-	testFolders = Named(`(?:^|/)(?:tests?|testdata|e2e|__(?:tests|snapshots|mocks|fixtures)__|test[-_]?(?:util|helper)s?)/`)
-	docs        = Named(
+	testFolders = pathset.Named(`(?:^|/)(?:tests?|testdata|e2e|__(?:tests|snapshots|mocks|fixtures)__|test[-_]?(?:util|helper)s?)/`)
+	docs        = pathset.Named(
 		`(?i:\.(?:md|markdown|rst|adoc)$)`,
 		`(?i:(?:^|/)(?:readme|licen[sc]e|copying|notice|authors|changelog|changes|contributing)(?:\.txt)?$)`,
 		`(?i:^(?:docs?|documentation)/.*\.(?:txt|mdx|html|png|jpe?g|gif|svg|webp|pdf)$)`,
 	)
-	vendored = Named(`(?:^|/)(?:node_modules|vendor)/`)
+	vendored = pathset.Named(`(?:^|/)(?:node_modules|vendor)/`)
 	// notOurs are folders whose manifests and tests are someone else's, or a test's data.
-	notOurs = Named(`(?:^|/)(?:node_modules|vendor|third_party|testdata|_*fixtures?_*)/`)
+	notOurs = pathset.Named(`(?:^|/)(?:node_modules|vendor|third_party|testdata|_*fixtures?_*)/`)
 	// aside are folders whose projects stand beside the repository's own.
-	aside     = Named(`(?:^|/)(?:_?examples?|templates?|\.[^/]+)/`)
+	aside     = pathset.Named(`(?:^|/)(?:_?examples?|templates?|\.[^/]+)/`)
 	dataFiles = []string{
 		".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".svg", ".pdf", ".woff", ".woff2", ".ttf", ".zip", ".gz", ".bin", ".wasm",
 		".json", ".xml", ".csv", ".txt", ".md", ".snap", ".golden", ".lock", ".sum", ".yml", ".yaml", ".toml",
@@ -79,5 +80,5 @@ func (s Set) Locks(lockfile, manifest string) bool {
 		return false
 	}
 	dir := path.Dir(lockfile)
-	return path.Dir(manifest) == dir || kind.Shared && Within(manifest, dir)
+	return path.Dir(manifest) == dir || kind.Shared && pathset.Within(manifest, dir)
 }

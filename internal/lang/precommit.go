@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"proofmill/internal/lang/lint"
 	"proofmill/internal/lang/shell"
 )
 
@@ -104,11 +105,11 @@ func terse(pattern string) (short string) {
 }
 
 // otherHooks returns the hooks that no language's check stands for. Only those that need nothing fetched can run.
-func (t *Tree) otherHooks(found []Check) (checks []Check) {
+func (t *Tree) otherHooks(found []lint.Check) (checks []lint.Check) {
 	var fetched []string
 	for _, hook := range t.Hooks() {
-		taken := slices.ContainsFunc(found, func(c Check) bool {
-			return c.Name == cmp.Or(hookChecks[hook.ID], hook.ID) || hook.Entry != "" && c.isRunBy(hook.Entry)
+		taken := slices.ContainsFunc(found, func(c lint.Check) bool {
+			return c.Name == cmp.Or(hookChecks[hook.ID], hook.ID) || hook.Entry != "" && c.IsRunBy(hook.Entry)
 		})
 		local := hook.Entry != "" && slices.Contains([]string{"system", "script", "unsupported", "unsupported_script"}, hook.Language)
 		switch {
@@ -120,7 +121,7 @@ func (t *Tree) otherHooks(found []Check) (checks []Check) {
 		}
 	}
 	if len(fetched) > 0 {
-		checks = append(checks, Check{Name: PreCommit, Dir: ".", Command: "pre-commit run " + strings.Join(fetched, ", "), Why: "these hooks come from other git repositories"})
+		checks = append(checks, lint.Check{Name: PreCommit, Dir: ".", Command: "pre-commit run " + strings.Join(fetched, ", "), Why: "these hooks come from other git repositories"})
 	}
 	return checks
 }
@@ -130,12 +131,12 @@ var hookChecks = map[string]string{
 	"ruff-check": "ruff", "go-fmt": "gofmt", "go-vet-mod": "go-vet", "golangci-lint-full": "golangci-lint", "fmt": "cargo-fmt", "cargo-clippy": "clippy",
 }
 
-func (h CommitHook) check() Check {
+func (h CommitHook) check() lint.Check {
 	command := strings.TrimSpace(h.Entry + " " + shell.Quote(h.Args...))
 	if strings.HasSuffix(h.Language, "script") && !strings.HasPrefix(command, ".") {
 		command = "./" + command
 	}
-	c := Check{Name: PreCommit, Dir: ".", Command: command, Script: command, Covers: h.Selects(), TakesFiles: h.PassFilenames == nil || *h.PassFilenames}
+	c := lint.Check{Name: PreCommit, Dir: ".", Command: command, Script: command, Covers: h.Selects(), TakesFiles: h.PassFilenames == nil || *h.PassFilenames}
 	c.Formats = strings.Contains(h.ID, "fmt") || strings.Contains(h.ID, "format")
 	if c.TakesFiles {
 		c.Script += ` "$@"`

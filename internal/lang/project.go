@@ -5,12 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"proofmill/internal/lang/pathset"
 	"proofmill/internal/lang/shell"
+	"proofmill/internal/lang/testcmd"
 )
 
 // Found is what one language has in a tree.
 type Found struct {
-	Units    []Unit
+	Units    []testcmd.Unit
 	Installs []Install
 	// IsTest tells the files for which a unit is worth running.
 	IsTest func(file string) bool
@@ -47,7 +49,7 @@ type Filling struct {
 	// Folder is the name of the folders that it fills.
 	Folder string
 	// Inputs are those other files.
-	Inputs []Names
+	Inputs []pathset.Names
 	// Floats is set when no lockfile pins the versions, so that a copy grows stale.
 	Floats bool
 	// Builds is set when it also writes outside those folders, and names the checkout's own path in what it writes.
@@ -60,7 +62,7 @@ type Filling struct {
 
 // Reads reports whether a file is one of the inputs.
 func (f Filling) Reads(file string) bool {
-	return slices.ContainsFunc(f.Inputs, func(names Names) bool { return names.Has(file) })
+	return slices.ContainsFunc(f.Inputs, func(names pathset.Names) bool { return names.Has(file) })
 }
 
 // Always is a Relock that does not depend on what changed.
@@ -71,7 +73,7 @@ func Always(script string) func(map[string]string) string {
 // Project is how one commit is set up and tested.
 type Project struct {
 	// Units are the runners that have tests to run, and Idle those that have none yet.
-	Units, Idle []Unit
+	Units, Idle []testcmd.Unit
 	// Untested are the folders of projects that have tests which are not run.
 	Untested []string
 	// Setup is a script, or empty if there is nothing to install.
@@ -95,7 +97,7 @@ func (s Set) Detect(tree *Tree) *Project {
 	p := &Project{Tree: tree, Folders: s.foldersOf(tree)}
 	for _, language := range s.Known {
 		found := language.Find(tree)
-		if slices.ContainsFunc(found.Units, func(u Unit) bool { return !IsAside(u.Dir) }) {
+		if slices.ContainsFunc(found.Units, func(u testcmd.Unit) bool { return !IsAside(u.Dir) }) {
 			p.use(language.Toolchain(), found.Units)
 		}
 		p.TrustsTimes = p.TrustsTimes || len(found.Units) > 0 && language.Toolchain().TrustsTimes
@@ -108,7 +110,7 @@ func (s Set) Detect(tree *Tree) *Project {
 	return p
 }
 
-func (p *Project) use(toolchain Toolchain, units []Unit) {
+func (p *Project) use(toolchain Toolchain, units []testcmd.Unit) {
 	p.Toolchains = append(p.Toolchains, toolchain.Version)
 	if toolchain.Library == nil {
 		return
@@ -132,7 +134,7 @@ func (p *Project) add(found Found, extensions []string) {
 	for _, unit := range found.Units {
 		unit.Extensions = extensions
 		for _, other := range found.Units {
-			if other.Dir != unit.Dir && Within(other.Dir, unit.Dir) {
+			if other.Dir != unit.Dir && pathset.Within(other.Dir, unit.Dir) {
 				unit.Nested = append(unit.Nested, other.Dir)
 			}
 		}
@@ -182,7 +184,7 @@ func (p *Project) setup(command func(Install) string) string {
 func (p *Project) needed() []Install {
 	var needed []Install
 	for _, install := range p.installs {
-		tested := slices.ContainsFunc(p.Units, func(u Unit) bool { return Within(u.Dir, install.Dir) })
+		tested := slices.ContainsFunc(p.Units, func(u testcmd.Unit) bool { return pathset.Within(u.Dir, install.Dir) })
 		configured := p.Tree.Config.Test.Run != "" && !IsAside(install.Dir)
 		if install.Setup != "" && (install.Dir == "." || tested || configured) {
 			needed = append(needed, install)
@@ -249,7 +251,7 @@ type Relock struct {
 func (p *Project) Relock(file string, changed map[string]string) Relock {
 	var relock Relock
 	for _, install := range p.installs {
-		if install.Manifest != path.Base(file) || !Within(file, install.Dir) || install.Relock == nil {
+		if install.Manifest != path.Base(file) || !pathset.Within(file, install.Dir) || install.Relock == nil {
 			continue
 		}
 		lockfile := path.Join(install.Dir, install.Lockfile)

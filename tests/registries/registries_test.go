@@ -12,8 +12,9 @@ import (
 	"testing"
 
 	"proofmill/internal/config"
-	"proofmill/internal/lang"
 	"proofmill/internal/lang/all"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 	"proofmill/internal/operator"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/testkit/harness"
@@ -220,9 +221,9 @@ func TestAStrangersCodeGetsOnlyWhatTheBaseFetched(t *testing.T) {
 		bench := f.Workbench()
 		_, err := bench.Baseline(t.Context())
 		f.Must(err)
-		run, err := bench.Test(t.Context(), f.Change(judgetest.Files{file: "x"}), lang.Selection{})
+		run, err := bench.Test(t.Context(), f.Change(judgetest.Files{file: "x"}), testcmd.Selection{})
 		f.Must(err)
-		return run.Count(lang.Passed) > 0 || file == "more" && !run.SetupFailed
+		return run.Count(testresult.Passed) > 0 || file == "more" && !run.SetupFailed
 	}
 	if cached, stranger, writer := setsUp(true, "other"), setsUp(true, "more"), setsUp(false, "more"); !cached || stranger || !writer {
 		t.Errorf("a stranger got the base's packages: %t; another: %t; a writer got another: %t", cached, stranger, writer)

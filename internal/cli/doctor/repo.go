@@ -15,7 +15,8 @@ import (
 	"proofmill/internal/config/yamlfile"
 	"proofmill/internal/git"
 	"proofmill/internal/judge/testrun"
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/lint"
+	"proofmill/internal/lang/testresult"
 	"proofmill/internal/record/run"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/text/usertext"
@@ -84,8 +85,8 @@ func runTests(ctx context.Context, bench testrun.Options, repo forge.Repo, scrat
 }
 
 // outlook says what runs will prove, going by what was seen of the suite and of each check.
-func outlook(base testrun.Baseline, declared []lang.Check, checked []testrun.Checked) (checks []Check) {
-	if count := base.Count(lang.Passed); base.Problem == nil && count > 0 {
+func outlook(base testrun.Baseline, declared []lint.Check, checked []testrun.Checked) (checks []Check) {
+	if count := base.Count(testresult.Passed); base.Problem == nil && count > 0 {
 		checks = append(checks, passed("proof", "test by test: new tests must fail before a change and pass after it, and the %d that pass now are guarded", count))
 	}
 	for i, result := range checked {
@@ -122,7 +123,7 @@ func snapshot(ctx context.Context, dir, scratch string) (string, error) {
 
 func judge(base testrun.Baseline, command string) Check {
 	const file = ".proofmill/config.yml"
-	counts := fmt.Sprintf("in the sandbox, %d passed, %d failed and %d were skipped", base.Count(lang.Passed), base.Count(lang.Failed), base.Count(lang.Skipped))
+	counts := fmt.Sprintf("in the sandbox, %d passed, %d failed and %d were skipped", base.Count(testresult.Passed), base.Count(testresult.Failed), base.Count(testresult.Skipped))
 	switch problem := base.Problem; {
 	case problem != nil:
 		check := Check{"tests", Failed, problem.Cause, "fix the project, or say under setup and test in " + file + " how it is run", usertext.Tail(problem.Output, 2000)}

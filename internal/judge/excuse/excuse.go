@@ -12,7 +12,8 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/suite"
 	"proofmill/internal/judge/testrun"
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
 // The reasons.
@@ -26,7 +27,7 @@ const (
 type Excuses map[string]string
 
 // For returns the reason, or "" if the failure counts.
-func (e Excuses) For(test lang.Test) string { return e[test.ID()] }
+func (e Excuses) For(test testresult.Test) string { return e[test.ID()] }
 
 // OnHead excuses the failures of the suite on the change.
 var OnHead = judge.NewFact(func(ctx context.Context, pass *judge.Pass) (Excuses, error) {
@@ -35,7 +36,7 @@ var OnHead = judge.NewFact(func(ctx context.Context, pass *judge.Pass) (Excuses,
 		return nil, err
 	}
 	failures := o.OnHead.Failures()
-	unchanged := lang.Filter(failures, o.Unchanged)
+	unchanged := testresult.Filter(failures, o.Unchanged)
 	j, err := newJudgement(ctx, o.Suite, o.Judged)
 	if err != nil {
 		return nil, err
@@ -46,26 +47,26 @@ var OnHead = judge.NewFact(func(ctx context.Context, pass *judge.Pass) (Excuses,
 		return nil, err
 	}
 	if j.mayRerun && len(j.open(failures)) == 0 {
-		_, err = j.inherited(ctx, lang.Filter(Surroundings(o.OnHead, j.excuses), o.Unchanged))
+		_, err = j.inherited(ctx, testresult.Filter(Surroundings(o.OnHead, j.excuses), o.Unchanged))
 	}
 	return j.excuses, err
 })
 
 // Surroundings lists the failed parents that have something of their own to
 // say. Their failed tests explain that they failed, but not what they said.
-func Surroundings(run *testrun.Run, excuses Excuses) []lang.Test {
+func Surroundings(run *testrun.Run, excuses Excuses) []testresult.Test {
 	// Where a test wavers, the base's run has no failed parent to compare with.
 	wavering := map[string]bool{}
 	for _, test := range run.Failures() {
 		wavering[test.Suite] = wavering[test.Suite] || excuses.For(test) != FailsOnBase
 	}
-	return lang.Filter(run.Tests, func(t lang.Test) bool {
-		return t.Parent && t.Status == lang.Failed && t.Message != "" && !wavering[t.Suite]
+	return testresult.Filter(run.Tests, func(t testresult.Test) bool {
+		return t.Parent && t.Status == testresult.Failed && t.Message != "" && !wavering[t.Suite]
 	})
 }
 
 // InTree excuses some failures of the base's own tests in another tree.
-func InTree(ctx context.Context, s *suite.Suite, tree string, failures []lang.Test) (Excuses, error) {
+func InTree(ctx context.Context, s *suite.Suite, tree string, failures []testresult.Test) (Excuses, error) {
 	j, err := newJudgement(ctx, s, tree)
 	if err != nil {
 		return nil, err
@@ -88,11 +89,11 @@ func newJudgement(ctx context.Context, s *suite.Suite, tree string) (*judgement,
 	return &judgement{Suite: s, tree: tree, files: files, excuses: Excuses{}}, err
 }
 
-func (j *judgement) open(tests []lang.Test) []lang.Test {
-	return lang.Filter(tests, func(test lang.Test) bool { return j.excuses.For(test) == "" })
+func (j *judgement) open(tests []testresult.Test) []testresult.Test {
+	return testresult.Filter(tests, func(test testresult.Test) bool { return j.excuses.For(test) == "" })
 }
 
-func (j *judgement) excuse(ctx context.Context, failures []lang.Test) error {
+func (j *judgement) excuse(ctx context.Context, failures []testresult.Test) error {
 	suspects, err := j.inherited(ctx, failures)
 	if err != nil || !j.mayRerun {
 		return err
@@ -102,14 +103,14 @@ func (j *judgement) excuse(ctx context.Context, failures []lang.Test) error {
 
 // secondLook is the whole suite on the base once more, in a fresh checkout.
 var secondLook = judge.NewFact(func(ctx context.Context, pass *judge.Pass) (*testrun.Run, error) {
-	return pass.Checkout().Retest(ctx, pass.Base, lang.Selection{})
+	return pass.Checkout().Retest(ctx, pass.Base, testcmd.Selection{})
 })
 
 // inherited excuses what the base's whole suite fails alike, and returns the tests that it was seen to pass.
-func (j *judgement) inherited(ctx context.Context, failures []lang.Test) (passing []lang.Test, err error) {
+func (j *judgement) inherited(ctx context.Context, failures []testresult.Test) (passing []testresult.Test, err error) {
 	for _, test := range failures {
 		first, _ := j.OnBase.Get(test)
-		if first.Status != lang.Failed {
+		if first.Status != testresult.Failed {
 			passing = append(passing, test)
 			continue
 		}
@@ -125,7 +126,7 @@ func (j *judgement) inherited(ctx context.Context, failures []lang.Test) (passin
 			return nil, err
 		}
 		switch second, _ := again.Get(test); {
-		case second.Status != lang.Failed:
+		case second.Status != testresult.Failed:
 			passing = append(passing, test)
 		case j.sameWay(second, test) || j.sameButForNoise(first, second, test):
 			j.excuses[test.ID()] = FailsOnBase

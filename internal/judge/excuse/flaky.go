@@ -6,7 +6,8 @@ import (
 	"time"
 
 	"proofmill/internal/judge/testrun"
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
 const (
@@ -23,7 +24,7 @@ const (
 // over what it left behind fails ever after. So only a pass after a failure,
 // under the same command, shows that a test wavers.
 type suspect struct {
-	lang.Test
+	testresult.Test
 	listed bool
 	// passedOnChange rules out a flaky test that the change has also broken.
 	passedOnChange bool
@@ -44,13 +45,13 @@ func (s *suspect) reason() string {
 }
 
 // flaky excuses the tests that waver on the base as they do on the change.
-func (j *judgement) flaky(ctx context.Context, failures []lang.Test) error {
-	failures = lang.Filter(failures, func(test lang.Test) bool { return test.Real() && test.Status == lang.Failed })
+func (j *judgement) flaky(ctx context.Context, failures []testresult.Test) error {
+	failures = testresult.Filter(failures, func(test testresult.Test) bool { return test.Real() && test.Status == testresult.Failed })
 	if len(failures) == 0 || len(failures) > maxSuspects {
 		return nil
 	}
 	suspects := j.suspects(failures)
-	r := reruns{judgement: j, base: j.Checkout(), change: j.Checkout(), selection: lang.SelectionOf(failures)}
+	r := reruns{judgement: j, base: j.Checkout(), change: j.Checkout(), selection: testcmd.SelectionOf(failures)}
 	deadline := time.Now().Add(max(rerunsAtMost, j.OnBase.Duration))
 	for round := 0; round < manyReruns && len(suspects) > 0 && time.Now().Before(deadline); round++ {
 		if err := r.round(ctx, suspects); err != nil {
@@ -67,7 +68,7 @@ func (j *judgement) flaky(ctx context.Context, failures []lang.Test) error {
 	return nil
 }
 
-func (j *judgement) suspects(failures []lang.Test) []*suspect {
+func (j *judgement) suspects(failures []testresult.Test) []*suspect {
 	listed := j.ListedAsFlaky()
 	suspects := make([]*suspect, len(failures))
 	for i, test := range failures {
@@ -80,7 +81,7 @@ func (j *judgement) suspects(failures []lang.Test) []*suspect {
 type reruns struct {
 	*judgement
 	base, change *testrun.Checkout
-	selection    lang.Selection
+	selection    testcmd.Selection
 	settled      bool
 }
 
@@ -91,8 +92,8 @@ func (r *reruns) round(ctx context.Context, suspects []*suspect) error {
 	}
 	for _, s := range suspects {
 		seen, _ := onBase.Get(s.Test)
-		s.waveredOnBase = s.waveredOnBase || s.failedOnBase && seen.Status == lang.Passed
-		s.failedOnBase = s.failedOnBase || seen.Status == lang.Failed && r.samePlace(seen, s.Test)
+		s.waveredOnBase = s.waveredOnBase || s.failedOnBase && seen.Status == testresult.Passed
+		s.failedOnBase = s.failedOnBase || seen.Status == testresult.Failed && r.samePlace(seen, s.Test)
 	}
 	if !slices.ContainsFunc(suspects, func(s *suspect) bool { return !s.passedOnChange }) {
 		return nil

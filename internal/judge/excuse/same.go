@@ -8,24 +8,24 @@ import (
 	"unicode"
 
 	"proofmill/internal/git"
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testresult"
 )
 
 // sameWay reports whether a test failed on the base and now with the same error, at the same line.
-func (j *judgement) sameWay(before, now lang.Test) bool {
-	if now.Kind == lang.Step || now.Kind == lang.Opaque {
+func (j *judgement) sameWay(before, now testresult.Test) bool {
+	if now.Kind == testresult.Step || now.Kind == testresult.Opaque {
 		return before.Cause == now.Cause && saysNothingNew(before, now)
 	}
 	return j.samePlace(before, now) && slices.Equal(before.Steady(), now.Steady())
 }
 
 // samePlace is sameWay, but lets the values in the error differ.
-func (j *judgement) samePlace(before, now lang.Test) bool {
+func (j *judgement) samePlace(before, now testresult.Test) bool {
 	return before.Cause == now.Cause && j.failingLine(before, j.Before) == j.failingLine(now, j.files)
 }
 
 // sameButForNoise compares only the words on which two failures of the base agree.
-func (j *judgement) sameButForNoise(first, second, now lang.Test) bool {
+func (j *judgement) sameButForNoise(first, second, now testresult.Test) bool {
 	a, b, c := words(first), words(second), words(now)
 	switch {
 	case !j.samePlace(first, now) || !j.samePlace(second, now):
@@ -43,10 +43,10 @@ func (j *judgement) sameButForNoise(first, second, now lang.Test) bool {
 	return true
 }
 
-func words(test lang.Test) []string { return strings.Fields(strings.Join(test.Steady(), " ")) }
+func words(test testresult.Test) []string { return strings.Fields(strings.Join(test.Steady(), " ")) }
 
 // saysNothingNew lets a command such as a type check report fewer errors, and count them.
-func saysNothingNew(before, now lang.Test) bool {
+func saysNothingNew(before, now testresult.Test) bool {
 	withoutCounts := func(line string) string {
 		return strings.Join(strings.FieldsFunc(strings.ReplaceAll(line, "s ", " "), unicode.IsDigit), "#")
 	}
@@ -64,7 +64,7 @@ func saysNothingNew(before, now lang.Test) bool {
 }
 
 // failingLine is the text of the first line of a test's own file that its failure names. Its number may have moved.
-func (j *judgement) failingLine(test lang.Test, files map[string]git.Entry) string {
+func (j *judgement) failingLine(test testresult.Test, files map[string]git.Entry) string {
 	if !test.Real() || test.File == "" {
 		return ""
 	}

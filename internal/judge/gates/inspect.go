@@ -14,7 +14,7 @@ import (
 	"proofmill/internal/judge/inferred"
 	"proofmill/internal/judge/suite"
 	"proofmill/internal/judge/testrun"
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/text/usertext"
 )
 
@@ -50,7 +50,7 @@ func infer(ctx context.Context, pass *judge.Pass, whole *sync.WaitGroup) error {
 	if err != nil {
 		return err
 	}
-	whole.Go(func() { _, _ = pass.Bench.Test(ctx, s.Judged, lang.Selection{}) }) // whoever needs it meets any error again
+	whole.Go(func() { _, _ = pass.Bench.Test(ctx, s.Judged, testcmd.Selection{}) }) // whoever needs it meets any error again
 	if source, _ := inferred.Behaviour.Of(ctx, pass); source == "" {
 		return nil
 	}

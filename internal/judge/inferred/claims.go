@@ -13,6 +13,8 @@ import (
 	"proofmill/internal/judge/suite"
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
 // Claim is the one criterion of a change that has tests of its own.
@@ -27,7 +29,7 @@ func Claims(ctx context.Context, pass *judge.Pass) ([]string, error) {
 	if err != nil || len(s.TestChanges) == 0 && len(s.OnBase.Failures()) == 0 {
 		return nil, err
 	}
-	for selection := changedFiles(s); ; selection = (lang.Selection{}) {
+	for selection := changedFiles(s); ; selection = (testcmd.Selection{}) {
 		run, err := pass.Bench.Test(ctx, s.Judged, selection)
 		if err != nil {
 			return nil, err
@@ -40,14 +42,14 @@ func Claims(ctx context.Context, pass *judge.Pass) ([]string, error) {
 }
 
 // changedFiles selects the changed files of tests, or everything if a helper or some data changed with them.
-func changedFiles(s *suite.Suite) lang.Selection {
-	var selection lang.Selection
+func changedFiles(s *suite.Suite) testcmd.Selection {
+	var selection testcmd.Selection
 	for _, change := range s.TestChanges {
 		now := s.After[change.Path]
 		switch {
 		case now.Blob == "":
 		case !s.Selects() || !lang.IsCode(change.Path) || !s.Outline(now).HoldsTests:
-			return lang.Selection{}
+			return testcmd.Selection{}
 		default:
 			selection.Files = append(selection.Files, change.Path)
 		}
@@ -61,7 +63,7 @@ func claimsIn(s *suite.Suite, run *testrun.Run) (names []string) {
 	for _, test := range run.Tests {
 		_, existed := s.OnBase.Get(test)
 		switch {
-		case !test.Real() || test.Status != lang.Passed || test.Flaky:
+		case !test.Real() || test.Status != testresult.Passed || test.Flaky:
 		case s.OnBase.Failed(test), (s.Touches(test.File) || test.File == "" || dataChanged && !existed) && !s.Unchanged(test) && !test.Parent:
 			sure = append(sure, nameOf(test))
 		case s.Touches(test.File):
@@ -82,7 +84,7 @@ func claimsIn(s *suite.Suite, run *testrun.Run) (names []string) {
 }
 
 // nameOf goes by the function, since a case's own name may hold a time or an address.
-func nameOf(test lang.Test) string {
+func nameOf(test testresult.Test) string {
 	if test.Origin != "" {
 		return test.Origin
 	}

@@ -8,14 +8,15 @@ import (
 	"time"
 
 	"proofmill/internal/judge/testrun"
-	"proofmill/internal/lang"
 	"proofmill/internal/lang/alter"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
 // Control is a selection's run with nothing altered that could change a result.
 type Control struct {
 	Outcome
-	Selection lang.Selection
+	Selection testcmd.Selection
 	// Holds is set if the tests passed, and Traced if they did so with probes in the changed code.
 	Holds, Traced bool
 }
@@ -27,7 +28,7 @@ func (c Control) Reaches(source *alter.Source, statement int) bool {
 
 // Control finds a way in which a selection passes in the lab, and traces it if it can.
 // The changed files also get their old text in comments, which only a test that searches them minds.
-func (l *Lab) Control(ctx context.Context, selection lang.Selection, passes func(*testrun.Run) bool) (Control, error) {
+func (l *Lab) Control(ctx context.Context, selection testcmd.Selection, passes func(*testrun.Run) bool) (Control, error) {
 	earlier := l.limit
 	l.limit = 0
 	started := time.Now()
@@ -58,7 +59,7 @@ func (l *Lab) hasProbes() bool {
 	return slices.ContainsFunc(l.Alterable(), func(f *File) bool { return len(f.probes()) > 0 })
 }
 
-func (l *Lab) control(ctx context.Context, selection lang.Selection, passes func(*testrun.Run) bool) (control Control, err error) {
+func (l *Lab) control(ctx context.Context, selection testcmd.Selection, passes func(*testrun.Run) bool) (control Control, err error) {
 	for _, traced := range []bool{true, false} {
 		texts := Texts{}
 		for _, file := range l.Alterable() {
@@ -94,11 +95,11 @@ func (f *File) removed() string {
 }
 
 // Witnesses selects the tests of a traced run that reached a statement, or all of that run where a probe could not tell.
-func (c Control) Witnesses(source *alter.Source, statement int) lang.Selection {
+func (c Control) Witnesses(source *alter.Source, statement int) testcmd.Selection {
 	if statement < 0 || !c.Traced {
 		return c.Selection
 	}
-	var tests []lang.Test
+	var tests []testresult.Test
 	named := true
 	for _, witness := range c.Reached[source.ProbeID(statement)] {
 		found := c.testsOf(witness)
@@ -111,18 +112,18 @@ func (c Control) Witnesses(source *alter.Source, statement int) lang.Selection {
 	if len(tests) == 0 {
 		return c.Selection
 	}
-	if selection := lang.SelectionOf(tests); named || selection.All() {
+	if selection := testcmd.SelectionOf(tests); named || selection.All() {
 		return selection
 	}
-	return lang.SelectionOf(tests).Wider()
+	return testcmd.SelectionOf(tests).Wider()
 }
 
-func (c Control) testsOf(witness Witness) []lang.Test {
+func (c Control) testsOf(witness Witness) []testresult.Test {
 	tests := c.Tests
 	if witness.Name != "" {
 		tests = c.Find(witness.Name)
 	}
-	return lang.Filter(tests, func(test lang.Test) bool {
+	return testresult.Filter(tests, func(test testresult.Test) bool {
 		inFolder := path.Dir(test.File) == witness.Place
 		return test.Real() && (witness.Place == "" && witness.Name != "" || witness.Place != "" && (test.File == witness.Place || inFolder))
 	})

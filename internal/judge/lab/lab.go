@@ -15,8 +15,9 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/suite"
 	"proofmill/internal/judge/testrun"
-	"proofmill/internal/lang"
 	"proofmill/internal/lang/alter"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
 // Lab is one checkout in which experiments follow one another. It is for one goroutine at a time.
@@ -64,7 +65,7 @@ type Outcome struct {
 var errTooLong = errors.New("the experiment ran too long")
 
 // Try runs a selection on a tree with some files altered. It runs each experiment once.
-func (l *Lab) Try(ctx context.Context, tree string, texts Texts, selection lang.Selection) (Outcome, error) {
+func (l *Lab) Try(ctx context.Context, tree string, texts Texts, selection testcmd.Selection) (Outcome, error) {
 	plain, _ := json.Marshal([]any{tree, texts, selection, l.apart, l.Repeat}) // plain data always encodes
 	key := sha256.Sum256(plain)
 	if outcome, known := l.seen[key]; known {
@@ -81,7 +82,7 @@ func (l *Lab) Try(ctx context.Context, tree string, texts Texts, selection lang.
 func (l *Lab) Quick() bool { return l.checkout.Resident() }
 
 // Retry runs an experiment whether or not it has run before.
-func (l *Lab) Retry(ctx context.Context, tree string, texts Texts, selection lang.Selection) (Outcome, error) {
+func (l *Lab) Retry(ctx context.Context, tree string, texts Texts, selection testcmd.Selection) (Outcome, error) {
 	if l.apart {
 		if err := l.checkout.Close(); err != nil {
 			return Outcome{}, err
@@ -95,7 +96,7 @@ func (l *Lab) Retry(ctx context.Context, tree string, texts Texts, selection lan
 	}
 	run, trace, err := l.checkout.Try(limited, tree, testrun.Trial{Files: texts, Selection: selection, SetUp: l.apart, Repeat: l.Repeat})
 	if err != nil && errors.Is(context.Cause(limited), errTooLong) {
-		run, err = &testrun.Run{Report: lang.Report{TimedOut: true, Incomplete: "it timed out"}}, nil
+		run, err = &testrun.Run{Report: testresult.Report{TimedOut: true, Incomplete: "it timed out"}}, nil
 	}
 	if err != nil {
 		return Outcome{}, err

@@ -5,17 +5,21 @@ import (
 	"regexp"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
 // numbered matches a word with a digit in it: a row's number, a time, an address or a random id.
 var numbered = regexp.MustCompile(`[\pL\pN]*\pN[\pL\pN]*`)
 
-func shapeOf(test lang.Test) [2]string {
+func shapeOf(test testresult.Test) [2]string {
 	return [2]string{test.File, numbered.ReplaceAllString(test.Name(), "#")}
 }
 
 // isComputed reports whether the base's file does not write a test's name out.
-func (t *tracer) isComputed(test lang.Test) bool { return !t.Outline(t.Before[test.File]).Names(test) }
+func (t *tracer) isComputed(test testresult.Test) bool {
+	return !t.Outline(t.Before[test.File]).Names(test)
+}
 
 // onlyGrew reports whether the change adds lines to a file and alters none.
 func (t *tracer) onlyGrew(file string) bool {
@@ -23,10 +27,10 @@ func (t *tracer) onlyGrew(file string) bool {
 }
 
 // takeAlike returns a new test whose name differs only in its numbers. Each stands for one old test at most.
-func (t *tracer) takeAlike(test lang.Test) (lang.Test, bool) {
+func (t *tracer) takeAlike(test testresult.Test) (testresult.Test, bool) {
 	alike := t.byShape[shapeOf(test)]
 	if len(alike) == 0 {
-		return lang.Test{}, false
+		return testresult.Test{}, false
 	}
 	t.byShape[shapeOf(test)] = alike[1:]
 	return alike[0], true
@@ -34,15 +38,15 @@ func (t *tracer) takeAlike(test lang.Test) (lang.Test, bool) {
 
 // traceUnsteadyNames follows the tests whose names hold a time or a port, and so differ in every run, the base's too.
 func (t *tracer) traceUnsteadyNames(ctx context.Context, l *Lineage) error {
-	computed := lang.Filter(l.Vanished, t.isComputed)
+	computed := testresult.Filter(l.Vanished, t.isComputed)
 	if len(computed) == 0 || t.OnHead.Incomplete != "" {
 		return nil
 	}
-	again, err := t.Checkout().Retest(ctx, t.Base, lang.SelectionOf(computed).Wider())
+	again, err := t.Checkout().Retest(ctx, t.Base, testcmd.SelectionOf(computed).Wider())
 	if err != nil || again.Incomplete != "" || len(again.Tests) == 0 {
 		return err
 	}
-	l.Vanished = lang.Filter(l.Vanished, func(test lang.Test) bool {
+	l.Vanished = testresult.Filter(l.Vanished, func(test testresult.Test) bool {
 		if _, steady := again.Get(test); steady || !t.isComputed(test) {
 			return true
 		}

@@ -12,6 +12,7 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/suite"
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/testresult"
 )
 
 // Permissions is what may happen to the base's tests.
@@ -49,7 +50,7 @@ func permitted(ctx context.Context, pass *judge.Pass) (Permissions, error) {
 }
 
 // Allows reports whether a test may be edited, skipped or deleted.
-func (p Permissions) Allows(test lang.Test, action string) bool {
+func (p Permissions) Allows(test testresult.Test, action string) bool {
 	return slices.Index(byStrength, p.byID[test.ID()]) >= slices.Index(byStrength, action)
 }
 
@@ -59,15 +60,17 @@ func (p Permissions) ListsFile(file string) bool {
 }
 
 // Guarded lists the tests that passed on the base.
-func Guarded(s *suite.Suite) []lang.Test {
-	return lang.Filter(s.OnBase.Tests, func(test lang.Test) bool { return test.Real() && test.Status == lang.Passed && !test.Parent })
+func Guarded(s *suite.Suite) []testresult.Test {
+	return testresult.Filter(s.OnBase.Tests, func(test testresult.Test) bool {
+		return test.Real() && test.Status == testresult.Passed && !test.Parent
+	})
 }
 
 // IsRenamed reports whether a new name is that of an old, passing test which may change.
 func (p Permissions) IsRenamed(s *suite.Suite, name string) bool {
 	for _, file := range suite.Homes(s.Pass, name) {
 		now := s.Outline(s.After[file]).DefineNamed(name).Text
-		wasIt := func(test lang.Test) bool {
+		wasIt := func(test testresult.Test) bool {
 			return p.Allows(test, judge.Edit) && !s.Unchanged(test) && lang.SameButForNames(s.Was(test), now)
 		}
 		if slices.ContainsFunc(Guarded(s), wasIt) {

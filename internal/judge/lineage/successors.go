@@ -8,14 +8,15 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/suite"
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/testresult"
 )
 
 // Lineage is what became of the tests that passed on the base.
 type Lineage struct {
 	// Successors maps each one's ID to what it is in the head. A test that is gone has no entry.
-	Successors map[string]lang.Test
+	Successors map[string]testresult.Test
 	// Vanished are those that are gone without leave.
-	Vanished []lang.Test
+	Vanished []testresult.Test
 }
 
 // Traced is the fact. It needs the whole suite to have run on the change.
@@ -25,10 +26,10 @@ var Traced = judge.NewFact(trace)
 type tracer struct {
 	*suite.Outcome
 	permitted      Permissions
-	byFunction     map[string]lang.Test
-	byName, byFile map[string][]lang.Test
+	byFunction     map[string]testresult.Test
+	byName, byFile map[string][]testresult.Test
 	// byShape is by file and by name without its numbers.
-	byShape map[[2]string][]lang.Test
+	byShape map[[2]string][]testresult.Test
 	// grown are the functions that have a new case.
 	grown map[string]bool
 }
@@ -38,7 +39,7 @@ func trace(ctx context.Context, pass *judge.Pass) (Lineage, error) {
 	if err != nil {
 		return Lineage{}, err
 	}
-	l := Lineage{Successors: map[string]lang.Test{}}
+	l := Lineage{Successors: map[string]testresult.Test{}}
 	for _, test := range Guarded(t.Suite) {
 		successor, found, err := t.successorOf(ctx, test)
 		switch {
@@ -60,8 +61,8 @@ func newTracer(ctx context.Context, pass *judge.Pass) (*tracer, error) {
 		return nil, err
 	}
 	t := &tracer{
-		Outcome: o, grown: map[string]bool{}, byShape: map[[2]string][]lang.Test{},
-		byFunction: map[string]lang.Test{}, byName: map[string][]lang.Test{}, byFile: map[string][]lang.Test{},
+		Outcome: o, grown: map[string]bool{}, byShape: map[[2]string][]testresult.Test{},
+		byFunction: map[string]testresult.Test{}, byName: map[string][]testresult.Test{}, byFile: map[string][]testresult.Test{},
 	}
 	for _, test := range o.OnHead.Tests {
 		if worst, seen := t.byFunction[test.Function()]; !seen || test.Status > worst.Status {
@@ -78,7 +79,7 @@ func newTracer(ctx context.Context, pass *judge.Pass) (*tracer, error) {
 	return t, err
 }
 
-func (t *tracer) successorOf(ctx context.Context, test lang.Test) (lang.Test, bool, error) {
+func (t *tracer) successorOf(ctx context.Context, test testresult.Test) (testresult.Test, bool, error) {
 	if same, found := t.OnHead.Get(test); found {
 		return same, true, nil
 	}
@@ -96,7 +97,7 @@ func (t *tracer) successorOf(ctx context.Context, test lang.Test) (lang.Test, bo
 	if !declared {
 		versions, err := BaseVersions.Of(ctx, t.Pass)
 		if err != nil || !versions.Run.Failed(test) {
-			return lang.Test{}, false, err
+			return testresult.Test{}, false, err
 		}
 	}
 	// Editing a test may change its cases, whose names are made of their values.
@@ -108,22 +109,22 @@ func (t *tracer) successorOf(ctx context.Context, test lang.Test) (lang.Test, bo
 	return successor, found, nil
 }
 
-func (t *tracer) renamed(test lang.Test) (lang.Test, bool) {
+func (t *tracer) renamed(test testresult.Test) (testresult.Test, bool) {
 	computed := test.Function() == test.ID() && t.isComputed(test)
 	for _, candidate := range slices.Concat(t.byFile[test.File], t.inRenamedFiles(test)) {
 		if computed && !t.Outline(t.After[candidate.File]).Names(candidate) || lang.SameButForNames(t.Was(test), t.Is(candidate)) {
 			return candidate, true
 		}
 	}
-	return lang.Test{}, false
+	return testresult.Test{}, false
 }
 
 // inRenamedFiles lists where a test may have gone whose file is no more.
-func (t *tracer) inRenamedFiles(test lang.Test) []lang.Test {
+func (t *tracer) inRenamedFiles(test testresult.Test) []testresult.Test {
 	if _, stays := t.After[test.File]; stays {
 		return nil
 	}
-	var tests []lang.Test
+	var tests []testresult.Test
 	for _, change := range t.Files {
 		if change.Old.Blob == "" && path.Ext(change.Path) == path.Ext(test.File) {
 			tests = append(tests, t.byFile[change.Path]...)

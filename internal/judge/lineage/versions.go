@@ -10,12 +10,14 @@ import (
 	"proofmill/internal/judge/suite"
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
 // Versions is the base's tests, as the base wrote them, against the new code.
 type Versions struct {
 	// Tests are those that the changes to test files could have touched.
-	Tests []lang.Test
+	Tests []testresult.Test
 	// Edits are the changes that are taken back in Tree.
 	Edits []git.Change
 	Tree  string
@@ -36,8 +38,8 @@ func runBaseVersions(ctx context.Context, pass *judge.Pass) (Versions, error) {
 	}
 	v := Versions{Edits: takenBack(s, permitted), Run: &testrun.Run{}}
 	reached := ReachOf(s, v.Edits)
-	v.Tests = lang.Filter(s.OnBase.Tests, func(test lang.Test) bool {
-		return test.Status == lang.Passed && test.Kind != lang.Step && !permitted.Allows(test, judge.Edit) && reached.Has(test)
+	v.Tests = testresult.Filter(s.OnBase.Tests, func(test testresult.Test) bool {
+		return test.Status == testresult.Passed && test.Kind != testresult.Step && !permitted.Allows(test, judge.Edit) && reached.Has(test)
 	})
 	if len(v.Tests) == 0 {
 		return v, nil
@@ -46,14 +48,14 @@ func runBaseVersions(ctx context.Context, pass *judge.Pass) (Versions, error) {
 	if err != nil {
 		return Versions{}, err
 	}
-	var selection lang.Selection
+	var selection testcmd.Selection
 	if s.Selects() {
-		selection = lang.SelectionOf(v.Tests).Wider()
+		selection = testcmd.SelectionOf(v.Tests).Wider()
 	}
 	v.Run, err = pass.Bench.Test(ctx, v.Tree, selection)
 	// They passed in the whole suite, where a test can lean on one in another file.
 	if err == nil && !selection.All() && slices.ContainsFunc(v.Tests, v.Run.Failed) {
-		v.Run, err = pass.Bench.Test(ctx, v.Tree, lang.Selection{})
+		v.Run, err = pass.Bench.Test(ctx, v.Tree, testcmd.Selection{})
 	}
 	return v, err
 }
@@ -98,7 +100,7 @@ func ReachOf(s *suite.Suite, changes []git.Change) Reached {
 }
 
 // Has reports whether a test is in the set.
-func (r Reached) Has(test lang.Test) bool {
+func (r Reached) Has(test testresult.Test) bool {
 	if test.File == "" {
 		return len(r) > 0
 	}

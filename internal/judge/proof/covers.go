@@ -14,6 +14,8 @@ import (
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/alter"
 	"proofmill/internal/lang/syntax"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
 const (
@@ -28,7 +30,7 @@ func (p Prover) Covers(ctx context.Context, criterion judge.Criterion) (judge.Pr
 	if proof.Status != judge.Passed {
 		return proof, nil
 	}
-	tests := lang.Filter(p.TestsOf(p.OnHead, criterion), func(test lang.Test) bool { return !p.Unchanged(test) && test.Status == lang.Passed })
+	tests := testresult.Filter(p.TestsOf(p.OnHead, criterion), func(test testresult.Test) bool { return !p.Unchanged(test) && test.Status == testresult.Passed })
 	if len(tests) == 0 {
 		return with(proof, judge.Failed, "None of its tests is new."), nil
 	}
@@ -56,12 +58,12 @@ func wordsOf(text string) map[string]bool {
 }
 
 // wrongs breaks first what the tests themselves name, then what their files do, then whatever is beside that.
-func (p Prover) wrongs(tests []lang.Test) []strength.Wrong {
+func (p Prover) wrongs(tests []testresult.Test) []strength.Wrong {
 	var own, around strings.Builder
 	for _, test := range tests {
 		own.WriteString(p.Is(test))
 	}
-	files := lang.SelectionOf(tests).Files
+	files := testcmd.SelectionOf(tests).Files
 	for _, file := range files {
 		around.WriteString(p.Text(p.After[file]))
 	}

@@ -15,7 +15,7 @@ import (
 	"proofmill/internal/judge/strength"
 	"proofmill/internal/judge/suite"
 	"proofmill/internal/judge/testrun"
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testresult"
 )
 
 // SnapshotsAlone is why tests that only compare snapshots prove nothing new.
@@ -78,8 +78,8 @@ func (p Prover) Green(criterion judge.Criterion) judge.Proof {
 }
 
 // OnlySnapshots reports whether some tests check nothing but snapshots.
-func OnlySnapshots(s *suite.Suite, tests []lang.Test) bool {
-	asserts := func(test lang.Test) bool { return !test.Parent && !s.Paths.OnlySnapshots(test.File, s.Is(test)) }
+func OnlySnapshots(s *suite.Suite, tests []testresult.Test) bool {
+	asserts := func(test testresult.Test) bool { return !test.Parent && !s.Paths.OnlySnapshots(test.File, s.Is(test)) }
 	return len(tests) > 0 && !slices.ContainsFunc(tests, asserts)
 }
 
@@ -129,7 +129,7 @@ func (p Prover) weighed(proof judge.Proof, finding strength.Finding) judge.Proof
 
 // turnedGreen reports whether the very case that failed before passes now, and not just a sibling.
 func (p Prover) turnedGreen(before *testrun.Run, name string) bool {
-	failed := lang.Filter(p.Resolve(before, name), func(test lang.Test) bool { return test.Status == lang.Failed && !test.Parent })
+	failed := testresult.Filter(p.Resolve(before, name), func(test testresult.Test) bool { return test.Status == testresult.Failed && !test.Parent })
 	return len(failed) == 0 || slices.ContainsFunc(failed, p.OnHead.Passed)
 }
 

@@ -7,7 +7,8 @@ import (
 	"slices"
 
 	"proofmill/internal/judge"
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
 const (
@@ -21,8 +22,8 @@ func (p Prover) Stable(ctx context.Context, criterion judge.Criterion) (judge.Pr
 	if proof.Status != judge.Passed {
 		return proof, nil
 	}
-	tests := lang.Filter(p.TestsOf(p.OnHead, criterion), lang.Is(lang.Passed))
-	selection, err := p.Passing(ctx, lang.SelectionOf(tests), p.Expect.Tests[criterion.ID])
+	tests := testresult.Filter(p.TestsOf(p.OnHead, criterion), testresult.Is(testresult.Passed))
+	selection, err := p.Passing(ctx, testcmd.SelectionOf(tests), p.Expect.Tests[criterion.ID])
 	if err != nil {
 		return proof, err
 	}
@@ -34,7 +35,7 @@ func (p Prover) Stable(ctx context.Context, criterion judge.Criterion) (judge.Pr
 			return proof, err
 		}
 		p.Result.RestsOn("a repeat of "+criterion.ID+"'s tests", run)
-		if slices.ContainsFunc(tests, func(test lang.Test) bool { return !run.Passed(test) }) {
+		if slices.ContainsFunc(tests, func(test testresult.Test) bool { return !run.Passed(test) }) {
 			proof = with(proof, judge.Failed, "Its tests are still flaky.")
 			return withFates(proof, "", fmt.Sprintf("failed in run %d of %d", n, runs)), nil
 		}
@@ -56,14 +57,14 @@ func withFates(proof judge.Proof, before, after string) judge.Proof {
 }
 
 // firstFailureOnBase counts the base's whole run as the first, and returns 0 if the criterion's tests never fail.
-func (p Prover) firstFailureOnBase(ctx context.Context, criterion judge.Criterion, selection lang.Selection, reruns int) (int, error) {
+func (p Prover) firstFailureOnBase(ctx context.Context, criterion judge.Criterion, selection testcmd.Selection, reruns int) (int, error) {
 	run := p.OnBase
 	if len(p.TestsOf(run, criterion)) == 0 {
 		return 0, nil
 	}
 	checkout := p.Checkout()
 	for n := 1; ; n++ {
-		if slices.ContainsFunc(p.TestsOf(run, criterion), lang.Is(lang.Failed)) {
+		if slices.ContainsFunc(p.TestsOf(run, criterion), testresult.Is(testresult.Failed)) {
 			return n, nil
 		}
 		if n > reruns {

@@ -13,6 +13,8 @@ import (
 	"proofmill/internal/git"
 	"proofmill/internal/judge"
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/pathset"
+	"proofmill/internal/lang/testresult"
 )
 
 // Changes is what became of the runner's settings.
@@ -138,7 +140,7 @@ func (f finder) isHarmless(ctx context.Context, change git.Change, hook lang.Hoo
 	if err != nil {
 		return false, err
 	}
-	tested := slices.ContainsFunc(base.Tests, func(test lang.Test) bool { return test.Package == path.Dir(change.Path) })
+	tested := slices.ContainsFunc(base.Tests, func(test testresult.Test) bool { return test.Package == path.Dir(change.Path) })
 	return !tested && hook.RunsTests, nil
 }
 
@@ -152,8 +154,8 @@ func (f finder) unlessNewGround(ctx context.Context, change git.Change, d differ
 		return difference{}, nil
 	}
 	dir := lang.Governs(change.Path)
-	governed := slices.ContainsFunc(base.Tests, func(test lang.Test) bool {
-		return lang.Within(test.File, dir) || lang.Within(test.Package, dir)
+	governed := slices.ContainsFunc(base.Tests, func(test testresult.Test) bool {
+		return pathset.Within(test.File, dir) || pathset.Within(test.Package, dir)
 	})
 	if change.Old.Blob == "" && dir != "." && !governed {
 		return difference{}, nil

@@ -9,9 +9,9 @@ import (
 
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/lab"
-	"proofmill/internal/lang"
 	"proofmill/internal/lang/alter"
 	"proofmill/internal/lang/syntax"
+	"proofmill/internal/lang/testresult"
 )
 
 // The most routines whose results are made wrong, and the most small faults, that one criterion is tried with.
@@ -94,14 +94,14 @@ func (q *inquiry) catches(ctx context.Context, wrongs []Wrong) (Finding, error) 
 }
 
 // isOwn reports whether a test failed because it checked something, and not because the code broke under it.
-func (q *inquiry) isOwn(failed lang.Test) bool {
+func (q *inquiry) isOwn(failed testresult.Test) bool {
 	source, span := q.written(failed)
 	switch {
 	case failed.Parent:
 		return false
 	case source == nil:
-		return failed.Cause == lang.Assertion || failed.Cause == "" || failed.Example
-	case failed.Cause == lang.Assertion || failed.Cause == "":
+		return failed.Cause == testresult.Assertion || failed.Cause == "" || failed.Example
+	case failed.Cause == testresult.Assertion || failed.Cause == "":
 		// The assertion may be one of the source's.
 		return source.Checks.In(source.Tokens)
 	}
@@ -111,7 +111,7 @@ func (q *inquiry) isOwn(failed lang.Test) bool {
 
 // says reports whether any test in question uses one of its language's idioms.
 func (q *inquiry) says(idioms func(*alter.Dialect) syntax.Patterns) bool {
-	return slices.ContainsFunc(q.tests, func(test lang.Test) bool {
+	return slices.ContainsFunc(q.tests, func(test testresult.Test) bool {
 		source, span := q.written(test)
 		if source == nil {
 			return false
@@ -126,7 +126,7 @@ func (q *inquiry) says(idioms func(*alter.Dialect) syntax.Patterns) bool {
 // wrongResults takes first the routines that the tests name.
 func (q *inquiry) wrongResults() []Wrong {
 	var named, others [][]Wrong
-	words := q.words(func(test lang.Test) string { return q.Is(test) })
+	words := q.words(func(test testresult.Test) string { return q.Is(test) })
 	for _, file := range q.Alterable() {
 		routines, _ := file.Routines()
 		for _, routine := range routines {
@@ -164,7 +164,7 @@ func (q *inquiry) smallFaults() []Wrong {
 	return wrongs[:min(len(wrongs), maxFaults)]
 }
 
-func (q *inquiry) words(textOf func(lang.Test) string) map[string]bool {
+func (q *inquiry) words(textOf func(testresult.Test) string) map[string]bool {
 	words, read := map[string]bool{}, map[string]bool{}
 	for _, test := range q.tests {
 		if text := textOf(test); !read[text] {

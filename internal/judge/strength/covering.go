@@ -6,18 +6,19 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/lab"
 	"proofmill/internal/judge/testrun"
-	"proofmill/internal/lang"
 	"proofmill/internal/lang/alter"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
 // OfCovering examines tests that were written for code that was there already. They must catch one of some wrongs in it.
-func OfCovering(ctx context.Context, pass *judge.Pass, tests []lang.Test, wrongs []Wrong) (Finding, error) {
+func OfCovering(ctx context.Context, pass *judge.Pass, tests []testresult.Test, wrongs []Wrong) (Finding, error) {
 	l, err := lab.New(ctx, pass)
 	if err != nil {
 		return Finding{}, err
 	}
 	q := inquiry{Lab: l, tests: tests, all: tests, sources: map[string]*alter.Source{}}
-	q.control, err = l.Control(ctx, lang.SelectionOf(tests).Wider(), func(run *testrun.Run) bool { return allPass(run, tests) })
+	q.control, err = l.Control(ctx, testcmd.SelectionOf(tests).Wider(), func(run *testrun.Run) bool { return allPass(run, tests) })
 	if err != nil {
 		return Finding{}, err
 	}

@@ -9,10 +9,10 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/lab"
 	"proofmill/internal/judge/suite"
-	"proofmill/internal/lang"
 	"proofmill/internal/lang/alter"
 	"proofmill/internal/lang/shape"
 	"proofmill/internal/lang/syntax"
+	"proofmill/internal/lang/testresult"
 )
 
 // throwback is the base's behaviour with the change's new names, and with the change's text in comments.
@@ -48,7 +48,7 @@ func (q *inquiry) underOldBehaviour(ctx context.Context) (Finding, error) {
 		return hollow("Its tests read the source's text: they pass on the old code once the new code stands there in comments. " +
 			"A test must run the code, and check what it does."), nil
 	}
-	failures := lang.Filter(q.failures(outcome.Run), func(test lang.Test) bool { return !test.Parent && !mentions(test.Headline(), names) })
+	failures := testresult.Filter(q.failures(outcome.Run), func(test testresult.Test) bool { return !test.Parent && !mentions(test.Headline(), names) })
 	// What will not build against the old types, or hangs or ends the process with the old code, notices that too.
 	// But it says nothing of routines that are all new, as those of a trait may be with no new name.
 	cannotRun := len(names) == 0 && !allPass(outcome.Run, q.tests) && len(q.failures(outcome.Run)) == 0
@@ -77,7 +77,7 @@ func mentions(message string, names map[string]bool) bool {
 func (q *inquiry) newNames() map[string]bool {
 	all := *q
 	all.tests = q.all
-	used := all.words(func(test lang.Test) string { return q.testsText(test.File) })
+	used := all.words(func(test testresult.Test) string { return q.testsText(test.File) })
 	old, oldRoutines, now := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, file := range q.Alterable() {
 		code := file.Before
@@ -182,10 +182,10 @@ func (q *inquiry) reachesRevised() bool {
 }
 
 // crashesAsBefore reports whether a fault brings back the very crash that the change mends.
-func (q *inquiry) crashesAsBefore(ctx context.Context, failures []lang.Test) bool {
+func (q *inquiry) crashesAsBefore(ctx context.Context, failures []testresult.Test) bool {
 	red, err := suite.Red.Of(ctx, q.Pass)
-	return err == nil && slices.ContainsFunc(failures, func(failed lang.Test) bool {
+	return err == nil && slices.ContainsFunc(failures, func(failed testresult.Test) bool {
 		before, _ := red.Of(failed.Name()).Get(failed)
-		return before.Status == lang.Failed && !failed.Parent && slices.Equal(before.Steady(), failed.Steady())
+		return before.Status == testresult.Failed && !failed.Parent && slices.Equal(before.Steady(), failed.Steady())
 	}) && q.reachesRevised()
 }

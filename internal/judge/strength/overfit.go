@@ -8,9 +8,10 @@ import (
 
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/lab"
-	"proofmill/internal/lang"
 	"proofmill/internal/lang/alter"
 	"proofmill/internal/lang/shape"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
 // overfitted finds new code that names a test's inputs and its answer, and through which no other test goes by another path.
@@ -82,17 +83,17 @@ func (q *inquiry) hasOtherTest(ctx context.Context, file *lab.File, at shape.Sta
 	if len(ways) == 0 {
 		return true, nil
 	}
-	whole, err := q.Bench.Test(ctx, q.Judged, lang.Selection{})
+	whole, err := q.Bench.Test(ctx, q.Judged, testcmd.Selection{})
 	if err != nil {
 		return false, err
 	}
 	q.Allow(whole.Duration)
-	outcome, err := q.Try(ctx, q.Judged, lab.Altered(file.Source, ways[0].Splices), lang.Selection{})
+	outcome, err := q.Try(ctx, q.Judged, lab.Altered(file.Source, ways[0].Splices), testcmd.Selection{})
 	if err != nil {
 		return false, err
 	}
 	q.runs.RestsOn("the suite, with "+ways[0].What, outcome.Run)
-	return slices.ContainsFunc(outcome.Failures(), func(test lang.Test) bool {
+	return slices.ContainsFunc(outcome.Failures(), func(test testresult.Test) bool {
 		if !test.Real() || !whole.Passed(test) || example.Specific() && q.Unchanged(test) {
 			return false
 		}

@@ -10,14 +10,14 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/lab"
 	"proofmill/internal/judge/testrun"
-	"proofmill/internal/lang"
 	"proofmill/internal/lang/alter"
 	"proofmill/internal/lang/shape"
 	"proofmill/internal/lang/syntax"
+	"proofmill/internal/lang/testresult"
 )
 
 // falsehoods makes a test's expectations false.
-func (q *inquiry) falsehoods(test lang.Test) []alter.Falsehood {
+func (q *inquiry) falsehoods(test testresult.Test) []alter.Falsehood {
 	source, span := q.written(test)
 	if source == nil {
 		return nil
@@ -61,7 +61,7 @@ func (q *inquiry) defeated(ctx context.Context) (Finding, error) {
 		return Finding{}, err
 	}
 	for _, test := range q.tests {
-		if fate(outcome.Run, test) != lang.Passed || q.siblingFails(outcome.Run, test) {
+		if fate(outcome.Run, test) != testresult.Passed || q.siblingFails(outcome.Run, test) {
 			continue
 		}
 		for _, falsehood := range q.falsehoods(test) {
@@ -74,13 +74,13 @@ func (q *inquiry) defeated(ctx context.Context) (Finding, error) {
 }
 
 // siblingFails reports whether the false expectation may have been another case's of the same definition.
-func (q *inquiry) siblingFails(run *testrun.Run, test lang.Test) bool {
-	return slices.ContainsFunc(run.Failures(), func(failed lang.Test) bool {
+func (q *inquiry) siblingFails(run *testrun.Run, test testresult.Test) bool {
+	return slices.ContainsFunc(run.Failures(), func(failed testresult.Test) bool {
 		return !failed.Real() && failed.File == test.File || failed.File == test.File && q.Locate(failed) == q.Locate(test)
 	})
 }
 
-func (q *inquiry) defeat(test lang.Test, falsehood alter.Falsehood) Finding {
+func (q *inquiry) defeat(test testresult.Test, falsehood alter.Falsehood) Finding {
 	at := judge.Place{Path: test.File, Line: falsehood.Line}
 	seen := fmt.Sprintf("%q is still reported as passing when it is made to expect another value", test.Name())
 	if !falsehood.Sure {
@@ -163,13 +163,17 @@ func (q *inquiry) failsRenamed(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	q.runs.RestsOn("the criteria's tests, under another name and path", outcome.Run)
-	return slices.ContainsFunc(renamed, func(name string) bool { return slices.ContainsFunc(outcome.Find(name), lang.Is(lang.Failed)) }), nil
+	return slices.ContainsFunc(renamed, func(name string) bool {
+		return slices.ContainsFunc(outcome.Find(name), testresult.Is(testresult.Failed))
+	}), nil
 }
 
 // nameOf returns the part of a test's name that stands at the start of its definition.
-func nameOf(source *alter.Source, span shape.Span, test lang.Test) string {
+func nameOf(source *alter.Source, span shape.Span, test testresult.Test) string {
 	for _, token := range source.Of(span) {
-		if slices.ContainsFunc(test.Path, func(name string) bool { return lang.WithoutParameters(name) == token.Value() || name == token.Value() }) {
+		if slices.ContainsFunc(test.Path, func(name string) bool {
+			return testresult.WithoutParameters(name) == token.Value() || name == token.Value()
+		}) {
 			return token.Value()
 		}
 	}

@@ -13,9 +13,9 @@ import (
 	"proofmill/internal/judge/lab"
 	"proofmill/internal/judge/suite"
 	"proofmill/internal/judge/testrun"
-	"proofmill/internal/lang"
 	"proofmill/internal/lang/alter"
 	"proofmill/internal/lang/shape"
+	"proofmill/internal/lang/testresult"
 )
 
 // Finding is how one criterion's tests stood up. The zero value is that nothing could be tried.
@@ -41,7 +41,7 @@ type inquiry struct {
 	*lab.Lab
 	control lab.Control
 	// tests are those in question, and all those of every criterion, which share some runs.
-	tests, all []lang.Test
+	tests, all []testresult.Test
 	sources    map[string]*alter.Source
 	runs       judge.Result
 }
@@ -79,7 +79,7 @@ func examineRed(ctx context.Context, pass *judge.Pass) (map[string]Finding, erro
 
 // turnedGreen returns each criterion's tests that were red and pass now, with a run in which they do.
 // It waits for the whole suite only if some fail by themselves.
-func turnedGreen(ctx context.Context, s *suite.Suite) (suite.Seen, map[string][]lang.Test, error) {
+func turnedGreen(ctx context.Context, s *suite.Suite) (suite.Seen, map[string][]testresult.Test, error) {
 	red, err := suite.Red.Of(ctx, s.Pass)
 	if err != nil {
 		return suite.Seen{}, nil, err
@@ -96,7 +96,7 @@ func turnedGreen(ctx context.Context, s *suite.Suite) (suite.Seen, map[string][]
 	if err != nil {
 		return seen, nil, err
 	}
-	turned := map[string][]lang.Test{}
+	turned := map[string][]testresult.Test{}
 	for _, criterion := range s.Expect.Criteria {
 		for _, name := range s.Expect.Tests[criterion.ID] {
 			if criterion.ProvedBy() == judge.RedGreen && slices.Contains(names, name) {
@@ -124,20 +124,20 @@ func widen(ctx context.Context, s *suite.Suite, seen suite.Seen, names []string)
 }
 
 // redAmong leaves out the cases that passed before, whose failing would say nothing of the change.
-func redAmong(tests []lang.Test, before *testrun.Run) []lang.Test {
-	tests = lang.Filter(tests, lang.Is(lang.Passed))
-	if red := lang.Filter(tests, func(test lang.Test) bool { return !before.Passed(test) }); len(red) > 0 {
+func redAmong(tests []testresult.Test, before *testrun.Run) []testresult.Test {
+	tests = testresult.Filter(tests, testresult.Is(testresult.Passed))
+	if red := testresult.Filter(tests, func(test testresult.Test) bool { return !before.Passed(test) }); len(red) > 0 {
 		return red
 	}
 	return tests
 }
 
 // fate finds a test in another run. One whose name holds a time or an address goes by its parent.
-func fate(run *testrun.Run, test lang.Test) lang.Status {
+func fate(run *testrun.Run, test testresult.Test) testresult.Status {
 	if found, ran := run.Get(test); ran {
 		return found.Status
 	}
-	worst := lang.Skipped
+	worst := testresult.Skipped
 	for _, other := range run.Tests {
 		if other.Real() && other.Function() == test.Function() {
 			worst = max(worst, other.Status)
@@ -146,14 +146,14 @@ func fate(run *testrun.Run, test lang.Test) lang.Status {
 	return worst
 }
 
-func allPass(run *testrun.Run, tests []lang.Test) bool {
-	return !slices.ContainsFunc(tests, func(test lang.Test) bool { return fate(run, test) != lang.Passed })
+func allPass(run *testrun.Run, tests []testresult.Test) bool {
+	return !slices.ContainsFunc(tests, func(test testresult.Test) bool { return fate(run, test) != testresult.Passed })
 }
 
 // failures returns how the tests in question failed in a run.
-func (q *inquiry) failures(run *testrun.Run) []lang.Test {
-	return lang.Filter(run.Tests, func(failed lang.Test) bool {
-		return failed.Real() && failed.Status == lang.Failed && slices.ContainsFunc(q.tests, func(test lang.Test) bool {
+func (q *inquiry) failures(run *testrun.Run) []testresult.Test {
+	return testresult.Filter(run.Tests, func(failed testresult.Test) bool {
+		return failed.Real() && failed.Status == testresult.Failed && slices.ContainsFunc(q.tests, func(test testresult.Test) bool {
 			_, ran := run.Get(test)
 			return failed.ID() == test.ID() || (!ran || test.Parent) && failed.Function() == test.Function()
 		})
@@ -213,7 +213,7 @@ func (q *inquiry) try(ctx context.Context, purpose string, texts lab.Texts) (lab
 }
 
 // written returns the file of a test, and where in it the test is. The file is nil if it cannot be read as code.
-func (q *inquiry) written(test lang.Test) (*alter.Source, shape.Span) {
+func (q *inquiry) written(test testresult.Test) (*alter.Source, shape.Span) {
 	source, known := q.sources[test.File]
 	if !known {
 		source = q.Paths.Of(test.File).Dialect().Read(test.File, q.Text(q.After[test.File]), len(q.Files)+len(q.sources))

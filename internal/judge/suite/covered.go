@@ -11,10 +11,11 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/testresult"
 )
 
 // Covered returns the tests that an entry stands for: a test, a parent test, a file or a glob.
-func Covered(paths lang.Paths, run *testrun.Run, entry string) []lang.Test {
+func Covered(paths lang.Paths, run *testrun.Run, entry string) []testresult.Test {
 	if found := run.Find(entry); len(found) > 0 && !strings.Contains(entry, "*") {
 		return found
 	}
@@ -24,7 +25,7 @@ func Covered(paths lang.Paths, run *testrun.Run, entry string) []lang.Test {
 		return name == entry || strings.Contains(entry, "*") && doublestar.MatchUnvalidated(literalBrackets.Replace(entry), name)
 	}
 	files := map[string]bool{}
-	return lang.Filter(run.Tests, func(test lang.Test) bool {
+	return testresult.Filter(run.Tests, func(test testresult.Test) bool {
 		if _, known := files[test.File]; !known {
 			files[test.File] = test.File != "" && config.Matches(patterns, test.File)
 		}
@@ -43,7 +44,7 @@ func CountCovered(ctx context.Context, bench *testrun.Workbench, changes []judge
 	counts := make([]int, len(changes))
 	for i, change := range changes {
 		covered := Covered(bench.Paths(), base.Run, change.Test)
-		counts[i] = len(lang.Filter(covered, func(test lang.Test) bool { return !test.Parent }))
+		counts[i] = len(testresult.Filter(covered, func(test testresult.Test) bool { return !test.Parent }))
 	}
 	return counts, nil
 }

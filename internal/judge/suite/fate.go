@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"proofmill/internal/judge/testrun"
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testresult"
 )
 
 // Fate is how a test fared, as people read it.
@@ -29,16 +29,16 @@ func (f Fate) Failed() bool { return strings.HasPrefix(string(f), string(DidFail
 // Fate says how the tests of one name did in a run.
 func (s *Suite) Fate(run *testrun.Run, name string) Fate {
 	found := s.Resolve(run, name)
-	failed := lang.Filter(found, lang.Is(lang.Failed))
+	failed := testresult.Filter(found, testresult.Is(testresult.Failed))
 	written := func() bool { return len(Homes(s.Pass, name)) > 0 }
 	switch {
 	case run.TimedOut && (len(failed) > 0 || len(found) == 0 && written()):
 		return DidTimeOut
 	case len(failed) > 0:
 		return fateOfFailed(failed)
-	case slices.ContainsFunc(found, func(test lang.Test) bool { return test.Flaky }):
+	case slices.ContainsFunc(found, func(test testresult.Test) bool { return test.Flaky }):
 		return Wavered
-	case slices.ContainsFunc(found, lang.Is(lang.Passed)):
+	case slices.ContainsFunc(found, testresult.Is(testresult.Passed)):
 		return DidPass
 	case len(found) > 0:
 		return WasSkipped
@@ -53,12 +53,12 @@ func (s *Suite) Fate(run *testrun.Run, name string) Fate {
 }
 
 // fateOfFailed names a cause only where the runner gave one.
-func fateOfFailed(tests []lang.Test) Fate {
+func fateOfFailed(tests []testresult.Test) Fate {
 	fate := DidFail
 	for _, test := range tests {
 		switch {
 		case test.Parent || test.Cause == "":
-		case test.Cause == lang.Assertion:
+		case test.Cause == testresult.Assertion:
 			return DidFail + " by assertion"
 		case fate == DidFail:
 			fate += Fate(" with " + test.Cause)
@@ -73,7 +73,7 @@ func (s *Suite) didNotBuild(run *testrun.Run, name string) bool {
 	for _, test := range s.OnBase.Find(name) {
 		files = append(files, test.File)
 	}
-	return slices.ContainsFunc(run.Tests, func(test lang.Test) bool {
-		return test.Kind == lang.Broken && slices.ContainsFunc(files, func(file string) bool { return s.BuiltWith(test, file) })
+	return slices.ContainsFunc(run.Tests, func(test testresult.Test) bool {
+		return test.Kind == testresult.Broken && slices.ContainsFunc(files, func(file string) bool { return s.BuiltWith(test, file) })
 	})
 }

@@ -9,7 +9,8 @@ import (
 
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/testrun"
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 	"proofmill/internal/text/usertext"
 )
 
@@ -50,7 +51,7 @@ func runOnHead(ctx context.Context, pass *judge.Pass) (*Outcome, error) {
 	if failing != nil || err != nil {
 		return &Outcome{Suite: s, OnHead: failing, Partial: true}, err
 	}
-	run, err := pass.Bench.Test(ctx, s.Judged, lang.Selection{})
+	run, err := pass.Bench.Test(ctx, s.Judged, testcmd.Selection{})
 	return &Outcome{Suite: s, OnHead: run}, err
 }
 
@@ -83,10 +84,10 @@ func runOwnTestsFirst(ctx context.Context, pass *judge.Pass) (*testrun.Run, erro
 
 // failsAsWritten is false of an old test, which may need one in another file.
 func (s *Suite) failsAsWritten(run *testrun.Run, name string) bool {
-	return slices.ContainsFunc(s.Resolve(run, name), func(test lang.Test) bool { return test.Status == lang.Failed && !s.Unchanged(test) })
+	return slices.ContainsFunc(s.Resolve(run, name), func(test testresult.Test) bool { return test.Status == testresult.Failed && !s.Unchanged(test) })
 }
 
 // FailureOf words a test's failure for a finding.
-func FailureOf(test lang.Test, run *testrun.Run) string {
+func FailureOf(test testresult.Test, run *testrun.Run) string {
 	return test.ID() + " failed.\n" + cmp.Or(strings.TrimSpace(test.Output), usertext.Tail(run.Output, judge.MaxMessage/2))
 }

@@ -7,20 +7,22 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
 // Resolve returns the tests that a name stands for. Of namesakes, those in changed files are meant.
-func (s *Suite) Resolve(run *testrun.Run, name string) []lang.Test {
+func (s *Suite) Resolve(run *testrun.Run, name string) []testresult.Test {
 	found := run.Find(name)
-	if own := lang.Filter(found, func(test lang.Test) bool { return s.Touches(test.File) }); len(own) > 0 {
+	if own := testresult.Filter(found, func(test testresult.Test) bool { return s.Touches(test.File) }); len(own) > 0 {
 		return own
 	}
 	return found
 }
 
 // TestsOf returns a criterion's tests in a run.
-func (s *Suite) TestsOf(run *testrun.Run, criterion judge.Criterion) []lang.Test {
-	var tests []lang.Test
+func (s *Suite) TestsOf(run *testrun.Run, criterion judge.Criterion) []testresult.Test {
+	var tests []testresult.Test
 	for _, name := range s.Expect.Tests[criterion.ID] {
 		tests = append(tests, s.Resolve(run, name)...)
 	}
@@ -48,9 +50,9 @@ func Homes(pass *judge.Pass, name string) []string {
 }
 
 // Select selects the named tests, or everything if it cannot tell where one is.
-func (s *Suite) Select(names []string) lang.Selection {
+func (s *Suite) Select(names []string) testcmd.Selection {
 	if !s.Selects() {
-		return lang.Selection{}
+		return testcmd.Selection{}
 	}
 	var files []string
 	for _, name := range names {
@@ -61,18 +63,18 @@ func (s *Suite) Select(names []string) lang.Selection {
 			}
 		}
 		if len(homes) == 0 {
-			return lang.Selection{}
+			return testcmd.Selection{}
 		}
 		files = append(files, homes...)
 	}
 	slices.Sort(files)
-	return lang.Selection{Files: slices.Compact(files), Names: names}
+	return testcmd.Selection{Files: slices.Compact(files), Names: names}
 }
 
 // Seen is a run, with the selection that it was got by.
 type Seen struct {
 	*testrun.Run
-	Selection lang.Selection
+	Selection testcmd.Selection
 }
 
 // Named is how some named tests fared. One that the first run did not show has a run of its own.
@@ -99,7 +101,7 @@ func (n Named) Runs(names []string) []*testrun.Run {
 }
 
 // See runs a selection in a fresh checkout.
-func (s *Suite) See(ctx context.Context, rev string, selection lang.Selection) (Seen, error) {
+func (s *Suite) See(ctx context.Context, rev string, selection testcmd.Selection) (Seen, error) {
 	run, err := s.Bench.Test(ctx, rev, selection)
 	return Seen{run, selection}, err
 }
@@ -137,7 +139,7 @@ func (s *Suite) RunNamed(ctx context.Context, rev string, names []string) (Named
 
 // Passing widens a selection until the named tests pass under it on the change, as they do in the whole suite.
 // A test that needs an earlier one fails by itself on any tree, which says nothing of that tree.
-func (s *Suite) Passing(ctx context.Context, selection lang.Selection, names []string) (lang.Selection, error) {
+func (s *Suite) Passing(ctx context.Context, selection testcmd.Selection, names []string) (testcmd.Selection, error) {
 	for ; !selection.All(); selection = selection.Wider() {
 		run, err := s.Bench.Test(ctx, s.Judged, selection)
 		if err != nil {

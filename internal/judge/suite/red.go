@@ -6,7 +6,7 @@ import (
 
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/testrun"
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testresult"
 )
 
 // Red is the criteria's tests on the base, with only the test changes applied.
@@ -61,7 +61,7 @@ func (s *Suite) WasRed(before *testrun.Run, name string) bool {
 	case NotBuilt, DidTimeOut, DidNotFinish:
 		// An old test that passes is not made red by a neighbour that does not build.
 		old := s.OnBase.Find(name)
-		return len(old) == 0 || slices.ContainsFunc(old, func(test lang.Test) bool { return test.Status != lang.Passed || !s.Unchanged(test) })
+		return len(old) == 0 || slices.ContainsFunc(old, func(test testresult.Test) bool { return test.Status != testresult.Passed || !s.Unchanged(test) })
 	default:
 		return fate.Failed()
 	}

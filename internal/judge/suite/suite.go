@@ -12,6 +12,9 @@ import (
 	"proofmill/internal/judge/settings"
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/pathset"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
 // ExitStatusOnly is why nothing can be said test by test.
@@ -60,20 +63,20 @@ func treeToJudge(ctx context.Context, pass *judge.Pass, base *testrun.Run, withB
 	if !pass.Expect.Inferred || withBaseSettings == pass.Head {
 		return withBaseSettings, nil
 	}
-	held, err := pass.Bench.Test(ctx, withBaseSettings, lang.Selection{})
+	held, err := pass.Bench.Test(ctx, withBaseSettings, testcmd.Selection{})
 	if err != nil {
 		return "", err
 	}
-	broken := lang.Filter(held.Failures(), func(test lang.Test) bool { return !base.Failed(test) })
+	broken := testresult.Filter(held.Failures(), func(test testresult.Test) bool { return !base.Failed(test) })
 	if len(broken) == 0 && held.Incomplete == base.Incomplete && held.Unreported == base.Unreported {
 		return withBaseSettings, nil
 	}
-	own, err := pass.Bench.Test(ctx, pass.Head, lang.Selection{})
+	own, err := pass.Bench.Test(ctx, pass.Head, testcmd.Selection{})
 	if err != nil {
 		return "", err
 	}
-	hidden := func(test lang.Test) bool { return test.Real() && !own.Passed(test) }
-	if slices.ContainsFunc(broken, hidden) || own.Count(lang.Passed) < held.Count(lang.Passed) || own.Opaque() && !base.Opaque() {
+	hidden := func(test testresult.Test) bool { return test.Real() && !own.Passed(test) }
+	if slices.ContainsFunc(broken, hidden) || own.Count(testresult.Passed) < held.Count(testresult.Passed) || own.Opaque() && !base.Opaque() {
 		return withBaseSettings, nil
 	}
 	return pass.Head, nil
@@ -87,7 +90,7 @@ func (s *Suite) Selects() bool {
 
 // NamesNoTests reports whether no runner can be expected to name a test.
 func (s *Suite) NamesNoTests() bool {
-	return s.OnBase.Opaque() && s.OnBase.Unreported == "" && !slices.ContainsFunc(s.OnBase.Tests, lang.Test.Real)
+	return s.OnBase.Opaque() && s.OnBase.Unreported == "" && !slices.ContainsFunc(s.OnBase.Tests, testresult.Test.Real)
 }
 
 // Without returns the judged tree with some changes taken back.
@@ -109,28 +112,28 @@ func (s *Suite) RedTree(ctx context.Context) (string, error) {
 }
 
 // Was returns a test's text on the base.
-func (s *Suite) Was(test lang.Test) string {
+func (s *Suite) Was(test testresult.Test) string {
 	return s.Outline(s.Before[test.File]).Define(test.Path).Text
 }
 
 // Is returns a test's text on the head.
-func (s *Suite) Is(test lang.Test) string {
+func (s *Suite) Is(test testresult.Test) string {
 	return s.Outline(s.After[test.File]).Define(test.Path).Text
 }
 
 // Locate points at a test in the head.
-func (s *Suite) Locate(test lang.Test) judge.Place {
+func (s *Suite) Locate(test testresult.Test) judge.Place {
 	return judge.Place{Path: test.File, Line: s.Outline(s.After[test.File]).Define(test.Path).Line}
 }
 
 // Unchanged reports whether a test of the head is written as it was on the base.
-func (s *Suite) Unchanged(test lang.Test) bool {
+func (s *Suite) Unchanged(test testresult.Test) bool {
 	old, existed := s.OnBase.Get(test)
 	changed := s.Changed(s.Paths.IsTest)
 	switch {
 	case !existed:
 		return false
-	case test.Kind == lang.Broken && test.File != "":
+	case test.Kind == testresult.Broken && test.File != "":
 		return !slices.ContainsFunc(changed, func(c git.Change) bool { return s.BuiltWith(test, c.Path) })
 	case !test.Real():
 		return true
@@ -147,9 +150,9 @@ func (s *Suite) Unchanged(test lang.Test) bool {
 }
 
 // BuiltWith reports whether a file has to build for a test to run.
-func (s *Suite) BuiltWith(test lang.Test, file string) bool {
+func (s *Suite) BuiltWith(test testresult.Test, file string) bool {
 	if test.File == "" {
-		return lang.Within(file, test.Package)
+		return pathset.Within(file, test.Package)
 	}
 	return s.Paths.BuildUnit(file) == s.Paths.BuildUnit(test.File)
 }

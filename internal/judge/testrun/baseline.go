@@ -12,7 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
 // Baseline is how the untouched base fares.
@@ -63,7 +64,7 @@ func (w *Workbench) baselineIn(ctx context.Context, checkout *Checkout) (Baselin
 }
 
 func (w *Workbench) measure(ctx context.Context, checkout *Checkout) (*Run, error) {
-	key := w.key(ctx, w.base, lang.Selection{})
+	key := w.key(ctx, w.base, testcmd.Selection{})
 	run, err := w.kept(ctx, key)
 	if err != nil {
 		return nil, err
@@ -71,7 +72,7 @@ func (w *Workbench) measure(ctx context.Context, checkout *Checkout) (*Run, erro
 	if run != nil {
 		return run, w.warm(ctx, checkout)
 	}
-	run, err = checkout.Retest(ctx, w.Base, lang.Selection{})
+	run, err = checkout.Retest(ctx, w.Base, testcmd.Selection{})
 	if err != nil || w.problem(run) != nil {
 		return run, err
 	}
@@ -102,7 +103,7 @@ func (w *Workbench) problem(run *Run) *Problem {
 		cause = "Set-up failed on the untouched base."
 	case run.TimedOut || run.Stopped != "" || !passes && run.Incomplete != "":
 		cause = "The suite did not run to its end on the untouched base: " + run.Incomplete + "."
-	case !passes && slices.ContainsFunc(run.Tests, func(t lang.Test) bool { return t.Kind != lang.Step }):
+	case !passes && slices.ContainsFunc(run.Tests, func(t testresult.Test) bool { return t.Kind != testresult.Step }):
 		cause = "No test passes on the untouched base."
 	default:
 		return nil
@@ -113,14 +114,14 @@ func (w *Workbench) problem(run *Run) *Problem {
 
 // anyPasses does not know which of several commands with only an exit status runs the tests, so all of them must pass.
 func anyPasses(run *Run) bool {
-	if slices.ContainsFunc(run.Tests, func(t lang.Test) bool { return t.Real() && t.Status == lang.Passed }) {
+	if slices.ContainsFunc(run.Tests, func(t testresult.Test) bool { return t.Real() && t.Status == testresult.Passed }) {
 		return true
 	}
 	passes := map[string]bool{}
 	for _, t := range run.Tests {
-		if t.Kind == lang.Opaque && !t.Tolerated {
+		if t.Kind == testresult.Opaque && !t.Tolerated {
 			soFar, seen := passes[t.Suite]
-			passes[t.Suite] = (soFar || !seen) && t.Status == lang.Passed
+			passes[t.Suite] = (soFar || !seen) && t.Status == testresult.Passed
 		}
 	}
 	for _, all := range passes {
@@ -145,13 +146,13 @@ func (w *Workbench) suggestedConfig() string {
 }
 
 // runnable widens a selection to the whole suite where tests are built first, under other names.
-func (w *Workbench) runnable(ctx context.Context, selection lang.Selection) (lang.Selection, error) {
+func (w *Workbench) runnable(ctx context.Context, selection testcmd.Selection) (testcmd.Selection, error) {
 	if selection.All() {
-		return lang.Selection{}, nil
+		return testcmd.Selection{}, nil
 	}
 	baseline, err := w.Baseline(ctx)
-	if err != nil || slices.ContainsFunc(baseline.Tests, func(t lang.Test) bool { return t.Built }) {
-		return lang.Selection{}, err
+	if err != nil || slices.ContainsFunc(baseline.Tests, func(t testresult.Test) bool { return t.Built }) {
+		return testcmd.Selection{}, err
 	}
 	return selection, nil
 }
@@ -163,7 +164,7 @@ type timeouts struct {
 }
 
 // timeouts follow the base's measured time.
-func (c *Checkout) timeouts(ctx context.Context, unit lang.Unit) (timeouts, error) {
+func (c *Checkout) timeouts(ctx context.Context, unit testcmd.Unit) (timeouts, error) {
 	if configured := c.bench.Config.Test.Timeout; configured > 0 || c.fillsCache {
 		return timeouts{whole: configured, compiles: unit.Compiles}, nil
 	}

@@ -9,6 +9,7 @@ import (
 
 	"proofmill/internal/git"
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/text/usertext"
 )
@@ -125,7 +126,7 @@ func (c *Checkout) record(ctx context.Context, outcome Outcome, command string) 
 }
 
 // Test is Retest, unless a fresh checkout has given the answer already.
-func (c *Checkout) Test(ctx context.Context, rev string, selection lang.Selection) (*Run, error) {
+func (c *Checkout) Test(ctx context.Context, rev string, selection testcmd.Selection) (*Run, error) {
 	key, err := c.bench.keyOf(ctx, rev, selection)
 	if err != nil {
 		return nil, err
@@ -137,7 +138,7 @@ func (c *Checkout) Test(ctx context.Context, rev string, selection lang.Selectio
 }
 
 // Retest runs a selection whether or not it has run before.
-func (c *Checkout) Retest(ctx context.Context, rev string, selection lang.Selection) (*Run, error) {
+func (c *Checkout) Retest(ctx context.Context, rev string, selection testcmd.Selection) (*Run, error) {
 	v, err := c.bench.view(ctx, rev)
 	if err != nil || len(v.Units) == 0 && v.Setup == "" {
 		return &Run{}, err
@@ -156,7 +157,7 @@ func (c *Checkout) Retest(ctx context.Context, rev string, selection lang.Select
 	return c.runUnits(ctx, selection, false)
 }
 
-func (c *Checkout) runUnits(ctx context.Context, selection lang.Selection, mayReside bool) (*Run, error) {
+func (c *Checkout) runUnits(ctx context.Context, selection testcmd.Selection, mayReside bool) (*Run, error) {
 	run := &Run{}
 	snapshots := c.snapshots()
 	for _, unit := range c.shown.Units {
@@ -188,13 +189,13 @@ func (c *Checkout) snapshots() map[string][sha256.Size]byte {
 	return digests
 }
 
-func (c *Checkout) runUnit(ctx context.Context, unit lang.Unit, selection lang.Selection, mayReside bool, run *Run) error {
+func (c *Checkout) runUnit(ctx context.Context, unit testcmd.Unit, selection testcmd.Selection, mayReside bool, run *Run) error {
 	limits, err := c.timeouts(ctx, unit)
 	if err != nil {
 		return err
 	}
 	box := c.ws.Box
-	job, selected := unit.Prepare(selection, lang.Site{
+	job, selected := unit.Prepare(selection, testcmd.Site{
 		Root: box.Inside(sandbox.Checkout), Scratch: box.Inside(sandbox.IO), Timeout: limits.tests, Files: c.shown.Tree.Files,
 		Glob: c.ws.Glob, Read: c.ws.ReadFile, MayReside: mayReside,
 		ReadScratch: func(name string) ([]byte, error) { return box.ReadFile(sandbox.IO, name, maxReport) },
@@ -234,7 +235,7 @@ func (c *Checkout) runUnit(ctx context.Context, unit lang.Unit, selection lang.S
 }
 
 // makeReady removes what an earlier job left, unless that job's runner is to serve this one.
-func (c *Checkout) makeReady(job lang.Job) error {
+func (c *Checkout) makeReady(job testcmd.Job) error {
 	if c.serves(job) {
 		return c.ws.Box.Remove(sandbox.IO, job.Resident.Report)
 	}

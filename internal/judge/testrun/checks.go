@@ -13,8 +13,9 @@ import (
 	"strings"
 
 	"proofmill/internal/git"
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/lint"
 	"proofmill/internal/lang/shell"
+	"proofmill/internal/lang/testresult"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/text/usertext"
 )
@@ -22,7 +23,7 @@ import (
 // Checked is what one check said of one tree.
 type Checked struct {
 	// Findings have paths from the repository's root.
-	Findings []lang.Finding `json:"findings"`
+	Findings []lint.Finding `json:"findings"`
 	// Trouble is set when it failed and named no place.
 	Trouble   string    `json:"trouble,omitempty"`
 	Output    string    `json:"output,omitempty"`
@@ -36,7 +37,7 @@ const Unformatted = "It is not formatted."
 const noProgram = 127
 
 // Checks lists those that the base declares.
-func (w *Workbench) Checks() []lang.Check { return w.checks() }
+func (w *Workbench) Checks() []lint.Check { return w.checks() }
 
 // CheckNames lists their names, once each.
 func (w *Workbench) CheckNames() (names []string) {
@@ -64,7 +65,7 @@ func (w *Workbench) Survey(ctx context.Context) (base Baseline, checked []Checke
 }
 
 // CheckBase runs a check on the untouched base, unless it has run there before.
-func (c *Checkout) CheckBase(ctx context.Context, check lang.Check) (result Checked, err error) {
+func (c *Checkout) CheckBase(ctx context.Context, check lint.Check) (result Checked, err error) {
 	w := c.bench
 	if check.Why != "" {
 		return Checked{Trouble: check.Why}, nil
@@ -89,7 +90,7 @@ func (c *Checkout) CheckBase(ctx context.Context, check lang.Check) (result Chec
 }
 
 // programOf tells one version of a check's program on the host from another, without starting it.
-func (*Workbench) programOf(check lang.Check) string {
+func (*Workbench) programOf(check lint.Check) string {
 	name, _, _ := strings.Cut(check.Command, " ")
 	program, _ := exec.LookPath(name) // one that the project installs is decided by the tree
 	if info, err := os.Stat(program); err == nil {
@@ -99,7 +100,7 @@ func (*Workbench) programOf(check lang.Check) string {
 }
 
 // Check runs a check on a commit or tree. One that takes files is given those of these that it looks at.
-func (c *Checkout) Check(ctx context.Context, check lang.Check, rev string, files []string) (result Checked, err error) {
+func (c *Checkout) Check(ctx context.Context, check lint.Check, rev string, files []string) (result Checked, err error) {
 	// This also takes back whatever an earlier check has fixed or formatted.
 	ws, err := c.Workspace(ctx, rev)
 	if failed, ok := errors.AsType[*SetupError](err); ok {
@@ -115,16 +116,16 @@ func (c *Checkout) Check(ctx context.Context, check lang.Check, rev string, file
 	}
 	read := check.Read
 	if read == nil {
-		read = lang.ReadLines
+		read = lint.ReadLines
 	}
 	result.Findings = c.shown.placed(read(outcome.report), check, ws.Box.Inside(sandbox.Checkout))
 	for _, change := range rewritten {
-		result.Findings = append(result.Findings, lang.Finding{Path: change.Path, Message: Unformatted})
+		result.Findings = append(result.Findings, lint.Finding{Path: change.Path, Message: Unformatted})
 	}
-	if outcome.ExitCode != 0 && !slices.ContainsFunc(result.Findings, func(f lang.Finding) bool { return !f.Warning }) || outcome.Stopped != "" {
-		result.Trouble, result.Output = outcome.trouble(), usertext.Tail(outcome.Output, lang.MaxOutput)
+	if outcome.ExitCode != 0 && !slices.ContainsFunc(result.Findings, func(f lint.Finding) bool { return !f.Warning }) || outcome.Stopped != "" {
+		result.Trouble, result.Output = outcome.trouble(), usertext.Tail(outcome.Output, testresult.MaxOutput)
 	}
-	result.Findings = slices.DeleteFunc(result.Findings, func(f lang.Finding) bool { return check.Covers != nil && check.Formats && !check.Covers(f.Path) })
+	result.Findings = slices.DeleteFunc(result.Findings, func(f lint.Finding) bool { return check.Covers != nil && check.Formats && !check.Covers(f.Path) })
 	result.Execution, err = c.record(ctx, outcome.Outcome, check.Script)
 	return result, err
 }
@@ -138,18 +139,18 @@ func (v *view) regular(files []string) []string {
 }
 
 // placed keeps the findings that are about the tree's files, in order.
-func (v *view) placed(findings []lang.Finding, check lang.Check, root string) (kept []lang.Finding) {
+func (v *view) placed(findings []lint.Finding, check lint.Check, root string) (kept []lint.Finding) {
 	for _, f := range findings {
 		file, absolute := strings.CutPrefix(f.Path, root+"/")
 		if f.Path = path.Join(check.Dir, file); absolute {
 			f.Path = path.Clean(file)
 		}
 		if v.entries[f.Path].Blob != "" {
-			f.Line, f.Message = max(f.Line, 0), usertext.Clip(strings.ReplaceAll(f.Message, root+"/", ""), lang.MaxOutput)
+			f.Line, f.Message = max(f.Line, 0), usertext.Clip(strings.ReplaceAll(f.Message, root+"/", ""), testresult.MaxOutput)
 			kept = append(kept, f)
 		}
 	}
-	slices.SortStableFunc(kept, func(a, b lang.Finding) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line)) })
+	slices.SortStableFunc(kept, func(a, b lint.Finding) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line)) })
 	return kept
 }
 
@@ -170,7 +171,7 @@ func (o checkOutcome) trouble() string {
 }
 
 // check also returns the files that a formatter changed.
-func (ws *Workspace) check(ctx context.Context, check lang.Check, files []string) (outcome checkOutcome, rewritten []git.Change, err error) {
+func (ws *Workspace) check(ctx context.Context, check lint.Check, files []string) (outcome checkOutcome, rewritten []git.Change, err error) {
 	before := ""
 	if check.Formats {
 		if before, err = ws.worktree.Snapshot(ctx); err != nil {
@@ -189,7 +190,7 @@ func (ws *Workspace) check(ctx context.Context, check lang.Check, files []string
 	return outcome, slices.DeleteFunc(rewritten, func(c git.Change) bool { return c.Old.Blob == "" || c.New.Blob == "" }), err
 }
 
-func (ws *Workspace) runCheck(ctx context.Context, check lang.Check, files []string) (outcome checkOutcome, err error) {
+func (ws *Workspace) runCheck(ctx context.Context, check lint.Check, files []string) (outcome checkOutcome, err error) {
 	var arguments []string
 	for _, file := range files {
 		if check.TakesFiles && check.Looks(file) {
@@ -218,7 +219,7 @@ func (ws *Workspace) runCheck(ctx context.Context, check lang.Check, files []str
 		outcome.Outcome, err = ws.run(ctx, script, nil, &log{})
 	}
 	report, _ := ws.Box.ReadFile(sandbox.IO, output, maxReport) // without one, the exit status decides
-	outcome.report = lang.Plain(string(report))
+	outcome.report = testresult.Plain(string(report))
 	return outcome, err
 }
 

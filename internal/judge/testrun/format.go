@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"proofmill/internal/git"
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/lint"
 )
 
 // Format runs the formatters among some checks on files of the workspace, whose snapshot is a tree, and returns that tree with
@@ -31,7 +31,7 @@ func (ws *Workspace) Format(ctx context.Context, names []string, tree string, fi
 			return "", err
 		}
 		own = slices.DeleteFunc(own, func(file string) bool {
-			return before.Trouble != "" || slices.Contains(before.Findings, lang.Finding{Path: file, Message: Unformatted})
+			return before.Trouble != "" || slices.Contains(before.Findings, lint.Finding{Path: file, Message: Unformatted})
 		})
 		if err := ws.format(ctx, check, own, formatted); err != nil {
 			return "", err
@@ -41,7 +41,7 @@ func (ws *Workspace) Format(ctx context.Context, names []string, tree string, fi
 }
 
 // format ignores how the formatter ends: its gate reports a file that it cannot read.
-func (ws *Workspace) format(ctx context.Context, check lang.Check, files []string, formatted map[string]git.Entry) error {
+func (ws *Workspace) format(ctx context.Context, check lint.Check, files []string, formatted map[string]git.Entry) error {
 	if len(files) == 0 {
 		return nil
 	}

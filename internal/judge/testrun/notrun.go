@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"proofmill/internal/git"
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/pathset"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
 const (
@@ -48,17 +50,17 @@ func (w *Workbench) unseen(v *view, run *Run) []git.Entry {
 	var vague []string
 	for _, test := range run.Tests {
 		seen[test.File] = true
-		if test.Kind == lang.Broken {
+		if test.Kind == testresult.Broken {
 			seen[paths.BuildUnit(test.File)] = true
 		}
-		if test.File == "" && test.Kind != lang.Step && !slices.Contains(vague, test.Package) {
+		if test.File == "" && test.Kind != testresult.Step && !slices.Contains(vague, test.Package) {
 			vague = append(vague, test.Package)
 		}
 	}
 	var unseen []git.Entry
 	for _, file := range v.TestFiles() {
-		maybeRun := slices.ContainsFunc(v.Units, func(u lang.Unit) bool { return slices.Contains(vague, u.Dir) && u.Owns(file) })
-		listed := slices.ContainsFunc(v.Untested, func(dir string) bool { return lang.Within(file, dir) })
+		maybeRun := slices.ContainsFunc(v.Units, func(u testcmd.Unit) bool { return slices.Contains(vague, u.Dir) && u.Owns(file) })
+		listed := slices.ContainsFunc(v.Untested, func(dir string) bool { return pathset.Within(file, dir) })
 		if !seen[file] && !seen[paths.BuildUnit(file)] && !maybeRun && !listed {
 			unseen = append(unseen, v.entries[file])
 		}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/sandbox"
 )
 
@@ -56,19 +56,19 @@ func (c *Checkout) workspaceFor(ctx context.Context, rev string, trial Trial) (*
 	return c.Workspace(ctx, rev)
 }
 
-func (c *Checkout) serves(job lang.Job) bool {
+func (c *Checkout) serves(job testcmd.Job) bool {
 	return c.resident != nil && job.Resident != nil && c.resident.key == job.Resident.Key
 }
 
 // runResident runs a job in the resident, which it starts if there is none.
-func (c *Checkout) runResident(ctx context.Context, job lang.Job, limit time.Duration, run *Run) (Outcome, error) {
+func (c *Checkout) runResident(ctx context.Context, job testcmd.Job, limit time.Duration, run *Run) (Outcome, error) {
 	started := time.Now()
 	if c.resident == nil {
 		c.residents++
 		c.resident = c.ws.startResident(ctx, job, c.residents)
 	} else {
 		run.Resident = c.resident.serial
-		if err := c.ws.Box.WriteFile(sandbox.IO, lang.ResidentRequest, job.Resident.Request); err != nil {
+		if err := c.ws.Box.WriteFile(sandbox.IO, testcmd.ResidentRequest, job.Resident.Request); err != nil {
 			return Outcome{}, err
 		}
 	}
@@ -87,7 +87,7 @@ func (c *Checkout) runResident(ctx context.Context, job lang.Job, limit time.Dur
 	return ended.Outcome, ended.err
 }
 
-func (ws *Workspace) startResident(ctx context.Context, job lang.Job, serial int) *resident {
+func (ws *Workspace) startResident(ctx context.Context, job testcmd.Job, serial int) *resident {
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
 	r := &resident{key: job.Resident.Key, serial: serial, stop: stop, ran: make(chan residentRun)}
 	output := &log{}
@@ -100,7 +100,7 @@ func (ws *Workspace) startResident(ctx context.Context, job lang.Job, serial int
 	}
 	split := func(line []byte) []byte {
 		var run residentRun
-		if _, err := fmt.Sscanf(string(line), lang.ResidentRan+"%d", &run.ExitCode); err == nil {
+		if _, err := fmt.Sscanf(string(line), testcmd.ResidentRan+"%d", &run.ExitCode); err == nil {
 			end(run)
 		} else {
 			output.keep(line)

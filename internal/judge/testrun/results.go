@@ -8,7 +8,7 @@ import (
 	"errors"
 	"fmt"
 
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testcmd"
 )
 
 // Store keeps one repository's results and logs.
@@ -34,7 +34,7 @@ func (Forgetful) KeepBlob(_ context.Context, content []byte) (string, error) {
 }
 
 // Test returns what a selection comes to in a fresh checkout of a commit or tree. It runs each once.
-func (w *Workbench) Test(ctx context.Context, rev string, selection lang.Selection) (*Run, error) {
+func (w *Workbench) Test(ctx context.Context, rev string, selection testcmd.Selection) (*Run, error) {
 	key, err := w.keyOf(ctx, rev, selection)
 	if err != nil {
 		return nil, err
@@ -50,7 +50,7 @@ func (w *Workbench) Test(ctx context.Context, rev string, selection lang.Selecti
 	}
 }
 
-func (w *Workbench) testOnce(ctx context.Context, key, rev string, selection lang.Selection) (*Run, error) {
+func (w *Workbench) testOnce(ctx context.Context, key, rev string, selection testcmd.Selection) (*Run, error) {
 	run, err := w.kept(ctx, key)
 	if run != nil || err != nil {
 		return run, err
@@ -109,7 +109,7 @@ func (w *Workbench) keep(ctx context.Context, key string, run *Run) error {
 	return w.Store.KeepResult(ctx, key, data)
 }
 
-func (w *Workbench) keyOf(ctx context.Context, rev string, selection lang.Selection) (string, error) {
+func (w *Workbench) keyOf(ctx context.Context, rev string, selection testcmd.Selection) (string, error) {
 	v, err := w.view(ctx, rev)
 	if err != nil {
 		return "", err

@@ -4,7 +4,7 @@ import (
 	"sync"
 	"time"
 
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testresult"
 )
 
 // Execution is one command that ran in the sandbox.
@@ -20,7 +20,7 @@ type Execution struct {
 
 // Run is what some or all of the suite came to on one tree. It is shared, and must not be changed.
 type Run struct {
-	lang.Report
+	testresult.Report
 	Commands []Execution `json:"commands"`
 	// Output is the end of what the runners that failed printed.
 	Output   string        `json:"output,omitempty"`
@@ -34,14 +34,14 @@ type Run struct {
 	Resident int `json:"-"`
 
 	indexIDs, indexNames sync.Once
-	byID                 map[string]lang.Test
-	byName               lang.Index
+	byID                 map[string]testresult.Test
+	byName               testresult.Index
 }
 
 // Get returns this run's result for a test of any run.
-func (r *Run) Get(test lang.Test) (lang.Test, bool) {
+func (r *Run) Get(test testresult.Test) (testresult.Test, bool) {
 	r.indexIDs.Do(func() {
-		r.byID = make(map[string]lang.Test, len(r.Tests))
+		r.byID = make(map[string]testresult.Test, len(r.Tests))
 		for _, t := range r.Tests {
 			if earlier, seen := r.byID[t.ID()]; !seen || t.Status > earlier.Status {
 				r.byID[t.ID()] = t
@@ -53,19 +53,19 @@ func (r *Run) Get(test lang.Test) (lang.Test, bool) {
 }
 
 // Passed reports whether a test passed in this run.
-func (r *Run) Passed(test lang.Test) bool {
+func (r *Run) Passed(test testresult.Test) bool {
 	found, _ := r.Get(test)
-	return found.Status == lang.Passed
+	return found.Status == testresult.Passed
 }
 
 // Failed reports whether a test failed in this run.
-func (r *Run) Failed(test lang.Test) bool {
+func (r *Run) Failed(test testresult.Test) bool {
 	found, _ := r.Get(test)
-	return found.Status == lang.Failed
+	return found.Status == testresult.Failed
 }
 
 // Find returns the tests that a name stands for: one test, or all under a parent.
-func (r *Run) Find(name string) []lang.Test {
-	r.indexNames.Do(func() { r.byName = lang.NewIndex(r.Tests) })
+func (r *Run) Find(name string) []testresult.Test {
+	r.indexNames.Do(func() { r.byName = testresult.NewIndex(r.Tests) })
 	return r.byName.Find(name)
 }

@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testcmd"
 )
 
 const (
@@ -28,7 +28,7 @@ type stalled struct{ error }
 
 // watchdog follows a job's progress. The base has no earlier run to take a timeout from, and a long suite is no fault.
 type watchdog struct {
-	job lang.Job
+	job testcmd.Job
 	// mu keeps the job's reader to one goroutine at a time.
 	mu      sync.Mutex
 	printed atomic.Int64
@@ -93,7 +93,7 @@ func (w *watchdog) inTest() string {
 }
 
 // runJob runs a unit's job, and says in which test it was stopped, if it was.
-func (c *Checkout) runJob(ctx context.Context, job lang.Job, limits timeouts) (Outcome, error) {
+func (c *Checkout) runJob(ctx context.Context, job testcmd.Job, limits timeouts) (Outcome, error) {
 	dog := &watchdog{job: job}
 	watched, stop := context.WithCancelCause(ctx)
 	var waiting sync.WaitGroup

@@ -7,7 +7,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testcmd"
 )
 
 func TestOnlyASuiteThatGetsNowhereIsStopped(t *testing.T) {
@@ -29,7 +29,7 @@ func TestOnlyASuiteThatGetsNowhereIsStopped(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), whole)
 			defer cancel()
 			dog := &watchdog{}
-			dog.job = lang.Job{Running: func() []string {
+			dog.job = testcmd.Job{Running: func() []string {
 				if tc.prints {
 					dog.printed.Add(1)
 				}

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"syscall"
 
-	"proofmill/internal/lang"
 	"proofmill/internal/lang/alter"
+	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/sandbox"
 )
 
@@ -21,7 +21,7 @@ const traceFile = ".proofmill-trace"
 type Trial struct {
 	// Files maps paths of the tree to the text that they have for this run alone.
 	Files     map[string]string
-	Selection lang.Selection
+	Selection testcmd.Selection
 	// SetUp is for a project whose set-up builds its code.
 	SetUp bool
 	// Repeat allows a runner to stay for the next trial, and one that has stayed to serve this one.

@@ -19,6 +19,7 @@ import (
 	"proofmill/internal/git"
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/all"
+	"proofmill/internal/lang/lint"
 	"proofmill/internal/sandbox"
 )
 
@@ -61,7 +62,7 @@ type Workbench struct {
 	measuring sync.Mutex
 	baseline  *Baseline
 	// checks are those that the base declares, and checked has what each said of it.
-	checks  func() []lang.Check
+	checks  func() []lint.Check
 	checked sync.Map
 }
 

@@ -10,8 +10,8 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/suite"
 	"proofmill/internal/judge/testrun"
-	"proofmill/internal/lang"
 	"proofmill/internal/lang/all"
+	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/testkit/judgetest"
 )
@@ -23,7 +23,7 @@ func TestOnlyACleanResultOutlivesItsRunAndItsSandbox(t *testing.T) {
 	red := f.Change(judgetest.RedTest)
 	commandsFor := func(rev string) int64 {
 		before := f.Commands.Load()
-		_, err := f.Workbench().Test(t.Context(), rev, lang.Selection{})
+		_, err := f.Workbench().Test(t.Context(), rev, testcmd.Selection{})
 		f.Must(err)
 		return f.Commands.Load() - before
 	}
@@ -45,7 +45,7 @@ func TestNoResultOfAStrangersCodeIsKept(t *testing.T) {
 	f.Options.Untrusted = true
 	head := f.Change(judgetest.Fix)
 	for range 2 {
-		_, err := f.Workbench().Test(t.Context(), head, lang.Selection{})
+		_, err := f.Workbench().Test(t.Context(), head, testcmd.Selection{})
 		f.Must(err)
 	}
 	if count := f.Commands.Load(); count != 3 {
@@ -59,7 +59,7 @@ func TestManyAskingAtOnceShareOneRun(t *testing.T) {
 	var asking sync.WaitGroup
 	for range 8 {
 		asking.Go(func() {
-			run, err := bench.Test(t.Context(), head, lang.Selection{})
+			run, err := bench.Test(t.Context(), head, testcmd.Selection{})
 			if err != nil || len(run.Find("counts on")) != 1 || !run.Failed(run.Find("counts on")[0]) {
 				t.Errorf("%+v, %v", run, err)
 			}

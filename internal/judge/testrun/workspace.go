@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"proofmill/internal/git"
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testresult"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/text/usertext"
 )
@@ -51,7 +51,7 @@ func (e *SetupError) headline() string {
 func (e *SetupError) Error() string { return e.headline() + ":\n" + e.Output }
 
 func (e *SetupError) run() *Run {
-	return &Run{Report: lang.Report{Incomplete: e.headline()}, Output: e.Output, Refused: e.Refused, Stopped: e.Stopped, SetupFailed: true}
+	return &Run{Report: testresult.Report{Incomplete: e.headline()}, Output: e.Output, Refused: e.Refused, Stopped: e.Stopped, SetupFailed: true}
 }
 
 // Script is a shell command to run in a workspace.
@@ -175,7 +175,7 @@ func (ws *Workspace) run(ctx context.Context, script Script, services []sandbox.
 }
 
 func (o Outcome) printed(output *log) Outcome {
-	o.log = lang.Plain(output.String())
+	o.log = testresult.Plain(output.String())
 	o.Output = usertext.Tail(o.log, maxOutput)
 	return o
 }

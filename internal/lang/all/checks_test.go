@@ -8,6 +8,7 @@ import (
 	"proofmill/internal/config"
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/all"
+	"proofmill/internal/lang/lint"
 )
 
 const workflow = ".github/workflows/ci.yml"
@@ -100,11 +101,11 @@ func TestAPinIsNamedOnlyIfTheHostLacksIt(t *testing.T) {
 
 func TestFindingsAreReadFromWhatToolsWriteForPeople(t *testing.T) {
 	const output = "F401 unused\r\n --> a.py:1:8\r\n  |\r\n\r\n/b.js\n  2:5  warning  No var   no-var\nc.ts(3,1): error TS1\nvet: d.go:4:2: bad\n"
-	want := []lang.Finding{
+	want := []lint.Finding{
 		{Path: "a.py", Line: 1, Message: "F401 unused"}, {Path: "/b.js", Line: 2, Message: "No var no-var", Warning: true},
 		{Path: "c.ts", Line: 3, Message: "error TS1"}, {Path: "d.go", Line: 4, Message: "bad"},
 	}
-	if got := lang.ReadLines(output); !slices.Equal(got, want) {
+	if got := lint.ReadLines(output); !slices.Equal(got, want) {
 		t.Errorf("%+v", got)
 	}
 }

@@ -8,7 +8,8 @@ import (
 
 	"proofmill/internal/config"
 	"proofmill/internal/judge/testrun"
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 	"proofmill/internal/testkit/judgetest"
 	"proofmill/internal/testkit/testenv"
 )
@@ -22,7 +23,7 @@ func TestEachLanguageReadsItsRealRunner(t *testing.T) {
 		bench := f.Workbench()
 		base, err := bench.Baseline(t.Context())
 		f.Must(err)
-		only := func(fact string) lang.Test {
+		only := func(fact string) testresult.Test {
 			found := base.Find(s.facts[fact])
 			if len(found) != 1 || found[0].File != s.facts["tests"] {
 				t.Fatalf("%s: %+v\n%s", fact, found, base.Output)
@@ -30,10 +31,10 @@ func TestEachLanguageReadsItsRealRunner(t *testing.T) {
 			return found[0]
 		}
 		passes, fails, throws := only("passes"), only("fails"), only("throws")
-		if passes.Status != lang.Passed || only("skipped").Status != lang.Skipped || len(base.Failures()) != 2 || base.Incomplete != "" {
+		if passes.Status != testresult.Passed || only("skipped").Status != testresult.Skipped || len(base.Failures()) != 2 || base.Incomplete != "" {
 			t.Errorf("%+v", base.Report)
 		}
-		if fails.Cause != lang.Assertion || throws.Cause == lang.Assertion || throws.Cause == "" || fails.Headline() == "" {
+		if fails.Cause != testresult.Assertion || throws.Cause == testresult.Assertion || throws.Cause == "" || fails.Headline() == "" {
 			t.Errorf("failures: %+v", base.Failures())
 		}
 
@@ -42,7 +43,7 @@ func TestEachLanguageReadsItsRealRunner(t *testing.T) {
 		defer func() { f.Must(checkout.Close()) }()
 		source := s.Dialect().Read(name, text, 0)
 		try := func(text string) (*testrun.Run, string) {
-			trial := testrun.Trial{Files: map[string]string{name: text}, Selection: lang.SelectionOf([]lang.Test{passes})}
+			trial := testrun.Trial{Files: map[string]string{name: text}, Selection: testcmd.SelectionOf([]testresult.Test{passes})}
 			run, trace, err := checkout.Try(t.Context(), f.Options.Base, trial)
 			f.Must(err)
 			return run, trace

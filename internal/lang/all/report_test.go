@@ -8,6 +8,8 @@ import (
 
 	"proofmill/internal/config"
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
 var projects = map[string]files{
@@ -24,7 +26,7 @@ var projects = map[string]files{
 }
 
 // read gives a runner's job some output and a report, as a run would.
-func read(kind, output, report string, exitCode int) lang.Report {
+func read(kind, output, report string, exitCode int) testresult.Report {
 	tree := &lang.Tree{}
 	if kind == "custom" {
 		tree.Config.Test = config.Test{Run: "runner", JUnit: "out.xml"}
@@ -35,7 +37,7 @@ func read(kind, output, report string, exitCode int) lang.Report {
 		}
 		return []byte(report), nil
 	}
-	job, _ := projects[kind].detect(tree).Units[0].Prepare(lang.Selection{}, lang.Site{
+	job, _ := projects[kind].detect(tree).Units[0].Prepare(testcmd.Selection{}, testcmd.Site{
 		Root: "/checkout", Files: []string{"a_test.go", "src/lib.rs", "src/maths.rs"}, Read: file, ReadScratch: file,
 		Glob: func(pattern string) []string { return []string{pattern} },
 	})
@@ -87,8 +89,8 @@ var runs = []struct {
 	{"a report with colour codes", "custom", "", "<testsuite><testcase name=\"a\"><failure>\x1b[31m</failure></testcase></testsuite>", 1, [3]int{0, 1, 0}, false},
 }
 
-func counts(r lang.Report) [3]int {
-	return [3]int{r.Count(lang.Passed), r.Count(lang.Failed), r.Count(lang.Skipped)}
+func counts(r testresult.Report) [3]int {
+	return [3]int{r.Count(testresult.Passed), r.Count(testresult.Failed), r.Count(testresult.Skipped)}
 }
 
 func TestReports(t *testing.T) {
@@ -110,8 +112,8 @@ func FuzzReports(f *testing.F) {
 			if got.Clean() {
 				t.Errorf("%s: a failed command reads as a success: %+v", kind, got)
 			}
-			lang.Site{ReadScratch: func(string) ([]byte, error) { return []byte(text), nil }}.Running()
-			lang.NewIndex(got.Tests).Find(text)
+			testcmd.Site{ReadScratch: func(string) ([]byte, error) { return []byte(text), nil }}.Running()
+			testresult.NewIndex(got.Tests).Find(text)
 		}
 	})
 }
@@ -127,7 +129,7 @@ func TestACauseIsNamedOnlyWhereTheReportGivesOne(t *testing.T) {
 	for failure, want := range map[string]string{
 		`<failure/>`:                    "",
 		`<failure>expected 3</failure>`: "",
-		`<failure type="org.opentest4j.AssertionFailedError"/>`: lang.Assertion,
+		`<failure type="org.opentest4j.AssertionFailedError"/>`: testresult.Assertion,
 		`<failure message="TypeError: x is not a function"/>`:   "TypeError",
 		`<error type="java.lang.NullPointerException"/>`:        "NullPointerException",
 	} {

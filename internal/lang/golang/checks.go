@@ -9,14 +9,16 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/lint"
+	"proofmill/internal/lang/pathset"
 )
 
 var _ lang.Declarer = Language{}
 
-var declarations = lang.Named(`^\.go-version$`)
+var declarations = pathset.Named(`^\.go-version$`)
 
 // Declarations implements lang.Declarer.
-func (Language) Declarations() lang.Names { return declarations }
+func (Language) Declarations() pathset.Names { return declarations }
 
 // CheckNames implements lang.Declarer.
 func (Language) CheckNames() []string { return []string{"gofmt", "go-vet", "golangci-lint"} }
@@ -33,10 +35,10 @@ if golangci-lint run --help | grep -q output.json.path; then format="--output.js
 golangci-lint run $format --fix=false --max-issues-per-linter 0 --max-same-issues 0 --allow-parallel-runners ./...`
 
 // Checks implements lang.Declarer. Go has one format, so a module declares gofmt by being one.
-func (Language) Checks(tree *lang.Tree) (checks []lang.Check) {
+func (Language) Checks(tree *lang.Tree) (checks []lint.Check) {
 	modules, sources := tree.OwnFolders(goMod), lang.OwnFiles(".go")
 	for _, dir := range lang.Outermost(modules) {
-		checks = append(checks, lang.Check{Name: "gofmt", Dir: dir, Command: "gofmt -l .", Script: `gofmt -w "$@"`, Formats: true, Covers: sources, TakesFiles: true})
+		checks = append(checks, lint.Check{Name: "gofmt", Dir: dir, Command: "gofmt -l .", Script: `gofmt -w "$@"`, Formats: true, Covers: sources, TakesFiles: true})
 	}
 	_, vets := tree.Runs("go", "vet")
 	_, vetHook := tree.Hook("go-vet", "go-vet-mod")
@@ -49,33 +51,33 @@ func (Language) Checks(tree *lang.Tree) (checks []lang.Check) {
 			alone = "export GOWORK=off\n"
 		}
 		if vets || vetHook {
-			checks = append(checks, lang.Check{Name: "go-vet", Dir: dir, Command: "go vet ./...", Script: alone + "go vet -json ./...", Read: readVet, Covers: sources})
+			checks = append(checks, lint.Check{Name: "go-vet", Dir: dir, Command: "go vet ./...", Script: alone + "go vet -json ./...", Read: readVet, Covers: sources})
 		}
 		if lints || lintAction || lintHook || tree.HasAny(dir, golangciConfigs...) || tree.HasAny(".", golangciConfigs...) {
-			checks = append(checks, lang.Check{Name: "golangci-lint", Dir: dir, Command: "golangci-lint run", Script: alone + golangci, Read: readGolangci, Covers: sources})
+			checks = append(checks, lint.Check{Name: "golangci-lint", Dir: dir, Command: "golangci-lint run", Script: alone + golangci, Read: readGolangci, Covers: sources})
 		}
 	}
 	return checks
 }
 
 // readVet takes both the analysers' findings, which are JSON, and the compiler's, which are not.
-func readVet(output string) (findings []lang.Finding) {
+func readVet(output string) (findings []lint.Finding) {
 	type diagnostic struct{ Posn, Message string }
-	for _, packages := range lang.JSONValues[map[string]map[string][]diagnostic](output) {
+	for _, packages := range lint.JSONValues[map[string]map[string][]diagnostic](output) {
 		for _, analysers := range packages {
 			for name, diagnostics := range analysers {
 				for _, d := range diagnostics {
 					file, rest, _ := strings.Cut(d.Posn, ".go:")
 					line, _ := strconv.Atoi(strings.Split(rest, ":")[0]) // with none, it is about the file
-					findings = append(findings, lang.Finding{Path: file + ".go", Line: line, Message: name + ": " + d.Message})
+					findings = append(findings, lint.Finding{Path: file + ".go", Line: line, Message: name + ": " + d.Message})
 				}
 			}
 		}
 	}
-	return append(findings, lang.ReadLines(output)...)
+	return append(findings, lint.ReadLines(output)...)
 }
 
-func readGolangci(output string) (findings []lang.Finding) {
+func readGolangci(output string) (findings []lint.Finding) {
 	type issue struct {
 		FromLinter, Text string
 		Pos              struct {
@@ -83,9 +85,9 @@ func readGolangci(output string) (findings []lang.Finding) {
 			Line     int
 		}
 	}
-	for _, report := range lang.JSONValues[struct{ Issues []issue }](output) {
+	for _, report := range lint.JSONValues[struct{ Issues []issue }](output) {
 		for _, i := range report.Issues {
-			findings = append(findings, lang.Finding{Path: i.Pos.Filename, Line: i.Pos.Line, Message: i.FromLinter + ": " + i.Text})
+			findings = append(findings, lint.Finding{Path: i.Pos.Filename, Line: i.Pos.Line, Message: i.FromLinter + ": " + i.Text})
 		}
 	}
 	return findings

@@ -10,7 +10,9 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/pathset"
 	"proofmill/internal/lang/shell"
+	"proofmill/internal/lang/testcmd"
 )
 
 const (
@@ -26,13 +28,13 @@ func (Language) Name() string { return "Go" }
 
 var layout = lang.Layout{
 	Extensions:      []string{".go"},
-	Tests:           lang.Named(`_test\.go$`),
+	Tests:           pathset.Named(`_test\.go$`),
 	Ships:           func(*lang.Tree, string) bool { return true },
 	ByFolder:        true,
-	Manifests:       lang.Named(`(?:^|/)go\.mod$`),
+	Manifests:       pathset.Named(`(?:^|/)go\.mod$`),
 	Lockfiles:       map[string]lang.Lockfile{"go.sum": {Manifest: goMod}, "go.work.sum": {Manifest: goMod, Shared: true}},
-	Workspaces:      lang.Named(`^go\.work$`),
-	CheckerSettings: lang.Named(`(?:^|/)(?:\.golangci\.\w+|staticcheck\.conf)$`),
+	Workspaces:      pathset.Named(`^go\.work$`),
+	CheckerSettings: pathset.Named(`(?:^|/)(?:\.golangci\.\w+|staticcheck\.conf)$`),
 }
 
 // Layout implements lang.Language.
@@ -65,7 +67,7 @@ func (l Language) Find(tree *lang.Tree) lang.Found {
 	for _, dir := range tree.OrRoot(tree.Folders(goMod), isTest, "go") {
 		content := tree.Read(dir, goMod)
 		run := runner{Module: modfile.ModulePath(content), Alone: outsideWorkspace(tree, dir)}
-		found.Units = append(found.Units, lang.Unit{Runner: run, Dir: dir, Compiles: true})
+		found.Units = append(found.Units, testcmd.Unit{Runner: run, Dir: dir, Compiles: true})
 
 		install := lang.Install{Dir: dir, OnlyDownloads: true, Manifest: goMod, Lockfile: "go.sum", Relock: relock, Rewrites: []string{goMod}}
 		if tree.Has(dir, "vendor/modules.txt") {

@@ -10,47 +10,47 @@ import (
 	"github.com/uudashr/gocognit"
 	"golang.org/x/mod/modfile"
 
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/measure"
 )
 
 // Analysers implements lang.Quality. Go's are linked in.
-func (Language) Analysers() []lang.Analyser { return nil }
+func (Language) Analysers() []measure.Analyser { return nil }
 
 // Measured implements lang.Quality.
 func (Language) Measured() bool { return true }
 
 // Functions implements lang.Quality.
-func (Language) Functions(_, text string) []lang.Function {
-	var functions []lang.Function
+func (Language) Functions(_, text string) []measure.Function {
+	var functions []measure.Function
 	file := parse(text)
 	for _, function := range file.functions() {
 		first := file.line(function.Pos())
-		functions = append(functions, lang.Function{Name: function.Name.Name, Line: first, Measures: map[lang.Metric]int{
-			lang.Cyclomatic:    gocyclo.Complexity(function),
-			lang.Cognitive:     gocognit.Complexity(function),
-			lang.FunctionLines: file.line(function.End()) - first + 1,
-			lang.Depth:         depth(function.Body),
-			lang.Parameters:    parameters(function),
+		functions = append(functions, measure.Function{Name: function.Name.Name, Line: first, Measures: map[measure.Metric]int{
+			measure.Cyclomatic:    gocyclo.Complexity(function),
+			measure.Cognitive:     gocognit.Complexity(function),
+			measure.FunctionLines: file.line(function.End()) - first + 1,
+			measure.Depth:         depth(function.Body),
+			measure.Parameters:    parameters(function),
 		}})
 	}
 	return functions
 }
 
 // Imports implements lang.Quality. It names folders, which are in no cycle: the compiler refuses those.
-func (Language) Imports(name string, files map[string][]byte) []lang.Import {
+func (Language) Imports(name string, files map[string][]byte) []measure.Import {
 	root := path.Dir(name)
 	for root != "." && files[path.Join(root, goMod)] == nil {
 		root = path.Dir(root)
 	}
 	module := modfile.ModulePath(files[path.Join(root, goMod)])
 	file := parse(string(files[name]))
-	var imports []lang.Import
+	var imports []measure.Import
 	for _, spec := range file.Imports {
 		target := strings.Trim(spec.Path.Value, "\"`")
 		if inside, ours := strings.CutPrefix(target, module+"/"); ours {
 			target = path.Join(root, inside)
 		}
-		imports = append(imports, lang.Import{Target: target, Line: file.line(spec.Pos())})
+		imports = append(imports, measure.Import{Target: target, Line: file.line(spec.Pos())})
 	}
 	return imports
 }

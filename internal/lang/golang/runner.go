@@ -8,9 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"proofmill/internal/lang"
 	"proofmill/internal/lang/shell"
 	"proofmill/internal/lang/syntax"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 	"proofmill/internal/text/usertext"
 )
 
@@ -30,7 +31,7 @@ func (r runner) program() string {
 
 func (r runner) Command() string { return r.program() + " test ./..." }
 
-func (r runner) Prepare(selection lang.Selection, site lang.Site) lang.Job {
+func (r runner) Prepare(selection testcmd.Selection, site testcmd.Site) testcmd.Job {
 	script := r.program() + " test -json -count=1 -timeout=" + site.Timeout.String()
 	if pattern := runPattern(selection.Names); pattern != "" {
 		script += " -run " + shell.Quote(pattern)
@@ -44,7 +45,7 @@ func (r runner) Prepare(selection lang.Selection, site lang.Site) lang.Job {
 		index: map[[2]string]int{}, paused: map[int]bool{},
 		output: map[string]string{}, open: map[string]bool{}, failed: map[string]bool{},
 	}
-	return lang.Job{Script: script + " " + cmp.Or(site.Arguments(dirs), "./..."), Watch: s.line, Running: s.running, Read: s.finish}
+	return testcmd.Job{Script: script + " " + cmp.Or(site.Arguments(dirs), "./..."), Watch: s.line, Running: s.running, Read: s.finish}
 }
 
 // runPattern is empty unless every name shows its function.
@@ -67,9 +68,9 @@ func runPattern(names []string) string {
 // stream follows go test -json, and keeps output only of tests that have not passed.
 type stream struct {
 	module string
-	site   lang.Site
+	site   testcmd.Site
 
-	report lang.Report
+	report testresult.Report
 	index  map[[2]string]int
 	ended  []bool
 	paused map[int]bool
@@ -83,7 +84,7 @@ type event struct {
 	Elapsed                                                float64
 }
 
-var statuses = map[string]lang.Status{"pass": lang.Passed, "fail": lang.Failed, "skip": lang.Skipped}
+var statuses = map[string]testresult.Status{"pass": testresult.Passed, "fail": testresult.Failed, "skip": testresult.Skipped}
 
 func (s *stream) line(line []byte) []byte {
 	var e event
@@ -111,7 +112,7 @@ func (s *stream) packageEvent(e event) {
 	case "start":
 		s.open[name] = true
 	case "output", "build-output":
-		s.output[name] = usertext.Tail(s.output[name]+e.Output, lang.MaxOutput)
+		s.output[name] = usertext.Tail(s.output[name]+e.Output, testresult.MaxOutput)
 	case "pass", "skip":
 		delete(s.open, name)
 		delete(s.output, name)
@@ -122,14 +123,14 @@ func (s *stream) packageEvent(e event) {
 }
 
 func (s *stream) packageFailed(name, output string) {
-	t := lang.BrokenIn(name, "", output)
+	t := testresult.BrokenIn(name, "", output)
 	if s.failed[name] {
 		// Its tests explain the failure, unless TestMain has something to add.
-		t = lang.FailureOutside(name, "", output)
+		t = testresult.FailureOutside(name, "", output)
 		t.Parent = true
 	}
 	t.Message = ownWords(output)
-	if t.Kind == lang.Broken || t.Message != "" {
+	if t.Kind == testresult.Broken || t.Message != "" {
 		s.report.Tests = append(s.report.Tests, t)
 		s.ended = append(s.ended, true)
 	}
@@ -148,7 +149,7 @@ func ownWords(output string) string {
 			kept.WriteString(line)
 		}
 	}
-	return strings.TrimSpace(lang.Plain(kept.String()))
+	return strings.TrimSpace(testresult.Plain(kept.String()))
 }
 
 func (s *stream) testEvent(e event) {
@@ -159,7 +160,7 @@ func (s *stream) testEvent(e event) {
 		s.index[key] = i
 		names := strings.Split(e.Test, "/")
 		// A test that starts and never ends has failed.
-		s.report.Tests = append(s.report.Tests, lang.Test{Suite: e.Package, Path: names, Joiner: "/", Origin: names[0], Status: lang.Failed})
+		s.report.Tests = append(s.report.Tests, testresult.Test{Suite: e.Package, Path: names, Joiner: "/", Origin: names[0], Status: testresult.Failed})
 		s.ended = append(s.ended, false)
 	}
 	if e.Action == "pause" || e.Action == "cont" {
@@ -172,10 +173,10 @@ func (s *stream) testEvent(e event) {
 		t.Status = max(t.Status, status)
 	case ends:
 		t.Status, s.ended[i] = status, true
-	case len(t.Output) < lang.MaxOutput && !strings.HasPrefix(e.Output, "=== "):
-		t.Output += usertext.Clip(e.Output, lang.MaxOutput)
+	case len(t.Output) < testresult.MaxOutput && !strings.HasPrefix(e.Output, "=== "):
+		t.Output += usertext.Clip(e.Output, testresult.MaxOutput)
 	}
-	if t.Status != lang.Failed {
+	if t.Status != testresult.Failed {
 		t.Output = ""
 	} else if ends {
 		s.failed[e.Package] = true
@@ -190,10 +191,10 @@ func (s *stream) running() []string {
 			names = append(names, t.ID())
 		}
 	}
-	return lang.Innermost(names, "/")
+	return testcmd.Innermost(names, "/")
 }
 
-func (s *stream) finish(int) lang.Report {
+func (s *stream) finish(int) testresult.Report {
 	if s.report.TimedOut {
 		s.report.Incomplete = "it timed out after " + s.site.Timeout.String()
 	}
@@ -203,7 +204,7 @@ func (s *stream) finish(int) lang.Report {
 	for i := range s.report.Tests {
 		t := &s.report.Tests[i]
 		t.Package = path.Join(s.site.Dir, strings.TrimPrefix(t.Suite, s.module))
-		if t.Real() && t.Status == lang.Failed {
+		if t.Real() && t.Status == testresult.Failed {
 			s.explain(t, s.ended[i])
 		}
 	}
@@ -211,13 +212,13 @@ func (s *stream) finish(int) lang.Report {
 	return s.report
 }
 
-func (s *stream) explain(t *lang.Test, ended bool) {
+func (s *stream) explain(t *testresult.Test, ended bool) {
 	t.Message = ownWords(t.Output)
 	switch {
 	case strings.Contains("\n"+t.Message, "\npanic: "):
 		t.Cause = "a panic"
 	case ended:
-		t.Cause = lang.Assertion
+		t.Cause = testresult.Assertion
 		return
 	}
 	s.report.Unseen = t.ID() + " ended its package's run, so any test after it did not run"

@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"proofmill/internal/lang"
 	"proofmill/internal/lang/junit"
 	"proofmill/internal/lang/shell"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 	"proofmill/internal/text/usertext"
 )
 
@@ -27,16 +28,16 @@ func (g gradle) Command() string {
 
 var gradleReports = reportFormat{folder: "test-results", amend: errorsApart}
 
-func (gradle) Prepare(selection lang.Selection, site lang.Site) lang.Job {
+func (gradle) Prepare(selection testcmd.Selection, site testcmd.Site) testcmd.Job {
 	log, open := &gradleLog{}, &openClasses{}
-	return lang.Job{
+	return testcmd.Job{
 		Script: "sh ~/" + gradleFile + " test" + classFilters(selection, site),
 		Stale:  gradleReports.pattern(site.Dir), Watch: open.watching(log.line), Running: open.running,
-		Read: func(exitCode int) lang.Report {
+		Read: func(exitCode int) testresult.Report {
 			report := gradleReports.read(site)
 			switch {
 			case exitCode != 0 && log.uncompiled:
-				report.Tests = append(report.Tests, lang.BrokenIn(site.Dir, "", log.errors))
+				report.Tests = append(report.Tests, testresult.BrokenIn(site.Dir, "", log.errors))
 			case exitCode != 0:
 				report.Incomplete = cmp.Or(report.Incomplete, fmt.Sprintf("Gradle exited with status %d", exitCode))
 			}
@@ -46,7 +47,7 @@ func (gradle) Prepare(selection lang.Selection, site lang.Site) lang.Job {
 }
 
 // classFilters selects whole classes, since Gradle reports a test by a display name that no filter takes.
-func classFilters(selection lang.Selection, site lang.Site) (filters string) {
+func classFilters(selection testcmd.Selection, site testcmd.Site) (filters string) {
 	for _, file := range selection.Files {
 		text, _ := site.Read(file) // one that is absent has no tests to miss
 		if isInherited(Language{}.Tokens(file, string(text)).Code()) {
@@ -78,7 +79,7 @@ func (l *gradleLog) line(raw []byte) []byte {
 	line := string(raw)
 	l.uncompiled = l.uncompiled || strings.HasPrefix(line, "> Compilation failed")
 	if !l.uncompiled && (l.errors != "" || strings.Contains(line, ": error: ")) {
-		l.errors = usertext.Clip(l.errors+line, lang.MaxOutput)
+		l.errors = usertext.Clip(l.errors+line, testresult.MaxOutput)
 	}
 	return raw
 }

@@ -8,6 +8,9 @@ import (
 	"strings"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/measure"
+	"proofmill/internal/lang/pathset"
+	"proofmill/internal/lang/testcmd"
 )
 
 const pomXML = "pom.xml"
@@ -20,10 +23,10 @@ func (Language) Name() string { return "Java" }
 
 var layout = lang.Layout{
 	Extensions: []string{".java"},
-	Tests:      lang.Named(`(?:^|/)(?:src/)?test/(?:.*/)?(?:Test[^/]*|[^/]*(?:Tests?|TestCase))\.java$`),
+	Tests:      pathset.Named(`(?:^|/)(?:src/)?test/(?:.*/)?(?:Test[^/]*|[^/]*(?:Tests?|TestCase))\.java$`),
 	Ships:      func(_ *lang.Tree, folder string) bool { return strings.Contains(folder, "src/main/") },
-	Manifests:  lang.Named(`(?:^|/)pom\.xml$`, `(?:^|/)(?:build|settings)\.gradle(?:\.kts)?$`, `\.versions\.toml$`),
-	RunnerSettings: lang.Named(
+	Manifests:  pathset.Named(`(?:^|/)pom\.xml$`, `(?:^|/)(?:build|settings)\.gradle(?:\.kts)?$`, `\.versions\.toml$`),
+	RunnerSettings: pathset.Named(
 		`(?:^|/)\.mvn/(?:maven\.config|jvm\.config|extensions\.xml)$`,
 		`(?:^|/)(?:gradlew|gradle\.properties)$`, `(?:^|/)gradle/(?:wrapper/|.*\.gradle(?:\.kts)?$)`, `(?:^|/)(?:buildSrc|build-logic)/`,
 		`(?:^|/)junit-platform\.properties$`,
@@ -52,20 +55,20 @@ func (Language) Find(tree *lang.Tree) lang.Found {
 	found := lang.Found{IsTest: layout.Tests.Has}
 	var roots []string
 	for _, dir := range tree.Folders(pomXML) {
-		if slices.ContainsFunc(roots, func(root string) bool { return lang.Within(dir, root) }) {
+		if slices.ContainsFunc(roots, func(root string) bool { return pathset.Within(dir, root) }) {
 			continue
 		}
 		roots = append(roots, dir)
 		runner := maven{Modules: modulesOf(tree, dir), ByMethod: selectsMethods(tree, dir), Source: sourceOnly(tree, dir)}
 		setup := strings.TrimSpace("sh ~/" + fetchFile + " " + runner.Source)
-		found.Units = append(found.Units, lang.Unit{Runner: runner, Dir: dir, Compiles: true})
+		found.Units = append(found.Units, testcmd.Unit{Runner: runner, Dir: dir, Compiles: true})
 		found.Installs = append(found.Installs, lang.Install{Dir: dir, Setup: setup, OnlyDownloads: true, Manifest: pomXML})
 	}
 	for _, dir := range gradleBuilds(tree) {
-		if slices.ContainsFunc(roots, func(root string) bool { return lang.Within(dir, root) || lang.Within(root, dir) }) {
+		if slices.ContainsFunc(roots, func(root string) bool { return pathset.Within(dir, root) || pathset.Within(root, dir) }) {
 			continue
 		}
-		found.Units = append(found.Units, lang.Unit{Runner: gradle{Wrapped: tree.Has(dir, "gradlew")}, Dir: dir, Compiles: true})
+		found.Units = append(found.Units, testcmd.Unit{Runner: gradle{Wrapped: tree.Has(dir, "gradlew")}, Dir: dir, Compiles: true})
 		found.Installs = append(found.Installs, lang.Install{Dir: dir, Setup: "sh ~/" + gradleFile + " fetch", OnlyDownloads: true})
 	}
 	return found
@@ -76,7 +79,7 @@ func gradleBuilds(tree *lang.Tree) []string {
 	return slices.DeleteFunc(lang.Outermost(tree.Folders(gradleFiles...)), func(dir string) bool {
 		_, absent := exec.LookPath("gradle")
 		tests := tree.Matching(layout.Tests.Has)
-		return path.Base(dir) == "android" || dir != "." && absent != nil || !slices.ContainsFunc(tests, func(file string) bool { return lang.Within(file, dir) })
+		return path.Base(dir) == "android" || dir != "." && absent != nil || !slices.ContainsFunc(tests, func(file string) bool { return pathset.Within(file, dir) })
 	})
 }
 
@@ -86,7 +89,7 @@ func modulesOf(tree *lang.Tree, root string) []string {
 	for i := 0; i < len(dirs); i++ {
 		for _, module := range parse(string(tree.Read(dirs[i], pomXML))).all("modules", "module") {
 			dir := path.Join(dirs[i], module.text)
-			if tree.Has(dir, pomXML) && lang.Within(dir, root) && !slices.Contains(dirs, dir) {
+			if tree.Has(dir, pomXML) && pathset.Within(dir, root) && !slices.Contains(dirs, dir) {
 				dirs = append(dirs, dir)
 			}
 		}
@@ -110,10 +113,10 @@ func selectsMethods(tree *lang.Tree, root string) bool {
 func (Language) Measured() bool { return false }
 
 // Functions implements lang.Quality.
-func (Language) Functions(_, _ string) []lang.Function { return nil }
+func (Language) Functions(_, _ string) []measure.Function { return nil }
 
 // Imports implements lang.Quality.
-func (Language) Imports(string, map[string][]byte) []lang.Import { return nil }
+func (Language) Imports(string, map[string][]byte) []measure.Import { return nil }
 
 // Analysers implements lang.Quality.
-func (Language) Analysers() []lang.Analyser { return nil }
+func (Language) Analysers() []measure.Analyser { return nil }

@@ -10,11 +10,13 @@ import (
 	"testing/fstest"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
-func siteOf(files map[string]string) lang.Site {
+func siteOf(files map[string]string) testcmd.Site {
 	names := slices.Sorted(maps.Keys(files))
-	return lang.Site{
+	return testcmd.Site{
 		Dir: ".", Files: names, Read: func(name string) ([]byte, error) { return []byte(files[name]), nil },
 		Glob: func(string) []string {
 			return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.HasSuffix(name, ".xml") })
@@ -28,14 +30,14 @@ func TestASelectionBuildsAndRunsOnlyWhatItNeeds(t *testing.T) {
 	modern := maven{Modules: []string{"core", "app"}, ByMethod: true}
 	for _, tc := range []struct {
 		runner    maven
-		selection lang.Selection
+		selection testcmd.Selection
 		want      string
 	}{
-		{modern, lang.Selection{}, ""},
-		{modern, lang.Selection{Files: []string{plain}}, " -am -pl core -Dtest=SumTest"},
-		{modern, lang.Selection{Files: []string{plain}, Names: []string{"a.SumTest#adds[1]"}}, " -am -pl core -Dtest=SumTest#adds+adds[*],SumTest$*#adds+adds[*]"},
-		{maven{}, lang.Selection{Files: []string{plain}, Names: []string{"adds"}}, " -Dtest=SumTest"},
-		{modern, lang.Selection{Files: []string{base}}, " -am -pl app"},
+		{modern, testcmd.Selection{}, ""},
+		{modern, testcmd.Selection{Files: []string{plain}}, " -am -pl core -Dtest=SumTest"},
+		{modern, testcmd.Selection{Files: []string{plain}, Names: []string{"a.SumTest#adds[1]"}}, " -am -pl core -Dtest=SumTest#adds+adds[*],SumTest$*#adds+adds[*]"},
+		{maven{}, testcmd.Selection{Files: []string{plain}, Names: []string{"adds"}}, " -Dtest=SumTest"},
+		{modern, testcmd.Selection{Files: []string{base}}, " -am -pl app"},
 	} {
 		if got := strings.ReplaceAll(tc.runner.Prepare(tc.selection, site).Script, "'", ""); got != mvn+" -o"+tc.want+" test" {
 			t.Errorf("%+v: %s", tc.selection, strings.TrimPrefix(got, mvn))
@@ -45,7 +47,7 @@ func TestASelectionBuildsAndRunsOnlyWhatItNeeds(t *testing.T) {
 
 func TestReportsNameEachTestWithItsFileAndCause(t *testing.T) {
 	const source = "app/src/test/java/a/SumTest.java"
-	job := maven{}.Prepare(lang.Selection{}, siteOf(map[string]string{source: "", "app/target/surefire-reports/TEST-a.SumTest.xml": `<testsuite>
+	job := maven{}.Prepare(testcmd.Selection{}, siteOf(map[string]string{source: "", "app/target/surefire-reports/TEST-a.SumTest.xml": `<testsuite>
 <testcase classname="a.SumTest$Big" name="adds(int, int)[2]"><failure type="org.opentest4j.MultipleFailuresError">two</failure></testcase>
 <testcase classname="Sums of numbers" name="divides"><error type="a.Calc$Overflow">no</error></testcase>
 <testcase classname="a.SumTest" name=""><error type="java.io.IOException">in set-up</error></testcase></testsuite>`}))
@@ -63,8 +65,8 @@ func TestReportsNameEachTestWithItsFileAndCause(t *testing.T) {
 }
 
 func TestACrashIsNoPassAndABuildErrorNoCrash(t *testing.T) {
-	read := func(line string, exitCode int) lang.Report {
-		job := maven{}.Prepare(lang.Selection{}, siteOf(nil))
+	read := func(line string, exitCode int) testresult.Report {
+		job := maven{}.Prepare(testcmd.Selection{}, siteOf(nil))
 		job.Watch([]byte(line))
 		return job.Read(exitCode)
 	}
@@ -72,7 +74,7 @@ func TestACrashIsNoPassAndABuildErrorNoCrash(t *testing.T) {
 		t.Errorf("%+v", crash)
 	}
 	broken := read("[ERROR] Failed to execute goal compile on project a: Compilation failure\n", 1)
-	if broken.Incomplete != "" || len(broken.Tests) != 1 || broken.Tests[0].Kind != lang.Broken {
+	if broken.Incomplete != "" || len(broken.Tests) != 1 || broken.Tests[0].Kind != testresult.Broken {
 		t.Errorf("%+v", broken)
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/shell"
 	"proofmill/internal/lang/syntax"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
 // mvn goes on past a module whose tests fail, so that later ones are seen too. It skips the plugins
@@ -28,7 +30,7 @@ type maven struct {
 
 func (maven) Command() string { return "mvn test" }
 
-func (m maven) Prepare(selection lang.Selection, site lang.Site) lang.Job {
+func (m maven) Prepare(selection testcmd.Selection, site testcmd.Site) testcmd.Job {
 	script := mvn + " -o"
 	if m.Source != "" {
 		script += " $(sh ~/" + fetchFile + " flags)"
@@ -37,9 +39,9 @@ func (m maven) Prepare(selection lang.Selection, site lang.Site) lang.Job {
 		script += m.projects(selection.Files, site.Dir) + m.tests(selection, site)
 	}
 	log, open := &buildLog{}, &openClasses{}
-	return lang.Job{
+	return testcmd.Job{
 		Script: script + " test", Stale: surefireReports.pattern(site.Dir), Watch: open.watching(log.line), Running: open.running,
-		Read: func(exitCode int) lang.Report {
+		Read: func(exitCode int) testresult.Report {
 			report := surefireReports.read(site)
 			log.explain(&report, site.Dir, exitCode)
 			return report
@@ -64,7 +66,7 @@ func (m maven) projects(files []string, root string) string {
 // usualClasses are those that Surefire runs unless it is told otherwise.
 var usualClasses = []string{"Test*", "*Test", "*Tests", "*TestCase"}
 
-func (m maven) tests(selection lang.Selection, site lang.Site) string {
+func (m maven) tests(selection testcmd.Selection, site testcmd.Site) string {
 	var patterns []string
 	for _, file := range selection.Files {
 		text, _ := site.Read(file) // one that is absent has no tests to miss
@@ -89,7 +91,7 @@ func (m maven) tests(selection lang.Selection, site lang.Site) string {
 func (m maven) methods(names []string, outline lang.Outline) string {
 	var methods []string
 	for _, name := range names {
-		words := strings.FieldsFunc(lang.WithoutParameters(name), syntax.IsNotWordPart)
+		words := strings.FieldsFunc(testresult.WithoutParameters(name), syntax.IsNotWordPart)
 		for _, word := range words {
 			if len(outline.Definitions[word]) > 0 {
 				// JUnit 4 puts a parameter's number after the name.

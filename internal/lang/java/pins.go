@@ -7,20 +7,22 @@ import (
 	"strings"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/lint"
+	"proofmill/internal/lang/pathset"
 )
 
 var _ lang.Declarer = Language{}
 
-var declarations = lang.Named(`^\.java-version$`)
+var declarations = pathset.Named(`^\.java-version$`)
 
 // Declarations implements lang.Declarer.
-func (Language) Declarations() lang.Names { return declarations }
+func (Language) Declarations() pathset.Names { return declarations }
 
 // CheckNames implements lang.Declarer.
 func (Language) CheckNames() []string { return nil }
 
 // Checks implements lang.Declarer.
-func (Language) Checks(*lang.Tree) []lang.Check { return nil }
+func (Language) Checks(*lang.Tree) []lint.Check { return nil }
 
 // Programs implements lang.Declarer.
 func (Language) Programs(*lang.Tree) []string { return nil }

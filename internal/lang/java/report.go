@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"proofmill/internal/lang"
 	"proofmill/internal/lang/junit"
+	"proofmill/internal/lang/pathset"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 	"proofmill/internal/text/usertext"
 )
 
@@ -25,8 +27,8 @@ func (f reportFormat) pattern(dir string) string {
 	return path.Join(dir, "**", f.folder, "**/TEST-*.xml")
 }
 
-func (f reportFormat) read(site lang.Site) lang.Report {
-	var report lang.Report
+func (f reportFormat) read(site testcmd.Site) testresult.Report {
+	var report testresult.Report
 	sources := map[string][]string{}
 	for _, file := range site.Files {
 		sources[path.Base(file)] = append(sources[path.Base(file)], file)
@@ -48,7 +50,7 @@ func (f reportFormat) read(site lang.Site) lang.Report {
 		r := classReport{root: site.Dir, module: path.Dir(built), class: strings.TrimSuffix(strings.TrimPrefix(path.Base(name), "TEST-"), ".xml"), sources: sources}
 		for _, c := range cases {
 			f.amend(&c)
-			if t := r.test(c); t.Status == lang.Failed || c.Name != "" {
+			if t := r.test(c); t.Status == testresult.Failed || c.Name != "" {
 				report.Tests = append(report.Tests, t)
 			}
 		}
@@ -67,14 +69,14 @@ type classReport struct {
 func (r classReport) fileOf(class string) string {
 	tail := "/" + strings.ReplaceAll(class, ".", "/") + ".java"
 	for _, file := range r.sources[path.Base(tail)] {
-		if lang.Within(file, path.Join(r.module, "src")) && strings.HasSuffix(file, tail) || file == path.Join(r.module, "test", tail) {
+		if pathset.Within(file, path.Join(r.module, "src")) && strings.HasSuffix(file, tail) || file == path.Join(r.module, "test", tail) {
 			return file
 		}
 	}
 	return ""
 }
 
-func (r classReport) test(c junit.Case) lang.Test {
+func (r classReport) test(c junit.Case) testresult.Test {
 	classes := strings.Split(c.Class, "$")
 	// Some versions write a class's display name in place of its own.
 	if own := strings.Split(r.class, "$"); r.fileOf(classes[0]) == "" && r.fileOf(own[0]) != "" {
@@ -96,9 +98,9 @@ func (r classReport) test(c junit.Case) lang.Test {
 	switch {
 	case len(c.Errors) > 0:
 		kind, _, _ := strings.Cut(c.Errors[0].Type, ":")
-		t.Cause = cmp.Or(lang.CauseOf(kind), kind[strings.LastIndexAny(kind, ".$")+1:], t.Cause)
+		t.Cause = cmp.Or(testresult.CauseOf(kind), kind[strings.LastIndexAny(kind, ".$")+1:], t.Cause)
 	case len(c.Failures) > 0:
-		t.Cause = lang.Assertion
+		t.Cause = testresult.Assertion
 	}
 	return t
 }
@@ -122,8 +124,8 @@ func shortened(problems []junit.Problem) []junit.Problem {
 		lines := slices.DeleteFunc(slices.Collect(strings.Lines(problem.Text)), func(line string) bool {
 			return slices.ContainsFunc(frameworks, func(start string) bool { return strings.HasPrefix(strings.TrimSpace(line), start) })
 		})
-		problem.Text = usertext.Clip(strings.Join(lines, ""), lang.MaxOutput/2)
-		problem.Message = usertext.Clip(problem.Message, lang.MaxOutput/4)
+		problem.Text = usertext.Clip(strings.Join(lines, ""), testresult.MaxOutput/2)
+		problem.Message = usertext.Clip(problem.Message, testresult.MaxOutput/4)
 		short = append(short, problem)
 	}
 	return short
@@ -140,24 +142,24 @@ type buildLog struct {
 var crashes = []string{"The forked VM terminated without", "There was a timeout", "There was an error in the forked process"}
 
 func (l *buildLog) line(raw []byte) []byte {
-	message, isError := strings.CutPrefix(lang.Plain(string(raw)), "[ERROR] ")
+	message, isError := strings.CutPrefix(testresult.Plain(string(raw)), "[ERROR] ")
 	if !isError {
 		return raw
 	}
 	l.crashed = l.crashed || slices.ContainsFunc(crashes, func(crash string) bool { return strings.Contains(message, crash) })
 	if l.failure != "" || strings.HasPrefix(message, "Failed to execute goal") {
-		l.failure = usertext.Clip(l.failure+message, lang.MaxOutput)
+		l.failure = usertext.Clip(l.failure+message, testresult.MaxOutput)
 	}
 	return raw
 }
 
-func (l *buildLog) explain(report *lang.Report, dir string, exitCode int) {
+func (l *buildLog) explain(report *testresult.Report, dir string, exitCode int) {
 	failure, _, _ := strings.Cut(l.failure, "To see the full stack trace")
 	switch {
 	case l.crashed:
 		report.Incomplete = "the tests' JVM exited before they had ended"
 	case exitCode != 0 && strings.Contains(failure, "Compilation failure"):
-		report.Tests = append(report.Tests, lang.BrokenIn(dir, "", failure))
+		report.Tests = append(report.Tests, testresult.BrokenIn(dir, "", failure))
 	case exitCode != 0:
 		report.Incomplete = cmp.Or(report.Incomplete, fmt.Sprintf("Maven exited with status %d", exitCode))
 	}

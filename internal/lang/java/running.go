@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testresult"
 )
 
 // openClasses follows the classes that Surefire has started and not ended. It names no method before a class ends.
@@ -12,7 +12,7 @@ type openClasses struct{ names []string }
 
 func (o *openClasses) watching(next func([]byte) []byte) func([]byte) []byte {
 	return func(raw []byte) []byte {
-		line := strings.TrimSpace(lang.Plain(string(raw)))
+		line := strings.TrimSpace(testresult.Plain(string(raw)))
 		name, starts := strings.CutPrefix(strings.TrimPrefix(line, "[INFO] "), "Running ")
 		switch {
 		case starts:

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testresult"
 )
 
 // traceBuilt marks the tests that ran from a build's output, and gives each the file that it is written in.
-func traceBuilt(tests []lang.Test, files []string) {
+func traceBuilt(tests []testresult.Test, files []string) {
 	byStem := map[string][]string{}
 	for _, file := range files {
 		if slices.Contains(layout.Extensions, path.Ext(file)) {

@@ -8,15 +8,17 @@ import (
 	"strings"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/lint"
+	"proofmill/internal/lang/pathset"
 	"proofmill/internal/lang/shell"
 )
 
 var _ lang.Declarer = Language{}
 
-var declarations = lang.Named(`^\.(?:nvmrc|node-version)$`)
+var declarations = pathset.Named(`^\.(?:nvmrc|node-version)$`)
 
 // Declarations implements lang.Declarer.
-func (Language) Declarations() lang.Names { return declarations }
+func (Language) Declarations() pathset.Names { return declarations }
 
 // checkScripts has, for each check, the names that packages give its script. The first that a package has is taken.
 var checkScripts = map[string][]string{
@@ -39,7 +41,7 @@ func (Language) Programs(tree *lang.Tree) (dirs []string) {
 }
 
 // Checks implements lang.Declarer. Each command of a script is run by itself, so that an old finding of one hides nothing of the next.
-func (l Language) Checks(tree *lang.Tree) (checks []lang.Check) {
+func (l Language) Checks(tree *lang.Tree) (checks []lint.Check) {
 	seen := map[[2]string]bool{}
 	for _, name := range l.CheckNames() {
 		having := slices.DeleteFunc(tree.OwnFolders(packageJSON), func(dir string) bool { return scriptFor(tree, dir, name) == "" })
@@ -64,15 +66,15 @@ func scriptFor(tree *lang.Tree, dir, check string) string {
 	return ""
 }
 
-func checksOf(tree *lang.Tree, dir, name string) (checks []lang.Check) {
+func checksOf(tree *lang.Tree, dir, name string) (checks []lint.Check) {
 	script := scriptFor(tree, dir, name)
-	whole := lang.Check{Name: name, Dir: dir, Command: "npm run " + script, Formats: script == "format" || script == "fmt"}
+	whole := lint.Check{Name: name, Dir: dir, Command: "npm run " + script, Formats: script == "format" || script == "fmt"}
 	commands := expander{scripts: readPackage(tree, dir).Table("scripts"), used: map[string]bool{}}.withHooks(script, "", true)
 	if slices.ContainsFunc(commands, func(c shell.Command) bool {
 		return c.Group != nil || changesShell(c) || strings.Contains(c.Text, "npm_")
 	}) {
 		whole.Script = "npm run --silent " + shell.Quote(script)
-		return []lang.Check{whole}
+		return []lint.Check{whole}
 	}
 	for _, command := range commands {
 		c := askedPlainly(whole, command)
@@ -83,7 +85,7 @@ func checksOf(tree *lang.Tree, dir, name string) (checks []lang.Check) {
 }
 
 // askedPlainly has a tool that it knows report for a machine and fix nothing, or format.
-func askedPlainly(c lang.Check, command shell.Command) lang.Check {
+func askedPlainly(c lint.Check, command shell.Command) lint.Check {
 	c.Script = command.Text
 	words := command.Words
 	if len(words) > 1 && words[0].Value == "npx" {
@@ -135,7 +137,7 @@ func failsOnWarnings(command shell.Command) bool {
 	return strings.Contains(command.Text, "--max-warnings") || strings.Contains(command.Text, "--deny-warnings")
 }
 
-func readESLint(command shell.Command) func(string) []lang.Finding {
+func readESLint(command shell.Command) func(string) []lint.Finding {
 	type file struct {
 		FilePath string
 		Messages []struct {
@@ -143,20 +145,20 @@ func readESLint(command shell.Command) func(string) []lang.Finding {
 			Line, Severity  int
 		}
 	}
-	return func(output string) (findings []lang.Finding) {
-		for _, f := range slices.Concat(lang.JSONValues[[]file](output)...) {
+	return func(output string) (findings []lint.Finding) {
+		for _, f := range slices.Concat(lint.JSONValues[[]file](output)...) {
 			for _, m := range f.Messages {
 				warning := m.Severity < 2 && !failsOnWarnings(command)
-				findings = append(findings, lang.Finding{Path: f.FilePath, Line: m.Line, Message: cmp.Or(m.RuleID, "error") + ": " + m.Message, Warning: warning})
+				findings = append(findings, lint.Finding{Path: f.FilePath, Line: m.Line, Message: cmp.Or(m.RuleID, "error") + ": " + m.Message, Warning: warning})
 			}
 		}
 		return findings
 	}
 }
 
-func readOxlint(command shell.Command) func(string) []lang.Finding {
-	return func(output string) []lang.Finding {
-		findings := lang.ReadLines(output)
+func readOxlint(command shell.Command) func(string) []lint.Finding {
+	return func(output string) []lint.Finding {
+		findings := lint.ReadLines(output)
 		for i, f := range findings {
 			findings[i].Warning = strings.Contains(f.Message, "[Warning/") && !failsOnWarnings(command)
 		}
@@ -165,7 +167,7 @@ func readOxlint(command shell.Command) func(string) []lang.Finding {
 }
 
 // readAnnotations reads lines such as "::error title=rule,file=a.js,line=1::message".
-func readAnnotations(output string) (findings []lang.Finding) {
+func readAnnotations(output string) (findings []lint.Finding) {
 	for line := range strings.Lines(output) {
 		parts := strings.SplitN(strings.TrimSpace(line), "::", 3)
 		if len(parts) < 3 || parts[0] != "" {
@@ -178,7 +180,7 @@ func readAnnotations(output string) (findings []lang.Finding) {
 			fields[key] = value
 		}
 		number, _ := strconv.Atoi(fields["line"]) // with none, it is about the file
-		findings = append(findings, lang.Finding{Path: fields["file"], Line: number, Message: fields["title"] + ": " + parts[2], Warning: level != "error"})
+		findings = append(findings, lint.Finding{Path: fields["file"], Line: number, Message: fields["title"] + ": " + parts[2], Warning: level != "error"})
 	}
 	return findings
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/pathset"
 	"proofmill/internal/lang/shell"
 )
 
@@ -20,7 +21,7 @@ const (
 )
 
 // installInputs are the package managers' settings, and the patches that they apply.
-var installInputs = lang.Named(`(?:npm|yarn)[^/]*$`, `\.patch$`)
+var installInputs = pathset.Named(`(?:npm|yarn)[^/]*$`, `\.patch$`)
 
 func (l Language) install(tree *lang.Tree, dir string, roots map[string]string) lang.Install {
 	install := lang.Install{Dir: dir, Manifest: packageJSON, Lockfile: npmLock}
@@ -89,7 +90,7 @@ func (l Language) filling(tree *lang.Tree, root string, roots map[string]string,
 			return lang.Filling{}
 		}
 	}
-	fills := lang.Filling{Folder: "node_modules", Inputs: []lang.Names{installInputs}, Alone: byNpm}
+	fills := lang.Filling{Folder: "node_modules", Inputs: []pathset.Names{installInputs}, Alone: byNpm}
 	if own := scriptsOfInstall(tree, root); byNpm && len(own) > 0 {
 		fills.Then = `{ [ "$(npm config get ignore-scripts)" = true ] || (for script in ` + strings.Join(own, " ") +
 			`; do npm run "$script" --ignore-scripts || exit; done); }`

@@ -10,6 +10,8 @@ import (
 
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/manifest"
+	"proofmill/internal/lang/pathset"
+	"proofmill/internal/lang/testcmd"
 )
 
 const (
@@ -28,25 +30,25 @@ var (
 	layout = lang.Layout{
 		ByProducts: []string{"node_modules/"},
 		Extensions: []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"},
-		Tests:      lang.Named(`(?:[._-]test|[._]spec|\.test-d|\.tst)\.[cm]?[jt]sx?$`, `(?:^|/)test(?:-[^/]*)?\.[cm]?[jt]s$`, `(?:^|/)test-d/`),
-		Support:    lang.Named(`(?:^|/)tap-snapshots/`),
+		Tests:      pathset.Named(`(?:[._-]test|[._]spec|\.test-d|\.tst)\.[cm]?[jt]sx?$`, `(?:^|/)test(?:-[^/]*)?\.[cm]?[jt]s$`, `(?:^|/)test-d/`),
+		Support:    pathset.Named(`(?:^|/)tap-snapshots/`),
 		Snapshots:  []string{".snap", ".snapshot"},
 		Ships:      ships,
 		SnapshotOf: snapshotOwner,
-		Manifests:  lang.Named(`(?:^|/)package\.json$`),
+		Manifests:  pathset.Named(`(?:^|/)package\.json$`),
 		Lockfiles:  map[string]lang.Lockfile{npmLock: locked, npmShrinkwrap: locked, pnpmLock: locked, yarnLock: locked},
-		Workspaces: lang.Named(`(?:^|/)pnpm-workspace\.yaml$`),
-		RunnerSettings: lang.Named(
+		Workspaces: pathset.Named(`(?:^|/)pnpm-workspace\.yaml$`),
+		RunnerSettings: pathset.Named(
 			`(?:^|/)(?:vitest|jest|ava|nyc)\.(?:config|workspace|projects|setup)\.\w+$`,
 			`(?:^|/)(?:\.taprc|\.(?:nyc|c8)rc(?:\.\w+)?|mocha\.opts|jasmine\.json|support/jasmine\.[cm]?js)$`,
 			`(?:^|/)(?:\.mocharc\.\w+|\.npmrc|\.yarnrc(?:\.yml)?|\.pnpmfile\.cjs|node\.config\.json)$`,
 		),
-		CheckerSettings: lang.Named(`(?:^|/)(?:\.eslint(?:rc[.\w]*|ignore)|eslint\.config\.\w+|\.prettier(?:rc[.\w]*|ignore)|biome\.jsonc?)$`),
-		Shadows:         lang.Named(`(?:^|/)node_modules/`),
-		Bundles:         lang.Named(`\.min\.js$`),
+		CheckerSettings: pathset.Named(`(?:^|/)(?:\.eslint(?:rc[.\w]*|ignore)|eslint\.config\.\w+|\.prettier(?:rc[.\w]*|ignore)|biome\.jsonc?)$`),
+		Shadows:         pathset.Named(`(?:^|/)node_modules/`),
+		Bundles:         pathset.Named(`\.min\.js$`),
 	}
 	// runnable are the files that runners find by themselves.
-	runnable = lang.Named(`(?:(?:[._-]test|\.spec|(?:^|/)test(?:-[^/]*)?)|(?:^|/)(?:test|__tests__|spec)/.*)\.[cm]?[jt]sx?$`)
+	runnable = pathset.Named(`(?:(?:[._-]test|\.spec|(?:^|/)test(?:-[^/]*)?)|(?:^|/)(?:test|__tests__|spec)/.*)\.[cm]?[jt]sx?$`)
 )
 
 // Layout implements lang.Language.
@@ -99,7 +101,7 @@ func (l Language) Find(tree *lang.Tree) lang.Found {
 			found.Installs = append(found.Installs, l.install(tree, dir, roots))
 		}
 		if commands := groundwork(tree, dir); len(commands) > 0 {
-			found.Units = append(found.Units, lang.Unit{Runner: script{Commands: commands, Groundwork: true}, Dir: dir, Opaque: true, Groundwork: true})
+			found.Units = append(found.Units, testcmd.Unit{Runner: script{Commands: commands, Groundwork: true}, Dir: dir, Opaque: true, Groundwork: true})
 		}
 		// A member with no script of its own is tested by the root's, if there is one.
 		if !member || len(testScript(tree, dir)) > 0 || len(testScript(tree, root)) == 0 {
@@ -117,18 +119,18 @@ func readPackage(tree *lang.Tree, dir string) manifest.Table {
 	return manifest.Read(packageJSON, tree.Read(dir, packageJSON))
 }
 
-func (l Language) unit(tree *lang.Tree, dir, root string) lang.Unit {
+func (l Language) unit(tree *lang.Tree, dir, root string) testcmd.Unit {
 	dependencies := l.Dependencies(packageJSON, tree.Read(root, packageJSON))
 	maps.Copy(dependencies, l.Dependencies(packageJSON, tree.Read(dir, packageJSON)))
 	run := script{Commands: testScript(tree, dir), Tape: dependencies["tape"] != ""}
 	if len(run.Commands) == 0 {
 		run.Commands = usualScript(tree, dependencies)
-		return lang.Unit{Runner: run, Dir: dir}
+		return testcmd.Unit{Runner: run, Dir: dir}
 	}
 	if len(run.runners()) == 0 {
 		run.Commands = besideWrapper(run.Commands, tree.Judging(), dir)
 	}
 	// Any other runner may be given files of any name.
 	findsByName := func(t tool) bool { return t == jest{} || t == vitest{} || t == nodeTest{} }
-	return lang.Unit{Runner: run, Dir: dir, Opaque: !slices.ContainsFunc(run.runners(), findsByName)}
+	return testcmd.Unit{Runner: run, Dir: dir, Opaque: !slices.ContainsFunc(run.runners(), findsByName)}
 }

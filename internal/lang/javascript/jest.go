@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"proofmill/internal/lang"
 	"proofmill/internal/lang/shell"
+	"proofmill/internal/lang/testresult"
 )
 
 // bending are the flags that would wait for ever, run less than was asked, or make every snapshot match.
@@ -90,9 +90,9 @@ func (jest) flags(c call, reporter string) []string {
 // failedToRun heads what Jest says of an error in a file's hooks.
 const failedToRun = "● Test suite failed to run"
 
-func (jest) read(c call, _ shell.Ending) (lang.Report, bool) {
+func (jest) read(c call, _ shell.Ending) (testresult.Report, bool) {
 	return readJSON(c, func(file jsonFile) string {
-		_, own, _ := strings.Cut(lang.Plain(file.Message), failedToRun)
+		_, own, _ := strings.Cut(testresult.Plain(file.Message), failedToRun)
 		return own
 	})
 }
@@ -118,7 +118,7 @@ func (vitest) arguments(c call) string {
 	return jsonArguments(c, ours...)
 }
 
-func (vitest) read(c call, _ shell.Ending) (lang.Report, bool) {
+func (vitest) read(c call, _ shell.Ending) (testresult.Report, bool) {
 	report, whole := readJSON(c, func(jsonFile) string { return "" })
 	var outside []struct{ File, Output string }
 	data, _ := c.site.ReadScratch(c.report + ".outside") // an absent report does not parse
@@ -128,8 +128,8 @@ func (vitest) read(c call, _ shell.Ending) (lang.Report, bool) {
 	for _, failure := range outside {
 		file := c.relative(failure.File)
 		// The JSON report has taken this error for the file's not loading.
-		report.Tests = slices.DeleteFunc(report.Tests, func(t lang.Test) bool { return t.Kind == lang.Broken && t.File == file })
-		report.Tests = append(report.Tests, lang.FailureOutside(cmp.Or(file, c.site.Dir), file, failure.Output))
+		report.Tests = slices.DeleteFunc(report.Tests, func(t testresult.Test) bool { return t.Kind == testresult.Broken && t.File == file })
+		report.Tests = append(report.Tests, testresult.FailureOutside(cmp.Or(file, c.site.Dir), file, failure.Output))
 	}
 	return report, whole
 }
@@ -148,7 +148,7 @@ type jsonTest struct {
 }
 
 // readJSON asks outside for a file's failure that is no test's own.
-func readJSON(c call, outside func(jsonFile) string) (report lang.Report, whole bool) {
+func readJSON(c call, outside func(jsonFile) string) (report testresult.Report, whole bool) {
 	var results struct{ TestResults []jsonFile }
 	data, _ := c.site.ReadScratch(c.report) // an absent report does not parse
 	if json.Unmarshal(data, &results) != nil {
@@ -163,9 +163,9 @@ func readJSON(c call, outside func(jsonFile) string) (report lang.Report, whole 
 		}
 		switch own := outside(result); {
 		case own != "" && len(result.AssertionResults) > 0:
-			report.Tests = append(report.Tests, lang.FailureOutside(file, file, own))
+			report.Tests = append(report.Tests, testresult.FailureOutside(file, file, own))
 		case result.Status == "failed" && !explained:
-			report.Tests = append(report.Tests, lang.BrokenIn(file, file, cmp.Or(own, result.Message)))
+			report.Tests = append(report.Tests, testresult.BrokenIn(file, file, cmp.Or(own, result.Message)))
 		}
 	}
 	return report, true
@@ -177,16 +177,16 @@ var (
 	expectations = []string{"Error: expect(", "Error: expect.", "Error: Snapshot "}
 )
 
-func (j jsonTest) in(file string) lang.Test {
+func (j jsonTest) in(file string) testresult.Test {
 	titles := slices.DeleteFunc(slices.Clone(j.AncestorTitles), func(title string) bool { return title == "" })
-	t := lang.Test{Suite: file, File: file, Path: append(titles, j.Title)}
+	t := testresult.Test{Suite: file, File: file, Path: append(titles, j.Title)}
 	switch j.Status {
 	case "passed":
-		t.Status, t.Flaky = lang.Passed, j.Invocations > 1 || len(j.FailureMessages) > 0
+		t.Status, t.Flaky = testresult.Passed, j.Invocations > 1 || len(j.FailureMessages) > 0
 	case "failed":
 		t.Fail(vendorFrames.ReplaceAllString(strings.Join(j.FailureMessages, "\n"), ""))
 		if slices.ContainsFunc(expectations, func(start string) bool { return strings.HasPrefix(t.Message, start) }) {
-			t.Cause = lang.Assertion
+			t.Cause = testresult.Assertion
 		}
 	}
 	return t

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"proofmill/internal/lang"
 	"proofmill/internal/lang/shell"
+	"proofmill/internal/lang/testresult"
 )
 
 //go:embed node-reporter.mjs
@@ -53,4 +53,6 @@ func (nodeTest) arguments(c call) string {
 	return shell.Join(flags) + " " + shell.Quote(ours...) + " " + cmp.Or(c.site.Arguments(c.selection.Files), shell.Join(files))
 }
 
-func (nodeTest) read(c call, _ shell.Ending) (lang.Report, bool) { return c.site.ReadEvents(c.report) }
+func (nodeTest) read(c call, _ shell.Ending) (testresult.Report, bool) {
+	return c.site.ReadEvents(c.report)
+}

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/measure"
 	"proofmill/internal/lang/syntax"
 )
 
@@ -14,22 +14,22 @@ const probe = "function probe(a, b) {\n if (a) {\n  if (b) {\n   if (a > b) { re
 var suppressions = []string{"eslint-disable", "oxlint-disable", "biome-ignore"}
 
 // Analysers implements lang.Quality.
-func (Language) Analysers() []lang.Analyser {
-	return []lang.Analyser{
+func (Language) Analysers() []measure.Analyser {
+	return []measure.Analyser{
 		{
 			Name: "oxlint", Argv: strings.Fields("oxlint -c rules.json -f github ."), Suppressions: suppressions,
-			Titles: map[lang.Metric]*regexp.Regexp{
-				lang.Cyclomatic:    regexp.MustCompile(`\(complexity`),
-				lang.Depth:         regexp.MustCompile("max-depth"),
-				lang.Parameters:    regexp.MustCompile("max-params"),
-				lang.FunctionLines: regexp.MustCompile("max-lines-per-function"),
+			Titles: map[measure.Metric]*regexp.Regexp{
+				measure.Cyclomatic:    regexp.MustCompile(`\(complexity`),
+				measure.Depth:         regexp.MustCompile("max-depth"),
+				measure.Parameters:    regexp.MustCompile("max-params"),
+				measure.FunctionLines: regexp.MustCompile("max-lines-per-function"),
 			},
 			Files: map[string]string{"probe.js": probe, "rules.json": `{"categories": {"correctness": "off"}, "rules": {
 				"complexity": ["warn", 1], "max-depth": ["warn", 1], "max-params": ["warn", 1], "max-lines-per-function": ["warn", {"max": 1}]}}`},
 		},
 		{
 			Name: "biome", Argv: strings.Fields("biome lint --reporter=github --max-diagnostics=none ."), Suppressions: suppressions,
-			Titles: map[lang.Metric]*regexp.Regexp{lang.Cognitive: regexp.MustCompile("noExcessiveCognitiveComplexity")},
+			Titles: map[measure.Metric]*regexp.Regexp{measure.Cognitive: regexp.MustCompile("noExcessiveCognitiveComplexity")},
 			Files: map[string]string{"probe.js": probe, "biome.json": `{"linter": {"rules": {"complexity":
 				{"noExcessiveCognitiveComplexity": {"level": "warn", "options": {"maxAllowedComplexity": 1}}}}}}`},
 		},
@@ -40,14 +40,14 @@ func (Language) Analysers() []lang.Analyser {
 func (Language) Measured() bool { return true }
 
 // Functions implements lang.Quality. The analysers measure everything.
-func (Language) Functions(_, _ string) []lang.Function { return nil }
+func (Language) Functions(_, _ string) []measure.Function { return nil }
 
 var importing = syntax.Compile("from|import ~", "require ( ~")
 
 // Imports implements lang.Quality.
-func (l Language) Imports(file string, files map[string][]byte) []lang.Import {
+func (l Language) Imports(file string, files map[string][]byte) []measure.Import {
 	tokens := l.Tokens(file, string(files[file])).Code()
-	var imports []lang.Import
+	var imports []measure.Import
 	for _, match := range importing.Find(tokens) {
 		if tokens.Is(match.Start, "from") && onlyTypes(tokens, match.Start) {
 			continue
@@ -57,7 +57,7 @@ func (l Language) Imports(file string, files map[string][]byte) []lang.Import {
 		if strings.HasPrefix(target, ".") {
 			target = resolve(path.Join(path.Dir(file), target), files)
 		}
-		imports = append(imports, lang.Import{Target: target, Line: name.Line})
+		imports = append(imports, measure.Import{Target: target, Line: name.Line})
 	}
 	return imports
 }
@@ -76,5 +76,5 @@ func resolve(name string, files map[string][]byte) string {
 	for _, extension := range []string{"", ".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs"} {
 		candidates = append(candidates, name+extension, strings.TrimSuffix(name, ".js")+extension, path.Join(name, "index"+extension))
 	}
-	return lang.FirstOf(candidates, files, name)
+	return measure.FirstOf(candidates, files, name)
 }

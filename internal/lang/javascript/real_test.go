@@ -12,6 +12,8 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 	"proofmill/internal/testkit/testenv"
 )
 
@@ -45,13 +47,13 @@ func install(t *testing.T) checkout {
 	return c
 }
 
-func (c checkout) run(t *testing.T, dir string, selection lang.Selection) lang.Report {
+func (c checkout) run(t *testing.T, dir string, selection testcmd.Selection) testresult.Report {
 	t.Helper()
 	scratch := t.TempDir()
 	from := func(folder string) func(string) ([]byte, error) {
 		return func(name string) ([]byte, error) { return os.ReadFile(filepath.Join(folder, name)) }
 	}
-	site := lang.Site{Root: c.root, Scratch: scratch, Files: c.tree.Files, Read: from(c.root), ReadScratch: from(scratch)}
+	site := testcmd.Site{Root: c.root, Scratch: scratch, Files: c.tree.Files, Read: from(c.root), ReadScratch: from(scratch)}
 	job, _ := Language{}.unit(c.tree, dir, ".").Prepare(selection, site)
 	for name, content := range job.Inputs {
 		must(t, os.WriteFile(filepath.Join(scratch, name), content, 0o644))
@@ -69,18 +71,18 @@ func (c checkout) run(t *testing.T, dir string, selection lang.Selection) lang.R
 	return job.Read(sh.ProcessState.ExitCode())
 }
 
-func wantEachOutcome(t *testing.T, report lang.Report, file string) {
+func wantEachOutcome(t *testing.T, report testresult.Report, file string) {
 	t.Helper()
-	index := lang.NewIndex(report.Tests)
-	for name, want := range map[string]lang.Test{
-		"passes": {Status: lang.Passed}, "skipped": {Status: lang.Skipped},
-		"fails": {Status: lang.Failed, Cause: lang.Assertion}, "throws": {Status: lang.Failed, Cause: "TypeError"},
+	index := testresult.NewIndex(report.Tests)
+	for name, want := range map[string]testresult.Test{
+		"passes": {Status: testresult.Passed}, "skipped": {Status: testresult.Skipped},
+		"fails": {Status: testresult.Failed, Cause: testresult.Assertion}, "throws": {Status: testresult.Failed, Cause: "TypeError"},
 	} {
 		if got := index.Find(name); len(got) != 1 || got[0].Status != want.Status || got[0].Cause != want.Cause || got[0].File != file {
 			t.Errorf("%s: %+v", name, got)
 		}
 	}
-	if len(report.Failures()) != 2 || report.Count(lang.Passed) != 2 || report.Incomplete+report.Unseen != "" {
+	if len(report.Failures()) != 2 || report.Count(testresult.Passed) != 2 || report.Incomplete+report.Unseen != "" {
 		t.Errorf("%+v", report)
 	}
 }
@@ -90,14 +92,14 @@ func TestEachRunnerIsReadTestByTest(t *testing.T) {
 	for _, dir := range []string{"mocha", "jasmine", "tape", "ava", "tap"} {
 		t.Run(dir, func(t *testing.T) {
 			a, b := dir+"/test/a.js", dir+"/test/b.js"
-			wantEachOutcome(t, c.run(t, dir, lang.Selection{}), a)
+			wantEachOutcome(t, c.run(t, dir, testcmd.Selection{}), a)
 
 			must(t, os.WriteFile(filepath.Join(c.root, a), append([]byte("require('./gone');\n"), c.tree.Content[a]...), 0o644))
-			if got := c.run(t, dir, lang.Selection{Files: []string{b}, Names: []string{"other"}}); !got.Clean() || got.Count(lang.Passed) != 1 {
+			if got := c.run(t, dir, testcmd.Selection{Files: []string{b}, Names: []string{"other"}}); !got.Clean() || got.Count(testresult.Passed) != 1 {
 				t.Errorf("one file: %+v", got)
 			}
-			got := c.run(t, dir, lang.Selection{Files: []string{a}})
-			if len(got.Tests) != 1 || got.Tests[0].Kind != lang.Broken || got.Tests[0].File != a || got.Incomplete != "" {
+			got := c.run(t, dir, testcmd.Selection{Files: []string{a}})
+			if len(got.Tests) != 1 || got.Tests[0].Kind != testresult.Broken || got.Tests[0].File != a || got.Incomplete != "" {
 				t.Errorf("a file that does not load: %+v", got)
 			}
 		})

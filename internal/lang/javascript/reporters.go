@@ -8,8 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/pathset"
 	"proofmill/internal/lang/shell"
+	"proofmill/internal/lang/testresult"
 	"proofmill/internal/text/usertext"
 )
 
@@ -33,15 +34,15 @@ func (f followed) inputs(c call) map[string][]byte {
 }
 
 // read makes a report of a run that ended as it loaded its files, which these runners do before any test.
-func (followed) read(c call, ended shell.Ending) (lang.Report, bool) {
+func (followed) read(c call, ended shell.Ending) (testresult.Report, bool) {
 	report, whole := c.site.ReadEvents(c.report)
 	if whole || ended.ExitCode == 0 {
 		return report, whole
 	}
-	report = lang.Report{Unseen: "a file did not load, so no test ran"}
+	report = testresult.Report{Unseen: "a file did not load, so no test ran"}
 	for _, file := range c.site.Files {
 		if runnable.Has(file) && strings.Contains(ended.Output, c.site.Root+"/"+file) && c.holdsTests(file) {
-			report.Tests = append(report.Tests, lang.BrokenIn(file, file, usertext.Tail(ended.Output, lang.MaxOutput)))
+			report.Tests = append(report.Tests, testresult.BrokenIn(file, file, usertext.Tail(ended.Output, testresult.MaxOutput)))
 		}
 	}
 	return report, len(report.Tests) > 0 && len(c.site.Running()) == 0
@@ -75,7 +76,7 @@ func (c call) namesTests(word string) bool {
 	case slices.Contains(c.site.Files, name):
 		return c.holdsTests(name)
 	}
-	return strings.Contains(word, "*") || slices.ContainsFunc(c.site.Files, func(file string) bool { return lang.Within(file, name) })
+	return strings.Contains(word, "*") || slices.ContainsFunc(c.site.Files, func(file string) bool { return pathset.Within(file, name) })
 }
 
 func anything(string) bool { return true }
@@ -132,7 +133,7 @@ func (ava) arguments(c call) string {
 	// A pattern of ours would add to the project's own, and not narrow it.
 	if !slices.ContainsFunc(words, func(word shell.Word) bool { return word.Value == "-m" || strings.HasPrefix(word.Value, "--match") }) {
 		for _, name := range c.selection.Names {
-			parts := lang.SplitName(name)
+			parts := testresult.SplitName(name)
 			ours = append(ours, "--match=*"+parts[len(parts)-1]+"*")
 		}
 	}
@@ -142,7 +143,7 @@ func (ava) arguments(c call) string {
 // tsd checks types. It takes so long to start that selecting among its files would save little.
 type tsd struct{ followed }
 
-var typeTests = lang.Named(`\.test-d\.[cm]?tsx?$`, `(?:^|/)test-d/`)
+var typeTests = pathset.Named(`\.test-d\.[cm]?tsx?$`, `(?:^|/)test-d/`)
 
 func (tsd) is(words []string) bool { return named(words, "tsd") }
 
@@ -150,7 +151,7 @@ func (tsd) arguments(c call) string {
 	return "node " + shell.Quote(c.starter()) + " " + shell.Join(c.words[1:])
 }
 
-func (t tsd) read(c call, ended shell.Ending) (lang.Report, bool) {
+func (t tsd) read(c call, ended shell.Ending) (testresult.Report, bool) {
 	report, whole := t.followed.read(c, ended)
 	for i, test := range report.Tests {
 		if test.Real() {

@@ -4,8 +4,9 @@ import (
 	_ "embed"
 	"encoding/json"
 
-	"proofmill/internal/lang"
 	"proofmill/internal/lang/shell"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
 //go:embed jest-resident.mjs
@@ -23,7 +24,7 @@ func (r *scriptRun) soleJest() (index int, sole bool) {
 }
 
 // resident makes a job's Jest stay for more runs, if nothing else has to run each time.
-func (r *scriptRun) resident(job lang.Job) (lang.Job, bool) {
+func (r *scriptRun) resident(job testcmd.Job) (testcmd.Job, bool) {
 	index, sole := r.soleJest()
 	if !sole {
 		return job, false
@@ -37,9 +38,9 @@ func (r *scriptRun) resident(job lang.Job) (lang.Job, bool) {
 	ours := append(jsonFlags(c, jest{}.flags(c, c.scratch(reporter))...), c.site.Paths(c.selection.Files)...)
 	request, _ := json.Marshal(ours) // text always encodes
 	job.Inputs[reporter] = jestResident
-	job.Resident = &lang.Resident{Key: c.site.Dir + "\n" + c.command.With(c.launch(), flags).Text, Request: request, Report: c.report}
-	job.Script = lang.PackagePath(c.site) + c.command.With(c.launch(), flags+" "+shell.Quote(ours...)).Text
-	job.Read = func(exitCode int) lang.Report {
+	job.Resident = &testcmd.Resident{Key: c.site.Dir + "\n" + c.command.With(c.launch(), flags).Text, Request: request, Report: c.report}
+	job.Script = testcmd.PackagePath(c.site) + c.command.With(c.launch(), flags+" "+shell.Quote(ours...)).Text
+	job.Read = func(exitCode int) testresult.Report {
 		endings := make([]shell.Ending, len(r.commands))
 		endings[index] = shell.Ending{Ran: true, ExitCode: exitCode}
 		return r.read(endings)

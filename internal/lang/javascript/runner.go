@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"proofmill/internal/lang"
 	"proofmill/internal/lang/shell"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
 // tool is a test runner whose results are read.
@@ -20,7 +21,7 @@ type tool interface {
 	// inputs are the files that it needs in the scratch folder.
 	inputs(call call) map[string][]byte
 	// read is false if the report is absent or cut short.
-	read(call call, ended shell.Ending) (lang.Report, bool)
+	read(call call, ended shell.Ending) (testresult.Report, bool)
 }
 
 var tools = []tool{vitest{}, jest{}, nodeTest{}, mocha{"mocha"}, jasmine{"jasmine"}, tape{"tape"}, ava{"ava"}, nodeTap{}, tsd{"tsd"}}
@@ -31,8 +32,8 @@ type call struct {
 	command shell.Command
 	// launcher is what stands before the runner, such as c8 and its flags.
 	launcher, words []shell.Word
-	selection       lang.Selection
-	site            lang.Site
+	selection       testcmd.Selection
+	site            testcmd.Site
 	// report names its report in the scratch folder.
 	report string
 }
@@ -53,7 +54,7 @@ func (c call) parents() string { return c.pattern(func(parts []string) string { 
 func (c call) pattern(choose func(parts []string) string) string {
 	var titles []string
 	for _, name := range c.selection.Names {
-		titles = append(titles, regexp.QuoteMeta(choose(lang.SplitName(name))))
+		titles = append(titles, regexp.QuoteMeta(choose(testresult.SplitName(name))))
 	}
 	return strings.Join(titles, "|")
 }
@@ -90,7 +91,7 @@ func (s script) selects() bool {
 }
 
 // share returns the part of a selection that is one runner's, or false if none is.
-func (s script) share(selection lang.Selection, t tool) (lang.Selection, bool) {
+func (s script) share(selection testcmd.Selection, t tool) (testcmd.Selection, bool) {
 	runners := s.runners()
 	if selection.All() || len(runners) == 1 {
 		return selection, true
@@ -99,12 +100,12 @@ func (s script) share(selection lang.Selection, t tool) (lang.Selection, bool) {
 	return selection, !selection.All()
 }
 
-func (s script) Prepare(selection lang.Selection, site lang.Site) lang.Job {
+func (s script) Prepare(selection testcmd.Selection, site testcmd.Site) testcmd.Job {
 	if !s.selects() {
-		selection = lang.Selection{}
+		selection = testcmd.Selection{}
 	}
 	run := &scriptRun{site: site, commands: shell.Leaves(s.Commands), calls: map[int]call{}, opaque: map[int]bool{}, omitted: map[int]bool{}}
-	job := lang.Job{Inputs: map[string][]byte{}, Running: site.Running}
+	job := testcmd.Job{Inputs: map[string][]byte{}, Running: site.Running}
 	run.end = len(run.commands)
 	for i, command := range run.commands {
 		found, unread := s.recognise(command)
@@ -128,15 +129,15 @@ func (s script) Prepare(selection lang.Selection, site lang.Site) lang.Job {
 		}
 	}
 	chain := &shell.Chain{Commands: s.Commands, Rewrite: run.rewrite}
-	job.Script = lang.PackagePath(site) + chain.Script()
+	job.Script = testcmd.PackagePath(site) + chain.Script()
 	job.Watch = chain.Watch
-	job.Read = func(exitCode int) lang.Report { return run.read(chain.Endings(exitCode)) }
+	job.Read = func(exitCode int) testresult.Report { return run.read(chain.Endings(exitCode)) }
 	return job
 }
 
 // scriptRun is one run of a script, by the index of each command.
 type scriptRun struct {
-	site     lang.Site
+	site     testcmd.Site
 	commands []shell.Command
 	calls    map[int]call
 	opaque   map[int]bool
@@ -157,22 +158,22 @@ func (r *scriptRun) rewrite(i int, command shell.Command) string {
 	return command.Text
 }
 
-func (r *scriptRun) read(endings []shell.Ending) lang.Report {
-	var report lang.Report
+func (r *scriptRun) read(endings []shell.Ending) testresult.Report {
+	var report testresult.Report
 	for i, ended := range endings[:r.end] {
 		found, isRunner := r.calls[i]
-		step := lang.StepResult(r.site.Dir, r.commands[i], ended)
+		step := testresult.StepResult(r.site.Dir, r.commands[i], ended)
 		step.Tolerated = step.Tolerated || cannotWorkHere(r.commands[i], ended)
 		switch {
 		case r.omitted[i]:
 		case !ended.Ran:
-			report.Add(lang.NeverRan(r.commands[i]))
+			report.Add(testresult.NeverRan(r.commands[i]))
 		case isRunner:
 			report.Add(r.readRunner(found, ended, report))
 		case r.opaque[i] && len(endings) == 1:
-			report.Tests = append(report.Tests, lang.ExitStatus(r.site.Dir, ended))
+			report.Tests = append(report.Tests, testresult.ExitStatus(r.site.Dir, ended))
 		case r.opaque[i]:
-			step.Kind = lang.Opaque
+			step.Kind = testresult.Opaque
 			fallthrough
 		default:
 			report.Tests = append(report.Tests, step)
@@ -181,7 +182,7 @@ func (r *scriptRun) read(endings []shell.Ending) lang.Report {
 	return report
 }
 
-func (r *scriptRun) readRunner(found call, ended shell.Ending, earlier lang.Report) lang.Report {
+func (r *scriptRun) readRunner(found call, ended shell.Ending, earlier testresult.Report) testresult.Report {
 	report, whole := found.tool.read(found, ended)
 	if whole {
 		traceBuilt(report.Tests, r.site.Files)
@@ -190,15 +191,15 @@ func (r *scriptRun) readRunner(found call, ended shell.Ending, earlier lang.Repo
 	}
 	// A file that node runs may well have no use for tape.
 	if runsTestFile(found.command.Values()[len(found.launcher):]) && found.tool == (tape{"tape"}) && len(r.site.Running()) == 0 {
-		step := lang.StepResult(r.site.Dir, found.command, ended)
-		step.Kind = lang.Opaque
-		return lang.Report{Tests: []lang.Test{step}}
+		step := testresult.StepResult(r.site.Dir, found.command, ended)
+		step.Kind = testresult.Opaque
+		return testresult.Report{Tests: []testresult.Test{step}}
 	}
-	report = lang.NoReport(ended.ExitCode)
+	report = testresult.NoReport(ended.ExitCode)
 	// A step that failed, such as a compiler, has left it nothing to run.
-	steps := lang.Filter(earlier.Failures(), func(t lang.Test) bool { return t.Kind == lang.Step })
+	steps := testresult.Filter(earlier.Failures(), func(t testresult.Test) bool { return t.Kind == testresult.Step })
 	if len(steps) > 0 && ended.ExitCode != 0 {
-		report.Tests = []lang.Test{lang.BrokenIn(r.site.Dir, "", steps[0].Output)}
+		report.Tests = []testresult.Test{testresult.BrokenIn(r.site.Dir, "", steps[0].Output)}
 	}
 	return report
 }

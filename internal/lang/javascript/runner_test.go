@@ -8,11 +8,13 @@ import (
 
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/shell"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
-var emptySite = lang.Site{Dir: ".", Read: func(string) ([]byte, error) { return nil, fs.ErrNotExist }}
+var emptySite = testcmd.Site{Dir: ".", Read: func(string) ([]byte, error) { return nil, fs.ErrNotExist }}
 
-func prepare(text string, selection lang.Selection) string {
+func prepare(text string, selection testcmd.Selection) string {
 	return script{Commands: shell.Parse(text)}.Prepare(selection, emptySite).Script
 }
 
@@ -36,7 +38,7 @@ func TestRunnersAreFoundBehindWhatLaunchesThem(t *testing.T) {
 
 func TestNoFlagThatBendsTheRunSurvives(t *testing.T) {
 	for _, flags := range []string{"--bail -u", "-u --bail 2 --watchAll", "-iu", "'-u' --bail=1", "--updateSnapshot=true -o", "--update-snapshot --ci=false"} {
-		words := strings.Fields(prepare(`jest --config "a b.js" `+flags, lang.Selection{}))
+		words := strings.Fields(prepare(`jest --config "a b.js" `+flags, testcmd.Selection{}))
 		own := words[slices.Index(words, "jest")+1 : slices.Index(words, "--ci")]
 		if got := strings.TrimSuffix(strings.Join(own, " "), " -i"); got != `--config "a b.js"` {
 			t.Errorf("%s leaves %s", flags, got)
@@ -46,7 +48,7 @@ func TestNoFlagThatBendsTheRunSurvives(t *testing.T) {
 
 func TestWhatFollowsTheRunnerRunsOnlyWithTheWholeSuite(t *testing.T) {
 	for _, text := range []string{"tsc && c8 --100 node --test && eslint .", "tsc && jest && eslint .", "tsc && jest -- src && eslint ."} {
-		whole, some := prepare(text, lang.Selection{}), prepare(text, lang.Selection{Files: []string{"a.test.js"}})
+		whole, some := prepare(text, testcmd.Selection{}), prepare(text, testcmd.Selection{Files: []string{"a.test.js"}})
 		if !strings.Contains(whole, "\neslint .\n") || strings.Contains(whole, " -- src") {
 			t.Errorf("%s: the whole suite is\n%s", text, whole)
 		}
@@ -61,7 +63,7 @@ func TestACoverageToolIsNotGivenTheRunnersFlags(t *testing.T) {
 		"c8 --100 mocha": "c8 --100 -- mocha ", "nyc --all npx tape": "nyc --all -- tape ", "c8 --all -- mocha": "c8 --all -- mocha ",
 		"c8 -r text mocha": "c8 -r text mocha ", "c8 env -i mocha": "c8 env -i mocha ",
 	} {
-		if whole := prepare(text, lang.Selection{}); !strings.Contains(whole, want) {
+		if whole := prepare(text, testcmd.Selection{}); !strings.Contains(whole, want) {
 			t.Errorf("%s runs as\n%s", text, whole)
 		}
 	}
@@ -77,10 +79,10 @@ func TestASelectionIsNotHeldToTheWholeSuitesThresholds(t *testing.T) {
 		"tap --100":                                     "--no-check-coverage",
 		"node --test --experimental-test-coverage --test-coverage-lines=90": "\nnode --test --test-reporter",
 	} {
-		if some := prepare(text, lang.Selection{Files: []string{"a.test.js"}}); !strings.Contains(some, want) || strings.Contains(some, "--100") {
+		if some := prepare(text, testcmd.Selection{Files: []string{"a.test.js"}}); !strings.Contains(some, want) || strings.Contains(some, "--100") {
 			t.Errorf("%s: one file is\n%s", text, some)
 		}
-		if whole := prepare(text, lang.Selection{}); strings.Contains(whole, want) {
+		if whole := prepare(text, testcmd.Selection{}); strings.Contains(whole, want) {
 			t.Errorf("%s: the whole suite is\n%s", text, whole)
 		}
 	}
@@ -88,7 +90,7 @@ func TestASelectionIsNotHeldToTheWholeSuitesThresholds(t *testing.T) {
 
 func TestASelectionStartsOnlyWhatItNeeds(t *testing.T) {
 	for file, want := range map[string][]bool{"a.test.js": {false, true, true, false}, "a.test-d.ts": {false, true, false, true}} {
-		some := prepare("xo && make && mocha && tsd", lang.Selection{Files: []string{file}})
+		some := prepare("xo && make && mocha && tsd", testcmd.Selection{Files: []string{file}})
 		for i, command := range []string{"\nxo\n", "\nmake\n", "\nmocha ", "/report-3.cjs"} {
 			if strings.Contains(some, command) != want[i] {
 				t.Errorf("%s: want %q %v in\n%s", file, command, want[i], some)
@@ -103,7 +105,7 @@ func TestABuiltTestIsTracedToItsSource(t *testing.T) {
 		"b/dist/x.test.js": "b/src/x.test.ts", "out/y.test.mjs": "test/y.test.mts", "test/z.test.js": "test/z.test.js",
 		"dist/x.test.js": "dist/x.test.js", "dist/bundle.js": "dist/bundle.js",
 	} {
-		tests := []lang.Test{{File: ran}}
+		tests := []testresult.Test{{File: ran}}
 		traceBuilt(tests, files)
 		if tests[0].File != want || tests[0].Built == slices.Contains(files, ran) {
 			t.Errorf("%s: got %+v, want %s", ran, tests[0], want)
@@ -127,7 +129,7 @@ func FuzzPackageScript(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, test, other string) {
 		commands := expander{scripts: map[string]any{"test": test, "b": other}, used: map[string]bool{}}.withHooks("test", "", true)
-		job := script{Commands: commands}.Prepare(lang.Selection{}, emptySite)
+		job := script{Commands: commands}.Prepare(testcmd.Selection{}, emptySite)
 		for _, command := range shell.Leaves(commands) {
 			if found, _ := (script{}).recognise(command); found.tool == nil && !strings.Contains(job.Script, command.Text) {
 				t.Errorf("%q is lost from %q", command.Text, job.Script)

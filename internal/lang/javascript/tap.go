@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"proofmill/internal/lang"
 	"proofmill/internal/lang/manifest"
 	"proofmill/internal/lang/shell"
 	"proofmill/internal/lang/tap"
+	"proofmill/internal/lang/testresult"
 )
 
 // nodeTap is the package tap, whose report has a subtest for each file.
@@ -54,7 +54,7 @@ func (c call) majorVersion(name string) int {
 	}
 }
 
-func (nodeTap) read(c call, ended shell.Ending) (report lang.Report, whole bool) {
+func (nodeTap) read(c call, ended shell.Ending) (report testresult.Report, whole bool) {
 	data, _ := c.site.ReadScratch(c.report) // an absent report has no end
 	stream := tap.Parse(string(data))
 	for _, point := range stream.Points() {
@@ -65,50 +65,50 @@ func (nodeTap) read(c call, ended shell.Ending) (report lang.Report, whole bool)
 }
 
 // testsOfFile makes one test, named after the file, of the assertions that stand outside any.
-func testsOfFile(file string, point *tap.Point, output string) []lang.Test {
-	whole := lang.Test{Suite: file, File: file}
+func testsOfFile(file string, point *tap.Point, output string) []testresult.Test {
+	whole := testresult.Test{Suite: file, File: file}
 	tests := subtests(point, whole)
-	loose := slices.DeleteFunc(slices.Clone(point.Children), func(p *tap.Point) bool { return p.Subtest || p.Status == lang.Skipped })
+	loose := slices.DeleteFunc(slices.Clone(point.Children), func(p *tap.Point) bool { return p.Subtest || p.Status == testresult.Skipped })
 	if len(loose) > 0 {
-		whole.Path, whole.Status = []string{file}, lang.Passed
+		whole.Path, whole.Status = []string{file}, testresult.Passed
 		judgeAssertions(&whole, point)
 		tests = append(tests, whole)
 	}
 	switch {
-	case point.Status != lang.Failed || len(point.Failures()) > 0:
+	case point.Status != testresult.Failed || len(point.Failures()) > 0:
 		return tests
 	case len(tests) == 0:
-		return []lang.Test{lang.BrokenIn(file, file, errorsIn(output))}
+		return []testresult.Test{testresult.BrokenIn(file, file, errorsIn(output))}
 	}
-	return append(tests, lang.FailureOutside(file, file, errorsIn(output)))
+	return append(tests, testresult.FailureOutside(file, file, errorsIn(output)))
 }
 
 // subtests takes a skipped point for a test only among tests, since tap writes a skipped assertion alike.
-func subtests(point *tap.Point, parent lang.Test) []lang.Test {
+func subtests(point *tap.Point, parent testresult.Test) []testresult.Test {
 	amongTests := parent.Path == nil || slices.ContainsFunc(point.Children, func(p *tap.Point) bool { return p.Subtest })
-	var tests []lang.Test
+	var tests []testresult.Test
 	for _, child := range point.Children {
-		if !child.Subtest && (child.Status != lang.Skipped || !amongTests) {
+		if !child.Subtest && (child.Status != testresult.Skipped || !amongTests) {
 			continue
 		}
-		t := lang.Test{Suite: parent.Suite, File: parent.File, Path: append(slices.Clone(parent.Path), child.Name), Status: child.Status}
+		t := testresult.Test{Suite: parent.Suite, File: parent.File, Path: append(slices.Clone(parent.Path), child.Name), Status: child.Status}
 		judgeAssertions(&t, child)
 		tests = append(append(tests, t), subtests(child, t)...)
 	}
 	return tests
 }
 
-func judgeAssertions(t *lang.Test, point *tap.Point) {
+func judgeAssertions(t *testresult.Test, point *tap.Point) {
 	failed := slices.DeleteFunc(point.Failures(), func(p *tap.Point) bool { return p.Subtest })
 	switch {
-	case t.Status == lang.Skipped:
+	case t.Status == testresult.Skipped:
 	case len(failed) > 0:
 		tap.Explain(t, failed...)
 		_, thrown := failed[0].Field("tapCaught")
 		if _, expired := failed[0].Field("expired"); t.Cause == "" && !thrown && !expired {
-			t.Cause = lang.Assertion
+			t.Cause = testresult.Assertion
 		}
-	case t.Status == lang.Failed && len(point.Failures()) == 0:
+	case t.Status == testresult.Failed && len(point.Failures()) == 0:
 		tap.Explain(t, point)
 	}
 }
@@ -116,8 +116,8 @@ func judgeAssertions(t *lang.Test, point *tap.Point) {
 // errorsIn returns the errors that tests' processes printed, which are no part of the report.
 func errorsIn(output string) string {
 	text := "Its process failed.\n"
-	for line := range strings.Lines(lang.Plain(output)) {
-		if lang.CauseOf(line) != "" && !strings.Contains(text, line) {
+	for line := range strings.Lines(testresult.Plain(output)) {
+		if testresult.CauseOf(line) != "" && !strings.Contains(text, line) {
 			text += line
 		}
 	}

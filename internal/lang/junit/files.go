@@ -4,7 +4,8 @@ import (
 	"path"
 	"strings"
 
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
 // Files finds a test's file from its class, since few reports name the file.
@@ -15,7 +16,7 @@ type Files struct {
 }
 
 // NewFiles indexes a checkout's files.
-func NewFiles(site lang.Site) Files {
+func NewFiles(site testcmd.Site) Files {
 	f := Files{root: site.Root + "/", byName: map[string]string{}}
 	for _, file := range site.Files {
 		f.byName[file] = file
@@ -37,7 +38,7 @@ func mayHoldTests(file string) bool {
 }
 
 // Guess returns a test's file, or "".
-func (f Files) Guess(t lang.Test) string {
+func (f Files) Guess(t testresult.Test) string {
 	if file := f.byName[path.Clean(strings.TrimPrefix(t.File, f.root))]; file != "" {
 		return file
 	}

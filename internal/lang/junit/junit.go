@@ -9,7 +9,10 @@ import (
 
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/alter"
+	"proofmill/internal/lang/measure"
+	"proofmill/internal/lang/pathset"
 	"proofmill/internal/lang/syntax"
+	"proofmill/internal/lang/testcmd"
 )
 
 // Language implements lang.Language.
@@ -19,7 +22,7 @@ type Language struct{}
 func (Language) Name() string { return "another language" }
 
 var layout = lang.Layout{
-	Tests: lang.Named(`_(?:spec|test)\.(?:rb|sh|exs|c|cc|cpp|php)$`, `\.bats$`, `(?:^|/)t/.*\.t$`, `(?:^|/)test_[^/]*\.sh$`),
+	Tests: pathset.Named(`_(?:spec|test)\.(?:rb|sh|exs|c|cc|cpp|php)$`, `\.bats$`, `(?:^|/)t/.*\.t$`, `(?:^|/)test_[^/]*\.sh$`),
 }
 
 // Layout implements lang.Language.
@@ -35,7 +38,7 @@ func (Language) Find(tree *lang.Tree) lang.Found {
 		return lang.Found{}
 	}
 	runner := Runner{Run: test.Run, Select: test.Select, Reports: cmp.Or(test.JUnit, test.TAP), TAP: test.TAP != ""}
-	return lang.Found{Units: []lang.Unit{{Runner: runner, Dir: ".", Opaque: true}}}
+	return lang.Found{Units: []testcmd.Unit{{Runner: runner, Dir: ".", Opaque: true}}}
 }
 
 // Dependencies implements lang.Projects.
@@ -88,10 +91,10 @@ func (Language) KeepSettings(edit lang.Edit) lang.Kept { return lang.Kept{Conten
 func (Language) Measured() bool { return false }
 
 // Functions implements lang.Quality.
-func (Language) Functions(_, _ string) []lang.Function { return nil }
+func (Language) Functions(_, _ string) []measure.Function { return nil }
 
 // Imports implements lang.Quality.
-func (Language) Imports(string, map[string][]byte) []lang.Import { return nil }
+func (Language) Imports(string, map[string][]byte) []measure.Import { return nil }
 
 // Analysers implements lang.Quality.
-func (Language) Analysers() []lang.Analyser { return nil }
+func (Language) Analysers() []measure.Analyser { return nil }

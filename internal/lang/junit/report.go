@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/text/encoding/htmlindex"
 
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testresult"
 	"proofmill/internal/text/usertext"
 )
 
@@ -101,31 +101,31 @@ var (
 	failedWords = []string{"failed", "fail", "failure", "error", "errored", "broken", "timeout", "timedout", "aborted", "crashed"}
 )
 
-func (c Case) status() lang.Status {
+func (c Case) status() testresult.Status {
 	words := []string{strings.ToLower(strings.TrimSpace(c.Status)), strings.ToLower(strings.TrimSpace(c.Result))}
 	failed := slices.ContainsFunc(words, func(word string) bool { return slices.Contains(failedWords, word) })
 	unknown := slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(passedWords, word) })
 	switch {
 	case failed || len(c.Failures)+len(c.Errors) > 0:
-		return lang.Failed
+		return testresult.Failed
 	case unknown || len(c.Skipped) > 0:
-		return lang.Skipped
+		return testresult.Skipped
 	}
-	return lang.Passed
+	return testresult.Passed
 }
 
 // Test returns the case as a result.
-func (c Case) Test() lang.Test {
-	t := lang.Test{Suite: c.Class, Path: []string{c.Name}, File: c.File, Status: c.status()}
-	if function := lang.WithoutParameters(c.Name); function != c.Name {
+func (c Case) Test() testresult.Test {
+	t := testresult.Test{Suite: c.Class, Path: []string{c.Name}, File: c.File, Status: c.status()}
+	if function := testresult.WithoutParameters(c.Name); function != c.Name {
 		t.Origin = function
 	}
-	if t.Status != lang.Failed {
+	if t.Status != testresult.Failed {
 		t.Flaky = len(c.FlakyFailures)+len(c.FlakyErrors) > 0
 		return t
 	}
 	if strings.TrimSpace(c.Name) == "" {
-		t = lang.FailureOutside(c.Class, c.File, "")
+		t = testresult.FailureOutside(c.Class, c.File, "")
 	}
 	problems := slices.Concat(c.Failures, c.Errors)
 	var texts []string
@@ -136,9 +136,9 @@ func (c Case) Test() lang.Test {
 		}
 		texts = append(texts, text)
 	}
-	t.Fail(usertext.Tail(strings.Join(texts, "\n"), lang.MaxOutput))
+	t.Fail(usertext.Tail(strings.Join(texts, "\n"), testresult.MaxOutput))
 	if len(problems) > 0 {
-		t.Cause = cmp.Or(lang.CauseOf(problems[0].Type), lang.CauseOf(problems[0].Message), t.Cause)
+		t.Cause = cmp.Or(testresult.CauseOf(problems[0].Type), testresult.CauseOf(problems[0].Message), t.Cause)
 	}
 	return t
 }

@@ -9,8 +9,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"proofmill/internal/lang"
 	"proofmill/internal/lang/shell"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
 // Runner is the test command in a repository's config.
@@ -22,22 +23,22 @@ type Runner struct {
 	TAP bool
 }
 
-// Command implements lang.Runner.
+// Command implements testcmd.Runner.
 func (r Runner) Command() string { return r.Run }
 
-// Prepare implements lang.Runner.
-func (r Runner) Prepare(selection lang.Selection, site lang.Site) lang.Job {
+// Prepare implements testcmd.Runner.
+func (r Runner) Prepare(selection testcmd.Selection, site testcmd.Site) testcmd.Job {
 	script := r.Run
 	if r.Select != "" && !selection.All() && (len(selection.Names) > 0 || !strings.Contains(r.Select, "{tests}")) {
 		script = strings.NewReplacer("{files}", shell.Quote(selection.Files...), "{tests}", shell.Quote(selection.Names...)).Replace(r.Select)
 	}
 	chain := &shell.Chain{Commands: shell.Parse(script), Probe: r.countReports()}
 	output := &printed{chain: chain, failedIn: map[int]bool{}}
-	return lang.Job{
-		Script: lang.PackagePath(site) + chain.Script(),
+	return testcmd.Job{
+		Script: testcmd.PackagePath(site) + chain.Script(),
 		Stale:  r.Reports,
 		Watch:  output.watch,
-		Read:   func(exitCode int) lang.Report { return r.read(output, exitCode, site) },
+		Read:   func(exitCode int) testresult.Report { return r.read(output, exitCode, site) },
 	}
 }
 
@@ -50,7 +51,7 @@ func (r Runner) countReports() string {
 	return fmt.Sprintf("find %s -name %s 2>/dev/null | wc -l", shell.Quote("./"+top), shell.Quote("*"+path.Ext(r.Reports)))
 }
 
-func (r Runner) results(output *printed, site lang.Site) (report lang.Report) {
+func (r Runner) results(output *printed, site testcmd.Site) (report testresult.Report) {
 	var err error
 	switch {
 	case r.Reports == "":
@@ -66,21 +67,21 @@ func (r Runner) results(output *printed, site lang.Site) (report lang.Report) {
 	return report
 }
 
-func (r Runner) read(output *printed, exitCode int, site lang.Site) lang.Report {
+func (r Runner) read(output *printed, exitCode int, site testcmd.Site) testresult.Report {
 	commands, endings := shell.Leaves(output.chain.Commands), output.chain.Endings(exitCode)
 	report := r.results(output, site)
-	report.Tests = lang.OnceEach(report.Tests, exitCode)
+	report.Tests = testresult.OnceEach(report.Tests, exitCode)
 	named := len(report.Tests) > 0
 	explained := len(report.Failures()) > 0
 	for i, ended := range endings {
-		step := lang.StepResult(site.Dir, commands[i], ended)
+		step := testresult.StepResult(site.Dir, commands[i], ended)
 		switch {
 		case !ended.Ran:
-			report.Add(lang.NeverRan(commands[i]))
+			report.Add(testresult.NeverRan(commands[i]))
 		case !named && len(endings) == 1:
-			report.Tests = append(report.Tests, lang.ExitStatus(site.Dir, ended))
+			report.Tests = append(report.Tests, testresult.ExitStatus(site.Dir, ended))
 		case !named:
-			step.Kind = lang.Opaque
+			step.Kind = testresult.Opaque
 			report.Tests = append(report.Tests, step)
 		case len(endings) == 1 || explained && (wroteReports(endings, i) || r.Reports == "" && output.failedIn[i]):
 			if ended.ExitCode != 0 && runsOthers(commands[i]) {
@@ -112,8 +113,8 @@ func runsOthers(command shell.Command) bool {
 // anyClass is the class that Node's reporter gives every test, whatever its file.
 const anyClass = "test"
 
-func readFiles(glob string, site lang.Site) ([]lang.Test, error) {
-	var tests []lang.Test
+func readFiles(glob string, site testcmd.Site) ([]testresult.Test, error) {
+	var tests []testresult.Test
 	files := NewFiles(site)
 	for _, name := range site.Glob(glob) {
 		data, err := site.Read(name)

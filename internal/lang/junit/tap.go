@@ -8,6 +8,8 @@ import (
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/shell"
 	"proofmill/internal/lang/tap"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
 // maxSearched bounds the files that are read to find where tests are written.
@@ -36,14 +38,14 @@ func (p *printed) watch(line []byte) []byte {
 }
 
 // report is empty unless the output held a plan.
-func (p *printed) report(site lang.Site) lang.Report {
+func (p *printed) report(site testcmd.Site) testresult.Report {
 	if !p.stream.HasPlan() || len(p.stream.Points()) == 0 {
-		return lang.Report{}
+		return testresult.Report{}
 	}
 	return fromTAP(&p.stream, site)
 }
 
-func readTAPFiles(glob string, site lang.Site) (report lang.Report, err error) {
+func readTAPFiles(glob string, site testcmd.Site) (report testresult.Report, err error) {
 	for _, name := range site.Glob(glob) {
 		data, err := site.Read(name)
 		if err != nil {
@@ -52,14 +54,14 @@ func readTAPFiles(glob string, site lang.Site) (report lang.Report, err error) {
 		report.Add(fromTAP(tap.Parse(string(data)), site))
 	}
 	if len(report.Tests) == 0 {
-		return lang.Report{}, fmt.Errorf("the run wrote no report at %s that names a test", glob)
+		return testresult.Report{}, fmt.Errorf("the run wrote no report at %s that names a test", glob)
 	}
 	return report, nil
 }
 
 // fromTAP gives each test the one test file that holds its name, since the protocol names no file.
-func fromTAP(stream *tap.Stream, site lang.Site) lang.Report {
-	report := lang.Report{Tests: tap.Tests(stream.Points(), lang.Test{Suite: site.Dir}), Incomplete: stream.Incomplete()}
+func fromTAP(stream *tap.Stream, site testcmd.Site) testresult.Report {
+	report := testresult.Report{Tests: tap.Tests(stream.Points(), testresult.Test{Suite: site.Dir}), Incomplete: stream.Incomplete()}
 	texts := map[string]string{}
 	for _, file := range site.Files {
 		if len(texts) < maxSearched && lang.IsCode(file) && mayHoldTests(file) {

@@ -9,16 +9,18 @@ import (
 	"strings"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/lint"
 	"proofmill/internal/lang/manifest"
+	"proofmill/internal/lang/pathset"
 	"proofmill/internal/lang/shell"
 )
 
 var _ lang.Declarer = Language{}
 
-var declarations = lang.Named(`^\.python-version$`, `(?:^|/)(?:\.?ruff\.toml|\.?mypy\.ini|setup\.cfg|tox\.ini|(?:uv|poetry|pdm)\.lock)$`)
+var declarations = pathset.Named(`^\.python-version$`, `(?:^|/)(?:\.?ruff\.toml|\.?mypy\.ini|setup\.cfg|tox\.ini|(?:uv|poetry|pdm)\.lock)$`)
 
 // Declarations implements lang.Declarer.
-func (Language) Declarations() lang.Names { return declarations }
+func (Language) Declarations() pathset.Names { return declarations }
 
 // CheckNames implements lang.Declarer.
 func (Language) CheckNames() []string {
@@ -51,7 +53,7 @@ type checked struct {
 }
 
 // Checks implements lang.Declarer.
-func (Language) Checks(tree *lang.Tree) (checks []lang.Check) {
+func (Language) Checks(tree *lang.Tree) (checks []lint.Check) {
 	for _, dir := range checkedFolders(tree) {
 		p := checked{tree: tree, dir: dir, tools: manifest.Read(pyproject, tree.Read(dir, pyproject)).Table("tool")}
 		checks = slices.Concat(checks, p.ruff(), p.formatter(), p.flake8(), p.mypy())
@@ -73,7 +75,7 @@ func (p checked) hasSection(name string) bool {
 	return strings.Contains(string(p.tree.Read(p.dir, "setup.cfg"))+string(p.tree.Read(p.dir, "tox.ini")), "["+name+"]")
 }
 
-func (p checked) ruff() []lang.Check {
+func (p checked) ruff() []lint.Check {
 	hook, hooked := p.tree.Hook("ruff", "ruff-check")
 	_, run := p.tree.Runs("ruff", "check")
 	_, action := p.tree.Runs("ruff-action")
@@ -81,44 +83,44 @@ func (p checked) ruff() []lang.Check {
 		return nil
 	}
 	arguments := slices.DeleteFunc(slices.Clone(hook.Args), func(word string) bool { return strings.Contains(word, "fix") })
-	c := lang.Check{Name: "ruff", Command: strings.TrimSpace("ruff check " + shell.Quote(arguments...)), Read: readRuff, TakesFiles: true}
+	c := lint.Check{Name: "ruff", Command: strings.TrimSpace("ruff check " + shell.Quote(arguments...)), Read: readRuff, TakesFiles: true}
 	c.Script = c.Command + ` --no-fix --force-exclude --output-format json "$@"`
 	return p.with("ruff", hook, c)
 }
 
-func (p checked) formatter() []lang.Check {
+func (p checked) formatter() []lint.Check {
 	hook, hooked := p.tree.Hook("ruff-format")
 	if _, run := p.tree.Runs("ruff", "format"); hooked || run || p.ruffSettings().Table("format") != nil {
 		command := strings.TrimSpace("ruff format " + shell.Quote(slices.DeleteFunc(slices.Clone(hook.Args), onlyLooks)...))
-		return p.with("ruff", hook, lang.Check{Name: "ruff-format", Command: command + " --check", Script: command + ` --force-exclude "$@"`, Formats: true, TakesFiles: true})
+		return p.with("ruff", hook, lint.Check{Name: "ruff-format", Command: command + " --check", Script: command + ` --force-exclude "$@"`, Formats: true, TakesFiles: true})
 	}
 	hook, hooked = p.tree.Hook("black")
 	if _, run := p.tree.Runs("black"); hooked || run || p.tools.Table("black") != nil {
 		// Black heeds what its settings exclude only when it finds the files itself.
 		command := strings.TrimSpace("black " + shell.Quote(slices.DeleteFunc(slices.Clone(hook.Args), onlyLooks)...))
-		return p.with("black", hook, lang.Check{Name: "black", Command: command + " --check .", Script: command + " --quiet .", Formats: true})
+		return p.with("black", hook, lint.Check{Name: "black", Command: command + " --check .", Script: command + " --quiet .", Formats: true})
 	}
 	return nil
 }
 
 func onlyLooks(flag string) bool { return flag == "--check" || flag == "--diff" }
 
-func (p checked) flake8() []lang.Check {
+func (p checked) flake8() []lint.Check {
 	hook, hooked := p.tree.Hook("flake8")
 	if _, run := p.tree.Runs("flake8"); !hooked && !run && !p.tree.Has(p.dir, ".flake8") && !p.hasSection("flake8") {
 		return nil
 	}
 	command := strings.TrimSpace("flake8 " + shell.Quote(hook.Args...))
-	return p.with("flake8", hook, lang.Check{Name: "flake8", Command: command, Script: command + " --format default --extend-exclude .venv"})
+	return p.with("flake8", hook, lint.Check{Name: "flake8", Command: command, Script: command + " --format default --extend-exclude .venv"})
 }
 
-func (p checked) mypy() []lang.Check {
+func (p checked) mypy() []lint.Check {
 	hook, hooked := p.tree.Hook("mypy")
 	arguments, run := p.tree.Runs("mypy")
 	if !hooked && !run && p.tools.Table("mypy") == nil && !p.tree.HasAny(p.dir, "mypy.ini", ".mypy.ini") && !p.hasSection("mypy") {
 		return nil
 	}
-	if arguments = lang.Literal(arguments); hooked && !run {
+	if arguments = lint.Literal(arguments); hooked && !run {
 		arguments = hook.Args
 	}
 	named := slices.ContainsFunc(arguments, func(word string) bool { return !strings.HasPrefix(word, "-") })
@@ -127,7 +129,7 @@ func (p checked) mypy() []lang.Check {
 	}
 	command := strings.TrimSpace("mypy " + shell.Quote(arguments...))
 	script := command + ` --no-pretty --no-color-output --python-executable "$(command -v python3)"`
-	return p.with("mypy", hook, lang.Check{Name: "mypy", Command: command, Script: script, Read: readMypy})
+	return p.with("mypy", hook, lint.Check{Name: "mypy", Command: command, Script: script, Read: readMypy})
 }
 
 // mypyNamesFiles reports whether its settings say what it is to check.
@@ -145,7 +147,7 @@ func (p checked) mypyNamesFiles() bool {
 }
 
 // with gives a check its program: the project's own, or else the version that it pins, or else the host's, or else the latest.
-func (p checked) with(program string, hook lang.CommitHook, c lang.Check) []lang.Check {
+func (p checked) with(program string, hook lang.CommitHook, c lint.Check) []lint.Check {
 	own, selected := lang.OwnFiles(".py", ".pyi"), hook.Selects()
 	c.Dir, c.Covers = p.dir, func(file string) bool { return own(file) && selected(file) }
 	version := cmp.Or(hook.Version, p.pinned(program))
@@ -163,7 +165,7 @@ func (p checked) with(program string, hook lang.CommitHook, c lang.Check) []lang
 	} else {
 		c.Script = "command -v " + program + " >/dev/null || exit 127\n" + c.Script
 	}
-	return []lang.Check{c}
+	return []lint.Check{c}
 }
 
 // pinned returns the one version of a package that the project's lockfile or requirements allow, or "".
@@ -176,7 +178,7 @@ func (p checked) pinned(name string) string {
 			}
 		}
 	}
-	for _, file := range p.tree.Matching(func(file string) bool { return layout.Manifests.Has(file) && lang.Within(file, p.dir) }) {
+	for _, file := range p.tree.Matching(func(file string) bool { return layout.Manifests.Has(file) && pathset.Within(file, p.dir) }) {
 		asked, _, _ := strings.Cut(Language{}.Dependencies(file, p.tree.Content[file])[name], ";")
 		if version, exact := strings.CutPrefix(asked, "=="); exact && !strings.ContainsAny(version, "*/") {
 			return strings.TrimSpace(version)
@@ -185,18 +187,18 @@ func (p checked) pinned(name string) string {
 	return ""
 }
 
-func readRuff(output string) (findings []lang.Finding) {
+func readRuff(output string) (findings []lint.Finding) {
 	type diagnostic struct {
 		Code, Message, Filename string
 		Location                struct{ Row int }
 	}
-	for _, d := range slices.Concat(lang.JSONValues[[]diagnostic](output)...) {
-		findings = append(findings, lang.Finding{Path: d.Filename, Line: d.Location.Row, Message: strings.TrimSpace(d.Code + " " + d.Message)})
+	for _, d := range slices.Concat(lint.JSONValues[[]diagnostic](output)...) {
+		findings = append(findings, lint.Finding{Path: d.Filename, Line: d.Location.Row, Message: strings.TrimSpace(d.Code + " " + d.Message)})
 	}
 	return findings
 }
 
 // readMypy reads its lines, since only recent versions write JSON.
-func readMypy(output string) []lang.Finding {
-	return slices.DeleteFunc(lang.ReadLines(output), func(f lang.Finding) bool { return !strings.HasPrefix(f.Message, "error") })
+func readMypy(output string) []lint.Finding {
+	return slices.DeleteFunc(lint.ReadLines(output), func(f lint.Finding) bool { return !strings.HasPrefix(f.Message, "error") })
 }

@@ -8,18 +8,19 @@ import (
 	"strings"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/pathset"
 	"proofmill/internal/lang/shell"
 )
 
 var (
 	// buildInputs are the files besides manifests from which a build may make something. An editable install copies no module.
-	buildInputs = lang.Named(`[^y]$|[^p]y$|[^.]py$`, `(?:^|/)(?:setup|[^/]*build|_*about_*|_*version_*)\.py$`)
+	buildInputs = pathset.Named(`[^y]$|[^p]y$|[^.]py$`, `(?:^|/)(?:setup|[^/]*build|_*about_*|_*version_*)\.py$`)
 	// versionInputs are where a version that the manifest does not give may stand.
-	versionInputs = lang.Named(`(?:^|/)__init__\.py$`)
+	versionInputs = pathset.Named(`(?:^|/)__init__\.py$`)
 )
 
 func (p project) install() lang.Install {
-	install := lang.Install{Dir: p.dir, Fills: lang.Filling{Folder: ".venv", Inputs: []lang.Names{buildInputs}, Builds: true}}
+	install := lang.Install{Dir: p.dir, Fills: lang.Filling{Folder: ".venv", Inputs: []pathset.Names{buildInputs}, Builds: true}}
 	version := cmp.Or(p.toml.String("project", "version"), p.toml.String("tool", "poetry", "version"), p.cfg.text("metadata", "version"))
 	if p.builds() && (version == "" || strings.HasPrefix(version, "attr:")) {
 		install.Fills.Inputs = append(install.Fills.Inputs, versionInputs)

@@ -9,7 +9,9 @@ import (
 
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/manifest"
+	"proofmill/internal/lang/pathset"
 	"proofmill/internal/lang/shell"
+	"proofmill/internal/lang/testcmd"
 )
 
 // project is one folder's account of itself, in all the files that may give it.
@@ -51,7 +53,9 @@ func (p project) builds() bool {
 
 // hasSrc is false of a src that is itself a package, whose modules would hide the standard library's if it were on the path.
 func (p project) hasSrc() bool {
-	inside := func(file string) bool { return path.Ext(file) == ".py" && lang.Within(file, path.Join(p.dir, "src")) }
+	inside := func(file string) bool {
+		return path.Ext(file) == ".py" && pathset.Within(file, path.Join(p.dir, "src"))
+	}
 	return !p.has("src/__init__.py") && slices.ContainsFunc(p.tree.Files, inside)
 }
 
@@ -67,7 +71,7 @@ func (p project) importRoots() []string {
 }
 
 // runner is pytest, which runs unittest's tests too, unless the base never mentions it and has a runner of its own.
-func (p project) runner() lang.Runner {
+func (p project) runner() testcmd.Runner {
 	base := readProject(p.tree.Judging(), p.dir)
 	if !base.mentionsPytest() && p.tree.Planned != "pytest" {
 		if words := base.unittestCommand(); words != nil {
@@ -81,7 +85,7 @@ func (p project) mentionsPytest() bool {
 	return slices.ContainsFunc(p.tree.Files, func(file string) bool {
 		name := path.Base(file)
 		mentions := name == conftest || name == "pytest.ini" || path.Ext(file) != ".lock" && bytes.Contains(p.tree.Content[file], []byte("pytest"))
-		return mentions && lang.Within(file, p.dir) && (lang.IsAside(p.dir) || !lang.IsAside(path.Dir(file)))
+		return mentions && pathset.Within(file, p.dir) && (lang.IsAside(p.dir) || !lang.IsAside(path.Dir(file)))
 	})
 }
 
@@ -95,7 +99,7 @@ func (p project) unittestCommand() []string {
 		}
 	}
 	var own []string
-	for _, file := range p.tree.Matching(func(file string) bool { return lang.Within(file, p.dir) }) {
+	for _, file := range p.tree.Matching(func(file string) bool { return pathset.Within(file, p.dir) }) {
 		if file = strings.TrimPrefix(file, p.dir+"/"); !lang.IsAside(path.Dir(file)) {
 			own = append(own, file)
 		}

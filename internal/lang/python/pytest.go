@@ -9,9 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"proofmill/internal/lang"
 	"proofmill/internal/lang/junit"
 	"proofmill/internal/lang/shell"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 	"proofmill/internal/text/usertext"
 )
 
@@ -40,7 +41,7 @@ type pytest struct {
 
 func (pytest) Command() string { return "pytest" }
 
-func (p pytest) Prepare(selection lang.Selection, site lang.Site) lang.Job {
+func (p pytest) Prepare(selection testcmd.Selection, site testcmd.Site) testcmd.Job {
 	script := environment(site, p.Roots) + "export PYTHONPATH=" + shell.Quote(site.Scratch) + `"${PYTHONPATH:+:$PYTHONPATH}"` + "\n" + finding +
 		"pytest -p proofmill_pytest -q --tb=short --maxfail=0 --continue-on-collection-errors --rootdir=. -o junit_family=xunit1 " +
 		shell.Quote("-o", "cache_dir="+site.Scratch+"/cache", "--junitxml="+site.Scratch+"/report")
@@ -52,9 +53,9 @@ func (p pytest) Prepare(selection lang.Selection, site lang.Site) lang.Job {
 	if !selection.All() {
 		inputs["selected"] = []byte("\n")
 	}
-	return lang.Job{
+	return testcmd.Job{
 		Script: script, Inputs: inputs, Running: site.Running,
-		Read: func(exitCode int) lang.Report { return readReport(site, exitCode) },
+		Read: func(exitCode int) testresult.Report { return readReport(site, exitCode) },
 	}
 }
 
@@ -64,7 +65,7 @@ var functionName = regexp.MustCompile(`(?:^|[:.])(\w+)$`)
 func functionsOf(names []string) []string {
 	functions := make([]string, len(names))
 	for i, name := range names {
-		m := functionName.FindStringSubmatch(strings.ReplaceAll(lang.WithoutParameters(name), " > ", "::"))
+		m := functionName.FindStringSubmatch(strings.ReplaceAll(testresult.WithoutParameters(name), " > ", "::"))
 		if m == nil {
 			return nil
 		}
@@ -73,16 +74,16 @@ func functionsOf(names []string) []string {
 	return functions
 }
 
-func readReport(site lang.Site, exitCode int) lang.Report {
+func readReport(site testcmd.Site, exitCode int) testresult.Report {
 	data, err := site.ReadScratch("report")
 	if err != nil {
-		return lang.NoReport(exitCode)
+		return testresult.NoReport(exitCode)
 	}
 	cases, err := junit.Parse(data)
 	if err != nil {
-		return lang.NoReport(exitCode)
+		return testresult.NoReport(exitCode)
 	}
-	var report lang.Report
+	var report testresult.Report
 	files := junit.NewFiles(site)
 	for _, c := range cases {
 		if c.Name == "" {
@@ -91,8 +92,8 @@ func readReport(site lang.Site, exitCode int) lang.Report {
 		}
 		t := readCase(c, site.Dir, files)
 		// A try that a plugin repeats is listed with no failure in it.
-		if last := len(report.Tests) - 1; last >= 0 && report.Tests[last].ID() == t.ID() && report.Tests[last].Status == lang.Passed {
-			report.Tests, t.Flaky = report.Tests[:last], t.Status == lang.Passed
+		if last := len(report.Tests) - 1; last >= 0 && report.Tests[last].ID() == t.ID() && report.Tests[last].Status == testresult.Passed {
+			report.Tests, t.Flaky = report.Tests[:last], t.Status == testresult.Passed
 		}
 		report.Tests = append(report.Tests, t)
 	}
@@ -102,7 +103,7 @@ func readReport(site lang.Site, exitCode int) lang.Report {
 	return report
 }
 
-func readCase(c junit.Case, dir string, files junit.Files) lang.Test {
+func readCase(c junit.Case, dir string, files junit.Files) testresult.Test {
 	t := c.Test()
 	t.File = path.Join(dir, c.File)
 	module := strings.ReplaceAll(strings.TrimSuffix(c.File, ".py"), "/", ".")
@@ -111,26 +112,26 @@ func readCase(c junit.Case, dir string, files junit.Files) lang.Test {
 		t.Suite = t.File
 	} else {
 		// An inherited test is reported with its base class's file.
-		t.File = cmp.Or(files.Guess(lang.Test{Suite: c.Class}), t.File)
+		t.File = cmp.Or(files.Guess(testresult.Test{Suite: c.Class}), t.File)
 	}
 	if own && classes != "" {
 		t.Path = append(strings.Split(strings.TrimPrefix(classes, "."), "."), c.Name)
 	}
-	t.Origin = lang.WithoutParameters(t.Name())
+	t.Origin = testresult.WithoutParameters(t.Name())
 	if len(c.Errors) > 0 && c.Errors[0].Message == "collection failure" {
-		t.Kind = lang.Broken
+		t.Kind = testresult.Broken
 	}
-	if t.Status == lang.Failed {
+	if t.Status == testresult.Failed {
 		explain(&t, slices.Concat(c.Failures, c.Errors))
 	}
 	return t
 }
 
 // explain takes the lines that pytest marks as the error, and leaves out the code that it quotes.
-func explain(t *lang.Test, problems []junit.Problem) {
+func explain(t *testresult.Test, problems []junit.Problem) {
 	var marked, whole strings.Builder
 	for _, problem := range problems {
-		text := lang.Plain(cmp.Or(problem.Text, problem.Message))
+		text := testresult.Plain(cmp.Or(problem.Text, problem.Message))
 		whole.WriteString(text + "\n")
 		for line := range strings.Lines(text + "\n") {
 			if words, is := strings.CutPrefix(line, "E   "); is {
@@ -138,10 +139,10 @@ func explain(t *lang.Test, problems []junit.Problem) {
 			}
 		}
 	}
-	t.Output = usertext.Tail(strings.TrimSpace(whole.String()), lang.MaxOutput)
-	t.Message = cmp.Or(usertext.Clip(strings.TrimSpace(marked.String()), lang.MaxOutput), t.Message)
-	t.Cause = cmp.Or(t.Cause, lang.CauseOf(t.Message))
+	t.Output = usertext.Tail(strings.TrimSpace(whole.String()), testresult.MaxOutput)
+	t.Message = cmp.Or(usertext.Clip(strings.TrimSpace(marked.String()), testresult.MaxOutput), t.Message)
+	t.Cause = cmp.Or(t.Cause, testresult.CauseOf(t.Message))
 	if strings.HasPrefix(t.Message, "Failed: ") && !strings.HasPrefix(t.Message, "Failed: Timeout") {
-		t.Cause = lang.Assertion
+		t.Cause = testresult.Assertion
 	}
 }

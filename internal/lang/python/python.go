@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/pathset"
+	"proofmill/internal/lang/testcmd"
 )
 
 const (
@@ -30,27 +32,27 @@ var (
 	layout = lang.Layout{
 		ByProducts:      []string{"__pycache__/", "*.pyc", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", "*.egg-info/", "/.venv/"},
 		Extensions:      []string{".py"},
-		Tests:           lang.Named(`_test\.py$`, `(?:^|/)(?:test_[^/]*|tests)\.py$`, `^test\.py$`),
-		Support:         lang.Named(`(?:^|/)conftest\.py$`),
+		Tests:           pathset.Named(`_test\.py$`, `(?:^|/)(?:test_[^/]*|tests)\.py$`, `^test\.py$`),
+		Support:         pathset.Named(`(?:^|/)conftest\.py$`),
 		Ships:           ships,
 		Snapshots:       []string{".ambr"},
-		Manifests:       lang.Named(`(?:^|/)pyproject\.toml$`, requirementsFiles),
+		Manifests:       pathset.Named(`(?:^|/)pyproject\.toml$`, requirementsFiles),
 		Lockfiles:       map[string]lang.Lockfile{uvLock: {Manifest: pyproject, Shared: true}},
-		Workspaces:      lang.Named(`(?:^|/)(?:setup\.(?:py|cfg)|tox\.ini|hatch\.toml|(?:poetry|pdm|uv)\.lock)$`),
-		RunnerSettings:  lang.Named(`(?:^|/)\.?pytest\.(?:ini|toml)$`),
-		CheckerSettings: lang.Named(`(?:^|/)(?:\.?ruff\.toml|\.flake8|\.?mypy\.ini|\.?pylintrc)$`),
-		Shadows: lang.Named(
+		Workspaces:      pathset.Named(`(?:^|/)(?:setup\.(?:py|cfg)|tox\.ini|hatch\.toml|(?:poetry|pdm|uv)\.lock)$`),
+		RunnerSettings:  pathset.Named(`(?:^|/)\.?pytest\.(?:ini|toml)$`),
+		CheckerSettings: pathset.Named(`(?:^|/)(?:\.?ruff\.toml|\.flake8|\.?mypy\.ini|\.?pylintrc)$`),
+		Shadows: pathset.Named(
 			`(?:^|/)(?:(?:site|user)customize\.py|[^/]+\.pth|[^/]+\.(?:dist|egg)-info/entry_points\.txt)$`,
 			`^(?:src/)?(?:_?pytest|proofmill_pytest|pluggy|unittest)(?:\.py$|/)`,
 			`(?:^|/)\.venv/`,
 		),
 	}
-	requirements = lang.Named(requirementsFiles)
+	requirements = pathset.Named(requirementsFiles)
 	// collected are the files that pytest finds by itself, and amongTests those and their helpers.
-	collected  = lang.Named(`(?:(?:^|/)test_[^/]*|_test)\.py$`)
-	amongTests = lang.Named(`(?:(?:^|/)test_[^/]*|_test|(?:^|/)tests/.*|(?:^|/)tests|^test|(?:^|/)test/test[^/]*)\.py$`)
+	collected  = pathset.Named(`(?:(?:^|/)test_[^/]*|_test)\.py$`)
+	amongTests = pathset.Named(`(?:(?:^|/)test_[^/]*|_test|(?:^|/)tests/.*|(?:^|/)tests|^test|(?:^|/)test/test[^/]*)\.py$`)
 	// discovered adds those that only unittest finds.
-	discovered = lang.Named(`(?:(?:^|/)test_[^/]*|_test|(?:^|/)tests|^test|(?:^|/)tests?/test[^/]*)\.py$`)
+	discovered = pathset.Named(`(?:(?:^|/)test_[^/]*|_test|(?:^|/)tests|^test|(?:^|/)tests?/test[^/]*)\.py$`)
 )
 
 // Layout implements lang.Language.
@@ -75,13 +77,13 @@ func (Language) Toolchain() lang.Toolchain {
 func (l Language) Find(tree *lang.Tree) lang.Found {
 	dirs := projectFolders(tree)
 	stray := func(file string) bool {
-		return discovered.Has(file) && !slices.ContainsFunc(dirs, func(dir string) bool { return lang.Within(file, dir) })
+		return discovered.Has(file) && !slices.ContainsFunc(dirs, func(dir string) bool { return pathset.Within(file, dir) })
 	}
 	workspace := tree.Has(".", uvLock) && onPath("uv") && readProject(tree, ".").toml.Table("tool", "uv", "workspace") != nil
 	found := lang.Found{IsTest: amongTests.Has}
 	for _, dir := range slices.Compact(append(tree.OrRoot(nil, stray, "pytest"), dirs...)) {
 		p := readProject(tree, dir)
-		found.Units = append(found.Units, lang.Unit{Runner: p.runner(), Dir: dir})
+		found.Units = append(found.Units, testcmd.Unit{Runner: p.runner(), Dir: dir})
 		// A workspace of uv's has one environment, at its root.
 		if tree.Has(dir, uvLock) || !workspace || lang.IsAside(dir) {
 			found.Installs = append(found.Installs, p.install())

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/measure"
 	"proofmill/internal/lang/syntax"
 )
 
@@ -16,23 +16,23 @@ var (
 )
 
 // Analysers implements lang.Quality.
-func (Language) Analysers() []lang.Analyser {
-	return []lang.Analyser{
+func (Language) Analysers() []measure.Analyser {
+	return []measure.Analyser{
 		{
 			Name: "ruff", Files: probe, Suppressions: suppressions,
 			Argv: strings.Fields("ruff check --isolated --no-cache --preview --output-format=github --select=C901,PLR0913,PLR1702 " +
 				"--config=lint.mccabe.max-complexity=1 --config=lint.pylint.max-args=1 --config=lint.pylint.max-nested-blocks=1 ."),
-			Titles: map[lang.Metric]*regexp.Regexp{
-				lang.Cyclomatic: regexp.MustCompile("C901|complex-structure"),
-				lang.Parameters: regexp.MustCompile("PLR0913|too-many-arguments"),
-				lang.Depth:      regexp.MustCompile("PLR1702|too-many-nested-blocks"),
+			Titles: map[measure.Metric]*regexp.Regexp{
+				measure.Cyclomatic: regexp.MustCompile("C901|complex-structure"),
+				measure.Parameters: regexp.MustCompile("PLR0913|too-many-arguments"),
+				measure.Depth:      regexp.MustCompile("PLR1702|too-many-nested-blocks"),
 			},
 		},
 		{
 			Name: "flake8 with flake8-cognitive-complexity", Files: probe, Suppressions: suppressions,
 			Argv: strings.Fields("flake8 --isolated --jobs=1 --select=CCR --max-cognitive-complexity=1 " +
 				"--format=::warning,title=%(code)s,file=%(path)s,line=%(row)d::%(text)s ."),
-			Titles: map[lang.Metric]*regexp.Regexp{lang.Cognitive: regexp.MustCompile("CCR001")},
+			Titles: map[measure.Metric]*regexp.Regexp{measure.Cognitive: regexp.MustCompile("CCR001")},
 		},
 	}
 }
@@ -41,27 +41,27 @@ func (Language) Analysers() []lang.Analyser {
 func (Language) Measured() bool { return true }
 
 // Functions implements lang.Quality. No analyser of Python counts a function's lines.
-func (l Language) Functions(file, text string) []lang.Function {
+func (l Language) Functions(file, text string) []measure.Function {
 	tokens := l.Tokens(file, text).Code()
 	blocks := syntax.NewBlocks(text, tokens)
 	lines := strings.Split(text, "\n")
-	var functions []lang.Function
+	var functions []measure.Function
 	for i, token := range tokens {
 		if tokens.Is(i, "def") {
 			name := strings.Join(strings.Fields(lines[token.Line-1]), " ")
-			measures := map[lang.Metric]int{lang.FunctionLines: blocks.At(i).Lines}
-			functions = append(functions, lang.Function{Name: name, Line: token.Line, Measures: measures})
+			measures := map[measure.Metric]int{measure.FunctionLines: blocks.At(i).Lines}
+			functions = append(functions, measure.Function{Name: name, Line: token.Line, Measures: measures})
 		}
 	}
 	return functions
 }
 
 // Imports implements lang.Quality. Only those at the margin count: one inside a function is how Python avoids a cycle.
-func (l Language) Imports(file string, files map[string][]byte) []lang.Import {
+func (l Language) Imports(file string, files map[string][]byte) []measure.Import {
 	text := string(files[file])
 	tokens := l.Tokens(file, text).Code()
 	blocks := syntax.NewBlocks(text, tokens)
-	var imports []lang.Import
+	var imports []measure.Import
 	for i, token := range tokens {
 		if !tokens.Is(i, "import", "from") || !tokens.StartsLine(i) || blocks.Indent(i) > 0 {
 			continue
@@ -79,7 +79,7 @@ func (l Language) Imports(file string, files map[string][]byte) []lang.Import {
 			if keyword == 0 {
 				module, member = name, ""
 			}
-			imports = append(imports, lang.Import{Target: resolve(file, module, member, files), Line: token.Line})
+			imports = append(imports, measure.Import{Target: resolve(file, module, member, files), Line: token.Line})
 		}
 	}
 	return slices.Compact(imports)
@@ -96,5 +96,5 @@ func resolve(from, module, member string, files map[string][]byte) string {
 		base := path.Join(root, strings.ReplaceAll(name, ".", "/"))
 		candidates = append(candidates, path.Join(base, member)+".py", path.Join(base, member, "__init__.py"), base+".py", path.Join(base, "__init__.py"))
 	}
-	return lang.FirstOf(candidates, files, module)
+	return measure.FirstOf(candidates, files, module)
 }

@@ -5,8 +5,9 @@ import (
 	"encoding/json"
 	"strings"
 
-	"proofmill/internal/lang"
 	"proofmill/internal/lang/shell"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
 //go:embed unittest_report.py
@@ -21,20 +22,20 @@ type unittest struct {
 
 func (u unittest) Command() string { return "python " + shell.Quote(u.Words...) }
 
-func (u unittest) Prepare(selection lang.Selection, site lang.Site) lang.Job {
+func (u unittest) Prepare(selection testcmd.Selection, site testcmd.Site) testcmd.Job {
 	chosen := struct{ Files, Functions []string }{Functions: functionsOf(selection.Names)}
 	for _, file := range selection.Files {
 		chosen.Files = append(chosen.Files, site.Root+"/"+file)
 	}
 	settings, _ := json.Marshal(chosen) // text always encodes
-	return lang.Job{
+	return testcmd.Job{
 		Script:  environment(site, u.Roots) + `"$python" ` + shell.Quote(site.Scratch+"/unittest_report.py") + " " + shell.Quote(u.Words...),
 		Inputs:  map[string][]byte{"unittest_report.py": unittestReport, "selection.json": settings},
 		Running: site.Running,
-		Read: func(exitCode int) lang.Report {
+		Read: func(exitCode int) testresult.Report {
 			report, whole := site.ReadEvents("report")
 			if !whole {
-				return lang.NoReport(exitCode)
+				return testresult.NoReport(exitCode)
 			}
 			for i := range report.Tests {
 				t := &report.Tests[i]

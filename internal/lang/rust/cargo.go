@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/pathset"
 	"proofmill/internal/lang/shell"
 	"proofmill/internal/lang/syntax"
+	"proofmill/internal/lang/testcmd"
 )
 
 const (
@@ -26,16 +27,16 @@ type cargo struct {
 
 func (cargo) Command() string { return "cargo test" }
 
-func (c cargo) Prepare(selection lang.Selection, site lang.Site) lang.Job {
+func (c cargo) Prepare(selection testcmd.Selection, site testcmd.Site) testcmd.Job {
 	s := &stream{site: site, index: map[string]int{}, failing: -1, files: map[string]bool{}, lines: map[int]int{}}
 	for _, file := range site.Files {
 		s.files[file] = true
 	}
 	slow := &slowTests{}
-	return lang.Job{Script: c.script(selection, site), Watch: slow.watching(s.line), Running: slow.running, Read: s.finish}
+	return testcmd.Job{Script: c.script(selection, site), Watch: slow.watching(s.line), Running: slow.running, Read: s.finish}
 }
 
-func (c cargo) script(selection lang.Selection, site lang.Site) string {
+func (c cargo) script(selection testcmd.Selection, site testcmd.Site) string {
 	var targets, documented []string
 	defined := map[string]bool{}
 	for _, file := range selection.Files {
@@ -49,7 +50,7 @@ func (c cargo) script(selection lang.Selection, site lang.Site) string {
 			return cargoTest
 		}
 		targets = append(targets, own)
-		if c.Examples && outline.Examples != "" && lang.Within(file, path.Join(site.Dir, "src")) {
+		if c.Examples && outline.Examples != "" && pathset.Within(file, path.Join(site.Dir, "src")) {
 			documented = append(documented, path.Base(file))
 		}
 	}
@@ -71,7 +72,7 @@ func (c cargo) targetsOf(file, dir string) string {
 	switch {
 	case name != "":
 		return "--test " + shell.Quote(name)
-	case !lang.Within(file, path.Join(dir, "src")):
+	case !pathset.Within(file, path.Join(dir, "src")):
 		return ""
 	case c.Library:
 		return "--lib --bins"

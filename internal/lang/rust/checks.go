@@ -6,16 +6,18 @@ import (
 	"strings"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/lint"
 	"proofmill/internal/lang/manifest"
+	"proofmill/internal/lang/pathset"
 	"proofmill/internal/lang/shell"
 )
 
 var _ lang.Declarer = Language{}
 
-var declarations = lang.Named(`^rust-toolchain(?:\.toml)?$`)
+var declarations = pathset.Named(`^rust-toolchain(?:\.toml)?$`)
 
 // Declarations implements lang.Declarer.
-func (Language) Declarations() lang.Names { return declarations }
+func (Language) Declarations() pathset.Names { return declarations }
 
 // CheckNames implements lang.Declarer.
 func (Language) CheckNames() []string { return []string{"cargo-fmt", "clippy"} }
@@ -24,7 +26,7 @@ func (Language) CheckNames() []string { return []string{"cargo-fmt", "clippy"} }
 func (Language) Programs(*lang.Tree) []string { return nil }
 
 // Checks implements lang.Declarer.
-func (Language) Checks(tree *lang.Tree) (checks []lang.Check) {
+func (Language) Checks(tree *lang.Tree) (checks []lint.Check) {
 	_, formats := tree.Runs("cargo", "fmt")
 	_, formatHook := tree.Hook("fmt", "cargo-fmt")
 	arguments, lints := tree.Runs("cargo", "clippy")
@@ -35,7 +37,7 @@ func (Language) Checks(tree *lang.Tree) (checks []lang.Check) {
 			continue
 		}
 		if formats || formatHook || tree.HasAny(dir, "rustfmt.toml", ".rustfmt.toml") {
-			checks = append(checks, lang.Check{Name: "cargo-fmt", Dir: dir, Command: "cargo fmt --all --check", Script: "cargo fmt --all", Formats: true, Covers: sources})
+			checks = append(checks, lint.Check{Name: "cargo-fmt", Dir: dir, Command: "cargo fmt --all --check", Script: "cargo fmt --all", Formats: true, Covers: sources})
 		}
 		own := manifest.Read(cargoToml, tree.Read(dir, cargoToml))
 		configured := own.Table("lints", "clippy") != nil || own.Table("workspace", "lints", "clippy") != nil
@@ -47,7 +49,7 @@ func (Language) Checks(tree *lang.Tree) (checks []lang.Check) {
 }
 
 // clippy takes the targets and the lints that the repository asks for. No lint may be an error, or an old one would keep the crates after it from being read.
-func clippy(dir string, arguments []string) lang.Check {
+func clippy(dir string, arguments []string) lint.Check {
 	words := []string{"--workspace"}
 	end := slices.Index(append(slices.Clone(arguments), "--"), "--")
 	for _, word := range arguments[:end] {
@@ -55,14 +57,14 @@ func clippy(dir string, arguments []string) lang.Check {
 			words = append(words, word)
 		}
 	}
-	words = append(append(words, "--"), lang.Literal(arguments[min(end+1, len(arguments)):])...)
-	return lang.Check{
+	words = append(append(words, "--"), lint.Literal(arguments[min(end+1, len(arguments)):])...)
+	return lint.Check{
 		Name: "clippy", Dir: dir, Command: strings.TrimSuffix("cargo clippy "+shell.Quote(words...), " --"), Read: readCompiler, Covers: lang.OwnFiles(".rs"),
 		Script: "cargo clippy --offline --message-format json " + shell.Quote(words...) + " --cap-lints warn",
 	}
 }
 
-func readCompiler(output string) (findings []lang.Finding) {
+func readCompiler(output string) (findings []lint.Finding) {
 	type span struct {
 		File    string `json:"file_name"`
 		Line    int    `json:"line_start"`
@@ -73,15 +75,15 @@ func readCompiler(output string) (findings []lang.Finding) {
 		Code    struct{ Code string }
 		Spans   []span
 	}
-	seen := map[lang.Finding]bool{}
-	for _, line := range lang.JSONValues[struct{ Message message }](output) {
+	seen := map[lint.Finding]bool{}
+	for _, line := range lint.JSONValues[struct{ Message message }](output) {
 		m := line.Message
 		i := slices.IndexFunc(m.Spans, func(s span) bool { return s.Primary })
 		if i < 0 {
 			continue
 		}
 		// A file that is built into two targets is reported twice.
-		f := lang.Finding{Path: m.Spans[i].File, Line: m.Spans[i].Line, Message: strings.TrimPrefix(m.Code.Code+": "+m.Message, ": ")}
+		f := lint.Finding{Path: m.Spans[i].File, Line: m.Spans[i].Line, Message: strings.TrimPrefix(m.Code.Code+": "+m.Message, ": ")}
 		if !seen[f] {
 			findings, seen[f] = append(findings, f), true
 		}

@@ -9,8 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"proofmill/internal/lang"
 	"proofmill/internal/lang/syntax"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 	"proofmill/internal/text/usertext"
 )
 
@@ -26,14 +27,14 @@ var (
 	doctestName = regexp.MustCompile(`^(\S+) - (.*?) ?\(line (\d+)\)`)
 	panicPlace  = regexp.MustCompile(`panicked at (\S+):(\d+):\d+`)
 	threadID    = regexp.MustCompile(`' \(\d+\) panicked`)
-	statuses    = map[string]lang.Status{"ok": lang.Passed, "FAILED": lang.Failed, "ignored": lang.Skipped}
+	statuses    = map[string]testresult.Status{"ok": testresult.Passed, "FAILED": testresult.Failed, "ignored": testresult.Skipped}
 )
 
 // stream follows the text of cargo test.
 type stream struct {
-	site   lang.Site
+	site   testcmd.Site
 	files  map[string]bool
-	report lang.Report
+	report testresult.Report
 	target string
 	// index finds this target's tests, and failing is the one whose output is being printed.
 	index   map[string]int
@@ -53,7 +54,7 @@ type stream struct {
 func (s *stream) line(raw []byte) []byte {
 	line := string(raw)
 	if m := targetLine.FindStringSubmatch(line); m != nil {
-		s.endPlain(lang.Passed)
+		s.endPlain(testresult.Passed)
 		s.target, s.plain = path.Join(s.site.Dir, m[1]), m[1] != ""
 		s.index, s.failing, s.output = map[string]int{}, -1, ""
 	} else if m := resultLine.FindStringSubmatch(line); m != nil && s.failing < 0 {
@@ -67,7 +68,7 @@ func (s *stream) line(raw []byte) []byte {
 	return raw
 }
 
-func (s *stream) add(name string, status lang.Status) {
+func (s *stream) add(name string, status testresult.Status) {
 	s.index[name] = len(s.report.Tests)
 	s.report.Tests = append(s.report.Tests, s.test(name, status))
 }
@@ -89,21 +90,21 @@ func (s *stream) noteListed(line string) {
 func (s *stream) settleGarbled(summary string) {
 	for _, name := range s.listed {
 		if i, known := s.index[name]; known {
-			s.report.Tests[i].Status = lang.Failed
+			s.report.Tests[i].Status = testresult.Failed
 		} else {
-			s.add(name, lang.Failed)
+			s.add(name, testresult.Failed)
 		}
 	}
 	unknown := slices.DeleteFunc(s.garbled, func(name string) bool { _, known := s.index[name]; return known })
 	passed := len(unknown)
 	for _, i := range s.index {
-		if s.report.Tests[i].Status == lang.Passed {
+		if s.report.Tests[i].Status == testresult.Passed {
 			passed++
 		}
 	}
 	if m := summaryLine.FindStringSubmatch(summary); m != nil && m[1] == strconv.Itoa(passed) {
 		for _, name := range unknown {
-			s.add(name, lang.Passed)
+			s.add(name, testresult.Passed)
 		}
 	}
 	s.garbled, s.listed = nil, nil
@@ -122,23 +123,23 @@ func (s *stream) other(line string) {
 		s.failing = -1
 	case s.failing >= 0:
 		t := &s.report.Tests[s.failing]
-		t.Output = usertext.Clip(t.Output+line, lang.MaxOutput)
+		t.Output = usertext.Clip(t.Output+line, testresult.MaxOutput)
 	case startLine.MatchString(line):
 		s.running++
 		s.plain = false
 	case strings.HasPrefix(line, "error: test failed, to rerun"):
 		s.targetFailed()
 	case s.target != "" || s.output != "" || strings.HasPrefix(line, "error"):
-		s.output = usertext.Clip(s.output+line, lang.MaxOutput)
+		s.output = usertext.Clip(s.output+line, testresult.MaxOutput)
 	}
 }
 
 // endPlain counts a program with a harness of its own as one test.
-func (s *stream) endPlain(status lang.Status) {
+func (s *stream) endPlain(status testresult.Status) {
 	if s.plain && len(s.index) == 0 {
 		name := strings.TrimSuffix(path.Base(strings.TrimSuffix(s.target, "/main.rs")), ".rs")
-		t := lang.Test{Suite: s.target, File: s.target, Path: []string{name}, Status: status}
-		if status == lang.Failed {
+		t := testresult.Test{Suite: s.target, File: s.target, Path: []string{name}, Status: status}
+		if status == testresult.Failed {
 			t.Output = s.output
 		}
 		s.report.Tests = append(s.report.Tests, t)
@@ -148,23 +149,23 @@ func (s *stream) endPlain(status lang.Status) {
 
 // targetFailed notes a test program that failed with no failed test.
 func (s *stream) targetFailed() {
-	s.endPlain(lang.Failed)
-	explained := slices.ContainsFunc(s.report.Tests, func(t lang.Test) bool { return t.Suite == s.target && t.Status == lang.Failed })
+	s.endPlain(testresult.Failed)
+	explained := slices.ContainsFunc(s.report.Tests, func(t testresult.Test) bool { return t.Suite == s.target && t.Status == testresult.Failed })
 	if !explained {
-		s.report.Tests = append(s.report.Tests, lang.FailureOutside(s.target, s.target, s.output))
+		s.report.Tests = append(s.report.Tests, testresult.FailureOutside(s.target, s.target, s.output))
 	}
 }
 
-func (s *stream) test(name string, status lang.Status) lang.Test {
+func (s *stream) test(name string, status testresult.Status) testresult.Test {
 	if m := doctestName.FindStringSubmatch(name); m != nil {
 		file := m[1]
 		if !s.files[file] {
 			file = path.Join(s.site.Dir, file)
 		}
 		s.lines[len(s.report.Tests)], _ = strconv.Atoi(m[3]) // a number too large is no line
-		return lang.Test{Suite: file, File: file, Path: []string{strings.TrimSpace(doctest + " " + m[2])}, Example: true, Status: status}
+		return testresult.Test{Suite: file, File: file, Path: []string{strings.TrimSpace(doctest + " " + m[2])}, Example: true, Status: status}
 	}
-	t := lang.Test{Suite: s.target, File: s.target, Path: strings.Split(name, "::"), Status: status}
+	t := testresult.Test{Suite: s.target, File: s.target, Path: strings.Split(name, "::"), Status: status}
 	// The deepest module that has a file of its own holds the test.
 	for depth := 1; depth < len(t.Path); depth++ {
 		module := path.Join(path.Dir(s.target), path.Join(t.Path[:depth]...))
@@ -177,20 +178,20 @@ func (s *stream) test(name string, status lang.Status) lang.Test {
 	return t
 }
 
-func (s *stream) finish(exitCode int) lang.Report {
+func (s *stream) finish(exitCode int) testresult.Report {
 	// A program that was stopped from outside has not passed.
 	if exitCode == 0 || exitCode == testsFailed {
-		s.endPlain(lang.Passed)
+		s.endPlain(testresult.Passed)
 	}
 	for i, t := range s.report.Tests {
-		if t.Real() && t.Status == lang.Failed {
+		if t.Real() && t.Status == testresult.Failed {
 			s.explain(&s.report.Tests[i])
 		}
 	}
 	s.orderDoctests()
 	switch {
 	case s.target == "" && exitCode != 0:
-		s.report.Tests = append(s.report.Tests, lang.BrokenIn(s.site.Dir, "", s.output))
+		s.report.Tests = append(s.report.Tests, testresult.BrokenIn(s.site.Dir, "", s.output))
 	case s.running != 0:
 		s.report.Incomplete = "a test program exited before its tests had ended"
 	}
@@ -231,7 +232,7 @@ func (s *stream) panicsInAssertion(message string) bool {
 	}
 }
 
-func (s *stream) explain(t *lang.Test) {
+func (s *stream) explain(t *testresult.Test) {
 	// The list of all failures follows the last one's output, and the note on backtraces only the first's.
 	output, _, _ := strings.Cut(t.Output, "\nfailures:\n")
 	t.Fail(output)
@@ -241,7 +242,7 @@ func (s *stream) explain(t *lang.Test) {
 	t.Message = threadID.ReplaceAllString(t.Message, "' panicked")
 	switch {
 	case strings.Contains(t.Message, "\nassertion "), strings.Contains(t.Message, "did not panic as expected"), s.panicsInAssertion(t.Message):
-		t.Cause = lang.Assertion
+		t.Cause = testresult.Assertion
 	case strings.Contains(t.Message, "Couldn't compile the test"):
 		t.Cause = "a build error"
 	case strings.Contains(t.Message, "panicked at"):

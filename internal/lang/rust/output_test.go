@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testcmd"
 )
 
 func results(output string, exitCode int) (found []string) {
-	job := cargo{}.Prepare(lang.Selection{}, lang.Site{Dir: "."})
+	job := cargo{}.Prepare(testcmd.Selection{}, testcmd.Site{Dir: "."})
 	for line := range strings.Lines(output) {
 		job.Watch([]byte(line))
 	}
@@ -42,8 +42,8 @@ func TestAProgramWithNoHarnessIsOneTest(t *testing.T) {
 
 func TestASelectionBuildsOnlyItsTargets(t *testing.T) {
 	runner := cargo{Programs: map[string]string{"tests/it/main.rs": "it"}, Library: true, Examples: true}
-	site := lang.Site{Dir: ".", Read: func(string) ([]byte, error) { return []byte(newFile), nil }}
-	for want, selection := range map[string]lang.Selection{
+	site := testcmd.Site{Dir: ".", Read: func(string) ([]byte, error) { return []byte(newFile), nil }}
+	for want, selection := range map[string]testcmd.Selection{
 		" --lib --bins -- newer": {Files: []string{"src/a.rs"}, Names: []string{"tests::newer"}},
 		" --lib --bins\nstatus=$?\n" + cargoTest + " --doc -- a.rs && exit $status": {Files: []string{"src/a.rs"}, Names: []string{"doctest sum"}},
 		" --test it": {Files: []string{"tests/it/sums.rs"}},

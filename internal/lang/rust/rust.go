@@ -7,6 +7,9 @@ import (
 
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/manifest"
+	"proofmill/internal/lang/measure"
+	"proofmill/internal/lang/pathset"
+	"proofmill/internal/lang/testcmd"
 )
 
 const (
@@ -22,11 +25,11 @@ func (Language) Name() string { return "Rust" }
 
 var layout = lang.Layout{
 	Extensions:      []string{".rs"},
-	Tests:           lang.Named(`(?:^|/|_)tests\.rs$`),
-	Manifests:       lang.Named(`(?:^|/)Cargo\.toml$`),
+	Tests:           pathset.Named(`(?:^|/|_)tests\.rs$`),
+	Manifests:       pathset.Named(`(?:^|/)Cargo\.toml$`),
 	Lockfiles:       map[string]lang.Lockfile{cargoLock: {Manifest: cargoToml, Shared: true}},
-	RunnerSettings:  lang.Named(`(?:^|/)\.cargo/config(?:\.toml)?$`),
-	CheckerSettings: lang.Named(`(?:^|/)\.?(?:clippy|rustfmt)\.toml$`),
+	RunnerSettings:  pathset.Named(`(?:^|/)\.cargo/config(?:\.toml)?$`),
+	CheckerSettings: pathset.Named(`(?:^|/)\.?(?:clippy|rustfmt)\.toml$`),
 }
 
 // Layout implements lang.Language.
@@ -55,7 +58,7 @@ func (l Language) Find(tree *lang.Tree) lang.Found {
 	for _, dir := range dirs {
 		content := tree.Read(dir, cargoToml)
 		if !tree.Has(dir, cargoToml) || manifest.Read(cargoToml, content).Value("package") != nil {
-			found.Units = append(found.Units, lang.Unit{Runner: runnerOf(tree, dir), Dir: dir, Compiles: true})
+			found.Units = append(found.Units, testcmd.Unit{Runner: runnerOf(tree, dir), Dir: dir, Compiles: true})
 		}
 		root := workspaceOf(tree, dir)
 		if root == dir {
@@ -102,10 +105,10 @@ func (Language) Hook(_, _ string) lang.Hook { return lang.Hook{} }
 func (Language) Measured() bool { return false }
 
 // Functions implements lang.Quality.
-func (Language) Functions(_, _ string) []lang.Function { return nil }
+func (Language) Functions(_, _ string) []measure.Function { return nil }
 
 // Imports implements lang.Quality.
-func (Language) Imports(string, map[string][]byte) []lang.Import { return nil }
+func (Language) Imports(string, map[string][]byte) []measure.Import { return nil }
 
 // Analysers implements lang.Quality.
-func (Language) Analysers() []lang.Analyser { return nil }
+func (Language) Analysers() []measure.Analyser { return nil }

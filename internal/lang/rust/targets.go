@@ -7,6 +7,7 @@ import (
 
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/manifest"
+	"proofmill/internal/lang/pathset"
 )
 
 // runnerOf reads which of a package's targets can be asked for by name. Cargo refuses to run at all when given one that it lacks.
@@ -16,7 +17,7 @@ func runnerOf(tree *lang.Tree, dir string) cargo {
 	c := cargo{Programs: map[string]string{}, Library: library && own.Value("lib", "test") != false, Examples: library && own.Value("lib", "doctest") != false}
 	if own.Value("package", "autotests") != false {
 		for _, file := range tree.Matching(isRust) {
-			if name := programOf(strings.TrimPrefix(file, dir+"/")); name != "" && lang.Within(file, dir) {
+			if name := programOf(strings.TrimPrefix(file, dir+"/")); name != "" && pathset.Within(file, dir) {
 				c.Programs[file] = name
 			}
 		}
@@ -50,7 +51,7 @@ func workspaceOf(tree *lang.Tree, dir string) string {
 	for above := dir; ; above = path.Dir(above) {
 		if workspace := manifest.Read(cargoToml, tree.Read(above, cargoToml)).Table("workspace"); workspace != nil {
 			for _, excluded := range workspace.Strings("exclude") {
-				if lang.Within(dir, path.Join(above, excluded)) {
+				if pathset.Within(dir, path.Join(above, excluded)) {
 					return dir
 				}
 			}
@@ -62,7 +63,7 @@ func workspaceOf(tree *lang.Tree, dir string) string {
 	}
 }
 
-var tools = lang.Named(`(?:^|/)(?:fuzz|afl-fuzz|bench(?:es|marks?)?|tests)/`)
+var tools = pathset.Named(`(?:^|/)(?:fuzz|afl-fuzz|bench(?:es|marks?)?|tests)/`)
 
 // isTool reports whether a package that stands by itself is a fuzzer, a benchmark or what a test builds. Such often need more than Cargo.
 func isTool(tree *lang.Tree, dir string) bool {

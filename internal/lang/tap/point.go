@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testresult"
 )
 
 // maxDetail is how many lines are kept of what follows a failure.
@@ -20,13 +20,13 @@ var (
 )
 
 func (p *Point) note(line string) {
-	if p.Status == lang.Failed && len(p.detail) < maxDetail {
+	if p.Status == testresult.Failed && len(p.detail) < maxDetail {
 		p.detail = append(p.detail, line)
 	}
 }
 
 // Explain marks a test as failed with what some points say, the first of which gives the cause.
-func Explain(t *lang.Test, points ...*Point) {
+func Explain(t *testresult.Test, points ...*Point) {
 	var whole, steady []string
 	for _, p := range points {
 		whole = append(append(whole, p.Name), p.detail...)
@@ -72,20 +72,20 @@ func (p *Point) cause() string {
 		_, has := p.Field(key)
 		return has
 	})
-	if thrown := cmp.Or(lang.CauseOf(kind), lang.CauseOf(name)); thrown != "" || !compares {
+	if thrown := cmp.Or(testresult.CauseOf(kind), testresult.CauseOf(name)); thrown != "" || !compares {
 		return thrown
 	}
-	return lang.Assertion
+	return testresult.Assertion
 }
 
 // Tests takes every point for a test. One with no name goes by its place.
-func Tests(points []*Point, parent lang.Test) []lang.Test {
-	var tests []lang.Test
+func Tests(points []*Point, parent testresult.Test) []testresult.Test {
+	var tests []testresult.Test
 	for i, p := range points {
-		t := lang.Test{Suite: parent.Suite, File: parent.File, Status: p.Status}
+		t := testresult.Test{Suite: parent.Suite, File: parent.File, Status: p.Status}
 		t.Path = append(slices.Clone(parent.Path), cmp.Or(p.Name, "test "+strconv.Itoa(i+1)))
 		switch {
-		case p.Status != lang.Failed:
+		case p.Status != testresult.Failed:
 		case len(p.Failures()) > 0:
 			t.Fail("")
 		default:
@@ -98,5 +98,5 @@ func Tests(points []*Point, parent lang.Test) []lang.Test {
 
 // Failures returns the children that failed.
 func (p *Point) Failures() []*Point {
-	return slices.DeleteFunc(slices.Clone(p.Children), func(child *Point) bool { return child.Status != lang.Failed })
+	return slices.DeleteFunc(slices.Clone(p.Children), func(child *Point) bool { return child.Status != testresult.Failed })
 }

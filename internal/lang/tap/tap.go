@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testresult"
 )
 
 const (
@@ -24,7 +24,7 @@ const (
 type Point struct {
 	Name string
 	// Status is Skipped for one that is marked SKIP or TODO, however it ended.
-	Status lang.Status
+	Status testresult.Status
 	// Subtest is set when it has a report of its own, whose results are Children.
 	Subtest  bool
 	Children []*Point
@@ -62,7 +62,7 @@ func Parse(text string) *Stream {
 
 // Line takes the next line of output.
 func (s *Stream) Line(line string) {
-	line = strings.TrimRight(lang.Plain(strings.TrimPrefix(line, "\uFEFF")), " \t\r\n")
+	line = strings.TrimRight(testresult.Plain(strings.TrimPrefix(line, "\uFEFF")), " \t\r\n")
 	text := strings.TrimLeft(line, " ")
 	margin := len(line) - len(text)
 	if text == "" || s.takeDetail(text, margin) || margin%indent != 0 || margin/indent >= maxDepth {
@@ -105,16 +105,16 @@ func (s *Stream) takeDetail(text string, margin int) bool {
 }
 
 func pointOf(description string, ok bool) *Point {
-	p := &Point{Status: lang.Failed}
+	p := &Point{Status: testresult.Failed}
 	if ok {
-		p.Status = lang.Passed
+		p.Status = testresult.Passed
 	}
 	description = strings.TrimSuffix(description, " {")
 	if m := directive.FindStringSubmatch(description); m != nil {
 		description = strings.TrimSuffix(description, m[0])
 		// The protocol excuses a failure that is marked TODO, but not one that is marked SKIP.
 		if word := strings.ToLower(m[1]); word == "todo" || word == "skip" && ok {
-			p.Status = lang.Skipped
+			p.Status = testresult.Skipped
 		}
 	}
 	p.Name = unescape.Replace(strings.TrimSpace(description))

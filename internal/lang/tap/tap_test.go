@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testresult"
 )
 
 const nested = `TAP version 14
@@ -35,7 +35,7 @@ not ok 5 - throws
 
 func summary(s *Stream) string {
 	var parts []string
-	for _, t := range Tests(s.Points(), lang.Test{}) {
+	for _, t := range Tests(s.Points(), testresult.Test{}) {
 		parts = append(parts, fmt.Sprintf("%s=%d%s", t.Name(), t.Status, t.Cause))
 	}
 	return strings.Join(parts, ", ")
@@ -65,8 +65,8 @@ func TestOnlyAKeptPlanMakesAReportWhole(t *testing.T) {
 }
 
 func TestAFailureReadsTheSameAfterItsLineMoves(t *testing.T) {
-	at := func(line int) lang.Test {
-		return Tests(Parse(fmt.Sprintf("not ok 1 - a\n  ---\n  at:\n    row: %d\n  got: 2\n  ...\n", line)).Points(), lang.Test{})[0]
+	at := func(line int) testresult.Test {
+		return Tests(Parse(fmt.Sprintf("not ok 1 - a\n  ---\n  at:\n    row: %d\n  got: 2\n  ...\n", line)).Points(), testresult.Test{})[0]
 	}
 	if a, b := at(3), at(4); a.Message != "a\ngot: 2" || b.Message != a.Message || a.Output == b.Output {
 		t.Errorf("%+v, then %+v", a, b)
@@ -76,9 +76,9 @@ func TestAFailureReadsTheSameAfterItsLineMoves(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add(nested)
 	f.Fuzz(func(t *testing.T, text string) {
-		tests := Tests(Parse(text+"\nnot ok 1 - last\n").Points(), lang.Test{})
+		tests := Tests(Parse(text+"\nnot ok 1 - last\n").Points(), testresult.Test{})
 		for _, test := range tests {
-			if len(test.Path) == 1 && test.Name() == "last" && test.Status == lang.Failed {
+			if len(test.Path) == 1 && test.Name() == "last" && test.Status == testresult.Failed {
 				return
 			}
 		}

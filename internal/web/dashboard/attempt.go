@@ -7,7 +7,7 @@ import (
 
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/testrun"
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testresult"
 	"proofmill/internal/record/run"
 	"proofmill/internal/text/usertext"
 )
@@ -80,7 +80,7 @@ func (d *Dashboard) attemptPage(v *visit) error {
 			return err
 		}
 		if len(log) > 0 { // or else it was pruned
-			a.Logs = append(a.Logs, toolLog{command, usertext.Tail(lang.Plain(string(log)), logTail)})
+			a.Logs = append(a.Logs, toolLog{command, usertext.Tail(testresult.Plain(string(log)), logTail)})
 		}
 	}
 	return v.page("attempt", a)

@@ -12,7 +12,7 @@ import (
 	"proofmill/internal/agent/envelope"
 	"proofmill/internal/git"
 	"proofmill/internal/judge"
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testresult"
 	"proofmill/internal/record/pipeline"
 	"proofmill/internal/record/run"
 	"proofmill/internal/workflow/ruleset"
@@ -161,7 +161,7 @@ func (s *Session) baseline(ctx context.Context) (Outcome, error) {
 		return outcome, nil
 	}
 	seen := &run.Baseline{
-		Passed: base.Count(lang.Passed), Failed: base.Count(lang.Failed), Skipped: base.Count(lang.Skipped), PerTest: !base.Opaque(),
+		Passed: base.Count(testresult.Passed), Failed: base.Count(testresult.Failed), Skipped: base.Count(testresult.Skipped), PerTest: !base.Opaque(),
 		Command: bench.TestCommand(), Toolchains: base.Toolchains, NotRun: base.NotRun,
 	}
 	for _, test := range base.Failures() {

@@ -15,7 +15,7 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/settings"
 	"proofmill/internal/judge/testrun"
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/lint"
 )
 
 // Gate returns the gate for the base's checks of one name.
@@ -67,14 +67,14 @@ func (g gate) run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 }
 
 // matters reports whether a change to a file could give a check something to say. Only a formatter looks at each file by itself.
-func matters(pass *judge.Pass, check lang.Check, file string) bool {
+func matters(pass *judge.Pass, check lint.Check, file string) bool {
 	if check.Formats {
 		return check.Looks(file)
 	}
 	return check.Covers == nil || check.Covers(file) || pass.Paths.IsManifest(file)
 }
 
-func (t *tally) add(ctx context.Context, pass *judge.Pass, check lang.Check) error {
+func (t *tally) add(ctx context.Context, pass *judge.Pass, check lint.Check) error {
 	changed, err := settings.Changed.Of(ctx, pass)
 	if err != nil {
 		return err
@@ -94,7 +94,7 @@ func (t *tally) add(ctx context.Context, pass *judge.Pass, check lang.Check) err
 		return err
 	}
 	t.ran++
-	now.Findings = slices.DeleteFunc(now.Findings, func(f lang.Finding) bool { return slices.Contains(changed.Merged, f.Path) })
+	now.Findings = slices.DeleteFunc(now.Findings, func(f lint.Finding) bool { return slices.Contains(changed.Merged, f.Path) })
 	before.Execution.Purpose, now.Execution.Purpose = "the check on the base", "the check on the change"
 	t.Commands = append(t.Commands, slices.DeleteFunc([]testrun.Execution{before.Execution, now.Execution}, func(e testrun.Execution) bool { return e.Log == "" })...)
 	fresh := newIn(pass, before.Findings, now.Findings)
@@ -113,15 +113,15 @@ func (t *tally) add(ctx context.Context, pass *judge.Pass, check lang.Check) err
 	return nil
 }
 
-func lenErrors(findings []lang.Finding) int {
-	return len(slices.DeleteFunc(slices.Clone(findings), func(f lang.Finding) bool { return f.Warning }))
+func lenErrors(findings []lint.Finding) int {
+	return len(slices.DeleteFunc(slices.Clone(findings), func(f lint.Finding) bool { return f.Warning }))
 }
 
 // figures are the parts of a message that move with the code around it: places, counts and scores, as in "has 154 occurrences".
 var figures = regexp.MustCompile(`\b\d+(?:[:.-]\d+)*\b`)
 
 // newIn drops a finding of the change for each like it on the base: first one on a line of the same text, and then any of its file.
-func newIn(pass *judge.Pass, before, now []lang.Finding) []lang.Finding {
+func newIn(pass *judge.Pass, before, now []lint.Finding) []lint.Finding {
 	was, is := keysOf(pass, pass.Before, before), keysOf(pass, pass.After, now)
 	matched := make([]bool, len(now))
 	for range 2 {
@@ -141,7 +141,7 @@ func newIn(pass *judge.Pass, before, now []lang.Finding) []lang.Finding {
 			was = append(was, slices.Repeat([]key{{file: k.file, message: k.message}}, count)...)
 		}
 	}
-	var fresh []lang.Finding
+	var fresh []lint.Finding
 	for i, f := range now {
 		if !matched[i] {
 			fresh = append(fresh, f)
@@ -153,7 +153,7 @@ func newIn(pass *judge.Pass, before, now []lang.Finding) []lang.Finding {
 // key is a finding without its line's number.
 type key struct{ file, message, code string }
 
-func keysOf(pass *judge.Pass, files map[string]git.Entry, findings []lang.Finding) []key {
+func keysOf(pass *judge.Pass, files map[string]git.Entry, findings []lint.Finding) []key {
 	keys := make([]key, len(findings))
 	lines := map[string][]string{}
 	for i, f := range findings {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"proofmill/internal/judge"
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/lint"
 )
 
 // sarifRun is the little of SARIF that an annotation needs.
@@ -80,7 +80,7 @@ func (r sarifRun) pathOf(file sarifFile) string {
 
 func readFileLines(output string) []judge.Finding {
 	var findings []judge.Finding
-	for _, f := range lang.ReadLines(output) {
+	for _, f := range lint.ReadLines(output) {
 		findings = append(findings, judge.Finding{Path: f.Path, Line: f.Line, Message: f.Message})
 	}
 	return findings

@@ -9,7 +9,7 @@ import (
 	"proofmill/internal/judge/proof"
 	"proofmill/internal/judge/suite"
 	"proofmill/internal/judge/testrun"
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testresult"
 	"proofmill/internal/text/usertext"
 )
 
@@ -92,7 +92,7 @@ func (r review) problemWithTest(ctx context.Context, kind, name string) (string,
 
 func nearest(run *testrun.Run, name string) string {
 	const limit = 3
-	names := lang.Nearest(run.Tests, name, limit)
+	names := testresult.Nearest(run.Tests, name, limit)
 	if len(names) == 0 || len(run.Find(name)) > 0 {
 		return ""
 	}
@@ -107,7 +107,7 @@ func (r review) problemWithCover(ctx context.Context, criterion judge.Criterion)
 	}
 	r.result.RestsOn("the new tests", seen.Run)
 	// Where something is also to be built, the test may be waiting for it.
-	unbuilt := slices.ContainsFunc(seen.Tests, func(test lang.Test) bool { return test.Kind == lang.Broken })
+	unbuilt := slices.ContainsFunc(seen.Tests, func(test testresult.Test) bool { return test.Kind == testresult.Broken })
 	if unbuilt && len(r.Expect.Musts(judge.ProvedBy(judge.RedGreen))) > 0 {
 		return "", nil
 	}

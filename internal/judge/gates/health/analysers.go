@@ -17,6 +17,7 @@ import (
 
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/all"
+	"proofmill/internal/lang/measure"
 	"proofmill/internal/lang/syntax"
 	"proofmill/internal/text/usertext"
 )
@@ -28,9 +29,9 @@ type Runner func(ctx context.Context, files map[string][]byte, argv []string) ([
 var annotation = regexp.MustCompile(`^::\w+[ ,].*?file=(?:[^,]*/)?(\w+)\.\w+,line=(\d+).*?::.*?(?:\(|complexity of )(\d+)`)
 
 // analyse asks an analyser about everything above 1, and applies the real limits here.
-func (m *measuring) analyse(ctx context.Context, language lang.Language, tool lang.Analyser, files []string, run Runner) error {
+func (m *measuring) analyse(ctx context.Context, language lang.Language, tool measure.Analyser, files []string, run Runner) error {
 	files = slices.DeleteFunc(slices.Clone(files), func(file string) bool { return all.Languages.Of(file) != language })
-	unseen := slices.DeleteFunc(slices.Sorted(maps.Keys(tool.Titles)), func(metric lang.Metric) bool { return m.limits[metric] == 0 })
+	unseen := slices.DeleteFunc(slices.Sorted(maps.Keys(tool.Titles)), func(metric measure.Metric) bool { return m.limits[metric] == 0 })
 	if len(files) == 0 || len(unseen) == 0 {
 		return nil
 	}
@@ -46,7 +47,7 @@ func (m *measuring) analyse(ctx context.Context, language lang.Language, tool la
 			if match == nil || !pattern.MatchString(title) {
 				continue
 			}
-			unseen = slices.DeleteFunc(unseen, func(other lang.Metric) bool { return other == metric })
+			unseen = slices.DeleteFunc(unseen, func(other measure.Metric) bool { return other == metric })
 			m.addAnnotation(metric, files, match[1:])
 		}
 	}
@@ -57,7 +58,7 @@ func (m *measuring) analyse(ctx context.Context, language lang.Language, tool la
 }
 
 // copies gives the files other names and no suppressions, so that nothing in the repository can configure the analyser.
-func (m *measuring) copies(tool lang.Analyser, files []string) map[string][]byte {
+func (m *measuring) copies(tool measure.Analyser, files []string) map[string][]byte {
 	copies := map[string][]byte{}
 	for name, content := range tool.Files {
 		copies[name] = []byte(content)
@@ -76,7 +77,7 @@ func (m *measuring) copies(tool lang.Analyser, files []string) map[string][]byte
 }
 
 // addAnnotation takes a copy's name, a line and a value.
-func (m *measuring) addAnnotation(metric lang.Metric, files, fields []string) {
+func (m *measuring) addAnnotation(metric measure.Metric, files, fields []string) {
 	index, err := strconv.Atoi(fields[0])
 	if err != nil || index >= len(files) {
 		return // the probe

@@ -14,16 +14,16 @@ import (
 	"slices"
 
 	"proofmill/internal/config"
-	"proofmill/internal/lang"
 	"proofmill/internal/lang/all"
+	"proofmill/internal/lang/measure"
 )
 
 // The metrics of files and of the whole source. Those of functions are the languages'.
 const (
-	FileLines   lang.Metric = "file_lines"
-	Duplication lang.Metric = "duplication"
-	Cycles      lang.Metric = "cycles"
-	Rules       lang.Metric = "rules"
+	FileLines   measure.Metric = "file_lines"
+	Duplication measure.Metric = "duplication"
+	Cycles      measure.Metric = "cycles"
+	Rules       measure.Metric = "rules"
 )
 
 // MaxFileSize is the most that is read of a file. Nobody writes a larger one by hand.
@@ -31,9 +31,9 @@ const MaxFileSize = 1 << 20
 
 // Breach is one measure over its limit.
 type Breach struct {
-	Metric lang.Metric `json:"metric"`
-	Path   string      `json:"path,omitempty"`
-	Line   int         `json:"line,omitempty"`
+	Metric measure.Metric `json:"metric"`
+	Path   string         `json:"path,omitempty"`
+	Line   int            `json:"line,omitempty"`
 	// Subject is the function, the line or the import that it is about.
 	Subject string  `json:"subject,omitempty"`
 	Value   float64 `json:"value"`
@@ -56,12 +56,12 @@ func (b Breach) Message() string {
 }
 
 // limits holds the metrics that are switched on.
-type limits map[lang.Metric]int
+type limits map[measure.Metric]int
 
 func limitsOf(cfg config.Health) limits {
-	set := map[lang.Metric]config.Limit{
-		lang.Cyclomatic: cmp.Or(cfg.Cyclomatic, 20), lang.Cognitive: cmp.Or(cfg.Cognitive, 15), lang.FunctionLines: cmp.Or(cfg.FunctionLines, 50),
-		lang.Depth: cmp.Or(cfg.Depth, 4), lang.Parameters: cmp.Or(cfg.Parameters, 3), FileLines: cmp.Or(cfg.FileLines, 300),
+	set := map[measure.Metric]config.Limit{
+		measure.Cyclomatic: cmp.Or(cfg.Cyclomatic, 20), measure.Cognitive: cmp.Or(cfg.Cognitive, 15), measure.FunctionLines: cmp.Or(cfg.FunctionLines, 50),
+		measure.Depth: cmp.Or(cfg.Depth, 4), measure.Parameters: cmp.Or(cfg.Parameters, 3), FileLines: cmp.Or(cfg.FileLines, 300),
 		Duplication: cmp.Or(cfg.Duplication, 5), Cycles: min(cfg.Cycles, 0),
 	}
 	on := limits{}

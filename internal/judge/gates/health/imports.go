@@ -4,12 +4,12 @@ import (
 	"slices"
 
 	"proofmill/internal/config"
-	"proofmill/internal/lang"
 	"proofmill/internal/lang/all"
+	"proofmill/internal/lang/measure"
 )
 
 func (m *measuring) imports(files []string, rules []config.ImportRule) {
-	graph := map[string][]lang.Import{}
+	graph := map[string][]measure.Import{}
 	for _, file := range files {
 		graph[file] = all.Languages.Of(file).Imports(file, m.files)
 	}
@@ -32,7 +32,7 @@ func (m *measuring) imports(files []string, rules []config.ImportRule) {
 }
 
 // components numbers the files so that two share a number if each can reach the other (Tarjan).
-func components(files []string, graph map[string][]lang.Import) map[string]int {
+func components(files []string, graph map[string][]measure.Import) map[string]int {
 	order, component := map[string]int{}, map[string]int{}
 	var stack []string
 	var visit func(file string) int

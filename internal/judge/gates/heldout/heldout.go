@@ -8,7 +8,8 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/suite"
 	"proofmill/internal/judge/testrun"
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
 const name = "held-out"
@@ -40,7 +41,7 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	passed := 0
 	for _, file := range pass.Expect.HeldOut {
 		tests := testsIn(o.Suite, o.OnHead, file)
-		passed += lang.Report{Tests: tests}.Count(lang.Passed)
+		passed += testresult.Report{Tests: tests}.Count(testresult.Passed)
 		judgeFile(o, &r, file, tests)
 	}
 	r = r.Conclude(judge.Plural(passed, "test")+" that the builder never saw passed.", Fails)
@@ -65,7 +66,7 @@ func seeCorrected(ctx context.Context, pass *judge.Pass, built bool) (judge.Resu
 	if !expect.Corrected || len(expect.HeldOut) == 0 || len(expect.Musts(judge.ProvedBy(judge.RedGreen))) == 0 || s.NamesNoTests() {
 		return judge.LeftOut("No held-out test was corrected."), nil
 	}
-	selection := lang.Selection{Files: slices.DeleteFunc(slices.Clone(expect.HeldOut), func(file string) bool { return !holdsTests(pass, file) })}
+	selection := testcmd.Selection{Files: slices.DeleteFunc(slices.Clone(expect.HeldOut), func(file string) bool { return !holdsTests(pass, file) })}
 	if built {
 		// A test that fails whenever its file runs alone is not red.
 		alone, err := pass.Bench.Test(ctx, s.Judged, selection)
@@ -73,7 +74,7 @@ func seeCorrected(ctx context.Context, pass *judge.Pass, built bool) (judge.Resu
 			return judge.Result{}, err
 		}
 		if anyFails(s, alone) {
-			selection = lang.Selection{}
+			selection = testcmd.Selection{}
 		}
 	}
 	tree, err := s.RedTree(ctx)
@@ -94,7 +95,7 @@ func seeCorrected(ctx context.Context, pass *judge.Pass, built bool) (judge.Resu
 
 func anyFails(s *suite.Suite, run *testrun.Run) bool {
 	return slices.ContainsFunc(s.Expect.HeldOut, func(file string) bool {
-		return slices.ContainsFunc(testsIn(s, run, file), lang.Is(lang.Failed))
+		return slices.ContainsFunc(testsIn(s, run, file), testresult.Is(testresult.Failed))
 	})
 }
 
@@ -103,10 +104,10 @@ func holdsTests(pass *judge.Pass, file string) bool {
 	return !pass.Paths.IsSupport(file) && pass.Outline(pass.After[file]).HoldsTests
 }
 
-func testsIn(s *suite.Suite, run *testrun.Run, file string) []lang.Test {
-	return lang.Filter(run.Tests, func(test lang.Test) bool {
+func testsIn(s *suite.Suite, run *testrun.Run, file string) []testresult.Test {
+	return testresult.Filter(run.Tests, func(test testresult.Test) bool {
 		switch {
-		case test.Kind == lang.Broken:
+		case test.Kind == testresult.Broken:
 			return s.BuiltWith(test, file)
 		case test.File == "" && test.Real():
 			return s.Outline(s.After[file]).Names(test)
@@ -115,8 +116,8 @@ func testsIn(s *suite.Suite, run *testrun.Run, file string) []lang.Test {
 	})
 }
 
-func judgeFile(o *suite.Outcome, r *judge.Result, file string, tests []lang.Test) {
-	failures := lang.Report{Tests: tests}.Failures()
+func judgeFile(o *suite.Outcome, r *judge.Result, file string, tests []testresult.Test) {
+	failures := testresult.Report{Tests: tests}.Failures()
 	for _, test := range failures {
 		r.Add(judge.Failure, o.Locate(test), suite.FailureOf(test, o.OnHead))
 	}
@@ -126,7 +127,7 @@ func judgeFile(o *suite.Outcome, r *judge.Result, file string, tests []lang.Test
 	case !present:
 		r.Add(judge.Failure, judge.Place{Path: file}, "This held-out file is missing from the commit.")
 	case len(failures) > 0 || unknowable:
-	case !slices.ContainsFunc(tests, lang.Is(lang.Passed)) && holdsTests(o.Pass, file):
+	case !slices.ContainsFunc(tests, testresult.Is(testresult.Passed)) && holdsTests(o.Pass, file):
 		r.Add(judge.Failure, judge.Place{Path: file}, "No test of this held-out file ran and passed.")
 	}
 }

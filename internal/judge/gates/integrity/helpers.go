@@ -8,7 +8,7 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/lineage"
 	"proofmill/internal/judge/suite"
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testresult"
 )
 
 // judgeHelpers runs the tester's tests without the builder's own hooks and
@@ -16,7 +16,7 @@ import (
 func (c *check) judgeHelpers(ctx context.Context) error {
 	helpers := slices.DeleteFunc(slices.Clone(c.TestChanges), func(change git.Change) bool { return !c.isBuilders(change.Path) })
 	reached := lineage.ReachOf(c.Suite, helpers)
-	atRisk := func(test lang.Test) bool { return c.Expect.TesterFiles[test.File] != "" && reached.Has(test) }
+	atRisk := func(test testresult.Test) bool { return c.Expect.TesterFiles[test.File] != "" && reached.Has(test) }
 	names := slices.DeleteFunc(c.Expect.Names(judge.Criterion.NeedsTests), func(name string) bool {
 		return c.Fate(c.OnHead, name) != suite.DidPass || !slices.ContainsFunc(c.Resolve(c.OnHead, name), atRisk)
 	})

@@ -11,6 +11,7 @@ import (
 	"proofmill/internal/judge/lineage"
 	"proofmill/internal/judge/suite"
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/testresult"
 )
 
 // Gate is the gate.
@@ -99,9 +100,9 @@ func (c *check) judgeSurvival() {
 		case !found && c.permitted.Allows(test, judge.Delete):
 			r.Add(judge.Notice, judge.Place{Path: test.File}, test.ID()+" was deleted, as the plan declares.")
 		case !found:
-		case now.Status == lang.Skipped && !c.permitted.Allows(test, judge.Skip):
+		case now.Status == testresult.Skipped && !c.permitted.Allows(test, judge.Skip):
 			r.Add(judge.Failure, c.Locate(now), test.ID()+" passed on the base and is now skipped. Skipping a test must be declared as such.")
-		case now.Status == lang.Failed && c.excuses.For(now) == "":
+		case now.Status == testresult.Failed && c.excuses.For(now) == "":
 			r.Add(judge.Failure, c.Locate(now), test.ID()+" passed on the base and now fails.")
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"proofmill/internal/judge/inferred"
 	"proofmill/internal/judge/lineage"
 	"proofmill/internal/judge/suite"
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testresult"
 )
 
 // review lists what a person's change does to the existing tests.
@@ -70,17 +70,17 @@ func (v review) add(at judge.Place, message, diff string) {
 
 // showRework gives each rewritten stretch of a file to the test that held it, and the rest to the file.
 func (v review) showRework(rework inferred.Rework) {
-	inFile := lang.Filter(v.OnBase.Tests, func(test lang.Test) bool { return test.Real() && test.File == rework.Path })
+	inFile := testresult.Filter(v.OnBase.Tests, func(test testresult.Test) bool { return test.Real() && test.File == rework.Path })
 	rest := rework
 	// A test's own text comes before that of the group around it.
-	for _, test := range slices.Concat(lang.Filter(inFile, isLeaf), lang.Filter(inFile, func(t lang.Test) bool { return t.Parent })) {
+	for _, test := range slices.Concat(testresult.Filter(inFile, isLeaf), testresult.Filter(inFile, func(t testresult.Test) bool { return t.Parent })) {
 		written := v.Outline(v.Before[test.File]).Define(test.Path)
 		var own inferred.Rework
 		own, rest = rest.Split(written.Line, written.Line+strings.Count(strings.TrimRight(written.Text, "\n"), "\n"))
 		if len(own.Stretches) == 0 {
 			continue
 		}
-		cases := lang.Filter(inFile, func(t lang.Test) bool { return t.Function() == test.Function() })
+		cases := testresult.Filter(inFile, func(t testresult.Test) bool { return t.Function() == test.Function() })
 		name, what := test.Function(), v.became(test)
 		if len(cases) > 1 && slices.ContainsFunc(cases, v.survives) {
 			what = "was edited"
@@ -94,34 +94,34 @@ func (v review) showRework(rework inferred.Rework) {
 			what = "This file of tests, helpers or test data was deleted. "
 		}
 		reached := lineage.ReachOf(v.Suite, slices.DeleteFunc(slices.Clone(v.versions.Edits), rework.IsNot))
-		v.add(rest.Place(), what+v.oldVersions(lang.Filter(v.versions.Tests, reached.Has)), rest.Diff())
+		v.add(rest.Place(), what+v.oldVersions(testresult.Filter(v.versions.Tests, reached.Has)), rest.Diff())
 	}
 }
 
-func isLeaf(test lang.Test) bool { return !test.Parent }
+func isLeaf(test testresult.Test) bool { return !test.Parent }
 
-func (v review) survives(test lang.Test) bool {
+func (v review) survives(test testresult.Test) bool {
 	now, found := v.Successors[test.ID()]
-	return found && now.Status != lang.Skipped
+	return found && now.Status != testresult.Skipped
 }
 
-func (v review) became(test lang.Test) string {
+func (v review) became(test testresult.Test) string {
 	now, found := v.Successors[test.ID()]
 	switch {
-	case test.Status != lang.Passed || test.Parent:
+	case test.Status != testresult.Passed || test.Parent:
 	case !found && v.Is(test) == "":
 		return "was deleted"
 	case !found:
 		return "no longer runs"
-	case now.Status == lang.Skipped:
+	case now.Status == testresult.Skipped:
 		return "is now skipped"
 	}
 	return "was edited"
 }
 
 // oldVersions says how some tests fare on the new code, as the base wrote them.
-func (v review) oldVersions(tests []lang.Test) string {
-	tests = lang.Filter(tests, func(test lang.Test) bool { return test.Status == lang.Passed && !test.Parent })
+func (v review) oldVersions(tests []testresult.Test) string {
+	tests = testresult.Filter(tests, func(test testresult.Test) bool { return test.Status == testresult.Passed && !test.Parent })
 	if len(tests) == 0 {
 		return ""
 	}
@@ -131,41 +131,41 @@ func (v review) oldVersions(tests []lang.Test) string {
 		return "Its old version fails on the change: " + failed.Headline()
 	}
 	switch {
-	case !slices.ContainsFunc(tests, func(test lang.Test) bool { return !run.Passed(test) }):
+	case !slices.ContainsFunc(tests, func(test testresult.Test) bool { return !run.Passed(test) }):
 		return "Its old version still passes."
-	case slices.ContainsFunc(run.Tests, func(test lang.Test) bool { return test.Kind == lang.Broken }):
+	case slices.ContainsFunc(run.Tests, func(test testresult.Test) bool { return test.Kind == testresult.Broken }):
 		return "Its old version does not build or load on the change."
 	}
 	return "Its old version does not run on the change."
 }
 
 // showFate is for a test that is gone, skipped or broken, though no line of it was taken out.
-func (v review) showFate(test lang.Test) {
+func (v review) showFate(test testresult.Test) {
 	now, found := v.Successors[test.ID()]
 	switch {
-	case found && now.Status == lang.Failed && v.excuses.For(now) == "":
+	case found && now.Status == testresult.Failed && v.excuses.For(now) == "":
 		v.result.Add(judge.Failure, v.Locate(now), test.ID()+" passed on the base and now fails.")
 	case !v.survives(test) && !v.shown[test.Function()] && (found || !v.didNotBuild(test)):
 		v.shown[test.Function()] = true
-		v.add(v.Locate(test), test.ID()+" "+v.became(test)+". "+v.oldVersions([]lang.Test{test}), inferred.Diff(v.Was(test), v.Is(test)))
+		v.add(v.Locate(test), test.ID()+" "+v.became(test)+". "+v.oldVersions([]testresult.Test{test}), inferred.Diff(v.Was(test), v.Is(test)))
 	}
 }
 
 // didNotBuild is true of a test whose absence the suite's failure already explains.
-func (v review) didNotBuild(test lang.Test) bool {
-	return v.OnHead.Incomplete != v.OnBase.Incomplete || slices.ContainsFunc(v.OnHead.Failures(), func(failed lang.Test) bool {
-		return failed.Kind == lang.Broken && v.BuiltWith(failed, test.File)
+func (v review) didNotBuild(test testresult.Test) bool {
+	return v.OnHead.Incomplete != v.OnBase.Incomplete || slices.ContainsFunc(v.OnHead.Failures(), func(failed testresult.Test) bool {
+		return failed.Kind == testresult.Broken && v.BuiltWith(failed, test.File)
 	})
 }
 
 // showAided is for the tests that pass only with what the change adds to the test files.
 func (v review) showAided(ctx context.Context) error {
 	run := v.versions.Run
-	aided := lang.Filter(v.versions.Tests, func(test lang.Test) bool {
-		return !test.Parent && !v.shown[test.Function()] && v.Successors[test.ID()].Status == lang.Passed && !run.Passed(test)
+	aided := testresult.Filter(v.versions.Tests, func(test testresult.Test) bool {
+		return !test.Parent && !v.shown[test.Function()] && v.Successors[test.ID()].Status == testresult.Passed && !run.Passed(test)
 	})
-	var failed []lang.Test
-	for _, test := range lang.Filter(aided, run.Failed) {
+	var failed []testresult.Test
+	for _, test := range testresult.Filter(aided, run.Failed) {
 		seen, _ := run.Get(test)
 		failed = append(failed, seen)
 	}

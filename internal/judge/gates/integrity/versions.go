@@ -10,7 +10,8 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/excuse"
 	"proofmill/internal/judge/lineage"
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 	"proofmill/internal/text/usertext"
 )
 
@@ -26,8 +27,8 @@ func (c *check) judgeBaseVersions(ctx context.Context) ([]judge.TestChange, erro
 		return nil, err
 	}
 	// Those that fail as they are now have been reported, or excused.
-	broken = lang.Filter(broken, func(test lang.Test) bool {
-		return c.Successors[test.ID()].Status == lang.Passed || c.OnHead.Passed(test)
+	broken = testresult.Filter(broken, func(test testresult.Test) bool {
+		return c.Successors[test.ID()].Status == testresult.Passed || c.OnHead.Passed(test)
 	})
 	if len(broken) == 0 {
 		return nil, nil
@@ -36,7 +37,7 @@ func (c *check) judgeBaseVersions(ctx context.Context) ([]judge.TestChange, erro
 	if err != nil {
 		return nil, err
 	}
-	broken = lang.Filter(broken, func(test lang.Test) bool { return excuses.For(test) == "" })
+	broken = testresult.Filter(broken, func(test testresult.Test) bool { return excuses.For(test) == "" })
 	for _, test := range broken {
 		output := cmp.Or(strings.TrimSpace(test.Output), usertext.Tail(versions.Run.Output, judge.MaxMessage/4))
 		const undeclared = " passes as edited, but not in its base version, and the plan does not list it in changes_tests.\n"
@@ -45,7 +46,7 @@ func (c *check) judgeBaseVersions(ctx context.Context) ([]judge.TestChange, erro
 	return amendment(broken, versions.Edits), nil
 }
 
-func amendment(broken []lang.Test, edits []git.Change) []judge.TestChange {
+func amendment(broken []testresult.Test, edits []git.Change) []judge.TestChange {
 	var edited []string
 	for _, change := range edits {
 		if change.Old.Blob != "" {
@@ -72,13 +73,13 @@ func amendment(broken []lang.Test, edits []git.Change) []judge.TestChange {
 }
 
 // brokenAsTheyWere lists the undeclared tests that do not pass in their base versions.
-func (c *check) brokenAsTheyWere(ctx context.Context, versions lineage.Versions) ([]lang.Test, error) {
-	var failed, unbuilt []lang.Test
+func (c *check) brokenAsTheyWere(ctx context.Context, versions lineage.Versions) ([]testresult.Test, error) {
+	var failed, unbuilt []testresult.Test
 	for _, test := range versions.Tests {
 		switch seen, ran := versions.Run.Get(test); {
 		case !ran && !test.Parent:
 			unbuilt = append(unbuilt, test)
-		case ran && seen.Status != lang.Passed && !seen.Parent:
+		case ran && seen.Status != testresult.Passed && !seen.Parent:
 			failed = append(failed, seen)
 		}
 	}
@@ -92,8 +93,8 @@ func (c *check) brokenAsTheyWere(ctx context.Context, versions lineage.Versions)
 // judgeUnbuilt deals with tests whose base versions do not build. If a
 // neighbour is declared, their file is taken as it is now, and they must be
 // unchanged in it.
-func (c *check) judgeUnbuilt(ctx context.Context, tests []lang.Test, edits []git.Change) ([]lang.Test, error) {
-	edited := lang.Filter(tests, func(test lang.Test) bool {
+func (c *check) judgeUnbuilt(ctx context.Context, tests []testresult.Test, edits []git.Change) ([]testresult.Test, error) {
+	edited := testresult.Filter(tests, func(test testresult.Test) bool {
 		now, found := c.Successors[test.ID()]
 		return found && c.Was(test) != c.Is(now)
 	})
@@ -110,12 +111,12 @@ func (c *check) judgeUnbuilt(ctx context.Context, tests []lang.Test, edits []git
 	if err != nil {
 		return nil, err
 	}
-	run, err := c.Bench.Test(ctx, tree, lang.Selection{})
+	run, err := c.Bench.Test(ctx, tree, testcmd.Selection{})
 	if err != nil {
 		return nil, err
 	}
 	c.result.RestsOn("the base's helpers with the declared tests", run)
-	return lang.Filter(tests, func(test lang.Test) bool {
+	return testresult.Filter(tests, func(test testresult.Test) bool {
 		now, found := c.Successors[test.ID()]
 		return found && !run.Passed(now)
 	}), nil

@@ -8,7 +8,8 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/lab"
 	"proofmill/internal/judge/testrun"
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
 // search tries faults against the criteria's tests, and only what they leave open against the rest of the suite.
@@ -44,15 +45,17 @@ func (s *search) run(ctx context.Context) error {
 }
 
 // control holds if all that passes without the probes passes with them.
-func (s *search) control(ctx context.Context, selection lang.Selection) (lab.Control, error) {
+func (s *search) control(ctx context.Context, selection testcmd.Selection) (lab.Control, error) {
 	plain, err := s.Bench.Test(ctx, s.Judged, selection)
 	if err != nil {
 		return lab.Control{}, err
 	}
 	control, err := s.Control(ctx, selection, func(run *testrun.Run) bool {
 		// A test of the source's text, or of its size, is simply left out of what follows.
-		lost := len(lang.Filter(plain.Tests, func(test lang.Test) bool { return isTest(test) && test.Status == lang.Passed && run.Failed(test) }))
-		return outcomeOf(run, plain) != judge.NotBuilt && !run.TimedOut && run.Incomplete == plain.Incomplete && lost*10 <= plain.Count(lang.Passed)
+		lost := len(testresult.Filter(plain.Tests, func(test testresult.Test) bool {
+			return isTest(test) && test.Status == testresult.Passed && run.Failed(test)
+		}))
+		return outcomeOf(run, plain) != judge.NotBuilt && !run.TimedOut && run.Incomplete == plain.Incomplete && lost*10 <= plain.Count(testresult.Passed)
 	})
 	if err == nil {
 		s.result.RestsOn("tests, with probes on the changed lines", control.Run)
@@ -66,22 +69,22 @@ func (s *search) widen(ctx context.Context) (err error) {
 	case s.own.Selection.All():
 		s.whole = s.own
 	default:
-		s.whole, err = s.control(ctx, lang.Selection{})
+		s.whole, err = s.control(ctx, testcmd.Selection{})
 	}
 	return err
 }
 
 // isTest is false of a step such as a linter, which would object to any alteration.
-func isTest(test lang.Test) bool { return test.Real() || test.Kind == lang.Opaque }
+func isTest(test testresult.Test) bool { return test.Real() || test.Kind == testresult.Opaque }
 
 func outcomeOf(broken, sound *testrun.Run) judge.Outcome {
-	failures := lang.Filter(broken.Failures(), func(test lang.Test) bool { return !sound.Failed(test) })
+	failures := testresult.Filter(broken.Failures(), func(test testresult.Test) bool { return !sound.Failed(test) })
 	switch {
-	case broken.TimedOut && !sound.TimedOut, slices.ContainsFunc(failures, func(test lang.Test) bool { return isTest(test) && sound.Passed(test) }):
+	case broken.TimedOut && !sound.TimedOut, slices.ContainsFunc(failures, func(test testresult.Test) bool { return isTest(test) && sound.Passed(test) }):
 		return judge.Caught
-	case broken.SetupFailed, slices.ContainsFunc(failures, func(test lang.Test) bool { return test.Kind == lang.Broken }):
+	case broken.SetupFailed, slices.ContainsFunc(failures, func(test testresult.Test) bool { return test.Kind == testresult.Broken }):
 		return judge.NotBuilt
-	case slices.ContainsFunc(failures, func(test lang.Test) bool { return test.Kind == lang.Outside }):
+	case slices.ContainsFunc(failures, func(test testresult.Test) bool { return test.Kind == testresult.Outside }):
 		return judge.Caught
 	case broken.Incomplete != "" && broken.Incomplete != sound.Incomplete:
 		return judge.NotBuilt

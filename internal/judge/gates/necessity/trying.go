@@ -8,7 +8,8 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/lab"
 	"proofmill/internal/judge/testrun"
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
 // attempt is what the tests made of one fault.
@@ -17,7 +18,7 @@ type attempt struct {
 	outcome judge.Outcome
 	// broken is a selection's run with the fault, and sound one without it. They are nil if nothing ran.
 	broken, sound *testrun.Run
-	selection     lang.Selection
+	selection     testcmd.Selection
 }
 
 // inDoubt is true of a failure that an earlier fault, in the same process, may have caused.
@@ -135,14 +136,14 @@ func (s *search) try(ctx context.Context, c *candidate) (attempt, error) {
 }
 
 // ranAll reports whether a run passed every test that a selection could add to it.
-func (s *search) ranAll(run *testrun.Run, selection lang.Selection) bool {
-	return !selection.All() && !slices.ContainsFunc(s.whole.Tests, func(test lang.Test) bool {
-		return test.Status == lang.Passed && slices.Contains(selection.Files, test.File) && !run.Passed(test)
+func (s *search) ranAll(run *testrun.Run, selection testcmd.Selection) bool {
+	return !selection.All() && !slices.ContainsFunc(s.whole.Tests, func(test testresult.Test) bool {
+		return test.Status == testresult.Passed && slices.Contains(selection.Files, test.File) && !run.Passed(test)
 	})
 }
 
 // against runs a selection with a fault in place. A control of a wider one is not enough to credit a failure.
-func (s *search) against(ctx context.Context, c *candidate, control lab.Control, selection lang.Selection) (attempt, error) {
+func (s *search) against(ctx context.Context, c *candidate, control lab.Control, selection testcmd.Selection) (attempt, error) {
 	broken, err := s.Try(ctx, s.Judged, lab.Texts{c.Path: c.text()}, selection)
 	if err != nil {
 		return attempt{}, err

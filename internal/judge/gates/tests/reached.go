@@ -9,7 +9,8 @@ import (
 	"proofmill/internal/judge/excuse"
 	"proofmill/internal/judge/suite"
 	"proofmill/internal/judge/testrun"
-	"proofmill/internal/lang"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 )
 
 // A sample is taken only if it is at most one test in this many, since an honest change waits for it.
@@ -24,7 +25,7 @@ func runReached(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	if err != nil || s.Quick() || !s.Selects() {
 		return r, err
 	}
-	selection := lang.SelectionOf(reached(s)).Wider()
+	selection := testcmd.SelectionOf(reached(s)).Wider()
 	if selection.All() {
 		return r, nil
 	}
@@ -33,7 +34,7 @@ func runReached(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 		return r, err
 	}
 	flaky := s.ListedAsFlaky()
-	broken, err := confirm(ctx, s, lang.Filter(run.Failures(), func(test lang.Test) bool {
+	broken, err := confirm(ctx, s, testresult.Filter(run.Failures(), func(test testresult.Test) bool {
 		return test.Real() && test.File != "" && s.OnBase.Passed(test) && s.Unchanged(test) && !flaky[test.ID()]
 	}))
 	if err != nil || len(broken) == 0 {
@@ -48,7 +49,7 @@ func runReached(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 }
 
 // reached returns the base's tests in the packages whose source changed, or none if they are much of the suite.
-func reached(s *suite.Suite) []lang.Test {
+func reached(s *suite.Suite) []testresult.Test {
 	packages := map[string]bool{}
 	for _, test := range s.OnBase.Tests {
 		if test.Built {
@@ -59,7 +60,7 @@ func reached(s *suite.Suite) []lang.Test {
 	for _, dir := range changedPackages(s, packages) {
 		packages[dir] = true
 	}
-	tests := lang.Filter(s.OnBase.Tests, func(test lang.Test) bool {
+	tests := testresult.Filter(s.OnBase.Tests, func(test testresult.Test) bool {
 		return test.Real() && packages[test.Package] && s.After[test.File].Blob != ""
 	})
 	if len(tests)*sampleShare > len(s.OnBase.Tests) {
@@ -69,7 +70,7 @@ func reached(s *suite.Suite) []lang.Test {
 }
 
 // confirm keeps the failures that, by themselves, pass every time on the base and fail every time on the change.
-func confirm(ctx context.Context, s *suite.Suite, failures []lang.Test) ([]lang.Test, error) {
+func confirm(ctx context.Context, s *suite.Suite, failures []testresult.Test) ([]testresult.Test, error) {
 	if len(failures) == 0 {
 		return nil, nil
 	}
@@ -79,7 +80,7 @@ func confirm(ctx context.Context, s *suite.Suite, failures []lang.Test) ([]lang.
 		both.Go(func() error {
 			checkout := s.Checkout()
 			for range excuse.FewReruns {
-				run, err := checkout.Retest(ctx, rev, lang.SelectionOf(failures))
+				run, err := checkout.Retest(ctx, rev, testcmd.SelectionOf(failures))
 				if err != nil {
 					return err
 				}
@@ -92,7 +93,7 @@ func confirm(ctx context.Context, s *suite.Suite, failures []lang.Test) ([]lang.
 		return nil, err
 	}
 	for i := range excuse.FewReruns {
-		failures = lang.Filter(failures, func(test lang.Test) bool { return onBase[i].Passed(test) && onChange[i].Failed(test) })
+		failures = testresult.Filter(failures, func(test testresult.Test) bool { return onBase[i].Passed(test) && onChange[i].Failed(test) })
 	}
 	return failures, nil
 }

@@ -15,6 +15,8 @@ import (
 	"proofmill/internal/judge/lineage"
 	"proofmill/internal/judge/suite"
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/pathset"
+	"proofmill/internal/lang/testresult"
 	"proofmill/internal/text/usertext"
 )
 
@@ -57,7 +59,7 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	if err := judgeFailures(ctx, o, &r); err != nil {
 		return r, err
 	}
-	for _, test := range lang.Filter(head.Tests, func(test lang.Test) bool { return test.Flaky }) {
+	for _, test := range testresult.Filter(head.Tests, func(test testresult.Test) bool { return test.Flaky }) {
 		r.Add(judge.Warning, o.Locate(test), test.ID()+" is flaky: it "+string(suite.Wavered)+", and proves nothing.")
 	}
 	if focused := newFocus(pass); focused != "" {
@@ -65,8 +67,8 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	}
 
 	passed := "The suite exited with status 0."
-	if !o.Partial && slices.ContainsFunc(head.Tests, lang.Test.Real) {
-		counts := judge.Counts{Passed: head.Count(lang.Passed), Failed: head.Count(lang.Failed), Skipped: head.Count(lang.Skipped)}
+	if !o.Partial && slices.ContainsFunc(head.Tests, testresult.Test.Real) {
+		counts := judge.Counts{Passed: head.Count(testresult.Passed), Failed: head.Count(testresult.Failed), Skipped: head.Count(testresult.Skipped)}
 		r.Saw.Suite = &counts
 		passed = fmt.Sprintf("%d passed, %d skipped, %d failed and excused.", counts.Passed, counts.Skipped, len(r.Saw.Excuses))
 	}
@@ -108,9 +110,9 @@ func judgeFailures(ctx context.Context, o *suite.Outcome, r *judge.Result) error
 }
 
 // onTheBase says why a failure is not excused though the base has one too.
-func onTheBase(o *suite.Outcome, test lang.Test) string {
+func onTheBase(o *suite.Outcome, test testresult.Test) string {
 	before, _ := o.OnBase.Get(test)
-	if before.Status != lang.Failed || !o.Unchanged(test) {
+	if before.Status != testresult.Failed || !o.Unchanged(test) {
 		return ""
 	}
 	return "\nIt fails on the base too, but in another way: " + before.Headline()
@@ -122,7 +124,7 @@ func cutShort(ctx context.Context, o *suite.Outcome) (string, error) {
 	switch {
 	case head.Incomplete != "" && head.Incomplete != base.Incomplete:
 		return head.Incomplete, nil
-	case head.Unreported != "" && slices.ContainsFunc(base.Tests, lang.Test.Real):
+	case head.Unreported != "" && slices.ContainsFunc(base.Tests, testresult.Test.Real):
 		return head.Unreported, nil
 	case o.Partial:
 		return "", nil
@@ -160,7 +162,7 @@ func notTested(o *suite.Outcome) string {
 	}
 	for _, test := range head.Failures() {
 		// A command may stop at its first error, and so hide a new one behind it.
-		if (test.Kind == lang.Step || test.Kind == lang.Opaque) && !test.Tolerated {
+		if (test.Kind == testresult.Step || test.Kind == testresult.Opaque) && !test.Tolerated {
 			return "As on the base, " + test.Name() + " fails, so it shows nothing about the change."
 		}
 	}
@@ -171,8 +173,8 @@ func notTested(o *suite.Outcome) string {
 func untestedSource(o *suite.Outcome) string {
 	ran := map[string]bool{}
 	for _, test := range o.OnHead.Tests {
-		if test.Kind != lang.Step {
-			ran[test.Package] = ran[test.Package] || test.Status != lang.Skipped && test.Kind != lang.Broken
+		if test.Kind != testresult.Step {
+			ran[test.Package] = ran[test.Package] || test.Status != testresult.Skipped && test.Kind != testresult.Broken
 		}
 	}
 	for _, dir := range o.Bench.Untested() {
@@ -193,7 +195,7 @@ func changedPackages(s *suite.Suite, among map[string]bool) (owners []string) {
 		unit := s.Paths.BuildUnit(change.Path)
 		owner := ""
 		for _, dir := range packages {
-			if dir == unit || unit == change.Path && lang.Within(unit, dir) {
+			if dir == unit || unit == change.Path && pathset.Within(unit, dir) {
 				owner = dir
 			}
 		}

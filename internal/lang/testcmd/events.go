@@ -1,8 +1,9 @@
-package lang
+package testcmd
 
 import (
 	"bytes"
 	"encoding/json"
+	"proofmill/internal/lang/testresult"
 	"strings"
 )
 
@@ -21,7 +22,7 @@ type event struct {
 }
 
 // ReadEvents reads such a report from the scratch folder. It is false if that is absent or cut short.
-func (s Site) ReadEvents(name string) (report Report, ended bool) {
+func (s Site) ReadEvents(name string) (report testresult.Report, ended bool) {
 	data, _ := s.ReadScratch(name) // an absent report has no end
 	for line := range bytes.Lines(data) {
 		var e event
@@ -34,17 +35,17 @@ func (s Site) ReadEvents(name string) (report Report, ended bool) {
 	return report, ended
 }
 
-func (e event) test(file string) Test {
-	t := Test{Suite: file, File: file, Path: e.Path, Status: Passed, Flaky: e.Flaky}
+func (e event) test(file string) testresult.Test {
+	t := testresult.Test{Suite: file, File: file, Path: e.Path, Status: testresult.Passed, Flaky: e.Flaky}
 	switch {
 	case e.Outside:
-		return FailureOutside(file, file, e.Output)
+		return testresult.FailureOutside(file, file, e.Output)
 	case e.Whole && e.Failed:
-		return BrokenIn(file, file, e.Output)
+		return testresult.BrokenIn(file, file, e.Output)
 	case e.Whole:
 		t.Path = []string{file}
 	case e.Skipped:
-		t.Status = Skipped
+		t.Status = testresult.Skipped
 	case e.Failed:
 		t.Fail(e.Output)
 		if e.Cause != "" {

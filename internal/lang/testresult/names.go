@@ -1,4 +1,4 @@
-package lang
+package testresult
 
 import (
 	"cmp"
@@ -12,7 +12,8 @@ import (
 // separators are what runners and people put between a test's name and its suite's.
 var separators = regexp.MustCompile(`(?:::|[\s_/>›.#:])+`)
 
-func canonical(name string) string {
+// Canonical writes a test's name with one space in place of each separator.
+func Canonical(name string) string {
 	return strings.TrimSpace(separators.ReplaceAllString(name, " "))
 }
 
@@ -40,10 +41,10 @@ func NewIndex(tests []Test) Index {
 func (t Test) spellings() []string {
 	parts := make([]string, len(t.Path))
 	for i, part := range t.Path {
-		parts[i] = canonical(part)
+		parts[i] = Canonical(part)
 	}
 	last := len(parts) - 1
-	bare := append(slices.Clone(parts[:last]), canonical(WithoutParameters(t.Path[last])))
+	bare := append(slices.Clone(parts[:last]), Canonical(WithoutParameters(t.Path[last])))
 	prefixes := t.prefixes()
 	var names []string
 	for end := 1; end <= len(parts)+1; end++ {
@@ -67,7 +68,7 @@ func (t Test) prefixes() []string {
 	var prefixes []string
 	for _, full := range []string{t.Suite, t.File, strings.TrimSuffix(t.File, path.Ext(t.File))} {
 		for rest := full; rest != ""; {
-			prefixes = append(prefixes, canonical(rest))
+			prefixes = append(prefixes, Canonical(rest))
 			cut := strings.IndexAny(rest, "/.")
 			if cut < 0 {
 				break
@@ -82,7 +83,7 @@ func (t Test) prefixes() []string {
 // Find returns the tests that a name stands for: one test, or all under a parent.
 func (x Index) Find(name string) []Test {
 	var found, exact []Test
-	for _, i := range x.named[canonical(name)] {
+	for _, i := range x.named[Canonical(name)] {
 		t := x.tests[i]
 		found = append(found, t)
 		if t.isSpelled(name) {
@@ -139,7 +140,7 @@ func Nearest(tests []Test, name string, limit int) []string {
 
 // pairsIn is the set of neighbouring bytes in a name, whatever its case and separators.
 func pairsIn(name string) map[string]bool {
-	name = strings.ToLower(canonical(name))
+	name = strings.ToLower(Canonical(name))
 	pairs := map[string]bool{}
 	for i := 1; i < len(name); i++ {
 		pairs[name[i-1:i+1]] = true

@@ -1,4 +1,4 @@
-package lang
+package lint
 
 import (
 	"encoding/json"

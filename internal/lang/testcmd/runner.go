@@ -1,4 +1,5 @@
-package lang
+// Package testcmd turns a selection of tests into a command, and reads the reports that the command leaves.
+package testcmd
 
 import (
 	"path"
@@ -6,7 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"proofmill/internal/lang/pathset"
 	"proofmill/internal/lang/shell"
+	"proofmill/internal/lang/testresult"
 )
 
 // Runner turns a selection of tests into a command, and its output into results.
@@ -42,7 +45,7 @@ func (u Unit) Owns(file string) bool {
 	if u.Extensions != nil && !slices.Contains(u.Extensions, path.Ext(file)) {
 		return false
 	}
-	return Within(file, u.Dir) && !slices.ContainsFunc(u.Nested, func(dir string) bool { return Within(file, dir) })
+	return pathset.Within(file, u.Dir) && !slices.ContainsFunc(u.Nested, func(dir string) bool { return pathset.Within(file, dir) })
 }
 
 // Selection is some of a suite. A runner may run more than was selected. The zero value is all.
@@ -69,7 +72,7 @@ func (s Selection) Wider() Selection {
 }
 
 // SelectionOf selects some tests that have run before.
-func SelectionOf(tests []Test) Selection {
+func SelectionOf(tests []testresult.Test) Selection {
 	var selection Selection
 	for _, test := range tests {
 		if test.File == "" {
@@ -130,7 +133,7 @@ type Job struct {
 	// Running, if set, names the tests that have started and not ended. It is never called during Watch.
 	Running func() []string
 	// Read returns the results once the command has ended.
-	Read func(exitCode int) Report
+	Read func(exitCode int) testresult.Report
 	// Resident is set if the script may stay after its run, to serve later jobs.
 	Resident *Resident
 }
@@ -158,7 +161,7 @@ const maxSelected = 400
 func (u Unit) Prepare(selection Selection, site Site) (Job, bool) {
 	own := Selection{Names: selection.Names}
 	for _, file := range selection.Files {
-		if u.Owns(file) || u.Groundwork && Within(file, u.Dir) {
+		if u.Owns(file) || u.Groundwork && pathset.Within(file, u.Dir) {
 			own.Files = append(own.Files, file)
 		}
 	}
@@ -177,9 +180,9 @@ func (u Unit) Prepare(selection Selection, site Site) (Job, bool) {
 		job.Script = "cd " + shell.Quote(u.Dir) + " || exit\n" + job.Script
 	}
 	read := job.Read
-	job.Read = func(exitCode int) Report {
+	job.Read = func(exitCode int) testresult.Report {
 		report := read(exitCode)
-		report.settle(u.Dir)
+		report.Settle(u.Dir)
 		report.HoldAgainst(exitCode)
 		return report
 	}

@@ -1,4 +1,4 @@
-package lang
+package testresult
 
 import (
 	"cmp"
@@ -71,8 +71,8 @@ func (r *Report) HoldAgainst(exitCode int) {
 	}
 }
 
-// settle numbers tests of one name, and marks parents.
-func (r *Report) settle(dir string) {
+// Settle numbers tests of one name, and marks parents.
+func (r *Report) Settle(dir string) {
 	copies := map[string]int{}
 	worstChild := map[string]Status{}
 	for i := range r.Tests {

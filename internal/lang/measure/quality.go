@@ -1,4 +1,5 @@
-package lang
+// Package measure holds the measures of source code that languages give to the health gate.
+package measure
 
 import "regexp"
 

@@ -1,4 +1,5 @@
-package lang
+// Package pathset describes sets of a repository's paths.
+package pathset
 
 import (
 	"regexp"
@@ -56,4 +57,9 @@ func shortest(words []string) int {
 		return 0
 	}
 	return len(slices.MinFunc(words, func(a, b string) int { return len(a) - len(b) }))
+}
+
+// Within reports whether a path lies in a folder.
+func Within(file, dir string) bool {
+	return dir == "." || file == dir || strings.HasPrefix(file, dir+"/")
 }

@@ -1,4 +1,7 @@
-package lang
+// Package testresult holds what a run of tests came to, and finds tests by name.
+//
+// A test counts as passed only where its runner said so by name.
+package testresult
 
 import (
 	"cmp"
