@@ -77,18 +77,20 @@ func (rn *Runner) takeUp(ctx context.Context, lease store.Lease) (run.Run, error
 
 func (rn *Runner) step(ctx context.Context, session *node.Session, r run.Run, lease store.Lease) (run.Run, error) {
 	started, name, after := time.Now(), r.Node, len(r.Steps)
-	result, err := session.Run(ctx, r)
+	result, files, err := session.Do(ctx, r)
 	if err != nil {
 		return r, err
 	}
-	rn.log.Info("node ended", "run", r.ID, "node", name, "failed", result.Stop != nil, "outage", result.Outage, "took", time.Since(started))
-	if result.Outage != "" {
-		rn.log.Warn("a run waits to try again", "run", r.ID, "node", name, "error", result.OutageCause)
+	_, failed := result.Outcome.(*run.Failure)
+	outage, parked := result.Outcome.(run.Outage)
+	rn.log.Info("node ended", "run", r.ID, "node", name, "failed", failed, "outage", outage.Reason, "took", time.Since(started))
+	if parked {
+		rn.log.Warn("a run waits to try again", "run", r.ID, "node", name, "error", outage.Cause)
 	}
 	rn.Ended(r, result, time.Since(started))
 	// What the node did was paid for, so storing it outlasts a shutdown and waits out the database.
 	for tries := 1; ; tries++ {
-		change := store.Change{Run: lease.Run, Lease: &lease, Files: result.Files, LargeFiles: result.LargeFiles}
+		change := store.Change{Run: lease.Run, Lease: &lease, Files: files.Small, LargeFiles: files.Large}
 		r, err = rn.apply(context.WithoutCancel(ctx), change, finished{result, after})
 		if err == nil || errors.Is(err, store.ErrLeaseLost) || tries == maxStoreTries {
 			return r, err

@@ -61,7 +61,7 @@ func mayConflict(r run.Run) bool {
 
 // asideEnded is the end of a run's first aside. Of the run's progress it changes only the account of what agents did.
 type asideEnded struct {
-	node.AsideResult
+	run.AsideResult
 	aside run.Aside
 }
 
@@ -73,7 +73,7 @@ func (ev asideEnded) applyTo(d *decision) {
 		d.Steps, d.Spent = append(d.Steps, *ev.Step), ev.Spent
 		maps.Copy(d.Calls, ev.Calls)
 	}
-	if first := &d.Asides[0]; ev.Passing && first.Tries+1 < maxAsideTries {
+	if first := &d.Asides[0]; ev.Transient && first.Tries+1 < maxAsideTries {
 		first.Tries++
 		first.Due = d.now.Add(backoff(2 * first.Tries))
 		return

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"proofmill/internal/judge"
 	"proofmill/internal/record/pipeline"
 	"proofmill/internal/record/run"
 	"proofmill/internal/store"
-	"proofmill/internal/workflow/node"
 	"proofmill/internal/workflow/render"
 )
 
@@ -85,7 +85,7 @@ func (expired) applyTo(d *decision) {
 
 // finished is a node's end.
 type finished struct {
-	node.Result
+	run.StepResult
 	// after is how many steps the run had when the node began, so that a result counts once.
 	after int
 }
@@ -97,29 +97,33 @@ func (ev finished) applyTo(d *decision) {
 	if ev.Progress != nil {
 		d.Progress, d.Repo = *ev.Progress, ev.Repo
 	}
-	if ev.Outage != "" {
-		d.park(ev.Outcome)
+	if outage, transient := ev.Outcome.(run.Outage); transient {
+		d.park(outage)
 		return
 	}
-	if ev.Progress == nil && ev.Stop != nil {
+	if ev.Progress == nil {
 		d.keepUnfinished(false)
 	}
 	d.Outage, d.OutageCause, d.Outages = "", "", 0
 	if ev.Reported && d.Inspection == nil {
 		d.report()
 	}
-	switch {
-	case ev.Wait != "":
-		d.Node = cmp.Or(ev.Goto, d.Node)
-		d.wait(ev.Wait)
-	case ev.Goto != "":
-		d.proceed(ev.Goto)
-	case ev.Final:
-		d.fail(ev.Outcome)
-	case ev.End:
-		d.settle(run.Accepted, nil)
+	switch outcome := ev.Outcome.(type) {
+	case run.Pause:
+		d.Node = cmp.Or(outcome.Resume, d.Node)
+		d.wait(outcome.For)
+	case run.Goto:
+		d.proceed(outcome.Node)
+	case run.End:
+		d.end()
+	case *run.Failure:
+		if outcome.Final || !d.takeEdge(true) {
+			d.fail(outcome)
+		}
 	default:
-		d.route(ev.Outcome)
+		if !d.takeEdge(false) {
+			d.end()
+		}
 	}
 }
 
@@ -127,13 +131,13 @@ func (d *decision) proceed(to string) {
 	d.State, d.Waiting, d.Stop, d.Node, d.Due, d.Queued = run.Running, "", nil, to, d.now, d.queued
 }
 
-func (d *decision) park(outcome node.Outcome) {
-	d.Outage, d.OutageCause, d.Outages = outcome.Outage, outcome.OutageCause, d.Outages+1
+func (d *decision) park(outage run.Outage) {
+	d.Outage, d.OutageCause, d.Outages = outage.Reason, outage.Cause, d.Outages+1
 	if d.Outages > maxOutages {
-		d.settle(run.Failed, &run.Stop{Reason: "It gave up waiting, because " + outcome.Outage + "."})
+		d.settle(run.Failed, &run.Stop{Reason: "It gave up waiting, because " + outage.Reason + "."})
 		return
 	}
-	d.Due = d.now.Add(max(outcome.RetryAfter, backoff(d.Outages)))
+	d.Due = d.now.Add(max(outage.RetryAfter, backoff(d.Outages)))
 }
 
 func backoff(failures int) time.Duration { return min(time.Second/2<<min(failures, 10), maxBackoff) }
@@ -154,21 +158,17 @@ func (d *decision) wait(reason run.Wait) {
 	}
 }
 
-func (d *decision) route(outcome node.Outcome) {
-	flow := d.Setup.Pipeline
-	next := flow.Route(pipeline.Position{Node: d.Node, Failed: outcome.Stop != nil, Passive: d.Passive, Outputs: d.Outputs, Traversals: d.Traversals})
-	switch {
-	case next != "":
+// takeEdge reports false if no edge of the pipeline leads on.
+func (d *decision) takeEdge(failed bool) bool {
+	next := d.Setup.Pipeline.Route(pipeline.Position{Node: d.Node, Failed: failed, Passive: d.Passive, Outputs: d.Outputs, Traversals: d.Traversals})
+	if next != "" {
 		d.proceed(next)
-	case outcome.Stop != nil:
-		d.fail(outcome)
-	default:
-		d.end()
 	}
+	return next != ""
 }
 
-func (d *decision) fail(outcome node.Outcome) {
-	stop, state := outcome.Stop, run.Failed
+func (d *decision) fail(outcome *run.Failure) {
+	stop, state := &outcome.Stop, run.Failed
 	if outcome.Refused {
 		state = run.Refused
 	}
@@ -201,6 +201,8 @@ func (d *decision) end() {
 	round := d.Round()
 	failure, failing := d.standingFailure()
 	switch {
+	case d.CheckVerdict() == judge.Refused:
+		d.settle(run.Refused, &run.Stop{Reason: fmt.Sprintf("The gates refuse `%.12s`.", round.Head), Resume: run.Prepare})
 	case round.Head != "" && round.Verdict.Refused():
 		d.settle(run.Refused, &run.Stop{Reason: "A gate refused the work after it was published.", Resume: run.Follow})
 	case round.Head != "":

@@ -11,7 +11,6 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/record/run"
 	"proofmill/internal/workflow/command"
-	"proofmill/internal/workflow/node"
 	"proofmill/internal/workflow/render"
 	"proofmill/internal/workflow/ruleset"
 )
@@ -37,7 +36,7 @@ func awaiting(t *testing.T, config string, body envelope.Plan) (run.Run, string)
 		t.Fatal(err)
 	}
 	r.Rounds, r.Plans = []run.Round{{Number: 1}}, []run.Plan{{Number: 1, BriefDigest: "brief", Body: body}}
-	d := decide(r, finished{Result: node.Result{Outcome: node.Outcome{Wait: run.ForApproval}}}, noon)
+	d := decide(r, finished{StepResult: run.StepResult{Outcome: run.Pause{For: run.ForApproval}}}, noon)
 	if d.err != nil {
 		t.Fatal(d.err)
 	}
@@ -104,7 +103,7 @@ func TestAPlanExpiresOnlyWhenItsTimeIsUp(t *testing.T) {
 func TestAnOutageSpendsNoBudgetAndIsNotWaitedOutForEver(t *testing.T) {
 	r, _ := awaiting(t, "", envelope.Plan{})
 	r.State, r.Waiting, r.Node = run.Running, "", "build"
-	outage := finished{Result: node.Result{Outcome: node.Outcome{Outage: "it is down", RetryAfter: time.Hour}}}
+	outage := finished{StepResult: run.StepResult{Outcome: run.Outage{Reason: "it is down", RetryAfter: time.Hour}}}
 	for range maxOutages {
 		r = decide(r, outage, noon).Run
 		if r.State != run.Running || r.Node != "build" || r.Due != noon.now.Add(time.Hour) {

@@ -10,7 +10,7 @@ import (
 // Hosted is a forge on which people talk to the bot. Its errors are
 // *forge.UnavailableError, forge.ErrGone or refusals.
 type Hosted interface {
-	node.Code
+	node.Forge
 	directory
 	issues
 	comments

@@ -16,7 +16,6 @@ import (
 	"proofmill/internal/record/pipeline"
 	"proofmill/internal/record/run"
 	"proofmill/internal/workflow/command"
-	"proofmill/internal/workflow/node"
 )
 
 const issueNumber, pullNumber = 7, 8
@@ -169,7 +168,7 @@ func pick[T any](w *walk, choices ...T) T { return choices[w.IntN(len(choices))]
 func (w *walk) next() event {
 	switch r := w.run; {
 	case len(r.Asides) > 0 && w.IntN(2) == 0:
-		result := node.AsideResult{Conflicts: r.Published() != nil, Ref: "ref"}
+		result := run.AsideResult{Conflicts: r.Published() != nil, Ref: "ref"}
 		if result.Conflicts {
 			result.Commit = r.Published().Head
 		}
@@ -199,56 +198,56 @@ func (w *walk) commit() string { return fmt.Sprintf("%016x", w.Uint64()) }
 // nodeEnds stands in for package node: it changes the run's progress as a node of that kind may.
 func (w *walk) nodeEnds() event {
 	r := w.stored()
-	var outcome node.Outcome
+	var outcome run.Outcome
 	switch roll := w.IntN(25); roll {
 	case 0:
-		outcome = node.Outcome{Final: true, Stop: &run.Stop{Reason: "It broke.", Resume: pick(w, "", run.Prepare)}}
+		outcome = &run.Failure{Final: true, Stop: run.Stop{Reason: "It broke.", Resume: pick(w, "", run.Prepare)}}
 	case 1:
-		outcome = node.Outcome{Outage: "it is down"}
+		outcome = run.Outage{Reason: "it is down"}
 	default:
 		outcome = w.work(&r)
 	}
-	return finished{Result: node.Result{Outcome: outcome, Progress: &r.Progress}}
+	return finished{StepResult: run.StepResult{Outcome: outcome, Progress: &r.Progress}}
 }
 
-func (w *walk) work(r *run.Run) node.Outcome {
+func (w *walk) work(r *run.Run) run.Outcome {
 	switch r.Node {
 	case run.Prepare:
 		r.Setup, r.Rounds = w.setup, []run.Round{{Number: 1, Start: "base", Work: "base"}}
 		if wait := pick[run.Wait](w, "", "", "", "", run.ForAnswers, run.ForDependency, run.ForOtherFix); wait != "" {
-			return node.Outcome{Wait: wait}
+			return run.Pause{For: wait}
 		}
 		r.Plans = append(r.Plans, run.Plan{Number: len(r.Plans) + 1})
-		return node.Outcome{Goto: r.Setup.Pipeline.Doing(pipeline.Approval)}
+		return run.Goto{Node: r.Setup.Pipeline.Doing(pipeline.Approval)}
 	case "approve":
 		if r.Plan().Approval == nil {
-			return node.Outcome{Wait: run.ForApproval}
+			return run.Pause{For: run.ForApproval}
 		}
-		return node.Outcome{Goto: "build"}
+		return run.Goto{Node: "build"}
 	case run.Follow:
 		if cause := r.Round().Cause; cause == run.Push || cause == run.Recheck {
 			return w.report(r, r.Round().Start, pick(w, judge.Passed, judge.Unverified, judge.Failed))
 		}
-		return node.Outcome{Goto: "build"}
+		return run.Goto{Node: "build"}
 	}
 	switch roll := w.IntN(6); {
 	case roll == 0:
 		r.Plans = append(r.Plans, run.Plan{Number: len(r.Plans) + 1, Amendment: &run.Amendment{}})
-		return node.Outcome{Wait: run.ForApproval}
+		return run.Pause{For: run.ForApproval}
 	case r.Merged != "":
-		return node.Outcome{End: true}
+		return run.End{}
 	case roll == 1:
 		r.Round().Work = w.commit()
-		return node.Outcome{Final: true, Refused: true, Stop: &run.Stop{Reason: "Refused.", Resume: pick(w, "build", run.Rebase)}}
+		return &run.Failure{Final: true, Refused: true, Stop: run.Stop{Reason: "Refused.", Resume: pick(w, "build", run.Rebase)}}
 	}
 	return w.report(r, w.commit(), pick(w, judge.Passed, judge.Unverified))
 }
 
-func (w *walk) report(r *run.Run, head string, status judge.Status) node.Outcome {
+func (w *walk) report(r *run.Run, head string, status judge.Status) run.Outcome {
 	r.Pull, r.Round().Head = &forge.Pull{Number: pullNumber}, head
 	r.Round().Verdict = &judge.Verdict{Results: []judge.Result{{Name: "merge", Status: status}}}
 	if status == judge.Failed {
-		return node.Outcome{Final: true, Refused: true, Stop: &run.Stop{Reason: "Refused.", Resume: run.Follow, Behind: w.IntN(2) == 0}}
+		return &run.Failure{Final: true, Refused: true, Stop: run.Stop{Reason: "Refused.", Resume: run.Follow, Behind: w.IntN(2) == 0}}
 	}
-	return node.Outcome{End: true}
+	return run.End{}
 }

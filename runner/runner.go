@@ -27,13 +27,13 @@ import (
 // Runner moves runs along. It is safe for concurrent use.
 type Runner struct {
 	// Ended, if set before use, hears of each node that ends, with its run as it stood before.
-	Ended func(r run.Run, result node.Result, took time.Duration)
+	Ended func(r run.Run, result run.StepResult, took time.Duration)
 
 	tools  *node.Tools
 	store  *store.Store
 	config operator.Config
 	log    *slog.Logger
-	local  node.Code
+	local  node.Forge
 	// forges maps a name to its connection.
 	forges sync.Map
 }
@@ -45,8 +45,8 @@ type connection struct {
 }
 
 // New returns a runner that reaches local repositories through local.
-func New(tools *node.Tools, cfg operator.Config, local node.Code, log *slog.Logger) *Runner {
-	return &Runner{tools: tools, store: tools.Store, config: cfg, local: local, log: log, Ended: func(run.Run, node.Result, time.Duration) {}}
+func New(tools *node.Tools, cfg operator.Config, local node.Forge, log *slog.Logger) *Runner {
+	return &Runner{tools: tools, store: tools.Store, config: cfg, local: local, log: log, Ended: func(run.Run, run.StepResult, time.Duration) {}}
 }
 
 func (rn *Runner) forge(name string) (connection, error) {
@@ -56,7 +56,7 @@ func (rn *Runner) forge(name string) (connection, error) {
 	return connection{}, fmt.Errorf("this process's config has no forge named %q", name)
 }
 
-func (rn *Runner) code(r run.Run) (node.Code, error) {
+func (rn *Runner) code(r run.Run) (node.Forge, error) {
 	if r.Local() {
 		return rn.local, nil
 	}

@@ -20,6 +20,7 @@ import (
 	"proofmill/internal/text/redact"
 	"proofmill/internal/workflow/node"
 	"proofmill/internal/workflow/render"
+	"proofmill/internal/workflow/workdir"
 	"proofmill/runner"
 )
 
@@ -95,8 +96,8 @@ func (in installation) openWith(ctx context.Context, cfg operator.Config, log *s
 	if seed, err = db.Setting(ctx, store.SigningKey, seed); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	tools := &node.Tools{Store: db, Budget: cfg.Budget, Signer: evidence.NewSigner(seed), Folders: node.Folders(in.dataDir()), Version: buildVersion()}
-	tools.GrantsSubmodule, tools.RegistriesFor = cfg.GrantsSubmodule, cfg.RegistriesFor
+	tools := &node.Tools{Budget: cfg.Budget, Signer: evidence.NewSigner(seed), Version: buildVersion()}
+	tools.Host = workdir.Host{Store: db, Folders: workdir.Folders(in.dataDir()), GrantsSubmodule: cfg.GrantsSubmodule, RegistriesFor: cfg.RegistriesFor}
 	tools.Site = render.Site{URL: cfg.PublicURL, Fingerprint: tools.Signer.Public().Fingerprint(), Cap: cfg.Budget.Run}
 	s := &app{Runner: runner.New(tools, cfg, local.Forge{}, log), flags: in, config: cfg, tools: tools, store: db, log: log}
 	if err := s.writePublicKey(); err != nil {

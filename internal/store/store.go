@@ -188,3 +188,11 @@ func notNil(content []byte) []byte {
 	}
 	return content
 }
+
+// IgnoreNotFound forgives ErrNotFound, for a row that need not exist.
+func IgnoreNotFound(err error) error {
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	return err
+}

@@ -17,7 +17,7 @@ import (
 	"proofmill/internal/agent"
 	"proofmill/internal/store"
 	"proofmill/internal/text/markdown"
-	"proofmill/internal/workflow/node"
+	"proofmill/internal/workflow/journal"
 	"proofmill/internal/workflow/render"
 )
 
@@ -63,15 +63,15 @@ func (p *Progress) Show(_ string, event store.Event) {
 	defer p.mu.Unlock()
 	at, text := time.UnixMilli(event.At), Line(event.Text)
 	switch event.Kind {
-	case node.EventNode:
+	case journal.EventNode:
 		p.node, p.started, p.activity = strings.TrimPrefix(text, "@"), at, ""
-	case node.EventPassed, node.EventFailed:
-		mark := map[string]string{node.EventPassed: "✓", node.EventFailed: "✗"}[event.Kind]
+	case journal.EventPassed, journal.EventFailed:
+		mark := map[string]string{journal.EventPassed: "✓", journal.EventFailed: "✗"}[event.Kind]
 		p.print(strings.TrimSpace(fmt.Sprintf("%s %-10s %7s  %s", mark, p.node, render.Span(at.Sub(p.started)), text)))
 		p.node = ""
-	case node.EventGate, agent.EventRefused, agent.EventWarning:
+	case journal.EventGate, agent.EventRefused, agent.EventWarning:
 		p.print("    " + text)
-	case agent.EventTool, agent.EventText, node.EventCommand:
+	case agent.EventTool, agent.EventText, journal.EventCommand:
 		p.activity = text
 	}
 	p.draw()
@@ -79,14 +79,14 @@ func (p *Progress) Show(_ string, event store.Event) {
 
 // ShowSteps is Show for a reader who gets the gates' results in a report afterwards.
 func (p *Progress) ShowSteps(id string, event store.Event) {
-	if event.Kind != node.EventGate {
+	if event.Kind != journal.EventGate {
 		p.Show(id, event)
 	}
 }
 
 // ShowActivity prints no line that stays.
 func (p *Progress) ShowActivity(id string, event store.Event) {
-	if event.Kind == node.EventNode || event.Kind == node.EventCommand {
+	if event.Kind == journal.EventNode || event.Kind == journal.EventCommand {
 		p.Show(id, event)
 	}
 }

@@ -24,6 +24,9 @@ const (
 	Report   = "report"
 )
 
+// JudgeCommit is the action of a check's first node. No pipeline file can name it.
+const JudgeCommit = "@judge-commit"
+
 var actions = []string{Approval, SeeRed, Publish, Release, Report}
 
 // Pipeline is a graph with everything that it extends and uses filled in.
@@ -182,4 +185,18 @@ func (p *Pipeline) GateNames() []string {
 		}
 	}
 	return names
+}
+
+// CatchesMutants reports whether a node is a tester's that is reached only when gates report missed mutants.
+// Such a tester adds tests to work that has passed, and cannot make it fail.
+func (p *Pipeline) CatchesMutants(name string) bool {
+	if p.Nodes[name] == nil || p.Nodes[name].Role != envelope.Tester || name == p.Start {
+		return false
+	}
+	for _, node := range p.Nodes {
+		if slices.ContainsFunc(node.edges(), func(edge Edge) bool { return edge.To == name && edge.When["missed"] != true }) {
+			return false
+		}
+	}
+	return true
 }

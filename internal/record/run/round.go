@@ -108,6 +108,16 @@ func (p Progress) Published() *Round {
 	return nil
 }
 
+// OwnBase is the base of the last commit that the run itself made.
+func (p Progress) OwnBase() (base string) {
+	for _, round := range p.Rounds {
+		if round.Head != "" && round.Head != round.Start {
+			base = round.Base
+		}
+	}
+	return base
+}
+
 // Gates lists the latest round's results.
 func (p Progress) Gates() []judge.Result {
 	if round := p.Round(); round != nil && round.Verdict != nil {

@@ -18,7 +18,6 @@ import (
 
 	"proofmill/internal/record/run"
 	"proofmill/internal/store"
-	"proofmill/internal/workflow/node"
 )
 
 const readTimeout = 5 * time.Second
@@ -60,11 +59,12 @@ func (m *Metrics) CountDeliveries(forgeName string, webhook http.Handler) http.H
 }
 
 // NodeEnded records the end of a run's current node.
-func (m *Metrics) NodeEnded(r run.Run, result node.Result, took time.Duration) {
+func (m *Metrics) NodeEnded(r run.Run, result run.StepResult, took time.Duration) {
 	outcome := "passed"
-	if result.Outage != "" {
+	switch result.Outcome.(type) {
+	case run.Outage:
 		outcome = "parked"
-	} else if result.Stop != nil {
+	case *run.Failure:
 		outcome = "failed"
 	}
 	m.nodes.WithLabelValues(kind(r), outcome).Observe(took.Seconds())

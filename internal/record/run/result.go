@@ -1,0 +1,43 @@
+package run
+
+import (
+	"proofmill/forge"
+	"proofmill/internal/agent/envelope"
+	"proofmill/internal/judge"
+)
+
+// StepResult is all that came of one visit to a node.
+type StepResult struct {
+	Outcome Outcome
+	// Repo has the repository's current name.
+	Repo forge.Repo
+	// Progress is nil when the step left nothing to keep.
+	Progress *Progress
+	// Reported is set when evidence was signed for a commit on the forge.
+	Reported bool
+	// Gates are the results of the gates that the step ran.
+	Gates []judge.Result
+}
+
+// AsideResult is all that came of an aside.
+type AsideResult struct {
+	// Trouble says why the aside could not be done.
+	Trouble string
+	// Transient is set when a later try may go better.
+	Transient bool
+	// Commit is the commit that was read.
+	Commit    string
+	Conflicts bool
+	Answer    envelope.Report
+	// Ref is where the patch was pushed.
+	Ref string
+	// Patch is the patch's text, if that is short.
+	Patch string
+
+	// Step is set if an agent was called.
+	Step *Step
+	// Spent is the run's new total.
+	Spent Spend
+	// Calls counts the calls of each role.
+	Calls map[string]int
+}

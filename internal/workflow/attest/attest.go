@@ -1,0 +1,94 @@
+// Package attest signs a round's verdict for the commit that it was taken on.
+package attest
+
+import (
+	"context"
+	"time"
+
+	"proofmill/internal/evidence"
+	"proofmill/internal/git"
+	"proofmill/internal/record/run"
+	"proofmill/internal/workflow/judging"
+	"proofmill/internal/workflow/step"
+	"proofmill/internal/workflow/workdir"
+)
+
+// Attester signs for one visit.
+type Attester struct {
+	*step.Visit
+	Dir    *workdir.Dir
+	Judge  judging.Judge
+	Signer evidence.Signer
+	// Version is proofmill's own.
+	Version string
+	// Sandbox is the kind of sandbox that the gates ran in.
+	Sandbox string
+}
+
+// Report signs the round's verdict. A run's evidence is also pushed beside its branch; a checked commit is not ours, so nothing is pushed for it.
+func (a Attester) Report(ctx context.Context) error {
+	a.Reported = true
+	if round := a.Run.Round(); round.Head == round.Base { // evidence would vouch for a commit of which nothing was judged
+		return nil
+	}
+	record, err := a.evidenceRecord(ctx)
+	if err != nil {
+		return err
+	}
+	signed, err := a.Signer.Sign(record)
+	if err != nil {
+		return err
+	}
+	a.Files[run.EvidenceFile(record.Head)] = signed
+	if a.Run.Inspection != nil {
+		return nil
+	}
+	return a.push(ctx, record.Head, signed)
+}
+
+func (a Attester) push(ctx context.Context, head string, signed []byte) error {
+	tree, err := a.Dir.Repo.WriteTree(ctx, map[string][]byte{evidence.File: signed, evidence.KeyFile: a.Signer.Public().PEM()})
+	if err != nil {
+		return err
+	}
+	commit, err := a.Dir.Author(ctx, git.Commit{Tree: tree, Message: "Evidence for " + head})
+	if err != nil {
+		return err
+	}
+	return a.Dir.Push(ctx, git.Update{Ref: evidence.RefPrefix + head, Commit: commit})
+}
+
+func (a Attester) evidenceRecord(ctx context.Context) (evidence.Record, error) {
+	round, setup := a.Run.Round(), a.Run.Setup
+	subject, err := a.Judge.SubjectOf(ctx, round.Head)
+	if err != nil {
+		return evidence.Record{}, err
+	}
+	record := evidence.Record{
+		Run: a.Run.ID, Round: round.Number, Repository: a.Run.Repo.Name, Issue: a.Run.Issue, Proofmill: a.Version,
+		SignedAt: time.Now().UTC(), Accepted: !round.Verdict.Refused(), Grade: a.Run.CheckVerdict(),
+		PlannedBase: round.Base, Base: round.Base, Head: round.Head, Foreign: round.Foreign,
+		Pipeline: setup.Pipeline.Name, Config: setup.Config, Sandbox: a.Sandbox, Agents: a.Run.Agents(),
+		Judged: round.Judged, Subject: subject, Verdict: *round.Verdict,
+	}
+	if plan := a.Run.Approved(); plan != nil {
+		record.BriefDigest, record.PlanDigest, record.PlannedBase = plan.BriefDigest, plan.Digest(), plan.Base
+	}
+	for _, approved := range a.Run.Approvals() {
+		by := approved.Approval
+		record.Approvals = append(record.Approvals, evidence.Approval{
+			Plan: approved.Number, PlanDigest: approved.Digest(), Approver: by.By.Login, ApproverID: by.By.ID, At: by.At.UTC(), URL: by.URL,
+		})
+	}
+	record.Toolchains, err = a.toolchains(ctx)
+	return record, err
+}
+
+// toolchains asks again only for a project that had none before this run.
+func (a Attester) toolchains(ctx context.Context) (map[string]string, error) {
+	if base := a.Run.Setup.Baseline; base != nil && len(base.Toolchains) > 0 {
+		return base.Toolchains, nil
+	}
+	base, err := a.Dir.Bench.Baseline(ctx)
+	return base.Toolchains, err
+}

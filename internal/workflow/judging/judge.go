@@ -1,0 +1,191 @@
+// Package judging puts a round's commits before the gates, and keeps the round's verdict.
+//
+// A verdict is kept only for the tree that it was taken on.
+package judging
+
+import (
+	"context"
+	"slices"
+
+	"proofmill/internal/agent/envelope"
+	"proofmill/internal/evidence"
+	"proofmill/internal/git"
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates"
+	"proofmill/internal/judge/gates/criteria"
+	"proofmill/internal/judge/gates/necessity"
+	"proofmill/internal/judge/gates/redgreen"
+	"proofmill/internal/judge/gates/tests"
+	"proofmill/internal/lang"
+	"proofmill/internal/workflow/amend"
+	"proofmill/internal/workflow/step"
+	"proofmill/internal/workflow/survey"
+	"proofmill/internal/workflow/workdir"
+)
+
+// Judge runs gates for one visit.
+type Judge struct {
+	*step.Visit
+	Dir     *workdir.Dir
+	Base    survey.Base
+	Amender amend.Amender
+}
+
+// Subject is what the gates are asked about a commit. A check has no plan, so its claims are read from its diff.
+func (j Judge) Subject(head string, exempt []string) evidence.Subject {
+	round := j.Run.Round()
+	subject := evidence.Subject{Base: round.Base, Head: head, Tip: round.Tip, Checks: j.Run.Setup.CheckNames()}
+	plan := j.Run.Approved()
+	if plan == nil {
+		subject.Inferred = true
+		return subject
+	}
+	subject.Plan, subject.Proofs, subject.HeldOut, subject.Exempt = plan.Body, round.Proofs, round.HeldOut, exempt
+	subject.Corrected, subject.TesterFiles = round.Correction != "", map[string]string{}
+	for _, entry := range round.TesterFiles {
+		subject.TesterFiles[entry.Path] = entry.Blob
+	}
+	return subject
+}
+
+// SubjectOf exempts a person's files only for as long as they stand as that person left them.
+func (j Judge) SubjectOf(ctx context.Context, head string) (evidence.Subject, error) {
+	var exempt []string
+	if round := j.Run.Round(); len(round.Exempt) > 0 {
+		files, err := j.Dir.Bench.Files(ctx, head)
+		if err != nil {
+			return evidence.Subject{}, err
+		}
+		for _, entry := range round.Exempt {
+			if workdir.EntryAt(files, entry.Path) == entry {
+				exempt = append(exempt, entry.Path)
+			}
+		}
+	}
+	subject := j.Subject(head, exempt)
+	var err error
+	subject.TesterInline, err = j.testerInline(ctx)
+	return subject, err
+}
+
+// Gates adds what some gates see to the round's verdict, and returns that part.
+func (j Judge) Gates(ctx context.Context, head string, names []string) (judge.Verdict, error) {
+	bench, err := j.Dir.Workbench(ctx)
+	if err != nil {
+		return judge.Verdict{}, err
+	}
+	subject, err := j.SubjectOf(ctx, head)
+	if err != nil {
+		return judge.Verdict{}, err
+	}
+	verdict, err := gates.Judge(ctx, bench, subject.Request(), names)
+	if err != nil {
+		return verdict, err
+	}
+	j.Show(&verdict)
+	round := j.Run.Round()
+	if round.Verdict == nil || round.Verdict.Tree != verdict.Tree || (round.Verdict.Refused() && round.Head == "") {
+		round.Verdict, round.Judged = &judge.Verdict{Tree: verdict.Tree}, nil
+	}
+	Combine(round.Verdict, verdict)
+	for _, name := range names {
+		if !slices.Contains(round.Judged, name) {
+			round.Judged = append(round.Judged, name)
+		}
+	}
+	j.Run.Outputs[j.Run.Node] = map[string]any{
+		"failed": j.Record.RefusedBy, "advisories": len(Advisories(verdict)),
+		"held_out_only": verdict.HeldOutFailure != "", "untested": verdict.Refused() && j.untested() || verdict.HollowTests != "",
+		"hollow": verdict.HollowTests != "", "missed": len(MissedMutants(&verdict)), "testers_only": verdict.TesterFindings != "",
+	}
+	return verdict, nil
+}
+
+// untested reports whether the tester left a criterion that no builder could prove.
+func (j Judge) untested() bool {
+	blamed := slices.Contains(j.Record.RefusedBy, redgreen.Gate.Name) || slices.Contains(j.Record.RefusedBy, criteria.Gate.Name)
+	return blamed && j.Run.Approved() != nil && slices.ContainsFunc(j.Run.Approved().Body.Criteria, func(c judge.Criterion) bool {
+		named := slices.ContainsFunc(j.Run.Round().Proofs, func(p envelope.CriterionTests) bool { return p.ID == c.ID && len(p.Tests) > 0 })
+		return c.Priority == judge.Must && c.NeedsTests() && !named
+	})
+}
+
+// testerInline lists what the builder must leave alone in the tester's source files: their tests, less the base's own examples.
+func (j Judge) testerInline(ctx context.Context) (map[string][]string, error) {
+	round, paths := j.Run.Round(), j.Dir.Bench.Paths()
+	if len(round.TesterFiles) == 0 {
+		return nil, nil
+	}
+	base, err := j.Dir.Bench.Files(ctx, round.Base)
+	if err != nil {
+		return nil, err
+	}
+	digests := map[string][]string{}
+	for _, entry := range round.TesterFiles {
+		if !paths.MayInline(entry.Path) {
+			continue
+		}
+		edit, err := j.Dir.Bench.EditOf(ctx, git.Change{Path: entry.Path, Old: base[entry.Path], New: entry})
+		if err != nil {
+			return nil, err
+		}
+		old := paths.InlineTests(entry.Path, edit.Before)
+		for _, test := range paths.InlineTests(entry.Path, edit.After) {
+			if !test.Example || !slices.ContainsFunc(old, func(was lang.InlineTest) bool { return was.Gist == test.Gist }) {
+				digests[entry.Path] = append(digests[entry.Path], test.Digest())
+			}
+		}
+	}
+	return digests, nil
+}
+
+// Combine adds a later verdict on the same tree to an earlier one.
+func Combine(into *judge.Verdict, later judge.Verdict) {
+	judged := func(name string) bool {
+		return slices.ContainsFunc(later.Results, func(r judge.Result) bool { return r.Name == name }) ||
+			slices.ContainsFunc(later.LeftOut, func(o judge.Omission) bool { return o.Name == name })
+	}
+	into.Results = append(slices.DeleteFunc(into.Results, func(r judge.Result) bool { return judged(r.Name) }), later.Results...)
+	into.LeftOut = append(slices.DeleteFunc(into.LeftOut, func(o judge.Omission) bool { return judged(o.Name) }), later.LeftOut...)
+	if later.Suite != nil {
+		into.Suite = later.Suite
+	}
+	if judged(tests.Gate.Name) {
+		into.Excused, into.Excuses, into.NotRun = later.Excused, later.Excuses, later.NotRun
+	}
+	if judged(necessity.Gate.Name) {
+		into.Lines = later.Lines
+	}
+	if later.Dependencies != nil {
+		into.Dependencies = later.Dependencies
+	}
+	if into.Criteria == nil || judged(criteria.Gate.Name) {
+		into.Criteria = later.Criteria
+	}
+	for _, proof := range later.Criteria {
+		if at := slices.IndexFunc(into.Criteria, func(p judge.Proof) bool { return p.ID == proof.ID }); at >= 0 && proof.Code != nil {
+			into.Criteria[at].Code = proof.Code
+		}
+	}
+}
+
+func Advisories(verdict judge.Verdict) (findings []judge.Finding) {
+	for _, result := range verdict.Results {
+		if result.Advisory && result.Status == judge.Failed {
+			findings = append(append(findings, judge.Finding{Gate: result.Name, Message: result.Summary}), result.Findings...)
+		}
+	}
+	return findings
+}
+
+func WithoutPaths(findings []judge.Finding, paths []string) []judge.Finding {
+	return slices.DeleteFunc(findings, func(f judge.Finding) bool { return slices.Contains(paths, f.Path) })
+}
+
+// MissedMutants lists a verdict's faults that no test would notice.
+func MissedMutants(verdict *judge.Verdict) []judge.Fault {
+	if verdict == nil || verdict.Lines == nil {
+		return nil
+	}
+	return slices.Concat(verdict.Lines.With(judge.Missed), verdict.Lines.With(judge.NotRun))
+}

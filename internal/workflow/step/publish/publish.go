@@ -1,0 +1,145 @@
+// Package publish holds the steps that write to a forge's repository.
+//
+// Each may be repeated after a crash at any point, and then finds what was already done.
+package publish
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"proofmill/forge"
+	"proofmill/internal/git"
+	"proofmill/internal/judge/gates"
+	"proofmill/internal/record/run"
+	"proofmill/internal/store"
+	"proofmill/internal/workflow/attest"
+	"proofmill/internal/workflow/judging"
+	"proofmill/internal/workflow/render"
+	"proofmill/internal/workflow/step"
+	"proofmill/internal/workflow/step/rebase"
+	"proofmill/internal/workflow/workdir"
+)
+
+// Publish pushes the candidate that the gates passed, and opens its pull request.
+type Publish struct {
+	*step.Visit
+	Dir      *workdir.Dir
+	Judge    judging.Judge
+	Attester attest.Attester
+	Rebase   rebase.OntoTip
+	Forge    workdir.Forge
+	Site     render.Site
+	// HoldsLease fails once the run was given to another worker.
+	HoldsLease func(context.Context) error
+}
+
+// proposer is a forge that has pull requests.
+type proposer interface {
+	OpenPull(ctx context.Context, repo forge.Repo, proposal forge.Proposal) (forge.Pull, error)
+}
+
+// Do finds what an earlier try did by the branch's name.
+func (s Publish) Do(ctx context.Context) (run.Outcome, error) {
+	round := s.Run.Round()
+	if err := s.checkGated(ctx); err != nil {
+		return step.GiveUp("The work was not published: "+err.Error()+".", "", ""), nil
+	}
+	if _, err := s.Dir.Workbench(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.nameBranch(ctx); err != nil {
+		return nil, err
+	}
+	if outcome, err := s.meetTip(ctx); err != nil || outcome != nil {
+		return outcome, err
+	}
+	head, err := s.pushCandidate(ctx)
+	switch {
+	case errors.Is(err, git.ErrBehind):
+		return rebase.OntoBranch(s.Rebase).Do(ctx)
+	case staleWorkflows(err) && s.Run.Pull == nil && round.Restarts == 0:
+		return s.Restart(run.Rebase), nil
+	case err != nil:
+		return refusal(err)
+	}
+	round.Head, s.Record.Summary = head, fmt.Sprintf("Published %.12s on %s.", head, s.Run.Branch)
+	err = s.Attester.Report(ctx)
+	if err == nil {
+		err = s.openPull(ctx)
+	}
+	if err != nil {
+		round.Head, s.Reported = "", false
+		return refusal(err)
+	}
+	return nil, nil
+}
+
+// staleWorkflows is GitHub's refusal of a branch whose workflows are older than the default branch's.
+func staleWorkflows(err error) bool {
+	_, transient := errors.AsType[*forge.UnavailableError](err)
+	return err != nil && !transient && strings.Contains(err.Error(), "workflow")
+}
+
+// checkGated does not trust the pipeline's validation with the one thing that must hold.
+func (s Publish) checkGated(ctx context.Context) error {
+	round := s.Run.Round()
+	if round.Candidate == "" || round.Verdict == nil || round.Verdict.Refused() {
+		return errors.New("it has not passed its gates since it last changed")
+	}
+	if tree, err := s.Dir.Repo.Tree(ctx, round.Candidate); err != nil || tree != round.Verdict.Tree {
+		return errors.New("the gates judged another tree")
+	}
+	for _, name := range gates.Required() {
+		if !slices.Contains(round.Judged, name) && !slices.Contains(round.Judged, name+"!") {
+			return fmt.Errorf("the gate %s has not judged it", name)
+		}
+	}
+	return nil
+}
+
+// refusal keeps the work when the forge says no; an outage stays an error, to be waited out.
+func refusal(err error) (run.Outcome, error) {
+	if _, transient := errors.AsType[*forge.UnavailableError](err); transient || errors.Is(err, store.ErrDatabase) || errors.Is(err, store.ErrLeaseLost) {
+		return nil, err
+	}
+	return step.GiveUp("The work passed its gates, but the forge refused to take it.", "Lift what stands in the way; a retry publishes the same work.", err.Error()), nil
+}
+
+func (s Publish) pushCandidate(ctx context.Context) (string, error) {
+	if err := s.HoldsLease(ctx); err != nil {
+		return "", err
+	}
+	if maker, ok := s.Forge.(signer); ok {
+		required, err := maker.RequiresSigning(ctx, s.Run.Repo, s.Run.Setup.BaseBranch)
+		if err != nil {
+			return "", err
+		}
+		if required {
+			return s.commitThrough(ctx, maker)
+		}
+	}
+	round := s.Run.Round()
+	return round.Candidate, s.Dir.Push(ctx, git.Update{Ref: "refs/heads/" + s.Run.Branch, Commit: round.Candidate, Replaces: round.Replaces})
+}
+
+func (s Publish) openPull(ctx context.Context) error {
+	pulls, hosted := s.Forge.(proposer)
+	if !hosted || s.Run.Pull != nil {
+		return nil
+	}
+	body, err := s.Site.View(s.Run).Render("pull")
+	if err != nil {
+		return err
+	}
+	ctx = forge.WithFence(ctx, s.HoldsLease)
+	pull, err := pulls.OpenPull(ctx, s.Run.Repo, forge.Proposal{
+		Branch: s.Run.Branch, Base: s.Run.Setup.BaseBranch, Title: render.Title(s.Run), Body: body, Draft: s.Run.Setup.Config.Pull.Draft,
+	})
+	if err == nil {
+		s.Run.Pull = &pull
+	}
+	return err
+}

@@ -1,0 +1,136 @@
+package role
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"strings"
+
+	"proofmill/internal/agent/envelope"
+	"proofmill/internal/git"
+	"proofmill/internal/record/run"
+	"proofmill/internal/workflow/render"
+	"proofmill/internal/workflow/step"
+)
+
+func checkWork(_ context.Context, fields map[string]any) error {
+	answer, err := envelope.As[envelope.Work](fields)
+	if err != nil {
+		return err
+	}
+	return checkNeeds(answer.Needs)
+}
+
+func checkNeeds(needs []envelope.Need) error {
+	paths := make([]string, len(needs))
+	for i, need := range needs {
+		paths[i] = need.Path
+	}
+	return checkPaths(paths)
+}
+
+// acceptWork takes what a builder or a documenter did.
+func (s *Play) acceptWork(ctx context.Context, fields map[string]any, tree string) (run.Outcome, error) {
+	answer, err := envelope.As[envelope.Work](fields)
+	if err != nil {
+		return nil, err
+	}
+	round, role, before := s.Run.Round(), s.Node().Role, s.Run.Round().Work
+	if err := s.Dir.SetWork(ctx, tree); err != nil {
+		return nil, err
+	}
+	round.Rechecking = false
+	if role == envelope.Builder || round.Summary == "" {
+		keepWords(round, answer)
+	}
+	if answer.Blocked != "" {
+		return step.GiveUp("The "+role+" stopped: "+answer.Blocked, "Plan it again with that in mind, or give a hint.", ""), nil
+	}
+	if outcome, amended, err := s.Amender.Amend(ctx, run.Amendment{Files: answer.Needs}); amended || err != nil {
+		return outcome, errors.Join(err, s.Note(role, "amended", nil))
+	}
+	if outcome, err := s.checkResolved(ctx); err != nil || outcome != nil {
+		return outcome, err
+	}
+	if err := s.passOnDisputes(answer); err != nil {
+		return nil, err
+	}
+	if outcome, err := s.regenerate(ctx, before); err != nil || outcome != nil {
+		return outcome, err
+	}
+	return s.askForFragment(ctx)
+}
+
+// keepWords keeps those of an earlier call that a later one does not give again.
+func keepWords(round *run.Round, answer envelope.Work) {
+	round.Summary = answer.Summary
+	if len(answer.Notes) > 0 {
+		round.Notes = answer.Notes
+	}
+	round.Sections, round.Replies = append(answer.Sections, round.Sections...), append(answer.Replies, round.Replies...)
+}
+
+func (s *Play) passOnDisputes(answer envelope.Work) error {
+	disputes := answer.Disputes
+	if answer.Dispute != nil {
+		disputes = append([]envelope.Dispute{*answer.Dispute}, disputes...)
+	}
+	if len(disputes) == 0 {
+		return nil
+	}
+	// Pipelines route on this one field, however many tests are disputed.
+	s.Run.Outputs[s.Run.Node]["dispute"] = map[string]any{"test": disputes[0].Test, "reason": disputes[0].Reason}
+	message, err := render.Note("dispute", disputes)
+	s.Run.Tell = map[string]string{envelope.Tester: message}
+	return errors.Join(err, s.Note(s.Node().Role, "disputed", disputes))
+}
+
+// regenerate has code make lockfiles and generated files, and resumes the agent if packages changed under it.
+func (s *Play) regenerate(ctx context.Context, before string) (run.Outcome, error) {
+	round, role := s.Run.Round(), s.Node().Role
+	if round.Work == before {
+		return nil, nil
+	}
+	made, err := s.Dir.Bench.Regenerate(ctx, before, round.Work, s.Run.Approved().Body.Writes)
+	if err != nil {
+		return nil, err
+	}
+	if made.Tree != "" {
+		if err := s.Dir.SetWork(ctx, made.Tree); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case round.Restarts >= step.MaxRestarts || (made.Failure == "" && len(made.Relocked) == 0):
+		return nil, nil
+	case made.Failure != "":
+		s.Record.Summary = "A lockfile or generated file could not be made."
+		err = s.Note(role, "regenerate-failed", s.Journal.Redact(made.Failure))
+	default:
+		s.Record.Summary = "Dependencies changed: " + strings.Join(made.Relocked, ", ") + "."
+		err = s.Note(role, "relocked", made.Relocked)
+	}
+	return s.Restart(s.Run.Node), err
+}
+
+// checkResolved sends back work that still holds a merge's markers, which no test need notice.
+func (s *Play) checkResolved(ctx context.Context) (run.Outcome, error) {
+	round := s.Run.Round()
+	var open []string
+	for _, path := range round.Conflicts {
+		content, err := s.Dir.Repo.File(ctx, round.Work, path)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, git.ErrTooLarge) {
+			return nil, err
+		}
+		if bytes.HasPrefix(content, []byte("<<<<<<< ")) || bytes.Contains(content, []byte("\n<<<<<<< ")) {
+			open = append(open, path)
+		}
+	}
+	round.Conflicts = open
+	if len(open) == 0 {
+		return nil, nil
+	}
+	s.Record.Summary = "Conflict markers remain in " + strings.Join(open, ", ") + "."
+	return s.Restart(s.Run.Node), s.Note(s.Node().Role, "conflicts", open)
+}

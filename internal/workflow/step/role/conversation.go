@@ -1,0 +1,174 @@
+package role
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"proofmill/internal/agent"
+	"proofmill/internal/agent/envelope"
+	"proofmill/internal/judge/testrun"
+	"proofmill/internal/operator"
+	"proofmill/internal/record/pipeline"
+	"proofmill/internal/record/run"
+	"proofmill/internal/store"
+	"proofmill/internal/workflow/journal"
+	"proofmill/internal/workflow/render"
+	"proofmill/internal/workflow/step"
+)
+
+// maxCorrections is how often a malformed envelope goes back to its agent.
+const maxCorrections = 2
+
+// conversation is one agent node's calls, in one workspace.
+type conversation struct {
+	*Play
+	node      *pipeline.Node
+	workspace *testrun.Workspace
+	agent     *agent.Agent
+	schema    envelope.Schema
+	// check finds what is wrong with an envelope that matches its schema.
+	check func(ctx context.Context, fields map[string]any) error
+}
+
+func (s *Play) agentFor(node *pipeline.Node) (*agent.Agent, error) {
+	if name := cmp.Or(s.Run.OnlyAgent, node.Agent, s.Run.Setup.Config.Roster[node.Role]); name != "" {
+		if s.Agents[name] == nil {
+			return nil, fmt.Errorf("the operator's config has no agent %q", name)
+		}
+		return s.Agents[name], nil
+	}
+	return cmp.Or(s.Agents[node.Role], s.Agents[operator.DefaultAgent]), nil
+}
+
+// converse returns a checked envelope, or else the outcome that ends the node.
+func (c *conversation) converse(ctx context.Context) (map[string]any, run.Outcome, error) {
+	call, err := c.firstCall(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	task := call.Prompt
+	for corrections := 0; ; corrections++ {
+		reply, outcome, err := c.call(ctx, call)
+		if err != nil || outcome != nil {
+			return nil, outcome, err
+		}
+		fields, problem := c.read(ctx, reply.Envelope)
+		if problem == nil {
+			if len(reply.Session) > 0 {
+				c.Files[c.sessionFile()] = reply.Session
+			}
+			return fields, nil, nil
+		}
+		c.Journal.Add(agent.EventLog, "The envelope was refused: "+problem.Error())
+		if corrections == maxCorrections {
+			reason := fmt.Sprintf("The %s gave no usable envelope in %d tries.", c.node.Role, corrections+1)
+			return nil, &run.Failure{Stop: run.Stop{Reason: reason, Output: problem.Error()}}, nil
+		}
+		if call.FollowUp, err = render.Note("correction", problem.Error()); err != nil {
+			return nil, nil, err
+		}
+		call.Prompt, call.Session = task+"\n\n"+call.FollowUp, reply.Session
+	}
+}
+
+// sessionFile changes with the round and the plan, whose news an old session would lack.
+func (c *conversation) sessionFile() string {
+	return fmt.Sprintf("session/%s/%d/%d", c.Run.Node, len(c.Run.Rounds), len(c.Run.Plans))
+}
+
+func (c *conversation) firstCall(ctx context.Context) (agent.Call, error) {
+	role := c.node.Role
+	news := slices.DeleteFunc(append(c.Run.Notes[role], cmp.Or(c.Run.Tell[role], c.Run.Tell[""])), func(text string) bool { return text == "" })
+	delete(c.Run.Notes, role)
+	c.Run.Tell = nil
+	call := agent.Call{Role: role, Env: slices.Concat(c.workspace.Env, []string{c.workspace.SearchPath()}, c.Variables(c.node)), Services: c.workspace.Services}
+	var err error
+	if call.Schema, err = c.schema.JSON(); err != nil {
+		return call, err
+	}
+	if call.Prompt, err = c.prompt(ctx, c.node, news); err != nil {
+		return call, err
+	}
+	if len(news) > 0 && role != envelope.Planner && role != envelope.Reviewer {
+		call.FollowUp = strings.Join(news, "\n\n")
+		call.Session, err = c.Store.File(ctx, c.Run.ID, c.sessionFile())
+	}
+	return call, store.IgnoreNotFound(err)
+}
+
+func (c *conversation) read(ctx context.Context, raw []byte) (map[string]any, error) {
+	c.Journal.Add(journal.EventEnvelope, string(raw))
+	fields, err := c.schema.Check([]byte(c.Journal.Redact(string(raw))))
+	if err != nil {
+		return nil, err
+	}
+	for _, field := range c.node.Require {
+		if !pipeline.Filled(fields[field]) && !pipeline.Filled(fields["questions"]) && !pipeline.Filled(fields["no_change"]) {
+			return nil, fmt.Errorf("this pipeline needs %q filled in", field)
+		}
+	}
+	if c.check != nil {
+		err = c.check(ctx, fields)
+	}
+	return fields, err
+}
+
+func (c *conversation) call(ctx context.Context, call agent.Call) (agent.Reply, run.Outcome, error) {
+	left, err := c.allowance(ctx, c.node)
+	if err != nil {
+		return agent.Reply{}, nil, err
+	}
+	if what := left.exhausted(); what != "" {
+		return agent.Reply{}, left.stop(what), nil
+	}
+	c.Run.Calls[call.Role]++
+	call.Attempt, c.Record.Attempt = c.Run.Calls[call.Role], c.Run.Calls[call.Role]
+	call.Limit = agent.Limit{Time: left.Time, Tokens: left.Tokens, USD: left.USD}
+	var charged run.Spend
+	call.Trace = func(event agent.Event) {
+		c.Journal.Add(event.Kind, event.Text)
+		// Charging as it happens keeps the count right through a crash.
+		if cost := (run.Spend{Tokens: event.Usage.Tokens, USD: event.Usage.USD}); cost != (run.Spend{}) && c.Store.Charge(ctx, c.Run, cost) == nil {
+			charged = charged.Plus(cost)
+		}
+	}
+	c.Journal.Add(journal.EventPrompt, call.Prompt)
+	started := time.Now()
+	reply, runErr := c.agent.Run(ctx, c.workspace.Box, call)
+	spent := run.Spend{Time: time.Since(started), Tokens: reply.Usage.Tokens, USD: reply.Usage.USD, Attempts: 1}
+	if _, busy := errors.AsType[*agent.BusyError](runErr); busy {
+		spent.Attempts, spent.Time = 0, 0
+	}
+	c.Record.Spent = c.Record.Spent.Plus(spent)
+	c.Run.Spent = left.used.Plus(spent)
+	spent.Tokens, spent.USD = spent.Tokens-charged.Tokens, max(0, spent.USD-charged.USD)
+	charge := func() (struct{}, error) { return struct{}{}, c.Store.Charge(context.WithoutCancel(ctx), c.Run, spent) }
+	if _, err := backoff.Retry(ctx, charge, backoff.WithBackOff(backoff.NewConstantBackOff(time.Second)), backoff.WithMaxElapsedTime(5*time.Minute)); err != nil {
+		c.Journal.Add(agent.EventLog, "What this call used could not be recorded: "+err.Error())
+	}
+	outcome, err := explain(call.Role, runErr, left)
+	return reply, outcome, err
+}
+
+func explain(role string, err error, left allowance) (run.Outcome, error) {
+	if limit, ok := errors.AsType[*agent.LimitError](err); ok {
+		outcome := left.stop(limit.What)
+		outcome.Stop.Output = limit.Unpriced
+		return outcome, nil
+	}
+	if exit, ok := errors.AsType[*agent.ExitError](err); ok {
+		return &run.Failure{Stop: run.Stop{Reason: fmt.Sprintf("The %s exited with status %d.", role, exit.Code), Output: exit.Output}}, nil
+	}
+	if refused, ok := errors.AsType[*agent.RefusedError](err); ok {
+		return step.GiveUp(fmt.Sprintf("The %s cannot work: %v.", role, refused.Cause),
+			"The operator must mend that; `proofmill doctor` says how.", refused.Said), nil
+	}
+	return nil, err
+}

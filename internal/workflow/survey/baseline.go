@@ -1,0 +1,78 @@
+package survey
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates"
+	"proofmill/internal/judge/testrun"
+	"proofmill/internal/lang/testresult"
+	"proofmill/internal/record/pipeline"
+	"proofmill/internal/record/run"
+	"proofmill/internal/workflow/step"
+)
+
+func (b Base) RunBaseline(ctx context.Context) (run.Outcome, error) {
+	if b.Run.Setup.Pipeline.Doing(pipeline.Publish) == "" {
+		return nil, nil
+	}
+	bench, err := b.Dir.Workbench(ctx)
+	if err != nil {
+		return nil, err
+	}
+	lacking := bench.Lacking(ctx)
+	base, checked, err := bench.Survey(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if problem := base.Problem; problem != nil {
+		remedy := "No agent was called. Fix the base, or say how it is set up and tested."
+		if problem.Stopped != "" {
+			remedy = "No agent was called. The operator can raise that limit, unless the base has a fault that runs into it."
+		}
+		if len(problem.Refused) > 0 {
+			remedy += " The sandbox refused `" + strings.Join(problem.Refused, "`, `") + "`; the operator can allow hosts under `sandbox.setup_hosts`, " +
+				"those with a private address under `sandbox.private_hosts`, and those that need a password under `sandbox.registries`."
+		}
+		outcome := step.GiveUp(strings.Join(append(lacking, step.Sentence(problem.Cause)), " "), remedy, problem.Output)
+		outcome.Stop.Config = problem.Config
+		return outcome, nil
+	}
+	seen := &run.Baseline{
+		Passed: base.Count(testresult.Passed), Failed: base.Count(testresult.Failed), Skipped: base.Count(testresult.Skipped), PerTest: !base.Opaque(),
+		Command: bench.TestCommand(), Toolchains: base.Toolchains, NotRun: base.NotRun,
+	}
+	for _, test := range base.Failures() {
+		seen.Failing = append(seen.Failing, judge.Excuse{Test: test.ID(), Error: test.Headline()})
+	}
+	b.RedactExcuses(seen.Failing)
+	b.Run.Setup.Baseline = seen
+	if seen.PerTest {
+		b.Record.Summary += fmt.Sprintf(" Tests on the base: %d passed, %d failed, %d skipped.", seen.Passed, seen.Failed, seen.Skipped)
+	}
+	b.NoteChecks(checked)
+	b.Run.Setup.Caveats = append(b.Run.Setup.Caveats, lacking...)
+	b.Record.Summary = strings.Join(append([]string{b.Record.Summary}, lacking...), " ")
+	return nil, nil
+}
+
+// NoteChecks records which of the base's checks will judge the run, and which cannot.
+func (b Base) NoteChecks(results []testrun.Checked) {
+	asked := b.Run.Setup.Pipeline.GateNames()
+	if !slices.Contains(asked, gates.Own) && !slices.Contains(asked, gates.Own+gates.Blocking) {
+		return
+	}
+	for i, check := range b.Dir.Bench.Checks() {
+		noted := run.Check{Name: check.Name, Command: check.Typed(), Formats: check.Formats, LeftOut: b.Journal.Redact(results[i].Trouble)}
+		if slices.Contains(b.Run.Setup.Checks, noted) {
+			continue
+		}
+		b.Run.Setup.Checks = append(b.Run.Setup.Checks, noted)
+		if noted.LeftOut != "" {
+			b.Record.Summary += " `" + noted.Command + "` is left out: " + noted.LeftOut + "."
+		}
+	}
+}

@@ -1,0 +1,98 @@
+package workdir
+
+import (
+	"context"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"proofmill/internal/config"
+	"proofmill/internal/git"
+	"proofmill/internal/judge/testrun"
+	"proofmill/internal/lang"
+	"proofmill/internal/record/run"
+	"proofmill/internal/store"
+	"proofmill/internal/text/markdown"
+	"proofmill/internal/text/redact"
+	"proofmill/internal/text/usertext"
+	"proofmill/internal/workflow/journal"
+)
+
+// Workbench returns the one for the round's base.
+func (d *Dir) Workbench(ctx context.Context) (*testrun.Workbench, error) {
+	bench := d.BenchOn(d.run.Round().Base, d.run.Setup.Config)
+	if d.Bench != nil && d.Bench.Base == bench.Base && d.Bench.Toolchain == bench.Toolchain && d.Bench.Store == bench.Store {
+		return d.Bench, nil
+	}
+	for _, commit := range []string{bench.Base, d.run.Round().Tip} {
+		if _, err := d.FetchLinked(ctx, commit); err != nil {
+			return nil, err
+		}
+	}
+	var err error
+	d.Bench, err = testrun.New(ctx, bench)
+	return d.Bench, err
+}
+
+func (d *Dir) BenchOn(base string, settings config.Config) testrun.Options {
+	bench := testrun.Options{
+		Sandbox: d.host.Sandbox.WithRegistries(d.host.RegistriesFor(d.run.Forge, d.run.Repo.Name)),
+		Repo:    d.Repo, Base: base, Config: settings, Libraries: d.host.Folders.libraries(),
+		Cache: d.host.Folders.cache(d.run.RepoKey()), Store: redacted{d.host.Store.Shared(d.run.RepoKey()), d.journal.Redactor(), d.run.Round().Cause == run.Recheck},
+		Trace: func(kind, text string) { d.journal.Add(journal.EventCommand, kind+": "+text) },
+	}
+	bench.Untrusted = d.run.Inspection != nil && d.run.Inspection.Untrusted
+	if plan := d.run.Approved(); plan != nil {
+		bench.Toolchain = plan.Body.Toolchain
+		d.Repo.Expect(git.Expected{Patterns: plan.Body.Writes, Match: config.Matches})
+	}
+	return bench
+}
+
+func (d *Dir) InScope(path string) bool {
+	return d.Bench.InScope(d.run.Approved().Body.Writes, path)
+}
+
+// EditsInline reports whether a change to a source file that can hold tests is of some kind. One that cannot be read is not.
+func (d *Dir) EditsInline(ctx context.Context, change git.Change, is func(lang.Edit) bool) bool {
+	if !d.Bench.Paths().MayInline(change.Path) || change.Old.Mode != change.New.Mode {
+		return false
+	}
+	edit, err := d.Bench.EditOf(ctx, change)
+	return err == nil && is(edit)
+}
+
+// ReadText reads the start of an ordinary file. A link is not followed.
+func (d *Dir) ReadText(ctx context.Context, entry git.Entry, limit int) (text string, err error) {
+	if entry.Blob == "" || entry.Mode == git.ModeSymlink || entry.Mode == git.ModeSubmodule {
+		return "", nil
+	}
+	err = d.Repo.Blobs(ctx, []string{entry.Blob}, func(_ int, _ int64, content io.Reader) error {
+		data, err := io.ReadAll(io.LimitReader(content, int64(limit)+4))
+		text, _ = usertext.Decode([]byte(strings.ToValidUTF8(string(data), ""))) // what is not text says nothing
+		return err
+	})
+	return usertext.Clip(strings.TrimSpace(markdown.Printable(text)), limit), err
+}
+
+// redacted keeps secrets out of stored logs.
+type redacted struct {
+	store.Shared
+	redactor *redact.Redactor
+	// fresh ignores kept results, for a person who asked to run the gates again.
+	fresh bool
+}
+
+func (r redacted) KeepBlob(ctx context.Context, content []byte) (string, error) {
+	if utf8.Valid(content) {
+		content = []byte(r.redactor.String(string(content)))
+	}
+	return r.Shared.KeepBlob(ctx, content)
+}
+
+func (r redacted) Result(ctx context.Context, key string) ([]byte, error) {
+	if r.fresh {
+		return nil, nil
+	}
+	return r.Shared.Result(ctx, key)
+}
