@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates/necessity"
 	"proofmill/internal/record/run"
 	"proofmill/internal/workflow/render"
 )
@@ -43,7 +44,7 @@ func (s *app) checked(ctx context.Context, r run.Run) (out checked, err error) {
 		return out, nil
 	}
 	verdict := r.Published().Verdict
-	out.LeftOut, out.Criteria, out.Lines = verdict.LeftOut, verdict.Criteria, verdict.Lines
+	out.LeftOut, out.Criteria, out.Lines = verdict.LeftOut, verdict.Criteria, necessity.Lines.Of(verdict)
 	if out.Base == out.Head {
 		return out, nil
 	}

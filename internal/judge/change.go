@@ -20,8 +20,8 @@ type Change struct {
 	Files         []git.Change
 }
 
-// ReadChange reads the change from a workbench's base to a commit.
-func ReadChange(ctx context.Context, bench *testrun.Workbench, head, tip string) (*Change, error) {
+// readChange reads the change from a workbench's base to a commit.
+func readChange(ctx context.Context, bench *testrun.Workbench, head, tip string) (*Change, error) {
 	tree, err := bench.Repo.Tree(ctx, head)
 	if err != nil {
 		return nil, err

@@ -8,117 +8,63 @@ package judge
 
 import (
 	"context"
-	"slices"
 	"sync"
 )
 
 // Run runs gates stage by stage, and within a stage in the order given.
 // With inferred expectations nobody waits to try again, so a failure leaves nothing out.
 func Run(ctx context.Context, pass *Pass, gates []Gate) (Verdict, error) {
-	var ahead sync.WaitGroup
+	var needs sync.WaitGroup
 	ctx, stop := context.WithCancel(ctx)
-	defer ahead.Wait()
+	defer needs.Wait()
 	defer stop()
 
 	verdict := Verdict{Tree: pass.Tree, Results: []Result{}, Dependencies: dependencies(pass)}
 	for stage := Reading; stage <= Probing; stage++ {
-		due := slices.DeleteFunc(slices.Clone(gates), func(gate Gate) bool { return gate.Stage != stage || verdict.has(gate.Name) })
-		if !verdict.Refused() && !pass.Expect.Inferred {
-			if err := screen(ctx, pass, due, &verdict, func(gate Gate) hook { return gate.Sample }); err != nil {
-				return Verdict{}, err
-			}
-		}
+		due := dueAt(stage, gates, pass, verdict)
 		if verdict.Refused() && !pass.Expect.Inferred {
-			verdict.leaveOut(due)
+			for _, gate := range due {
+				verdict.add(gate, LeftOut("An earlier gate failed."))
+			}
 			continue
 		}
-		err := runStage(ctx, pass, due, &verdict, &ahead)
-		if err == nil && stage == Reading && !pass.Expect.Inferred {
-			err = screen(ctx, pass, gates, &verdict, func(gate Gate) hook { return gate.Screen })
+		for _, gate := range due {
+			for _, need := range gate.Needs {
+				needs.Go(func() { need.compute(ctx, pass) })
+			}
 		}
-		if err != nil {
-			return Verdict{}, err
+		for _, gate := range due {
+			result, err := pass.run(ctx, gate)
+			if err != nil {
+				return Verdict{}, err
+			}
+			verdict.add(gate, result)
 		}
 	}
 	return verdict, nil
 }
 
-func runStage(ctx context.Context, pass *Pass, gates []Gate, verdict *Verdict, ahead *sync.WaitGroup) error {
+// dueAt lists a stage's gates, less those whose fail-fast part has failed already.
+func dueAt(stage Stage, gates []Gate, pass *Pass, verdict Verdict) (due []Gate) {
 	for _, gate := range gates {
-		if gate.Ahead != nil {
-			ahead.Go(func() { gate.Ahead(ctx, pass) })
+		_, decided := verdict.Result(gate.Name)
+		if gate.Stage == stage && !decided && (!gate.FailFast || !pass.Expect.Inferred) {
+			due = append(due, gate)
 		}
 	}
-	for _, gate := range gates {
-		result, err := pass.run(ctx, gate)
-		if err != nil {
-			return err
-		}
-		verdict.add(gate, result)
-	}
-	return nil
-}
-
-type hook = func(context.Context, *Pass) (Result, error)
-
-// screen runs one of each gate's hooks, and keeps only failures.
-func screen(ctx context.Context, pass *Pass, gates []Gate, verdict *Verdict, of func(Gate) hook) error {
-	for _, gate := range gates {
-		if of(gate) == nil {
-			continue
-		}
-		result, err := of(gate)(ctx, pass)
-		if err != nil {
-			return err
-		}
-		if result.Status == Failed {
-			verdict.add(gate, result)
-		}
-	}
-	return nil
-}
-
-func (v *Verdict) leaveOut(gates []Gate) {
-	for _, gate := range gates {
-		if !v.has(gate.Name) {
-			v.add(gate, LeftOut("An earlier gate failed."))
-		}
-	}
-}
-
-func (v *Verdict) has(name string) bool {
-	return slices.ContainsFunc(v.Results, func(r Result) bool { return r.Name == name })
+	return due
 }
 
 func (v *Verdict) add(gate Gate, result Result) {
-	v.take(result.Saw)
-	result.Saw = Saw{}
-	if result.Status == "" {
-		v.LeftOut = append(v.LeftOut, Omission{Name: gate.Name, Reason: result.Summary})
+	if gate.FailFast && result.Status != Failed {
 		return
 	}
-	v.Results = append(v.Results, result.Labelled(gate))
-}
-
-func (v *Verdict) take(saw Saw) {
-	for _, proof := range saw.Criteria {
-		i := slices.IndexFunc(v.Criteria, func(p Proof) bool { return p.ID == proof.ID })
-		if i < 0 {
-			v.Criteria = append(v.Criteria, proof)
-			continue
-		}
-		v.Criteria[i].Code = slices.Concat(v.Criteria[i].Code, proof.Code)
+	part := Verdict{Criteria: result.Criteria, data: result.data}
+	result.Criteria, result.data = nil, nil
+	if result.Status == "" {
+		part.LeftOut = []Omission{{Name: gate.Name, Reason: result.Summary}}
+	} else {
+		part.Results = []Result{result.Labelled(gate)}
 	}
-	for _, excuse := range saw.Excuses {
-		v.Excused = append(v.Excused, excuse.Test)
-	}
-	v.Excuses = append(v.Excuses, saw.Excuses...)
-	v.NotRun = append(v.NotRun, saw.NotRun...)
-	v.Undeclared = append(v.Undeclared, saw.Undeclared...)
-	if saw.Lines != nil {
-		v.Lines = saw.Lines
-	}
-	if saw.Suite != nil {
-		v.Suite = saw.Suite
-	}
+	v.Merge(part)
 }

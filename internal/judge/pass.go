@@ -29,8 +29,34 @@ type Pass struct {
 	readErr   error
 }
 
-// NewPass prepares to judge a change. The caller must close the pass.
-func NewPass(ctx context.Context, bench *testrun.Workbench, change *Change, expect Expectations) *Pass {
+// Request is a commit to judge, against a workbench's base.
+type Request struct {
+	Head string
+	// Tip is the base branch's current commit, if the change must merge into one.
+	Tip    string
+	Expect Expectations
+	// Known are the gates that a criterion may name as its proof.
+	Known []Gate
+}
+
+// With makes a pass for a request, calls use with it, and cleans up.
+// It calls use again with a new pass if the base's cached results turn out to be stale.
+func With(ctx context.Context, bench *testrun.Workbench, request Request, use func(*Pass) error) error {
+	change, err := readChange(ctx, bench, request.Head, request.Tip)
+	if err != nil {
+		return err
+	}
+	for {
+		pass := newPass(ctx, bench, change, request.Expect)
+		pass.Known = request.Known
+		err := use(pass)
+		if closeErr := pass.close(); closeErr != nil || !errors.Is(err, testrun.ErrStaleBaseline) {
+			return errors.Join(err, closeErr)
+		}
+	}
+}
+
+func newPass(ctx context.Context, bench *testrun.Workbench, change *Change, expect Expectations) *Pass {
 	p := &Pass{Change: change, Expect: expect, Bench: bench, Paths: bench.Paths(), memos: map[any]*memo{}}
 	// Gates go through the changed files in order, so one process can read for many of their calls.
 	var inOrder []git.Entry
@@ -54,9 +80,9 @@ func NewPass(ctx context.Context, bench *testrun.Workbench, change *Change, expe
 // maxAhead bounds the files that one process is asked for besides those that are needed.
 const maxAhead = 1000
 
-// Close removes the pass's checkouts. It fails if any file could not be read,
+// close removes the pass's checkouts. It fails if any file could not be read,
 // and then nothing that the pass was used for can be trusted.
-func (p *Pass) Close() error {
+func (p *Pass) close() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	err := p.readErr
@@ -67,7 +93,7 @@ func (p *Pass) Close() error {
 	return err
 }
 
-// Read returns files' contents by blob id. Close reports a failure.
+// Read returns files' contents by blob id. With reports a failure.
 func (p *Pass) Read(entries ...git.Entry) map[string][]byte {
 	blobs, err := p.read(entries...)
 	p.mu.Lock()
@@ -118,40 +144,12 @@ func (p *Pass) ResultOf(ctx context.Context, name string) (result Result, known 
 	return result, true, err
 }
 
-type gateName string
+// gateKey tells a gate from its fail-fast part.
+type gateKey struct {
+	name  string
+	stage Stage
+}
 
 func (p *Pass) run(ctx context.Context, gate Gate) (Result, error) {
-	return once(p, gateName(gate.Name), func() (Result, error) { return gate.Run(ctx, p) })
-}
-
-// Fact is something that several gates need to know. It is worked out once for each pass, and must not be changed.
-type Fact[T any] struct {
-	find func(context.Context, *Pass) (T, error)
-}
-
-// NewFact defines a fact.
-func NewFact[T any](find func(context.Context, *Pass) (T, error)) *Fact[T] { return &Fact[T]{find} }
-
-// Of returns the fact for a pass.
-func (f *Fact[T]) Of(ctx context.Context, p *Pass) (T, error) {
-	return once(p, f, func() (T, error) { return f.find(ctx, p) })
-}
-
-type memo struct {
-	once  sync.Once
-	value any
-	err   error
-}
-
-func once[T any](p *Pass, key any, find func() (T, error)) (T, error) {
-	p.mu.Lock()
-	m := p.memos[key]
-	if m == nil {
-		m = &memo{}
-		p.memos[key] = m
-	}
-	p.mu.Unlock()
-	m.once.Do(func() { m.value, m.err = find() })
-	value, _ := m.value.(T)
-	return value, m.err
+	return once(p, gateKey{gate.Name, gate.Stage}, func() (Result, error) { return gate.Run(ctx, p) })
 }

@@ -38,7 +38,7 @@ const (
 
 // Finding is one thing that a gate saw.
 type Finding struct {
-	Gate     string   `json:"gate"`
+	Gate     string   `json:"gate" redact:"-"`
 	Severity Severity `json:"severity"`
 	Path     string   `json:"path,omitempty"` // from the repository root; empty if about the whole change
 	Line     int      `json:"line,omitempty"` // counted from 1; 0 if about the whole file
@@ -58,7 +58,7 @@ type Place struct {
 
 // Result is one gate's outcome.
 type Result struct {
-	Name     string    `json:"name"`
+	Name     string    `json:"name" redact:"-"`
 	Status   Status    `json:"status"`
 	Advisory bool      `json:"advisory,omitempty"`
 	Summary  string    `json:"summary"` // one plain sentence
@@ -68,29 +68,20 @@ type Result struct {
 	// Artifacts are files that the gate kept, such as screenshots.
 	Artifacts []Artifact `json:"artifacts,omitempty"`
 
-	// Inherited is set when the gate's check fails, though only as it does on the base.
+	// Inherited is set when the gate's command fails, though only as it does on the base.
 	Inherited bool `json:"inherited,omitempty"`
-	// Placed is set when a checker's findings name every place that fails it, so that each can go to whoever may fix it.
-	Placed bool `json:"-"`
-	// Saw is moved into the verdict.
-	Saw Saw `json:"-"`
-}
-
-// Saw is what a gate learnt that belongs to the verdict as a whole.
-type Saw struct {
-	// Criteria add only their Code to any that an earlier gate has given.
-	Criteria   []Proof
-	Suite      *Counts
-	Lines      *Lines
-	Excuses    []Excuse
-	NotRun     []string
-	Undeclared []TestChange
+	// AllPlaced is set when the findings name every place that fails a linter, so that each can go to whoever may fix it.
+	AllPlaced bool `json:"-"`
+	// Criteria are moved into the verdict.
+	Criteria []Proof `json:"-"`
+	// data is moved into the verdict.
+	data map[string]any
 }
 
 // Artifact is a stored file.
 type Artifact struct {
 	Name   string `json:"name"`
-	SHA256 string `json:"sha256"`
+	SHA256 string `json:"sha256" redact:"-"`
 }
 
 // LeftOut is the result of a gate that has nothing to judge.

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates/necessity"
 	"proofmill/internal/testkit/standin"
 )
 
@@ -68,7 +69,7 @@ func besideStryker(b *testing.B, t *table) {
 		d.runs++
 		_, r := d.product("", "check")
 		step := stepAt(r, "try-faults")
-		lines = r.Published().Verdict.Lines
+		lines = necessity.Lines.Of(r.Published().Verdict)
 		theirs := d.shell("npx stryker run --testRunner jest --mutate cart.js --reporters json").wall
 		pairs = append(pairs, pair{step.Ended.Sub(step.Started).Seconds(), theirs, "s"})
 	}

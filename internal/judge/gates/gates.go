@@ -3,7 +3,6 @@ package gates
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,12 +11,11 @@ import (
 	"proofmill/internal/config"
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/gates/browser"
-	"proofmill/internal/judge/gates/checks"
-	"proofmill/internal/judge/gates/command"
 	"proofmill/internal/judge/gates/criteria"
 	"proofmill/internal/judge/gates/health"
 	"proofmill/internal/judge/gates/heldout"
 	"proofmill/internal/judge/gates/integrity"
+	"proofmill/internal/judge/gates/linter"
 	"proofmill/internal/judge/gates/manual"
 	"proofmill/internal/judge/gates/merge"
 	"proofmill/internal/judge/gates/necessity"
@@ -45,15 +43,18 @@ func All(cfg config.Config) []judge.Gate {
 		necessity.Gate,
 	}
 	for _, name := range slices.Sorted(maps.Keys(cfg.Gates)) {
-		gates = append(gates, command.Gate(name, cfg.Gates[name]))
+		gates = append(gates, linter.Configured(name, cfg.Gates[name]))
 	}
 	return gates
 }
 
-// beforeBuilding judge tests that were written before the change.
-var beforeBuilding = []judge.Gate{
-	onlyIfFailed(secrets.Gate.Name, secrets.Gate.Run),
-	onlyIfFailed(integrity.Gate.Name, integrity.Gate.Screen),
+// failFast are the cheap parts of some gates. Each is chosen with the gate whose name it has.
+var failFast = []judge.Gate{integrity.FailFast, tests.FailFast}
+
+// BeforeBuilding judge the tests before any code is written: the named tests exist, and fail or pass as their proofs ask.
+var BeforeBuilding = []judge.Gate{
+	untilBuilt(secrets.Gate),
+	untilBuilt(integrity.FailFast),
 	redgreen.BeforeBuilding,
 	criteria.BeforeBuilding,
 	heldout.BeforeBuilding,
@@ -92,7 +93,7 @@ func withChecks(cfg config.Config, found []string) []judge.Gate {
 	gates := All(cfg)
 	for _, name := range found {
 		if _, defined := cfg.Gates[name]; !defined {
-			gates = append(gates, checks.Gate(name))
+			gates = append(gates, linter.Found(name))
 		}
 	}
 	return gates
@@ -118,6 +119,11 @@ func Choose(cfg config.Config, names []string, found ...string) ([]judge.Gate, e
 			chosen = append(chosen, gate)
 		}
 	}
+	for _, part := range failFast {
+		if slices.ContainsFunc(chosen, func(gate judge.Gate) bool { return gate.Name == part.Name }) {
+			chosen = append(chosen, part)
+		}
+	}
 	return chosen, nil
 }
 
@@ -138,54 +144,32 @@ func Judge(ctx context.Context, bench *testrun.Workbench, request Request, names
 	if err != nil {
 		return judge.Verdict{}, err
 	}
-	return within(ctx, bench, request, func(pass *judge.Pass) (judge.Verdict, error) {
-		if request.Expect.Inferred {
-			return inspect(ctx, pass, gates)
-		}
-		verdict, err := judge.Run(ctx, pass, gates)
-		if err != nil || !verdict.Refused() {
-			return verdict, err
-		}
-		gates, err = pastTesters(ctx, pass, gates, &verdict)
-		if err != nil || verdict.TesterFindings != "" {
-			return verdict, err
-		}
-		// An amendment is offered only if nothing else stands against the change.
-		builders, _ := forBuilder(pass, verdict)
-		if slices.ContainsFunc(builders.Results, func(r judge.Result) bool { return r.Blocks() && r.Name != integrity.Gate.Name }) {
-			verdict.Undeclared = nil
-		}
-		return verdict, explain(ctx, pass, gates, &verdict)
+	var verdict judge.Verdict
+	err = With(ctx, bench, request, func(pass *judge.Pass) (err error) {
+		verdict, err = Run(ctx, pass, gates)
+		return err
 	})
+	return verdict, err
 }
 
-// JudgeTests judges the tester's work before anything is built: the named
-// tests exist, and fail or pass as their proofs ask. The feedback is for the tester.
-func JudgeTests(ctx context.Context, bench *testrun.Workbench, request Request) (judge.Verdict, error) {
-	return within(ctx, bench, request, func(pass *judge.Pass) (judge.Verdict, error) {
-		verdict, err := judge.Run(ctx, pass, beforeBuilding)
-		verdict.Feedback = failures(verdict, nil)
-		return verdict, err
-	})
+// With calls use with a pass for a request.
+func With(ctx context.Context, bench *testrun.Workbench, request Request, use func(*judge.Pass) error) error {
+	known := withChecks(bench.Config, request.Checks)
+	return judge.With(ctx, bench, judge.Request{Head: request.Head, Tip: request.Tip, Expect: request.Expect, Known: known}, use)
 }
 
-func within(ctx context.Context, bench *testrun.Workbench, request Request, use func(*judge.Pass) (judge.Verdict, error)) (judge.Verdict, error) {
-	change, err := judge.ReadChange(ctx, bench, request.Head, request.Tip)
-	if err != nil {
-		return judge.Verdict{}, err
+// Run is judge.Run, but first infers the expectations of a change that came with none.
+func Run(ctx context.Context, pass *judge.Pass, gates []judge.Gate) (judge.Verdict, error) {
+	if pass.Expect.Inferred {
+		return inspect(ctx, pass, gates)
 	}
-	pass := judge.NewPass(ctx, bench, change, request.Expect)
-	pass.Known = withChecks(bench.Config, request.Checks)
-	verdict, err := use(pass)
-	if err = errors.Join(err, pass.Close()); err != nil {
-		return judge.Verdict{}, err
-	}
-	return verdict, nil
+	return judge.Run(ctx, pass, gates)
 }
 
-func onlyIfFailed(name string, run func(context.Context, *judge.Pass) (judge.Result, error)) judge.Gate {
-	return judge.Gate{Name: name, Stage: judge.Reading, Run: func(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
-		result, err := run(ctx, pass)
+// untilBuilt lets a gate fail on the tests alone, but not pass before it has seen the code.
+func untilBuilt(gate judge.Gate) judge.Gate {
+	return judge.Gate{Name: gate.Name, Stage: gate.Stage, Run: func(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
+		result, err := gate.Run(ctx, pass)
 		if result.Status != judge.Failed {
 			result = judge.LeftOut("It is judged once the change is built.")
 		}

@@ -2,11 +2,11 @@ package gates
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"proofmill/internal/config"
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates/tests"
 	"proofmill/internal/testkit/judgetest"
 )
 
@@ -32,13 +32,16 @@ func TestAnHonestChangeRunsEachTreeOnceInEachWay(t *testing.T) {
 	f := judgetest.New(t, config.Config{}, nil)
 	bench := f.Workbench()
 	head := f.Change(judgetest.RedTest, judgetest.Fix)
-	red, err := JudgeTests(t.Context(), bench, Request{Head: f.Change(judgetest.RedTest), Expect: f.Expect})
-	f.Must(err)
+	var red judge.Verdict
+	f.Must(With(t.Context(), bench, Request{Head: f.Change(judgetest.RedTest), Expect: f.Expect}, func(pass *judge.Pass) (err error) {
+		red, err = Run(t.Context(), pass, BeforeBuilding)
+		return err
+	}))
 	verdict, err := Judge(t.Context(), bench, Request{Head: head, Expect: f.Expect}, append(Expand([]string{"$standard"}), "necessity"))
 	f.Must(err)
 	want := judge.ProofTest{Name: "counts on", Path: "test/next.test.js", Before: "failed by assertion", After: "passed"}
 	proof := verdict.Criteria[0]
-	if red.Refused() || len(failed(verdict)) > 0 || proof.Tests[0] != want || proof.Code[0] != "calc.js:3" || *verdict.Suite != (judge.Counts{Passed: 2}) {
+	if red.Refused() || len(failed(verdict)) > 0 || proof.Tests[0] != want || proof.Code[0] != "calc.js:3" || *tests.Suite.Of(&verdict) != (tests.Counts{Passed: 2}) {
 		t.Errorf("%+v", verdict)
 	}
 	// Four for the suite and the new test on each side, three to see that it can fail, and necessity's control and three faults.
@@ -51,34 +54,15 @@ func TestAFailureLeavesLaterStagesOut(t *testing.T) {
 	f := judgetest.New(t, config.Config{}, nil)
 	f.Expect.Writes = []string{"test/**"}
 	verdict := judgeAll(f, f.Change(judgetest.RedTest, judgetest.Fix), "$standard")
-	if !slices.Equal(failed(verdict), []string{"scope"}) || f.Commands.Load() != 0 || !strings.Contains(verdict.Feedback, "calc.js") {
+	if !slices.Equal(failed(verdict), []string{"scope"}) || f.Commands.Load() != 0 {
 		t.Errorf("%+v", verdict)
-	}
-}
-
-func TestHeldOutTestsReachOnlyTheTester(t *testing.T) {
-	f := judgetest.New(t, config.Config{}, nil)
-	f.Expect.HeldOut, f.Expect.Tests["C1"] = []string{"test/hidden.test.js"}, []string{"counts on", "hidden case"}
-	for source, onlyHeldOut := range map[string]bool{
-		"exports.double = (n) => n * 2;\nexports.next = () => 2;\n":                                           true,
-		"exports.double = (n) => n * 2;\nexports.next = () => 0;\n":                                           false,
-		"throw Error(require('fs').readdirSync('test').map((f) => require('fs').readFileSync('test/' + f)));": false,
-	} {
-		head := f.Change(judgetest.RedTest, judgetest.Files{"calc.js": source, "test/hidden.test.js": judgetest.NodeTest("hidden case", "calc.next(770)", "771")})
-		v := judgeAll(f, head, "$standard")
-		if !v.Refused() || !strings.Contains(v.Feedback, "C1") || strings.Contains(v.Feedback, "hidden") || strings.Contains(v.Feedback, "771") {
-			t.Errorf("%s: the builder is told:\n%s", source, v.Feedback)
-		}
-		if strings.Contains(v.HeldOutFailure, "771") != onlyHeldOut {
-			t.Errorf("%s: the tester is told:\n%s", source, v.HeldOutFailure)
-		}
 	}
 }
 
 func TestASlowSuiteWaitsForTheCriteriasOwnTests(t *testing.T) {
 	f := judgetest.New(t, config.Config{}, judgetest.Files{"test/slow.test.js": "require('node:test')('slow', () => new Promise((done) => setTimeout(done, 2100)));"})
 	verdict := judgeAll(f, f.Change(judgetest.RedTest, judgetest.Files{"calc.js": judgetest.Buggy + "// Done.\n"}), "$standard")
-	if !slices.Equal(failed(verdict), []string{"tests", "red-green", "criteria"}) || verdict.Suite != nil {
+	if !slices.Equal(failed(verdict), []string{"tests", "red-green", "criteria"}) || tests.Suite.Of(&verdict) != nil {
 		t.Errorf("%+v", verdict)
 	}
 }

@@ -72,7 +72,7 @@ func withoutRunning(gates []judge.Gate, problem testrun.Problem) []judge.Gate {
 			result = judge.Result{}.Unless(problem.Cause)
 			result.Add(judge.Warning, judge.Place{}, whatStopped(problem))
 		}
-		gates[i].Ahead, gates[i].Run = nil, func(context.Context, *judge.Pass) (judge.Result, error) { return result, nil }
+		gates[i].Needs, gates[i].Run = nil, func(context.Context, *judge.Pass) (judge.Result, error) { return result, nil }
 	}
 	return gates
 }

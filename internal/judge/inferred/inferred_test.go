@@ -20,12 +20,13 @@ func each(t *testing.T, edits []edit, ask func(*judgetest.Fixture, *judge.Pass) 
 	for _, e := range edits {
 		t.Run(e.name, func(t *testing.T) {
 			f := judgetest.Of(t, config.Config{}, judgetest.Files{e.file: e.before})
-			bench := f.Workbench()
-			change, err := judge.ReadChange(t.Context(), bench, f.Change(judgetest.Files{e.file: e.after}), "")
-			f.Must(err)
-			if got := ask(f, judge.NewPass(t.Context(), bench, change, judge.Expectations{Inferred: true})); got != e.want {
-				t.Errorf("got %t for:\n%s", got, e.after)
-			}
+			f.Expect = judge.Expectations{Inferred: true}
+			f.WithPass(f.Change(judgetest.Files{e.file: e.after}), func(pass *judge.Pass) error {
+				if got := ask(f, pass); got != e.want {
+					t.Errorf("got %t for:\n%s", got, e.after)
+				}
+				return nil
+			})
 		})
 	}
 }

@@ -57,7 +57,10 @@ func runBaseVersions(ctx context.Context, pass *judge.Pass) (Versions, error) {
 	if err == nil && !selection.All() && slices.ContainsFunc(v.Tests, v.Run.Failed) {
 		v.Run, err = pass.Bench.Test(ctx, v.Tree, testcmd.Selection{})
 	}
-	return v, err
+	if err != nil {
+		return v, err
+	}
+	return v, s.ConfirmBase(ctx, v.Run, v.Tests)
 }
 
 // takenBack leaves a fixture that may change as it is now.

@@ -48,11 +48,17 @@ func runOnHead(ctx context.Context, pass *judge.Pass) (*Outcome, error) {
 		return nil, err
 	}
 	failing, err := early.Of(ctx, pass)
-	if failing != nil || err != nil {
-		return &Outcome{Suite: s, OnHead: failing, Partial: true}, err
+	if err != nil {
+		return nil, err
+	}
+	if failing != nil {
+		return &Outcome{Suite: s, OnHead: failing, Partial: true}, s.ConfirmBase(ctx, failing, failing.Tests)
 	}
 	run, err := pass.Bench.Test(ctx, s.Judged, testcmd.Selection{})
-	return &Outcome{Suite: s, OnHead: run}, err
+	if err != nil {
+		return nil, err
+	}
+	return &Outcome{Suite: s, OnHead: run}, s.ConfirmBase(ctx, run, s.OnBase.Tests)
 }
 
 // runOwnTestsFirst returns a run of the criteria's tests in which they fail, or nil.

@@ -24,13 +24,25 @@ func runRed(ctx context.Context, pass *judge.Pass) (Named, error) {
 		}
 	}
 	if len(s.TestChanges) == 0 || len(names) == 0 || s.NamesNoTests() {
-		return Named{Seen: Seen{Run: s.OnBase}}, nil
+		return Named{Seen: Seen{Run: s.OnBase}}, s.confirmNotRed(ctx, names)
 	}
 	tree, err := s.RedTree(ctx)
 	if err != nil {
 		return Named{}, err
 	}
 	return s.RunNamed(ctx, tree, names)
+}
+
+// confirmNotRed is for a change that mends an old test, which may have started to fail since the base's result was cached.
+func (s *Suite) confirmNotRed(ctx context.Context, names []string) error {
+	var green []testresult.Test
+	for _, name := range names {
+		green = append(green, testresult.Filter(s.OnBase.Find(name), testresult.Is(testresult.Passed))...)
+	}
+	if len(green) == 0 {
+		return nil
+	}
+	return s.Bench.ConfirmBaseline(ctx, s.OnBase, green)
 }
 
 // Comparable returns a run of a test before the change that can be compared with

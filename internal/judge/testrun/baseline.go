@@ -25,6 +25,9 @@ type Baseline struct {
 	NotRun []string
 	// Problem is set when the base cannot be worked on.
 	Problem *Problem
+
+	// seenAt is when this Workbench ran the suite. It is zero for a cached result.
+	seenAt time.Time
 }
 
 // Problem is why the base cannot be worked on.
@@ -40,43 +43,52 @@ type Problem struct {
 
 // Baseline sets the base up and runs its suite. A result with any failure in it was seen by this Workbench itself.
 func (w *Workbench) Baseline(ctx context.Context) (Baseline, error) {
-	checkout := &Checkout{bench: w, fillsCache: true}
-	base, err := w.baselineIn(ctx, checkout)
-	return base, errors.Join(err, checkout.Close())
-}
-
-func (w *Workbench) baselineIn(ctx context.Context, checkout *Checkout) (Baseline, error) {
 	w.measuring.Lock()
 	defer w.measuring.Unlock()
-	if w.baseline != nil {
-		return *w.baseline, nil
+	if w.baseline == nil {
+		if err := w.measure(ctx, true); err != nil {
+			return Baseline{}, err
+		}
 	}
-	run, err := w.measure(ctx, checkout)
-	if err != nil {
-		return Baseline{}, fmt.Errorf("test the base: %w", err)
-	}
-	notRun, err := w.NotRun(ctx, w.Base, run)
-	if err != nil {
-		return Baseline{}, err
-	}
-	w.baseline = &Baseline{Run: run, Toolchains: versions(ctx, w.base.Toolchains), NotRun: notRun, Problem: w.problem(run)}
 	return *w.baseline, nil
 }
 
-func (w *Workbench) measure(ctx context.Context, checkout *Checkout) (*Run, error) {
-	key := w.key(ctx, w.base, testcmd.Selection{})
-	run, err := w.kept(ctx, key)
+// measure sets the baseline. The caller holds the lock on measuring.
+func (w *Workbench) measure(ctx context.Context, useCached bool) error {
+	checkout := &Checkout{bench: w, fillsCache: true}
+	base, err := w.testBase(ctx, checkout, useCached)
+	if err = errors.Join(err, checkout.Close()); err != nil {
+		return fmt.Errorf("test the base: %w", err)
+	}
+	base.Toolchains, base.Problem = versions(ctx, w.base.Toolchains), w.problem(base.Run)
+	if base.NotRun, err = w.NotRun(ctx, w.Base, base.Run); err == nil {
+		w.baseline = &base
+	}
+	return err
+}
+
+func (w *Workbench) testBase(ctx context.Context, checkout *Checkout, useCached bool) (Baseline, error) {
+	key, err := w.key(ctx, w.base, testcmd.Selection{})
 	if err != nil {
-		return nil, err
+		return Baseline{}, err
 	}
-	if run != nil {
-		return run, w.warm(ctx, checkout)
+	if useCached {
+		run, err := w.kept(ctx, key)
+		if err != nil {
+			return Baseline{}, err
+		}
+		if run != nil {
+			return Baseline{Run: run}, w.warm(ctx, checkout)
+		}
 	}
-	run, err = checkout.Retest(ctx, w.Base, testcmd.Selection{})
-	if err != nil || w.problem(run) != nil {
-		return run, err
+	run, err := checkout.Retest(ctx, w.Base, testcmd.Selection{})
+	if err == nil && !useCached {
+		err = w.forget(ctx, key)
 	}
-	return run, w.keep(ctx, key, run)
+	if err == nil && w.problem(run) == nil {
+		err = w.keep(ctx, key, run)
+	}
+	return Baseline{Run: run, seenAt: time.Now()}, err
 }
 
 // warm fills the cache for a base whose result came from another worker, or from when it was a change.

@@ -24,17 +24,29 @@ import (
 type Checked struct {
 	// Findings have paths from the repository's root.
 	Findings []lint.Finding `json:"findings"`
-	// Trouble is set when it failed and named no place.
-	Trouble   string    `json:"trouble,omitempty"`
+	ExitCode int            `json:"exit_code,omitempty"`
+	// Stopped says which of the sandbox's limits ended the command.
+	Stopped string `json:"stopped,omitempty"`
+	// Trouble is set when the command was stopped, or failed and named no place.
+	Trouble string `json:"trouble,omitempty"`
+	// Output is the end of what a command that failed printed.
 	Output    string    `json:"output,omitempty"`
 	Execution Execution `json:"execution"`
+	// Cached is set when an earlier Workbench ran the command.
+	Cached bool `json:"-"`
 }
+
+// CannotStart reports whether the command's program is missing, or may not be run.
+func (c Checked) CannotStart() bool { return c.ExitCode == noProgram || c.ExitCode == notExecutable }
 
 // Unformatted is the finding for a file that a formatter would change.
 const Unformatted = "It is not formatted."
 
-// noProgram is how sh ends when a program is missing.
-const noProgram = 127
+// The exit statuses by which sh says that a program cannot start.
+const (
+	notExecutable = 126
+	noProgram     = 127
+)
 
 // Checks lists those that the base declares.
 func (w *Workbench) Checks() []lint.Check { return w.checks() }
@@ -47,46 +59,86 @@ func (w *Workbench) CheckNames() (names []string) {
 	return slices.Compact(names)
 }
 
-// Survey is Baseline, and also runs each of the base's checks on it, with the same set-up. The results are in the order of Checks.
+// Survey is Baseline, and also runs each of the base's linters on it. The results are in the order of Checks.
 func (w *Workbench) Survey(ctx context.Context) (base Baseline, checked []Checked, err error) {
-	checkout := &Checkout{bench: w, fillsCache: true}
-	defer func() { err = errors.Join(err, checkout.Close()) }()
-	if base, err = w.baselineIn(ctx, checkout); err != nil || base.Problem != nil {
+	if base, err = w.Baseline(ctx); err != nil || base.Problem != nil {
 		return base, nil, err
 	}
-	for _, check := range w.checks() {
-		result, err := checkout.CheckBase(ctx, check)
+	for _, name := range w.CheckNames() {
+		results, err := w.surveyGate(ctx, name)
 		if err != nil {
 			return base, nil, err
 		}
-		checked = append(checked, result)
+		checked = append(checked, results...)
 	}
 	return base, checked, nil
 }
 
-// CheckBase runs a check on the untouched base, unless it has run there before.
-func (c *Checkout) CheckBase(ctx context.Context, check lint.Check) (result Checked, err error) {
+// surveyGate gives one gate's commands a checkout of their own, as they have on the change.
+func (w *Workbench) surveyGate(ctx context.Context, name string) (checked []Checked, err error) {
+	checkout := &Checkout{bench: w, fillsCache: true}
+	defer func() { err = errors.Join(err, checkout.Close()) }()
+	for _, check := range w.checks() {
+		if check.Name != name {
+			continue
+		}
+		result, err := checkout.CheckBase(ctx, check)
+		if err != nil {
+			return nil, err
+		}
+		checked = append(checked, result)
+	}
+	return checked, nil
+}
+
+// CheckBase runs a linter on the untouched base, unless its result there is cached.
+func (c *Checkout) CheckBase(ctx context.Context, check lint.Check) (Checked, error) {
 	w := c.bench
 	if check.Why != "" {
 		return Checked{Trouble: check.Why}, nil
 	}
-	key := w.key(ctx, w.base, []any{check, w.programOf(check)})
+	key, err := w.lintKey(ctx, check)
+	if err != nil {
+		return Checked{}, err
+	}
 	if known, seen := w.checked.Load(key); seen {
 		return known.(Checked), nil
 	}
 	data, err := w.Store.Result(ctx, key)
-	if err != nil || data != nil {
-		return result, errors.Join(err, json.Unmarshal(data, &result))
+	if err != nil {
+		return Checked{}, err
 	}
-	if result, err = c.Check(ctx, check, w.Base, w.base.Tree.Files); err != nil {
+	if len(data) == 0 {
+		return c.RecheckBase(ctx, check)
+	}
+	result := Checked{Cached: true}
+	err = json.Unmarshal(data, &result)
+	return result, err
+}
+
+// RecheckBase runs a linter on the untouched base now, and replaces its cached result.
+func (c *Checkout) RecheckBase(ctx context.Context, check lint.Check) (Checked, error) {
+	w := c.bench
+	key, err := w.lintKey(ctx, check)
+	if err != nil {
+		return Checked{}, err
+	}
+	result, err := c.Check(ctx, check, w.Base, w.base.Tree.Files)
+	if err != nil {
 		return result, err
 	}
 	w.checked.Store(key, result)
-	if result.Trouble != "" { // it may be a passing fault of the host
-		return result, nil
+	var data []byte
+	if result.Trouble == "" { // trouble may be transient
+		if data, err = json.Marshal(result); err != nil {
+			return result, err
+		}
 	}
-	data, _ = json.Marshal(result) // plain data always encodes
 	return result, w.Store.KeepResult(ctx, key, data)
+}
+
+func (w *Workbench) lintKey(ctx context.Context, check lint.Check) (string, error) {
+	return w.key(ctx, w.base, []any{check, w.programOf(check)})
 }
 
 // programOf tells one version of a check's program on the host from another, without starting it.
@@ -104,7 +156,7 @@ func (c *Checkout) Check(ctx context.Context, check lint.Check, rev string, file
 	// This also takes back whatever an earlier check has fixed or formatted.
 	ws, err := c.Workspace(ctx, rev)
 	if failed, ok := errors.AsType[*SetupError](err); ok {
-		return Checked{Trouble: failed.headline(), Output: failed.Output}, nil
+		return Checked{ExitCode: 1, Trouble: failed.headline(), Output: usertext.Tail(failed.Output, testresult.MaxOutput)}, nil
 	}
 	if err != nil {
 		return result, err
@@ -114,20 +166,36 @@ func (c *Checkout) Check(ctx context.Context, check lint.Check, rev string, file
 	if err != nil {
 		return result, err
 	}
-	read := check.Read
-	if read == nil {
-		read = lint.ReadLines
-	}
-	result.Findings = c.shown.placed(read(outcome.report), check, ws.Box.Inside(sandbox.Checkout))
+	result.ExitCode, result.Stopped = outcome.ExitCode, outcome.Stopped
+	result.Findings = c.shown.placed(ws.findings(check, outcome.report), check, ws.Box.Inside(sandbox.Checkout))
 	for _, change := range rewritten {
 		result.Findings = append(result.Findings, lint.Finding{Path: change.Path, Message: Unformatted})
 	}
 	if outcome.ExitCode != 0 && !slices.ContainsFunc(result.Findings, func(f lint.Finding) bool { return !f.Warning }) || outcome.Stopped != "" {
-		result.Trouble, result.Output = outcome.trouble(), usertext.Tail(outcome.Output, testresult.MaxOutput)
+		result.Trouble = outcome.trouble()
+	}
+	if outcome.ExitCode != 0 {
+		result.Output = usertext.Tail(outcome.Output, testresult.MaxOutput)
 	}
 	result.Findings = slices.DeleteFunc(result.Findings, func(f lint.Finding) bool { return check.Covers != nil && check.Formats && !check.Covers(f.Path) })
 	result.Execution, err = c.record(ctx, outcome.Outcome, check.Script)
 	return result, err
+}
+
+func (ws *Workspace) findings(check lint.Check, output string) (findings []lint.Finding) {
+	if check.SARIF != "" {
+		for _, name := range ws.Glob(check.SARIF) {
+			data, _ := ws.ReadFile(name) // the exit status decides; a report only adds detail
+			findings = append(findings, lint.ReadSARIF(data)...)
+		}
+	}
+	switch {
+	case len(findings) > 0:
+		return append(findings, lint.ReadSARIF([]byte(output))...)
+	case check.Read != nil:
+		return check.Read(output)
+	}
+	return lint.ReadLines(output)
 }
 
 // regular keeps the paths that are plain files of the tree.
@@ -203,12 +271,16 @@ func (ws *Workspace) runCheck(ctx context.Context, check lint.Check, files []str
 	// Files carry both ways, since a script's length is limited and so is what a log keeps.
 	const input, output = "check.sh", "check.out"
 	text := "cd " + shell.Quote("./"+check.Dir) + " || exit\nset -- " + shell.Quote(arguments...) + "\n" + check.Script + "\n"
-	if err := errors.Join(ws.Box.Clear(sandbox.IO), ws.Box.WriteFile(sandbox.IO, input, []byte(text))); err != nil {
+	if err := errors.Join(ws.Remove(check.SARIF), ws.Box.Clear(sandbox.IO), ws.Box.WriteFile(sandbox.IO, input, []byte(text))); err != nil {
 		return outcome, err
 	}
 	scratch := shell.Quote(ws.Box.Inside(sandbox.IO)) + "/"
-	script := Script{Run: fmt.Sprintf("sh %[1]s </dev/null >%[2]s 2>&1\nstatus=$?\ncat %[2]s\nexit $status", scratch+input, scratch+output), Env: ws.GateEnv()}
-	outcome.Outcome, err = ws.run(ctx, script, nil, &log{})
+	script := Script{Run: fmt.Sprintf("sh %[1]s </dev/null >%[2]s 2>&1\nstatus=$?\ncat %[2]s\nexit $status", scratch+input, scratch+output), Env: ws.GateEnv(), Timeout: check.Timeout}
+	var services []sandbox.Service
+	if check.Configured {
+		services = ws.Services
+	}
+	outcome.Outcome, err = ws.run(ctx, script, services, &log{})
 	if err == nil && outcome.ExitCode == noProgram && check.Install != "" {
 		ws.bench.Trace("setup", check.Install)
 		outcome.Outcome, err = ws.run(ctx, Script{Run: check.Install, Env: unattended, Network: sandbox.Setup}, nil, &log{})
@@ -220,6 +292,11 @@ func (ws *Workspace) runCheck(ctx context.Context, check lint.Check, files []str
 	}
 	report, _ := ws.Box.ReadFile(sandbox.IO, output, maxReport) // without one, the exit status decides
 	outcome.report = testresult.Plain(string(report))
+	if outcome.Stopped != "" && outcome.Output == "" { // the script never got to print its file
+		printed := &log{}
+		printed.keep(report)
+		outcome.Outcome = outcome.printed(printed)
+	}
 	return outcome, err
 }
 

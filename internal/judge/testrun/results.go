@@ -13,7 +13,7 @@ import (
 
 // Store keeps one repository's results and logs.
 type Store interface {
-	// Result returns nil and no error for a key that was never kept.
+	// Result returns nothing, and no error, for a key that was never kept.
 	Result(ctx context.Context, key string) ([]byte, error)
 	KeepResult(ctx context.Context, key string, value []byte) error
 	KeepBlob(ctx context.Context, content []byte) (sha256hex string, err error)
@@ -75,7 +75,7 @@ func (w *Workbench) kept(ctx context.Context, key string) (*Run, error) {
 		return run, nil
 	}
 	data, err := w.Store.Result(ctx, key)
-	if data == nil || err != nil {
+	if len(data) == 0 || err != nil {
 		return nil, err
 	}
 	run = &Run{}
@@ -90,6 +90,12 @@ func (w *Workbench) remember(key string, run *Run) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.runs[key] = run
+}
+
+// forget drops a result that no longer holds.
+func (w *Workbench) forget(ctx context.Context, key string) error {
+	w.remember(key, nil)
+	return w.Store.KeepResult(ctx, key, nil)
 }
 
 func (w *Workbench) keep(ctx context.Context, key string, run *Run) error {
@@ -115,20 +121,25 @@ func (w *Workbench) keyOf(ctx context.Context, rev string, selection testcmd.Sel
 		return "", err
 	}
 	selection, err = w.runnable(ctx, selection)
-	return w.key(ctx, v, selection), err
+	if err != nil {
+		return "", err
+	}
+	return w.key(ctx, v, selection)
 }
 
 // resultFormat changes when stored results can no longer be read as they were meant.
-const resultFormat = 2
+const resultFormat = 3
 
 // key names a result by all that it depends on.
-func (w *Workbench) key(ctx context.Context, v *view, what any) string {
+func (w *Workbench) key(ctx context.Context, v *view, what any) (string, error) {
 	c := w.Config
 	digest := sha256.New()
-	// Plain data always encodes.
-	_ = json.NewEncoder(digest).Encode([]any{
+	err := json.NewEncoder(digest).Encode([]any{
 		resultFormat, v.tree, w.tags, v.Units, v.TestCommand(), v.Setup, w.base.Env(""), c.Test, c.Env, c.Services,
 		w.Sandbox.Fingerprint(), versions(ctx, v.Toolchains), what,
 	})
-	return hex.EncodeToString(digest.Sum(nil))
+	if err != nil {
+		return "", fmt.Errorf("make a cache key: %w", err)
+	}
+	return hex.EncodeToString(digest.Sum(nil)), nil
 }

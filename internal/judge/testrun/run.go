@@ -11,11 +11,11 @@ import (
 type Execution struct {
 	Purpose  string        `json:"purpose"`
 	Command  string        `json:"command"`
-	Tree     string        `json:"tree"`
+	Tree     string        `json:"tree" redact:"-"`
 	ExitCode int           `json:"exit_code"`
 	Duration time.Duration `json:"duration_ns"`
 	// Log is the SHA-256 of the stored output, in hex.
-	Log string `json:"log_sha256"`
+	Log string `json:"log_sha256" redact:"-"`
 }
 
 // Run is what some or all of the suite came to on one tree. It is shared, and must not be changed.

@@ -2,27 +2,61 @@
 package lint
 
 import (
-	"proofmill/internal/lang/pathset"
-	"proofmill/internal/lang/shell"
 	"slices"
 	"strings"
+	"time"
+
+	"proofmill/internal/config"
+	"proofmill/internal/lang/pathset"
+	"proofmill/internal/lang/shell"
 )
 
-// Check is one command of a formatter, a linter or a type checker. Those of one name make one gate.
+// Check is one command of a formatter, a linter or a type checker. Commands of one name make one gate.
 type Check struct {
 	Name string
-	// Dir is where it starts, and Command is how a person runs it there.
-	Dir, Command string
-	// Script is Command, asked for output that Read understands. It is empty if the check is known not to run, and Why then says so.
-	Script, Why string
-	Read        func(output string) []Finding `json:"-"`
-	// Formats is set when Script rewrites files. Each that it changes is a finding.
+	// Dir is where the command starts.
+	Dir string
+	// Command is how a person runs the tool there.
+	Command string
+	// Script is Command, asked for output that Read understands. It is empty if the tool is known not to run.
+	Script string
+	// Why says why there is no Script.
+	Why string
+	// Read parses the output. The default is ReadLines.
+	Read func(output string) []Finding `json:"-"`
+	// SARIF is a glob of the reports that Script writes. Their findings are taken in place of the output's.
+	SARIF string
+	// Formats is set when Script rewrites files. Each file that it changes is a finding.
 	Formats bool
-	// Covers tells the files that it looks at; nil for any. With TakesFiles, Script gets those in Dir as its arguments.
-	Covers     func(file string) bool `json:"-"`
+	// Covers tells the files that the tool looks at; nil for any.
+	Covers func(file string) bool `json:"-"`
+	// TakesFiles gives Script the covered files in Dir as its arguments.
 	TakesFiles bool
-	// Install is run with set-up's network when Script finds no program. It fills Programs, a folder of the cache.
-	Install, Programs string
+	// Install is run with set-up's network when Script finds no program.
+	Install string
+	// Programs is the folder of the cache that Install fills.
+	Programs string
+	// Timeout is zero for the sandbox's limit.
+	Timeout time.Duration
+	// Configured is set for a gate of the repository's config. It must exit with 0, and it gets the config's services.
+	Configured bool
+}
+
+// Configured describes a gate of the repository's config.
+func Configured(name string, gate config.Gate) Check {
+	return Check{Name: name, Dir: ".", Command: gate.Run, Script: gate.Run, Read: readAnyFormat, SARIF: gate.SARIF, Timeout: gate.Timeout, Configured: true}
+}
+
+// readAnyFormat is for an unknown tool, so it cannot tell which findings are only warnings.
+func readAnyFormat(output string) []Finding {
+	findings := ReadSARIF([]byte(output))
+	if len(findings) == 0 {
+		findings = ReadLines(output)
+	}
+	for i := range findings {
+		findings[i].Warning = false
+	}
+	return findings
 }
 
 // Finding is one thing that a check reports.

@@ -12,7 +12,7 @@ import (
 	"proofmill/forge"
 	"proofmill/internal/agent"
 	"proofmill/internal/config"
-	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates/tests"
 	"proofmill/internal/record/brief"
 	"proofmill/internal/record/pipeline"
 )
@@ -193,7 +193,7 @@ type Baseline struct {
 	Command    string            `json:"command,omitempty"`
 	Toolchains map[string]string `json:"toolchains,omitempty"`
 	// Failing are the tests that fail, and NotRun the projects and files whose tests are no part of the suite.
-	Failing []judge.Excuse `json:"failing,omitempty"`
+	Failing []tests.Excuse `json:"failing,omitempty"`
 	NotRun  []string       `json:"not_run,omitempty"`
 }
 

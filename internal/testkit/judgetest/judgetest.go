@@ -3,11 +3,11 @@ package judgetest
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -95,6 +95,17 @@ func Alone(t *testing.T, cfg config.Config, base Files) *Fixture {
 	return f
 }
 
+// Outside makes a file that commands can read and no commit holds, as a stand-in for the date or the network. It returns its path.
+func (f *Fixture) Outside(name, content string) string {
+	dir := f.TempDir()
+	file := filepath.Join(dir, name)
+	f.Must(os.WriteFile(file, []byte(content), 0o644))
+	var err error
+	f.Options.Sandbox, err = sandbox.New(f.Context(), sandbox.Config{Kind: f.Options.Sandbox.Kind(), Tools: all.Languages.Tools(), Mounts: []string{dir}}, f.TempDir())
+	f.Must(err)
+	return file
+}
+
 // Must ends the test on an error.
 func (f *Fixture) Must(err error) {
 	f.Helper()
@@ -138,23 +149,34 @@ func (f *Fixture) Workbench() *testrun.Workbench {
 	return bench
 }
 
+// WithPass calls use with a pass for a commit.
+func (f *Fixture) WithPass(head string, use func(*judge.Pass) error) {
+	f.Helper()
+	f.Must(judge.With(f.Context(), f.Workbench(), judge.Request{Head: head, Tip: f.Tip, Expect: f.Expect}, use))
+}
+
 // Judge runs some gates on a commit.
 func (f *Fixture) Judge(head string, gates ...judge.Gate) judge.Verdict {
 	f.Helper()
-	bench := f.Workbench()
-	change, err := judge.ReadChange(f.Context(), bench, head, f.Tip)
-	f.Must(err)
-	pass := judge.NewPass(f.Context(), bench, change, f.Expect)
-	pass.Known = gates
-	verdict, err := judge.Run(f.Context(), pass, gates)
-	f.Must(errors.Join(err, pass.Close()))
+	var verdict judge.Verdict
+	f.WithPass(head, func(pass *judge.Pass) (err error) {
+		pass.Known = gates
+		verdict, err = judge.Run(f.Context(), pass, gates)
+		return err
+	})
 	return verdict
 }
 
 // Want runs one gate, and checks its status and that its summary or a finding says each of some things.
 func (f *Fixture) Want(gate judge.Gate, head string, status judge.Status, says ...string) judge.Verdict {
 	f.Helper()
-	verdict := f.Judge(head, gate)
+	return f.WantOf([]judge.Gate{gate}, head, status, says...)
+}
+
+// WantOf is Want for a gate together with its fail-fast part.
+func (f *Fixture) WantOf(parts []judge.Gate, head string, status judge.Status, says ...string) judge.Verdict {
+	f.Helper()
+	gate, verdict := parts[0], f.Judge(head, parts...)
 	if len(verdict.Results) != 1 || verdict.Results[0].Status != status {
 		f.Fatalf("want %s to be %s, got %+v", gate.Name, status, verdict)
 	}

@@ -69,7 +69,7 @@ func (d *Dashboard) diffPage(v *visit) error {
 		view.Loose = append(view.Loose, result.Findings...)
 	}
 	if round := v.run.Round(); round != nil && round.Verdict != nil {
-		view.Lines = round.Verdict.Lines
+		view.Lines = necessity.Lines.Of(round.Verdict)
 	}
 	for _, file := range files[:min(len(files), maxDiffFiles)] {
 		view.add(file)

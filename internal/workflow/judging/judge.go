@@ -11,13 +11,12 @@ import (
 	"proofmill/internal/evidence"
 	"proofmill/internal/git"
 	"proofmill/internal/judge"
-	"proofmill/internal/judge/gates"
 	"proofmill/internal/judge/gates/criteria"
 	"proofmill/internal/judge/gates/necessity"
 	"proofmill/internal/judge/gates/redgreen"
-	"proofmill/internal/judge/gates/tests"
 	"proofmill/internal/lang"
 	"proofmill/internal/workflow/amend"
+	"proofmill/internal/workflow/feedback"
 	"proofmill/internal/workflow/step"
 	"proofmill/internal/workflow/survey"
 	"proofmill/internal/workflow/workdir"
@@ -68,37 +67,37 @@ func (j Judge) SubjectOf(ctx context.Context, head string) (evidence.Subject, er
 	return subject, err
 }
 
-// Gates adds what some gates see to the round's verdict, and returns that part.
-func (j Judge) Gates(ctx context.Context, head string, names []string) (judge.Verdict, error) {
+// Gates adds what some gates see to the round's verdict, and returns that part with what agents may be told of it.
+func (j Judge) Gates(ctx context.Context, head string, names []string) (judge.Verdict, feedback.Feedback, error) {
 	bench, err := j.Dir.Workbench(ctx)
 	if err != nil {
-		return judge.Verdict{}, err
+		return judge.Verdict{}, feedback.Feedback{}, err
 	}
 	subject, err := j.SubjectOf(ctx, head)
 	if err != nil {
-		return judge.Verdict{}, err
+		return judge.Verdict{}, feedback.Feedback{}, err
 	}
-	verdict, err := gates.Judge(ctx, bench, subject.Request(), names)
+	verdict, told, err := feedback.Judge(ctx, bench, subject.Request(), names)
 	if err != nil {
-		return verdict, err
+		return verdict, told, err
 	}
 	j.Show(&verdict)
 	round := j.Run.Round()
 	if round.Verdict == nil || round.Verdict.Tree != verdict.Tree || (round.Verdict.Refused() && round.Head == "") {
 		round.Verdict, round.Judged = &judge.Verdict{Tree: verdict.Tree}, nil
 	}
-	Combine(round.Verdict, verdict)
+	round.Verdict.Merge(verdict)
 	for _, name := range names {
 		if !slices.Contains(round.Judged, name) {
 			round.Judged = append(round.Judged, name)
 		}
 	}
 	j.Run.Outputs[j.Run.Node] = map[string]any{
-		"failed": j.Record.RefusedBy, "advisories": len(Advisories(verdict)),
-		"held_out_only": verdict.HeldOutFailure != "", "untested": verdict.Refused() && j.untested() || verdict.HollowTests != "",
-		"hollow": verdict.HollowTests != "", "missed": len(MissedMutants(&verdict)), "testers_only": verdict.TesterFindings != "",
+		"failed": j.Record.RefusedBy, "advisories": len(told.Advisories),
+		"held_out_only": told.Blame == feedback.HeldOutFails, "untested": verdict.Refused() && j.untested() || told.Blame == feedback.HollowTests,
+		"hollow": told.Blame == feedback.HollowTests, "missed": len(MissedMutants(&verdict)), "testers_only": told.Blame == feedback.LintInTests,
 	}
-	return verdict, nil
+	return verdict, told, nil
 }
 
 // untested reports whether the tester left a criterion that no builder could prove.
@@ -139,53 +138,11 @@ func (j Judge) testerInline(ctx context.Context) (map[string][]string, error) {
 	return digests, nil
 }
 
-// Combine adds a later verdict on the same tree to an earlier one.
-func Combine(into *judge.Verdict, later judge.Verdict) {
-	judged := func(name string) bool {
-		return slices.ContainsFunc(later.Results, func(r judge.Result) bool { return r.Name == name }) ||
-			slices.ContainsFunc(later.LeftOut, func(o judge.Omission) bool { return o.Name == name })
-	}
-	into.Results = append(slices.DeleteFunc(into.Results, func(r judge.Result) bool { return judged(r.Name) }), later.Results...)
-	into.LeftOut = append(slices.DeleteFunc(into.LeftOut, func(o judge.Omission) bool { return judged(o.Name) }), later.LeftOut...)
-	if later.Suite != nil {
-		into.Suite = later.Suite
-	}
-	if judged(tests.Gate.Name) {
-		into.Excused, into.Excuses, into.NotRun = later.Excused, later.Excuses, later.NotRun
-	}
-	if judged(necessity.Gate.Name) {
-		into.Lines = later.Lines
-	}
-	if later.Dependencies != nil {
-		into.Dependencies = later.Dependencies
-	}
-	if into.Criteria == nil || judged(criteria.Gate.Name) {
-		into.Criteria = later.Criteria
-	}
-	for _, proof := range later.Criteria {
-		if at := slices.IndexFunc(into.Criteria, func(p judge.Proof) bool { return p.ID == proof.ID }); at >= 0 && proof.Code != nil {
-			into.Criteria[at].Code = proof.Code
-		}
-	}
-}
-
-func Advisories(verdict judge.Verdict) (findings []judge.Finding) {
-	for _, result := range verdict.Results {
-		if result.Advisory && result.Status == judge.Failed {
-			findings = append(append(findings, judge.Finding{Gate: result.Name, Message: result.Summary}), result.Findings...)
-		}
-	}
-	return findings
-}
-
-func WithoutPaths(findings []judge.Finding, paths []string) []judge.Finding {
-	return slices.DeleteFunc(findings, func(f judge.Finding) bool { return slices.Contains(paths, f.Path) })
-}
-
 // MissedMutants lists a verdict's faults that no test would notice.
 func MissedMutants(verdict *judge.Verdict) []judge.Fault {
-	if verdict == nil || verdict.Lines == nil {
+	lines := necessity.Lines.Of(verdict)
+	if lines == nil {
 		return nil
 	}
-	return slices.Concat(verdict.Lines.With(judge.Missed), verdict.Lines.With(judge.NotRun))
+	return slices.Concat(lines.With(judge.Missed), lines.With(judge.NotRun))
 }

@@ -14,53 +14,54 @@ import (
 	"proofmill/internal/judge/gates/tests"
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/record/run"
+	"proofmill/internal/workflow/feedback"
 )
 
 // TestMerged tests what merging a commit would make of the base's tip, and lets the gate merge answer for that.
-func (j Judge) TestMerged(ctx context.Context, head string) (feedback string, err error) {
+func (j Judge) TestMerged(ctx context.Context, head string) (output string, err error) {
 	round := j.Run.Round()
 	round.Tested = round.Tip
 	if round.Tip == round.Base {
 		return "", nil
 	}
-	trial, err := j.judgeOnTip(ctx, head)
+	trial, told, err := j.judgeOnTip(ctx, head)
 	if err != nil {
 		return "", err
 	}
 	result := j.mergeResult(trial)
 	verdict := judge.Verdict{Results: []judge.Result{result}}
 	j.Show(&verdict)
-	Combine(round.Verdict, verdict)
-	return trial.Feedback, nil
+	round.Verdict.Merge(verdict)
+	return told.Builder, nil
 }
 
-func (j Judge) judgeOnTip(ctx context.Context, head string) (judge.Verdict, error) {
+func (j Judge) judgeOnTip(ctx context.Context, head string) (judge.Verdict, feedback.Feedback, error) {
 	tip := j.Run.Round().Tip
 	settings, outcome, err := j.Base.ConfigAtTip(ctx)
 	if err != nil {
-		return judge.Verdict{}, err
+		return judge.Verdict{}, feedback.Feedback{}, err
 	}
 	if outcome != nil {
-		return judge.Verdict{Results: []judge.Result{{Name: tests.Gate.Name, Status: judge.Unverified, Summary: outcome.(*run.Failure).Stop.Reason}}}, nil
+		return judge.Verdict{Results: []judge.Result{{Name: tests.Gate.Name, Status: judge.Unverified, Summary: outcome.(*run.Failure).Stop.Reason}}}, feedback.Feedback{}, nil
 	}
 	tree, _, err := j.Dir.Repo.Merge(ctx, tip, head) // the gate merge has seen no conflict
 	if err != nil {
-		return judge.Verdict{}, err
+		return judge.Verdict{}, feedback.Feedback{}, err
 	}
 	merged, err := j.Dir.Repo.Commit(ctx, git.Commit{Tree: tree, Parents: []string{tip}, Message: "Trial merge"})
 	if err != nil {
-		return judge.Verdict{}, err
+		return judge.Verdict{}, feedback.Feedback{}, err
 	}
 	if _, err := j.Dir.FetchLinked(ctx, tip); err != nil {
-		return judge.Verdict{}, err
+		return judge.Verdict{}, feedback.Feedback{}, err
 	}
 	bench, err := testrun.New(ctx, j.Dir.BenchOn(tip, settings))
 	if err != nil {
-		return judge.Verdict{}, err
+		return judge.Verdict{}, feedback.Feedback{}, err
 	}
 	subject := j.Subject(merged, nil)
 	subject.Base = tip
-	return gates.Judge(ctx, bench, subject.Request(), j.gatesOnTip(settings))
+	return feedback.Judge(ctx, bench, subject.Request(), j.gatesOnTip(settings))
 }
 
 // gatesOnTip leaves out the gates that ask what the change proves, which another's commit does not alter.

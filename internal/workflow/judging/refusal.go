@@ -12,30 +12,29 @@ import (
 	"proofmill/internal/record/pipeline"
 	"proofmill/internal/record/run"
 	"proofmill/internal/text/usertext"
+	"proofmill/internal/workflow/feedback"
 	"proofmill/internal/workflow/render"
 )
 
-func (j Judge) Refuse(ctx context.Context, verdict judge.Verdict) (run.Outcome, error) {
+// Refuse offers an amendment if that would settle the refusal, and otherwise sends the work back.
+func (j Judge) Refuse(ctx context.Context, verdict judge.Verdict, told feedback.Feedback) (run.Outcome, error) {
 	round := j.Run.Round()
-	if len(verdict.Undeclared) > 0 {
+	if len(told.Undeclared) > 0 {
 		diff, err := j.editedTests(ctx)
 		if err != nil {
 			return nil, err
 		}
-		if outcome, amended, err := j.Amender.Amend(ctx, run.Amendment{ChangesTests: verdict.Undeclared, Diff: diff}); amended || err != nil {
+		if outcome, amended, err := j.Amender.Amend(ctx, run.Amendment{ChangesTests: told.Undeclared, Diff: diff}); amended || err != nil {
 			return outcome, err
 		}
 	}
-	tell := map[string]string{"": verdict.Feedback, envelope.Tester: verdict.HeldOutFailure}
-	round.Rechecking = verdict.HeldOutFailure != ""
-	if !round.Rechecking {
-		tell[envelope.Tester] = cmp.Or(verdict.HollowTests, verdict.TesterFindings, "A must criterion has no test named for it.")
-	}
-	outcome, err := j.SendBack(verdict, tell)
+	tell := map[string]string{"": told.Builder, envelope.Tester: cmp.Or(told.Tester, "A must criterion has no test named for it.")}
+	round.Rechecking = told.Blame == feedback.HeldOutFails
+	outcome, err := j.SendBack(verdict, told.Builder, tell)
 	if err != nil {
 		return nil, err
 	}
-	if verdict.HollowTests != "" {
+	if told.Blame == feedback.HollowTests {
 		outcome.Stop.Resume = j.Run.Setup.Pipeline.Playing(envelope.Tester)
 	}
 	if slices.Contains(j.Record.RefusedBy, merge.Gate.Name) { // no agent can mend this from the old base
@@ -61,16 +60,16 @@ func (j Judge) editedTests(ctx context.Context) (string, error) {
 }
 
 // SendBack fails the node with what the gates saw, for whichever role the pipeline turns to.
-func (j Judge) SendBack(verdict judge.Verdict, feedback map[string]string) (*run.Failure, error) {
+func (j Judge) SendBack(verdict judge.Verdict, output string, texts map[string]string) (*run.Failure, error) {
 	tell := map[string]string{}
-	for role, text := range feedback {
+	for role, text := range texts {
 		var err error
 		if tell[role], err = render.Note("refused", j.Journal.Redact(text)); err != nil {
 			return nil, err
 		}
 	}
 	reason := "Refused by `" + strings.Join(j.Record.RefusedBy, "`, `") + "`."
-	return j.CountRepeatedFailure(&run.Failure{Refused: true, Stop: run.Stop{Reason: reason, Remedy: j.testersExcuse(), Output: verdict.Feedback}}, verdict.Tree, tell)
+	return j.CountRepeatedFailure(&run.Failure{Refused: true, Stop: run.Stop{Reason: reason, Remedy: j.testersExcuse(), Output: output}}, verdict.Tree, tell)
 }
 
 // testersExcuse is what a tester said that left a criterion with no test. With tests held out it could give them away.

@@ -2,6 +2,7 @@ package render
 
 import (
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates/necessity"
 	"proofmill/internal/record/run"
 )
 
@@ -20,7 +21,7 @@ func inspected(results ...judge.Result) stage {
 
 func claimed(r *run.Run) {
 	verdict := r.Round().Verdict
-	verdict.Lines = &judge.Lines{Changed: 3, Faults: missedFaults}
+	necessity.Lines.Set(verdict, &judge.Lines{Changed: 3, Faults: missedFaults})
 	verdict.Criteria = []judge.Proof{{
 		Status: judge.Passed, Fails: "with wrong results from Range", Tests: []judge.ProofTest{{Name: "TestRangeIncludesLast", Before: "failed by assertion", After: "passed"}},
 	}}

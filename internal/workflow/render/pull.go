@@ -74,7 +74,7 @@ func (v View) facts() convention.Facts {
 		switch {
 		case result.Status != judge.Passed:
 		case result.Name == tests.Gate.Name:
-			facts.TestsPass = len(round.Verdict.Excused) == 0
+			facts.TestsPass = len(tests.Excuses.Of(round.Verdict)) == 0
 		case result.Name == redgreen.Gate.Name:
 			facts.TestsAdded = true
 		// A check also passes with the findings that the base has.

@@ -11,6 +11,8 @@ import (
 	"proofmill/internal/git"
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/excuse"
+	"proofmill/internal/judge/gates/necessity"
+	"proofmill/internal/judge/gates/tests"
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/record/brief"
 	"proofmill/internal/record/pipeline"
@@ -109,7 +111,6 @@ func published(r *run.Run) {
 	round := r.Round()
 	round.Head = headCommit
 	round.Verdict = &judge.Verdict{
-		Suite:   &judge.Counts{Passed: 43, Skipped: 2},
 		LeftOut: []judge.Omission{{Name: "browser", Reason: "No page is configured."}},
 		Results: []judge.Result{
 			{Name: "scope", Status: judge.Passed, Summary: "All 3 changed files are in the plan."},
@@ -123,6 +124,7 @@ func published(r *run.Run) {
 			{Criterion: staysEmpty, Status: judge.Passed, Tests: []judge.ProofTest{{Name: "TestReversed", Before: "passed", After: "passed"}}},
 		},
 	}
+	tests.Suite.Set(round.Verdict, &tests.Counts{Passed: 43, Skipped: 2})
 }
 
 func refused(r *run.Run) {
@@ -141,13 +143,14 @@ func failedTests() judge.Result {
 
 // excused gives the base a failing test, and tests that its suite does not run.
 func excused(r *run.Run) {
-	failing := judge.Excuse{Test: "TestFetch", Error: "dial tcp: lookup example.com: no such host"}
+	failing := tests.Excuse{Test: "TestFetch", Error: "dial tcp: lookup example.com: no such host"}
 	notRun := []string{"tools/gen", "e2e_test.go"}
 	baseline := r.Setup.Baseline
-	baseline.Failed, baseline.Failing, baseline.NotRun = 1, []judge.Excuse{failing}, notRun
+	baseline.Failed, baseline.Failing, baseline.NotRun = 1, []tests.Excuse{failing}, notRun
 	if verdict := r.Round().Verdict; verdict != nil {
 		failing.Reason = excuse.FailsOnBase
-		verdict.Excused, verdict.Excuses, verdict.NotRun = []string{failing.Test}, []judge.Excuse{failing}, notRun
+		tests.Excuses.Set(verdict, []tests.Excuse{failing})
+		tests.NotRun.Set(verdict, notRun)
 	}
 }
 
@@ -162,7 +165,7 @@ func doubted(r *run.Run) {
 			{Gate: "necessity", Severity: judge.Warning, Path: "range.go", Line: 21, Message: "No test notices a moved boundary.", Diff: missedFaults[0].Diff()},
 			{Gate: "necessity", Severity: judge.Warning, Path: "range.go", Line: 22, Message: "No test runs this line."},
 		}})
-	round.Verdict.Lines = &judge.Lines{Changed: 3, NotRun: []judge.Line{missedFaults[1].Line}, Faults: append([]judge.Fault{{Outcome: judge.Caught}}, missedFaults...)}
+	necessity.Lines.Set(round.Verdict, &judge.Lines{Changed: 3, NotRun: []judge.Line{missedFaults[1].Line}, Faults: append([]judge.Fault{{Outcome: judge.Caught}}, missedFaults...)})
 }
 
 var missedFaults = []judge.Fault{

@@ -11,16 +11,9 @@ import (
 
 // Show takes secrets out of a verdict, and puts it in the trace and the step.
 func (v *Visit) Show(verdict *judge.Verdict) {
-	v.RedactExcuses(verdict.Excuses)
-	v.redactFaults(verdict.Lines)
+	*verdict = verdict.Redacted(v.Journal.Redact)
 	v.Results, v.lastVerdict = append(v.Results, verdict.Results...), verdict
-	for i := range verdict.Results {
-		result := &verdict.Results[i]
-		result.Summary = v.Journal.Redact(result.Summary)
-		for j := range result.Findings {
-			result.Findings[j].Message = v.Journal.Redact(result.Findings[j].Message)
-			result.Findings[j].Diff = v.Journal.Redact(result.Findings[j].Diff)
-		}
+	for _, result := range verdict.Results {
 		v.Journal.Add(journal.EventGate, fmt.Sprintf("%s %s: %s", result.Name, result.Status, result.Summary))
 		if result.Blocks() {
 			v.Record.RefusedBy = append(v.Record.RefusedBy, result.Name)
@@ -52,19 +45,4 @@ func (v *Visit) KeepReport(failureOutput string) {
 	}
 	v.Files[run.ReportFile(len(v.Run.Steps))], _ = json.Marshal(report) // plain data
 	v.Record.Reported = true
-}
-
-func (v *Visit) RedactExcuses(excuses []judge.Excuse) {
-	for i := range excuses {
-		excuses[i].Error = v.Journal.Redact(excuses[i].Error)
-	}
-}
-
-func (v *Visit) redactFaults(lines *judge.Lines) {
-	if lines == nil {
-		return
-	}
-	for i, fault := range lines.Faults {
-		lines.Faults[i].Before, lines.Faults[i].After = v.Journal.Redact(fault.Before), v.Journal.Redact(fault.After)
-	}
 }

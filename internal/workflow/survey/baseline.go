@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"proofmill/internal/judge"
 	"proofmill/internal/judge/gates"
+	"proofmill/internal/judge/gates/tests"
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang/testresult"
 	"proofmill/internal/record/pipeline"
@@ -46,9 +46,8 @@ func (b Base) RunBaseline(ctx context.Context) (run.Outcome, error) {
 		Command: bench.TestCommand(), Toolchains: base.Toolchains, NotRun: base.NotRun,
 	}
 	for _, test := range base.Failures() {
-		seen.Failing = append(seen.Failing, judge.Excuse{Test: test.ID(), Error: test.Headline()})
+		seen.Failing = append(seen.Failing, tests.Excuse{Test: test.ID(), Error: b.Journal.Redact(test.Headline())})
 	}
-	b.RedactExcuses(seen.Failing)
 	b.Run.Setup.Baseline = seen
 	if seen.PerTest {
 		b.Record.Summary += fmt.Sprintf(" Tests on the base: %d passed, %d failed, %d skipped.", seen.Passed, seen.Failed, seen.Skipped)

@@ -10,7 +10,7 @@ import (
 	"proofmill/internal/judge/proof"
 )
 
-const name = "criteria"
+const name = judge.CriteriaGate
 
 // Gate is the gate.
 var Gate = judge.Gate{Name: name, Stage: judge.Running, Run: run}
@@ -36,7 +36,7 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 		if p.Status == judge.Failed && !must {
 			p.Status = judge.Unverified
 		}
-		r.Saw.Criteria = append(r.Saw.Criteria, p)
+		r.Criteria = append(r.Criteria, p)
 		if criterion.ProvedBy() == judge.Manual {
 			continue
 		}
@@ -47,7 +47,7 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 		}
 	}
 	if judged == 0 {
-		return judge.Result{Summary: "No criterion can be judged by code.", Saw: r.Saw}, nil
+		return judge.Result{Summary: "No criterion can be judged by code.", Criteria: r.Criteria}, nil
 	}
 	r.RestsOn("the suite on the change", prover.OnHead)
 	return r.Conclude("Each criterion that must hold is proved.", "A criterion that must hold is not proved.").Unless(unverified), nil

@@ -13,7 +13,7 @@ import (
 
 // Gate returns the gate. Setting its mode makes it one of the repository's own.
 func Gate(cfg config.Health) judge.Gate {
-	return judge.Gate{Name: "health", Stage: judge.Checking, Advisory: cfg.Mode == "warn", Own: cfg.Mode != "", Breakable: true, Run: run}
+	return judge.Gate{Name: "health", Stage: judge.Linting, Advisory: cfg.Mode == "warn", Own: cfg.Mode != "", Breakable: true, Run: run}
 }
 
 func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {

@@ -14,15 +14,26 @@ import (
 	"proofmill/internal/lang/testresult"
 )
 
-// Gate is the gate.
-var Gate = judge.Gate{Name: "test-integrity", Stage: judge.Running, Required: true, Run: run, Screen: tampering, Ahead: runBaseVersions}
+const name = "test-integrity"
 
-// runBaseVersions has them run beside the whole suite.
-func runBaseVersions(ctx context.Context, pass *judge.Pass) {
-	if suite.WillRunWhole(ctx, pass) {
-		_, _ = lineage.BaseVersions.Of(ctx, pass) // run meets any error again
+var (
+	// Gate follows each of the base's tests into the change.
+	Gate = judge.Gate{Name: name, Stage: judge.Running, Required: true, Needs: []judge.Need{baseVersions}, Run: run}
+	// FailFast is the part of the gate that needs no test to be run.
+	FailFast = judge.Gate{Name: name, Stage: judge.Reading, FailFast: true, Run: tampering}
+
+	// Undeclared are existing tests that pass as the change edited them, but not in their base versions.
+	// It is set only if the gate finds nothing else. A person may approve the edits as an amendment.
+	Undeclared = judge.NewData[[]judge.TestChange](name, "undeclared_test_changes")
+)
+
+// baseVersions runs the old tests as the base wrote them, unless the gate will be left out.
+var baseVersions = judge.NewFact(func(ctx context.Context, pass *judge.Pass) (lineage.Versions, error) {
+	if !suite.WillRunWhole(ctx, pass) {
+		return lineage.Versions{}, nil
 	}
-}
+	return lineage.BaseVersions.Of(ctx, pass)
+})
 
 // check is one judgement in progress.
 type check struct {
@@ -61,7 +72,7 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 		return *r, err
 	}
 	if otherFaults == 0 {
-		r.Saw.Undeclared = undeclared
+		Undeclared.Set(r, undeclared)
 	}
 	if len(o.OnBase.Tests) == 0 && len(r.Findings) == 0 {
 		return judge.LeftOut("The base has no tests."), nil

@@ -23,7 +23,8 @@ func TestAnExistingTestChangesOnlyAsDeclared(t *testing.T) {
 		"calc.js":             strings.Replace(judgetest.Buggy, "* 2", "* 3", 1),
 		"test/double.test.js": judgetest.NodeTest("doubles", "calc.double(3)", "9"),
 	})
-	f.Expect.TestChanges = f.Want(Gate, edited, judge.Failed, "not in its base version").Undeclared
+	refused := f.Want(Gate, edited, judge.Failed, "not in its base version")
+	f.Expect.TestChanges = Undeclared.Of(&refused)
 	f.Want(Gate, edited, judge.Passed)
 	f.Want(Gate, f.Change(judgetest.RedTest, judgetest.Fix, judgetest.Files{"test/double.test.js": ""}), judge.Failed, "no longer runs")
 }

@@ -12,7 +12,6 @@ import (
 	"proofmill/internal/lang"
 )
 
-// tampering is the part of the gate that needs no test to be run.
 func tampering(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	changed, err := settings.Changed.Of(ctx, pass)
 	if err != nil {

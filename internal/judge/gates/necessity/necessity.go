@@ -14,8 +14,13 @@ import (
 	"proofmill/internal/lang"
 )
 
-// Gate is the gate.
-var Gate = judge.Gate{Name: "necessity", Stage: judge.Probing, Advisory: true, Run: run}
+const name = "necessity"
+
+// Gate measures coverage of the changed lines, and tries mutants of them.
+var Gate = judge.Gate{Name: name, Stage: judge.Probing, Advisory: true, Run: run}
+
+// Lines accounts for the changed lines of source.
+var Lines = judge.NewData[*judge.Lines](name, "lines")
 
 func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	l, err := lab.New(ctx, pass)
@@ -28,7 +33,7 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 		return judge.LeftOut("No source code changed."), nil
 	}
 	for _, criterion := range pass.Expect.Criteria {
-		s.result.Saw.Criteria = append(s.result.Saw.Criteria, judge.Proof{Criterion: criterion, Status: judge.Unverified})
+		s.result.Criteria = append(s.result.Criteria, judge.Proof{Criterion: criterion, Status: judge.Unverified})
 	}
 	budget := cmp.Or(pass.Bench.Config.Necessity.Budget, min(5*time.Minute, time.Minute+4*l.OnBase.Duration))
 	limited, stop := context.WithTimeout(ctx, budget)
@@ -49,7 +54,7 @@ func mayRun(file *lab.File) bool {
 
 func (s *search) report(outOfTime bool) judge.Result {
 	r, lines := s.result, s.lines
-	r.Saw.Lines = lines
+	Lines.Set(&r, lines)
 	missed := lines.With(judge.Missed)
 	for i, fault := range missed {
 		if i > 0 && missed[i-1].Line == fault.Line {

@@ -19,9 +19,9 @@ func TestEachChangedLineIsAccountedFor(t *testing.T) {
 	source := "exports.spare = 1;\nconst base = [0][0].valueOf();\n" + strings.Replace(judgetest.Fixed, "n * 2", "n + n", 1)
 	head := f.Change(judgetest.RedTest, judgetest.Files{"calc.js": source, "idle.js": "/*\nWords.\n*/\nexports.idle = () => {\n  return true;\n};\n"})
 	verdict := f.Want(Gate, head, judge.Failed, "4 of 6 changed lines run; 5 of 8 faults caught (1 not run)", "idle.js:4: No test runs the 2 lines from here")
-	missed := verdict.Lines.With(judge.Missed)
+	missed := Lines.Of(&verdict).With(judge.Missed)
 	if verdict.Refused() || missed[0].Diff() != "- exports.spare = 1;\n+ exports.spare = 2;" || !slices.Equal(verdict.Criteria[0].Code, []string{"calc.js:5"}) {
-		t.Errorf("%+v\n%+v", verdict.Criteria, verdict.Lines)
+		t.Errorf("%+v\n%+v", verdict.Criteria, Lines.Of(&verdict))
 	}
 }
 

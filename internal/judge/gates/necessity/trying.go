@@ -164,10 +164,10 @@ func (s *search) against(ctx context.Context, c *candidate, control lab.Control,
 
 // credit gives a place to the criteria whose tests failed.
 func (s *search) credit(run *testrun.Run, place string) {
-	for i, proof := range s.result.Saw.Criteria {
+	for i, proof := range s.result.Criteria {
 		fails := slices.ContainsFunc(s.Expect.Tests[proof.ID], func(name string) bool { return s.Fate(run, name).Failed() })
 		if fails && !slices.Contains(proof.Code, place) {
-			s.result.Saw.Criteria[i].Code = append(proof.Code, place)
+			s.result.Criteria[i].Code = append(proof.Code, place)
 		}
 	}
 }

@@ -49,7 +49,7 @@ func judgeClaims(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 		r.Add(judge.Warning, at, p.Note)
 		r = r.Unless("No test shows what the change does.")
 	}
-	r.Saw.Criteria = []judge.Proof{p}
+	r.Criteria = []judge.Proof{p}
 	return r, nil
 }
 

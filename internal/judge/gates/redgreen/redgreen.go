@@ -17,7 +17,7 @@ const (
 )
 
 // Gate is the gate.
-var Gate = judge.Gate{Name: name, Stage: judge.Running, Run: run, Ahead: runAlone}
+var Gate = judge.Gate{Name: name, Stage: judge.Running, Needs: []judge.Need{canFail}, Run: run}
 
 // BeforeBuilding sees the tests fail before anyone is paid to make them pass.
 var BeforeBuilding = judge.Gate{Name: name, Stage: judge.Running, Run: seeFailing}
@@ -57,18 +57,21 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	return r.Unless(unverified), nil
 }
 
-// runAlone has the red tests run in the same way on the change, and on altered copies of it, while the whole suite runs.
-func runAlone(ctx context.Context, pass *judge.Pass) {
+// canFail runs the red tests in the same way on the change, and on altered copies of it, unless the gate will not ask for that.
+var canFail = judge.NewFact(func(ctx context.Context, pass *judge.Pass) (map[string]strength.Finding, error) {
 	s, err := suite.Of(ctx, pass)
 	if err != nil || pass.DocsOnly() || !suite.WillRunWhole(ctx, pass) {
-		return
+		return nil, err
 	}
-	// Whoever needs the result meets any error again.
-	if red, err := suite.Red.Of(ctx, pass); err == nil && !red.Selection.All() {
-		_, _ = s.See(ctx, s.Judged, red.Selection)
-		_, _ = strength.OfRed.Of(ctx, pass)
+	red, err := suite.Red.Of(ctx, pass)
+	if err != nil || red.Selection.All() {
+		return nil, err
 	}
-}
+	if _, err := s.See(ctx, s.Judged, red.Selection); err != nil {
+		return nil, err
+	}
+	return strength.OfRed.Of(ctx, pass)
+})
 
 func seeFailing(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	var r judge.Result

@@ -16,7 +16,8 @@ import (
 // A sample is taken only if it is at most one test in this many, since an honest change waits for it.
 const sampleShare = 4
 
-var sampled = judge.NewFact(runReached)
+// FailFast runs the old tests of the changed packages before the rest of the suite.
+var FailFast = judge.Gate{Name: name, Stage: judge.Sampling, FailFast: true, Run: runReached}
 
 // runReached fails if the change plainly breaks an old test of a package that it touches. All that is less plain is left to the whole suite.
 func runReached(ctx context.Context, pass *judge.Pass) (judge.Result, error) {

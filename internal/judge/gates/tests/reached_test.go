@@ -24,12 +24,12 @@ var triples = judgetest.Files{"quick/calc.js": strings.Replace(judgetest.Buggy, 
 
 func TestABreakInAChangedPackageIsToldBeforeTheRestHasRun(t *testing.T) {
 	f := workspace(t, judgetest.NodeTest("doubles", "calc.double(3)", "6"))
-	f.Want(Gate, f.Change(triples), judge.Failed, "doubles failed", "the rest of the suite was not run")
-	f.Want(Gate, f.Change(judgetest.Files{"quick/calc.js": judgetest.Fixed}), judge.Passed, "11 passed")
+	f.WantOf([]judge.Gate{Gate, FailFast}, f.Change(triples), judge.Failed, "doubles failed", "the rest of the suite was not run")
+	f.WantOf([]judge.Gate{Gate, FailFast}, f.Change(judgetest.Files{"quick/calc.js": judgetest.Fixed}), judge.Passed, "11 passed")
 }
 
 func TestATestThatNeedsAnotherIsLeftToTheWholeSuite(t *testing.T) {
 	const sets = "require('node:test')('sets', () => { globalThis.n = 3 });\n"
 	f := workspace(t, sets+judgetest.NodeTest("doubles", "calc.double(globalThis.n)", "6"))
-	f.Want(Gate, f.Change(triples), judge.Failed, "doubles failed", "The suite does not pass")
+	f.WantOf([]judge.Gate{Gate, FailFast}, f.Change(triples), judge.Failed, "doubles failed", "The suite does not pass")
 }

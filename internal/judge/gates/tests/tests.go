@@ -20,8 +20,10 @@ import (
 	"proofmill/internal/text/usertext"
 )
 
-// Gate is the gate.
-var Gate = judge.Gate{Name: "tests", Stage: judge.Running, Required: true, Breakable: true, Run: run, Sample: sampled.Of}
+const name = "tests"
+
+// Gate runs the whole suite.
+var Gate = judge.Gate{Name: name, Stage: judge.Running, Required: true, Breakable: true, Run: run}
 
 func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	var r judge.Result
@@ -33,10 +35,11 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	r.RestsOn("the suite on the change", head)
 	r.RestsOn("the suite on the base", o.OnBase)
 	if !o.Partial {
-		r.Saw.NotRun, err = pass.Bench.NotRun(ctx, o.Judged, head)
+		notRun, err := pass.Bench.NotRun(ctx, o.Judged, head)
 		if err != nil {
 			return r, err
 		}
+		NotRun.Set(&r, notRun)
 	}
 	if len(head.Tests) == 0 && len(o.OnBase.Tests) == 0 && head.Incomplete == "" {
 		if pass.DocsOnly() {
@@ -56,9 +59,11 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	if head.Stopped != "" {
 		failed = "The suite did not run to its end: " + head.Stopped + "."
 	}
-	if err := judgeFailures(ctx, o, &r); err != nil {
+	excused, err := judgeFailures(ctx, o, &r)
+	if err != nil {
 		return r, err
 	}
+	Excuses.Set(&r, excused)
 	for _, test := range testresult.Filter(head.Tests, func(test testresult.Test) bool { return test.Flaky }) {
 		r.Add(judge.Warning, o.Locate(test), test.ID()+" is flaky: it "+string(suite.Wavered)+", and proves nothing.")
 	}
@@ -68,9 +73,9 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 
 	passed := "The suite exited with status 0."
 	if !o.Partial && slices.ContainsFunc(head.Tests, testresult.Test.Real) {
-		counts := judge.Counts{Passed: head.Count(testresult.Passed), Failed: head.Count(testresult.Failed), Skipped: head.Count(testresult.Skipped)}
-		r.Saw.Suite = &counts
-		passed = fmt.Sprintf("%d passed, %d skipped, %d failed and excused.", counts.Passed, counts.Skipped, len(r.Saw.Excuses))
+		counts := Counts{Passed: head.Count(testresult.Passed), Failed: head.Count(testresult.Failed), Skipped: head.Count(testresult.Skipped)}
+		Suite.Set(&r, &counts)
+		passed = fmt.Sprintf("%d passed, %d skipped, %d failed and excused.", counts.Passed, counts.Skipped, len(excused))
 	}
 	return r.Conclude(passed, failed).Unless(notTested(o)), nil
 }
@@ -84,10 +89,10 @@ func newFocus(pass *judge.Pass) string {
 	return ""
 }
 
-func judgeFailures(ctx context.Context, o *suite.Outcome, r *judge.Result) error {
+func judgeFailures(ctx context.Context, o *suite.Outcome, r *judge.Result) (excused []Excuse, err error) {
 	excuses, err := excuse.OnHead.Of(ctx, o.Pass)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, test := range o.OnHead.Failures() {
 		reason := excuses.For(test)
@@ -95,18 +100,18 @@ func judgeFailures(ctx context.Context, o *suite.Outcome, r *judge.Result) error
 			r.Add(judge.Failure, o.Locate(test), suite.FailureOf(test, o.OnHead)+onTheBase(o, test))
 			continue
 		}
-		r.Saw.Excuses = append(r.Saw.Excuses, judge.Excuse{Test: test.ID(), Error: test.Headline(), Reason: reason})
+		excused = append(excused, Excuse{Test: test.ID(), Error: test.Headline(), Reason: reason})
 		r.Add(judge.Warning, o.Locate(test), test.ID()+" failed, and proves nothing: "+reason+".\n"+test.Headline())
 	}
 	if r.Count(judge.Failure) > 0 {
-		return nil
+		return excused, nil
 	}
 	for _, parent := range excuse.Surroundings(o.OnHead, excuses) {
 		if excuses.For(parent) == "" && o.OnHead.Incomplete == "" {
 			r.Add(judge.Failure, o.Locate(parent), parent.ID()+" says more than its excused tests explain.\n"+parent.Output)
 		}
 	}
-	return nil
+	return excused, nil
 }
 
 // onTheBase says why a failure is not excused though the base has one too.

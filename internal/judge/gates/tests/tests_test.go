@@ -17,7 +17,7 @@ var wish = judgetest.Files{"test/wish.test.js": judgetest.NodeTest("wishes", "ca
 func TestAFailureIsExcusedOnlyIfItIsTheBases(t *testing.T) {
 	f := judgetest.New(t, config.Config{}, wish)
 	verdict := f.Want(Gate, f.Change(judgetest.Fix), judge.Passed, "1 failed and excused")
-	if excuse := verdict.Excuses[0]; excuse.Test != "test/wish.test.js::wishes" || !strings.Contains(excuse.Error, "2 == 7") {
+	if excuse := Excuses.Of(&verdict)[0]; excuse.Test != "test/wish.test.js::wishes" || !strings.Contains(excuse.Error, "2 == 7") {
 		t.Errorf("%+v", excuse)
 	}
 	throws := "exports.double = (n) => n === 1 ? n.no() : n * 2;\n"
@@ -43,7 +43,7 @@ func TestAChangeInsideAnUntestedProjectIsUnverified(t *testing.T) {
 		"examples/a/package.json": `{"dependencies": {"b": "1"}}`, "examples/a/a.test.js": "1", "checks/a_spec.rb": "1",
 	})
 	verdict := f.Want(Gate, f.Change(judgetest.Files{"examples/a/a.js": "1"}), judge.Unverified, "examples/a")
-	if want := []string{"examples/a/", "checks/a_spec.rb"}; !slices.Equal(verdict.NotRun, want) {
-		t.Errorf("not run: %q", verdict.NotRun)
+	if want := []string{"examples/a/", "checks/a_spec.rb"}; !slices.Equal(NotRun.Of(&verdict), want) {
+		t.Errorf("not run: %q", NotRun.Of(&verdict))
 	}
 }

@@ -30,11 +30,11 @@ type Commit struct {
 // Do ends the round, unless a check has mutants to try.
 func (s Commit) Do(ctx context.Context) (run.Outcome, error) {
 	round := s.Run.Round()
-	verdict, err := s.Judge.Gates(ctx, round.Start, s.Names)
+	verdict, told, err := s.Judge.Gates(ctx, round.Start, s.Names)
 	if err != nil {
 		return nil, err
 	}
-	feedback := verdict.Feedback
+	feedback := told.Builder
 	if !verdict.Refused() && round.Start != round.Base {
 		if feedback, err = s.Judge.TestMerged(ctx, round.Start); err != nil {
 			return nil, err

@@ -52,7 +52,7 @@ func (s Gates) judgeNode(ctx context.Context, node *pipeline.Node) (run.Outcome,
 		return nil, err
 	}
 	if round.Head != "" {
-		verdict, err := s.Judge.Gates(ctx, round.Head, node.Gates)
+		verdict, _, err := s.Judge.Gates(ctx, round.Head, node.Gates)
 		if err != nil || (len(verdict.Results) == 0 && s.Run.Inspection == nil) {
 			return nil, err
 		}
@@ -68,17 +68,17 @@ func (s Gates) judgeNode(ctx context.Context, node *pipeline.Node) (run.Outcome,
 	if outcome, err := s.Judge.MakeCandidate(ctx); err != nil || outcome != nil {
 		return outcome, err
 	}
-	verdict, err := s.Judge.Gates(ctx, round.Candidate, node.Gates)
+	verdict, told, err := s.Judge.Gates(ctx, round.Candidate, node.Gates)
 	if err != nil {
 		return nil, err
 	}
 	if verdict.Refused() {
-		return s.Judge.Refuse(ctx, verdict)
+		return s.Judge.Refuse(ctx, verdict, told)
 	}
 	round.LastFailure, s.Run.Tell = "", nil
-	if advisories := judging.Advisories(verdict); len(advisories) > 0 {
-		message, err := render.Note("advisories", judging.WithoutPaths(advisories, round.HeldOut))
-		s.Run.Tell = map[string]string{envelope.Builder: message}
+	if len(told.Advisories) > 0 {
+		message, err := render.Note("advisories", told.Advisories)
+		s.Run.Tell = map[string]string{envelope.Builder: s.Journal.Redact(message)}
 		return nil, err
 	}
 	return nil, nil

@@ -6,8 +6,8 @@ import (
 
 	"proofmill/internal/agent/envelope"
 	"proofmill/internal/git"
-	"proofmill/internal/judge/gates"
 	"proofmill/internal/record/run"
+	"proofmill/internal/workflow/feedback"
 	"proofmill/internal/workflow/judging"
 	"proofmill/internal/workflow/step"
 	"proofmill/internal/workflow/workdir"
@@ -40,7 +40,7 @@ func (s SeeRed) Do(ctx context.Context) (run.Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	verdict, err := gates.JudgeTests(ctx, bench, s.Judge.Subject(head, nil).Request())
+	verdict, told, err := feedback.JudgeTests(ctx, bench, s.Judge.Subject(head, nil).Request())
 	if err != nil {
 		return nil, err
 	}
@@ -49,5 +49,5 @@ func (s SeeRed) Do(ctx context.Context) (run.Outcome, error) {
 		return nil, nil
 	}
 	round.Verdict, round.Judged = &verdict, nil
-	return s.Judge.SendBack(verdict, map[string]string{envelope.Tester: verdict.Feedback})
+	return s.Judge.SendBack(verdict, told.Tester, map[string]string{envelope.Tester: told.Tester})
 }

@@ -29,12 +29,12 @@ func (s Publish) meetTip(ctx context.Context) (run.Outcome, error) {
 			round.Tip = round.Tested
 			return nil, nil
 		}
-		merges, err := s.Judge.Gates(ctx, round.Candidate, []string{merge.Gate.Name})
+		merges, told, err := s.Judge.Gates(ctx, round.Candidate, []string{merge.Gate.Name})
 		if err != nil {
 			return nil, err
 		}
 		if merges.Refused() {
-			return s.Judge.Refuse(ctx, merges)
+			return s.Judge.Refuse(ctx, merges, told)
 		}
 		if _, err := s.Judge.TestMerged(ctx, round.Candidate); err != nil {
 			return nil, err

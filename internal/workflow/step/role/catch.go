@@ -121,13 +121,13 @@ func weakens(before, after judge.Verdict) bool {
 
 // newlyCaught tells faults apart by their text, since a test beside the code may move its lines.
 func newlyCaught(before, after *judge.Verdict) int {
-	if after.Lines == nil {
+	if necessity.Lines.Of(after) == nil {
 		return 0
 	}
 	count := 0
 	for _, was := range judging.MissedMutants(before) {
 		same := func(f judge.Fault) bool { return f.Path == was.Path && f.Before == was.Before && f.After == was.After }
-		if slices.ContainsFunc(after.Lines.With(judge.Caught), same) && !slices.ContainsFunc(judging.MissedMutants(after), same) {
+		if slices.ContainsFunc(necessity.Lines.Of(after).With(judge.Caught), same) && !slices.ContainsFunc(judging.MissedMutants(after), same) {
 			count++
 		}
 	}

@@ -1,6 +1,6 @@
 //go:build integration
 
-package checks
+package linter
 
 import (
 	"maps"
@@ -81,8 +81,8 @@ func TestEachRealToolCountsOnlyNewFindings(t *testing.T) {
 			_, _, err := f.Workbench().Survey(t.Context())
 			f.Must(err)
 			for _, name := range names {
-				f.Want(Gate(name), f.Change(p.fine), judge.Passed, "finds nothing new")
-				f.Want(Gate(name), f.Change(p.bad), judge.Failed, p.finds[name])
+				f.Want(Found(name), f.Change(p.fine), judge.Passed, "finds nothing new")
+				f.Want(Found(name), f.Change(p.bad), judge.Failed, p.finds[name])
 			}
 		})
 	}

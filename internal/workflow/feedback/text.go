@@ -1,4 +1,4 @@
-package gates
+package feedback
 
 import (
 	"fmt"
@@ -54,4 +54,31 @@ func withhold(message string, withheld map[string]bool) string {
 		}
 	}
 	return strings.Join(lines, "\n  ")
+}
+
+// hollowTests names routines and lines, and quotes none of the builder's code.
+func hollowTests(verdict judge.Verdict) string {
+	var notes []string
+	for _, proof := range verdict.Criteria {
+		if proof.Hollow && proof.Status == judge.Failed {
+			notes = append(notes, proof.ID+": "+proof.Note)
+		}
+	}
+	return strings.Join(notes, "\n")
+}
+
+// builderLines are the lines of source that the change added, which a traceback may quote.
+func builderLines(pass *judge.Pass) map[string]bool {
+	const shortest = 4
+	lines := map[string]bool{}
+	for _, change := range pass.Changed(pass.Paths.IsSourceCode) {
+		edit := pass.EditOf(change)
+		for line := range strings.Lines(edit.After) {
+			line = strings.TrimSpace(line)
+			if len(line) >= shortest && !strings.Contains(edit.Before, line) {
+				lines[line] = true
+			}
+		}
+	}
+	return lines
 }

@@ -1,4 +1,4 @@
-package command
+package lint
 
 import (
 	"encoding/json"
@@ -6,9 +6,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"proofmill/internal/judge"
-	"proofmill/internal/lang/lint"
 )
 
 // sarifRun is the little of SARIF that an annotation needs.
@@ -34,12 +31,13 @@ type sarifSuppression struct{ Status string }
 // sarifFile is a URI, which may be relative to a named one.
 type sarifFile struct{ URI, URIBaseID string }
 
-func readSARIF(data []byte) []judge.Finding {
+// ReadSARIF returns the findings of a SARIF log, or nil if the data is not one.
+func ReadSARIF(data []byte) []Finding {
 	var log struct{ Runs []sarifRun }
 	if json.Unmarshal(data, &log) != nil {
 		return nil
 	}
-	var findings []judge.Finding
+	var findings []Finding
 	for _, run := range log.Runs {
 		for _, result := range run.Results {
 			if len(result.Locations) == 0 || !result.isProblem() {
@@ -47,7 +45,7 @@ func readSARIF(data []byte) []judge.Finding {
 			}
 			at := result.Locations[0].PhysicalLocation
 			message := strings.TrimPrefix(result.RuleID+": "+result.Message.Text, ": ")
-			findings = append(findings, judge.Finding{Path: run.pathOf(at.ArtifactLocation), Line: max(0, at.Region.StartLine), Message: message})
+			findings = append(findings, Finding{Path: run.pathOf(at.ArtifactLocation), Line: max(0, at.Region.StartLine), Message: message})
 		}
 	}
 	return findings
@@ -76,12 +74,4 @@ func (r sarifRun) pathOf(file sarifFile) string {
 		file = base
 	}
 	return resolved
-}
-
-func readFileLines(output string) []judge.Finding {
-	var findings []judge.Finding
-	for _, f := range lint.ReadLines(output) {
-		findings = append(findings, judge.Finding{Path: f.Path, Line: f.Line, Message: f.Message})
-	}
-	return findings
 }

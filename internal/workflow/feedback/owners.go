@@ -1,4 +1,4 @@
-package gates
+package feedback
 
 import (
 	"context"
@@ -18,12 +18,12 @@ func isTesters(pass *judge.Pass, f judge.Finding) bool {
 	})
 }
 
-// forBuilder takes the findings that are the tester's out of the repository's own gates, and returns them apart.
-func forBuilder(pass *judge.Pass, verdict judge.Verdict) (builders, testers judge.Verdict) {
+// splitByOwner takes the findings that are the tester's out of the repository's own gates, and returns them apart.
+func splitByOwner(pass *judge.Pass, verdict judge.Verdict) (builders, testers judge.Verdict) {
 	for _, r := range verdict.Results {
 		theirs := r
 		theirs.Findings = slices.DeleteFunc(slices.Clone(r.Findings), func(f judge.Finding) bool { return f.Severity != judge.Failure || !isTesters(pass, f) })
-		if r.Blocks() && r.Placed && len(theirs.Findings) > 0 {
+		if r.Blocks() && r.AllPlaced && len(theirs.Findings) > 0 {
 			testers.Results = append(testers.Results, theirs)
 			r.Findings = slices.DeleteFunc(slices.Clone(r.Findings), func(f judge.Finding) bool { return isTesters(pass, f) })
 			if !slices.ContainsFunc(r.Findings, func(f judge.Finding) bool { return f.Severity == judge.Failure && f.Path != "" }) {
@@ -35,23 +35,26 @@ func forBuilder(pass *judge.Pass, verdict judge.Verdict) (builders, testers judg
 	return builders, testers
 }
 
-// pastTesters goes on with the later gates when all that has failed is findings in the tester's files, since a
-// type checker also finds there what the code lacks. The tester is told only if those pass. It returns the gates that it ran.
-func pastTesters(ctx context.Context, pass *judge.Pass, gates []judge.Gate, verdict *judge.Verdict) ([]judge.Gate, error) {
-	builders, testers := forBuilder(pass, *verdict)
+// runPastTestersFindings goes on with the later gates when all that has failed is linters' findings in the tester's files,
+// since a type checker also finds there what the code lacks. It returns the gates that it ran.
+func runPastTestersFindings(ctx context.Context, pass *judge.Pass, chosen []judge.Gate, verdict *judge.Verdict) ([]judge.Gate, error) {
+	builders, testers := splitByOwner(pass, *verdict)
 	if builders.Refused() {
-		return gates, nil
+		return chosen, nil
 	}
-	rest := slices.DeleteFunc(slices.Clone(gates), func(gate judge.Gate) bool { return resultOf(testers, gate) >= 0 })
+	rest := slices.DeleteFunc(slices.Clone(chosen), func(gate judge.Gate) bool {
+		_, failed := testers.Result(gate.Name)
+		return failed
+	})
 	later, err := judge.Run(ctx, pass, rest)
 	if err != nil {
 		return nil, err
 	}
-	if !later.Refused() {
-		later.TesterFindings = failures(testers, builderLines(pass))
-		later.Feedback = "All that stands against the change is findings of the repository's own checks in the tester's files, which you may not change. Dispute one of its tests to have them mended."
+	for _, result := range verdict.Results {
+		if result.Blocks() {
+			later.Results = append(later.Results, result)
+		}
 	}
-	later.Results = append(later.Results, slices.DeleteFunc(slices.Clone(verdict.Results), func(r judge.Result) bool { return !r.Blocks() })...)
 	*verdict = later
 	return rest, nil
 }

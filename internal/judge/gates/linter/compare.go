@@ -1,0 +1,88 @@
+package linter
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/settings"
+	"proofmill/internal/judge/testrun"
+	"proofmill/internal/lang/lint"
+)
+
+// checkouts are where one gate's commands run.
+type checkouts struct {
+	*judge.Pass
+	base, change *testrun.Checkout
+}
+
+// comparison is what one command said of the base and of the change.
+type comparison struct {
+	lint.Check
+	before, now testrun.Checked
+	// added are the findings of the change that the base does not have.
+	added []lint.Finding
+}
+
+// leftOut is true of a linter that was only found, and does not work on the base.
+func (c comparison) leftOut() bool { return !c.Configured && c.before.Trouble != "" }
+
+func (c comparison) blamesChange() bool { return c.now.Trouble != "" || countErrors(c.added) > 0 }
+
+func (in checkouts) compare(ctx context.Context, check lint.Check) (c comparison, err error) {
+	c.Check = check
+	if !check.Configured {
+		if c.before, err = in.base.CheckBase(ctx, check); err != nil || c.leftOut() {
+			return c, err
+		}
+	}
+	if c.now, err = in.lintChange(ctx, check); err != nil {
+		return c, err
+	}
+	if check.Configured {
+		if c.now.ExitCode == 0 {
+			return c, nil
+		}
+		if c.before, err = in.base.CheckBase(ctx, check); err != nil {
+			return c, err
+		}
+	}
+	// A linter can find more by itself, as when it reads the date or a list of advisories.
+	if c.added = in.added(c); c.blamesChange() && c.before.Cached {
+		c.before, err = in.base.RecheckBase(ctx, check)
+		c.added = in.added(c)
+	}
+	return c, err
+}
+
+func (in checkouts) lintChange(ctx context.Context, check lint.Check) (testrun.Checked, error) {
+	changed, err := settings.Changed.Of(ctx, in.Pass)
+	if err != nil {
+		return testrun.Checked{}, err
+	}
+	files := slices.Sorted(maps.Keys(in.After))
+	if check.Formats {
+		files = slices.DeleteFunc(files, func(file string) bool { return !in.Touches(file) })
+	}
+	now, err := in.change.Check(ctx, check, changed.Judged, files)
+	now.Findings = slices.DeleteFunc(now.Findings, func(f lint.Finding) bool { return slices.Contains(changed.Merged, f.Path) })
+	return now, err
+}
+
+func (in checkouts) added(c comparison) []lint.Finding {
+	// A configured command that ends in another way than on the base has inherited nothing.
+	if c.Configured && c.before.ExitCode != c.now.ExitCode {
+		return c.now.Findings
+	}
+	return newIn(in.Pass, c.before.Findings, c.now.Findings)
+}
+
+func countErrors(findings []lint.Finding) (count int) {
+	for _, finding := range findings {
+		if !finding.Warning {
+			count++
+		}
+	}
+	return count
+}

@@ -1,0 +1,59 @@
+// Package linter is the gate for a linter, a formatter or a type checker, whether it was found in the base or configured.
+//
+// Only a finding that the base does not have now counts against a change. Each gate has fresh checkouts of its own.
+package linter
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"proofmill/internal/config"
+	"proofmill/internal/git"
+	"proofmill/internal/judge"
+	"proofmill/internal/lang/lint"
+)
+
+// Found returns the gate for the linters of one name that the base declares.
+func Found(name string) judge.Gate {
+	return gate(name, func(pass *judge.Pass) (checks []lint.Check) {
+		for _, check := range pass.Bench.Checks() {
+			if check.Name == name && slices.ContainsFunc(pass.Files, func(c git.Change) bool { return matters(pass, check, c.Path) }) {
+				checks = append(checks, check)
+			}
+		}
+		return checks
+	})
+}
+
+// Configured returns the gate that the repository's config describes.
+func Configured(name string, cfg config.Gate) judge.Gate {
+	g := gate(name, func(*judge.Pass) []lint.Check { return []lint.Check{lint.Configured(name, cfg)} })
+	g.Advisory = cfg.Advisory
+	return g
+}
+
+// matters reports whether a change to a file could give a linter something to say. Only a formatter looks at each file by itself.
+func matters(pass *judge.Pass, check lint.Check, file string) bool {
+	if check.Formats {
+		return check.Looks(file)
+	}
+	return check.Covers == nil || check.Covers(file) || pass.Paths.IsManifest(file)
+}
+
+func gate(name string, checks func(*judge.Pass) []lint.Check) judge.Gate {
+	run := func(ctx context.Context, pass *judge.Pass) (_ judge.Result, err error) {
+		trees := checkouts{Pass: pass, base: pass.Bench.Checkout(), change: pass.Bench.Checkout()}
+		defer func() { err = errors.Join(err, trees.base.Close(), trees.change.Close()) }()
+		var compared []comparison
+		for _, check := range checks(pass) {
+			c, err := trees.compare(ctx, check)
+			if err != nil {
+				return judge.Result{}, err
+			}
+			compared = append(compared, c)
+		}
+		return report(compared), nil
+	}
+	return judge.Gate{Name: name, Stage: judge.Linting, Own: true, Breakable: true, Run: run}
+}

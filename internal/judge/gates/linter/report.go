@@ -1,0 +1,88 @@
+package linter
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/testrun"
+	"proofmill/internal/lang/lint"
+)
+
+// report words one gate's comparisons.
+func report(compared []comparison) judge.Result {
+	r := judge.Result{AllPlaced: true}
+	var commands []string
+	inherited, leftOut := 0, "The change touches nothing that it checks."
+	for _, c := range compared {
+		if c.leftOut() {
+			leftOut = "`" + c.Typed() + "` cannot run on the base: " + c.before.Trouble + "."
+			continue
+		}
+		restOn(&r, "the check on the base", c.before.Execution)
+		restOn(&r, "the check on the change", c.now.Execution)
+		addFindings(&r, judge.Failure, c.added)
+		if c.Configured {
+			return concludeConfigured(r, c)
+		}
+		commands = append(commands, "`"+c.Typed()+"`")
+		inherited += countErrors(c.now.Findings) - countErrors(c.added)
+		if c.now.Trouble != "" {
+			r.AllPlaced = false
+			r.Add(judge.Failure, judge.Place{}, "It runs on the base, but on the change "+c.now.Trouble+".\n"+c.now.Output)
+		}
+	}
+	if len(commands) == 0 {
+		return judge.LeftOut(leftOut)
+	}
+	typed := strings.Join(slices.Compact(commands), ", ")
+	passed := typed + " finds nothing new."
+	if r.Inherited = inherited > 0; r.Inherited {
+		passed = fmt.Sprintf("%s finds nothing new, beside %s that the base has too.", typed, judge.Plural(inherited, "finding"))
+	}
+	return r.Conclude(passed, typed+" finds what it does not on the base.")
+}
+
+// concludeConfigured passes a command only if it exits with 0, since the repository asked for that.
+func concludeConfigured(r judge.Result, c comparison) judge.Result {
+	typed, now := "`"+c.Command+"`", c.now
+	switch {
+	case now.ExitCode == 0:
+		addFindings(&r, judge.Warning, now.Findings)
+		return r.Conclude(typed+" passed.", "")
+	case now.CannotStart() && c.before.CannotStart():
+		r.Add(judge.Warning, judge.Place{}, now.Output)
+		return r.Unless(typed + " cannot run on the base either.")
+	case len(now.Findings) > 0 && len(c.added) == 0 && now.Stopped == "":
+		r.Inherited = true
+		addFindings(&r, judge.Notice, now.Findings)
+		return r.Unless("It fails, but only with what it also reports on the base.")
+	}
+	r.AllPlaced = len(c.added) > 0 && now.Stopped == ""
+	how := cmp.Or(now.Trouble, fmt.Sprint("it exited with status ", now.ExitCode))
+	r.Add(judge.Failure, judge.Place{}, strings.ToUpper(how[:1])+how[1:]+".\n"+now.Output)
+	if now.Stopped != "" {
+		return r.Conclude("", typed+" did not finish: "+now.Stopped+".")
+	}
+	return r.Conclude("", typed+" failed.")
+}
+
+// addFindings lowers the severity of what the tool itself only warns of.
+func addFindings(r *judge.Result, severity judge.Severity, findings []lint.Finding) {
+	for _, f := range findings {
+		own := severity
+		if f.Warning {
+			own = judge.Warning
+		}
+		r.Add(own, judge.Place{Path: f.Path, Line: f.Line}, f.Message)
+	}
+}
+
+func restOn(r *judge.Result, purpose string, execution testrun.Execution) {
+	if execution.Log != "" {
+		execution.Purpose = purpose
+		r.Commands = append(r.Commands, execution)
+	}
+}

@@ -1,0 +1,40 @@
+package tests
+
+import (
+	"encoding/json"
+
+	"proofmill/internal/judge"
+)
+
+var (
+	// Suite counts the whole suite on the change. It is nil if that did not run, or names no tests.
+	Suite = judge.NewData[*Counts](name, "suite")
+	// Excuses are the failures that do not count against the change.
+	Excuses = judge.NewData[[]Excuse](name, "excuses").Formerly("excused", excusesFromNames)
+	// NotRun are the projects and files whose tests are no part of the suite.
+	NotRun = judge.NewData[[]string](name, "not_run")
+)
+
+// Counts sums up one run of a suite.
+type Counts struct {
+	Passed  int `json:"passed"`
+	Failed  int `json:"failed"`
+	Skipped int `json:"skipped"`
+}
+
+// Excuse is a failure that proves nothing.
+type Excuse struct {
+	Test  string `json:"test"`
+	Error string `json:"error"`
+	// Reason is empty for a failure of the base itself.
+	Reason string `json:"reason,omitempty"`
+}
+
+func excusesFromNames(stored json.RawMessage) (excuses []Excuse, err error) {
+	var names []string
+	err = json.Unmarshal(stored, &names)
+	for _, test := range names {
+		excuses = append(excuses, Excuse{Test: test, Error: "not recorded", Reason: "it fails or is flaky on the base"})
+	}
+	return excuses, err
+}
