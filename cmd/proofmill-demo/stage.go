@@ -17,6 +17,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"proofmill/internal/sandbox"
+	"proofmill/internal/sandbox/hostfs"
 	"proofmill/internal/testkit/githubsim"
 	"proofmill/internal/testkit/standin"
 )
@@ -147,6 +148,6 @@ func (s *stage) strike() {
 		_ = s.github.Close()
 	}
 	if s.dir != "" {
-		_ = sandbox.RemoveTree(s.dir)
+		_ = hostfs.RemoveTree(s.dir)
 	}
 }

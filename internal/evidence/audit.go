@@ -18,6 +18,7 @@ import (
 	"proofmill/internal/judge/gates"
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/sandbox"
+	"proofmill/internal/sandbox/hostfs"
 )
 
 const leftOut = "left out"
@@ -48,7 +49,7 @@ func NewAudit(record Record, objects string) (*Audit, error) {
 func (a *Audit) Scratch() string { return filepath.Join(a.dir, "boxes") }
 
 // Close removes what the audit put on disk.
-func (a *Audit) Close() { _ = sandbox.RemoveTree(a.dir) }
+func (a *Audit) Close() { _ = hostfs.RemoveTree(a.dir) }
 
 // CheckTree checks that the commit has the tree that the gates judged.
 func (a *Audit) CheckTree(ctx context.Context) error {

@@ -13,7 +13,7 @@ func BenchmarkBoxWithTwoCommands(b *testing.B) {
 		b.Skip(err)
 	}
 	layout := sandbox.Layout{Cache: b.TempDir()}
-	check(b, os.Mkdir(layout.Cache+"/build", 0o755))
+	check(b, os.MkdirAll(layout.Cache+"/1/build", 0o755))
 	for b.Loop() {
 		box, err := s.Open(layout)
 		check(b, err)

@@ -9,6 +9,9 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"proofmill/internal/sandbox/cache"
+	"proofmill/internal/sandbox/hostfs"
 )
 
 // Layout says what a Box is lent.
@@ -17,8 +20,7 @@ type Layout struct {
 	Mirror string
 	// Cache is the repository's cache folder. It may be empty.
 	Cache string
-	// KeepCache is only for an unmodified base. Without it, writes to the
-	// cache last as long as the Box.
+	// KeepCache publishes the Box's writes to the cache when it closes. It is only for an unmodified base.
 	KeepCache bool
 }
 
@@ -46,8 +48,13 @@ type Box struct {
 	layout  Layout
 	dir     string
 	claim   *os.File // its lock tells Sweep that the Box is in use
-	lease   *cacheLease
-	running sync.Mutex
+	// lease is nil if the cache was empty.
+	lease *cache.Lease
+	// lowerCache is the folder under the cache's overlay, if there is an overlay.
+	lowerCache string
+	// copiedCache is the size of the copy that stands in for an overlay.
+	copiedCache int64
+	running     sync.Mutex
 	// handedOver is when the checkout was last given to the sandbox's user.
 	handedOver time.Time
 }
@@ -77,9 +84,9 @@ func (b *Box) borrowMirror() error {
 	if b.layout.Mirror == "" {
 		return nil
 	}
-	b.layout.Mirror = resolve(b.layout.Mirror)
+	b.layout.Mirror = hostfs.Resolve(b.layout.Mirror)
 	if b.sandbox.changesUser() {
-		if err := makeReadable(b.layout.Mirror); err != nil {
+		if err := hostfs.MakeReadable(b.layout.Mirror); err != nil {
 			return err
 		}
 	}
@@ -91,13 +98,8 @@ func (b *Box) path(names ...string) string {
 	return filepath.Join(b.dir, filepath.Join(names...))
 }
 
-// Host is where the service finds a place. A cache that is not kept may show only this Box's writes.
-func (b *Box) Host(p Place) string {
-	if p == Cache && b.keepsCache() {
-		return b.layout.Cache
-	}
-	return b.path(places[p].name)
-}
+// Host is where the service finds a place. The cache may show only this Box's writes there.
+func (b *Box) Host(p Place) string { return b.path(places[p].name) }
 
 // Inside is where a command finds a place.
 func (b *Box) Inside(p Place) string {
@@ -144,7 +146,7 @@ func (b *Box) WriteFile(p Place, name string, data []byte) error {
 
 // Remove deletes a top-level entry of a place, with all that it holds.
 func (b *Box) Remove(p Place, name string) error {
-	return RemoveTree(filepath.Join(b.Host(p), filepath.Base(name)))
+	return hostfs.RemoveTree(filepath.Join(b.Host(p), filepath.Base(name)))
 }
 
 // Confined is false for kind none.
@@ -153,11 +155,11 @@ func (b *Box) Confined() bool { return b.sandbox.confined() }
 // OutputLimit is the bound that the caller of a Streamed command keeps by itself.
 func (b *Box) OutputLimit() int64 { return int64(b.sandbox.cfg.Limits.Output) }
 
-// Clear empties a place other than a kept cache.
+// Clear empties a place.
 func (b *Box) Clear(p Place) error { return b.renew(places[p].name) }
 
 func (b *Box) renew(name string) error {
-	return errors.Join(RemoveTree(b.path(name)), os.Mkdir(b.path(name), 0o755))
+	return errors.Join(hostfs.RemoveTree(b.path(name)), os.Mkdir(b.path(name), 0o755))
 }
 
 // Close removes the Box. It may be called again.
@@ -167,7 +169,7 @@ func (b *Box) Close() error {
 	if b.claim == nil {
 		return nil
 	}
-	err := errors.Join(RemoveTree(b.dir), b.returnCache(), b.claim.Close())
+	err := errors.Join(b.returnCache(), hostfs.RemoveTree(b.dir), b.claim.Close())
 	b.claim = nil
 	return err
 }
@@ -179,7 +181,7 @@ func (b *Box) mask(names []string) (restore func() error, err error) {
 	restore = func() (err error) {
 		for _, name := range moved {
 			original := b.path("checkout", name)
-			err = errors.Join(err, RemoveTree(original), os.Rename(b.path("masked-"+name), original))
+			err = errors.Join(err, hostfs.RemoveTree(original), os.Rename(b.path("masked-"+name), original))
 		}
 		return err
 	}

@@ -8,6 +8,9 @@ import (
 	"strconv"
 	"syscall"
 
+	"proofmill/internal/sandbox/hostfs"
+	"proofmill/internal/sandbox/network"
+	"proofmill/internal/sandbox/rootfs"
 	"proofmill/internal/sandbox/stage"
 )
 
@@ -19,9 +22,9 @@ const (
 
 // command builds the chain of programs that ends in the supervisor. It must be
 // called, and the chain started, on a disposable thread.
-func (b *Box) command(c Command, network *network) (*exec.Cmd, error) {
+func (b *Box) command(c Command, link *network.Link) (*exec.Cmd, error) {
 	s := b.sandbox
-	supervise := append([]string{stage.SuperviseArg}, network.ports()...)
+	supervise := append([]string{stage.SuperviseArg}, link.Ports()...)
 	if !s.confined() {
 		cmd := exec.Command(s.self, supervise...)
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -31,12 +34,15 @@ func (b *Box) command(c Command, network *network) (*exec.Cmd, error) {
 	line.add(line.program(s.bwrap))
 	line.isolate(s.cfg.UserNamespaces)
 	b.mountPlaces(line)
-	view := s.view.with(c.Programs, network.sources.Dirs)
-	mounts, links, err := b.openUp(view, c.Programs)
+	request := rootfs.Request{Programs: c.Programs, Dirs: link.Dirs()}
+	if s.changesUser() {
+		request.Copies = b.path("copies")
+	}
+	plan, err := s.root.Plan(request)
 	if err != nil {
 		return nil, err
 	}
-	line.show(links, mounts, view.masks(mounts))
+	line.show(plan)
 	line.add("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/", "--", insideSelf)
 	line.add(supervise...)
 	if !s.changesUser() && !b.overlaysCache() {
@@ -51,7 +57,7 @@ func (b *Box) afterMountStage(line *bwrapLine) (*exec.Cmd, error) {
 		mounts.User = b.sandbox.cfg.UID
 	}
 	if b.overlaysCache() {
-		mounts.Overlay = &stage.Overlay{Lower: b.layout.Cache, Upper: b.Host(Cache), Work: b.path("work"), Target: b.path("merged")}
+		mounts.Overlay = &stage.Overlay{Lower: b.lowerCache, Upper: b.Host(Cache), Work: b.path("work"), Target: b.path("merged")}
 	}
 	if mounts.User != 0 && mayMount() { // then this thread can do it, which saves starting a process
 		cmd := exec.Command(line.args[0], line.args[1:]...)
@@ -115,7 +121,7 @@ type bwrapLine struct {
 func (l *bwrapLine) add(args ...string) { l.args = append(l.args, args...) }
 
 func (l *bwrapLine) source(path string) string {
-	if !l.lends || within(path, "/usr") || within(path, "/etc") {
+	if !l.lends || hostfs.Within(path, "/usr") || hostfs.Within(path, "/etc") {
 		return path
 	}
 	l.lent = append(l.lent, path)
@@ -141,22 +147,22 @@ func (l *bwrapLine) isolate(userNamespaces bool) {
 	}
 }
 
-func (l *bwrapLine) show(links, mounts, masks []mount) {
-	for _, link := range links {
-		l.add("--symlink", link.source, link.target)
+func (l *bwrapLine) show(plan rootfs.Plan) {
+	for _, link := range plan.Links {
+		l.add("--symlink", link.Source, link.Target)
 	}
-	for _, m := range mounts {
-		if m.linked {
-			l.add("--symlink", m.source, m.target)
+	for _, m := range plan.Mounts {
+		if m.Linked {
+			l.add("--symlink", m.Source, m.Target)
 		} else {
-			l.bind("--ro-bind", m.source, m.target)
+			l.bind("--ro-bind", m.Source, m.Target)
 		}
 	}
-	for _, m := range masks {
-		if isDir(m.source) {
-			l.add("--tmpfs", m.target, "--remount-ro", m.target)
+	for _, m := range plan.Masks {
+		if hostfs.IsDir(m.Source) {
+			l.add("--tmpfs", m.Target, "--remount-ro", m.Target)
 		} else {
-			l.add("--dev-bind", "/dev/null", m.target)
+			l.add("--dev-bind", "/dev/null", m.Target)
 		}
 	}
 }

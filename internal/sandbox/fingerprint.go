@@ -14,7 +14,7 @@ func (s *Sandbox) Fingerprint() string {
 	digest := sha256.New()
 	for _, part := range []any{
 		runtime.GOOS, runtime.GOARCH, cfg,
-		s.view.mounts(), s.view.links, s.view.env,
+		s.root.Identity(),
 		fixedEnv, etcFiles, skeleton, s.filter, s.cgroups != nil,
 	} {
 		fmt.Fprintf(digest, "%#v\n", part)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"proofmill/internal/sandbox/cgroup"
+	"proofmill/internal/sandbox/hostfs"
 )
 
 // overLimit is the cause with which a command's context ends.
@@ -58,7 +59,7 @@ func (w meteredWriter) Write(p []byte) (int, error) {
 func (b *Box) watchDisk(ctx context.Context, stop context.CancelCauseFunc) {
 	const pause, walkEvery = 250 * time.Millisecond, 120
 	limit := int64(b.sandbox.cfg.Limits.Disk)
-	used, free := int64(0), freeSpace(b.dir)
+	used, free := int64(0), hostfs.FreeSpace(b.dir)
 	ticker := time.NewTicker(pause)
 	defer ticker.Stop()
 	for tick := 1; used <= limit; tick++ {
@@ -67,7 +68,7 @@ func (b *Box) watchDisk(ctx context.Context, stop context.CancelCauseFunc) {
 			return
 		case <-ticker.C:
 		}
-		if now := freeSpace(b.dir); tick%walkEvery == 0 || used+free-now > limit {
+		if now := hostfs.FreeSpace(b.dir); tick%walkEvery == 0 || used+free-now > limit {
 			used, free = b.diskUsed(), now
 		}
 	}
@@ -77,7 +78,7 @@ func (b *Box) watchDisk(ctx context.Context, stop context.CancelCauseFunc) {
 // filledDisk tells whether a command that ended before watchDisk looked had met the limit on disk.
 func (b *Box) filledDisk(exitCode int, freeBefore int64) bool {
 	limit := int64(b.sandbox.cfg.Limits.Disk)
-	return exitCode == 128+int(syscall.SIGXFSZ) || freeBefore-freeSpace(b.dir) >= limit/2 && b.diskUsed() >= limit
+	return exitCode == 128+int(syscall.SIGXFSZ) || freeBefore-hostfs.FreeSpace(b.dir) >= limit/2 && b.diskUsed() >= limit
 }
 
 // describe names a limit with its setting and value.

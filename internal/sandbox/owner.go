@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"proofmill/internal/sandbox/hostfs"
 )
 
 // handOver gives the sandbox's user what the service has written.
@@ -14,7 +16,7 @@ func (b *Box) handOver(names ...string) (err error) {
 		return nil
 	}
 	for _, name := range names {
-		err = errors.Join(err, chownTree(b.path(name), b.sandbox.cfg.UID))
+		err = errors.Join(err, hostfs.ChownTree(b.path(name), b.sandbox.cfg.UID))
 	}
 	return err
 }
@@ -39,7 +41,7 @@ func (b *Box) HandOverCheckout() (bool, error) {
 		if gone == nil && info.IsDir() && !info.ModTime().Before(since) {
 			written[path] = true
 		}
-		if gone == nil && ownerOf(info) != uid {
+		if gone == nil && hostfs.OwnerOf(info) != uid {
 			return os.Lchown(path, uid, uid)
 		}
 		return nil

@@ -7,13 +7,14 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"net/http"
 	"os"
 	"slices"
 	"syscall"
 	"time"
 
 	"proofmill/internal/sandbox/cgroup"
+	"proofmill/internal/sandbox/hostfs"
+	"proofmill/internal/sandbox/network"
 	"proofmill/internal/sandbox/registry"
 	"proofmill/internal/sandbox/stage"
 )
@@ -55,14 +56,6 @@ type Command struct {
 	Streamed bool
 }
 
-// Model is an HTTP handler that runs outside and is reached from inside.
-type Model struct {
-	Handler http.Handler
-	// Configure is given the handler's URL before the command starts. It may
-	// write files into the Box, and returns more variables.
-	Configure func(url string) (env []string, err error)
-}
-
 // Result is how a command ended.
 type Result struct {
 	// ExitCode is 128 plus the signal for a killed command, and 127 for one that could not start.
@@ -96,16 +89,16 @@ func (b *Box) Run(ctx context.Context, c Command) (result Result, err error) {
 		sources = b.sandbox.registries.For(ctx, b.Host(Checkout), c.Argv, b.sandbox.private)
 	}
 
-	started, free := time.Now(), freeSpace(b.dir)
+	started, free := time.Now(), hostfs.FreeSpace(b.dir)
 	limited, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	timer := time.AfterFunc(cmp.Or(c.Timeout, b.sandbox.cfg.Limits.Time), func() { stop(overTime) })
 	defer timer.Stop()
 	go b.watchDisk(limited, stop)
 
-	network := b.sandbox.newNetwork(c, sources)
-	report, err := b.execute(limited, b.metered(c, stop), network)
-	result = Result{ExitCode: report.ExitCode, Exceeded: report.Exceeded, Refused: network.close(), Duration: time.Since(started)}
+	link := b.sandbox.openLink(c, sources)
+	report, err := b.execute(limited, b.metered(c, stop), link)
+	result = Result{ExitCode: report.ExitCode, Exceeded: report.Exceeded, Refused: link.Close(), Duration: time.Since(started)}
 	if ctx.Err() != nil {
 		return result, ctx.Err()
 	}
@@ -148,7 +141,7 @@ func (b *Box) metered(c Command, stop context.CancelCauseFunc) Command {
 	return c
 }
 
-func (b *Box) execute(ctx context.Context, c Command, network *network) (report stage.Report, err error) {
+func (b *Box) execute(ctx context.Context, c Command, link *network.Link) (report stage.Report, err error) {
 	if err := b.renewTemp(); err != nil {
 		return report, err
 	}
@@ -170,7 +163,7 @@ func (b *Box) execute(ctx context.Context, c Command, network *network) (report 
 	// Only the start happens on that thread, whose view of the files may differ from the service's.
 	go onDisposableThread(func() {
 		var s *supervisor
-		s, err = b.start(ctx, c, network, group)
+		s, err = b.start(ctx, c, link, group)
 		started <- s
 		<-finished
 	})
@@ -178,11 +171,11 @@ func (b *Box) execute(ctx context.Context, c Command, network *network) (report 
 	if err != nil {
 		return report, err
 	}
-	return supervisor.finish(b.instruct(supervisor, c, network))
+	return supervisor.finish(b.instruct(supervisor, c, link))
 }
 
-func (b *Box) start(ctx context.Context, c Command, network *network, group *cgroup.Group) (*supervisor, error) {
-	cmd, err := b.command(c, network)
+func (b *Box) start(ctx context.Context, c Command, link *network.Link, group *cgroup.Group) (*supervisor, error) {
+	cmd, err := b.command(c, link)
 	if err != nil {
 		return nil, err
 	}
@@ -204,16 +197,16 @@ func (b *Box) renewTemp() error {
 	return errors.Join(err, b.handOver("tmp", "cache")) // an overlay keeps the owner that it was mounted with
 }
 
-func (b *Box) instruct(supervisor *supervisor, c Command, network *network) error {
+func (b *Box) instruct(supervisor *supervisor, c Command, link *network.Link) error {
 	listeners, err := supervisor.listeners()
 	if err != nil {
 		return err
 	}
-	networkEnv, err := network.serve(listeners)
+	networkEnv, err := link.Serve(listeners)
 	if err != nil {
 		return err
 	}
-	downloadEnv, err := b.prepareDownloads(network)
+	downloadEnv, err := b.prepareDownloads(link)
 	if err != nil {
 		return err
 	}

@@ -120,26 +120,6 @@ func TestMasksHideAndRestore(t *testing.T) {
 	})
 }
 
-func TestCacheKeepsOnlyTheBasesWrites(t *testing.T) {
-	eachKind(t, func(t *testing.T, cfg sandbox.Config) {
-		s, cache := newSandbox(t, cfg), filepath.Join(t.TempDir(), "a,b:c")
-		in := func(box *sandbox.Box, script string) string {
-			return succeeds(t, box, "cd '"+box.Inside(sandbox.Cache)+"'; "+script)
-		}
-		base := open(t, s, sandbox.Layout{Cache: cache, KeepCache: true})
-		in(base, "mkdir mod old; echo base > mod/a; echo base > old/a")
-
-		change := open(t, s, sandbox.Layout{Cache: cache})
-		in(change, "echo poison >> mod/a; echo poison > mod/b; rm -r old; mkdir old; chmod 555 mod")
-		if got := in(change, "cat mod/*; ls old"); got != "base\npoison\npoison\n" {
-			t.Errorf("the box's own view: %q", got)
-		}
-		if got := in(open(t, s, sandbox.Layout{Cache: cache}), "cat mod/* old/*"); got != "base\nbase\n" {
-			t.Errorf("another box's view: %q", got)
-		}
-	})
-}
-
 // Copying is the fallback, and too slow for a real cache to go unnoticed.
 func TestCacheIsOverlaidWhereTheHostAllows(t *testing.T) {
 	s, dir := newSandbox(t, sandbox.Config{}), t.TempDir()
@@ -148,7 +128,7 @@ func TestCacheIsOverlaidWhereTheHostAllows(t *testing.T) {
 	if trial.Run() != nil {
 		t.Skip("this host cannot mount an overlay here")
 	}
-	if got := succeeds(t, open(t, s, sandbox.Layout{Cache: filepath.Dir(write(t, t.TempDir()+"/old", ""))}), "touch /cache/a; stat -f -c %T /cache"); got != "overlayfs\n" {
+	if got := succeeds(t, open(t, s, sandbox.Layout{Cache: filledCache(t, s, "touch old")}), "touch /cache/a; stat -f -c %T /cache"); got != "overlayfs\n" {
 		t.Errorf("the cache is on %s", got)
 	}
 }

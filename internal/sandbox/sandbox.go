@@ -3,7 +3,7 @@
 // A command sees its Box, the toolchains and nothing else of the host, has no
 // network but the proxy, and leaves no process behind. Whatever it wrote is
 // hostile: the host never follows a link in it, and it reaches a shared cache
-// only from a Box opened with KeepCache.
+// only when a Box that was opened with KeepCache closes.
 package sandbox
 
 import (
@@ -13,7 +13,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -22,7 +21,10 @@ import (
 
 	"proofmill/internal/sandbox/cgroup"
 	"proofmill/internal/sandbox/filter"
+	"proofmill/internal/sandbox/hostfs"
+	"proofmill/internal/sandbox/network"
 	"proofmill/internal/sandbox/registry"
+	"proofmill/internal/sandbox/rootfs"
 	"proofmill/internal/sandbox/stage"
 )
 
@@ -57,13 +59,13 @@ type Sandbox struct {
 	self       string // this binary
 	bwrap      string // empty for kind none
 	overlays   bool
-	view       view
+	root       rootfs.FS
 	filter     []stage.Instruction
 	cgroups    *cgroup.Tree
 	noCgroups  error // why cgroups is nil
 	registries *registry.Finder
 	private    []registry.Private
-	trust      func() trust
+	trust      func() network.Trust
 }
 
 // New checks that commands can be confined. Boxes are made under scratchDir,
@@ -79,10 +81,10 @@ func New(ctx context.Context, cfg Config, scratchDir string, hidden ...string) (
 	if err != nil {
 		return nil, err
 	}
-	s := &Sandbox{cfg: cfg.withDefaults(), scratch: resolve(scratchDir), self: self}
+	s := &Sandbox{cfg: cfg.withDefaults(), scratch: hostfs.Resolve(scratchDir), self: self}
 	s.registries = registry.NewFinder(s.cfg.Tools.Managers)
-	s.trust = sync.OnceValue(func() trust { return readTrust(s.cfg.Tools.CertificateVariables) })
-	s.view = newView(append([]string{s.scratch}, hidden...), s.cfg.Mounts, s.cfg.Tools)
+	s.trust = sync.OnceValue(func() network.Trust { return network.ReadTrust(s.cfg.Tools.CertificateVariables) })
+	s.root = rootfs.Host(append([]string{s.scratch}, hidden...), s.cfg.Mounts, s.cfg.Tools.hints())
 	if s.confined() {
 		err = s.probe(ctx)
 	}
@@ -116,7 +118,7 @@ func (s *Sandbox) probe(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.bwrap = resolve(path)
+	s.bwrap = hostfs.Resolve(path)
 	if info, err := os.Stat(s.self); err == nil && s.changesUser() && info.Mode()&0o001 == 0 {
 		return fmt.Errorf("the sandbox's user cannot run %s; chmod a+rx it", s.self)
 	}
@@ -142,8 +144,8 @@ func (s *Sandbox) runTrue(ctx context.Context) (err error) {
 	}
 	defer func() { err = errors.Join(err, box.Close()) }()
 	if s.overlays {
-		box.layout.Cache = box.path("lower")
-		if err := os.Mkdir(box.layout.Cache, 0o755); err != nil {
+		box.lowerCache = box.path("lower")
+		if err := os.Mkdir(box.lowerCache, 0o755); err != nil {
 			return err
 		}
 	}
@@ -158,6 +160,9 @@ func (s *Sandbox) runTrue(ctx context.Context) (err error) {
 
 // Kind is "bubblewrap" or "none".
 func (s *Sandbox) Kind() string { return s.cfg.Kind }
+
+// SearchPath is the PATH that commands get.
+func (s *Sandbox) SearchPath() string { return s.root.SearchPath() }
 
 // Unenforced names the promises and limits that do not hold on this host.
 func (s *Sandbox) Unenforced() []string {
@@ -175,14 +180,3 @@ func (s *Sandbox) confined() bool { return s.cfg.Kind == Bubblewrap }
 
 // changesUser is true for root, which would keep its rights over /proc and over root's files inside.
 func (s *Sandbox) changesUser() bool { return s.confined() && os.Geteuid() == 0 }
-
-// resolve makes a path absolute and, if it exists, free of symbolic links.
-func resolve(path string) string {
-	if abs, err := filepath.Abs(path); err == nil {
-		path = abs
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	return path
-}

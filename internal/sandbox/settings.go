@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+
+	"proofmill/internal/sandbox/hostfs"
 )
 
 // etcFiles stand in for the host's, which name its users and machines. They hold
@@ -30,7 +32,7 @@ var etcFiles = map[string]string{
 var regularEtcFiles = []string{"passwd", "group", "hosts"}
 
 func loginShell() string {
-	if exists("/bin/bash") {
+	if hostfs.Exists("/bin/bash") {
 		return "/bin/bash"
 	}
 	return "/bin/sh"
@@ -49,7 +51,7 @@ func writeShared(dir string, files map[string]string) error {
 	for name, text := range files {
 		err = errors.Join(err, os.WriteFile(dir+"/"+name, []byte(text), 0o644))
 	}
-	return errors.Join(err, makeReadable(dir))
+	return errors.Join(err, hostfs.MakeReadable(dir))
 }
 
 func (b *Box) tempDir() string {
@@ -63,7 +65,7 @@ func (b *Box) tempDir() string {
 var fixedEnv = []string{"USER=sandbox", "LOGNAME=sandbox", "SHELL=" + loginShell(), "LANG=C.UTF-8"}
 
 func (b *Box) baseEnv() []string {
-	return slices.Concat(b.sandbox.view.env, fixedEnv, []string{
+	return slices.Concat(b.sandbox.root.Env(), fixedEnv, []string{
 		"HOME=" + b.Inside(Home), "TMPDIR=" + b.tempDir(), "PWD=" + b.Inside(Checkout), "GIT_CONFIG_SYSTEM=" + b.gitConfig(),
 	})
 }

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"proofmill/internal/sandbox/hostfs"
 )
 
 const boxPrefix = "box-"
@@ -13,7 +15,7 @@ const boxPrefix = "box-"
 // claimDir makes a Box's folder and locks it. The kernel drops the lock when the process dies.
 func (s *Sandbox) claimDir() (*os.File, error) {
 	// Keeps Sweep away while the folder exists and is not yet locked.
-	scratch, err := lock(s.scratch, syscall.LOCK_SH)
+	scratch, err := hostfs.Lock(s.scratch, syscall.LOCK_SH)
 	if err != nil {
 		return nil, err
 	}
@@ -22,12 +24,12 @@ func (s *Sandbox) claimDir() (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return lock(dir, syscall.LOCK_EX)
+	return hostfs.Lock(dir, syscall.LOCK_EX)
 }
 
 // Sweep removes the Boxes of processes that have died.
 func (s *Sandbox) Sweep() error {
-	scratch, err := lock(s.scratch, syscall.LOCK_EX)
+	scratch, err := hostfs.Lock(s.scratch, syscall.LOCK_EX)
 	if err != nil {
 		return err
 	}
@@ -37,20 +39,9 @@ func (s *Sandbox) Sweep() error {
 		if !strings.HasPrefix(name, boxPrefix) {
 			continue
 		}
-		if claim, busy := lock(filepath.Join(s.scratch, name), syscall.LOCK_EX|syscall.LOCK_NB); busy == nil {
-			err = errors.Join(err, RemoveTree(claim.Name()), claim.Close())
+		if claim, busy := hostfs.Lock(filepath.Join(s.scratch, name), syscall.LOCK_EX|syscall.LOCK_NB); busy == nil {
+			err = errors.Join(err, hostfs.RemoveTree(claim.Name()), claim.Close())
 		}
 	}
 	return err
-}
-
-func lock(dir string, how int) (*os.File, error) {
-	file, err := os.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	if err := syscall.Flock(int(file.Fd()), how); err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return file, nil
 }

@@ -5,28 +5,27 @@ import (
 	"slices"
 
 	"proofmill/internal/sandbox/registry"
+	"proofmill/internal/sandbox/rootfs"
 )
 
 // Tools is what the sandbox must know of toolchains to let them work. It knows none by itself.
+// The fields that have no comment are those of rootfs.Hints.
 type Tools struct {
-	// InstallSigns are entries that mark the parent of a bin or shims folder as an installation.
-	InstallSigns []string
-	// PackageFolders are names of folders whose programs need all that lies beside them.
-	PackageFolders []string
-	// PathVariables name a toolchain: both variable and path are passed in. The value is the default below the home, if any.
-	PathVariables map[string]string
-	// Variables are passed in as they are.
-	Variables []string
-	// CertificateVariables name a file of certificates to trust, and ProxyVariables a proxy.
-	CertificateVariables, ProxyVariables []string
+	InstallSigns         []string
+	PackageFolders       []string
+	PathVariables        map[string]string
+	Variables            []string
+	CertificateVariables []string
+	CredentialFiles      []string
+	Etc                  []string
+
+	// ProxyVariables name a proxy.
+	ProxyVariables []string
 	// Offline are settings, as NAME=value, for a command that can reach no host. They spare it a tool's waits between tries.
 	Offline []string
-	// CredentialFiles are masked in every install folder.
-	CredentialFiles []string
-	// Etc are patterns for the entries of /etc to show.
-	Etc []string
 	// Above are files for the folder above the checkout, each one folder deep.
-	Above    map[string]string
+	Above map[string]string
+	// Managers say where set-up may download from.
 	Managers []registry.Manager
 }
 
@@ -43,6 +42,13 @@ var general = Tools{
 		"protocols", "services", "mime.types", "shells", "locale.alias", "fonts",
 		"ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "ca-certificates/extracted", "pki/ca-trust", "pki/tls/certs", "crypto-policies",
 	},
+}
+
+func (t Tools) hints() rootfs.Hints {
+	return rootfs.Hints{
+		InstallSigns: t.InstallSigns, PackageFolders: t.PackageFolders, PathVariables: t.PathVariables, Variables: t.Variables,
+		CertificateVariables: t.CertificateVariables, CredentialFiles: t.CredentialFiles, Etc: t.Etc,
+	}
 }
 
 // Plus returns both together.

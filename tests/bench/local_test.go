@@ -17,7 +17,7 @@ import (
 
 	"proofmill/internal/git"
 	"proofmill/internal/record/run"
-	"proofmill/internal/sandbox"
+	"proofmill/internal/sandbox/hostfs"
 	"proofmill/internal/store"
 	"proofmill/internal/testkit/harness"
 	"proofmill/internal/testkit/standin"
@@ -33,7 +33,7 @@ type desk struct {
 
 func newDesk(b *testing.B, extra standin.Files) *desk {
 	d := &desk{b: b, dir: harness.Dir(b), agent: harness.NewAgent(b)}
-	b.Cleanup(func() { _ = sandbox.RemoveTree(d.dir) })
+	b.Cleanup(func() { _ = hostfs.RemoveTree(d.dir) })
 	files := harness.Project()
 	maps.Copy(files, extra)
 	must(b, files.Write(d.repo()))

@@ -20,6 +20,7 @@ import (
 
 	"proofmill/internal/operator"
 	"proofmill/internal/sandbox"
+	"proofmill/internal/sandbox/hostfs"
 	"proofmill/internal/store"
 )
 
@@ -110,7 +111,7 @@ func (in Installation) inSandbox(ctx context.Context, use func(box *sandbox.Sand
 	if err != nil {
 		return err
 	}
-	defer func() { _ = sandbox.RemoveTree(dir) }()
+	defer func() { _ = hostfs.RemoveTree(dir) }()
 	box, err := sandbox.New(ctx, in.Config.Sandbox, filepath.Join(dir, "boxes"), append(in.Config.Files(), in.DataDir)...)
 	if err != nil {
 		return err

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +12,7 @@ import (
 
 	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/lang/testresult"
+	"proofmill/internal/sandbox/cache"
 )
 
 // Baseline is how the untouched base fares.
@@ -93,9 +92,7 @@ func (w *Workbench) testBase(ctx context.Context, checkout *Checkout, useCached 
 
 // warm fills the cache for a base whose result came from another worker, or from when it was a change.
 func (w *Workbench) warm(ctx context.Context, checkout *Checkout) error {
-	entries, _ := os.ReadDir(w.Cache) // one that is absent is empty
-	_, missing := os.Lstat(filepath.Join(w.Cache, w.base.installed()))
-	installed := w.Cache == "" || w.base.Setup == "" || len(entries) > 0 && missing == nil && !w.Untrusted
+	installed := w.Cache == "" || w.base.Setup == "" || cache.Store(w.Cache).Has(w.base.installed()) && !w.Untrusted
 	if installed && len(w.lackingLibraries()) == 0 {
 		return nil
 	}

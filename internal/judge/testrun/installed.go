@@ -4,9 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"os"
 	"path"
-	"path/filepath"
 	"time"
 
 	"proofmill/internal/lang/shell"
@@ -92,7 +90,7 @@ func (w *Workbench) archiveOf(ctx context.Context, v *view) string {
 
 // unpack reports whether it could put the packages in place.
 func (ws *Workspace) unpack(ctx context.Context, v *view, archive string) (bool, error) {
-	info, err := os.Lstat(filepath.Join(ws.bench.Cache, archive))
+	info, err := ws.Box.Cached(archive)
 	if archive == "" || err != nil {
 		return false, nil
 	}

@@ -3,20 +3,18 @@ package testrun
 import (
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/all"
 	"proofmill/internal/sandbox"
+	"proofmill/internal/sandbox/cache"
 )
 
 // lackingLibraries lists the standard libraries that the repository's cache has never held.
 func (w *Workbench) lackingLibraries() []lang.Library {
 	return slices.DeleteFunc(slices.Clone(w.base.Libraries), func(library lang.Library) bool {
-		_, missing := os.Lstat(filepath.Join(w.Cache, library.Folder))
-		return w.Cache == "" || w.Libraries == "" || missing == nil
+		return w.Cache == "" || w.Libraries == "" || cache.Store(w.Cache).Has(library.Folder)
 	})
 }
 
@@ -40,6 +38,9 @@ func (ws *Workspace) borrow(ctx context.Context, library lang.Library) (err erro
 	if _, err := own.run(ctx, Script{Run: library.Build}, nil, &log{}); err != nil {
 		return err
 	}
-	_ = ws.Box.SeedCache(box, library.Folder) // the base's own run compiles what is missing
+	if err := box.Close(); err != nil {
+		return err
+	}
+	_ = ws.Box.SeedCache(cache.Store(w.Libraries), library.Folder) // the base's own run compiles what is missing
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 
 	"proofmill/internal/git"
 	"proofmill/internal/record/run"
-	"proofmill/internal/sandbox"
+	"proofmill/internal/sandbox/hostfs"
 )
 
 // Folders is the data folder. All that nodes keep in it can be made again.
@@ -59,7 +59,7 @@ func (f Folders) usedMark(repoKey string) string { return filepath.Join(f.reposi
 func (w *workFolder) repo() string { return filepath.Join(w.dir, "git") }
 
 func (w *workFolder) remove() error {
-	return errors.Join(sandbox.RemoveTree(w.dir), w.own.Unlock(), w.repository.Unlock())
+	return errors.Join(hostfs.RemoveTree(w.dir), w.own.Unlock(), w.repository.Unlock())
 }
 
 // Sweep removes the work folders of processes that died.
@@ -74,7 +74,7 @@ func (f Folders) Sweep() error {
 		if _, statErr := os.Stat(filepath.Join(dir, "git")); statErr != nil && !olderThan(dir, time.Second) {
 			continue
 		}
-		err = errors.Join(err, unlessInUse(filepath.Join(dir, "in-use"), func() error { return sandbox.RemoveTree(dir) }))
+		err = errors.Join(err, unlessInUse(filepath.Join(dir, "in-use"), func() error { return hostfs.RemoveTree(dir) }))
 	}
 	return err
 }
@@ -89,7 +89,7 @@ func (f Folders) Prune(ctx context.Context, unused time.Duration) error {
 		key := entry.Name()
 		err = errors.Join(err, unlessInUse(f.usedMark(key), func() error {
 			if olderThan(f.usedMark(key), unused) {
-				return errors.Join(os.RemoveAll(f.mirror(key)), sandbox.RemoveTree(f.cache(key)))
+				return errors.Join(os.RemoveAll(f.mirror(key)), hostfs.RemoveTree(f.cache(key)))
 			}
 			return git.Mirror{Dir: f.mirror(key)}.Repack(ctx)
 		}))

@@ -1,4 +1,4 @@
-package sandbox
+package rootfs
 
 import (
 	"crypto/sha256"
@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
+
+	"proofmill/internal/sandbox/hostfs"
 )
 
 // maxPieces bounds a command line that names each entry of a closed folder.
@@ -22,8 +24,8 @@ type opener struct {
 	copies          string
 	hidden          []string
 	credentialFiles []string
-	pieces          []mount
-	links           []mount
+	pieces          []Mount
+	links           []Mount
 }
 
 // isClosed reports whether other users lack the owner's rights to read and enter or run.
@@ -32,42 +34,38 @@ func isClosed(info fs.FileInfo) bool {
 	return info.Mode().Perm()&needed != needed
 }
 
-// openUp returns the view's mounts and links as the sandbox's own user needs them.
-func (b *Box) openUp(v view, programs []string) (mounts, links []mount, err error) {
-	mounts = v.mounts()
-	if !b.sandbox.changesUser() {
-		return mounts, v.links, nil
-	}
-	o := opener{copies: b.path("copies"), hidden: v.hidden, credentialFiles: v.tools.CredentialFiles, links: slices.Clone(v.links)}
-	listed := slices.Concat(b.sandbox.cfg.Mounts, programs)
+// openUp returns the mounts and links as the sandbox's own user needs them.
+func (v FS) openUp(mounts []Mount, request Request) (pieces, links []Mount, err error) {
+	o := opener{copies: request.Copies, hidden: v.hidden, credentialFiles: v.hints.CredentialFiles, links: slices.Clone(v.links)}
+	listed := slices.Concat(v.listed, request.Programs)
 	for i, path := range listed {
-		listed[i] = resolve(path)
+		listed[i] = hostfs.Resolve(path)
 	}
 	for _, m := range mounts {
-		if slices.Contains(listed, m.source) && !m.linked {
+		if slices.Contains(listed, m.Source) && !m.Linked {
 			err = errors.Join(err, o.show(m))
 		} else {
 			o.pieces = append(o.pieces, m)
 		}
 	}
-	for _, program := range listed[len(b.sandbox.cfg.Mounts):] { // it may lie in a folder that is open
-		shown := slices.ContainsFunc(o.pieces, func(m mount) bool { return m.target == program })
+	for _, program := range listed[len(v.listed):] { // it may lie in a folder that is open
+		shown := slices.ContainsFunc(o.pieces, func(m Mount) bool { return m.Target == program })
 		if info, statErr := os.Stat(program); statErr == nil && isClosed(info) && !shown {
-			err = errors.Join(err, o.show(mount{source: program, target: program}))
+			err = errors.Join(err, o.show(Mount{Source: program, Target: program}))
 		}
 	}
 	return o.pieces, o.links, err
 }
 
-func (o *opener) show(m mount) error {
-	info, err := os.Lstat(m.source)
+func (o *opener) show(m Mount) error {
+	info, err := os.Lstat(m.Source)
 	switch {
-	case err != nil || slices.ContainsFunc(o.hidden, func(hidden string) bool { return within(m.source, hidden) }):
+	case err != nil || slices.ContainsFunc(o.hidden, func(hidden string) bool { return hostfs.Within(m.Source, hidden) }):
 		return nil
 	case len(o.pieces)+len(o.links) > maxPieces:
-		return fmt.Errorf("only root can read %s and too much beside it; chmod -R a+rX what sandbox.mounts lists", m.source)
+		return fmt.Errorf("only root can read %s and too much beside it; chmod -R a+rX what sandbox.mounts lists", m.Source)
 	case info.Mode()&fs.ModeSymlink != 0:
-		m.source, err = os.Readlink(m.source)
+		m.Source, err = os.Readlink(m.Source)
 		o.links = append(o.links, m)
 		return err
 	case isClosed(info) && info.IsDir():
@@ -76,16 +74,16 @@ func (o *opener) show(m mount) error {
 		if slices.Contains(o.credentialFiles, info.Name()) {
 			return nil
 		}
-		m.source, err = o.copy(m.source)
+		m.Source, err = o.copy(m.Source)
 	}
 	o.pieces = append(o.pieces, m)
 	return err
 }
 
-func (o *opener) showEntries(m mount) error {
-	entries, err := os.ReadDir(m.source)
+func (o *opener) showEntries(m Mount) error {
+	entries, err := os.ReadDir(m.Source)
 	for _, entry := range entries {
-		if err := o.show(mount{source: filepath.Join(m.source, entry.Name()), target: filepath.Join(m.target, entry.Name())}); err != nil {
+		if err := o.show(Mount{Source: filepath.Join(m.Source, entry.Name()), Target: filepath.Join(m.Target, entry.Name())}); err != nil {
 			return err
 		}
 	}
@@ -95,7 +93,7 @@ func (o *opener) showEntries(m mount) error {
 // copy is made once for each Box.
 func (o *opener) copy(source string) (string, error) {
 	path := fmt.Sprintf("%s/%x", o.copies, sha256.Sum256([]byte(source)))
-	if exists(path) {
+	if hostfs.Exists(path) {
 		return path, nil
 	}
 	if err := os.MkdirAll(o.copies, 0o700); err != nil {

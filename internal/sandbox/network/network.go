@@ -1,4 +1,5 @@
-package sandbox
+// Package network is the only way out of a sandbox: a proxy on its loopback that reaches the allowed hosts, the registries and the model.
+package network
 
 import (
 	"context"
@@ -19,10 +20,37 @@ import (
 // maxRefused bounds what a command can make the service remember.
 const maxRefused = 50
 
-// network is the outside end of one command's connections.
-type network struct {
-	command Command
-	sources registry.Settings
+// Options say what one command may reach.
+type Options struct {
+	// Setup adds SetupHosts and the registries in Sources to TestHosts.
+	Setup                 bool
+	TestHosts, SetupHosts []string
+	// PrivateHosts are the allowed hosts that may have a private address.
+	PrivateHosts []string
+	Sources      registry.Settings
+	// Confined is false where the command shares the host's network.
+	Confined bool
+	// ProxyVariables are the names under which tools look for a proxy.
+	ProxyVariables []string
+	// Offline are settings for a command that can reach no host.
+	Offline []string
+	Trust   func() Trust
+	Model   *Model
+	// OnRefused is told once of each host that the proxy refuses.
+	OnRefused func(host string)
+}
+
+// Model is an HTTP handler that runs outside and is reached from inside.
+type Model struct {
+	Handler http.Handler
+	// Configure is given the handler's URL before the command starts. It may
+	// write files into the Box, and returns more variables.
+	Configure func(url string) (env []string, err error)
+}
+
+// Link is the outside end of one command's connections.
+type Link struct {
+	options Options
 	egress  *egress.Egress
 	// forwards are allowed addresses on the host's loopback. Clients never
 	// ask a proxy for those, so each gets the same port inside.
@@ -39,26 +67,27 @@ type network struct {
 	refused []string
 }
 
-func (s *Sandbox) newNetwork(c Command, sources registry.Settings) *network {
-	relayed, hosts := split(sources)
-	allowed := s.cfg.TestHosts
-	if c.Network == Setup {
-		allowed = slices.Concat(allowed, s.cfg.SetupHosts, hosts)
+// Open returns a link that serves nothing yet. The caller must close it.
+func Open(o Options) *Link {
+	relayed, hosts := split(o.Sources)
+	allowed := o.TestHosts
+	if o.Setup {
+		allowed = slices.Concat(allowed, o.SetupHosts, hosts)
 	}
-	n := &network{command: c, sources: sources}
+	n := &Link{options: o}
 	n.ctx, n.cancel = context.WithCancel(context.Background())
-	n.egress = egress.NewEgress(egress.Policy{Allowed: allowed, Private: slices.Concat(s.cfg.PrivateHosts, egress.Spelled(hosts))}, n.refuse)
+	n.egress = egress.NewEgress(egress.Policy{Allowed: allowed, Private: slices.Concat(o.PrivateHosts, egress.Spelled(hosts))}, n.refuse)
 	if len(relayed) > 0 {
-		n.openRelay(s, relayed)
+		n.openRelay(relayed)
 	}
 	// Proxy variables break HTTP mocks, so tests get them only when there is somewhere to go.
-	if c.Network == Setup || len(allowed) > 0 || c.OnRefused != nil {
-		n.proxyVariables = s.cfg.Tools.ProxyVariables
+	if o.Setup || len(allowed) > 0 || o.OnRefused != nil {
+		n.proxyVariables = o.ProxyVariables
 	}
-	if s.confined() && c.Network != Setup && len(allowed) == 0 {
-		n.offline = s.cfg.Tools.Offline
+	if o.Confined && !o.Setup && len(allowed) == 0 {
+		n.offline = o.Offline
 	}
-	if s.confined() {
+	if o.Confined {
 		reachable := slices.Clone(allowed)
 		for _, source := range relayed {
 			reachable = append(reachable, relay.Address(source.URL))
@@ -68,8 +97,8 @@ func (s *Sandbox) newNetwork(c Command, sources registry.Settings) *network {
 	return n
 }
 
-// ports lists what the supervisor listens on: any port for the proxy, then the forwards.
-func (n *network) ports() []string {
+// Ports lists what the supervisor listens on: any port for the proxy, then the forwards.
+func (n *Link) Ports() []string {
 	ports := []string{"0"}
 	for _, target := range n.forwards {
 		_, port, _ := net.SplitHostPort(target)
@@ -78,8 +107,8 @@ func (n *network) ports() []string {
 	return ports
 }
 
-// serve answers on the supervisor's listeners and returns the variables that lead there.
-func (n *network) serve(listeners []net.Listener) ([]string, error) {
+// Serve answers on the supervisor's listeners and returns the variables that lead there.
+func (n *Link) Serve(listeners []net.Listener) ([]string, error) {
 	for i, target := range n.forwards {
 		if n.relays(target) {
 			go n.relay.Serve(n.ctx, egress.Limit(listeners[i+1]), target)
@@ -97,7 +126,7 @@ func (n *network) serve(listeners []net.Listener) ([]string, error) {
 	context.AfterFunc(n.ctx, func() { _ = server.Close() })
 
 	url := "http://" + listeners[0].Addr().String()
-	env := slices.Concat(n.offline, n.sources.Env)
+	env := slices.Concat(n.offline, n.options.Sources.Env)
 	for _, name := range n.proxyVariables {
 		env = append(env, name+"="+url)
 	}
@@ -105,14 +134,14 @@ func (n *network) serve(listeners []net.Listener) ([]string, error) {
 		const direct = "localhost,127.0.0.1,::1"
 		env = append(env, "NO_PROXY="+direct, "no_proxy="+direct)
 	}
-	if n.command.Model == nil {
+	if n.options.Model == nil {
 		return env, nil
 	}
-	modelEnv, err := n.command.Model.Configure(url)
+	modelEnv, err := n.options.Model.Configure(url)
 	return append(env, modelEnv...), err
 }
 
-func (n *network) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (n *Link) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case r.Method == http.MethodConnect && n.relays(strings.ToLower(r.Host)):
 		n.relay.Tunnel(n.ctx, w, strings.ToLower(r.Host))
@@ -120,27 +149,27 @@ func (n *network) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		n.relay.ServeHTTP(w, r)
 	case r.Method == http.MethodConnect || r.URL.IsAbs():
 		n.egress.ServeHTTP(w, r)
-	case n.command.Model != nil:
-		n.command.Model.Handler.ServeHTTP(w, r)
+	case n.options.Model != nil:
+		n.options.Model.Handler.ServeHTTP(w, r)
 	default:
 		http.NotFound(w, r)
 	}
 }
 
-func (n *network) refuse(host string) {
+func (n *Link) refuse(host string) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.ctx.Err() != nil || len(n.refused) == maxRefused || slices.Contains(n.refused, host) {
 		return
 	}
 	n.refused = append(n.refused, host)
-	if n.command.OnRefused != nil {
-		n.command.OnRefused(host)
+	if n.options.OnRefused != nil {
+		n.options.OnRefused(host)
 	}
 }
 
-// close cuts every connection and returns the hosts that were refused.
-func (n *network) close() []string {
+// Close cuts every connection and returns the hosts that were refused.
+func (n *Link) Close() []string {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.cancel()
@@ -150,3 +179,6 @@ func (n *network) close() []string {
 	}
 	return n.refused
 }
+
+// Dirs are the folders of the host that serve as registries.
+func (n *Link) Dirs() []string { return n.options.Sources.Dirs }

@@ -1,14 +1,14 @@
-package sandbox
+package network
 
 import (
 	"crypto/x509"
 	"encoding/pem"
-	"errors"
 	"os"
 	"runtime"
 	"slices"
 
 	"proofmill/internal/sandbox/egress"
+	"proofmill/internal/sandbox/hostfs"
 	"proofmill/internal/sandbox/registry"
 	"proofmill/internal/sandbox/relay"
 )
@@ -16,21 +16,22 @@ import (
 // systemBundles are where systems keep the certificates that they trust.
 var systemBundles = []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}
 
-// trust is what the system and any of the operator's tools trust: the relay acts for them all.
-type trust struct {
+// Trust is what the system and any of the operator's tools trust: the relay acts for them all.
+type Trust struct {
 	bundle []byte
 	pool   *x509.CertPool
 }
 
-func readTrust(variables []string) trust {
+// ReadTrust reads the system's certificates, and those in the files that some variables name.
+func ReadTrust(variables []string) Trust {
 	paths := slices.Clone(systemBundles)
 	for _, name := range variables {
 		paths = append(paths, os.Getenv(name))
 	}
 	for i, path := range paths {
-		paths[i] = resolve(path)
+		paths[i] = hostfs.Resolve(path)
 	}
-	var t trust
+	var t Trust
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
 		content, _ := os.ReadFile(path) // most are not there
 		t.bundle = append(t.bundle, certificatesOnly(content)...)
@@ -68,8 +69,8 @@ func split(settings registry.Settings) (relayed []relay.Source, hosts []string) 
 }
 
 // openRelay gives the relay a way out of its own, since a registry may redirect to any public host.
-func (n *network) openRelay(s *Sandbox, sources []relay.Source) {
-	private := slices.Clone(s.cfg.PrivateHosts)
+func (n *Link) openRelay(sources []relay.Source) {
+	private := slices.Clone(n.options.PrivateHosts)
 	for _, source := range sources {
 		address := relay.Address(source.URL)
 		if source.Authorization != nil { // the operator wrote this very address into the config
@@ -78,12 +79,12 @@ func (n *network) openRelay(s *Sandbox, sources []relay.Source) {
 		private = append(private, egress.Spelled([]string{address})...)
 	}
 	n.fetcher = egress.NewEgress(egress.Policy{AnyHost: true, Private: private}, n.refuse)
-	n.fetcher.Trust(s.trust().pool)
-	n.relay = &relay.Relay{Sources: sources, Aliases: n.sources.Aliases, Transport: n.fetcher, Refused: n.refuse}
+	n.fetcher.Trust(n.options.Trust().pool)
+	n.relay = &relay.Relay{Sources: sources, Aliases: n.options.Sources.Aliases, Transport: n.fetcher, Refused: n.refuse}
 }
 
 // relays reports whether the relay answers for an address. A host that is allowed outright is left alone, unless it needs credentials.
-func (n *network) relays(address string) bool {
+func (n *Link) relays(address string) bool {
 	if n.relay == nil {
 		return false
 	}
@@ -91,28 +92,14 @@ func (n *network) relays(address string) bool {
 	return private || covered && !n.egress.Allows(address)
 }
 
-// prepareDownloads writes what a set-up needs to use its registries, and returns the variables that lead there.
-func (b *Box) prepareDownloads(n *network) (env []string, err error) {
-	for name, text := range n.sources.HomeFiles {
-		err = errors.Join(err, b.WriteFile(Home, name, []byte(text)))
-	}
-	if n.relay == nil || err != nil {
-		return nil, err
+// HomeFiles point a set-up's tools to its registries.
+func (n *Link) HomeFiles() map[string]string { return n.options.Sources.HomeFiles }
+
+// Certificates are all that a set-up must trust, the relay's own first. There are none without a relay.
+func (n *Link) Certificates() ([]byte, error) {
+	if n.relay == nil {
+		return nil, nil
 	}
 	own, err := n.relay.Certificate()
-	if err != nil {
-		return nil, err
-	}
-	const name = "certificates.pem"
-	bundle := b.path("etc", name)
-	if err := errors.Join(os.WriteFile(bundle, slices.Concat(own, b.sandbox.trust().bundle), 0o644), makeReadable(bundle)); err != nil {
-		return nil, err
-	}
-	if b.sandbox.confined() {
-		bundle = "/run/etc/" + name
-	}
-	for _, variable := range b.sandbox.cfg.Tools.CertificateVariables {
-		env = append(env, variable+"="+bundle)
-	}
-	return env, nil
+	return slices.Concat(own, n.options.Trust().bundle), err
 }

@@ -1,4 +1,4 @@
-package sandbox
+package rootfs
 
 import (
 	"cmp"
@@ -7,9 +7,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"proofmill/internal/sandbox/hostfs"
 )
 
-func (v *view) addToolchains() {
+func (v *FS) addToolchains() {
 	var path []string
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		dir = filepath.Clean(dir)
@@ -20,16 +22,16 @@ func (v *view) addToolchains() {
 	}
 	v.searchPath = cmp.Or(strings.Join(path, ":"), "/usr/bin:/bin")
 	v.env = append(v.env, "PATH="+v.searchPath)
-	for _, name := range slices.Concat(slices.Sorted(maps.Keys(v.tools.PathVariables)), v.tools.CertificateVariables) {
+	for _, name := range slices.Concat(slices.Sorted(maps.Keys(v.hints.PathVariables)), v.hints.CertificateVariables) {
 		value := os.Getenv(name)
-		if usual := v.tools.PathVariables[name]; value == "" && usual != "" {
+		if usual := v.hints.PathVariables[name]; value == "" && usual != "" {
 			value = filepath.Join(v.home, usual)
 		}
 		if v.offer(value) {
 			v.env = append(v.env, name+"="+value)
 		}
 	}
-	for _, name := range v.tools.Variables {
+	for _, name := range v.hints.Variables {
 		if value := os.Getenv(name); value != "" {
 			v.env = append(v.env, name+"="+value)
 		}
@@ -37,8 +39,8 @@ func (v *view) addToolchains() {
 }
 
 // addBin shows a folder on PATH, and the installations that its links lead to.
-func (v *view) addBin(dir string) {
-	if target := resolve(dir); target == "/usr/bin" || target == "/usr/sbin" || !v.addInstall(dir) {
+func (v *FS) addBin(dir string) {
+	if target := hostfs.Resolve(dir); target == "/usr/bin" || target == "/usr/sbin" || !v.addInstall(dir) {
 		return
 	}
 	entries, _ := os.ReadDir(dir) // a folder that cannot be read offers no programs
@@ -50,24 +52,24 @@ func (v *view) addBin(dir string) {
 }
 
 // addProgram shows a program with its installation, or alone if it has no folder of its own.
-func (v *view) addProgram(path string) {
+func (v *FS) addProgram(path string) {
 	v.addLinkTargets(path) // first, or the link's target would count as shown without its installation
 	if !v.offer(v.installRoot(filepath.Dir(path))) {
 		v.offer(path)
 	}
 }
 
-func (v *view) addLinkTargets(path string) {
+func (v *FS) addLinkTargets(path string) {
 	for range 8 {
 		target, err := os.Readlink(path)
 		if err != nil {
 			return
 		}
 		if !filepath.IsAbs(target) {
-			target = filepath.Join(resolve(filepath.Dir(path)), target)
+			target = filepath.Join(hostfs.Resolve(filepath.Dir(path)), target)
 		}
 		path = target
-		shown := slices.ContainsFunc(v.paths, func(dir string) bool { return within(target, dir) })
+		shown := slices.ContainsFunc(v.paths, func(dir string) bool { return hostfs.Within(target, dir) })
 		// A link to a lone script must not bring the folder of notes around it.
 		if !shown && !v.offer(v.installRoot(filepath.Dir(path))) {
 			v.offer(path)
@@ -75,12 +77,12 @@ func (v *view) addLinkTargets(path string) {
 	}
 }
 
-func (v *view) addInstall(dir string) bool { return v.offer(v.installRoot(dir)) || v.offer(dir) }
+func (v *FS) addInstall(dir string) bool { return v.offer(v.installRoot(dir)) || v.offer(dir) }
 
 // installRoot returns the installation that a folder of programs belongs to, or "".
 // A folder with no sign of one, such as a package manager's home, so keeps its credentials and sources.
-func (v *view) installRoot(dir string) string {
-	for _, name := range v.tools.PackageFolders {
+func (v *FS) installRoot(dir string) string {
+	for _, name := range v.hints.PackageFolders {
 		if before, _, found := strings.Cut(dir+"/", "/"+name+"/"); found {
 			return before + "/" + name
 		}
@@ -89,11 +91,8 @@ func (v *view) installRoot(dir string) string {
 		return ""
 	}
 	parent := filepath.Dir(dir)
-	if slices.ContainsFunc(v.tools.InstallSigns, func(sign string) bool { return exists(filepath.Join(parent, sign)) }) {
+	if slices.ContainsFunc(v.hints.InstallSigns, func(sign string) bool { return hostfs.Exists(filepath.Join(parent, sign)) }) {
 		return parent
 	}
 	return ""
 }
-
-// SearchPath is the PATH that commands get.
-func (s *Sandbox) SearchPath() string { return s.view.searchPath }

@@ -1,4 +1,5 @@
-package sandbox
+// Package hostfs works on folders of the host that untrusted code may have written, so it follows no link below them.
+package hostfs
 
 import (
 	"errors"
@@ -37,24 +38,27 @@ func RemoveTree(dir string) error {
 	return os.RemoveAll(dir)
 }
 
-func ownerOf(info fs.FileInfo) int { return int(info.Sys().(*syscall.Stat_t).Uid) }
+// OwnerOf returns a file's user id.
+func OwnerOf(info fs.FileInfo) int { return int(info.Sys().(*syscall.Stat_t).Uid) }
 
-func ownedBy(path string, uid int) bool {
+// OwnedBy is false of a path that does not exist.
+func OwnedBy(path string, uid int) bool {
 	info, err := os.Lstat(path)
-	return err == nil && ownerOf(info) == uid
+	return err == nil && OwnerOf(info) == uid
 }
 
-func chownTree(dir string, uid int) error {
+// ChownTree gives a tree to a user, and to the group with the same id.
+func ChownTree(dir string, uid int) error {
 	return walk(dir, func(path string, info fs.FileInfo) error {
-		if ownerOf(info) == uid {
+		if OwnerOf(info) == uid {
 			return nil
 		}
 		return os.Lchown(path, uid, uid)
 	})
 }
 
-// makeReadable undoes a strict umask. The folders above still keep other users out.
-func makeReadable(dir string) error {
+// MakeReadable undoes a strict umask. The folders above still keep other users out.
+func MakeReadable(dir string) error {
 	return walk(dir, func(path string, info fs.FileInfo) error {
 		mode := info.Mode().Perm() | 0o004
 		if info.IsDir() {
@@ -67,7 +71,8 @@ func makeReadable(dir string) error {
 	})
 }
 
-func diskUsage(dirs ...string) (bytes int64) {
+// DiskUsage adds up the blocks of some trees.
+func DiskUsage(dirs ...string) (bytes int64) {
 	for _, dir := range dirs {
 		_ = walk(dir, func(_ string, info fs.FileInfo) error { // the visitor never fails
 			bytes += max(info.Sys().(*syscall.Stat_t).Blocks, 1) * 512
@@ -77,7 +82,8 @@ func diskUsage(dirs ...string) (bytes int64) {
 	return bytes
 }
 
-func freeSpace(dir string) int64 {
+// FreeSpace returns the bytes that are left on a folder's file system, or 0 if that is not known.
+func FreeSpace(dir string) int64 {
 	var stat syscall.Statfs_t
 	if syscall.Statfs(dir, &stat) != nil {
 		return 0
