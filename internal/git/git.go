@@ -36,7 +36,7 @@ var inherited = []string{
 }
 
 func (c call) run(ctx context.Context, args ...string) (string, error) {
-	var line []string
+	line := []string{"-c", fmt.Sprint("core.bigFileThreshold=", maxDiffed)}
 	for _, setting := range c.settings {
 		line = append(line, "-c", setting)
 	}

@@ -6,8 +6,14 @@ import (
 )
 
 // Merge merges two commits without a work tree. Conflicted files hold markers in the tree.
+// A file over MaxChangedFile that both sides changed is a conflict, as a binary file is.
 func (r *Repo) Merge(ctx context.Context, ours, theirs string) (tree string, conflicts []string, err error) {
-	out, err := r.git().run(ctx, "merge-tree", "--write-tree", "--allow-unrelated-histories", "--name-only", "--no-messages", "-z", ours, theirs)
+	git, done, err := r.largeAsBinary(ctx, ours, theirs, MaxChangedFile)
+	if err != nil {
+		return "", nil, err
+	}
+	defer done()
+	out, err := git.run(ctx, "merge-tree", "--write-tree", "--allow-unrelated-histories", "--name-only", "--no-messages", "-z", ours, theirs)
 	fields := splitNUL(out)
 	if len(fields) == 0 || (err != nil && !saidNo(err)) {
 		return "", nil, err

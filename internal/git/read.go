@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -131,10 +132,15 @@ func (r *Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
 	out, err := r.git().run(ctx, "diff-tree", "-r", "-z", "--no-renames", from, to)
 	var changes []Change
 	for fields := splitNUL(out); len(fields) >= 2; fields = fields[2:] {
-		meta, path := strings.Fields(strings.TrimPrefix(fields[0], ":")), fields[1]
-		changes = append(changes, Change{Path: path, Old: side(path, meta[0], meta[2]), New: side(path, meta[1], meta[3])})
+		changes = append(changes, rawChange(strings.TrimPrefix(fields[0], ":"), fields[1]))
 	}
 	return changes, err
+}
+
+// rawChange reads an entry of git's raw diff format.
+func rawChange(modesAndIDs, path string) Change {
+	meta := strings.Fields(modesAndIDs)
+	return Change{Path: path, Old: side(path, meta[0], meta[2]), New: side(path, meta[1], meta[3])}
 }
 
 func side(path, mode, blob string) Entry {
@@ -157,7 +163,7 @@ func diffArgs(from, to string) []string {
 // DiffStart returns at most limit bytes of a patch, without reading the rest.
 func (r *Repo) DiffStart(ctx context.Context, from, to string, limit int) (string, error) {
 	var start strings.Builder
-	err := r.git().runInto(ctx, &start, limit, append(diffArgs(from, to), "-M")...)
+	err := r.diffInto(ctx, &start, limit, from, to)
 	if errors.Is(err, ErrOverLimit) {
 		err = nil
 	}
@@ -166,7 +172,17 @@ func (r *Repo) DiffStart(ctx context.Context, from, to string, limit int) (strin
 
 // Patch writes what git apply needs to turn one commit or tree into another.
 func (r *Repo) Patch(ctx context.Context, out io.Writer, from, to string) error {
-	return r.git().runInto(ctx, out, MaxStored, append(diffArgs(from, to), "--binary", "-M")...)
+	return r.diffInto(ctx, out, MaxStored, from, to, "--binary")
+}
+
+// diffInto streams a patch that follows renames.
+func (r *Repo) diffInto(ctx context.Context, out io.Writer, limit int, from, to string, more ...string) error {
+	git, done, err := r.largeAsBinary(ctx, from, to, maxDiffed)
+	if err != nil {
+		return err
+	}
+	defer done()
+	return git.runInto(ctx, out, limit, slices.Concat(diffArgs(from, to), []string{"-M"}, more)...)
 }
 
 // Logged is a commit in a history.

@@ -5,11 +5,9 @@ import (
 	"fmt"
 	"io"
 	"sync"
-	"syscall"
 	"time"
 
 	"proofmill/internal/sandbox/cgroup"
-	"proofmill/internal/sandbox/hostfs"
 )
 
 // overLimit is the cause with which a command's context ends.
@@ -51,34 +49,6 @@ func (w meteredWriter) Write(p []byte) (int, error) {
 		}
 	}
 	return len(p), nil
-}
-
-// watchDisk stops the command when the Box outgrows its limit. Walking a tree
-// is slow, so it is done only now and then, or when the disk has filled by
-// enough for the limit to be in reach.
-func (b *Box) watchDisk(ctx context.Context, stop context.CancelCauseFunc) {
-	const pause, walkEvery = 250 * time.Millisecond, 120
-	limit := int64(b.sandbox.cfg.Limits.Disk)
-	used, free := int64(0), hostfs.FreeSpace(b.dir)
-	ticker := time.NewTicker(pause)
-	defer ticker.Stop()
-	for tick := 1; used <= limit; tick++ {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-		if now := hostfs.FreeSpace(b.dir); tick%walkEvery == 0 || used+free-now > limit {
-			used, free = b.diskUsed(), now
-		}
-	}
-	stop(overDisk)
-}
-
-// filledDisk tells whether a command that ended before watchDisk looked had met the limit on disk.
-func (b *Box) filledDisk(exitCode int, freeBefore int64) bool {
-	limit := int64(b.sandbox.cfg.Limits.Disk)
-	return exitCode == 128+int(syscall.SIGXFSZ) || freeBefore-hostfs.FreeSpace(b.dir) >= limit/2 && b.diskUsed() >= limit
 }
 
 // describe names a limit with its setting and value.

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"proofmill/internal/sandbox/cgroup"
-	"proofmill/internal/sandbox/hostfs"
 	"proofmill/internal/sandbox/network"
 	"proofmill/internal/sandbox/registry"
 	"proofmill/internal/sandbox/stage"
@@ -89,12 +88,12 @@ func (b *Box) Run(ctx context.Context, c Command) (result Result, err error) {
 		sources = b.sandbox.registries.For(ctx, b.Host(Checkout), c.Argv, b.sandbox.private)
 	}
 
-	started, free := time.Now(), hostfs.FreeSpace(b.dir)
+	started, disk := time.Now(), b.newDiskWatch()
 	limited, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	timer := time.AfterFunc(cmp.Or(c.Timeout, b.sandbox.cfg.Limits.Time), func() { stop(overTime) })
 	defer timer.Stop()
-	go b.watchDisk(limited, stop)
+	go disk.watch(limited, stop)
 
 	link := b.sandbox.openLink(c, sources)
 	report, err := b.execute(limited, b.metered(c, stop), link)
@@ -103,8 +102,11 @@ func (b *Box) Run(ctx context.Context, c Command) (result Result, err error) {
 		return result, ctx.Err()
 	}
 	result, err = settle(result, cmp.Or(context.Cause(limited), err))
-	if err == nil && result.ExitCode != 0 && result.Stopped() == "" && b.filledDisk(result.ExitCode, free) {
+	if err == nil && result.ExitCode != 0 && result.Stopped() == "" && disk.metLimit(result.ExitCode) {
 		result.Exceeded = string(overDisk)
+	}
+	if err == nil && result.ExitCode != 0 && result.Exceeded == "" {
+		err = disk.hostIsFull()
 	}
 	switch limits := b.sandbox.cfg.Limits; {
 	case result.TimedOut && c.Timeout == 0:

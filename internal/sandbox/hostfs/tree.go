@@ -4,6 +4,7 @@ package hostfs
 import (
 	"errors"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -82,11 +83,11 @@ func DiskUsage(dirs ...string) (bytes int64) {
 	return bytes
 }
 
-// FreeSpace returns the bytes that are left on a folder's file system, or 0 if that is not known.
+// FreeSpace returns the bytes that are left on a folder's file system, or the largest number if that is not known.
 func FreeSpace(dir string) int64 {
 	var stat syscall.Statfs_t
 	if syscall.Statfs(dir, &stat) != nil {
-		return 0
+		return math.MaxInt64
 	}
 	return int64(stat.Bavail * uint64(stat.Bsize))
 }
