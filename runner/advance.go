@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"proofmill/internal/record/run"
@@ -76,7 +77,7 @@ func (rn *Runner) takeUp(ctx context.Context, lease store.Lease) (run.Run, error
 }
 
 func (rn *Runner) step(ctx context.Context, session *node.Session, r run.Run, lease store.Lease) (run.Run, error) {
-	started, name, after := time.Now(), r.Node, len(r.Steps)
+	started, name, after, local := time.Now(), r.Node, len(r.Steps), r.Local()
 	result, files, err := session.Do(ctx, r)
 	if err != nil {
 		return r, err
@@ -94,6 +95,9 @@ func (rn *Runner) step(ctx context.Context, session *node.Session, r run.Run, le
 		r, err = rn.apply(context.WithoutCancel(ctx), change, finished{result, after})
 		if err == nil || errors.Is(err, store.ErrLeaseLost) || tries == maxStoreTries {
 			return r, err
+		}
+		if local && store.IsDiskFull(err) { // the person who waits at the terminal is the one to free space
+			return r, fmt.Errorf("the disk is full; free some space for the data folder: %w", err)
 		}
 		rn.log.Warn("a node's result could not be stored yet", "run", lease.Run, "error", err)
 		if err := sleep(ctx, min(backoff(tries), 5*time.Second)); err != nil {

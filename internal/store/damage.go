@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -121,4 +122,10 @@ func setAside(dir string) (kept string, err error) {
 		}
 	}
 	return kept, nil
+}
+
+// IsDiskFull recognises a full disk in the words of the system, git, SQLite or Postgres.
+func IsDiskFull(err error) bool {
+	text := strings.ToLower(fmt.Sprint(err))
+	return strings.Contains(text, "no space left on device") || strings.Contains(text, "disk is full") || strings.Contains(text, "out of diskspace")
 }

@@ -3,7 +3,6 @@ package node
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"proofmill/forge"
 	"proofmill/internal/agent"
@@ -51,8 +50,11 @@ func outcomeOf(visit *step.Visit, err error) run.Outcome {
 	if outage, transient := outageOf(err); transient {
 		return outage
 	}
-	if !r.Local() && (errors.Is(err, store.ErrDatabase) || strings.Contains(text, "o space left on device")) {
+	if !r.Local() && (errors.Is(err, store.ErrDatabase) || store.IsDiskFull(err)) {
 		return run.Outage{Reason: "proofmill's database or disk is unavailable"}
+	}
+	if store.IsDiskFull(err) {
+		return step.GiveUp("The disk is full.", "Free some space for proofmill's data folder.", text)
 	}
 	if errors.Is(err, workdir.ErrBaseGone) {
 		return baseGone(visit)
