@@ -14,7 +14,7 @@ linters:
           deny: &above [{pkg: proofmill, desc: "imports run down the layers in docs/architecture.md"}]
           allow: [proofmill/internal/web, proofmill/internal/cli, proofmill/webhook, proofmill/runner, proofmill/forge,
             proofmill/internal/workflow, proofmill/internal/store, proofmill/internal/operator, proofmill/internal/evidence, proofmill/internal/record,
-            proofmill/internal/agent, proofmill/internal/judge, proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox,
+            proofmill/internal/agent, proofmill/internal/judge, proofmill/internal/workspace, proofmill/internal/trees, proofmill/internal/environment, proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox,
             proofmill/internal/git, proofmill/internal/text, proofmill/templates, proofmill$]
         cli:
           files: ["**/internal/cli/**", "!$test"]
@@ -22,14 +22,14 @@ linters:
           deny: *above
           allow: [proofmill/internal/cli, proofmill/webhook, proofmill/runner, proofmill/forge, proofmill/internal/workflow,
             proofmill/internal/store, proofmill/internal/operator, proofmill/internal/evidence, proofmill/internal/record, proofmill/internal/agent,
-            proofmill/internal/judge, proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox, proofmill/internal/git,
+            proofmill/internal/judge, proofmill/internal/workspace, proofmill/internal/trees, proofmill/internal/environment, proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox, proofmill/internal/git,
             proofmill/internal/text, proofmill/templates, proofmill$]
         webhook:
           files: ["**/webhook/**", "!$test"]
           list-mode: lax
           deny: *above
           allow: [proofmill/webhook, proofmill/runner, proofmill/internal/workflow, proofmill/internal/store, proofmill/internal/operator,
-            proofmill/internal/evidence, proofmill/internal/record, proofmill/internal/agent, proofmill/internal/judge, proofmill/internal/lang,
+            proofmill/internal/evidence, proofmill/internal/record, proofmill/internal/agent, proofmill/internal/judge, proofmill/internal/workspace, proofmill/internal/trees, proofmill/internal/environment, proofmill/internal/lang,
             proofmill/internal/config, proofmill/internal/sandbox, proofmill/internal/git, proofmill/internal/text, proofmill/forge$,
             proofmill/templates]
         runner:
@@ -37,65 +37,89 @@ linters:
           list-mode: lax
           deny: *above
           allow: [proofmill/runner, proofmill/internal/workflow, proofmill/internal/store, proofmill/internal/operator, proofmill/internal/evidence,
-            proofmill/internal/record, proofmill/internal/agent, proofmill/internal/judge, proofmill/internal/lang, proofmill/internal/config,
+            proofmill/internal/record, proofmill/internal/agent, proofmill/internal/judge, proofmill/internal/workspace, proofmill/internal/trees, proofmill/internal/environment, proofmill/internal/lang, proofmill/internal/config,
             proofmill/internal/sandbox, proofmill/internal/git, proofmill/internal/text, proofmill/forge$, proofmill/templates]
         adapters:
           files: ["**/forge/*/**", "!$test"]
           list-mode: lax
           deny: *above
           allow: [proofmill/forge, proofmill/internal/workflow, proofmill/internal/operator, proofmill/internal/evidence, proofmill/internal/record,
-            proofmill/internal/agent, proofmill/internal/judge, proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox,
+            proofmill/internal/agent, proofmill/internal/judge, proofmill/internal/workspace, proofmill/internal/trees, proofmill/internal/environment, proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox,
             proofmill/internal/git, proofmill/internal/text, proofmill/templates]
         workflow:
           files: ["**/internal/workflow/**", "!$test"]
           list-mode: lax
           deny: *above
           allow: [proofmill/internal/workflow, proofmill/internal/store, proofmill/internal/operator, proofmill/internal/evidence, proofmill/internal/record,
-            proofmill/internal/agent, proofmill/internal/judge, proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox,
+            proofmill/internal/agent, proofmill/internal/judge, proofmill/internal/workspace, proofmill/internal/trees, proofmill/internal/environment, proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox,
             proofmill/internal/git, proofmill/internal/text, proofmill/forge$, proofmill/templates]
         store:
           files: ["**/internal/store/**", "!$test"]
           list-mode: lax
           deny: *above
           allow: [proofmill/internal/store, proofmill/internal/operator, proofmill/internal/evidence, proofmill/internal/record, proofmill/internal/agent,
-            proofmill/internal/judge, proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox, proofmill/internal/git,
+            proofmill/internal/judge, proofmill/internal/workspace, proofmill/internal/trees, proofmill/internal/environment, proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox, proofmill/internal/git,
             proofmill/internal/text, proofmill/forge$]
         operator:
           files: ["**/internal/operator/**", "!$test"]
           list-mode: lax
           deny: *above
-          allow: [proofmill$, proofmill/internal/operator, proofmill/internal/evidence, proofmill/internal/record, proofmill/internal/agent, proofmill/internal/judge,
+          allow: [proofmill$, proofmill/internal/operator, proofmill/internal/evidence, proofmill/internal/record, proofmill/internal/agent, proofmill/internal/judge, proofmill/internal/workspace, proofmill/internal/trees, proofmill/internal/environment,
             proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox, proofmill/internal/git, proofmill/internal/text,
             proofmill/forge$]
         evidence:
           files: ["**/internal/evidence/**", "!$test"]
           list-mode: lax
           deny: *above
-          allow: [proofmill/internal/evidence, proofmill/internal/record, proofmill/internal/agent, proofmill/internal/judge, proofmill/internal/lang,
+          allow: [proofmill/internal/evidence, proofmill/internal/record, proofmill/internal/agent, proofmill/internal/judge, proofmill/internal/workspace, proofmill/internal/trees, proofmill/internal/environment, proofmill/internal/lang,
             proofmill/internal/config, proofmill/internal/sandbox, proofmill/internal/git, proofmill/internal/text, proofmill/forge$]
         record:
           files: ["**/internal/record/**", "!$test"]
           list-mode: lax
           deny: *above
-          allow: [proofmill/internal/record, proofmill/internal/agent, proofmill/internal/judge, proofmill/internal/lang, proofmill/internal/config,
+          allow: [proofmill/internal/record, proofmill/internal/agent, proofmill/internal/judge, proofmill/internal/workspace, proofmill/internal/trees, proofmill/internal/environment, proofmill/internal/lang, proofmill/internal/config,
             proofmill/internal/sandbox, proofmill/internal/git, proofmill/internal/text, proofmill/forge$]
         agent:
           files: ["**/internal/agent/**", "!$test"]
           list-mode: lax
           deny: *above
-          allow: [proofmill/internal/agent, proofmill/internal/judge, proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox,
+          allow: [proofmill/internal/agent, proofmill/internal/judge, proofmill/internal/workspace, proofmill/internal/trees, proofmill/internal/environment, proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox,
             proofmill/internal/git, proofmill/internal/text, proofmill/forge$]
         judge:
           files: ["**/internal/judge/**", "!$test"]
           list-mode: lax
           deny: *above
-          allow: [proofmill/internal/judge, proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox, proofmill/internal/git,
+          allow: [proofmill/internal/judge, proofmill/internal/workspace, proofmill/internal/trees, proofmill/internal/environment, proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox, proofmill/internal/git,
             proofmill/internal/text]
+        workspace:
+          files: ["**/internal/workspace/**", "!$test"]
+          list-mode: lax
+          deny: *above
+          allow: [proofmill/internal/workspace, proofmill/internal/trees, proofmill/internal/environment,
+            proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox, proofmill/internal/git, proofmill/internal/text]
+        trees:
+          files: ["**/internal/trees/**", "!$test"]
+          list-mode: lax
+          deny: *above
+          allow: [proofmill/internal/trees, proofmill/internal/environment,
+            proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox, proofmill/internal/git, proofmill/internal/text]
+        environment:
+          files: ["**/internal/environment/**", "!$test"]
+          list-mode: lax
+          deny: *above
+          allow: [proofmill/internal/environment,
+            proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox, proofmill/internal/git, proofmill/internal/text]
+        languages-only-read:
+          files: ["**/internal/lang/**", "!$test"]
+          deny:
+            - {pkg: os/exec, desc: &host a language says what it wants and never looks at the host}
+            - {pkg: os$, desc: *host}
+            - {pkg: net/http, desc: *host}
         lang:
           files: ["**/internal/lang/**", "!$test"]
           list-mode: lax
           deny: *above
-          allow: [proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox, proofmill/internal/git, proofmill/internal/text]
+          allow: [proofmill/internal/lang, proofmill/internal/config, proofmill/internal/text]
         config:
           files: ["**/internal/config/**", "!$test"]
           list-mode: lax
@@ -124,7 +148,7 @@ linters:
           files: ["**/cmd/proofmill/**", "!$test"]
           deny: [{pkg: proofmill/internal/testkit, desc: no stand-in is linked into the product}]
         languages:
-          files: ["$all", "!$test", "!**/internal/lang/**"]
+          files: ["$all", "!$test", "!**/internal/lang/**", "!**/internal/environment/toolchains/**"]
           deny:
             - {pkg: proofmill/internal/lang/golang, desc: &any ask a language through lang/all}
             - {pkg: proofmill/internal/lang/javascript, desc: *any}

@@ -8,7 +8,7 @@ import (
 
 	"proofmill/forge/local"
 	"proofmill/internal/config"
-	"proofmill/internal/judge/testrun"
+	"proofmill/internal/environment"
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/all"
 	"proofmill/internal/text/markdown"
@@ -28,7 +28,7 @@ func (c initCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return usage(err)
 	}
-	tree := &lang.Tree{Content: map[string][]byte{}}
+	tree := &lang.Tree{Content: map[string][]byte{}, OnPath: environment.HasProgram}
 	if tree.Files, err = local.Files(ctx, repo); err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ func (c initCommand) Run(ctx context.Context) error {
 	}
 	project := all.Languages.Detect(tree)
 	tests, outlook := project.TestCommand(), project.Outlook()
-	outlook.WillNot = append(outlook.WillNot, testrun.Lacking(ctx, project)...)
+	outlook.WillNot = append(outlook.WillNot, environment.Environment{}.MissingToolchains(ctx, project)...)
 	text, err := render.Scaffold("config", tests)
 	if err != nil {
 		return err

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"proofmill/internal/agent"
-	"proofmill/internal/lang/all"
+	"proofmill/internal/environment/toolchains"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/testkit/testenv"
 )
@@ -32,7 +32,7 @@ func check(t *testing.T, err error) {
 
 func newBox(t *testing.T, cfg sandbox.Config) *sandbox.Box {
 	t.Helper()
-	cfg.Tools = all.Languages.Tools()
+	cfg.Tools = toolchains.Tools()
 	s, err := sandbox.New(t.Context(), cfg, t.TempDir())
 	if errors.Is(err, sandbox.ErrUnavailable) {
 		testenv.Missing(t, err.Error())

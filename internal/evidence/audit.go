@@ -19,6 +19,7 @@ import (
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/sandbox/hostfs"
+	"proofmill/internal/workspace"
 )
 
 const leftOut = "left out"
@@ -90,9 +91,9 @@ func (a *Audit) Rerun(ctx context.Context, box *sandbox.Sandbox, rules Rules) ([
 	if err != nil {
 		return nil, err
 	}
-	bench, err := testrun.New(ctx, testrun.Options{
+	bench, err := testrun.New(ctx, workspace.Options{
 		Sandbox: box, Repo: a.repo, Base: subject.Base, Config: cfg,
-		Toolchain: subject.Plan.Toolchain, Cache: filepath.Join(a.dir, "cache"), Store: testrun.Forgetful{},
+		Toolchain: subject.Plan.Toolchain, Cache: filepath.Join(a.dir, "cache"), Store: workspace.Forgetful{},
 	})
 	if err != nil {
 		return nil, err

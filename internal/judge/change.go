@@ -6,6 +6,7 @@ import (
 
 	"proofmill/internal/git"
 	"proofmill/internal/judge/testrun"
+	"proofmill/internal/trees"
 )
 
 // Change is what is judged: facts from git, which nothing alters.
@@ -34,7 +35,7 @@ func readChange(ctx context.Context, bench *testrun.Workbench, head, tip string)
 	if err != nil {
 		return nil, err
 	}
-	return &Change{Base: bench.Base, Head: head, Tip: tip, Tree: tree, Before: before, After: after, Files: testrun.Differences(before, after)}, nil
+	return &Change{Base: bench.Base, Head: head, Tip: tip, Tree: tree, Before: before, After: after, Files: trees.Differences(before, after)}, nil
 }
 
 // Changed lists the changes to files of one kind.

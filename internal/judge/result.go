@@ -7,6 +7,7 @@ import (
 
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/text/usertext"
+	"proofmill/internal/workspace"
 )
 
 const (
@@ -64,7 +65,7 @@ type Result struct {
 	Summary  string    `json:"summary"` // one plain sentence
 	Findings []Finding `json:"findings"`
 	// Commands are the executions that the result rests on.
-	Commands []testrun.Execution `json:"commands,omitempty"`
+	Commands []workspace.Execution `json:"commands,omitempty"`
 	// Artifacts are files that the gate kept, such as screenshots.
 	Artifacts []Artifact `json:"artifacts,omitempty"`
 

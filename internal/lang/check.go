@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"path"
-	"proofmill/internal/lang/lint"
-	"proofmill/internal/lang/pathset"
 	"slices"
 	"strings"
+
+	"proofmill/internal/lang/lint"
+	"proofmill/internal/lang/pathset"
 )
 
 // Declarer is a language whose repositories say which linters and formatters they use, and which versions of its toolchain.
@@ -47,7 +48,7 @@ func (s Set) CheckNames() []string {
 }
 
 // Checks lists the checks that the repository declares, less those that its config switches off or has a gate for.
-func (p *Project) Checks() []lint.Check {
+func (p *Repository) Checks() []lint.Check {
 	var checks []lint.Check
 	for _, d := range p.Tree.languages.declarers() {
 		checks = append(checks, d.Checks(p.Tree)...)
@@ -65,7 +66,7 @@ func (p *Project) Checks() []lint.Check {
 }
 
 // Programs lists the folders that come first on PATH, given where the checkout and the cache are, and its checks.
-func (p *Project) Programs(checkout, cache string, checks []lint.Check) []string {
+func (p *Repository) Programs(checkout, cache string, checks []lint.Check) []string {
 	var dirs []string
 	for _, d := range p.Tree.languages.declarers() {
 		for _, dir := range d.Programs(p.Tree) {

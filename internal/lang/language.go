@@ -1,6 +1,6 @@
 // Package lang says what a language and a test runner must offer.
 //
-// It and the folders below it only read: they run nothing of a repository's.
+// It and the folders below it only read: they run nothing, and never look at the host.
 // What is not known is said, never guessed, so a file of an unknown language
 // has no faults to try and is not treated as some other language's.
 package lang
@@ -9,7 +9,6 @@ import (
 	"proofmill/internal/lang/alter"
 	"proofmill/internal/lang/measure"
 	"proofmill/internal/lang/syntax"
-	"proofmill/internal/sandbox"
 )
 
 // Language is all that proofmill knows about one programming language.
@@ -26,8 +25,6 @@ type Language interface {
 // Projects finds what there is to set up and to test.
 type Projects interface {
 	Toolchain() Toolchain
-	// Tools is what the sandbox must know of its toolchain and registries.
-	Tools() sandbox.Tools
 	// Find returns the language's projects in a tree.
 	Find(tree *Tree) Found
 	// Dependencies maps each package that a manifest asks for to its version as written.
@@ -74,8 +71,8 @@ type Toolchain struct {
 	Env []string
 	// Caches maps variables to the folders of the repository's cache that they name.
 	Caches map[string]string
-	// TrustsTimes is set if it takes what is in its cache to be up to date when the sources are older.
-	TrustsTimes bool
+	// BuildsByMtime is set if it takes what is in its cache to be up to date when the sources are older.
+	BuildsByMtime bool
 	// Library is nil unless it compiles a standard library into its cache.
 	Library *Library
 }

@@ -12,9 +12,9 @@ type Outlook struct {
 }
 
 // Outlook goes by the files alone.
-func (p *Project) Outlook() Outlook {
+func (p *Repository) Outlook() Outlook {
 	o := Outlook{Will: []string{}, WillNot: []string{}}
-	for _, unit := range p.Units {
+	for _, unit := range p.Projects {
 		test := p.Tree.Config.Test
 		if unit.Opaque && test.JUnit == "" && test.TAP == "" {
 			o.WillNot = append(o.WillNot, fmt.Sprintf("Single tests of `%s`, unless it prints TAP: its runner is not one that proofmill knows. Name a report under test.junit.", unit.Command()))
@@ -22,7 +22,7 @@ func (p *Project) Outlook() Outlook {
 			o.Will = append(o.Will, fmt.Sprintf("Each test of `%s`: new ones fail before the change and pass after it, and old ones still pass.", unit.Command()))
 		}
 	}
-	if len(p.Units) == 0 {
+	if len(p.Projects) == 0 {
 		o.WillNot = append(o.WillNot, "That existing behaviour is kept: no tests were found. If there are some, name their command under test.run.")
 	}
 	for _, dir := range p.Untested {

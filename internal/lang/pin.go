@@ -25,8 +25,8 @@ type Pin struct {
 
 var versionNumber = regexp.MustCompile(`\d+(?:\.\d+){1,2}`)
 
-// Lacking says what the host lacks, given a way to run its programs. It is empty if the pin is met, or cannot be read.
-func (p Pin) Lacking(ask func(command []string) string) string {
+// Unmet says what the host lacks, given a way to run its programs. It is empty if the pin is met, or cannot be read.
+func (p Pin) Unmet(ask func(command []string) string) string {
 	wanted, err := semver.NewConstraint(p.Range)
 	if err != nil && p.Range != "" {
 		return ""
@@ -51,7 +51,7 @@ func (p Pin) Lacking(ask func(command []string) string) string {
 }
 
 // Pins lists what the repository asks of its toolchains.
-func (p *Project) Pins() (pins []Pin) {
+func (p *Repository) Pins() (pins []Pin) {
 	for _, d := range p.Tree.languages.declarers() {
 		pins = append(pins, d.Pins(p.Tree)...)
 	}

@@ -73,3 +73,11 @@ func (s Set) any(holds func(*Layout) bool) bool {
 
 // Reach says which existing tests an edit to a test file could affect.
 func (s Set) Reach(edit Edit) Reach { return s.Of(edit.File).Reach(edit) }
+
+// ByProducts lists what any language's tools leave in a checkout.
+func (s Set) ByProducts() (patterns []string) {
+	for _, language := range s.Known {
+		patterns = append(patterns, language.Layout().ByProducts...)
+	}
+	return patterns
+}

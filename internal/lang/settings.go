@@ -35,13 +35,13 @@ type RunnerFiles struct {
 }
 
 // RunnerFiles follows the config's commands and the projects' test scripts to the files that they run.
-func (p *Project) RunnerFiles() RunnerFiles {
+func (p *Repository) RunnerFiles() RunnerFiles {
 	cfg := p.Tree.Config
 	r := RunnerFiles{languages: p.Tree.languages, scripts: map[string]bool{}}
 	for _, command := range Commands(cfg) {
 		r.follow(Script{".", command})
 	}
-	for _, unit := range p.Units {
+	for _, unit := range p.Projects {
 		r.follow(Script{unit.Dir, unit.Runner.Command()})
 	}
 	for _, script := range p.scripts {

@@ -17,6 +17,8 @@ type Tree struct {
 	Config  config.Config
 	// Planned is the plan's toolchain, for a project with no tests yet.
 	Planned string
+	// OnPath reports whether the environment has a program. If it is nil, the environment has none.
+	OnPath func(program string) bool
 	// Base is nil when the commit is the base. Test commands come from it,
 	// so a change may bring new packages, but never another way to run the old ones.
 	Base *Tree
@@ -49,6 +51,9 @@ func (t *Tree) index(languages Set) {
 
 // Has reports whether a folder holds a file.
 func (t *Tree) Has(dir, name string) bool { return t.present[path.Join(dir, name)] }
+
+// HasProgram reports whether commands will find a program on PATH.
+func (t *Tree) HasProgram(name string) bool { return t.OnPath != nil && t.OnPath(name) }
 
 // Read returns the content of a folder's manifest, or nil.
 func (t *Tree) Read(dir, name string) []byte { return t.Content[path.Join(dir, name)] }

@@ -17,7 +17,7 @@ import (
 
 	"proofmill/internal/agent"
 	"proofmill/internal/config/yamlfile"
-	"proofmill/internal/lang/all"
+	"proofmill/internal/environment/toolchains"
 	"proofmill/internal/record/run"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/text/usertext"
@@ -98,7 +98,7 @@ func Load(path string) (Config, error) {
 
 func (c *Config) resolve(dir string) {
 	c.Sandbox = c.Sandbox.Resolve(dir)
-	c.Sandbox.Tools = all.Languages.Tools()
+	c.Sandbox.Tools = toolchains.Tools()
 	c.PublicURL = strings.TrimRight(c.PublicURL, "/")
 	for name, settings := range c.Agents {
 		c.Agents[name] = settings.Resolve(dir)

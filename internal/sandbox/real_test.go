@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"proofmill/internal/lang/all"
+	"proofmill/internal/environment/toolchains"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/testkit/testenv"
 )
@@ -28,7 +28,7 @@ func TestToolchainsOnPathWorkInside(t *testing.T) {
 			if _, err := exec.LookPath(tool); err != nil {
 				t.Skip("only the toolchains that this host has are tried")
 			}
-			if output := succeeds(t, newBox(t, sandbox.Config{Tools: all.Languages.Tools()}), script); !strings.Contains(strings.ToLower(output), "hello") {
+			if output := succeeds(t, newBox(t, sandbox.Config{Tools: toolchains.Tools()}), script); !strings.Contains(strings.ToLower(output), "hello") {
 				t.Errorf("output = %q", output)
 			}
 		})
@@ -53,7 +53,7 @@ func TestChromiumRunsInside(t *testing.T) {
 	const script = `echo '<script>document.write(6*7)</script>' > page.html
 		chromium --headless --disable-gpu --disable-background-networking --dump-dom file://$PWD/page.html `
 	for flags, cfg := range map[string]sandbox.Config{"--no-sandbox": {}, "": {UserNamespaces: true}} {
-		cfg.Tools = all.Languages.Tools()
+		cfg.Tools = toolchains.Tools()
 		if output := succeeds(t, newBox(t, cfg), script+flags); !strings.Contains(output, "<body>42") {
 			t.Errorf("flags %q: %s", flags, output)
 		}

@@ -221,7 +221,7 @@ func TestAStrangersCodeGetsOnlyWhatTheBaseFetched(t *testing.T) {
 		bench := f.Workbench()
 		_, err := bench.Baseline(t.Context())
 		f.Must(err)
-		run, err := bench.Test(t.Context(), f.Change(judgetest.Files{file: "x"}), testcmd.Selection{})
+		run, err := bench.Test(t.Context(), f.Change(judgetest.Files{file: "x"}), testcmd.Everything())
 		f.Must(err)
 		return run.Count(testresult.Passed) > 0 || file == "more" && !run.SetupFailed
 	}

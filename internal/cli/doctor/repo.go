@@ -14,6 +14,7 @@ import (
 	"proofmill/forge/local"
 	"proofmill/internal/config/yamlfile"
 	"proofmill/internal/git"
+	"proofmill/internal/judge/lintrun"
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang/lint"
 	"proofmill/internal/lang/testresult"
@@ -21,6 +22,7 @@ import (
 	"proofmill/internal/sandbox"
 	"proofmill/internal/text/usertext"
 	"proofmill/internal/workflow/ruleset"
+	"proofmill/internal/workspace"
 )
 
 // Repository checks a work tree as it stands, uncommitted changes included, by running its set-up and tests. It writes nothing there.
@@ -43,7 +45,7 @@ func (in Installation) Repository(ctx context.Context, dir string) (checks []Che
 	checks = []Check{passed("config", "valid, with the pipelines %s", strings.Join(rules.Names(), ", "))}
 	err = in.inSandbox(ctx, func(box *sandbox.Sandbox, scratch string) error {
 		box = box.WithRegistries(in.Config.RegistriesFor(run.LocalForge, repo.Name))
-		found, err := runTests(ctx, testrun.Options{Sandbox: box, Config: rules.Config, Store: testrun.Forgetful{}}, repo, scratch)
+		found, err := runTests(ctx, workspace.Options{Sandbox: box, Config: rules.Config, Store: workspace.Forgetful{}}, repo, scratch)
 		checks = append(checks, found...)
 		return err
 	})
@@ -53,7 +55,7 @@ func (in Installation) Repository(ctx context.Context, dir string) (checks []Che
 	return checks
 }
 
-func runTests(ctx context.Context, bench testrun.Options, repo forge.Repo, scratch string) ([]Check, error) {
+func runTests(ctx context.Context, bench workspace.Options, repo forge.Repo, scratch string) ([]Check, error) {
 	objects, err := local.Objects(ctx, repo)
 	if err != nil {
 		return nil, err
@@ -78,14 +80,14 @@ func runTests(ctx context.Context, bench testrun.Options, repo forge.Repo, scrat
 		return nil, err
 	}
 	var checks []Check
-	for _, lacking := range opened.Lacking(ctx) {
+	for _, lacking := range opened.MissingToolchains(ctx) {
 		checks = append(checks, warning("toolchain", strings.TrimSuffix(lacking, "."), "put that version first on proofmill's PATH; until then, tests run with the one that is there"))
 	}
 	return slices.Concat(checks, []Check{judge(base, opened.TestCommand())}, outlook(base, opened.Checks(), checked)), nil
 }
 
 // outlook says what runs will prove, going by what was seen of the suite and of each check.
-func outlook(base testrun.Baseline, declared []lint.Check, checked []testrun.Checked) (checks []Check) {
+func outlook(base testrun.Baseline, declared []lint.Check, checked []lintrun.Result) (checks []Check) {
 	if count := base.Count(testresult.Passed); base.Problem == nil && count > 0 {
 		checks = append(checks, passed("proof", "test by test: new tests must fail before a change and pass after it, and the %d that pass now are guarded", count))
 	}

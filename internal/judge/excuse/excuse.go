@@ -103,7 +103,7 @@ func (j *judgement) excuse(ctx context.Context, failures []testresult.Test) erro
 
 // secondLook is the whole suite on the base once more, in a fresh checkout.
 var secondLook = judge.NewFact(func(ctx context.Context, pass *judge.Pass) (*testrun.Run, error) {
-	return pass.Checkout().Retest(ctx, pass.Base, testcmd.Selection{})
+	return pass.Checkout().Retest(ctx, pass.Base, testcmd.Everything())
 })
 
 // inherited excuses what the base's whole suite fails alike, and returns the tests that it was seen to pass.

@@ -50,7 +50,7 @@ func infer(ctx context.Context, pass *judge.Pass, whole *sync.WaitGroup) error {
 	if err != nil {
 		return err
 	}
-	whole.Go(func() { _, _ = pass.Bench.Test(ctx, s.Judged, testcmd.Selection{}) }) // whoever needs it meets any error again
+	whole.Go(func() { _, _ = pass.Bench.Test(ctx, s.Judged, testcmd.Everything()) }) // whoever needs it meets any error again
 	if source, _ := inferred.Behaviour.Of(ctx, pass); source == "" {
 		return nil
 	}

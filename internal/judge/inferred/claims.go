@@ -29,7 +29,7 @@ func Claims(ctx context.Context, pass *judge.Pass) ([]string, error) {
 	if err != nil || len(s.TestChanges) == 0 && len(s.OnBase.Failures()) == 0 {
 		return nil, err
 	}
-	for selection := changedFiles(s); ; selection = (testcmd.Selection{}) {
+	for selection := changedFiles(s); ; selection = testcmd.Everything() {
 		run, err := pass.Bench.Test(ctx, s.Judged, selection)
 		if err != nil {
 			return nil, err
@@ -49,12 +49,12 @@ func changedFiles(s *suite.Suite) testcmd.Selection {
 		switch {
 		case now.Blob == "":
 		case !s.Selects() || !lang.IsCode(change.Path) || !s.Outline(now).HoldsTests:
-			return testcmd.Selection{}
+			return testcmd.Everything()
 		default:
 			selection.Files = append(selection.Files, change.Path)
 		}
 	}
-	return selection
+	return selection.OrEverything()
 }
 
 func claimsIn(s *suite.Suite, run *testrun.Run) (names []string) {

@@ -48,14 +48,14 @@ func runBaseVersions(ctx context.Context, pass *judge.Pass) (Versions, error) {
 	if err != nil {
 		return Versions{}, err
 	}
-	var selection testcmd.Selection
+	selection := testcmd.Everything()
 	if s.Selects() {
 		selection = testcmd.SelectionOf(v.Tests).Wider()
 	}
 	v.Run, err = pass.Bench.Test(ctx, v.Tree, selection)
 	// They passed in the whole suite, where a test can lean on one in another file.
 	if err == nil && !selection.All() && slices.ContainsFunc(v.Tests, v.Run.Failed) {
-		v.Run, err = pass.Bench.Test(ctx, v.Tree, testcmd.Selection{})
+		v.Run, err = pass.Bench.Test(ctx, v.Tree, testcmd.Everything())
 	}
 	if err != nil {
 		return v, err

@@ -16,6 +16,7 @@ import (
 	"proofmill/internal/judge/suite"
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang/testresult"
+	"proofmill/internal/workspace"
 )
 
 // SnapshotsAlone is why tests that only compare snapshots prove nothing new.
@@ -116,7 +117,7 @@ func (p Prover) RedGreen(ctx context.Context, criterion judge.Criterion) (judge.
 
 // weighed adds what is known of whether the tests can fail.
 func (p Prover) weighed(proof judge.Proof, finding strength.Finding) judge.Proof {
-	p.Result.Commands = append(p.Result.Commands, slices.DeleteFunc(slices.Clone(finding.Runs.Commands), func(command testrun.Execution) bool {
+	p.Result.Commands = append(p.Result.Commands, slices.DeleteFunc(slices.Clone(finding.Runs.Commands), func(command workspace.Execution) bool {
 		return slices.Contains(p.Result.Commands, command)
 	})...)
 	if !finding.Doubts() {

@@ -23,7 +23,7 @@ func (p Prover) Stable(ctx context.Context, criterion judge.Criterion) (judge.Pr
 		return proof, nil
 	}
 	tests := testresult.Filter(p.TestsOf(p.OnHead, criterion), testresult.Is(testresult.Passed))
-	selection, err := p.Passing(ctx, testcmd.SelectionOf(tests), p.Expect.Tests[criterion.ID])
+	selection, err := p.Passing(ctx, testcmd.SelectionOf(tests).OrEverything(), p.Expect.Tests[criterion.ID])
 	if err != nil {
 		return proof, err
 	}

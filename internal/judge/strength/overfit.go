@@ -83,12 +83,12 @@ func (q *inquiry) hasOtherTest(ctx context.Context, file *lab.File, at shape.Sta
 	if len(ways) == 0 {
 		return true, nil
 	}
-	whole, err := q.Bench.Test(ctx, q.Judged, testcmd.Selection{})
+	whole, err := q.Bench.Test(ctx, q.Judged, testcmd.Everything())
 	if err != nil {
 		return false, err
 	}
 	q.Allow(whole.Duration)
-	outcome, err := q.Try(ctx, q.Judged, lab.Altered(file.Source, ways[0].Splices), testcmd.Selection{})
+	outcome, err := q.Try(ctx, q.Judged, lab.Altered(file.Source, ways[0].Splices), testcmd.Everything())
 	if err != nil {
 		return false, err
 	}

@@ -54,7 +54,7 @@ func runOnHead(ctx context.Context, pass *judge.Pass) (*Outcome, error) {
 	if failing != nil {
 		return &Outcome{Suite: s, OnHead: failing, Partial: true}, s.ConfirmBase(ctx, failing, failing.Tests)
 	}
-	run, err := pass.Bench.Test(ctx, s.Judged, testcmd.Selection{})
+	run, err := pass.Bench.Test(ctx, s.Judged, testcmd.Everything())
 	if err != nil {
 		return nil, err
 	}

@@ -52,7 +52,7 @@ func Homes(pass *judge.Pass, name string) []string {
 // Select selects the named tests, or everything if it cannot tell where one is.
 func (s *Suite) Select(names []string) testcmd.Selection {
 	if !s.Selects() {
-		return testcmd.Selection{}
+		return testcmd.Everything()
 	}
 	var files []string
 	for _, name := range names {
@@ -63,12 +63,12 @@ func (s *Suite) Select(names []string) testcmd.Selection {
 			}
 		}
 		if len(homes) == 0 {
-			return testcmd.Selection{}
+			return testcmd.Everything()
 		}
 		files = append(files, homes...)
 	}
 	slices.Sort(files)
-	return testcmd.Selection{Files: slices.Compact(files), Names: names}
+	return testcmd.Selection{Files: slices.Compact(files), Names: names}.OrEverything()
 }
 
 // Seen is a run, with the selection that it was got by.

@@ -6,6 +6,7 @@ import (
 
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/testrun"
+	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/lang/testresult"
 )
 
@@ -24,7 +25,7 @@ func runRed(ctx context.Context, pass *judge.Pass) (Named, error) {
 		}
 	}
 	if len(s.TestChanges) == 0 || len(names) == 0 || s.NamesNoTests() {
-		return Named{Seen: Seen{Run: s.OnBase}}, s.confirmNotRed(ctx, names)
+		return Named{Seen: Seen{Run: s.OnBase, Selection: testcmd.Everything()}}, s.confirmNotRed(ctx, names)
 	}
 	tree, err := s.RedTree(ctx)
 	if err != nil {

@@ -15,6 +15,7 @@ import (
 	"proofmill/internal/lang/pathset"
 	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/lang/testresult"
+	"proofmill/internal/trees"
 )
 
 // ExitStatusOnly is why nothing can be said test by test.
@@ -53,7 +54,7 @@ func load(ctx context.Context, pass *judge.Pass) (*Suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	changes, err := testChanges(ctx, pass, testrun.Differences(pass.Before, files))
+	changes, err := testChanges(ctx, pass, trees.Differences(pass.Before, files))
 	return &Suite{Pass: pass, OnBase: base.Run, Judged: judged, TestChanges: changes}, err
 }
 
@@ -63,7 +64,7 @@ func treeToJudge(ctx context.Context, pass *judge.Pass, base *testrun.Run, withB
 	if !pass.Expect.Inferred || withBaseSettings == pass.Head {
 		return withBaseSettings, nil
 	}
-	held, err := pass.Bench.Test(ctx, withBaseSettings, testcmd.Selection{})
+	held, err := pass.Bench.Test(ctx, withBaseSettings, testcmd.Everything())
 	if err != nil {
 		return "", err
 	}
@@ -71,7 +72,7 @@ func treeToJudge(ctx context.Context, pass *judge.Pass, base *testrun.Run, withB
 	if len(broken) == 0 && held.Incomplete == base.Incomplete && held.Unreported == base.Unreported {
 		return withBaseSettings, nil
 	}
-	own, err := pass.Bench.Test(ctx, pass.Head, testcmd.Selection{})
+	own, err := pass.Bench.Test(ctx, pass.Head, testcmd.Everything())
 	if err != nil {
 		return "", err
 	}

@@ -12,7 +12,7 @@ import (
 
 	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/lang/testresult"
-	"proofmill/internal/sandbox/cache"
+	"proofmill/internal/workspace"
 )
 
 // Baseline is how the untouched base fares.
@@ -54,12 +54,16 @@ func (w *Workbench) Baseline(ctx context.Context) (Baseline, error) {
 
 // measure sets the baseline. The caller holds the lock on measuring.
 func (w *Workbench) measure(ctx context.Context, useCached bool) error {
-	checkout := &Checkout{bench: w, fillsCache: true}
+	checkout := &Checkout{Checkout: w.BaseCheckout(), bench: w, measuresBase: true}
 	base, err := w.testBase(ctx, checkout, useCached)
 	if err = errors.Join(err, checkout.Close()); err != nil {
 		return fmt.Errorf("test the base: %w", err)
 	}
-	base.Toolchains, base.Problem = versions(ctx, w.base.Toolchains), w.problem(base.Run)
+	env, err := w.Environment(ctx, w.BaseTree())
+	if err != nil {
+		return err
+	}
+	base.Toolchains, base.Problem = cmp.Or(base.Environment, &env).Toolchains, w.problem(base.Run)
 	if base.NotRun, err = w.NotRun(ctx, w.Base, base.Run); err == nil {
 		w.baseline = &base
 	}
@@ -67,7 +71,7 @@ func (w *Workbench) measure(ctx context.Context, useCached bool) error {
 }
 
 func (w *Workbench) testBase(ctx context.Context, checkout *Checkout, useCached bool) (Baseline, error) {
-	key, err := w.key(ctx, w.base, testcmd.Selection{})
+	key, err := w.Key(ctx, w.BaseTree(), testcmd.Everything())
 	if err != nil {
 		return Baseline{}, err
 	}
@@ -80,7 +84,7 @@ func (w *Workbench) testBase(ctx context.Context, checkout *Checkout, useCached 
 			return Baseline{Run: run}, w.warm(ctx, checkout)
 		}
 	}
-	run, err := checkout.Retest(ctx, w.Base, testcmd.Selection{})
+	run, err := checkout.Retest(ctx, w.Base, testcmd.Everything())
 	if err == nil && !useCached {
 		err = w.forget(ctx, key)
 	}
@@ -92,12 +96,11 @@ func (w *Workbench) testBase(ctx context.Context, checkout *Checkout, useCached 
 
 // warm fills the cache for a base whose result came from another worker, or from when it was a change.
 func (w *Workbench) warm(ctx context.Context, checkout *Checkout) error {
-	installed := w.Cache == "" || w.base.Setup == "" || cache.Store(w.Cache).Has(w.base.installed()) && !w.Untrusted
-	if installed && len(w.lackingLibraries()) == 0 {
-		return nil
+	if warm, err := w.CacheIsWarm(ctx); warm || err != nil {
+		return err
 	}
 	_, err := checkout.Workspace(ctx, w.Base)
-	if _, failed := errors.AsType[*SetupError](err); failed {
+	if _, failed := errors.AsType[*workspace.SetupError](err); failed {
 		return nil // whoever needs the set-up next reports it
 	}
 	return err
@@ -143,7 +146,7 @@ func anyPasses(run *Run) bool {
 
 func (w *Workbench) suggestedConfig() string {
 	return strings.Join([]string{
-		"setup: " + strconv.Quote(cmp.Or(w.base.SetupCommand(), "true")) + " # installs what the tests need",
+		"setup: " + strconv.Quote(cmp.Or(w.BaseTree().SetupCommand(), "true")) + " # installs what the tests need",
 		"# Uncomment what applies.",
 		"# test:",
 		"#   run: " + strconv.Quote(cmp.Or(w.TestCommand(), "./scripts/test")),
@@ -156,12 +159,12 @@ func (w *Workbench) suggestedConfig() string {
 
 // runnable widens a selection to the whole suite where tests are built first, under other names.
 func (w *Workbench) runnable(ctx context.Context, selection testcmd.Selection) (testcmd.Selection, error) {
-	if selection.All() {
-		return testcmd.Selection{}, nil
+	if selection.All() || selection.None() {
+		return selection, nil
 	}
 	baseline, err := w.Baseline(ctx)
 	if err != nil || slices.ContainsFunc(baseline.Tests, func(t testresult.Test) bool { return t.Built }) {
-		return testcmd.Selection{}, err
+		return testcmd.Everything(), err
 	}
 	return selection, nil
 }
@@ -174,7 +177,7 @@ type timeouts struct {
 
 // timeouts follow the base's measured time.
 func (c *Checkout) timeouts(ctx context.Context, unit testcmd.Unit) (timeouts, error) {
-	if configured := c.bench.Config.Test.Timeout; configured > 0 || c.fillsCache {
+	if configured := c.bench.Config.Test.Timeout; configured > 0 || c.measuresBase {
 		return timeouts{whole: configured, compiles: unit.Compiles}, nil
 	}
 	baseline, err := c.bench.Baseline(ctx)

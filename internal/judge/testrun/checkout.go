@@ -5,124 +5,48 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
-	"slices"
 
-	"proofmill/internal/git"
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/text/usertext"
+	"proofmill/internal/trees"
+	"proofmill/internal/workspace"
 )
 
-// maxReport is the largest report or test file that is read back from a box.
-const maxReport = 64 << 20
-
-// Checkout runs commands one after another, on trees with the same dependencies.
-// It is made and set up only when something has to run. What ran before may
-// have left traces, so its results are never kept. It is for one goroutine at a time.
+// Checkout is a workspace.Checkout that runs tests. What ran before may have left traces, so its results are never cached.
 type Checkout struct {
+	*workspace.Checkout
 	bench *Workbench
-	// fillsCache is set on the one checkout that measures the base.
-	fillsCache bool
+	// measuresBase is set on the checkout that gets the baseline.
+	measuresBase bool
 
-	ws *Workspace
-	// shown is the tree that it holds, and setup is how setting that up went.
-	shown *view
-	setup *SetupError
+	// ws and shown are what Workspace last returned, and the tree that it then held.
+	ws    *workspace.Workspace
+	shown *trees.Tree
 	// altered is set while what set-up built may hold a trial's code.
 	altered bool
-	// resident is nil unless a runner waits in the box. Residents counts those that there have been.
-	resident  *resident
+	// resident is nil unless a runner waits in the box.
+	resident *resident
+	// residents counts the runners that have waited so far.
 	residents int
 }
 
 // Checkout returns a new checkout, which the caller must close.
-func (w *Workbench) Checkout() *Checkout { return &Checkout{bench: w} }
+func (w *Workbench) Checkout() *Checkout { return &Checkout{Checkout: w.NewCheckout(), bench: w} }
 
 // Close removes the checkout, if one was made.
 func (c *Checkout) Close() error {
-	if c.ws == nil {
-		return nil
-	}
 	c.dismiss()
-	return c.ws.Close()
+	return c.Checkout.Close()
 }
 
-// Workspace returns the checkout, set up, with the tracked files of a commit or tree. The error may be a *SetupError.
-func (c *Checkout) Workspace(ctx context.Context, rev string) (*Workspace, error) {
-	v, err := c.bench.view(ctx, rev)
-	if err != nil {
-		return nil, err
-	}
+// Workspace ends any runner that waits in the checkout, and shows a commit or tree there.
+func (c *Checkout) Workspace(ctx context.Context, rev string) (_ *workspace.Workspace, err error) {
 	c.dismiss()
-	first := c.ws == nil
-	if first {
-		err = c.open(ctx, rev, v)
-	} else {
-		err = c.ws.worktree.Switch(ctx, v.tree)
-	}
-	if err != nil {
-		return nil, err
-	}
-	moved := c.shown == nil || c.shown.tree != v.tree
-	c.shown = v
-	// The repository's own set-up may build the code, and not only install packages.
-	if first || moved && c.bench.Config.Setup != "" {
-		err = c.setUp(ctx, v)
-		c.setup, _ = errors.AsType[*SetupError](err)
-	}
-	if c.setup != nil {
-		return c.ws, c.setup
-	}
+	c.ws, err = c.Checkout.Workspace(ctx, rev)
+	c.shown = c.Shown()
 	return c.ws, err
-}
-
-func (c *Checkout) setUp(ctx context.Context, v *view) error {
-	var lacking []lang.Library
-	if c.fillsCache {
-		lacking = c.bench.lackingLibraries() // set-up makes their folders
-	}
-	err := c.ws.setUp(ctx, v)
-	for i := 0; i < len(lacking) && err == nil; i++ {
-		err = c.ws.borrow(ctx, lacking[i])
-	}
-	return err
-}
-
-func (c *Checkout) open(ctx context.Context, commit string, v *view) (err error) {
-	switch {
-	case v.tree == c.bench.base.tree:
-		commit = c.bench.Base
-	case commit == v.tree:
-		commit, err = c.bench.Repo.Commit(ctx, git.Commit{Tree: v.tree, Parents: []string{c.bench.Base}, Message: "Trial"})
-		if err != nil {
-			return err
-		}
-	}
-	c.ws, err = c.bench.open(ctx, commit, v, v.installed(), c.fillsCache)
-	return err
-}
-
-// Shell runs a script in the tree that Workspace last showed, and keeps its log. A failed set-up counts as the script's failure.
-func (c *Checkout) Shell(ctx context.Context, purpose string, script Script) (outcome Outcome, execution Execution, err error) {
-	if c.setup != nil {
-		outcome = Outcome{ExitCode: 1, Output: c.setup.Error(), log: c.setup.Error()}
-	} else {
-		c.bench.Trace("gate", script.Run)
-		script.Env = slices.Concat(c.ws.GateEnv(), script.Env)
-		outcome, err = c.ws.Shell(ctx, script)
-	}
-	if err != nil {
-		return outcome, execution, err
-	}
-	execution, err = c.record(ctx, outcome, script.Run)
-	execution.Purpose = purpose
-	return outcome, execution, err
-}
-
-func (c *Checkout) record(ctx context.Context, outcome Outcome, command string) (Execution, error) {
-	digest, err := c.bench.Store.KeepBlob(ctx, []byte(outcome.log))
-	return Execution{Command: command, Tree: c.shown.tree, ExitCode: outcome.ExitCode, Duration: outcome.Duration, Log: digest}, err
 }
 
 // Test is Retest, unless a fresh checkout has given the answer already.
@@ -139,8 +63,8 @@ func (c *Checkout) Test(ctx context.Context, rev string, selection testcmd.Selec
 
 // Retest runs a selection whether or not it has run before.
 func (c *Checkout) Retest(ctx context.Context, rev string, selection testcmd.Selection) (*Run, error) {
-	v, err := c.bench.view(ctx, rev)
-	if err != nil || len(v.Units) == 0 && v.Setup == "" {
+	v, err := c.bench.View(ctx, rev)
+	if err != nil || selection.None() || len(v.Projects) == 0 && v.Setup == "" {
 		return &Run{}, err
 	}
 	selection, err = c.bench.runnable(ctx, selection)
@@ -148,20 +72,31 @@ func (c *Checkout) Retest(ctx context.Context, rev string, selection testcmd.Sel
 		return nil, err
 	}
 	_, err = c.Workspace(ctx, rev)
-	if failed, ok := errors.AsType[*SetupError](err); ok {
-		return failed.run(), nil
+	if failed, ok := errors.AsType[*workspace.SetupError](err); ok {
+		return failedSetup(failed), nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	return c.runUnits(ctx, selection, false)
+	if !selection.All() {
+		return c.runProjects(ctx, selection, false)
+	}
+	env, err := c.ws.Environment(ctx, v)
+	if err != nil {
+		return nil, err
+	}
+	run, err := c.runProjects(ctx, selection, false)
+	if err == nil {
+		run.Environment = &env
+	}
+	return run, err
 }
 
-func (c *Checkout) runUnits(ctx context.Context, selection testcmd.Selection, mayReside bool) (*Run, error) {
+func (c *Checkout) runProjects(ctx context.Context, selection testcmd.Selection, mayReside bool) (*Run, error) {
 	run := &Run{}
 	snapshots := c.snapshots()
-	for _, unit := range c.shown.Units {
-		if err := c.runUnit(ctx, unit, selection, mayReside, run); err != nil {
+	for _, project := range c.shown.Projects {
+		if err := c.runProject(ctx, project, selection, mayReside, run); err != nil {
 			return nil, err
 		}
 		if run.TimedOut {
@@ -189,16 +124,16 @@ func (c *Checkout) snapshots() map[string][sha256.Size]byte {
 	return digests
 }
 
-func (c *Checkout) runUnit(ctx context.Context, unit testcmd.Unit, selection testcmd.Selection, mayReside bool, run *Run) error {
-	limits, err := c.timeouts(ctx, unit)
+func (c *Checkout) runProject(ctx context.Context, project lang.Project, selection testcmd.Selection, mayReside bool, run *Run) error {
+	limits, err := c.timeouts(ctx, project.Unit)
 	if err != nil {
 		return err
 	}
 	box := c.ws.Box
-	job, selected := unit.Prepare(selection, testcmd.Site{
+	job, selected := project.Prepare(selection, testcmd.Site{
 		Root: box.Inside(sandbox.Checkout), Scratch: box.Inside(sandbox.IO), Timeout: limits.tests, Files: c.shown.Tree.Files,
 		Glob: c.ws.Glob, Read: c.ws.ReadFile, MayReside: mayReside,
-		ReadScratch: func(name string) ([]byte, error) { return box.ReadFile(sandbox.IO, name, maxReport) },
+		ReadScratch: func(name string) ([]byte, error) { return box.ReadFile(sandbox.IO, name, workspace.MaxReport) },
 	})
 	if !selected {
 		return nil
@@ -207,8 +142,8 @@ func (c *Checkout) runUnit(ctx context.Context, unit testcmd.Unit, selection tes
 		return err
 	}
 
-	c.bench.Trace("test", unit.Command())
-	var outcome Outcome
+	c.bench.Trace("test", project.Command())
+	var outcome workspace.Outcome
 	if job.Resident != nil {
 		outcome, err = c.runResident(ctx, job, limits.whole, run)
 	} else {
@@ -224,10 +159,11 @@ func (c *Checkout) runUnit(ctx context.Context, unit testcmd.Unit, selection tes
 	}
 	report.Testing = cmp.Or(report.Testing, outcome.Duration)
 	run.Add(report)
+	run.Projects = append(run.Projects, ProjectRun{Project: project.ID(), Tests: len(report.Tests)})
 	if outcome.ExitCode != 0 || report.Incomplete != "" {
-		run.Output = usertext.Tail(run.Output+outcome.Output, maxOutput)
+		run.Output = usertext.Tail(run.Output+outcome.Output, workspace.MaxOutput)
 	}
-	execution, err := c.record(ctx, outcome, job.Script)
+	execution, err := c.Record(ctx, outcome, job.Script)
 	run.Commands = append(run.Commands, execution)
 	run.Refused = append(run.Refused, outcome.Refused...)
 	run.Duration += outcome.Duration

@@ -6,9 +6,10 @@ import (
 	"slices"
 
 	"proofmill/internal/git"
+	"proofmill/internal/lang"
 	"proofmill/internal/lang/pathset"
-	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/lang/testresult"
+	"proofmill/internal/trees"
 )
 
 const (
@@ -20,7 +21,7 @@ const (
 
 // NotRun lists the projects and files of a tree that have tests, of which a run of the whole suite shows none.
 func (w *Workbench) NotRun(ctx context.Context, rev string, run *Run) ([]string, error) {
-	v, err := w.view(ctx, rev)
+	v, err := w.View(ctx, rev)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +44,7 @@ func (w *Workbench) NotRun(ctx context.Context, rev string, run *Run) ([]string,
 	return shorten(notRun), nil
 }
 
-func (w *Workbench) unseen(v *view, run *Run) []git.Entry {
+func (w *Workbench) unseen(v *trees.Tree, run *Run) []git.Entry {
 	paths := w.Paths()
 	seen := map[string]bool{}
 	// Some units do not say which files they ran.
@@ -59,10 +60,10 @@ func (w *Workbench) unseen(v *view, run *Run) []git.Entry {
 	}
 	var unseen []git.Entry
 	for _, file := range v.TestFiles() {
-		maybeRun := slices.ContainsFunc(v.Units, func(u testcmd.Unit) bool { return slices.Contains(vague, u.Dir) && u.Owns(file) })
+		maybeRun := slices.ContainsFunc(v.Projects, func(u lang.Project) bool { return slices.Contains(vague, u.Dir) && u.Owns(file) })
 		listed := slices.ContainsFunc(v.Untested, func(dir string) bool { return pathset.Within(file, dir) })
 		if !seen[file] && !seen[paths.BuildUnit(file)] && !maybeRun && !listed {
-			unseen = append(unseen, v.entries[file])
+			unseen = append(unseen, v.Entries[file])
 		}
 	}
 	return unseen

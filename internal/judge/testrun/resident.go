@@ -7,6 +7,7 @@ import (
 
 	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/sandbox"
+	"proofmill/internal/workspace"
 )
 
 // resident is a runner that stays in the box after a run, and so need not start for the next.
@@ -20,7 +21,7 @@ type resident struct {
 }
 
 type residentRun struct {
-	Outcome
+	workspace.Outcome
 	// last is set if the process ended with it.
 	last bool
 	err  error
@@ -48,9 +49,9 @@ func (c *Checkout) dismiss() {
 }
 
 // workspaceFor is Workspace, but keeps the resident if no file needs putting right, which cannot be done while it runs.
-func (c *Checkout) workspaceFor(ctx context.Context, rev string, trial Trial) (*Workspace, error) {
-	v, err := c.bench.view(ctx, rev)
-	if err == nil && c.resident != nil && c.mayReside(trial) && v.tree == c.shown.tree && c.ws.worktree.Unchanged(ctx) {
+func (c *Checkout) workspaceFor(ctx context.Context, rev string, trial Trial) (*workspace.Workspace, error) {
+	v, err := c.bench.View(ctx, rev)
+	if err == nil && c.resident != nil && c.mayReside(trial) && v.ID == c.shown.ID && c.ws.Worktree().Unchanged(ctx) {
 		return c.ws, nil
 	}
 	return c.Workspace(ctx, rev)
@@ -61,15 +62,15 @@ func (c *Checkout) serves(job testcmd.Job) bool {
 }
 
 // runResident runs a job in the resident, which it starts if there is none.
-func (c *Checkout) runResident(ctx context.Context, job testcmd.Job, limit time.Duration, run *Run) (Outcome, error) {
+func (c *Checkout) runResident(ctx context.Context, job testcmd.Job, limit time.Duration, run *Run) (workspace.Outcome, error) {
 	started := time.Now()
 	if c.resident == nil {
 		c.residents++
-		c.resident = c.ws.startResident(ctx, job, c.residents)
+		c.resident = startResident(ctx, c.ws, job, c.residents)
 	} else {
 		run.Resident = c.resident.serial
 		if err := c.ws.Box.WriteFile(sandbox.IO, testcmd.ResidentRequest, job.Resident.Request); err != nil {
-			return Outcome{}, err
+			return workspace.Outcome{}, err
 		}
 	}
 	ended := residentRun{last: true}
@@ -78,7 +79,7 @@ func (c *Checkout) runResident(ctx context.Context, job testcmd.Job, limit time.
 	case <-ctx.Done():
 		ended.err = ctx.Err()
 	case <-time.After(limit):
-		ended.Outcome = Outcome{ExitCode: 1, TimedOut: true, Stopped: "it timed out"}
+		ended.Outcome = workspace.Outcome{ExitCode: 1, TimedOut: true, Stopped: "it timed out"}
 	}
 	if ended.last {
 		c.dismiss()
@@ -87,12 +88,12 @@ func (c *Checkout) runResident(ctx context.Context, job testcmd.Job, limit time.
 	return ended.Outcome, ended.err
 }
 
-func (ws *Workspace) startResident(ctx context.Context, job testcmd.Job, serial int) *resident {
+func startResident(ctx context.Context, ws *workspace.Workspace, job testcmd.Job, serial int) *resident {
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
 	r := &resident{key: job.Resident.Key, serial: serial, stop: stop, ran: make(chan residentRun)}
-	output := &log{}
+	output := &workspace.Log{}
 	end := func(run residentRun) {
-		run.Outcome, output = run.printed(output), &log{}
+		run.Outcome, output = run.WithOutput(output), &workspace.Log{}
 		select {
 		case r.ran <- run:
 		case <-life.Done():
@@ -103,13 +104,13 @@ func (ws *Workspace) startResident(ctx context.Context, job testcmd.Job, serial 
 		if _, err := fmt.Sscanf(string(line), testcmd.ResidentRan+"%d", &run.ExitCode); err == nil {
 			end(run)
 		} else {
-			output.keep(line)
+			output.Keep(line)
 		}
 		return nil
 	}
 	go func() {
 		defer close(r.ran)
-		outcome, err := ws.run(life, Script{Run: job.Script, Env: unattended}, nil, &log{watch: split})
+		outcome, err := ws.Run(life, workspace.Script{Run: job.Script, Env: workspace.Unattended}, nil, &workspace.Log{Watch: split})
 		end(residentRun{Outcome: outcome, last: true, err: err})
 	}()
 	return r

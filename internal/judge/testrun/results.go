@@ -2,36 +2,11 @@ package testrun
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"fmt"
 
 	"proofmill/internal/lang/testcmd"
 )
-
-// Store keeps one repository's results and logs.
-type Store interface {
-	// Result returns nothing, and no error, for a key that was never kept.
-	Result(ctx context.Context, key string) ([]byte, error)
-	KeepResult(ctx context.Context, key string, value []byte) error
-	KeepBlob(ctx context.Context, content []byte) (sha256hex string, err error)
-}
-
-// Forgetful is a Store that keeps nothing.
-type Forgetful struct{}
-
-// Result implements Store.
-func (Forgetful) Result(context.Context, string) ([]byte, error) { return nil, nil }
-
-// KeepResult implements Store.
-func (Forgetful) KeepResult(context.Context, string, []byte) error { return nil }
-
-// KeepBlob implements Store.
-func (Forgetful) KeepBlob(_ context.Context, content []byte) (string, error) {
-	return fmt.Sprintf("%x", sha256.Sum256(content)), nil
-}
 
 // Test returns what a selection comes to in a fresh checkout of a commit or tree. It runs each once.
 func (w *Workbench) Test(ctx context.Context, rev string, selection testcmd.Selection) (*Run, error) {
@@ -116,7 +91,7 @@ func (w *Workbench) keep(ctx context.Context, key string, run *Run) error {
 }
 
 func (w *Workbench) keyOf(ctx context.Context, rev string, selection testcmd.Selection) (string, error) {
-	v, err := w.view(ctx, rev)
+	v, err := w.View(ctx, rev)
 	if err != nil {
 		return "", err
 	}
@@ -124,22 +99,5 @@ func (w *Workbench) keyOf(ctx context.Context, rev string, selection testcmd.Sel
 	if err != nil {
 		return "", err
 	}
-	return w.key(ctx, v, selection)
-}
-
-// resultFormat changes when stored results can no longer be read as they were meant.
-const resultFormat = 3
-
-// key names a result by all that it depends on.
-func (w *Workbench) key(ctx context.Context, v *view, what any) (string, error) {
-	c := w.Config
-	digest := sha256.New()
-	err := json.NewEncoder(digest).Encode([]any{
-		resultFormat, v.tree, w.tags, v.Units, v.TestCommand(), v.Setup, w.base.Env(""), c.Test, c.Env, c.Services,
-		w.Sandbox.Fingerprint(), versions(ctx, v.Toolchains), what,
-	})
-	if err != nil {
-		return "", fmt.Errorf("make a cache key: %w", err)
-	}
-	return hex.EncodeToString(digest.Sum(nil)), nil
+	return w.Key(ctx, v, selection)
 }

@@ -4,24 +4,20 @@ import (
 	"sync"
 	"time"
 
+	"proofmill/internal/environment"
+	"proofmill/internal/lang"
 	"proofmill/internal/lang/testresult"
+	"proofmill/internal/workspace"
 )
-
-// Execution is one command that ran in the sandbox.
-type Execution struct {
-	Purpose  string        `json:"purpose"`
-	Command  string        `json:"command"`
-	Tree     string        `json:"tree" redact:"-"`
-	ExitCode int           `json:"exit_code"`
-	Duration time.Duration `json:"duration_ns"`
-	// Log is the SHA-256 of the stored output, in hex.
-	Log string `json:"log_sha256" redact:"-"`
-}
 
 // Run is what some or all of the suite came to on one tree. It is shared, and must not be changed.
 type Run struct {
 	testresult.Report
-	Commands []Execution `json:"commands"`
+	Commands []workspace.Execution `json:"commands"`
+	// Projects are in the order in which they ran.
+	Projects []ProjectRun `json:"projects,omitempty"`
+	// Environment is what a run of the whole suite was seen to run with.
+	Environment *environment.Environment `json:"environment,omitempty"`
 	// Output is the end of what the runners that failed printed.
 	Output   string        `json:"output,omitempty"`
 	Duration time.Duration `json:"duration_ns"`
@@ -68,4 +64,29 @@ func (r *Run) Failed(test testresult.Test) bool {
 func (r *Run) Find(name string) []testresult.Test {
 	r.indexNames.Do(func() { r.byName = testresult.NewIndex(r.Tests) })
 	return r.byName.Find(name)
+}
+
+// failedSetup is the run of a tree that could not be set up.
+func failedSetup(e *workspace.SetupError) *Run {
+	return &Run{Report: testresult.Report{Incomplete: e.Headline()}, Output: e.Output, Refused: e.Refused, Stopped: e.Stopped, SetupFailed: true}
+}
+
+// ProjectRun is one project's share of a run.
+type ProjectRun struct {
+	// Project is the project's ID.
+	Project string `json:"project"`
+	// Tests counts the project's entries of the run's tests, which follow those of the project before it.
+	Tests int `json:"tests"`
+}
+
+// Of returns one project's tests. There are none if nothing of the project was selected.
+func (r *Run) Of(project lang.Project) []testresult.Test {
+	first := 0
+	for _, own := range r.Projects {
+		if own.Project == project.ID() {
+			return r.Tests[first : first+own.Tests]
+		}
+		first += own.Tests
+	}
+	return nil
 }

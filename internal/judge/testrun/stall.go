@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/workspace"
 )
 
 const (
@@ -93,14 +94,14 @@ func (w *watchdog) inTest() string {
 }
 
 // runJob runs a unit's job, and says in which test it was stopped, if it was.
-func (c *Checkout) runJob(ctx context.Context, job testcmd.Job, limits timeouts) (Outcome, error) {
+func (c *Checkout) runJob(ctx context.Context, job testcmd.Job, limits timeouts) (workspace.Outcome, error) {
 	dog := &watchdog{job: job}
 	watched, stop := context.WithCancelCause(ctx)
 	var waiting sync.WaitGroup
 	if limits.whole == 0 {
 		waiting.Go(func() { stop(dog.await(watched, limits.compiles)) })
 	}
-	outcome, err := c.ws.run(watched, Script{Run: job.Script, Env: unattended, Timeout: limits.whole}, c.ws.Services, &log{watch: dog.watch, written: &dog.printed})
+	outcome, err := c.ws.Run(watched, workspace.Script{Run: job.Script, Env: workspace.Unattended, Timeout: limits.whole}, c.ws.Services, &workspace.Log{Watch: dog.watch, Written: &dog.printed})
 	stop(nil)
 	waiting.Wait()
 	if stall, is := errors.AsType[stalled](context.Cause(watched)); is && err != nil && ctx.Err() == nil {

@@ -12,6 +12,7 @@ import (
 	"proofmill/internal/lang/alter"
 	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/sandbox"
+	"proofmill/internal/workspace"
 )
 
 // traceFile is in the home folder, which outlasts each unit's command.
@@ -38,34 +39,34 @@ func (c *Checkout) Try(ctx context.Context, rev string, trial Trial) (run *Run, 
 	ws, err := c.workspaceFor(ctx, rev, trial)
 	if err == nil {
 		var restore func() error
-		restore, err = ws.overlay(trial.Files)
+		restore, err = overlay(ws, trial.Files)
 		defer func() { err = errors.Join(err, restore()) }()
 	}
 	if err == nil && (len(trial.Files) > 0 || c.altered) && (trial.SetUp || c.bench.Config.Setup != "") {
-		err, c.altered = ws.setUp(ctx, c.shown), len(trial.Files) > 0
+		err, c.altered = ws.SetUp(ctx, c.shown), len(trial.Files) > 0
 	}
-	if failed, ok := errors.AsType[*SetupError](err); ok {
-		return failed.run(), "", nil
+	if failed, ok := errors.AsType[*workspace.SetupError](err); ok {
+		return failedSetup(failed), "", nil
 	}
 	if err == nil {
 		err = ws.Box.Remove(sandbox.Home, traceFile)
 	}
 	if err == nil {
-		run, err = c.runUnits(ctx, selection, c.mayReside(trial))
+		run, err = c.runProjects(ctx, selection, c.mayReside(trial))
 	}
 	if err != nil {
 		return nil, "", err
 	}
-	written, _ := ws.Box.ReadFile(sandbox.Home, traceFile, maxReport) // there is none if no probe was reached
+	written, _ := ws.Box.ReadFile(sandbox.Home, traceFile, workspace.MaxReport) // there is none if no probe was reached
 	root := "\t" + ws.Box.Inside(sandbox.Checkout)
 	return run, strings.NewReplacer(root+"/", "\t", root+"\t", "\t.\t").Replace(string(written)), nil
 }
 
-func (ws *Workspace) overlay(files map[string]string) (restore func() error, err error) {
+func overlay(ws *workspace.Workspace, files map[string]string) (restore func() error, err error) {
 	originals := map[string][]byte{}
 	restore = func() (err error) {
 		for name, content := range originals {
-			err = errors.Join(err, ws.rewrite(name, content))
+			err = errors.Join(err, rewrite(ws, name, content))
 		}
 		return err
 	}
@@ -74,7 +75,7 @@ func (ws *Workspace) overlay(files map[string]string) (restore func() error, err
 		original, err := ws.ReadFile(name)
 		if err == nil {
 			originals[name] = original
-			err = ws.rewrite(name, []byte(strings.ReplaceAll(text, alter.TraceMark, trace)))
+			err = rewrite(ws, name, []byte(strings.ReplaceAll(text, alter.TraceMark, trace)))
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return restore, err
@@ -84,7 +85,7 @@ func (ws *Workspace) overlay(files map[string]string) (restore func() error, err
 }
 
 // rewrite keeps a file's owner and mode. One that the tests removed stays away until the next switch of tree.
-func (ws *Workspace) rewrite(name string, content []byte) error {
+func rewrite(ws *workspace.Workspace, name string, content []byte) error {
 	root, err := os.OpenRoot(ws.Box.Host(sandbox.Checkout))
 	if err != nil {
 		return err
@@ -103,4 +104,4 @@ func (ws *Workspace) rewrite(name string, content []byte) error {
 }
 
 // SetsUp reports whether anything runs before the tests.
-func (w *Workbench) SetsUp() bool { return w.base.Setup != "" }
+func (w *Workbench) SetsUp() bool { return w.BaseTree().Setup != "" }

@@ -7,13 +7,13 @@ import (
 	"testing"
 
 	"proofmill/internal/config"
+	"proofmill/internal/environment/toolchains"
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/suite"
-	"proofmill/internal/judge/testrun"
-	"proofmill/internal/lang/all"
 	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/testkit/judgetest"
+	"proofmill/internal/workspace"
 )
 
 func TestMain(m *testing.M) { judgetest.Main(m) }
@@ -23,7 +23,7 @@ func TestOnlyACleanResultOutlivesItsRunAndItsSandbox(t *testing.T) {
 	red := f.Change(judgetest.RedTest)
 	commandsFor := func(rev string) int64 {
 		before := f.Commands.Load()
-		_, err := f.Workbench().Test(t.Context(), rev, testcmd.Selection{})
+		_, err := f.Workbench().Test(t.Context(), rev, testcmd.Everything())
 		f.Must(err)
 		return f.Commands.Load() - before
 	}
@@ -33,7 +33,7 @@ func TestOnlyACleanResultOutlivesItsRunAndItsSandbox(t *testing.T) {
 	}
 
 	var err error
-	f.Options.Sandbox, err = sandbox.New(t.Context(), sandbox.Config{Kind: f.Options.Sandbox.Kind(), Tools: all.Languages.Tools(), Mounts: []string{t.TempDir()}}, t.TempDir())
+	f.Options.Sandbox, err = sandbox.New(t.Context(), sandbox.Config{Kind: f.Options.Sandbox.Kind(), Tools: toolchains.Tools(), Mounts: []string{t.TempDir()}}, t.TempDir())
 	f.Must(err)
 	if commandsFor(f.Options.Base) == 0 {
 		t.Error("a result from another sandbox was used")
@@ -45,7 +45,7 @@ func TestNoResultOfAStrangersCodeIsKept(t *testing.T) {
 	f.Options.Untrusted = true
 	head := f.Change(judgetest.Fix)
 	for range 2 {
-		_, err := f.Workbench().Test(t.Context(), head, testcmd.Selection{})
+		_, err := f.Workbench().Test(t.Context(), head, testcmd.Everything())
 		f.Must(err)
 	}
 	if count := f.Commands.Load(); count != 3 {
@@ -59,7 +59,7 @@ func TestManyAskingAtOnceShareOneRun(t *testing.T) {
 	var asking sync.WaitGroup
 	for range 8 {
 		asking.Go(func() {
-			run, err := bench.Test(t.Context(), head, testcmd.Selection{})
+			run, err := bench.Test(t.Context(), head, testcmd.Everything())
 			if err != nil || len(run.Find("counts on")) != 1 || !run.Failed(run.Find("counts on")[0]) {
 				t.Errorf("%+v, %v", run, err)
 			}
@@ -86,11 +86,11 @@ func TestABaseThatCannotBeSetUpIsAProblem(t *testing.T) {
 func TestAnAgentsWorkLeavesOutWhatSetUpMade(t *testing.T) {
 	f := judgetest.New(t, config.Config{Setup: "echo built > out.txt; echo built >> calc.js; echo built > kept.txt; exit 1"}, nil)
 	ws, err := f.Workbench().Open(t.Context(), f.Options.Base, true)
-	if _, failed := errors.AsType[*testrun.SetupError](err); !failed {
+	if _, failed := errors.AsType[*workspace.SetupError](err); !failed {
 		t.Fatalf("error = %v", err)
 	}
 	defer func() { f.Must(ws.Close()) }()
-	_, err = ws.Shell(t.Context(), testrun.Script{Run: "echo edited > kept.txt"})
+	_, err = ws.Shell(t.Context(), workspace.Script{Run: "echo edited > kept.txt"})
 	f.Must(err)
 	tree, err := ws.Snapshot(t.Context())
 	f.Must(err)
@@ -131,5 +131,17 @@ func TestFilesReadAlikeHoweverMuchWasReadBefore(t *testing.T) {
 				t.Errorf("%q: %s has %d bytes", names, name, len(read[tree[name].Blob]))
 			}
 		}
+	}
+}
+
+func TestNoTestsAndAllTestsAreDifferentSelections(t *testing.T) {
+	f := judgetest.New(t, config.Config{}, nil)
+	bench := f.Workbench()
+	none, err := bench.Test(t.Context(), f.Options.Base, testcmd.SelectionOf(nil))
+	if err != nil || len(none.Tests) > 0 || f.Commands.Load() > 0 {
+		t.Errorf("%+v, %v", none, err)
+	}
+	if all, err := bench.Test(t.Context(), f.Options.Base, testcmd.Everything()); err != nil || len(all.Tests) != 1 {
+		t.Errorf("%+v, %v", all, err)
 	}
 }

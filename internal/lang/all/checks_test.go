@@ -89,7 +89,7 @@ func TestAPinIsNamedOnlyIfTheHostLacksIt(t *testing.T) {
 			for _, f := range []files{clean, untidy(clean)} {
 				said := ""
 				for _, pin := range f.detect(&lang.Tree{}).Pins() {
-					said += pin.Lacking(ask)
+					said += pin.Unmet(ask)
 				}
 				if named := strings.Contains(said, tc.file) && strings.Contains(said, version); named != (version == tc.unmet) {
 					t.Errorf("%q: %q", f, said)
@@ -131,7 +131,7 @@ func FuzzDeclarations(f *testing.F) {
 			}
 		}
 		for _, pin := range project.Pins() {
-			pin.Lacking(func([]string) string { return text })
+			pin.Unmet(func([]string) string { return text })
 		}
 	})
 }

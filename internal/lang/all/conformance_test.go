@@ -5,7 +5,6 @@ import (
 	"maps"
 	"path"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -53,11 +52,11 @@ func eachLanguage(t *testing.T, check func(*testing.T, sample)) {
 func TestEachLanguageFindsItsProjectAndNoOther(t *testing.T) {
 	eachLanguage(t, func(t *testing.T, s sample) {
 		project := s.files.detect(&lang.Tree{})
-		if len(project.Units) != 1 || !project.Units[0].Owns(s.facts["tests"]) || project.TestCommand() == "" {
-			t.Errorf("units: %+v", project.Units)
+		if len(project.Projects) != 1 || !project.Projects[0].Owns(s.facts["tests"]) || project.TestCommand() == "" {
+			t.Errorf("units: %+v", project.Projects)
 		}
-		if len(project.Toolchains) != 1 || !slices.Equal(project.Toolchains[0], s.Toolchain().Version) {
-			t.Errorf("toolchains: %q", project.Toolchains)
+		if len(project.Probes) != 1 || project.Probes[0].Program != s.Toolchain().Version[0] {
+			t.Errorf("toolchains: %q", project.Probes)
 		}
 		paths := lang.Paths{Set: all.Languages}
 		if !paths.IsSource(s.facts["source"]) || !paths.IsTest(s.facts["tests"]) || !paths.IsManifest(s.facts["manifest"]) {

@@ -7,19 +7,21 @@ import (
 	"testing"
 
 	"proofmill/internal/config"
+	"proofmill/internal/environment"
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/all"
 )
 
 type files map[string]string
 
-func (f files) detect(tree *lang.Tree) *lang.Project {
+func (f files) detect(tree *lang.Tree) *lang.Repository {
 	tree.Files, tree.Content = slices.Sorted(maps.Keys(f)), map[string][]byte{}
 	for name, content := range f {
 		if all.Languages.Reads(name) {
 			tree.Content[name] = []byte(content)
 		}
 	}
+	tree.OnPath = environment.HasProgram
 	return all.Languages.Detect(tree)
 }
 

@@ -37,7 +37,7 @@ func read(kind, output, report string, exitCode int) testresult.Report {
 		}
 		return []byte(report), nil
 	}
-	job, _ := projects[kind].detect(tree).Units[0].Prepare(testcmd.Selection{}, testcmd.Site{
+	job, _ := projects[kind].detect(tree).Projects[0].Prepare(testcmd.Everything(), testcmd.Site{
 		Root: "/checkout", Files: []string{"a_test.go", "src/lib.rs", "src/maths.rs"}, Read: file, ReadScratch: file,
 		Glob: func(pattern string) []string { return []string{pattern} },
 	})

@@ -22,7 +22,7 @@ func TestEachRunnerNamesTheTestThatHasNotEnded(t *testing.T) {
 		{projects["jest"], "+/checkout/a.js\n+/checkout/a.js::x\n+/checkout/b.js\n\n-/checkout/b.js\r\n", "a.js::x"},
 	} {
 		log := func(string) ([]byte, error) { return []byte(tc.output), nil }
-		job, _ := tc.files.detect(&lang.Tree{}).Units[0].Prepare(testcmd.Selection{}, testcmd.Site{Root: "/checkout", ReadScratch: log})
+		job, _ := tc.files.detect(&lang.Tree{}).Projects[0].Prepare(testcmd.Everything(), testcmd.Site{Root: "/checkout", ReadScratch: log})
 		for line := range bytes.Lines([]byte(tc.output)) {
 			job.Watch(line)
 		}

@@ -68,6 +68,7 @@ func (l Language) Find(tree *lang.Tree) lang.Found {
 		content := tree.Read(dir, goMod)
 		run := runner{Module: modfile.ModulePath(content), Alone: outsideWorkspace(tree, dir)}
 		found.Units = append(found.Units, testcmd.Unit{Runner: run, Dir: dir, Compiles: true})
+		found.Packages = append(found.Packages, lang.Package{Name: run.Module, Dir: dir, Manifest: goMod})
 
 		install := lang.Install{Dir: dir, OnlyDownloads: true, Manifest: goMod, Lockfile: "go.sum", Relock: relock, Rewrites: []string{goMod}}
 		if tree.Has(dir, "vendor/modules.txt") {

@@ -14,7 +14,8 @@ import (
 	"proofmill/internal/text/usertext"
 )
 
-var gradleFiles = []string{"settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts"}
+// GradleFiles mark the folder of a build.
+var GradleFiles = []string{"settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts"}
 
 // gradle is one build.
 type gradle struct{ Wrapped bool }

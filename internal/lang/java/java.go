@@ -2,7 +2,6 @@
 package java
 
 import (
-	"os/exec"
 	"path"
 	"slices"
 	"strings"
@@ -49,6 +48,9 @@ func (Language) Toolchain() lang.Toolchain {
 	return lang.Toolchain{Version: []string{"javac", "-version"}, Caches: map[string]string{repositoryVariable: "maven", "GRADLE_USER_HOME": "gradle"}}
 }
 
+// versionScript asks the JDK that Maven and Gradle take.
+const versionScript = `"${JAVA_HOME:+$JAVA_HOME/bin/}javac" -version 2>&1`
+
 // Find implements lang.Projects. Each outermost POM is one build, with the modules that it lists.
 // So is each outermost Gradle script that has no POM beside, above or below it.
 func (Language) Find(tree *lang.Tree) lang.Found {
@@ -61,14 +63,14 @@ func (Language) Find(tree *lang.Tree) lang.Found {
 		roots = append(roots, dir)
 		runner := maven{Modules: modulesOf(tree, dir), ByMethod: selectsMethods(tree, dir), Source: sourceOnly(tree, dir)}
 		setup := strings.TrimSpace("sh ~/" + fetchFile + " " + runner.Source)
-		found.Units = append(found.Units, testcmd.Unit{Runner: runner, Dir: dir, Compiles: true})
+		found.Units = append(found.Units, testcmd.Unit{Runner: runner, Dir: dir, Compiles: true, VersionScript: versionScript})
 		found.Installs = append(found.Installs, lang.Install{Dir: dir, Setup: setup, OnlyDownloads: true, Manifest: pomXML})
 	}
 	for _, dir := range gradleBuilds(tree) {
 		if slices.ContainsFunc(roots, func(root string) bool { return pathset.Within(dir, root) || pathset.Within(root, dir) }) {
 			continue
 		}
-		found.Units = append(found.Units, testcmd.Unit{Runner: gradle{Wrapped: tree.Has(dir, "gradlew")}, Dir: dir, Compiles: true})
+		found.Units = append(found.Units, testcmd.Unit{Runner: gradle{Wrapped: tree.Has(dir, "gradlew")}, Dir: dir, Compiles: true, VersionScript: versionScript})
 		found.Installs = append(found.Installs, lang.Install{Dir: dir, Setup: "sh ~/" + gradleFile + " fetch", OnlyDownloads: true})
 	}
 	return found
@@ -76,10 +78,9 @@ func (Language) Find(tree *lang.Tree) lang.Found {
 
 // gradleBuilds leaves out one with no tests in Java, and one inside another project that this host could not set up.
 func gradleBuilds(tree *lang.Tree) []string {
-	return slices.DeleteFunc(lang.Outermost(tree.Folders(gradleFiles...)), func(dir string) bool {
-		_, absent := exec.LookPath("gradle")
+	return slices.DeleteFunc(lang.Outermost(tree.Folders(GradleFiles...)), func(dir string) bool {
 		tests := tree.Matching(layout.Tests.Has)
-		return path.Base(dir) == "android" || dir != "." && absent != nil || !slices.ContainsFunc(tests, func(file string) bool { return pathset.Within(file, dir) })
+		return path.Base(dir) == "android" || dir != "." && !tree.HasProgram("gradle") || !slices.ContainsFunc(tests, func(file string) bool { return pathset.Within(file, dir) })
 	})
 }
 

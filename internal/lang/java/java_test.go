@@ -2,12 +2,9 @@ package java
 
 import (
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/testcmd"
@@ -33,7 +30,7 @@ func TestASelectionBuildsAndRunsOnlyWhatItNeeds(t *testing.T) {
 		selection testcmd.Selection
 		want      string
 	}{
-		{modern, testcmd.Selection{}, ""},
+		{modern, testcmd.Everything(), ""},
 		{modern, testcmd.Selection{Files: []string{plain}}, " -am -pl core -Dtest=SumTest"},
 		{modern, testcmd.Selection{Files: []string{plain}, Names: []string{"a.SumTest#adds[1]"}}, " -am -pl core -Dtest=SumTest#adds+adds[*],SumTest$*#adds+adds[*]"},
 		{maven{}, testcmd.Selection{Files: []string{plain}, Names: []string{"adds"}}, " -Dtest=SumTest"},
@@ -47,7 +44,7 @@ func TestASelectionBuildsAndRunsOnlyWhatItNeeds(t *testing.T) {
 
 func TestReportsNameEachTestWithItsFileAndCause(t *testing.T) {
 	const source = "app/src/test/java/a/SumTest.java"
-	job := maven{}.Prepare(testcmd.Selection{}, siteOf(map[string]string{source: "", "app/target/surefire-reports/TEST-a.SumTest.xml": `<testsuite>
+	job := maven{}.Prepare(testcmd.Everything(), siteOf(map[string]string{source: "", "app/target/surefire-reports/TEST-a.SumTest.xml": `<testsuite>
 <testcase classname="a.SumTest$Big" name="adds(int, int)[2]"><failure type="org.opentest4j.MultipleFailuresError">two</failure></testcase>
 <testcase classname="Sums of numbers" name="divides"><error type="a.Calc$Overflow">no</error></testcase>
 <testcase classname="a.SumTest" name=""><error type="java.io.IOException">in set-up</error></testcase></testsuite>`}))
@@ -66,7 +63,7 @@ func TestReportsNameEachTestWithItsFileAndCause(t *testing.T) {
 
 func TestACrashIsNoPassAndABuildErrorNoCrash(t *testing.T) {
 	read := func(line string, exitCode int) testresult.Report {
-		job := maven{}.Prepare(testcmd.Selection{}, siteOf(nil))
+		job := maven{}.Prepare(testcmd.Everything(), siteOf(nil))
 		job.Watch([]byte(line))
 		return job.Read(exitCode)
 	}
@@ -87,28 +84,6 @@ func TestSettingsArePutBackAndDependenciesKept(t *testing.T) {
 	kept := Language{}.KeepSettings(lang.Edit{File: pomXML, Before: before, After: after})
 	if len(kept.Keys) != 2 || kept.Content != strings.Replace(before, "</build>", "</build>"+added, 1) {
 		t.Errorf("%+v", kept)
-	}
-}
-
-func TestTheOperatorsMirrorsPassWithoutCredentials(t *testing.T) {
-	home := t.TempDir()
-	t.Setenv("HOME", home)
-	t.Setenv("PATH", "")
-	const settings = `<settings><servers><server><password>hidden</password></server></servers>
-<mirrors><mirror><id>own</id><mirrorOf>*</mirrorOf><url>https://me:hidden@mirror.example/m2</url></mirror></mirrors>
-<profiles><profile><id>on</id><properties><key>hidden</key></properties><repositories><repository><url>https://more.example/</url></repository></repositories></profile>
-<profile><id>off</id><repositories><repository><url>https://hidden.example/</url></repository></repositories></profile></profiles>
-<activeProfiles><activeProfile>on</activeProfile></activeProfiles></settings>`
-	if err := os.CopyFS(filepath.Join(home, ".m2"), fstest.MapFS{"settings.xml": {Data: []byte(settings)}}); err != nil {
-		t.Fatal(err)
-	}
-	s := askMaven(t.Context())
-	written := s.HomeFiles[".m2/settings.in"]
-	if strings.Contains(written, "hidden") || parse(written).value("mirrors", "mirror", "url") != "https://mirror.example/m2" {
-		t.Error(written)
-	}
-	if len(s.Sources) != 2 || s.Sources[0].URL != "https://mirror.example" || s.Sources[1].URL != "https://more.example" {
-		t.Errorf("%+v", s.Sources)
 	}
 }
 

@@ -3,7 +3,6 @@ package javascript
 import (
 	"cmp"
 	"maps"
-	"os/exec"
 	"slices"
 	"strings"
 
@@ -64,8 +63,8 @@ func (l Language) install(tree *lang.Tree, dir string, roots map[string]string) 
 	if relock != "" {
 		install.Relock = lang.Always(relock)
 	}
-	install.Fills = l.filling(tree, dir, roots, strings.HasPrefix(install.Setup, "npm "))
-	install.Fills.Floats = relock == ""
+	install.Cache = l.installCache(tree, dir, roots, strings.HasPrefix(install.Setup, "npm "))
+	install.Cache.Unpinned = relock == ""
 	return install
 }
 
@@ -77,8 +76,8 @@ func scriptsOfInstall(tree *lang.Tree, dir string) []string {
 	return slices.DeleteFunc(slices.Clone(afterInstall), func(name string) bool { return scripts[name] == nil })
 }
 
-// filling has no Folder if the packages depend on more of the project than its manifests.
-func (l Language) filling(tree *lang.Tree, root string, roots map[string]string, byNpm bool) lang.Filling {
+// installCache has no Folder if the packages depend on more of the project than its manifests.
+func (l Language) installCache(tree *lang.Tree, root string, roots map[string]string, byNpm bool) lang.InstallCache {
 	for _, dir := range tree.Folders(packageJSON) {
 		if dir != root && roots[dir] != root {
 			continue
@@ -87,20 +86,20 @@ func (l Language) filling(tree *lang.Tree, root string, roots map[string]string,
 		versions := slices.Collect(maps.Values(l.Dependencies(packageJSON, tree.Read(dir, packageJSON))))
 		copied := slices.ContainsFunc(versions, func(version string) bool { return strings.HasPrefix(version, "file:") })
 		if copied || tree.Has(dir, "binding.gyp") || scripted && (dir != root || !byNpm) {
-			return lang.Filling{}
+			return lang.InstallCache{}
 		}
 	}
-	fills := lang.Filling{Folder: "node_modules", Inputs: []pathset.Names{installInputs}, Alone: byNpm}
+	cached := lang.InstallCache{Folder: "node_modules", Inputs: []pathset.Names{installInputs}, SelfContained: byNpm}
 	if own := scriptsOfInstall(tree, root); byNpm && len(own) > 0 {
-		fills.Then = `{ [ "$(npm config get ignore-scripts)" = true ] || (for script in ` + strings.Join(own, " ") +
+		cached.Then = `{ [ "$(npm config get ignore-scripts)" = true ] || (for script in ` + strings.Join(own, " ") +
 			`; do npm run "$script" --ignore-scripts || exit; done); }`
 	}
-	return fills
+	return cached
 }
 
 // program is a package manager's command: the operator's, or else the one that the project pins.
 func program(tree *lang.Tree, dir, name, fallback string) string {
-	if _, err := exec.LookPath(name); err == nil {
+	if tree.HasProgram(name) {
 		return name
 	}
 	pinned, _, _ := strings.Cut(readPackage(tree, dir).String("packageManager"), "+")

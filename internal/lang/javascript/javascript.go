@@ -95,6 +95,7 @@ func (l Language) Find(tree *lang.Tree) lang.Found {
 	isTest := func(file string) bool { return alone && runnable.Has(file) }
 	roots := workspaceRoots(tree, dirs)
 	for _, dir := range tree.OrRoot(dirs, isTest, "node", "vitest", "jest") {
+		found.Packages = append(found.Packages, lang.Package{Name: readPackage(tree, dir).String("name"), Dir: dir, Manifest: packageJSON})
 		root, member := roots[dir]
 		if !member {
 			root = dir

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"proofmill/internal/environment"
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/lang/testresult"
@@ -34,7 +35,7 @@ func install(t *testing.T) checkout {
 	testenv.Need(t, "npm")
 	archive, err := txtar.ParseFile("testdata/runners.txtar")
 	must(t, err)
-	c := checkout{root: t.TempDir(), tree: &lang.Tree{Content: map[string][]byte{}}}
+	c := checkout{root: t.TempDir(), tree: &lang.Tree{Content: map[string][]byte{}, OnPath: environment.HasProgram}}
 	must(t, txtar.Write(archive, c.root))
 	for _, file := range archive.Files {
 		c.tree.Files, c.tree.Content[file.Name] = append(c.tree.Files, file.Name), file.Data
@@ -92,7 +93,7 @@ func TestEachRunnerIsReadTestByTest(t *testing.T) {
 	for _, dir := range []string{"mocha", "jasmine", "tape", "ava", "tap"} {
 		t.Run(dir, func(t *testing.T) {
 			a, b := dir+"/test/a.js", dir+"/test/b.js"
-			wantEachOutcome(t, c.run(t, dir, testcmd.Selection{}), a)
+			wantEachOutcome(t, c.run(t, dir, testcmd.Everything()), a)
 
 			must(t, os.WriteFile(filepath.Join(c.root, a), append([]byte("require('./gone');\n"), c.tree.Content[a]...), 0o644))
 			if got := c.run(t, dir, testcmd.Selection{Files: []string{b}, Names: []string{"other"}}); !got.Clean() || got.Count(testresult.Passed) != 1 {

@@ -97,12 +97,12 @@ func (s script) share(selection testcmd.Selection, t tool) (testcmd.Selection, b
 		return selection, true
 	}
 	selection.Files = slices.DeleteFunc(slices.Clone(selection.Files), func(file string) bool { return typeTests.Has(file) != checksTypes(t) })
-	return selection, !selection.All()
+	return selection, !selection.None()
 }
 
 func (s script) Prepare(selection testcmd.Selection, site testcmd.Site) testcmd.Job {
 	if !s.selects() {
-		selection = testcmd.Selection{}
+		selection = testcmd.Everything()
 	}
 	run := &scriptRun{site: site, commands: shell.Leaves(s.Commands), calls: map[int]call{}, opaque: map[int]bool{}, omitted: map[int]bool{}}
 	job := testcmd.Job{Inputs: map[string][]byte{}, Running: site.Running}

@@ -38,7 +38,7 @@ func TestRunnersAreFoundBehindWhatLaunchesThem(t *testing.T) {
 
 func TestNoFlagThatBendsTheRunSurvives(t *testing.T) {
 	for _, flags := range []string{"--bail -u", "-u --bail 2 --watchAll", "-iu", "'-u' --bail=1", "--updateSnapshot=true -o", "--update-snapshot --ci=false"} {
-		words := strings.Fields(prepare(`jest --config "a b.js" `+flags, testcmd.Selection{}))
+		words := strings.Fields(prepare(`jest --config "a b.js" `+flags, testcmd.Everything()))
 		own := words[slices.Index(words, "jest")+1 : slices.Index(words, "--ci")]
 		if got := strings.TrimSuffix(strings.Join(own, " "), " -i"); got != `--config "a b.js"` {
 			t.Errorf("%s leaves %s", flags, got)
@@ -48,7 +48,7 @@ func TestNoFlagThatBendsTheRunSurvives(t *testing.T) {
 
 func TestWhatFollowsTheRunnerRunsOnlyWithTheWholeSuite(t *testing.T) {
 	for _, text := range []string{"tsc && c8 --100 node --test && eslint .", "tsc && jest && eslint .", "tsc && jest -- src && eslint ."} {
-		whole, some := prepare(text, testcmd.Selection{}), prepare(text, testcmd.Selection{Files: []string{"a.test.js"}})
+		whole, some := prepare(text, testcmd.Everything()), prepare(text, testcmd.Selection{Files: []string{"a.test.js"}})
 		if !strings.Contains(whole, "\neslint .\n") || strings.Contains(whole, " -- src") {
 			t.Errorf("%s: the whole suite is\n%s", text, whole)
 		}
@@ -63,7 +63,7 @@ func TestACoverageToolIsNotGivenTheRunnersFlags(t *testing.T) {
 		"c8 --100 mocha": "c8 --100 -- mocha ", "nyc --all npx tape": "nyc --all -- tape ", "c8 --all -- mocha": "c8 --all -- mocha ",
 		"c8 -r text mocha": "c8 -r text mocha ", "c8 env -i mocha": "c8 env -i mocha ",
 	} {
-		if whole := prepare(text, testcmd.Selection{}); !strings.Contains(whole, want) {
+		if whole := prepare(text, testcmd.Everything()); !strings.Contains(whole, want) {
 			t.Errorf("%s runs as\n%s", text, whole)
 		}
 	}
@@ -82,7 +82,7 @@ func TestASelectionIsNotHeldToTheWholeSuitesThresholds(t *testing.T) {
 		if some := prepare(text, testcmd.Selection{Files: []string{"a.test.js"}}); !strings.Contains(some, want) || strings.Contains(some, "--100") {
 			t.Errorf("%s: one file is\n%s", text, some)
 		}
-		if whole := prepare(text, testcmd.Selection{}); strings.Contains(whole, want) {
+		if whole := prepare(text, testcmd.Everything()); strings.Contains(whole, want) {
 			t.Errorf("%s: the whole suite is\n%s", text, whole)
 		}
 	}
@@ -129,7 +129,7 @@ func FuzzPackageScript(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, test, other string) {
 		commands := expander{scripts: map[string]any{"test": test, "b": other}, used: map[string]bool{}}.withHooks("test", "", true)
-		job := script{Commands: commands}.Prepare(testcmd.Selection{}, emptySite)
+		job := script{Commands: commands}.Prepare(testcmd.Everything(), emptySite)
 		for _, command := range shell.Leaves(commands) {
 			if found, _ := (script{}).recognise(command); found.tool == nil && !strings.Contains(job.Script, command.Text) {
 				t.Errorf("%q is lost from %q", command.Text, job.Script)

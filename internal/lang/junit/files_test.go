@@ -24,7 +24,7 @@ func TestAReportsClassNamesItsFile(t *testing.T) {
 				return fmt.Appendf(nil, `<testcase name="a" classname=%q file=%q/>`, c.class, c.file), nil
 			},
 		}
-		got := junit.Runner{Run: "runner", Reports: "out.xml"}.Prepare(testcmd.Selection{}, site).Read(0).Tests
+		got := junit.Runner{Run: "runner", Reports: "out.xml"}.Prepare(testcmd.Everything(), site).Read(0).Tests
 		if len(got) == 0 || got[0].File != c.want || got[0].Suite != c.class {
 			t.Errorf("class %q with file %q: got %+v, want the file %q", c.class, c.file, got, c.want)
 		}

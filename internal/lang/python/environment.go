@@ -9,14 +9,27 @@ import (
 
 // environment is the start of a runner's script. It leaves the project's own Python in $python, and first on PATH.
 func environment(site testcmd.Site, roots []string) string {
-	script := `python=python3
-for venv in ` + shell.Quote(site.Root+"/.venv") + ` "$PWD/.venv"; do
-  [ -x "$venv/bin/python" ] && python=$venv/bin/python PATH=$venv/bin:$PATH
-done
-`
+	script := "root=" + shell.Quote(site.Root) + "\n" + choosePython
 	if len(roots) == 0 {
 		return script
 	}
 	folders := strings.ReplaceAll("$PWD/"+strings.Join(roots, ":$PWD/"), "/.", "")
 	return script + `export PYTHONPATH="` + folders + `${PYTHONPATH:+:$PYTHONPATH}"` + "\n"
+}
+
+const choosePython = `python=python3
+for venv in "$root/.venv" "$PWD/.venv"; do
+  [ -x "$venv/bin/python" ] && python=$venv/bin/python PATH=$venv/bin:$PATH
+done
+`
+
+// versionScript asks the Python that the runner would start. The pytest on PATH may belong to another than python3,
+// so it is started too, with a module that ends it before it has loaded anything.
+func versionScript(runner testcmd.Runner) string {
+	if _, isPytest := runner.(pytest); !isPytest {
+		return choosePython + `"$python" --version`
+	}
+	return choosePython + finding + `export PYTHONPATH="$(mktemp -d)"
+echo 'import os, sys; print(sys.version, flush=True); os._exit(0)' >"$PYTHONPATH/sitecustomize.py"
+pytest --version`
 }

@@ -20,16 +20,16 @@ var (
 )
 
 func (p project) install() lang.Install {
-	install := lang.Install{Dir: p.dir, Fills: lang.Filling{Folder: ".venv", Inputs: []pathset.Names{buildInputs}, Builds: true}}
+	install := lang.Install{Dir: p.dir, Cache: lang.InstallCache{Folder: ".venv", Inputs: []pathset.Names{buildInputs}, Builds: true}}
 	version := cmp.Or(p.toml.String("project", "version"), p.toml.String("tool", "poetry", "version"), p.cfg.text("metadata", "version"))
 	if p.builds() && (version == "" || strings.HasPrefix(version, "attr:")) {
-		install.Fills.Inputs = append(install.Fills.Inputs, versionInputs)
+		install.Cache.Inputs = append(install.Cache.Inputs, versionInputs)
 	}
-	if p.has(uvLock) && onPath("uv") {
+	if p.has(uvLock) && p.tree.HasProgram("uv") {
 		install.Setup, install.Manifest, install.Lockfile, install.Relock = p.uvSetup(), pyproject, uvLock, lang.Always("uv lock")
 		return install
 	}
-	install.Setup, install.Fills.Floats = p.pipSetup(), p.lockfile() == ""
+	install.Setup, install.Cache.Unpinned = p.pipSetup(), p.lockfile() == ""
 	return install
 }
 
@@ -104,7 +104,7 @@ const makeEnvironment = `python3 -m venv --system-site-packages --without-pip .v
 func (p project) pipSetup() string {
 	w := p.wanted()
 	_, usesPytest := p.runner().(pytest)
-	if !w.needsMore && !p.builds() && (!usesPytest || onPath("pytest")) {
+	if !w.needsMore && !p.builds() && (!usesPytest || p.tree.HasProgram("pytest")) {
 		return ""
 	}
 	if usesPytest {

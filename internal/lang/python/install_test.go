@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"proofmill/internal/environment"
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/junit"
 	"proofmill/internal/lang/shell"
@@ -15,8 +16,8 @@ import (
 
 type files map[string]string
 
-func (f files) detect(base *lang.Tree) *lang.Project {
-	tree := &lang.Tree{Files: append(slices.Sorted(maps.Keys(f)), "tests/test_a.py"), Content: map[string][]byte{}, Base: base}
+func (f files) detect(base *lang.Tree) *lang.Repository {
+	tree := &lang.Tree{Files: append(slices.Sorted(maps.Keys(f)), "tests/test_a.py"), Content: map[string][]byte{}, Base: base, OnPath: environment.HasProgram}
 	languages := lang.Set{Known: []lang.Language{Language{}}, Other: junit.Language{}}
 	for name, content := range f {
 		if languages.Reads(name) {

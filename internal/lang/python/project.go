@@ -2,7 +2,6 @@ package python
 
 import (
 	"bytes"
-	"os/exec"
 	"path"
 	"slices"
 	"strings"
@@ -27,11 +26,6 @@ func readProject(tree *lang.Tree, dir string) project {
 		tree: tree, dir: dir, toml: manifest.Read(pyproject, tree.Read(dir, pyproject)),
 		cfg: readINI(tree.Read(dir, setupCfg)), tox: readINI(tree.Read(dir, toxINI)),
 	}
-}
-
-func onPath(program string) bool {
-	_, err := exec.LookPath(program)
-	return err == nil
 }
 
 func (p project) has(name string) bool { return p.tree.Has(p.dir, name) }

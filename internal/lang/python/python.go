@@ -79,11 +79,13 @@ func (l Language) Find(tree *lang.Tree) lang.Found {
 	stray := func(file string) bool {
 		return discovered.Has(file) && !slices.ContainsFunc(dirs, func(dir string) bool { return pathset.Within(file, dir) })
 	}
-	workspace := tree.Has(".", uvLock) && onPath("uv") && readProject(tree, ".").toml.Table("tool", "uv", "workspace") != nil
+	workspace := tree.Has(".", uvLock) && tree.HasProgram("uv") && readProject(tree, ".").toml.Table("tool", "uv", "workspace") != nil
 	found := lang.Found{IsTest: amongTests.Has}
 	for _, dir := range slices.Compact(append(tree.OrRoot(nil, stray, "pytest"), dirs...)) {
 		p := readProject(tree, dir)
-		found.Units = append(found.Units, testcmd.Unit{Runner: p.runner(), Dir: dir})
+		runner := p.runner()
+		found.Units = append(found.Units, testcmd.Unit{Runner: runner, Dir: dir, VersionScript: versionScript(runner)})
+		found.Packages = append(found.Packages, lang.Package{Name: nameOf(p.toml.String("project", "name")), Dir: dir, Manifest: pyproject})
 		// A workspace of uv's has one environment, at its root.
 		if tree.Has(dir, uvLock) || !workspace || lang.IsAside(dir) {
 			found.Installs = append(found.Installs, p.install())

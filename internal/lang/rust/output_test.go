@@ -9,7 +9,7 @@ import (
 )
 
 func results(output string, exitCode int) (found []string) {
-	job := cargo{}.Prepare(testcmd.Selection{}, testcmd.Site{Dir: "."})
+	job := cargo{}.Prepare(testcmd.Everything(), testcmd.Site{Dir: "."})
 	for line := range strings.Lines(output) {
 		job.Watch([]byte(line))
 	}

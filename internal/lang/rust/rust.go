@@ -42,7 +42,7 @@ func (Language) Toolchain() lang.Toolchain {
 		Env:     []string{"RUSTUP_AUTO_INSTALL=0"},
 		Caches:  map[string]string{"CARGO_HOME": "cargo", "CARGO_TARGET_DIR": "cargo-target"},
 
-		TrustsTimes: true,
+		BuildsByMtime: true,
 	}
 }
 
@@ -60,6 +60,8 @@ func (l Language) Find(tree *lang.Tree) lang.Found {
 		if !tree.Has(dir, cargoToml) || manifest.Read(cargoToml, content).Value("package") != nil {
 			found.Units = append(found.Units, testcmd.Unit{Runner: runnerOf(tree, dir), Dir: dir, Compiles: true})
 		}
+		name := manifest.Read(cargoToml, content).String("package", "name")
+		found.Packages = append(found.Packages, lang.Package{Name: name, Dir: dir, Manifest: cargoToml})
 		root := workspaceOf(tree, dir)
 		if root == dir {
 			roots = append(roots, dir)

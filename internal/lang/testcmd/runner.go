@@ -33,6 +33,8 @@ type Unit struct {
 	Compiles bool
 	// Extensions are those of the files that it runs; nil for any.
 	Extensions []string
+	// VersionScript prints the version of the toolchain that Runner uses, where that may not be its language's usual one.
+	VersionScript string
 	// Nested are the folders inside Dir that other units of the language look after.
 	Nested []string
 }
@@ -46,44 +48,6 @@ func (u Unit) Owns(file string) bool {
 		return false
 	}
 	return pathset.Within(file, u.Dir) && !slices.ContainsFunc(u.Nested, func(dir string) bool { return pathset.Within(file, dir) })
-}
-
-// Selection is some of a suite. A runner may run more than was selected. The zero value is all.
-type Selection struct {
-	Files []string
-	// Names narrows the files to some tests, where the runner can.
-	Names []string
-}
-
-// All reports whether the selection is the whole suite.
-func (s Selection) All() bool { return len(s.Files) == 0 }
-
-// Equal reports whether two selections are written alike.
-func (s Selection) Equal(other Selection) bool {
-	return slices.Equal(s.Files, other.Files) && slices.Equal(s.Names, other.Names)
-}
-
-// Wider returns the next larger selection: whole files, and then the whole suite.
-func (s Selection) Wider() Selection {
-	if s.Names != nil {
-		return Selection{Files: s.Files}
-	}
-	return Selection{}
-}
-
-// SelectionOf selects some tests that have run before.
-func SelectionOf(tests []testresult.Test) Selection {
-	var selection Selection
-	for _, test := range tests {
-		if test.File == "" {
-			return Selection{}
-		}
-		selection.Files = append(selection.Files, test.File)
-		selection.Names = append(selection.Names, test.Name())
-	}
-	slices.Sort(selection.Files)
-	selection.Files = slices.Compact(selection.Files)
-	return selection
 }
 
 // Site is the checkout in which a job runs.
@@ -159,20 +123,20 @@ const maxSelected = 400
 
 // Prepare returns the job that runs a selection from the repository's root, or false if none of it is this unit's.
 func (u Unit) Prepare(selection Selection, site Site) (Job, bool) {
-	own := Selection{Names: selection.Names}
+	own := Selection{Whole: selection.Whole, Names: selection.Names}
 	for _, file := range selection.Files {
 		if u.Owns(file) || u.Groundwork && pathset.Within(file, u.Dir) {
 			own.Files = append(own.Files, file)
 		}
 	}
-	if own.All() && !selection.All() {
+	if own.None() {
 		return Job{}, false
 	}
 	if len(own.Names) > maxSelected {
 		own.Names = nil
 	}
 	if len(own.Files) > maxSelected {
-		own = Selection{}
+		own = Everything()
 	}
 	site.Dir = u.Dir
 	job := u.Runner.Prepare(own, site)

@@ -15,12 +15,13 @@ import (
 	"testing"
 
 	"proofmill/internal/config"
+	"proofmill/internal/environment/toolchains"
 	"proofmill/internal/git"
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/testrun"
-	"proofmill/internal/lang/all"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/testkit/testenv"
+	"proofmill/internal/workspace"
 )
 
 // Main is the TestMain of a package whose tests run commands.
@@ -53,7 +54,7 @@ func NodeTest(name, got, want string) string {
 // Fixture is a repository with a base commit.
 type Fixture struct {
 	*testing.T
-	Options testrun.Options
+	Options workspace.Options
 	// Expect starts as an approved fix of the bug, and Tip as no other commit.
 	Expect judge.Expectations
 	Tip    string
@@ -85,9 +86,9 @@ func Alone(t *testing.T, cfg config.Config, base Files) *Fixture {
 	f.Must(exec.Command("git", "init", "-q", "--bare", mirror).Run())
 	repo, err := git.NewRepo(t.TempDir(), mirror+"/objects")
 	f.Must(err)
-	box, err := sandbox.New(t.Context(), sandbox.Config{Kind: testenv.SandboxKind(t), Tools: all.Languages.Tools()}, t.TempDir())
+	box, err := sandbox.New(t.Context(), sandbox.Config{Kind: testenv.SandboxKind(t), Tools: toolchains.Tools()}, t.TempDir())
 	f.Must(err)
-	f.Options = testrun.Options{
+	f.Options = workspace.Options{
 		Sandbox: box, Repo: repo, Config: cfg, Cache: t.TempDir(), Store: &store{},
 		Trace: func(_, _ string) { f.Commands.Add(1) },
 	}
@@ -101,7 +102,7 @@ func (f *Fixture) Outside(name, content string) string {
 	file := filepath.Join(dir, name)
 	f.Must(os.WriteFile(file, []byte(content), 0o644))
 	var err error
-	f.Options.Sandbox, err = sandbox.New(f.Context(), sandbox.Config{Kind: f.Options.Sandbox.Kind(), Tools: all.Languages.Tools(), Mounts: []string{dir}}, f.TempDir())
+	f.Options.Sandbox, err = sandbox.New(f.Context(), sandbox.Config{Kind: f.Options.Sandbox.Kind(), Tools: toolchains.Tools(), Mounts: []string{dir}}, f.TempDir())
 	f.Must(err)
 	return file
 }
@@ -191,7 +192,7 @@ func (f *Fixture) WantOf(parts []judge.Gate, head string, status judge.Status, s
 }
 
 type store struct {
-	testrun.Forgetful
+	workspace.Forgetful
 	results sync.Map
 }
 

@@ -7,8 +7,8 @@ import (
 	"proofmill/forge"
 	"proofmill/internal/agent/envelope"
 	"proofmill/internal/judge"
-	"proofmill/internal/judge/testrun"
 	"proofmill/internal/record/run"
+	"proofmill/internal/workspace"
 )
 
 const (
@@ -36,14 +36,14 @@ func (s Spec) plans(approved time.Time) []run.Plan {
 
 func (s Spec) verdict() *judge.Verdict {
 	test := judge.ProofTest{Name: "TestRangeIncludesLast" + s.Mark, Path: "range_test.go", Before: "failed by assertion", After: "passed"}
-	ran := testrun.Execution{Purpose: "the suite", Command: "go test ./..." + s.Mark, Duration: 2 * time.Second, Log: run.Digest(s.Log())}
+	ran := workspace.Execution{Purpose: "the suite", Command: "go test ./..." + s.Mark, Duration: 2 * time.Second, Log: run.Digest(s.Log())}
 	found := func(name string, line int, message string) []judge.Finding {
 		return []judge.Finding{{Gate: name, Severity: judge.Warning, Path: "range.go", Line: line, Message: message + s.Mark}}
 	}
 	verdict := &judge.Verdict{
 		Criteria: []judge.Proof{{Criterion: s.criterion(), Status: judge.Passed, Tests: []judge.ProofTest{test}, Code: []string{"range.go:7"}}},
 		Results: []judge.Result{
-			{Name: "tests", Status: judge.Passed, Summary: "All 12 tests pass." + s.Mark, Commands: []testrun.Execution{ran}},
+			{Name: "tests", Status: judge.Passed, Summary: "All 12 tests pass." + s.Mark, Commands: []workspace.Execution{ran}},
 			{Name: "browser", Status: judge.Passed, Summary: "The page opens.", Artifacts: []judge.Artifact{{Name: "home.png" + s.Mark, SHA256: run.Digest(Screenshot())}}},
 			{Name: "lint", Status: judge.Passed, Summary: "One warning.", Findings: found("lint", 7, "Prefer `range` here.")},
 			{Name: "necessity", Status: judge.Failed, Advisory: true, Summary: "One hunk is untested.", Findings: found("necessity", 21, "No test fails without this hunk.")},

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"proofmill/internal/judge"
-	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang/testresult"
 	"proofmill/internal/record/run"
 	"proofmill/internal/text/usertext"
+	"proofmill/internal/workspace"
 )
 
 // attempt is what one step saw, whatever later ones did.
@@ -21,7 +21,7 @@ type attempt struct {
 
 // toolLog is the end of what a command printed.
 type toolLog struct {
-	testrun.Execution
+	workspace.Execution
 	Tail string
 }
 
@@ -31,13 +31,13 @@ const (
 )
 
 // failedCommands are those that failed on the change itself, and not on the base, where some are meant to.
-func failedCommands(verdict *judge.Verdict) (failed []testrun.Execution) {
+func failedCommands(verdict *judge.Verdict) (failed []workspace.Execution) {
 	if verdict == nil {
 		return nil
 	}
 	for _, result := range verdict.Results {
 		for _, command := range result.Commands {
-			listed := slices.ContainsFunc(failed, func(other testrun.Execution) bool { return other.Log == command.Log })
+			listed := slices.ContainsFunc(failed, func(other workspace.Execution) bool { return other.Log == command.Log })
 			if result.Blocks() && command.ExitCode != 0 && command.Tree == verdict.Tree && !listed {
 				failed = append(failed, command)
 			}

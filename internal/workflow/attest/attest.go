@@ -7,6 +7,7 @@ import (
 
 	"proofmill/internal/evidence"
 	"proofmill/internal/git"
+	"proofmill/internal/judge/gates/tests"
 	"proofmill/internal/record/run"
 	"proofmill/internal/workflow/judging"
 	"proofmill/internal/workflow/step"
@@ -80,15 +81,8 @@ func (a Attester) evidenceRecord(ctx context.Context) (evidence.Record, error) {
 			Plan: approved.Number, PlanDigest: approved.Digest(), Approver: by.By.Login, ApproverID: by.By.ID, At: by.At.UTC(), URL: by.URL,
 		})
 	}
-	record.Toolchains, err = a.toolchains(ctx)
-	return record, err
-}
-
-// toolchains asks again only for a project that had none before this run.
-func (a Attester) toolchains(ctx context.Context) (map[string]string, error) {
-	if base := a.Run.Setup.Baseline; base != nil && len(base.Toolchains) > 0 {
-		return base.Toolchains, nil
+	if env := tests.Environment.Of(round.Verdict); env != nil {
+		record.Toolchains = env.Toolchains
 	}
-	base, err := a.Dir.Bench.Baseline(ctx)
-	return base.Toolchains, err
+	return record, nil
 }

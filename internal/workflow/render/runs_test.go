@@ -13,11 +13,11 @@ import (
 	"proofmill/internal/judge/excuse"
 	"proofmill/internal/judge/gates/necessity"
 	"proofmill/internal/judge/gates/tests"
-	"proofmill/internal/judge/testrun"
 	"proofmill/internal/record/brief"
 	"proofmill/internal/record/pipeline"
 	"proofmill/internal/record/run"
 	"proofmill/internal/workflow/ruleset"
+	"proofmill/internal/workspace"
 )
 
 const (
@@ -107,14 +107,14 @@ func built(r *run.Run) {
 func published(r *run.Run) {
 	built(r)
 	r.State, r.Branch, r.Pull = run.Accepted, "proofmill/7-range", &forge.Pull{Number: 8}
-	suite := testrun.Execution{Purpose: "the suite", Command: "go test ./...", Duration: 2300 * time.Millisecond, Log: run.Digest([]byte("ok"))}
+	suite := workspace.Execution{Purpose: "the suite", Command: "go test ./...", Duration: 2300 * time.Millisecond, Log: run.Digest([]byte("ok"))}
 	round := r.Round()
 	round.Head = headCommit
 	round.Verdict = &judge.Verdict{
 		LeftOut: []judge.Omission{{Name: "browser", Reason: "No page is configured."}},
 		Results: []judge.Result{
 			{Name: "scope", Status: judge.Passed, Summary: "All 3 changed files are in the plan."},
-			{Name: "tests", Status: judge.Passed, Summary: "43 tests pass.", Commands: []testrun.Execution{suite}},
+			{Name: "tests", Status: judge.Passed, Summary: "43 tests pass.", Commands: []workspace.Execution{suite}},
 		},
 		Criteria: []judge.Proof{
 			{Criterion: includesLast, Status: judge.Passed, Code: []string{"range.go:7"}, Tests: []judge.ProofTest{

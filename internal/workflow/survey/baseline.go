@@ -8,7 +8,7 @@ import (
 
 	"proofmill/internal/judge/gates"
 	"proofmill/internal/judge/gates/tests"
-	"proofmill/internal/judge/testrun"
+	"proofmill/internal/judge/lintrun"
 	"proofmill/internal/lang/testresult"
 	"proofmill/internal/record/pipeline"
 	"proofmill/internal/record/run"
@@ -23,7 +23,7 @@ func (b Base) RunBaseline(ctx context.Context) (run.Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	lacking := bench.Lacking(ctx)
+	lacking := bench.MissingToolchains(ctx)
 	base, checked, err := bench.Survey(ctx)
 	if err != nil {
 		return nil, err
@@ -59,7 +59,7 @@ func (b Base) RunBaseline(ctx context.Context) (run.Outcome, error) {
 }
 
 // NoteChecks records which of the base's checks will judge the run, and which cannot.
-func (b Base) NoteChecks(results []testrun.Checked) {
+func (b Base) NoteChecks(results []lintrun.Result) {
 	asked := b.Run.Setup.Pipeline.GateNames()
 	if !slices.Contains(asked, gates.Own) && !slices.Contains(asked, gates.Own+gates.Blocking) {
 		return

@@ -16,6 +16,7 @@ import (
 	"proofmill/internal/text/redact"
 	"proofmill/internal/text/usertext"
 	"proofmill/internal/workflow/journal"
+	"proofmill/internal/workspace"
 )
 
 // Workbench returns the one for the round's base.
@@ -34,8 +35,8 @@ func (d *Dir) Workbench(ctx context.Context) (*testrun.Workbench, error) {
 	return d.Bench, err
 }
 
-func (d *Dir) BenchOn(base string, settings config.Config) testrun.Options {
-	bench := testrun.Options{
+func (d *Dir) BenchOn(base string, settings config.Config) workspace.Options {
+	bench := workspace.Options{
 		Sandbox: d.host.Sandbox.WithRegistries(d.host.RegistriesFor(d.run.Forge, d.run.Repo.Name)),
 		Repo:    d.Repo, Base: base, Config: settings, Libraries: d.host.Folders.libraries(),
 		Cache: d.host.Folders.cache(d.run.RepoKey()), Store: redacted{d.host.Store.Shared(d.run.RepoKey()), d.journal.Redactor(), d.run.Round().Cause == run.Recheck},

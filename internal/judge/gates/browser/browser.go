@@ -22,6 +22,7 @@ import (
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/text/usertext"
+	"proofmill/internal/workspace"
 )
 
 const (
@@ -44,7 +45,7 @@ type gate config.Browser
 type browsed struct {
 	problems    []string
 	screenshots []screenshot
-	commands    []testrun.Execution
+	commands    []workspace.Execution
 	// stuck says why nothing could be seen.
 	stuck string
 }
@@ -102,7 +103,7 @@ func compare(r judge.Result, before, now browsed) judge.Result {
 
 func (g gate) browse(ctx context.Context, checkout *testrun.Checkout, rev, purpose string) (browsed, error) {
 	ws, err := checkout.Workspace(ctx, rev)
-	if failed, ok := errors.AsType[*testrun.SetupError](err); ok {
+	if failed, ok := errors.AsType[*workspace.SetupError](err); ok {
 		return browsed{stuck: failed.Error()}, nil
 	}
 	address, parseErr := url.Parse(g.URL)
@@ -120,7 +121,7 @@ func (g gate) browse(ctx context.Context, checkout *testrun.Checkout, rev, purpo
 	if err := ws.Remove(g.Screenshots); err != nil {
 		return seen, err
 	}
-	outcome, execution, err := checkout.Shell(ctx, purpose, testrun.Script{Run: g.Run, Timeout: g.Timeout})
+	outcome, execution, err := checkout.Shell(ctx, purpose, workspace.Script{Run: g.Run, Timeout: g.Timeout})
 	seen.commands = append(seen.commands, execution)
 	if outcome.ExitCode != 0 {
 		how := cmp.Or(outcome.Stopped, fmt.Sprint("it exited with status ", outcome.ExitCode))
@@ -134,7 +135,7 @@ func (g gate) browse(ctx context.Context, checkout *testrun.Checkout, rev, purpo
 	return seen, err
 }
 
-func (g gate) visitPages(ctx context.Context, ws *testrun.Workspace) (browsed, error) {
+func (g gate) visitPages(ctx context.Context, ws *workspace.Workspace) (browsed, error) {
 	var urls []string
 	for _, page := range g.Pages {
 		urls = append(urls, strings.TrimRight(g.URL, "/")+"/"+strings.TrimLeft(page, "/"))
@@ -151,7 +152,7 @@ func (g gate) visitPages(ctx context.Context, ws *testrun.Workspace) (browsed, e
 }
 
 // inChromium returns the pages, or else how the browser or the app ended.
-func (g gate) inChromium(ctx context.Context, ws *testrun.Workspace, urls []string) (pages []Page, stuck string, err error) {
+func (g gate) inChromium(ctx context.Context, ws *workspace.Workspace, urls []string) (pages []Page, stuck string, err error) {
 	commands, toBrowser, err := os.Pipe()
 	if err != nil {
 		return nil, "", err

@@ -66,7 +66,7 @@ func seeCorrected(ctx context.Context, pass *judge.Pass, built bool) (judge.Resu
 	if !expect.Corrected || len(expect.HeldOut) == 0 || len(expect.Musts(judge.ProvedBy(judge.RedGreen))) == 0 || s.NamesNoTests() {
 		return judge.LeftOut("No held-out test was corrected."), nil
 	}
-	selection := testcmd.Selection{Files: slices.DeleteFunc(slices.Clone(expect.HeldOut), func(file string) bool { return !holdsTests(pass, file) })}
+	selection := testcmd.Selection{Files: slices.DeleteFunc(slices.Clone(expect.HeldOut), func(file string) bool { return !holdsTests(pass, file) })}.OrEverything()
 	if built {
 		// A test that fails whenever its file runs alone is not red.
 		alone, err := pass.Bench.Test(ctx, s.Judged, selection)
@@ -74,7 +74,7 @@ func seeCorrected(ctx context.Context, pass *judge.Pass, built bool) (judge.Resu
 			return judge.Result{}, err
 		}
 		if anyFails(s, alone) {
-			selection = testcmd.Selection{}
+			selection = testcmd.Everything()
 		}
 	}
 	tree, err := s.RedTree(ctx)

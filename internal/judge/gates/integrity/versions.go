@@ -111,7 +111,7 @@ func (c *check) judgeUnbuilt(ctx context.Context, tests []testresult.Test, edits
 	if err != nil {
 		return nil, err
 	}
-	run, err := c.Bench.Test(ctx, tree, testcmd.Selection{})
+	run, err := c.Bench.Test(ctx, tree, testcmd.Everything())
 	if err != nil {
 		return nil, err
 	}

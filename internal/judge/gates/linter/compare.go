@@ -6,21 +6,22 @@ import (
 	"slices"
 
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/lintrun"
 	"proofmill/internal/judge/settings"
-	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang/lint"
+	"proofmill/internal/workspace"
 )
 
 // checkouts are where one gate's commands run.
 type checkouts struct {
 	*judge.Pass
-	base, change *testrun.Checkout
+	base, change *workspace.Checkout
 }
 
 // comparison is what one command said of the base and of the change.
 type comparison struct {
 	lint.Check
-	before, now testrun.Checked
+	before, now lintrun.Result
 	// added are the findings of the change that the base does not have.
 	added []lint.Finding
 }
@@ -33,7 +34,7 @@ func (c comparison) blamesChange() bool { return c.now.Trouble != "" || countErr
 func (in checkouts) compare(ctx context.Context, check lint.Check) (c comparison, err error) {
 	c.Check = check
 	if !check.Configured {
-		if c.before, err = in.base.CheckBase(ctx, check); err != nil || c.leftOut() {
+		if c.before, err = in.Bench.Lint.OnBase(ctx, in.base, check); err != nil || c.leftOut() {
 			return c, err
 		}
 	}
@@ -44,28 +45,28 @@ func (in checkouts) compare(ctx context.Context, check lint.Check) (c comparison
 		if c.now.ExitCode == 0 {
 			return c, nil
 		}
-		if c.before, err = in.base.CheckBase(ctx, check); err != nil {
+		if c.before, err = in.Bench.Lint.OnBase(ctx, in.base, check); err != nil {
 			return c, err
 		}
 	}
 	// A linter can find more by itself, as when it reads the date or a list of advisories.
 	if c.added = in.added(c); c.blamesChange() && c.before.Cached {
-		c.before, err = in.base.RecheckBase(ctx, check)
+		c.before, err = in.Bench.Lint.OnBaseNow(ctx, in.base, check)
 		c.added = in.added(c)
 	}
 	return c, err
 }
 
-func (in checkouts) lintChange(ctx context.Context, check lint.Check) (testrun.Checked, error) {
+func (in checkouts) lintChange(ctx context.Context, check lint.Check) (lintrun.Result, error) {
 	changed, err := settings.Changed.Of(ctx, in.Pass)
 	if err != nil {
-		return testrun.Checked{}, err
+		return lintrun.Result{}, err
 	}
 	files := slices.Sorted(maps.Keys(in.After))
 	if check.Formats {
 		files = slices.DeleteFunc(files, func(file string) bool { return !in.Touches(file) })
 	}
-	now, err := in.change.Check(ctx, check, changed.Judged, files)
+	now, err := in.Bench.Lint.Run(ctx, in.change, check, changed.Judged, files)
 	now.Findings = slices.DeleteFunc(now.Findings, func(f lint.Finding) bool { return slices.Contains(changed.Merged, f.Path) })
 	return now, err
 }

@@ -43,11 +43,11 @@ func matters(pass *judge.Pass, check lint.Check, file string) bool {
 
 func gate(name string, checks func(*judge.Pass) []lint.Check) judge.Gate {
 	run := func(ctx context.Context, pass *judge.Pass) (_ judge.Result, err error) {
-		trees := checkouts{Pass: pass, base: pass.Bench.Checkout(), change: pass.Bench.Checkout()}
-		defer func() { err = errors.Join(err, trees.base.Close(), trees.change.Close()) }()
+		in := checkouts{Pass: pass, base: pass.Bench.NewCheckout(), change: pass.Bench.NewCheckout()}
+		defer func() { err = errors.Join(err, in.base.Close(), in.change.Close()) }()
 		var compared []comparison
 		for _, check := range checks(pass) {
-			c, err := trees.compare(ctx, check)
+			c, err := in.compare(ctx, check)
 			if err != nil {
 				return judge.Result{}, err
 			}

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"proofmill/internal/judge"
-	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang/lint"
+	"proofmill/internal/workspace"
 )
 
 // report words one gate's comparisons.
@@ -80,7 +80,7 @@ func addFindings(r *judge.Result, severity judge.Severity, findings []lint.Findi
 	}
 }
 
-func restOn(r *judge.Result, purpose string, execution testrun.Execution) {
+func restOn(r *judge.Result, purpose string, execution workspace.Execution) {
 	if execution.Log != "" {
 		execution.Purpose = purpose
 		r.Commands = append(r.Commands, execution)

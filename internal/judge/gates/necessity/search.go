@@ -69,7 +69,7 @@ func (s *search) widen(ctx context.Context) (err error) {
 	case s.own.Selection.All():
 		s.whole = s.own
 	default:
-		s.whole, err = s.control(ctx, testcmd.Selection{})
+		s.whole, err = s.control(ctx, testcmd.Everything())
 	}
 	return err
 }

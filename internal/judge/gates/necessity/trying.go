@@ -61,7 +61,7 @@ func (s *search) settle(ctx context.Context, doubted []attempt) error {
 	var spoiled []attempt
 	reruns := map[string]lab.Outcome{}
 	for _, a := range doubted {
-		key := fmt.Sprintf("%q", a.selection)
+		key := fmt.Sprintf("%#v", a.selection)
 		if reruns[key].Run == nil {
 			rerun, err := s.Retry(ctx, s.Judged, nil, a.selection)
 			if err != nil {

@@ -3,6 +3,7 @@ package tests
 import (
 	"encoding/json"
 
+	"proofmill/internal/environment"
 	"proofmill/internal/judge"
 )
 
@@ -11,6 +12,8 @@ var (
 	Suite = judge.NewData[*Counts](name, "suite")
 	// Excuses are the failures that do not count against the change.
 	Excuses = judge.NewData[[]Excuse](name, "excuses").Formerly("excused", excusesFromNames)
+	// Environment is what the suite was seen to run with. It is nil if no test ran.
+	Environment = judge.NewData[*environment.Environment](name, "environment")
 	// NotRun are the projects and files whose tests are no part of the suite.
 	NotRun = judge.NewData[[]string](name, "not_run")
 )

@@ -2,6 +2,7 @@ package tests
 
 import (
 	"context"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -26,8 +27,8 @@ func runReached(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	if err != nil || s.Quick() || !s.Selects() {
 		return r, err
 	}
-	selection := testcmd.SelectionOf(reached(s)).Wider()
-	if selection.All() {
+	selection := testcmd.SelectionOf(withDependents(s, reached(s)))
+	if selection.Names = nil; selection.None() || selection.All() {
 		return r, nil
 	}
 	run, err := pass.Bench.Test(ctx, s.Judged, selection)
@@ -43,6 +44,7 @@ func runReached(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	}
 	r.RestsOn("the tests of the changed packages", run)
 	r.RestsOn("the suite on the base", s.OnBase)
+	Environment.Set(&r, s.OnBase.Environment)
 	for _, test := range broken {
 		r.Add(judge.Failure, s.Locate(test), suite.FailureOf(test, run))
 	}
@@ -68,6 +70,24 @@ func reached(s *suite.Suite) []testresult.Test {
 		return nil
 	}
 	return tests
+}
+
+// withDependents adds the tests of the projects that depend on a changed project, if the sample stays small with them.
+func withDependents(s *suite.Suite, tests []testresult.Test) []testresult.Test {
+	var changed []string
+	for _, change := range s.Changed(s.Paths.IsSource) {
+		changed = append(changed, change.Path)
+	}
+	wider := slices.Clone(tests)
+	for _, project := range s.Bench.BaseTree().Dependents(changed) {
+		wider = append(wider, testresult.Filter(s.OnBase.Of(project), func(test testresult.Test) bool {
+			return test.Real() && s.After[test.File].Blob != ""
+		})...)
+	}
+	if len(tests) == 0 || len(wider)*sampleShare > len(s.OnBase.Tests) {
+		return tests
+	}
+	return wider
 }
 
 // confirm keeps the failures that, by themselves, pass every time on the base and fail every time on the change.

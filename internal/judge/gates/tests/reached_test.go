@@ -33,3 +33,14 @@ func TestATestThatNeedsAnotherIsLeftToTheWholeSuite(t *testing.T) {
 	f := workspace(t, sets+judgetest.NodeTest("doubles", "calc.double(globalThis.n)", "6"))
 	f.WantOf([]judge.Gate{Gate, FailFast}, f.Change(triples), judge.Failed, "doubles failed", "The suite does not pass")
 }
+
+func TestABreakInADependentProjectIsToldBeforeTheRestHasRun(t *testing.T) {
+	f := workspace(t, judgetest.NodeTest("counts", "calc.next(3)", "3"))
+	f.Options.Base = f.Change(judgetest.Files{
+		"package.json":        `{"workspaces": ["quick", "slow", "user"]}`,
+		"user/package.json":   `{"name": "user", "dependencies": {"quick": "*"}, "scripts": {"test": "node --test"}}`,
+		"user/calc.js":        "module.exports = require('../quick/calc');\n",
+		"user/test/a.test.js": judgetest.NodeTest("doubles through quick", "calc.double(3)", "6"),
+	})
+	f.WantOf([]judge.Gate{Gate, FailFast}, f.Change(triples), judge.Failed, "doubles through quick failed", "the rest of the suite was not run")
+}

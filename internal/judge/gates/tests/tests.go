@@ -5,6 +5,7 @@
 package tests
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -34,6 +35,7 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	head := o.OnHead
 	r.RestsOn("the suite on the change", head)
 	r.RestsOn("the suite on the base", o.OnBase)
+	Environment.Set(&r, cmp.Or(head.Environment, o.OnBase.Environment))
 	if !o.Partial {
 		notRun, err := pass.Bench.NotRun(ctx, o.Judged, head)
 		if err != nil {

@@ -113,7 +113,7 @@ func (s Check) surveyBase(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.Run.Setup.Caveats = slices.Concat(gaps, bench.Lacking(ctx))
+	s.Run.Setup.Caveats = slices.Concat(gaps, bench.MissingToolchains(ctx))
 	base, checked, err := bench.Survey(ctx)
 	if err != nil {
 		return err

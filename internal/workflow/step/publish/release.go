@@ -16,6 +16,7 @@ import (
 	"proofmill/internal/workflow/render"
 	"proofmill/internal/workflow/step"
 	"proofmill/internal/workflow/workdir"
+	"proofmill/internal/workspace"
 )
 
 // Releaser is a forge that has releases.
@@ -92,13 +93,13 @@ func (s Release) mergedBench(ctx context.Context) (*testrun.Workbench, error) {
 }
 
 func (s Release) checkRelease(ctx context.Context, bench *testrun.Workbench) (run.Outcome, error) {
-	workspace, err := bench.Open(ctx, s.Run.Merged, false)
+	ws, err := bench.Open(ctx, s.Run.Merged, false)
 	if err != nil {
 		return nil, err
 	}
 	tag := s.Run.Approved().Body.Version
-	ended, err := workspace.Shell(ctx, testrun.Script{Run: s.Run.Setup.Config.Release.Check, Env: []string{"PROOFMILL_VERSION=" + tag}, Network: sandbox.Setup})
-	if err = errors.Join(err, workspace.Close()); err != nil {
+	ended, err := ws.Shell(ctx, workspace.Script{Run: s.Run.Setup.Config.Release.Check, Env: []string{"PROOFMILL_VERSION=" + tag}, Network: sandbox.Setup})
+	if err = errors.Join(err, ws.Close()); err != nil {
 		return nil, err
 	}
 	s.Journal.Add(agent.EventLog, ended.Output)

@@ -10,6 +10,7 @@ import (
 	"proofmill/internal/agent/envelope"
 	"proofmill/internal/git"
 	"proofmill/internal/record/run"
+	"proofmill/internal/workflow/regen"
 	"proofmill/internal/workflow/render"
 	"proofmill/internal/workflow/step"
 )
@@ -92,7 +93,7 @@ func (s *Play) regenerate(ctx context.Context, before string) (run.Outcome, erro
 	if round.Work == before {
 		return nil, nil
 	}
-	made, err := s.Dir.Bench.Regenerate(ctx, before, round.Work, s.Run.Approved().Body.Writes)
+	made, err := regen.Run(ctx, s.Dir.Bench.Pool, before, round.Work, s.Run.Approved().Body.Writes)
 	if err != nil {
 		return nil, err
 	}

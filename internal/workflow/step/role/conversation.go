@@ -13,7 +13,6 @@ import (
 
 	"proofmill/internal/agent"
 	"proofmill/internal/agent/envelope"
-	"proofmill/internal/judge/testrun"
 	"proofmill/internal/operator"
 	"proofmill/internal/record/pipeline"
 	"proofmill/internal/record/run"
@@ -21,6 +20,7 @@ import (
 	"proofmill/internal/workflow/journal"
 	"proofmill/internal/workflow/render"
 	"proofmill/internal/workflow/step"
+	"proofmill/internal/workspace"
 )
 
 // maxCorrections is how often a malformed envelope goes back to its agent.
@@ -30,7 +30,7 @@ const maxCorrections = 2
 type conversation struct {
 	*Play
 	node      *pipeline.Node
-	workspace *testrun.Workspace
+	workspace *workspace.Workspace
 	agent     *agent.Agent
 	schema    envelope.Schema
 	// check finds what is wrong with an envelope that matches its schema.

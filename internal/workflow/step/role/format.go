@@ -22,5 +22,5 @@ func (c *conversation) format(ctx context.Context, role part, tree string) (stri
 			files = append(files, change.Path)
 		}
 	}
-	return c.workspace.Format(ctx, c.Run.Setup.CheckNames(), tree, files)
+	return c.Dir.Bench.Lint.Format(ctx, c.workspace, c.Run.Setup.CheckNames(), tree, files)
 }

@@ -11,7 +11,6 @@ import (
 	"proofmill/internal/agent/envelope"
 	"proofmill/internal/config"
 	"proofmill/internal/git"
-	"proofmill/internal/judge/testrun"
 	"proofmill/internal/operator"
 	"proofmill/internal/record/pipeline"
 	"proofmill/internal/record/run"
@@ -22,6 +21,7 @@ import (
 	"proofmill/internal/workflow/step"
 	"proofmill/internal/workflow/survey"
 	"proofmill/internal/workflow/workdir"
+	"proofmill/internal/workspace"
 )
 
 // Play has an agent play the role of the current node.
@@ -112,7 +112,7 @@ func (s *Play) perform(ctx context.Context, node *pipeline.Node, role part) (fie
 	description := talk.agent.Describe()
 	s.Record.Role, s.Record.Agent = node.Role, &description
 	talk.workspace, err = s.Dir.Bench.Open(ctx, role.from, node.Writer())
-	if failed, ok := errors.AsType[*testrun.SetupError](err); ok {
+	if failed, ok := errors.AsType[*workspace.SetupError](err); ok {
 		err = s.Note(node.Role, "setup-failed", failed.Output)
 	}
 	if talk.workspace != nil {

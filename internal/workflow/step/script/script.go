@@ -11,13 +11,13 @@ import (
 	"proofmill/internal/agent/envelope"
 	"proofmill/internal/config"
 	"proofmill/internal/git"
-	"proofmill/internal/judge/testrun"
 	"proofmill/internal/record/pipeline"
 	"proofmill/internal/record/run"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/workflow/render"
 	"proofmill/internal/workflow/step"
 	"proofmill/internal/workflow/workdir"
+	"proofmill/internal/workspace"
 )
 
 // Command is the step.
@@ -35,18 +35,18 @@ func (s Command) Do(ctx context.Context) (run.Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	workspace, err := bench.Open(ctx, s.Run.Round().Work, true)
-	if workspace != nil {
-		defer func() { _ = workspace.Close() }() // what is left is swept at the next start
+	ws, err := bench.Open(ctx, s.Run.Round().Work, true)
+	if ws != nil {
+		defer func() { _ = ws.Close() }() // what is left is swept at the next start
 	}
-	if failed, ok := errors.AsType[*testrun.SetupError](err); ok {
+	if failed, ok := errors.AsType[*workspace.SetupError](err); ok {
 		return s.commandFailed(ctx, "could not start, because set-up failed", failed.Output)
 	}
 	if err != nil {
 		return nil, err
 	}
-	env := append(s.Variables(node), "PROOFMILL_OUTPUT="+path.Join(workspace.Box.Inside(sandbox.IO), outputFile))
-	ended, err := workspace.Shell(ctx, testrun.Script{Run: node.Run, Env: env, Timeout: node.Timeout})
+	env := append(s.Variables(node), "PROOFMILL_OUTPUT="+path.Join(ws.Box.Inside(sandbox.IO), outputFile))
+	ended, err := ws.Shell(ctx, workspace.Script{Run: node.Run, Env: env, Timeout: node.Timeout})
 	if err != nil {
 		return nil, err
 	}
@@ -58,17 +58,17 @@ func (s Command) Do(ctx context.Context) (run.Outcome, error) {
 		}
 		return s.commandFailed(ctx, how, ended.Output)
 	}
-	if s.Run.Outputs[s.Run.Node], err = s.readOutputs(node, workspace); err != nil {
+	if s.Run.Outputs[s.Run.Node], err = s.readOutputs(node, ws); err != nil {
 		return s.commandFailed(ctx, "did not give its outputs", err.Error())
 	}
 	s.Record.Summary = step.FirstLine(s.Journal.Redact(ended.Output))
 	if !node.Writer() {
 		return nil, nil
 	}
-	return nil, s.keepWrites(ctx, node, workspace)
+	return nil, s.keepWrites(ctx, node, ws)
 }
 
-func (s Command) readOutputs(node *pipeline.Node, workspace *testrun.Workspace) (map[string]any, error) {
+func (s Command) readOutputs(node *pipeline.Node, ws *workspace.Workspace) (map[string]any, error) {
 	if len(node.Outputs) == 0 {
 		return map[string]any{}, nil
 	}
@@ -76,15 +76,15 @@ func (s Command) readOutputs(node *pipeline.Node, workspace *testrun.Workspace) 
 	if err != nil {
 		return nil, err
 	}
-	raw, err := workspace.Box.ReadFile(sandbox.IO, outputFile, envelope.MaxSize)
+	raw, err := ws.Box.ReadFile(sandbox.IO, outputFile, envelope.MaxSize)
 	if err != nil {
 		return nil, errors.New("it must write one JSON object to $PROOFMILL_OUTPUT")
 	}
 	return schema.Check([]byte(s.Journal.Redact(string(raw))))
 }
 
-func (s Command) keepWrites(ctx context.Context, node *pipeline.Node, workspace *testrun.Workspace) error {
-	tree, err := workspace.Snapshot(ctx)
+func (s Command) keepWrites(ctx context.Context, node *pipeline.Node, ws *workspace.Workspace) error {
+	tree, err := ws.Snapshot(ctx)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,102 @@
+// Package environment says which root folder and toolchains a command runs with.
+//
+// A version is asked inside the sandbox and in the project's folder, since a file there may choose it.
+// The environment is part of every cache key and of the evidence.
+package environment
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"proofmill/internal/lang"
+	"proofmill/internal/lang/shell"
+	"proofmill/internal/sandbox"
+)
+
+// Host is the root folder that shows the host's own programs.
+const Host = "host"
+
+// Environment is all that a command's result depends on, besides the repository.
+type Environment struct {
+	// Root names the root folder.
+	Root string `json:"root"`
+	// Sandbox is a digest of what the root folder shows, and of the sandbox's settings.
+	Sandbox string `json:"sandbox_sha256" redact:"-"`
+	// Toolchains maps each program to its version, or to several where projects differ. A program that does not run is left out.
+	Toolchains map[string]string `json:"toolchains,omitempty"`
+}
+
+// versionFiles are read by the managers that choose a toolchain by folder.
+var versionFiles = []string{
+	".tool-versions", "mise.toml", ".mise.toml", ".go-version", ".nvmrc", ".node-version", ".python-version", ".java-version",
+	"rust-toolchain", "rust-toolchain.toml", "go.mod", "go.work", "package.json",
+}
+
+// ChoosesToolchain reports whether a file may decide which version of a toolchain its folder gets.
+func ChoosesToolchain(file string) bool { return slices.Contains(versionFiles, path.Base(file)) }
+
+// Predict tells the environment of a tree without checking it out, from the files for which ChoosesToolchain holds.
+// It cannot know of a toolchain that set-up installs.
+func Predict(ctx context.Context, host *sandbox.Sandbox, files map[string][]byte, env func(cache string) []string, probes []lang.Probe) (_ Environment, err error) {
+	if len(probes) == 0 {
+		return Environment{Root: Host, Sandbox: host.Fingerprint()}, nil
+	}
+	box, err := host.Open(sandbox.Layout{})
+	if err != nil {
+		return Environment{}, err
+	}
+	defer func() { err = errors.Join(err, box.Close()) }()
+	for name, content := range files {
+		if err := box.WriteFile(sandbox.Checkout, name, content); err != nil {
+			return Environment{}, err
+		}
+	}
+	return Observe(ctx, host, box, env(box.Inside(sandbox.Cache)), probes)
+}
+
+const marker = "::proofmill-probe "
+
+var versionNumber = regexp.MustCompile(`\d+\.\d+\S*`)
+
+// Observe asks each project's toolchain for its version, in a box as it stands.
+func Observe(ctx context.Context, host *sandbox.Sandbox, box *sandbox.Box, env []string, probes []lang.Probe) (Environment, error) {
+	seen := Environment{Root: Host, Sandbox: host.Fingerprint()}
+	if len(probes) == 0 {
+		return seen, nil
+	}
+	var script strings.Builder
+	script.WriteString("root=$PWD\n")
+	for _, probe := range probes {
+		// A folder that is absent holds no file that chooses a version.
+		fmt.Fprintf(&script, "said=$(mkdir -p %[1]s && cd %[1]s || exit\n%[2]s\n) && echo %[3]s $said\n",
+			shell.Quote("./"+probe.Dir), probe.Script, shell.Quote(marker+probe.Program))
+	}
+	var output bytes.Buffer
+	command := sandbox.Command{Argv: []string{"sh"}, Stdin: strings.NewReader("{\n" + script.String() + "} </dev/null; true\n"), Env: env, Stdout: &output, Timeout: 5 * time.Minute}
+	if _, err := box.Run(ctx, command); err != nil {
+		return seen, fmt.Errorf("ask the toolchains for their versions: %w", err)
+	}
+	seen.Toolchains = readVersions(output.String())
+	return seen, nil
+}
+
+func readVersions(output string) map[string]string {
+	const separator, maxLength = ", ", 60
+	versions := map[string]string{}
+	for line := range strings.Lines(output) {
+		answer, marked := strings.CutPrefix(line, marker)
+		program, said, _ := strings.Cut(answer, " ")
+		version := versionNumber.FindString(said)
+		if marked && version != "" && len(version) <= maxLength && !slices.Contains(strings.Split(versions[program], separator), version) {
+			versions[program] = strings.TrimPrefix(versions[program]+separator+version, separator)
+		}
+	}
+	return versions
+}

@@ -1,0 +1,126 @@
+package toolchains
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"proofmill/internal/sandbox"
+	"proofmill/internal/sandbox/registry"
+	"proofmill/internal/sandbox/relay"
+)
+
+var (
+	cargoTable   = regexp.MustCompile(`^\[(source|registries)\.[^\]]+\]`)
+	cargoSetting = regexp.MustCompile(`^(replace-with|registry|index|directory|local-registry)\s*=\s*["']([^"']*)["']`)
+)
+
+func rustTools() sandbox.Tools {
+	tools := sandbox.Tools{
+		PathVariables:        map[string]string{"RUSTUP_HOME": ".rustup"},
+		Variables:            []string{"RUSTUP_TOOLCHAIN"},
+		CertificateVariables: []string{"CARGO_HTTP_CAINFO"},
+		CredentialFiles:      []string{"credentials.toml"},
+		Managers:             []registry.Manager{{Kind: "cargo", Files: []string{"Cargo.toml"}, Words: []string{"cargo"}, Ask: askCargo}},
+	}
+	// Cargo takes mirrors only from a file, and looks for one in every folder above the checkout.
+	if mirrors, _ := readCargoConfig(); mirrors != "" {
+		tools.Above = map[string]string{".cargo/config.toml": mirrors}
+	}
+	return tools
+}
+
+// readCargoConfig returns the mirrors and registries of the operator's Cargo config, without tokens.
+func readCargoConfig() (config string, sources []string) {
+	home := cmp.Or(os.Getenv("CARGO_HOME"), filepath.Join(os.Getenv("HOME"), ".cargo"))
+	text, _ := os.ReadFile(filepath.Join(home, "config.toml")) // most operators have none
+	wanted := false
+	for line := range strings.Lines(string(text)) {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "[") {
+			table := cargoTable.FindString(line)
+			wanted = table != ""
+			if wanted {
+				config += table + "\n"
+			}
+		} else if m := cargoSetting.FindStringSubmatch(line); wanted && m != nil {
+			source := registry.WithoutCredentials(m[2])
+			config += m[1] + ` = "` + source + "\"\n"
+			sources = append(sources, source)
+		}
+	}
+	return config, sources
+}
+
+func askCargo(ctx context.Context) (s registry.Settings) {
+	config, sources := readCargoConfig()
+	if !strings.Contains(config, "replace-with") {
+		sources = append(sources, defaultCargoIndex(ctx))
+	}
+	for _, source := range sources {
+		index, sparse := strings.CutPrefix(source, "sparse+")
+		switch {
+		case sparse:
+			s.Allow(index)
+			s.Allow(cargoDownloads(ctx, index))
+		case strings.HasPrefix(index, "http"): // git needs more than downloads
+			s.Hosts = append(s.Hosts, relay.Address(index))
+		default:
+			s.Allow(index)
+		}
+	}
+	return s
+}
+
+// defaultCargoIndex learns what Cargo has no stable command to print: it
+// gives Cargo a proxy that connects nowhere, and notes what it is asked for.
+func defaultCargoIndex(ctx context.Context) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return ""
+	}
+	asked := make(chan string, 1)
+	server := &http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case asked <- "sparse+https://" + strings.TrimSuffix(r.Host, ":443"):
+		default:
+		}
+		w.WriteHeader(http.StatusForbidden)
+	})}
+	go func() { _ = server.Serve(listener) }() // it ends when closed
+	defer func() { _ = server.Close() }()
+	env := []string{"CARGO_HTTP_PROXY=http://" + listener.Addr().String(), "CARGO_NET_RETRY=0", "NO_PROXY=", "no_proxy="}
+	registry.Output(ctx, env, "cargo", "info", "proofmill")
+	select {
+	case index := <-asked:
+		return index
+	default:
+		return ""
+	}
+}
+
+// cargoDownloads returns where an index says that its crates are.
+func cargoDownloads(ctx context.Context, index string) string {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimSuffix(index, "/")+"/config.json", nil)
+	if err != nil {
+		return ""
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = response.Body.Close() }()
+	var config struct{ DL string }
+	if json.NewDecoder(io.LimitReader(response.Body, 1<<16)).Decode(&config) != nil || !strings.HasPrefix(config.DL, "http") {
+		return "" // only the operator's own config may name a local folder
+	}
+	return config.DL
+}

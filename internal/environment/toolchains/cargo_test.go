@@ -1,0 +1,31 @@
+package toolchains
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+
+	"proofmill/internal/testkit/standin"
+)
+
+func TestCargoMirrorIsPassedOnWithoutItsToken(t *testing.T) {
+	index := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = fmt.Fprint(w, `{"dl":"https://crates.example.com/files"}`)
+	}))
+	defer index.Close()
+	home := t.TempDir()
+	t.Setenv("CARGO_HOME", home)
+	wanted := "[source.crates-io]\nreplace-with = \"mirror\"\n[registries.mirror]\nindex = \"sparse+" + index.URL + "/\"\n"
+	if err := (standin.Files{"config.toml": wanted + "token = \"secret\"\n[build]\njobs = 1\n"}).Write(home); err != nil {
+		t.Fatal(err)
+	}
+	tools := rustTools()
+	if got := tools.Above[".cargo/config.toml"]; got != wanted {
+		t.Errorf("config = %q", got)
+	}
+	sources := tools.Managers[0].Ask(t.Context()).Sources
+	if len(sources) != 2 || sources[0].URL != index.URL || sources[1].URL != "https://crates.example.com" {
+		t.Errorf("sources = %+v", sources)
+	}
+}

@@ -1,0 +1,68 @@
+package toolchains
+
+import (
+	"archive/zip"
+	"context"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"proofmill/internal/lang/java"
+	"proofmill/internal/sandbox"
+	"proofmill/internal/sandbox/registry"
+)
+
+func javaTools() sandbox.Tools {
+	return sandbox.Tools{Managers: []registry.Manager{
+		{Kind: "maven", Files: []string{"pom.xml"}, Words: []string{"mvn", "mvnw"}, Ask: askMaven},
+		{Kind: "gradle", Files: java.GradleFiles, Words: []string{"gradle", "gradlew"}, Ask: askGradle},
+	}}
+}
+
+// askMaven passes on the mirrors and repositories of the operator's settings, and none of their servers' passwords.
+func askMaven(ctx context.Context) (s registry.Settings) {
+	home := mavenHome(ctx)
+	var own []string
+	for _, file := range []string{filepath.Join(os.Getenv("HOME"), ".m2", "settings.xml"), filepath.Join(home, "conf", "settings.xml")} {
+		text, _ := os.ReadFile(file) // most operators have none
+		own = append(own, string(text))
+	}
+	allow := func(address string) string { return s.Allow(os.ExpandEnv(strings.ReplaceAll(address, "${env.", "${"))) }
+	files, usesCentral := java.MavenHomeFiles(own, allow)
+	if usesCentral {
+		s.Allow(central(home))
+	}
+	for name, text := range files {
+		s.Write(name, text)
+	}
+	return s
+}
+
+// mavenHome starts Maven only where a version manager's shim hides it.
+func mavenHome(ctx context.Context) string {
+	program, _ := exec.LookPath("mvn") // without one, set-up says so
+	program, _ = filepath.EvalSymlinks(program)
+	if home := filepath.Dir(filepath.Dir(program)); central(home) != "" {
+		return home
+	}
+	_, rest, _ := strings.Cut(registry.Output(ctx, nil, "mvn", "-B", "--version"), "Maven home: ")
+	home, _, _ := strings.Cut(rest, "\n")
+	return strings.TrimSpace(home)
+}
+
+// central returns the repository that an installation uses by itself, from the POM that all others inherit.
+func central(home string) string {
+	jars, _ := filepath.Glob(filepath.Join(home, "lib", "maven-model-builder*.jar")) // the pattern is well formed
+	if !filepath.IsAbs(home) || len(jars) == 0 {
+		return ""
+	}
+	jar, err := zip.OpenReader(jars[0])
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = jar.Close() }()
+	inherited, _ := fs.ReadFile(jar, "org/apache/maven/model/pom-4.0.0.xml") // one that is absent names nothing
+	return java.FirstRepository(string(inherited))
+}

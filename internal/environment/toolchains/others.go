@@ -1,0 +1,13 @@
+package toolchains
+
+import "proofmill/internal/sandbox"
+
+// otherTools lets other toolchains, and the managers of their versions, work in the sandbox.
+func otherTools() sandbox.Tools {
+	return sandbox.Tools{
+		InstallSigns:  []string{"installs"},
+		PathVariables: map[string]string{"JAVA_HOME": "", "RBENV_ROOT": "", "ASDF_DATA_DIR": "", "MISE_DATA_DIR": ""},
+		Variables:     []string{"RBENV_VERSION"},
+		Etc:           []string{"chromium", "chromium.d", "java*", "maven/m2.conf", "maven/logging", "php"},
+	}
+}

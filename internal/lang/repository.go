@@ -1,0 +1,164 @@
+package lang
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"proofmill/internal/lang/pathset"
+	"proofmill/internal/lang/shell"
+	"proofmill/internal/lang/testcmd"
+)
+
+// Found is what one language has in a tree.
+type Found struct {
+	Units    []testcmd.Unit
+	Installs []Install
+	// IsTest tells the files for which a unit is worth running.
+	IsTest func(file string) bool
+	// Packages are the names under which projects can depend on one another.
+	Packages []Package
+	// Scripts are the project's own scripts that the config's commands run.
+	Scripts []Script
+	// Caches are like the toolchain's, for this project alone.
+	Caches map[string]string
+}
+
+// Script is shell code that runs in a folder.
+type Script struct{ Dir, Text string }
+
+// Repository is how one commit is set up and tested.
+type Repository struct {
+	// Projects have tests to run, and are in the order in which they run.
+	Projects []Project
+	// Idle are the projects that have no tests yet.
+	Idle []Project
+	// Untested are the folders of projects that have tests which are not run.
+	Untested []string
+	// Setup is the script that runs every install which is needed. It is empty if none is.
+	Setup string
+	// Probes say how to learn the version of each toolchain on which results depend.
+	Probes []Probe
+	// BuildsByMtime is set if a toolchain takes its cache to be up to date when the sources are older.
+	BuildsByMtime bool
+	// Libraries are the standard libraries to compile, each with a List for the whole tree.
+	Libraries []Library
+	Tree      *Tree
+	Folders   Folders
+
+	installs []*Install
+	scripts  []Script
+	caches   []map[string]string
+}
+
+// Probe is how to learn which version of a toolchain one project gets. A file in its folder may choose that.
+type Probe struct {
+	// Program names the toolchain.
+	Program string
+	// Script prints the version. It starts in Dir, with the repository's root in $root.
+	Dir, Script string
+}
+
+// Detect finds every project of every language.
+func (s Set) Detect(tree *Tree) *Repository {
+	tree.index(s)
+	p := &Repository{Tree: tree, Folders: s.foldersOf(tree)}
+	for _, language := range s.Known {
+		found := language.Find(tree)
+		if slices.ContainsFunc(found.Units, func(u testcmd.Unit) bool { return !IsAside(u.Dir) }) {
+			p.use(language.Toolchain(), found.Units)
+		}
+		p.BuildsByMtime = p.BuildsByMtime || len(found.Units) > 0 && language.Toolchain().BuildsByMtime
+		p.add(language, found)
+	}
+	if configured := s.Other.Find(tree).Units; len(configured) > 0 {
+		p.Projects, p.Idle, p.Untested = []Project{{Unit: configured[0], Language: s.Other.Name()}}, nil, nil
+	}
+	p.assignInstalls()
+	p.Setup = p.setup(Install.withFallback)
+	return p
+}
+
+func (p *Repository) use(toolchain Toolchain, units []testcmd.Unit) {
+	for _, unit := range units {
+		probe := Probe{Program: toolchain.Version[0], Dir: unit.Dir, Script: cmp.Or(unit.VersionScript, shell.Quote(toolchain.Version...))}
+		if !IsAside(unit.Dir) && !slices.Contains(p.Probes, probe) {
+			p.Probes = append(p.Probes, probe)
+		}
+	}
+	if toolchain.Library == nil {
+		return
+	}
+	library := *toolchain.Library
+	library.List = ""
+	for _, unit := range units {
+		library.List += shell.InFolder(unit.Dir, toolchain.Library.List) + "\n"
+	}
+	p.Libraries = append(p.Libraries, library)
+}
+
+func (p *Repository) add(language Language, found Found) {
+	tests := p.Tree.Matching(found.IsTest)
+	// An example with packages of its own can take longer to install than the whole suite takes to run.
+	tooCostly := func(dir string) bool {
+		return IsAside(dir) && slices.ContainsFunc(found.Installs, func(i Install) bool {
+			return i.Dir == dir && i.Setup != "" && !i.OnlyDownloads
+		})
+	}
+	for _, project := range projectsOf(language, found, p.Tree) {
+		hasTests := slices.ContainsFunc(tests, project.Owns)
+		switch {
+		case IsAside(project.Dir) && !hasTests:
+		case tooCostly(project.Dir):
+			p.Untested = append(p.Untested, project.Dir)
+		case hasTests || project.Opaque:
+			p.Projects = append(p.Projects, project)
+		default:
+			p.Idle = append(p.Idle, project)
+		}
+	}
+	for _, install := range found.Installs {
+		p.installs = append(p.installs, &install)
+	}
+	p.scripts = append(p.scripts, found.Scripts...)
+	p.caches = append(p.caches, found.Caches)
+}
+
+// assignInstalls goes by folder and not by language, since tests may run another language's tools. A configured command may need any install.
+func (p *Repository) assignInstalls() {
+	for i, project := range p.Projects {
+		for _, install := range p.installs {
+			configured := p.Tree.Config.Test.Run != "" && !IsAside(install.Dir)
+			if install.Setup != "" && (configured || pathset.Within(project.Dir, install.Dir)) {
+				p.Projects[i].Installs = append(p.Projects[i].Installs, install)
+			}
+		}
+	}
+}
+
+// TestCommand is how a person runs the whole suite.
+func (p *Repository) TestCommand() string {
+	units := p.Projects
+	if len(units) == 0 {
+		units = p.Idle
+	}
+	commands := make([]string, len(units))
+	for i, unit := range units {
+		commands[i] = unit.Command()
+	}
+	return strings.Join(commands, " && ")
+}
+
+// Env is what every command gets, with the caches in one folder.
+func (p *Repository) Env(cache string) []string {
+	env := p.Tree.languages.Env(cache)
+	for _, folders := range p.caches {
+		env = append(env, CacheEnv(folders, cache)...)
+	}
+	return env
+}
+
+// TestFiles lists the repository's own files that are named as tests.
+func (p *Repository) TestFiles() []string {
+	return p.Tree.Matching(func(file string) bool { return IsCode(file) && p.Tree.languages.IsNamedAsTest(file) })
+}

@@ -1,0 +1,78 @@
+package workspace
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+
+	"proofmill/internal/environment"
+	"proofmill/internal/git"
+	"proofmill/internal/lang"
+	"proofmill/internal/trees"
+)
+
+// resultFormat changes when cached results can no longer be read as they were meant.
+const resultFormat = 3
+
+// Key names the result of doing something to a tree, by all that the result depends on.
+func (p *Pool) Key(ctx context.Context, v *trees.Tree, what any) (string, error) {
+	env, err := p.Environment(ctx, v)
+	if err != nil {
+		return "", err
+	}
+	c := p.Config
+	return digestOf(resultFormat, v.ID, p.tags, v.Projects, v.TestCommand(), v.Setup, p.BaseTree().Env(""), c.Test, c.Env, c.Services, env, what)
+}
+
+func digestOf(parts ...any) (string, error) {
+	digest := sha256.New()
+	if err := json.NewEncoder(digest).Encode(parts); err != nil {
+		return "", fmt.Errorf("make a cache key: %w", err)
+	}
+	return hex.EncodeToString(digest.Sum(nil)), nil
+}
+
+// Environment is what a tree's commands will run with. The toolchains are asked once for each set of the files that choose them.
+func (p *Pool) Environment(ctx context.Context, v *trees.Tree) (environment.Environment, error) {
+	p.predicting.Lock()
+	defer p.predicting.Unlock()
+	if env, known := p.environments[v.ID]; known {
+		return env, nil
+	}
+	var choosers []git.Entry
+	for _, file := range v.Regular(v.Tree.Matching(environment.ChoosesToolchain)) {
+		choosers = append(choosers, v.Entries[file])
+	}
+	key, err := digestOf(choosers, v.Probes)
+	if _, known := p.environments[key]; !known && err == nil {
+		err = p.predict(ctx, key, choosers, v.Probes)
+	}
+	if err == nil {
+		p.environments[v.ID] = p.environments[key]
+	}
+	return p.environments[key], err
+}
+
+func (p *Pool) predict(ctx context.Context, key string, choosers []git.Entry, probes []lang.Probe) error {
+	blobs, err := p.Read(ctx, choosers)
+	if err != nil {
+		return err
+	}
+	files := map[string][]byte{}
+	for _, entry := range choosers {
+		files[entry.Path] = blobs[entry.Blob]
+	}
+	env, err := environment.Predict(ctx, p.Sandbox, files, p.variables, probes)
+	if err == nil {
+		p.environments[key] = env
+	}
+	return err
+}
+
+// MissingToolchains names the versions that the base pins and its commands will not get, a sentence each.
+func (p *Pool) MissingToolchains(ctx context.Context) []string {
+	env, _ := p.Environment(ctx, p.BaseTree()) // without it the host is asked, and the first test run reports the error
+	return env.MissingToolchains(ctx, p.BaseTree().Repository)
+}

@@ -1,0 +1,91 @@
+// Package workspace checks one repository's commits out in the sandbox, and sets them up.
+//
+// A workspace holds nothing that an earlier one wrote. Only the untouched base may write the repository's cache.
+package workspace
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"proofmill/internal/config"
+	"proofmill/internal/environment"
+	"proofmill/internal/git"
+	"proofmill/internal/lang/all"
+	"proofmill/internal/sandbox"
+	"proofmill/internal/sandbox/cache"
+	"proofmill/internal/trees"
+)
+
+// Options are what a Pool is made from.
+type Options struct {
+	Sandbox *sandbox.Sandbox
+	Repo    *git.Repo
+	Base    string
+	Config  config.Config
+	// Toolchain is the one planned for a project with no tests yet.
+	Toolchain string
+	// Cache is the repository's cache folder.
+	Cache string
+	// Libraries is the cache of compiled standard libraries, which all repositories share. It may be empty.
+	Libraries string
+	Store     Store
+	// Untrusted is set for a stranger's change. Only the base then reaches private registries, and only its results are kept.
+	Untrusted bool
+	// Trace, if set, is told of each command as it starts. It may be called concurrently.
+	Trace func(kind, text string)
+}
+
+// Pool opens the workspaces of one repository at one base. It is safe for concurrent use.
+type Pool struct {
+	Options
+	*trees.Reader
+	// tags lists the tags that every checkout gets.
+	tags string
+
+	mu     sync.Mutex
+	spares []*spare
+	// archives has the name of each tree's archive of packages.
+	archives map[string]string
+
+	predicting sync.Mutex
+	// environments are by tree, and by a digest of the files that choose toolchains.
+	environments map[string]environment.Environment
+
+	// loopback is held by each command where there is no sandbox to give it a network of its own.
+	loopback sync.Mutex
+}
+
+// NewPool reads the base's manifests, and runs nothing.
+func NewPool(ctx context.Context, options Options) (*Pool, error) {
+	if options.Trace == nil {
+		options.Trace = func(string, string) {}
+	}
+	if err := options.Repo.Ignore(all.Languages.ByProducts()); err != nil {
+		return nil, err
+	}
+	reader, err := trees.New(ctx, trees.Options{Repo: options.Repo, Base: options.Base, Config: options.Config, Planned: options.Toolchain})
+	if err != nil {
+		return nil, err
+	}
+	p := &Pool{Options: options, Reader: reader, archives: map[string]string{}, environments: map[string]environment.Environment{}}
+	p.tags, err = options.Repo.Tags(ctx)
+	return p, err
+}
+
+// variables are what every command gets, given where its cache is.
+func (p *Pool) variables(cacheDir string) []string {
+	env := p.BaseTree().Env(cacheDir)
+	for _, name := range slices.Sorted(maps.Keys(p.Config.Env)) {
+		env = append(env, name+"="+p.Config.Env[name])
+	}
+	return env
+}
+
+// CacheIsWarm reports whether setting the base up would add nothing to the cache.
+func (p *Pool) CacheIsWarm(ctx context.Context) (bool, error) {
+	archive, err := p.archiveOf(ctx, p.BaseTree())
+	installed := p.Cache == "" || p.BaseTree().Setup == "" || cache.Store(p.Cache).Has(archive) && !p.Untrusted
+	return installed && len(p.missingLibraries()) == 0, err
+}
