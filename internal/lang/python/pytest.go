@@ -42,7 +42,7 @@ type pytest struct {
 func (pytest) Command() string { return "pytest" }
 
 func (p pytest) Prepare(selection testcmd.Selection, site testcmd.Site) testcmd.Job {
-	script := environment(site, p.Roots) + "export PYTHONPATH=" + shell.Quote(site.Scratch) + `"${PYTHONPATH:+:$PYTHONPATH}"` + "\n" + finding +
+	script := prelude(site, p.Roots) + "export PYTHONPATH=" + shell.Quote(site.Scratch) + `"${PYTHONPATH:+:$PYTHONPATH}"` + "\n" + finding +
 		"pytest -p proofmill_pytest -q --tb=short --maxfail=0 --continue-on-collection-errors --rootdir=. -o junit_family=xunit1 " +
 		shell.Quote("-o", "cache_dir="+site.Scratch+"/cache", "--junitxml="+site.Scratch+"/report")
 	if functions := functionsOf(selection.Names); len(functions) > 0 {

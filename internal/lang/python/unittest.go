@@ -29,7 +29,7 @@ func (u unittest) Prepare(selection testcmd.Selection, site testcmd.Site) testcm
 	}
 	settings, _ := json.Marshal(chosen) // text always encodes
 	return testcmd.Job{
-		Script:  environment(site, u.Roots) + `"$python" ` + shell.Quote(site.Scratch+"/unittest_report.py") + " " + shell.Quote(u.Words...),
+		Script:  prelude(site, u.Roots) + `"$python" ` + shell.Quote(site.Scratch+"/unittest_report.py") + " " + shell.Quote(u.Words...),
 		Inputs:  map[string][]byte{"unittest_report.py": unittestReport, "selection.json": settings},
 		Running: site.Running,
 		Read: func(exitCode int) testresult.Report {

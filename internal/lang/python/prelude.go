@@ -7,8 +7,8 @@ import (
 	"proofmill/internal/lang/testcmd"
 )
 
-// environment is the start of a runner's script. It leaves the project's own Python in $python, and first on PATH.
-func environment(site testcmd.Site, roots []string) string {
+// prelude is the start of a runner's script. It leaves the project's own Python in $python, and first on PATH.
+func prelude(site testcmd.Site, roots []string) string {
 	script := "root=" + shell.Quote(site.Root) + "\n" + choosePython
 	if len(roots) == 0 {
 		return script
