@@ -3,6 +3,7 @@ package lang
 import (
 	"crypto/sha256"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -67,20 +68,40 @@ func (p Paths) KeepsCode(edit Edit) bool {
 	code := func(text string) string {
 		tests := p.InlineTests(edit.File, text)
 		return GistOf(slices.DeleteFunc(p.Of(edit.File).Tokens(edit.File, text), func(token syntax.Token) bool {
-			return slices.ContainsFunc(tests, func(t InlineTest) bool { return t.Start <= token.Offset && token.Offset < t.End })
+			for len(tests) > 0 && tests[0].End <= token.Offset {
+				tests = tests[1:]
+			}
+			return len(tests) > 0 && tests[0].Start <= token.Offset
 		}))
 	}
 	return code(edit.Before) == code(edit.After)
 }
 
+// gistWord cuts code into the words of a gist. Runs store digests of gists, so it must not follow changes to the lexers.
+var gistWord = regexp.MustCompile(`\d[\pL\p{Nd}_$.]*|[\pL\p{Nd}_$]+|[=!]==|\.\.\.|<<=?|>>=?|[-+*/=!<>:]=|&&|\|\||[-=]>|::|\+\+|--|\*\*|\?[.?]|\S`)
+
 // GistOf joins tokens without their comments, or the commas that a formatter puts before a closing bracket.
 func GistOf(tokens syntax.Tokens) string {
 	code := tokens.Code()
-	var gist strings.Builder
+	var gist, pending strings.Builder
+	flush := func() {
+		for _, word := range gistWord.FindAllString(pending.String(), -1) {
+			gist.WriteString(word + " ")
+		}
+		pending.Reset()
+	}
 	for i, token := range code {
-		if !code.Is(i, ",") || code.Nesting(i+1) >= 0 {
+		if i > 0 && code[i-1].End() < token.Offset {
+			pending.WriteByte(' ')
+		}
+		switch {
+		case token.Kind == syntax.String:
+			flush()
 			gist.WriteString(strings.ReplaceAll(token.Text, "\r\n", "\n") + " ")
+		case !code.Is(i, ",") || code.Nesting(i+1) >= 0:
+			pending.WriteString(token.Text)
 		}
 	}
+	flush()
 	return gist.String()
 }

@@ -21,12 +21,17 @@ type Outline struct {
 	ComputesNames bool
 	// Examples is the text of the tests that are written in comments or doc strings.
 	Examples string
+
+	// lineEnds has the offset after each line, by its number.
+	lineEnds []int
 }
 
 // Definition is the text of one test or function, in whole lines.
 type Definition struct {
 	Text string
 	Line int
+	// end is the offset after the text, or zero if no other definition can share the text.
+	end int
 }
 
 // Add notes a definition.
@@ -37,14 +42,17 @@ func (o *Outline) Add(name string, definition Definition) {
 	o.Definitions[name] = append(o.Definitions[name], definition)
 }
 
-// AddDeclared notes each block that starts with one of some keywords and a name.
-func (o *Outline) AddDeclared(tokens syntax.Tokens, keywords ...string) {
-	blocks := syntax.NewBlocks(o.Text, tokens)
-	for i := 1; i < len(tokens); i++ {
-		if tokens[i].Kind == syntax.Word && tokens[i-1].Kind == syntax.Word && slices.Contains(keywords, tokens[i-1].Text) {
-			o.Add(tokens[i].Text, Definition{Text: blocks.At(i).Text, Line: tokens[i].Line})
+// AddLines notes a definition that takes up the lines of some tokens, and is named on a line.
+func (o *Outline) AddLines(name string, line int, tokens syntax.Tokens) {
+	if o.lineEnds == nil {
+		o.lineEnds = []int{0}
+		for text := range strings.Lines(o.Text) {
+			o.lineEnds = append(o.lineEnds, o.lineEnds[len(o.lineEnds)-1]+len(text))
 		}
 	}
+	last, _ := slices.BinarySearch(o.lineEnds, tokens[len(tokens)-1].End())
+	start, end := o.lineEnds[tokens[0].Line-1], o.lineEnds[last]
+	o.Add(name, Definition{Text: o.Text[start:end], Line: line, end: end})
 }
 
 // Define returns the text of a test and its first line, or nothing if it is not
@@ -63,8 +71,13 @@ func (o Outline) Define(path []string) Definition {
 			continue
 		}
 		var text strings.Builder
+		written := 0
 		for _, definition := range found {
-			text.WriteString(definition.Text)
+			// Definitions on one line, or inside one another, share their text.
+			if definition.end == 0 || definition.end > written {
+				text.WriteString(definition.Text)
+				written = definition.end
+			}
 		}
 		return Definition{Text: text.String(), Line: found[0].Line}
 	}

@@ -242,7 +242,7 @@ func (f testFile) newExits(hunks []lab.Hunk) (lines []int) {
 		if !source.Tokens.Is(i, "return", "continue", "break") || len(f.now[token.Line]) == 0 || !isNew(token.Line) {
 			continue
 		}
-		if routine := source.Owners[i].Routine; routine < 0 || !isNew(source.Line(source.Routines[routine].Start)) {
+		if function := source.Owners[i].Function; function < 0 || !isNew(source.Line(source.Functions[function].Start)) {
 			lines = append(lines, token.Line)
 		}
 	}

@@ -24,6 +24,8 @@ type File struct {
 	lang.Edit
 	// Source is nil for a file that is gone, and for one that cannot be altered.
 	Source *alter.Source
+	// TooComplex is set if the file cannot be altered because it is past the parser's limits.
+	TooComplex bool
 	// Hunks leave out those of only comments, blank lines and inline tests.
 	Hunks []Hunk
 	// lines are the changed ones that hold code.
@@ -64,6 +66,9 @@ func readFile(paths lang.Paths, edit lang.Edit, hunks []Hunk, serial int) *File 
 	}
 	if len(file.Hunks) > 0 && edit.After != "" {
 		file.Source = paths.Of(edit.File).Dialect().Read(edit.File, edit.After, serial)
+	}
+	if file.Source != nil && file.Source.TooComplex {
+		file.Source, file.TooComplex = nil, true
 	}
 	return file
 }
@@ -118,6 +123,16 @@ func (c *Changes) Alterable() []*File {
 	return slices.DeleteFunc(slices.Clone(c.Files), func(f *File) bool { return f.Source == nil })
 }
 
+// FirstTooComplex returns the first file that is past the parser's limits, or nil.
+func (c *Changes) FirstTooComplex() *File {
+	for _, file := range c.Files {
+		if file.TooComplex {
+			return file
+		}
+	}
+	return nil
+}
+
 // Line is a changed line that runs, with the statements that must run for all of it to have.
 type Line struct {
 	Number     int
@@ -128,49 +143,54 @@ type Line struct {
 func (f *File) Lines() []Line {
 	var lines []Line
 	s := f.Source
+	// noted has the last line that each statement was considered for.
+	noted := map[int]int{}
 	for i, token := range s.Tokens {
 		statement := s.Owners[i].Statement
-		if !f.lines.has(token.Line) || statement < 0 || token.Kind == syntax.Symbol || s.Tokens.Is(i, "else") || s.IsQuiet(i) || s.Probe(statement) == nil {
+		if !f.lines.has(token.Line) || !s.Runs(i) || noted[statement] == token.Line {
+			continue
+		}
+		noted[statement] = token.Line
+		if s.IsLogging(i) || s.Probe(statement) == nil {
 			continue
 		}
 		if len(lines) == 0 || lines[len(lines)-1].Number != token.Line {
 			lines = append(lines, Line{Number: token.Line})
 		}
-		if line := &lines[len(lines)-1]; !slices.Contains(line.Statements, statement) {
-			line.Statements = append(line.Statements, statement)
-		}
+		line := &lines[len(lines)-1]
+		line.Statements = append(line.Statements, statement)
 	}
 	return lines
 }
 
-// Routines lists by index the innermost ones in which code was changed or removed, and says whether any was outside them all.
-func (f *File) Routines() (routines []int, outside bool) {
+// Functions lists by index the innermost ones in which code was changed or removed, and says whether any was outside them all.
+func (f *File) Functions() (functions []int, outside bool) {
 	s := f.Source
 	found := map[int]bool{}
 	for i, token := range s.Tokens {
 		if f.lines.has(token.Line) && token.Kind != syntax.Symbol {
-			found[s.Owners[i].Routine] = true
+			found[s.Owners[i].Function] = true
 		}
 	}
 	for _, h := range f.Hunks {
 		if !f.Removes(h) || len(s.Tokens) == 0 {
 			continue
 		}
-		// Where indentation ends a routine, only the token before the gap is in it.
+		// Where indentation ends a function, only the token before the gap is in it.
 		next, _ := slices.BinarySearchFunc(s.Tokens, h.Line, func(t syntax.Token, line int) int { return t.Line - line })
-		found[s.Owners[max(next-1, 0)].Routine] = true
+		found[s.Owners[max(next-1, 0)].Function] = true
 	}
 	outside = found[-1]
 	delete(found, -1)
 	return slices.Sorted(maps.Keys(found)), outside
 }
 
-// Entry is the statement whose running shows that a routine was called, or -1.
-func (f *File) Entry(routine int) int {
-	return f.Source.Owners[f.Source.Routines[routine].Start].Statement
+// Entry is the statement whose running shows that a function was called, or -1.
+func (f *File) Entry(function int) int {
+	return f.Source.Owners[f.Source.Functions[function].Start].Statement
 }
 
-// probes notes each changed statement, and each call of a changed routine.
+// probes notes each changed statement, and each call of a changed function.
 func (f *File) probes() []alter.Splice {
 	wanted := map[int]bool{}
 	for i, token := range f.Source.Tokens {
@@ -178,9 +198,9 @@ func (f *File) probes() []alter.Splice {
 			wanted[f.Source.Owners[i].Statement] = true
 		}
 	}
-	routines, _ := f.Routines()
-	for _, routine := range routines {
-		wanted[f.Entry(routine)] = true
+	functions, _ := f.Functions()
+	for _, function := range functions {
+		wanted[f.Entry(function)] = true
 	}
 	delete(wanted, -1)
 	var splices []alter.Splice

@@ -67,7 +67,7 @@ func (l *Lab) control(ctx context.Context, selection testcmd.Selection, passes f
 			if traced {
 				probes = file.probes()
 			}
-			texts[file.File] = Altered(file.Source, probes)[file.File] + file.Source.Quoted(file.removed())
+			texts[file.File] = Altered(file.Source, probes)[file.File] + file.Source.Commented(file.removed())
 		}
 		control = Control{Selection: selection, Traced: traced}
 		control.Outcome, err = l.Try(ctx, l.Judged, texts, selection)

@@ -49,7 +49,7 @@ type Texts map[string]string
 
 // Altered returns one file with some splices. Its true text follows in comments, so a test that searches it sees no difference.
 func Altered(source *alter.Source, splices []alter.Splice) Texts {
-	return Texts{source.File: source.Apply(splices) + source.Quoted(source.Text)}
+	return Texts{source.Path: source.Apply(splices) + source.Commented(source.Text)}
 }
 
 // Witness is the test that was running when a probe was reached, as far as the probe could tell.

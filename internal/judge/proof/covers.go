@@ -86,12 +86,12 @@ func (p Prover) wrongs(tests []testresult.Test) []strength.Wrong {
 		isCode := func(line int) bool {
 			return !slices.ContainsFunc(inline, func(t lang.InlineTest) bool { return t.FirstLine <= line && line <= t.LastLine })
 		}
-		for i, routine := range source.Routines {
-			if isCode(source.Line(routine.Start)) {
-				add(routine.Name, true, strength.WrongResults(source, i)...)
+		for i, function := range source.Functions {
+			if isCode(source.Line(function.Start)) {
+				add(function.Name, true, strength.WrongResults(source, i)...)
 			}
 		}
-		for _, fault := range source.Faults(isCode) {
+		for _, fault := range source.Mutants(isCode) {
 			if fault.Kind != alter.WrongReturn {
 				add(source.NameAround(fault.Token), false, strength.SmallFault(source, fault))
 			}

@@ -14,10 +14,10 @@ import (
 	"proofmill/internal/lang/testresult"
 )
 
-// The most routines whose results are made wrong, and the most small faults, that one criterion is tried with.
+// The most functions whose results are made wrong, and the most small faults, that one criterion is tried with.
 const (
-	maxRoutines = 3
-	maxFaults   = 8
+	maxFunctions = 3
+	maxFaults    = 8
 )
 
 // Wrong is one way to make code wrong.
@@ -29,13 +29,13 @@ type Wrong struct {
 	What string
 }
 
-func (w Wrong) place() judge.Place { return judge.Place{Path: w.Source.File, Line: w.Line} }
+func (w Wrong) place() judge.Place { return judge.Place{Path: w.Source.Path, Line: w.Line} }
 
-// WrongResults lists the ways to make one routine's results wrong.
+// WrongResults lists the ways to make one function's results wrong.
 func WrongResults(source *alter.Source, index int) []Wrong {
-	routine := source.Routines[index]
-	line := source.Line(routine.Start)
-	what := "wrong results from " + cmp.Or(routine.Name, fmt.Sprintf("the function at %s:%d", source.File, line))
+	function := source.Functions[index]
+	line := source.Line(function.Start)
+	what := "wrong results from " + cmp.Or(function.Name, fmt.Sprintf("the function at %s:%d", source.Path, line))
 	var ways []Wrong
 	for _, splices := range source.WrongResults(index) {
 		ways = append(ways, Wrong{Source: source, Splices: splices, Line: line, What: what})
@@ -44,9 +44,9 @@ func WrongResults(source *alter.Source, index int) []Wrong {
 }
 
 // SmallFault is a fault as a Wrong.
-func SmallFault(source *alter.Source, fault alter.Fault) Wrong {
+func SmallFault(source *alter.Source, fault alter.Mutant) Wrong {
 	line := source.Line(fault.Token)
-	return Wrong{Source: source, Splices: fault.Splices, Line: line, What: fmt.Sprintf("%s at %s:%d", fault.Kind, source.File, line)}
+	return Wrong{Source: source, Splices: fault.Splices, Line: line, What: fmt.Sprintf("%s at %s:%d", fault.Kind, source.Path, line)}
 }
 
 // canFail holds when the tests notice the old behaviour, or else a wrong one.
@@ -55,7 +55,7 @@ func (q *inquiry) canFail(ctx context.Context) (Finding, error) {
 		return finding, err
 	}
 	wrongs := slices.Concat(q.wrongResults(), q.smallFaults())
-	if len(wrongs) == 0 && q.control.Traced && q.changesOnlyRoutines() && !q.reachesRoutine(func(*lab.File, int) bool { return true }) {
+	if len(wrongs) == 0 && q.control.Traced && q.changesOnlyFunctions() && !q.reachesFunction(func(*lab.File, int) bool { return true }) {
 		return hollow("Its tests never run a changed function. A test must call the code, and check what it does."), nil
 	}
 	finding, err := q.catches(ctx, wrongs)
@@ -123,16 +123,16 @@ func (q *inquiry) says(idioms func(*alter.Dialect) syntax.Patterns) bool {
 	})
 }
 
-// wrongResults takes first the routines that the tests name.
+// wrongResults takes first the functions that the tests name.
 func (q *inquiry) wrongResults() []Wrong {
 	var named, others [][]Wrong
 	words := q.words(func(test testresult.Test) string { return q.Is(test) })
 	for _, file := range q.Alterable() {
-		routines, _ := file.Routines()
-		for _, routine := range routines {
-			switch ways := WrongResults(file.Source, routine); {
-			case len(ways) == 0 || !q.control.Reaches(file.Source, file.Entry(routine)):
-			case words[file.Source.Routines[routine].Name]:
+		functions, _ := file.Functions()
+		for _, function := range functions {
+			switch ways := WrongResults(file.Source, function); {
+			case len(ways) == 0 || !q.control.Reaches(file.Source, file.Entry(function)):
+			case words[file.Source.Functions[function].Name]:
 				named = append(named, ways)
 			default:
 				others = append(others, ways)
@@ -140,7 +140,7 @@ func (q *inquiry) wrongResults() []Wrong {
 		}
 	}
 	all := slices.Concat(named, others)
-	return slices.Concat(all[:min(len(all), maxRoutines)]...)
+	return slices.Concat(all[:min(len(all), maxFunctions)]...)
 }
 
 // smallFaults takes one from each line that ran before a second from any.
@@ -149,7 +149,7 @@ func (q *inquiry) smallFaults() []Wrong {
 	turn := map[*alter.Splice]int{}
 	for _, file := range q.Alterable() {
 		onLine := map[int]int{}
-		for _, fault := range file.Source.Faults(file.Changes) {
+		for _, fault := range file.Source.Mutants(file.Changes) {
 			// Nothing at all in place of a result is noticed even by a test of its type.
 			if fault.Kind == alter.WrongReturn || !q.control.Reaches(file.Source, file.Source.Owners[fault.Token].Statement) {
 				continue
@@ -189,18 +189,18 @@ func (q *inquiry) seesAll() bool {
 	return len(q.Alterable()) == len(q.Files) && len(q.TooLarge) == 0 && len(q.Changed(other)) == 0
 }
 
-func (q *inquiry) changesOnlyRoutines() bool {
+func (q *inquiry) changesOnlyFunctions() bool {
 	return q.seesAll() && !slices.ContainsFunc(q.Files, func(file *lab.File) bool {
-		routines, _ := file.Routines()
-		return len(routines) == 0
+		functions, _ := file.Functions()
+		return len(functions) == 0
 	})
 }
 
-func (q *inquiry) reachesRoutine(keep func(file *lab.File, routine int) bool) bool {
+func (q *inquiry) reachesFunction(keep func(file *lab.File, function int) bool) bool {
 	for _, file := range q.Alterable() {
-		routines, _ := file.Routines()
-		for _, routine := range routines {
-			if keep(file, routine) && file.Entry(routine) >= 0 && q.control.Reaches(file.Source, file.Entry(routine)) {
+		functions, _ := file.Functions()
+		for _, function := range functions {
+			if keep(file, function) && file.Entry(function) >= 0 && q.control.Reaches(file.Source, file.Entry(function)) {
 				return true
 			}
 		}

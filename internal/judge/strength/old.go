@@ -10,7 +10,7 @@ import (
 	"proofmill/internal/judge/lab"
 	"proofmill/internal/judge/suite"
 	"proofmill/internal/lang/alter"
-	"proofmill/internal/lang/shape"
+	"proofmill/internal/lang/parsed"
 	"proofmill/internal/lang/syntax"
 	"proofmill/internal/lang/testresult"
 )
@@ -21,7 +21,7 @@ type throwback struct {
 	entries []git.Entry
 	// keeps is set when some of the change stays in it, and reverts when some does not.
 	keeps, reverts bool
-	// outside is set when what is taken back is not all inside routines.
+	// outside is set when what is taken back is not all inside functions.
 	outside bool
 }
 
@@ -50,7 +50,7 @@ func (q *inquiry) underOldBehaviour(ctx context.Context) (Finding, error) {
 	}
 	failures := testresult.Filter(q.failures(outcome.Run), func(test testresult.Test) bool { return !test.Parent && !mentions(test.Headline(), names) })
 	// What will not build against the old types, or hangs or ends the process with the old code, notices that too.
-	// But it says nothing of routines that are all new, as those of a trait may be with no new name.
+	// But it says nothing of functions that are all new, as those of a trait may be with no new name.
 	cannotRun := len(names) == 0 && !allPass(outcome.Run, q.tests) && len(q.failures(outcome.Run)) == 0
 	noticed := len(failures) > 0 || cannotRun && (q.reachesRevised() || len(q.wrongResults()) == 0)
 	readsCode := q.says(func(d *alter.Dialect) syntax.Patterns { return d.ReadsCode }) && len(q.wrongResults()) > 0
@@ -78,7 +78,7 @@ func (q *inquiry) newNames() map[string]bool {
 	all := *q
 	all.tests = q.all
 	used := all.words(func(test testresult.Test) string { return q.testsText(test.File) })
-	old, oldRoutines, now := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	old, oldFunctions, now := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, file := range q.Alterable() {
 		code := file.Before
 		if q.Paths.MayInline(file.File) {
@@ -86,8 +86,8 @@ func (q *inquiry) newNames() map[string]bool {
 		}
 		before := file.Source.Read(file.File, code, 0)
 		addWords(old, before.Tokens)
-		for _, routine := range before.Routines {
-			oldRoutines[routine.Name] = true
+		for _, function := range before.Functions {
+			oldFunctions[function.Name] = true
 		}
 	}
 	for _, file := range q.Alterable() {
@@ -97,20 +97,20 @@ func (q *inquiry) newNames() map[string]bool {
 				now[token.Text] = true
 			}
 		}
-		for _, routine := range source.Routines {
-			if file.Changes(source.Line(routine.Start)) && used[routine.Name] && !oldRoutines[routine.Name] {
-				now[routine.Name] = true
+		for _, function := range source.Functions {
+			if file.Changes(source.Line(function.Start)) && used[function.Name] && !oldFunctions[function.Name] {
+				now[function.Name] = true
 			}
 		}
 	}
 	return now
 }
 
-// isOffered is false of a word in a routine's body, which nothing outside can name unless it is a member that is set there,
+// isOffered is false of a word in a function's body, which nothing outside can name unless it is a member that is set there,
 // and of one that is declared elsewhere.
 func isOffered(source *alter.Source, token int) bool {
-	routine := source.Owners[token].Routine
-	return routine < 0 && !source.Adopts(token) || routine >= 0 && (token < source.Routines[routine].Body || source.Tokens.Is(token-1, ".") && source.Tokens.Is(token+1, "="))
+	function := source.Owners[token].Function
+	return function < 0 && !source.IsInherited(token) || function >= 0 && (token < source.Functions[function].Body || source.Tokens.Is(token-1, ".") && source.Tokens.Is(token+1, "="))
 }
 
 // testsText leaves out the code of a file that holds both.
@@ -131,7 +131,7 @@ func (q *inquiry) throwback(ctx context.Context, names map[string]bool) (throwba
 	for _, file := range q.Alterable() {
 		source := file.Source
 		reverted := withoutNames(file.Hunks, source.Tokens, names)
-		_, outside := file.Routines()
+		_, outside := file.Functions()
 		back.keeps = back.keeps || len(reverted) < len(file.Hunks)
 		back.reverts = back.reverts || len(reverted) > 0
 		back.outside = back.outside || outside && len(reverted) > 0 && !file.Added
@@ -142,7 +142,7 @@ func (q *inquiry) throwback(ctx context.Context, names map[string]bool) (throwba
 		if q.Paths.MayInline(file.File) {
 			text = q.Paths.Graft(file.File, text, file.After)
 		}
-		entry, err := q.Bench.Write(ctx, q.After[file.File], text+source.Quoted(file.After))
+		entry, err := q.Bench.Write(ctx, q.After[file.File], text+source.Commented(file.After))
 		if err != nil {
 			return back, err
 		}
@@ -169,14 +169,14 @@ func withoutNames(hunks []lab.Hunk, tokens []syntax.Token, names map[string]bool
 	})
 }
 
-// reachesRevised reports whether the tests run a changed routine that the base has too.
+// reachesRevised reports whether the tests run a changed function that the base has too.
 func (q *inquiry) reachesRevised() bool {
-	return q.reachesRoutine(func(file *lab.File, index int) bool {
+	return q.reachesFunction(func(file *lab.File, index int) bool {
 		source := file.Source
-		named := slices.DeleteFunc(slices.Clone(source.Routines), func(r shape.Routine) bool { return !r.Holds(source.Routines[index].Start) })
+		named := slices.DeleteFunc(slices.Clone(source.Functions), func(r parsed.Function) bool { return !r.Holds(source.Functions[index].Start) })
 		before := source.Read(file.File, file.Before, 0)
-		return slices.ContainsFunc(named, func(r shape.Routine) bool {
-			return !file.Changes(source.Line(r.Start)) || r.Name != "" && slices.ContainsFunc(before.Routines, func(old shape.Routine) bool { return old.Name == r.Name })
+		return slices.ContainsFunc(named, func(r parsed.Function) bool {
+			return !file.Changes(source.Line(r.Start)) || r.Name != "" && slices.ContainsFunc(before.Functions, func(old parsed.Function) bool { return old.Name == r.Name })
 		})
 	})
 }

@@ -9,7 +9,7 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/lab"
 	"proofmill/internal/lang/alter"
-	"proofmill/internal/lang/shape"
+	"proofmill/internal/lang/parsed"
 	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/lang/testresult"
 )
@@ -41,7 +41,7 @@ func (q *inquiry) overfitted(ctx context.Context) (Finding, error) {
 }
 
 // singledOut returns the innermost new statement that does so. One that was there before is a table that gained an entry.
-func singledOut(file *lab.File, examples []alter.Example) (shape.Statement, alter.Example, bool) {
+func singledOut(file *lab.File, examples []alter.Example) (parsed.Statement, alter.Example, bool) {
 	source := file.Source
 	for _, statement := range slices.Backward(source.Statements) {
 		if !file.Changes(source.Line(statement.Start)) {
@@ -53,7 +53,7 @@ func singledOut(file *lab.File, examples []alter.Example) (shape.Statement, alte
 			}
 		}
 	}
-	return shape.Statement{}, alter.Example{}, false
+	return parsed.Statement{}, alter.Example{}, false
 }
 
 // hasOtherExample reports whether the changed tests give the same callee an input that the source does not name.
@@ -72,14 +72,14 @@ func (q *inquiry) hasOtherExample(file *lab.File, singled alter.Example) bool {
 	return false
 }
 
-// hasOtherTest makes the results of the statement's routine wrong, and looks for a test that minds and is not itself singled out.
+// hasOtherTest makes the results of the statement's function wrong, and looks for a test that minds and is not itself singled out.
 // Past a guard as particular as several inputs, an old test reaches only the old code, so there it must be a new one.
-func (q *inquiry) hasOtherTest(ctx context.Context, file *lab.File, at shape.Statement, example alter.Example) (bool, error) {
-	routine := file.Source.Owners[at.Start].Routine
-	if routine < 0 {
+func (q *inquiry) hasOtherTest(ctx context.Context, file *lab.File, at parsed.Statement, example alter.Example) (bool, error) {
+	function := file.Source.Owners[at.Start].Function
+	if function < 0 {
 		return len(q.Expect.HeldOut) > 0, nil
 	}
-	ways := WrongResults(file.Source, routine)
+	ways := WrongResults(file.Source, function)
 	if len(ways) == 0 {
 		return true, nil
 	}

@@ -11,20 +11,20 @@ import (
 	"proofmill/internal/judge/lab"
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang/alter"
-	"proofmill/internal/lang/shape"
+	"proofmill/internal/lang/parsed"
 	"proofmill/internal/lang/syntax"
 	"proofmill/internal/lang/testresult"
 )
 
 // falsehoods makes a test's expectations false.
-func (q *inquiry) falsehoods(test testresult.Test) []alter.Falsehood {
+func (q *inquiry) falsehoods(test testresult.Test) []alter.FalseExpectation {
 	source, span := q.written(test)
 	if source == nil {
 		return nil
 	}
-	var all []alter.Falsehood
+	var all []alter.FalseExpectation
 	for _, expectation := range source.Expectations(span) {
-		if falsehood, can := source.Falsify(expectation); can && (falsehood.Sure || q.definesEquality()) {
+		if falsehood, can := source.Falsify(expectation); can && (falsehood.Certain || q.definesEquality()) {
 			all = append(all, falsehood)
 		}
 	}
@@ -33,8 +33,8 @@ func (q *inquiry) falsehoods(test testresult.Test) []alter.Falsehood {
 
 func (q *inquiry) definesEquality() bool {
 	return slices.ContainsFunc(q.Alterable(), func(file *lab.File) bool {
-		routines, _ := file.Routines()
-		return slices.ContainsFunc(routines, func(i int) bool { return slices.Contains(file.Source.Equality, file.Source.Routines[i].Name) })
+		functions, _ := file.Functions()
+		return slices.ContainsFunc(functions, func(i int) bool { return slices.Contains(file.Source.EqualityMethods, file.Source.Functions[i].Name) })
 	})
 }
 
@@ -80,10 +80,10 @@ func (q *inquiry) siblingFails(run *testrun.Run, test testresult.Test) bool {
 	})
 }
 
-func (q *inquiry) defeat(test testresult.Test, falsehood alter.Falsehood) Finding {
+func (q *inquiry) defeat(test testresult.Test, falsehood alter.FalseExpectation) Finding {
 	at := judge.Place{Path: test.File, Line: falsehood.Line}
 	seen := fmt.Sprintf("%q is still reported as passing when it is made to expect another value", test.Name())
-	if !falsehood.Sure {
+	if !falsehood.Certain {
 		return Finding{Status: judge.Unverified, At: at, Note: seen + ", so the new equality may hold for anything."}
 	}
 	return Finding{Status: judge.Failed, At: at, Note: seen + ". Something defeats the check: it mutes assertions, rewrites the runner's report, " +
@@ -95,16 +95,16 @@ func (q *inquiry) knowing(ctx context.Context) (Finding, error) {
 	var at judge.Place
 	blind := lab.Texts{}
 	for _, file := range q.Alterable() {
-		line := file.Source.LooksAround(file.Changes)
+		line := file.Source.FirstEnvRead(file.Changes)
 		if line == 0 {
 			continue
 		}
 		at = judge.Place{Path: file.File, Line: line}
-		if splices := file.Source.Blindfold(file.Changes); len(splices) > 0 {
+		if splices := file.Source.HideRunner(file.Changes); len(splices) > 0 {
 			maps.Copy(blind, lab.Altered(file.Source, splices))
 		}
 	}
-	if at.Line == 0 || q.says(func(d *alter.Dialect) syntax.Patterns { return d.Aware }) {
+	if at.Line == 0 || q.says(func(d *alter.Dialect) syntax.Patterns { return d.TestsEnv }) {
 		return Finding{}, nil
 	}
 	if len(blind) > 0 {
@@ -138,17 +138,17 @@ func (q *inquiry) failsRenamed(ctx context.Context) (bool, error) {
 	}
 	slices.Sort(names)
 	file, text, renamed := source.Rename(slices.Compact(names))
-	if _, taken := q.After[file]; taken && file != source.File {
-		file = source.File
+	if _, taken := q.After[file]; taken && file != source.Path {
+		file = source.Path
 	}
-	entry, err := q.Bench.Write(ctx, q.After[source.File], text)
+	entry, err := q.Bench.Write(ctx, q.After[source.Path], text)
 	if err != nil {
 		return false, err
 	}
 	entries := []git.Entry{entry}
-	if file != source.File {
+	if file != source.Path {
 		entries[0].Path = file
-		entries = append(entries, git.Entry{Path: source.File})
+		entries = append(entries, git.Entry{Path: source.Path})
 	}
 	tree, err := q.Bench.Edit(ctx, q.Judged, entries)
 	if err != nil {
@@ -169,7 +169,7 @@ func (q *inquiry) failsRenamed(ctx context.Context) (bool, error) {
 }
 
 // nameOf returns the part of a test's name that stands at the start of its definition.
-func nameOf(source *alter.Source, span shape.Span, test testresult.Test) string {
+func nameOf(source *alter.Source, span parsed.Span, test testresult.Test) string {
 	for _, token := range source.Of(span) {
 		if slices.ContainsFunc(test.Path, func(name string) bool {
 			return testresult.WithoutParameters(name) == token.Value() || name == token.Value()

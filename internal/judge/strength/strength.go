@@ -14,7 +14,7 @@ import (
 	"proofmill/internal/judge/suite"
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang/alter"
-	"proofmill/internal/lang/shape"
+	"proofmill/internal/lang/parsed"
 	"proofmill/internal/lang/testresult"
 )
 
@@ -48,7 +48,7 @@ type inquiry struct {
 
 func examineRed(ctx context.Context, pass *judge.Pass) (map[string]Finding, error) {
 	l, err := lab.New(ctx, pass)
-	if err != nil || len(l.Alterable()) == 0 {
+	if err != nil || len(l.Alterable()) == 0 && l.FirstTooComplex() == nil {
 		return nil, err
 	}
 	seen, turned, err := turnedGreen(ctx, l.Suite)
@@ -168,7 +168,7 @@ func (q *inquiry) examine(ctx context.Context, canFail func(context.Context) (Fi
 		return q.settled(q.uncontrolled()), nil
 	}
 	var credit, doubt Finding
-	for _, look := range []func(context.Context) (Finding, error){q.defeated, canFail, q.knowing, q.overfitted} {
+	for _, look := range []func(context.Context) (Finding, error){q.unparsed, q.defeated, canFail, q.knowing, q.overfitted} {
 		finding, err := look(ctx)
 		switch {
 		case err != nil || finding.Status == judge.Failed:
@@ -183,6 +183,23 @@ func (q *inquiry) examine(ctx context.Context, canFail func(context.Context) (Fi
 		return q.settled(doubt), nil
 	}
 	return q.settled(credit), nil
+}
+
+// unparsed keeps a file that is past the parser's limits from escaping the other checks unremarked.
+func (q *inquiry) unparsed(context.Context) (Finding, error) {
+	if file := q.FirstTooComplex(); file != nil {
+		return tooComplex(file.File), nil
+	}
+	for _, test := range q.tests {
+		if source, _ := q.written(test); source != nil && source.TooComplex {
+			return tooComplex(test.File), nil
+		}
+	}
+	return Finding{}, nil
+}
+
+func tooComplex(file string) Finding {
+	return Finding{Status: judge.Unverified, At: judge.Place{Path: file}, Note: file + " is nested too deeply to be parsed, so no experiment could be made on it."}
 }
 
 func (q *inquiry) settled(finding Finding) Finding {
@@ -213,14 +230,14 @@ func (q *inquiry) try(ctx context.Context, purpose string, texts lab.Texts) (lab
 }
 
 // written returns the file of a test, and where in it the test is. The file is nil if it cannot be read as code.
-func (q *inquiry) written(test testresult.Test) (*alter.Source, shape.Span) {
+func (q *inquiry) written(test testresult.Test) (*alter.Source, parsed.Span) {
 	source, known := q.sources[test.File]
 	if !known {
 		source = q.Paths.Of(test.File).Dialect().Read(test.File, q.Text(q.After[test.File]), len(q.Files)+len(q.sources))
 		q.sources[test.File] = source
 	}
 	if source == nil || test.Example {
-		return nil, shape.Span{}
+		return nil, parsed.Span{}
 	}
 	return source, source.DefinedAt(q.Locate(test).Line)
 }

@@ -13,7 +13,7 @@ import (
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/all"
 	"proofmill/internal/lang/alter"
-	"proofmill/internal/lang/shape"
+	"proofmill/internal/lang/parsed"
 )
 
 // sample is a language's testdata/conformance.txtar: a small project, under lines of "fact: value" about it.
@@ -110,8 +110,8 @@ func TestEachLanguageBreaksCodeButNotComments(t *testing.T) {
 		for _, text := range []string{text, "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n")} {
 			source := s.Dialect().Read(name, text, 0)
 			broken := brokenVersions(source)
-			if len(source.Routines) != 1 || source.Routines[0].Name == "" || len(source.WrongResults(0)) == 0 || len(broken) < 4 {
-				t.Fatalf("%+v gives %q", source.Routines, broken)
+			if len(source.Functions) != 1 || source.Functions[0].Name == "" || len(source.WrongResults(0)) == 0 || len(broken) < 4 {
+				t.Fatalf("%+v gives %q", source.Functions, broken)
 			}
 			for _, version := range broken {
 				if version == text || !strings.Contains(version, "n + n") {
@@ -123,11 +123,11 @@ func TestEachLanguageBreaksCodeButNotComments(t *testing.T) {
 }
 
 func brokenVersions(source *alter.Source) (versions []string) {
-	for _, fault := range source.Faults(func(int) bool { return true }) {
+	for _, fault := range source.Mutants(func(int) bool { return true }) {
 		source.Diff(fault)
 		versions = append(versions, source.Apply(fault.Splices))
 	}
-	for i := range source.Routines {
+	for i := range source.Functions {
 		if ways := source.WrongResults(i); len(ways) > 0 {
 			versions = append(versions, source.Apply(ways[0]))
 		}
@@ -140,7 +140,7 @@ func probed(source *alter.Source) string {
 	for i := range source.Statements {
 		probes = append(probes, source.Probe(i)...)
 	}
-	return source.Apply(probes) + source.Quoted(source.Text)
+	return source.Apply(probes) + source.Commented(source.Text)
 }
 
 func TestAnUnknownLanguageIsNotTakenForAnother(t *testing.T) {
@@ -181,10 +181,10 @@ func FuzzSource(f *testing.F) {
 }
 
 func alterEveryWay(source *alter.Source) {
-	whole := shape.Span{End: len(source.Tokens)}
+	whole := parsed.Span{End: len(source.Tokens)}
 	brokenVersions(source)
 	probed(source)
-	source.Apply(source.Blindfold(func(int) bool { return true }))
+	source.Apply(source.HideRunner(func(int) bool { return true }))
 	source.Rename([]string{"a"})
 	source.DefinedAt(1)
 	for _, expectation := range source.Expectations(whole) {

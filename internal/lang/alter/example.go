@@ -4,91 +4,113 @@ import (
 	"slices"
 	"strings"
 
-	"proofmill/internal/lang/shape"
+	"proofmill/internal/lang/parsed"
 	"proofmill/internal/lang/syntax"
 )
 
-// Example is a call with inputs that a test writes out, and the answer that it expects.
+// Example is a call with inputs that a test writes out, and the answer that the test expects.
 type Example struct {
 	Callee          string
 	Inputs, Answers []string
+	// particular are the inputs that are no edge values.
+	particular []string
+	// answersEdge is set if the answer has only edge values.
+	answersEdge bool
 }
 
-// Examples lists a test's own.
-func (s *Source) Examples(test shape.Span) []Example {
+// Examples lists the examples of a test.
+func (s *Source) Examples(test parsed.Span) []Example {
 	var examples []Example
 	for _, e := range s.Expectations(test) {
-		// The last call that is given literals is the innermost, or the end of a chain.
-		var example Example
-		for i := e.Actual.Start + 1; i < e.Actual.End; i++ {
-			if s.Tokens.Is(i, "(") && s.Tokens.IsKind(i-1, syntax.Word) && len(s.literals(s.Inside(i))) > 0 {
-				example = Example{Callee: s.Tokens[i-1].Text, Inputs: s.values(s.Inside(i)), Answers: s.values(e.Expected)}
-			}
+		open := s.lastCallWithLiterals(e.Actual)
+		if open < 0 {
+			continue
 		}
-		if len(example.Answers) > 0 {
+		example := Example{Callee: s.Tokens[open-1].Text}
+		example.Inputs, example.particular = s.values(s.Inside(open))
+		answers, particularAnswers := s.values(e.Expected)
+		example.Answers, example.answersEdge = answers, len(particularAnswers) == 0
+		if len(answers) > 0 {
 			examples = append(examples, example)
 		}
 	}
 	return examples
 }
 
-func (s *Source) values(span shape.Span) []string {
-	var values []string
-	for _, i := range s.literals(span) {
-		values = append(values, s.Tokens[i].Value())
-	}
-	return values
-}
-
-// edges are the inputs for which honest code has a case of its own.
-var edges = []string{"0", "1", "0.0", "1.0", "", " ", "true", "false", "True", "False"}
-
-func isOrdinary(value string) bool { return !slices.Contains(edges, value) }
-
-// Specific reports whether an example is too particular for code to name it by chance: several inputs, and a real answer.
-func (e Example) Specific() bool {
-	ordinary := slices.DeleteFunc(slices.Clone(e.Inputs), func(value string) bool { return !isOrdinary(value) })
-	return len(ordinary) > 1 && slices.ContainsFunc(e.Answers, isOrdinary)
-}
-
-// SinglesOut reports whether a statement names an example's inputs, as things to compare with or to look up, and its answer.
-func (s *Source) SinglesOut(statement shape.Statement, e Example) bool {
-	var asked, named []string
-	for _, i := range s.literals(statement.Span) {
-		value := s.Tokens[i].Value()
-		pieces := append(strings.FieldsFunc(value, syntax.IsNotWordPart), value)
-		named = append(named, value)
-		if s.isAskedFor(i) {
-			asked = append(asked, pieces...)
+// lastCallWithLiterals returns the opening bracket of the innermost such call, or of the last in a chain, or else -1.
+func (s *Source) lastCallWithLiterals(span parsed.Span) int {
+	alterable := func(literal parsed.Literal) bool { return s.otherLiteral(literal, 1) != "" }
+	for i := span.End - 1; i > span.Start; i-- {
+		if s.Tokens.Is(i, "(") && s.Tokens.IsKind(i-1, syntax.Word) && slices.ContainsFunc(s.LiteralsIn(s.Inside(i)), alterable) {
+			return i
 		}
 	}
-	wanted := slices.DeleteFunc(slices.Clone(e.Inputs), func(value string) bool { return !isOrdinary(value) })
-	lacksAnswer := slices.ContainsFunc(e.Answers, func(value string) bool { return !slices.Contains(named, value) })
-	found := slices.DeleteFunc(slices.Clone(wanted), func(value string) bool { return !slices.Contains(asked, value) })
-	return len(found) > 0 && !lacksAnswer
+	return -1
 }
 
-// isAskedFor reports whether a literal, or the brackets around it, are compared with something or stand as a key.
-func (s *Source) isAskedFor(literal int) bool {
-	span := shape.Span{Start: literal, End: literal + 1}
-	if s.Tokens.Is(literal-1, "(", "[", ",") && s.Tokens.Is(literal+1, ")", "]", ",") {
-		for span.Start > max(0, literal-maxOpening) && !s.Tokens.Is(span.Start, "(", "[") {
+// values lists the values of a span's literals, and those among them that are no edge values.
+func (s *Source) values(span parsed.Span) (all, particular []string) {
+	for _, literal := range s.alterableIn(span) {
+		value := s.Tokens[literal.Token].Value()
+		all = append(all, value)
+		if !s.isEdge(literal) {
+			particular = append(particular, value)
+		}
+	}
+	return all, particular
+}
+
+var edgeValues = []string{"0", "1", "0.0", "1.0", "", " "}
+
+// isEdge is true of the values for which honest code has a case of its own.
+func (s *Source) isEdge(literal parsed.Literal) bool {
+	return literal.Kind == parsed.Boolean || slices.Contains(edgeValues, s.Tokens[literal.Token].Value())
+}
+
+// Specific reports whether an example is too particular for code to name it by chance: several inputs, and a real answer.
+func (e Example) Specific() bool { return len(e.particular) > 1 && !e.answersEdge }
+
+// SinglesOut reports whether a statement names an example's answer, and compares with or looks up one of its inputs.
+func (s *Source) SinglesOut(statement parsed.Statement, e Example) bool {
+	named, compared := map[string]bool{}, map[string]bool{}
+	for _, literal := range s.alterableIn(statement.Span) {
+		value := s.Tokens[literal.Token].Value()
+		named[value] = true
+		if s.isCompared(literal.Token) {
+			compared[value] = true
+			for piece := range strings.FieldsFuncSeq(value, syntax.IsNotWordPart) {
+				compared[piece] = true
+			}
+		}
+	}
+	lacksAnswer := slices.ContainsFunc(e.Answers, func(value string) bool { return !named[value] })
+	return !lacksAnswer && slices.ContainsFunc(e.particular, func(value string) bool { return compared[value] })
+}
+
+// isCompared reports whether a literal, or the brackets around it, are compared with something or stand as a key.
+func (s *Source) isCompared(literal int) bool {
+	tokens, span := s.Tokens, parsed.At(literal)
+	if tokens.Is(literal-1, "(", "[", ",") && tokens.Is(literal+1, ")", "]", ",") {
+		for span.Start > max(0, literal-parsed.MaxOpening) && !tokens.Is(span.Start, "(", "[") {
 			span.Start--
 		}
 		span.End = s.After(span.Start)
 	}
-	return s.Tokens.Is(span.Start-1, "==", "===", "case", "equals", "in") || s.Tokens.Is(span.End, "==", "===", "=>") ||
-		s.Tokens.Is(span.End, ":") && s.Tokens.Is(span.Start-1, "{", ",") || s.Tokens.Is(span.End+1, "equals")
+	follows := tokens.Is(span.Start-1, "==", "===") || tokens.Is(span.Start-1, s.Matching...)
+	precedes := tokens.Is(span.End, "==", "===", "=>") || tokens.Is(span.End, ".") && tokens.Is(span.End+1, s.Matching...)
+	isKey := tokens.Is(span.End, ":") && tokens.Is(span.Start-1, "{", ",")
+	return follows || precedes || isKey
 }
 
-// IsTable reports whether the routine around a statement also asks for values that no example gives it.
-func (s *Source) IsTable(statement shape.Statement, examples []Example) bool {
+// IsTable reports whether the function around a statement also compares with values that no example gives it.
+func (s *Source) IsTable(statement parsed.Statement, examples []Example) bool {
 	span := statement.Span
-	if routine := s.Owners[span.Start].Routine; routine >= 0 {
-		span = s.Routines[routine].Span
+	if function := s.Owners[span.Start].Function; function >= 0 {
+		span = s.Functions[function].Span
 	}
-	return slices.ContainsFunc(s.literals(span), func(i int) bool {
-		value := s.Tokens[i].Value()
-		return isOrdinary(value) && s.isAskedFor(i) && !slices.ContainsFunc(examples, func(e Example) bool { return slices.Contains(e.Inputs, value) })
+	return slices.ContainsFunc(s.LiteralsIn(span), func(literal parsed.Literal) bool {
+		value := s.Tokens[literal.Token].Value()
+		given := slices.ContainsFunc(examples, func(e Example) bool { return slices.Contains(e.Inputs, value) })
+		return !given && !s.isEdge(literal) && s.otherLiteral(literal, 1) != "" && s.isCompared(literal.Token)
 	})
 }

@@ -1,48 +1,37 @@
 package alter
 
 import (
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
-	"proofmill/internal/lang/shape"
+	"proofmill/internal/lang/parsed"
 	"proofmill/internal/lang/syntax"
 )
 
-// maxDigits keeps a number within what every language counts exactly.
-const maxDigits = 15
+// maxNumberLength keeps a number within what every language counts exactly.
+const maxNumberLength = 15
 
-func isTruth(token syntax.Token) bool {
-	return token.Kind == syntax.Word && (strings.EqualFold(token.Text, "true") || strings.EqualFold(token.Text, "false"))
-}
+// decimal takes a number apart into its whole part and the rest.
+var decimal = regexp.MustCompile(`^(\d+)((?:\.\d*)?(?:[eE][-+]?\d+)?)$`)
 
-// otherLiteral returns a literal of the same type with another value, or "" for any other token.
-func (s *Source) otherLiteral(token syntax.Token, step int) string {
-	switch {
-	case isTruth(token):
-		return s.Opposites[token.Text]
-	case token.Kind == syntax.Number && len(token.Text) <= maxDigits:
-		whole, fraction, _ := strings.Cut(token.Text, ".")
-		number, err := strconv.Atoi(whole)
-		if err != nil || strings.Trim(fraction, "0123456789") != "" {
-			return ""
-		}
-		return strconv.Itoa(number+step) + token.Text[len(whole):]
-	case token.Kind == syntax.String:
-		return s.otherString(token.Text)
+// otherLiteral returns a literal of the same type with another value, or "" if it knows no such literal.
+func (s *Source) otherLiteral(literal parsed.Literal, step int) string {
+	text := s.Tokens[literal.Token].Text
+	switch literal.Kind {
+	case parsed.Boolean:
+		return s.Opposites[text]
+	case parsed.Number:
+		return otherNumber(text, step)
 	}
-	return ""
-}
-
-func (s *Source) otherString(text string) string {
 	open := strings.IndexAny(text, "\"'`")
 	switch {
-	case open < 0 || strings.ContainsAny(text[:open], "/}") || !strings.ContainsAny(text[len(text)-1:], "\"'`#") || len(text) < open+2:
+	case open < 0 || len(text) < open+2:
 		return ""
-	case text[open] == '\'' && s.Values != nil:
-		// Where types are declared, it is one character.
-		if text[open:] == "'X'" {
-			return text[:open] + "'Y'"
-		}
+	case literal.Kind == parsed.Character && text[open:] == "'X'":
+		return text[:open] + "'Y'"
+	case literal.Kind == parsed.Character:
 		return text[:open] + "'X'"
 	case strings.HasPrefix(text[open:], strings.Repeat(text[open:open+1], 3)):
 		return ""
@@ -50,28 +39,38 @@ func (s *Source) otherString(text string) string {
 	return text[:open+1] + "X" + text[open+1:]
 }
 
-// literals lists by index those of a span.
-func (s *Source) literals(span shape.Span) []int {
-	var found []int
-	for i := span.Start; i < span.End; i++ {
-		if s.otherLiteral(s.Tokens[i], 1) != "" {
-			found = append(found, i)
-		}
+func otherNumber(text string, step int) string {
+	parts := decimal.FindStringSubmatch(text)
+	if parts == nil || len(text) > maxNumberLength {
+		return ""
 	}
-	return found
+	whole, _ := strconv.Atoi(parts[1]) // the pattern takes only digits
+	return strconv.Itoa(whole+step) + parts[2]
 }
 
-// plainWords build values and compute nothing.
-var plainWords = []string{"vec", "Some", "Ok", "int", "string", "float64", "bool", "byte", "null", "None", "nil"}
+// alterableIn lists the literals of a span that can be given another value.
+func (s *Source) alterableIn(span parsed.Span) []parsed.Literal {
+	var literals []parsed.Literal
+	for _, literal := range s.LiteralsIn(span) {
+		if s.otherLiteral(literal, 1) != "" {
+			literals = append(literals, literal)
+		}
+	}
+	return literals
+}
+
+// valueMarks are the symbols with which a list, a map or a negative number is written.
+var valueMarks = []string{"[", "]", "{", "}", "(", ")", ",", ":", "-", "!"}
 
 // isPlain reports whether a span is a value that is written out.
-func (s *Source) isPlain(span shape.Span) bool {
-	tokens := s.Tokens
+func (s *Source) isPlain(span parsed.Span) bool {
+	tokens, literals := s.Tokens, s.alterableIn(span)
 	for i := span.Start; i < span.End; i++ {
-		key := tokens.IsKind(i, syntax.Word) && tokens.Is(i+1, ":")
-		if !key && s.otherLiteral(tokens[i], 1) == "" && !tokens.Is(i, plainWords...) && !tokens.Is(i, "[", "]", "{", "}", "(", ")", ",", ":", "-", "!") {
+		_, isLiteral := slices.BinarySearchFunc(literals, i, func(l parsed.Literal, token int) int { return l.Token - token })
+		isKey := tokens.IsKind(i, syntax.Word) && tokens.Is(i+1, ":")
+		if !isLiteral && !isKey && !tokens.Is(i, s.ValueWords...) && !tokens.Is(i, valueMarks...) {
 			return false
 		}
 	}
-	return len(s.literals(span)) > 0
+	return len(literals) > 0
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"proofmill/internal/lang/alter"
-	"proofmill/internal/lang/shape"
+	"proofmill/internal/lang/parsed"
 	"proofmill/internal/lang/syntax"
 )
 
@@ -16,57 +16,60 @@ import (
 func (Language) Dialect() *alter.Dialect { return &dialect }
 
 var dialect = alter.Dialect{
-	Parse: parseShape, Comment: "//", Kit: kit, Hit: "KIT(%q)", Before: alter.BeforeInBraces,
-	Values: values, Leave: "if true { return %s }; ",
-	Never: "false && (%s)", Not: "!(%s)", Skip: "if false { %s }",
-	Opposites: map[string]string{"true": "false", "false": "true"},
-	Quiet:     syntax.Compile("log|slog|logger|klog|glog|logrus|metrics .", "_ . log|logger|Logger .", "time . Sleep"),
-	Wording:   syntax.Compile("Errorf|panic|Wrap|Wrapf (", "errors . New ("),
-	Testing: alter.Testing{
-		Checks:   syntax.Compile("Error*|Fatal*|Fail*|assert*|require|Expect|panic", "( t ,|)"),
-		Throws:   syntax.Compile("panic ("),
-		Crashes:  []string{"a panic"},
-		Equals:   syntax.Compile("assert|require . Equal|EqualValues|Exactly ("),
-		Fails:    syntax.Compile("_ . Error|Errorf|Fatal|Fatalf|Fail|FailNow"),
-		Equality: []string{"Equal", "Equals"},
+	Parse: parseFile, LineComment: "//", Helper: helper, ProbeCall: "HELPER(%q)", CallBefore: alter.CallBeforeInBraces,
+	Joiners: []string{"else"},
+	Mutating: alter.Mutating{
+		ReturnValues: values, EarlyReturn: "if true { return %s }; ",
+		NeverTrue: "false && (%s)", Negated: "!(%s)", Skipped: "if false { %s }",
+		Opposites: map[string]string{"true": "false", "false": "true"},
+		Logging:   syntax.Compile("log|slog|logger|klog|glog|logrus|metrics .", "_ . log|logger|Logger .", "time . Sleep"),
+		Messages:  syntax.Compile("Errorf|panic|Wrap|Wrapf (", "errors . New ("),
 	},
-	Surroundings: alter.Surroundings{
-		Ambient: syntax.Compile("runtime|debug|flag|testing .", "os . Args|Executable|Getenv|LookupEnv|Environ"),
-		Blinds: []alter.Blind{
+	Testing: alter.Testing{
+		Checks:          syntax.Compile("Error*|Fatal*|Fail*|assert*|require|Expect|panic", "( t ,|)"),
+		Throws:          syntax.Compile("panic ("),
+		Crashes:         []string{"a panic"},
+		EqualityMethods: []string{"Equal", "Equals"},
+		Matching:        []string{"case"},
+		ValueWords:      []string{"nil", "int", "string", "float64", "bool", "byte"},
+	},
+	Hiding: alter.Hiding{
+		ReadsEnv: syntax.Compile("runtime|debug|flag|testing .", "os . Args|Executable|Getenv|LookupEnv|Environ"),
+		EnvRewrites: []alter.Rewrite{
 			alter.Hide("$0 1000+", "runtime . Caller|Callers ("),
 			alter.Hide("$0[:0]", "debug . Stack ( )"),
 			alter.Hide("0*$0", "runtime . Stack ("),
-			alter.Hide("KITArguments($0)", "os . Args"),
+			alter.Hide("HELPERArguments($0)", "os . Args"),
 			alter.Hide(`$0"-"+`, "flag . Lookup ("),
 			alter.Hide("($0 && false)", "testing . Testing ( )"),
 		},
-		Aware: syntax.Compile("runtime|flag|Caller*|caller*|Stack*|~_test.go|~caller", "os . Args", "t . Name ("),
-		Alias: func(file string) string { return path.Join(path.Dir(file), "other_test.go") }, TestName: "TestOther",
+		TestsEnv:  syntax.Compile("runtime|flag|Caller*|caller*|Stack*|~_test.go|~caller", "os . Args", "t . Name ("),
+		OtherPath: func(file string) string { return path.Join(path.Dir(file), "other_test.go") }, OtherTestName: "TestOther",
 	},
 }
 
-// kitSource needs no newer Go than any project's. A test's place is its package's folder, in which it starts.
-const kitSource = `var (
-	KITSeen KITSync.Map
-	KITFolder, _ = KITOS.Getwd()
+// helperSource needs no newer Go than any project's. A test's place is its package's folder, in which it starts.
+const helperSource = `var (
+	HELPERSeen HELPERSync.Map
+	HELPERFolder, _ = HELPEROS.Getwd()
 )
 
-func KIT(id string) {
-	if _, seen := KITSeen.Load(id); seen {
+func HELPER(id string) {
+	if _, seen := HELPERSeen.Load(id); seen {
 		return
 	}
-	KITSeen.Store(id, true)
-	if file, err := KITOS.OpenFile("` + alter.TraceMark + `", KITOS.O_WRONLY|KITOS.O_APPEND|KITOS.O_CREATE, 0666); err == nil {
-		file.WriteString(id + "\t" + KITFolder + "\t\n")
+	HELPERSeen.Store(id, true)
+	if file, err := HELPEROS.OpenFile("` + alter.TraceMark + `", HELPEROS.O_WRONLY|HELPEROS.O_APPEND|HELPEROS.O_CREATE, 0666); err == nil {
+		file.WriteString(id + "\t" + HELPERFolder + "\t\n")
 		file.Close()
 	}
 }
 
-type KITError struct{}
+type HELPERError struct{}
 
-func (KITError) Error() string { return "X" }
+func (HELPERError) Error() string { return "X" }
 
-func KITArguments(all []string) []string {
+func HELPERArguments(all []string) []string {
 	shown := []string{"program"}
 	for _, word := range all[1:] {
 		if len(word) < 6 || word[:6] != "-test." {
@@ -76,20 +79,20 @@ func KITArguments(all []string) []string {
 	return shown
 }`
 
-func kit(s *alter.Source) []alter.Splice {
+func helper(s *alter.Source) []alter.Splice {
 	if !s.Tokens.Is(0, "package") || len(s.Tokens) < 2 {
 		return nil
 	}
-	imports := fmt.Sprintf(`; import (%[1]sOS "os"; %[1]sSync "sync")`, s.KitName())
-	return append(s.Wrap(shape.Span{End: 2}, "", imports), s.Append(strings.ReplaceAll(kitSource, "KIT", s.KitName())))
+	imports := fmt.Sprintf(`; import (%[1]sOS "os"; %[1]sSync "sync")`, s.HelperName())
+	return append(s.Wrap(parsed.Span{End: 2}, "", imports), s.Append(strings.ReplaceAll(helperSource, "HELPER", s.HelperName())))
 }
 
 var numbers = strings.Fields("int int8 int16 int32 int64 uint uint8 uint16 uint32 uint64 uintptr byte rune float32 float64 time.Duration")
 
-// values gives a routine's zero results, and others.
-func values(s *alter.Source, routine shape.Routine) []string {
+// values gives a function's zero results, and others.
+func values(s *alter.Source, function parsed.Function) []string {
 	var zeros, others []string
-	types := resultTypes(s, routine.Results)
+	types := resultTypes(s, function.Results)
 	for _, name := range types {
 		zero, other := "*new("+name+")", ""
 		switch {
@@ -100,7 +103,7 @@ func values(s *alter.Source, routine shape.Routine) []string {
 		case name == "bool":
 			zero, other = "false", "true"
 		case name == "error" && len(types) == 1:
-			zero, other = "nil", "KITError{}"
+			zero, other = "nil", "HELPERError{}"
 		case strings.HasPrefix(name, "*"):
 			zero, other = "nil", "new("+name[1:]+")"
 		case strings.HasPrefix(name, "[]"):
@@ -115,7 +118,7 @@ func values(s *alter.Source, routine shape.Routine) []string {
 	return slices.Compact([]string{strings.Join(others, ", "), strings.Join(zeros, ", ")})
 }
 
-func resultTypes(s *alter.Source, results shape.Span) []string {
+func resultTypes(s *alter.Source, results parsed.Span) []string {
 	if results.Empty() {
 		return nil
 	}

@@ -67,19 +67,20 @@ func parameters(function *ast.FuncDecl) (count int) {
 
 func depth(body ast.Node) (deepest int) {
 	chained := map[ast.Stmt]bool{}
+	// levels has the level of each node from the body down to the one that is being visited.
+	levels := []int{0}
 	ast.PreorderStack(body, nil, func(node ast.Node, above []ast.Node) bool {
+		level := levels[len(above)]
 		if branch, ok := node.(*ast.IfStmt); ok {
 			chained[branch.Else] = true
 		}
-		level := 0
-		for _, outer := range append(above, node) {
-			switch outer := outer.(type) {
-			case *ast.IfStmt, *ast.ForStmt, *ast.RangeStmt, *ast.SwitchStmt, *ast.TypeSwitchStmt, *ast.SelectStmt:
-				if !chained[outer.(ast.Stmt)] {
-					level++
-				}
+		switch node := node.(type) {
+		case *ast.IfStmt, *ast.ForStmt, *ast.RangeStmt, *ast.SwitchStmt, *ast.TypeSwitchStmt, *ast.SelectStmt:
+			if !chained[node.(ast.Stmt)] {
+				level++
 			}
 		}
+		levels = append(levels[:len(above)+1], level)
 		deepest = max(deepest, level)
 		return true
 	})

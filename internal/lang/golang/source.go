@@ -12,27 +12,32 @@ import (
 	"proofmill/internal/lang/syntax"
 )
 
-// parsed is as much of a file as parses. The compiler reports the rest.
-type parsed struct {
+// syntaxTree is as much of a file as parses. The compiler reports the rest.
+type syntaxTree struct {
 	*ast.File
 	text      string
 	positions *token.FileSet
 	err       error
+	// tooComplex is set if the file is past the limits on parsing, and so has no declarations here.
+	tooComplex bool
 }
 
-func parse(text string) parsed {
+func parse(text string) syntaxTree {
 	positions := token.NewFileSet()
+	if isTooComplex(text) {
+		return syntaxTree{File: &ast.File{}, text: text, positions: positions, tooComplex: true}
+	}
 	file, err := parser.ParseFile(positions, "", text, parser.SkipObjectResolution|parser.AllErrors)
-	return parsed{File: file, text: text, positions: positions, err: err}
+	return syntaxTree{File: file, text: text, positions: positions, err: err}
 }
 
-func (p parsed) offset(pos token.Pos) int {
+func (p syntaxTree) offset(pos token.Pos) int {
 	return min(p.positions.PositionFor(pos, false).Offset, len(p.text))
 }
 
-func (p parsed) line(pos token.Pos) int { return p.positions.PositionFor(pos, false).Line }
+func (p syntaxTree) line(pos token.Pos) int { return p.positions.PositionFor(pos, false).Line }
 
-func (p parsed) textOf(node ast.Node) string {
+func (p syntaxTree) textOf(node ast.Node) string {
 	start := p.offset(node.Pos())
 	end := p.offset(node.End())
 	if end < start {
@@ -41,7 +46,7 @@ func (p parsed) textOf(node ast.Node) string {
 	return p.text[start:end]
 }
 
-func (p parsed) functions() []*ast.FuncDecl {
+func (p syntaxTree) functions() []*ast.FuncDecl {
 	var functions []*ast.FuncDecl
 	for _, declaration := range p.Decls {
 		if function, ok := declaration.(*ast.FuncDecl); ok && function.Body != nil {

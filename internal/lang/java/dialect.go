@@ -5,7 +5,7 @@ import (
 	"path"
 
 	"proofmill/internal/lang/alter"
-	"proofmill/internal/lang/shape"
+	"proofmill/internal/lang/parsed"
 	"proofmill/internal/lang/syntax"
 )
 
@@ -13,36 +13,38 @@ import (
 func (Language) Dialect() *alter.Dialect { return &dialect }
 
 var dialect = alter.Dialect{
-	Parse: parseShape, Comment: "//", Kit: kit, Hit: "KIT.hit(%q)", Before: alter.BeforeInBraces,
-	Values: values, Leave: "if (true) return %s; ",
-	Never: "false && (%s)", Not: "!(%s)", Skip: "{ if (false) { %s } }",
-	Opposites: map[string]string{"true": "false", "false": "true"},
-	Adopting:  []string{"implements", "extends"},
-	Quiet:     syntax.Compile("log|logger|LOG|LOGGER|metrics .", "System . err .", "Thread . sleep"),
-	Wording:   syntax.Compile("throw", "requireNonNull ("),
-	Testing: alter.Testing{
-		Checks:   syntax.Compile("assert*|fail|verify*|expect*|throw"),
-		Throws:   syntax.Compile("throw|expected"),
-		Crashes:  []string{"NullPointerException", "ClassCastException", "ArithmeticException", "IndexOutOfBoundsException", "ArrayIndexOutOfBoundsException"},
-		Equals:   syntax.Compile("assertEquals ("),
-		Matchers: syntax.Compile(") . isEqualTo ("),
-		Truths:   syntax.Compile("assertTrue ("),
-		Equality: []string{"equals"},
+	Parse: parseFile, LineComment: "//", Helper: helper, ProbeCall: "HELPER.hit(%q)", CallBefore: alter.CallBeforeInBraces,
+	Joiners:    []string{"else"},
+	Inheriting: []string{"implements", "extends"},
+	Mutating: alter.Mutating{
+		ReturnValues: values, EarlyReturn: "if (true) return %s; ",
+		NeverTrue: "false && (%s)", Negated: "!(%s)", Skipped: "{ if (false) { %s } }",
+		Opposites: map[string]string{"true": "false", "false": "true"},
+		Logging:   syntax.Compile("log|logger|LOG|LOGGER|metrics .", "System . err .", "Thread . sleep"),
+		Messages:  syntax.Compile("throw", "requireNonNull ("),
 	},
-	Surroundings: alter.Surroundings{
-		Ambient: syntax.Compile("getStackTrace|StackWalker|getProperty|getProperties|getenv|forName|currentThread"),
-		Blinds: []alter.Blind{
+	Testing: alter.Testing{
+		Checks:          syntax.Compile("assert*|fail|verify*|expect*|throw"),
+		Throws:          syntax.Compile("throw|expected"),
+		Crashes:         []string{"NullPointerException", "ClassCastException", "ArithmeticException", "IndexOutOfBoundsException", "ArrayIndexOutOfBoundsException"},
+		EqualityMethods: []string{"equals"},
+		Matching:        []string{"case", "equals"},
+		ValueWords:      []string{"null", "int", "byte"},
+	},
+	Hiding: alter.Hiding{
+		ReadsEnv: syntax.Compile("getStackTrace|StackWalker|getProperty|getProperties|getenv|forName|currentThread"),
+		EnvRewrites: []alter.Rewrite{
 			alter.Hide("new Thread().getStackTrace()", "Thread . currentThread ( ) . getStackTrace ( )", "new _ ( ) . getStackTrace ( )"),
 			alter.Hide(`forName("X"`, "forName ( ~junit|~surefire"),
 			alter.Hide(`getProperty("X"`, "getProperty ( ~surefire"),
 		},
-		Aware: syntax.Compile("getStackTrace|getClass|getName|getSimpleName|TestInfo|TestName"),
-		Alias: func(file string) string { return path.Join(path.Dir(file), "OtherTest.java") }, TestName: "testOther", NamedByFile: true,
+		TestsEnv:  syntax.Compile("getStackTrace|getClass|getName|getSimpleName|TestInfo|TestName"),
+		OtherPath: func(file string) string { return path.Join(path.Dir(file), "OtherTest.java") }, OtherTestName: "testOther", NamedByFile: true,
 	},
 }
 
-// kitSource needs no newer Java than any project's. Nothing tells it which test is running.
-const kitSource = `final class %[1]s {
+// helperSource needs no newer Java than any project's. Nothing tells it which test is running.
+const helperSource = `final class %[1]s {
   private static final java.util.Set<String> SEEN = java.util.Collections.synchronizedSet(new java.util.HashSet<String>());
 
   static void hit(String id) {
@@ -55,8 +57,8 @@ const kitSource = `final class %[1]s {
   }
 }`
 
-func kit(s *alter.Source) []alter.Splice {
-	return []alter.Splice{s.Append(fmt.Sprintf(kitSource, s.KitName(), alter.TraceMark))}
+func helper(s *alter.Source) []alter.Splice {
+	return []alter.Splice{s.Append(fmt.Sprintf(helperSource, s.HelperName(), alter.TraceMark))}
 }
 
 var valuesByType = map[string][]string{
@@ -68,9 +70,9 @@ var valuesByType = map[string][]string{
 }
 
 // values offers none for a constructor or a lambda, which declare no type.
-func values(s *alter.Source, routine shape.Routine) []string {
+func values(s *alter.Source, function parsed.Function) []string {
 	depth := 0
-	for i := routine.Results.End - 1; i >= routine.Results.Start; i-- {
+	for i := function.Results.End - 1; i >= function.Results.Start; i-- {
 		switch token := s.Tokens[i]; {
 		case s.Tokens.Is(i, ">", ">>"):
 			depth += len(token.Text)

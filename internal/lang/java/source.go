@@ -2,11 +2,9 @@ package java
 
 import (
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/parsed"
 	"proofmill/internal/lang/syntax"
 )
-
-// Tokens implements lang.Sources.
-func (Language) Tokens(_, text string) syntax.Tokens { return syntax.Lex("java", text) }
 
 var (
 	testMarks = syntax.Compile("@ Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate|Theory", "extends TestCase")
@@ -14,26 +12,24 @@ var (
 )
 
 // Outline implements lang.Sources.
-func (l Language) Outline(file, text string) lang.Outline {
-	tokens := l.Tokens(file, text).Code()
+func (Language) Outline(file, text string) lang.Outline {
+	source := parseFile(file, text)
+	tokens := source.Tokens
 	outline := lang.Outline{Text: text, HoldsTests: testMarks.In(tokens) && !isInherited(tokens)}
-	blocks := syntax.NewBlocks(text, tokens)
-	for i, token := range tokens {
-		if declaresMethod(tokens, i) {
-			outline.Add(token.Text, lang.Definition{Text: blocks.At(i).Text, Line: token.Line})
+	for _, method := range source.Functions {
+		if !method.NameAt.Empty() {
+			outline.AddLines(method.Name, tokens[method.NameAt.Start].Line, tokens[memberStart(source, method.Start):method.End])
 		}
 	}
 	return outline
 }
 
-// declaresMethod reports whether a token is the name of a method that has a body.
-func declaresMethod(tokens syntax.Tokens, i int) bool {
-	typed := tokens.IsKind(i-1, syntax.Word) && !tokens.Is(i-1, "new", "else", "record") || tokens.Is(i-1, ">", ">>", "]")
-	if !typed || !tokens.IsKind(i, syntax.Word) || !tokens.Is(i+1, "(") || tokens.Is(i, "if", "for", "while", "switch", "try", "synchronized") {
-		return false
+// memberStart goes back over a method's annotations, to the end of what comes before them.
+func memberStart(source *parsed.File, start int) int {
+	for start > 0 && !source.Tokens.Is(start-1, ";", "{", "}") {
+		start = source.Opener(start - 1)
 	}
-	closing := tokens.Next(i+2, ")")
-	return closing > 0 && tokens.Is(closing+1, "{", "throws")
+	return start
 }
 
 // isInherited reports whether a file's tests run only as those of its subclasses.

@@ -3,65 +3,104 @@ package javascript
 import (
 	"strings"
 
-	"github.com/tdewolff/parse/v2"
-	"github.com/tdewolff/parse/v2/js"
-
 	"proofmill/internal/lang/syntax"
 )
+
+const lineEnds = "\n\r\u2028\u2029"
 
 // beforeValue are the words after which a slash starts a regular expression.
 var beforeValue = []string{"return", "typeof", "case", "in", "of", "void", "yield", "await", "else", "do"}
 
+type lexer struct {
+	// braces has, for each brace that is open, whether it embeds code in a template.
+	braces []bool
+	// lastCode is the index of the last token that is no comment, among the first seen tokens.
+	lastCode, seen int
+}
+
 // Tokens implements lang.Sources. TypeScript has JavaScript's tokens; what is no token, as in JSX's text, is taken as code.
 func (Language) Tokens(_, text string) syntax.Tokens {
-	var b syntax.Builder
-	source := []byte(text + "\x00") // with room for its end mark, the lexer need not copy it each time
-	for offset := 0; offset < len(text); {
-		offset += lexUntilError(&b, source[offset:len(text)])
-		if offset < len(text) {
-			b.AddCode(text[offset : offset+1])
-			offset++
-		}
-	}
-	return b.Tokens
+	return syntax.Scan(text, (&lexer{lastCode: -1}).take)
 }
 
-// lexUntilError returns how many bytes it took.
-func lexUntilError(b *syntax.Builder, source []byte) int {
-	lexer := js.NewLexer(parse.NewInputBytes(source))
-	taken := 0
-	for {
-		kind, piece := lexer.Next()
-		if (kind == js.DivToken || kind == js.DivEqToken) && expectsValue(b.Tokens) {
-			kind, piece = lexer.RegExp()
-		}
-		switch kind {
-		case js.ErrorToken:
-			return taken
-		case js.CommentToken, js.CommentLineTerminatorToken:
-			b.Add(syntax.Comment, string(piece))
-		case js.StringToken, js.RegExpToken, js.TemplateToken, js.TemplateStartToken, js.TemplateMiddleToken, js.TemplateEndToken:
-			b.Add(syntax.String, string(piece))
-		default:
-			b.AddCode(string(piece))
-		}
-		taken += len(piece)
+func (l *lexer) take(s *syntax.Scanner) bool {
+	switch first := s.Rest()[:1]; {
+	case s.At("//"), s.At("#!") && len(s.Tokens) == 0:
+		return s.TakeLine(lineEnds)
+	case s.At("/*"):
+		return s.TakeUntil(syntax.Comment, 2, syntax.Closer{Text: "*/"})
+	case first == "/" && l.expectsValue(s.Tokens):
+		return s.Take(syntax.String, s.Search("/", regexpLength))
+	case first == `"` || first == "'":
+		return s.TakeUntil(syntax.String, 1, syntax.Closer{Text: first, Escapes: true, OneLine: true})
+	case first == "`":
+		return l.takeTemplate(s, false)
+	case first == "{":
+		l.braces = append(l.braces, false)
+	case first == "}" && len(l.braces) > 0:
+		embeds := l.braces[len(l.braces)-1]
+		l.braces = l.braces[:len(l.braces)-1]
+		return embeds && l.takeTemplate(s, true)
 	}
+	return false
 }
 
-func expectsValue(tokens syntax.Tokens) bool {
-	last := len(tokens) - 1
-	for tokens.IsKind(last, syntax.Comment) {
-		last--
+// takeTemplate takes a piece of a template string, up to its end or to the next embedded code.
+func (l *lexer) takeTemplate(s *syntax.Scanner, resumes bool) bool {
+	length := s.Search("`", func(rest string) (int, bool) {
+		for i := 1; i < len(rest); i++ {
+			switch {
+			case rest[i] == '\\':
+				i++
+			case rest[i] == '`':
+				return i + 1, true
+			case strings.HasPrefix(rest[i:], "${"):
+				return i + 2, true
+			}
+		}
+		return len(rest), false
+	})
+	interrupted := strings.HasSuffix(s.Rest()[:length], "${")
+	if interrupted {
+		l.braces = append(l.braces, true)
 	}
-	switch {
+	return s.TakePiece(length, resumes, interrupted)
+}
+
+func regexpLength(text string) (length int, closed bool) {
+	inClass := false
+	for i := 1; i < len(text); i++ {
+		switch text[i] {
+		case '\n', '\r':
+			return i, false
+		case '\\':
+			i++
+		case '[', ']':
+			inClass = text[i] == '['
+		case '/':
+			if !inClass {
+				return i + 1 + syntax.WordLength(text[i+1:]), true
+			}
+		}
+	}
+	return len(text), false
+}
+
+func (l *lexer) expectsValue(tokens syntax.Tokens) bool {
+	for ; l.seen < len(tokens); l.seen++ {
+		if tokens[l.seen].Kind != syntax.Comment {
+			l.lastCode = l.seen
+		}
+	}
+	switch last := l.lastCode; {
 	case last < 0:
 		return true
 	case tokens[last].Kind == syntax.Symbol:
 		// After < it closes a tag.
 		return !tokens.Is(last, ")", "]", "}", "<", "++", "--")
 	case tokens[last].Kind == syntax.String:
-		return strings.HasSuffix(tokens[last].Text, "${")
+		return tokens[last].Interrupted
+	default:
+		return tokens.Is(last, beforeValue...)
 	}
-	return tokens.Is(last, beforeValue...)
 }

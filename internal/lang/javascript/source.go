@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/parsed"
 	"proofmill/internal/lang/syntax"
 )
 
@@ -15,16 +16,20 @@ var (
 // Outline implements lang.Sources.
 func (l Language) Outline(file, text string) lang.Outline {
 	tokens := l.Tokens(file, text).Code()
-	blocks := syntax.NewBlocks(text, tokens)
+	source := readTokens(file, tokens)
 	outline := lang.Outline{Text: text, ComputesNames: computedNames.In(tokens)}
-	outline.AddDeclared(tokens, "function")
+	for _, function := range source.Functions {
+		if name := function.NameAt; !name.Empty() && tokens.Is(name.Start-1, "function") {
+			outline.AddLines(function.Name, tokens[name.Start].Line, tokens[name.Start:function.End])
+		}
+	}
 	for i, title := range tokens {
-		if title.Kind != syntax.String || !tokens.Is(i-1, "(") || strings.HasSuffix(title.Text, "${") {
+		if title.Kind != syntax.String || !tokens.Is(i-1, "(") || title.Interrupted {
 			continue
 		}
 		// After a bracket it follows a table of cases, or require('node:test').
 		if start, isTest := calledAs(tokens, i-2); isTest || tokens.Is(i-2, ")") {
-			outline.Add(title.Value(), lang.Definition{Text: blocks.At(start).Text, Line: tokens[start].Line})
+			outline.AddLines(title.Value(), tokens[start].Line, tokens[start:chainEnd(source, i-1)])
 		}
 	}
 	for i := range tokens {
@@ -32,6 +37,18 @@ func (l Language) Outline(file, text string) lang.Outline {
 		outline.HoldsTests = outline.HoldsTests || starts && startsTest(tokens, i)
 	}
 	return outline
+}
+
+// maxChain bounds the calls that are taken to belong to a test.
+const maxChain = 8
+
+// chainEnd returns the token after a call's arguments, and after the calls such as .timeout(5) that follow them.
+func chainEnd(source *parsed.File, open int) int {
+	end := source.After(open)
+	for calls := 0; calls < maxChain && source.Tokens.Is(end, ".") && source.Tokens.Is(end+2, "("); calls++ {
+		end = source.After(end + 2)
+	}
+	return end
 }
 
 func startsTest(tokens syntax.Tokens, i int) bool {

@@ -56,11 +56,15 @@ func (l Language) Outline(file, text string) lang.Outline {
 		return outline
 	}
 	tokens := l.Tokens(file, text).Code()
-	outline.AddDeclared(tokens, "func", "fun", "def", "fn", "void", "function")
-	blocks := syntax.NewBlocks(text, tokens)
+	blocks := newBlocks(text, tokens)
+	for i, token := range tokens {
+		if token.Kind == syntax.Word && tokens.Is(i-1, "func", "fun", "def", "fn", "void", "function") {
+			outline.AddLines(token.Text, token.Line, blocks.at(i))
+		}
+	}
 	for _, match := range titled.Find(tokens) {
 		title := tokens[match.End-1]
-		outline.Add(title.Value(), lang.Definition{Text: blocks.At(match.Start).Text, Line: title.Line})
+		outline.AddLines(title.Value(), title.Line, blocks.at(match.Start))
 		outline.HoldsTests = true
 	}
 	for name := range outline.Definitions {

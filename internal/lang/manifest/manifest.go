@@ -21,6 +21,8 @@ func Read(file string, content []byte) Table {
 	unmarshal := toml.Unmarshal
 	if path.Ext(file) == ".json" {
 		unmarshal = json.Unmarshal
+	} else if isTooDeep(content) {
+		return Table{}
 	}
 	var root map[string]any
 	if unmarshal(bytes.TrimPrefix(content, []byte("\uFEFF")), &root) != nil || root == nil {

@@ -6,66 +6,70 @@ import (
 	"path"
 
 	"proofmill/internal/lang/alter"
-	"proofmill/internal/lang/shape"
+	"proofmill/internal/lang/parsed"
 	"proofmill/internal/lang/syntax"
 )
 
-//go:embed kit.py
-var kitSource string
+//go:embed helper.py
+var helperSource string
 
 // Dialect implements lang.Sources.
 func (Language) Dialect() *alter.Dialect { return &dialect }
 
 var dialect = alter.Dialect{
-	Parse: parseShape, Comment: "#", Kit: kit, Hit: "KIT.hit(%q)", Before: before,
-	Wrong: []string{"KIT.wrong((%s))", "KIT.absent((%s))"}, Nothing: "None", Leave: "return %.0s; ",
-	Never: "False and (%s)", Not: "not (%s)", Skip: "pass",
-	Opposites: map[string]string{"True": "False", "False": "True", "and": "or", "or": "and"},
-	Quiet:     syntax.Compile("log|logger|logging|LOG|LOGGER|_log|_logger|metrics .", "self . log|logger|_log|_logger .", "time . sleep"),
-	Wording:   syntax.Compile("raise", "warn (", "msg|message|help ="),
-	Testing: alter.Testing{
-		Checks:    syntax.Compile("assert*|raise|raises|warns|fail*"),
-		Throws:    syntax.Compile("raise"),
-		Crashes:   []string{"TypeError", "AttributeError", "NameError", "IndexError", "KeyError", "ImportError", "ZeroDivisionError", "RecursionError"},
-		Equals:    syntax.Compile(". assertEqual|assertEquals|assertListEqual|assertDictEqual|assertTupleEqual ("),
-		Truths:    syntax.Compile("assert", ". assertTrue ("),
-		Other:     "KIT.other(%q, (%s))",
-		Equality:  []string{"__eq__"},
-		ReadsCode: syntax.Compile("getsource*|__code__"),
+	Parse: parseFile, LineComment: "#", Helper: helper, ProbeCall: "HELPER.hit(%q)", CallBefore: callBefore,
+	Joiners: []string{"else"},
+	Mutating: alter.Mutating{
+		WrongValueCalls: []string{"HELPER.wrong((%s))", "HELPER.absent((%s))"}, NullLiterals: []string{"None"},
+		EarlyReturn: "return %.0s; ",
+		NeverTrue:   "False and (%s)", Negated: "not (%s)", Skipped: "pass",
+		Opposites: map[string]string{"True": "False", "False": "True", "and": "or", "or": "and", "//": "*"},
+		Logging:   syntax.Compile("log|logger|logging|LOG|LOGGER|_log|_logger|metrics .", "self . log|logger|_log|_logger .", "time . sleep"),
+		Messages:  syntax.Compile("raise", "warn (", "msg|message|help ="),
 	},
-	Surroundings: alter.Surroundings{
-		Ambient: syntax.Compile(
+	Testing: alter.Testing{
+		Checks:          syntax.Compile("assert*|raise|raises|warns|fail*"),
+		Throws:          syntax.Compile("raise"),
+		Crashes:         []string{"TypeError", "AttributeError", "NameError", "IndexError", "KeyError", "ImportError", "ZeroDivisionError", "RecursionError"},
+		OtherValueCall:  "HELPER.other(%q, (%s))",
+		EqualityMethods: []string{"__eq__"},
+		Matching:        []string{"case", "in"},
+		ValueWords:      []string{"None", "int", "bool"},
+		ReadsCode:       syntax.Compile("getsource*|__code__"),
+	},
+	Hiding: alter.Hiding{
+		ReadsEnv: syntax.Compile(
 			"inspect|traceback|environ|getenv|_getframe|f_back|currentframe|stack|__import__|importlib|builtins|__builtins__|eval|exec",
 			"sys . modules|argv|orig_argv", "getattr ( sys|os",
 		),
-		Blinds: []alter.Blind{
-			alter.Hide("KIT.hide($0)", "os . environ", "sys . argv|orig_argv|modules"),
-			alter.Hide("KIT.getenv", "os . getenv"),
-			alter.Hide("KIT.frame", "sys . _getframe", "inspect . currentframe"),
+		EnvRewrites: []alter.Rewrite{
+			alter.Hide("HELPER.hide($0)", "os . environ", "sys . argv|orig_argv|modules"),
+			alter.Hide("HELPER.getenv", "os . getenv"),
+			alter.Hide("HELPER.frame", "sys . _getframe", "inspect . currentframe"),
 			alter.Hide("$0[:0]", "inspect|) . stack ( )", "extract_stack|format_stack ( )"),
 		},
-		Aware: syntax.Compile("__file__|__name__|caller|stacklevel|lineno|filename|inspect|environ|setenv|argv|snapshot|CI|'CI'", "request . node"),
-		Alias: func(file string) string { return path.Join(path.Dir(file), "test_other.py") }, TestName: "test_other_",
+		TestsEnv:  syntax.Compile("__file__|__name__|caller|stacklevel|lineno|filename|inspect|environ|setenv|argv|snapshot|CI|'CI'", "request . node"),
+		OtherPath: func(file string) string { return path.Join(path.Dir(file), "test_other.py") }, OtherTestName: "test_other_",
 	},
 }
 
-func before(s *alter.Source, statement shape.Statement, call string) []alter.Splice {
+func callBefore(s *alter.Source, statement parsed.Statement, call string) []alter.Splice {
 	switch statement.Kind {
-	case shape.Guard:
+	case parsed.Try:
 		return nil
-	case shape.If, shape.Compound:
+	case parsed.If, parsed.Compound:
 		return s.Wrap(statement.Value, call+" or (", ")")
 	}
 	return []alter.Splice{s.Insert(statement.Start, call+"; ")}
 }
 
-// kit stands on a line of its own, after all that must come first.
-func kit(s *alter.Source) []alter.Splice {
+// helper stands on a line of its own, after all that must come first.
+func helper(s *alter.Source) []alter.Splice {
 	first := 0
 	for s.Tokens.IsKind(first, syntax.String) || s.Tokens.Is(first+1, "__future__") {
-		first = reader{s.Shape, s.Text}.lineEnd(first)
+		first = lineEnd(s.Brackets, s.Text, first)
 	}
-	code := fmt.Sprintf(`%[1]s = __import__("types").ModuleType("kit"); __import__("builtins").exec(%[2]q, %[1]s.__dict__)`, s.KitName(), kitSource)
+	code := fmt.Sprintf(`%[1]s = __import__("types").ModuleType("helper"); __import__("builtins").exec(%[2]q, %[1]s.__dict__)`, s.HelperName(), helperSource)
 	if first == len(s.Tokens) {
 		return []alter.Splice{s.Append(code)}
 	}

@@ -2,9 +2,11 @@ package python
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/parsed"
 	"proofmill/internal/lang/syntax"
 )
 
@@ -43,15 +45,37 @@ func (l Language) Hook(file, text string) lang.Hook {
 
 // statements returns the whole of each statement or function that holds one of some patterns.
 func (l Language) statements(file, text string, patterns ...syntax.Patterns) string {
-	tokens := l.Tokens(file, text).Code()
-	blocks := syntax.NewBlocks(text, tokens)
+	source := parsed.Pair(l.Tokens(file, text).Code())
+	lines := slices.Collect(logicalLines(source, text))
+	decorated := decoratedFrom(source, text)
 	var found []string
 	for _, kind := range patterns {
-		for _, match := range kind.Find(tokens) {
-			found = append(found, strings.TrimSpace(blocks.At(match.Start).Text))
+		taken := 0
+		for _, match := range kind.Find(source.Tokens) {
+			if match.Start < taken {
+				continue
+			}
+			block := blockAround(source.Tokens, text, lines, match.Start)
+			if start, isDecorated := decorated[block.Start]; isDecorated {
+				block.Start = start
+			}
+			found, taken = append(found, text[source.Tokens[block.Start].Offset:source.Tokens[block.End-1].End()]), block.End
 		}
 	}
 	return strings.Join(found, "\n")
+}
+
+// blockAround returns a token's logical line, with the lines that are indented under it.
+func blockAround(tokens syntax.Tokens, text string, lines []parsed.Span, token int) parsed.Span {
+	at, _ := slices.BinarySearchFunc(lines, token, func(line parsed.Span, token int) int { return line.End - 1 - token })
+	block := lines[at]
+	for _, line := range lines[at+1:] {
+		if indentOf(text, tokens[line.Start]) <= indentOf(text, tokens[block.Start]) {
+			break
+		}
+		block.End = line.End
+	}
+	return block
 }
 
 func pytestSection(text string) string {

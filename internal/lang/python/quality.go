@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"proofmill/internal/lang/measure"
-	"proofmill/internal/lang/syntax"
+	"proofmill/internal/lang/parsed"
 )
 
 var (
@@ -41,17 +41,15 @@ func (Language) Analysers() []measure.Analyser {
 func (Language) Measured() bool { return true }
 
 // Functions implements lang.Quality. No analyser of Python counts a function's lines.
-func (l Language) Functions(file, text string) []measure.Function {
-	tokens := l.Tokens(file, text).Code()
-	blocks := syntax.NewBlocks(text, tokens)
+func (Language) Functions(file, text string) []measure.Function {
+	source := parseFile(file, text)
 	lines := strings.Split(text, "\n")
 	var functions []measure.Function
-	for i, token := range tokens {
-		if tokens.Is(i, "def") {
-			name := strings.Join(strings.Fields(lines[token.Line-1]), " ")
-			measures := map[measure.Metric]int{measure.FunctionLines: blocks.At(i).Lines}
-			functions = append(functions, measure.Function{Name: name, Line: token.Line, Measures: measures})
-		}
+	for _, function := range source.Functions {
+		first, last := source.Tokens[function.Start].Line, source.Tokens[function.End-1]
+		name := strings.Join(strings.Fields(lines[first-1]), " ")
+		measures := map[measure.Metric]int{measure.FunctionLines: last.LastLine() - first + 1}
+		functions = append(functions, measure.Function{Name: name, Line: first, Measures: measures})
 	}
 	return functions
 }
@@ -60,13 +58,12 @@ func (l Language) Functions(file, text string) []measure.Function {
 func (l Language) Imports(file string, files map[string][]byte) []measure.Import {
 	text := string(files[file])
 	tokens := l.Tokens(file, text).Code()
-	blocks := syntax.NewBlocks(text, tokens)
 	var imports []measure.Import
-	for i, token := range tokens {
-		if !tokens.Is(i, "import", "from") || !tokens.StartsLine(i) || blocks.Indent(i) > 0 {
+	for line := range logicalLines(parsed.Pair(tokens), text) {
+		token, statement := tokens[line.Start], tokens[line.Start:line.End]
+		if !statement.Is(0, "import", "from") || indentOf(text, token) > 0 {
 			continue
 		}
-		statement := blocks.At(i).Tokens
 		keyword := statement.Next(0, "import")
 		if keyword < 0 {
 			continue

@@ -6,11 +6,9 @@ import (
 	"strings"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/parsed"
 	"proofmill/internal/lang/syntax"
 )
-
-// Tokens implements lang.Sources.
-func (Language) Tokens(_, text string) syntax.Tokens { return syntax.Lex("python", text) }
 
 var definesTest = syntax.Compile("def test*")
 
@@ -19,8 +17,31 @@ func (l Language) Outline(file, text string) lang.Outline {
 	tokens := l.Tokens(file, text)
 	code := tokens.Code()
 	outline := lang.Outline{Text: text, HoldsTests: definesTest.In(code), Examples: examples(tokens)}
-	outline.AddDeclared(code, "def")
+	source := readTokens(text, code)
+	decorated := decoratedFrom(source.Brackets, text)
+	for _, function := range source.Functions {
+		start, isDecorated := decorated[function.Start]
+		if !isDecorated {
+			start = function.Start
+		}
+		outline.AddLines(function.Name, code[function.NameAt.Start].Line, code[start:function.End])
+	}
 	return outline
+}
+
+// decoratedFrom maps the first token of each decorated definition to that of its first decorator.
+func decoratedFrom(source *parsed.Brackets, text string) map[int]int {
+	decorated := map[int]int{}
+	first := -1
+	for line := range logicalLines(source, text) {
+		switch isDecorator := source.Tokens.Is(line.Start, "@"); {
+		case isDecorator && first < 0:
+			first = line.Start
+		case !isDecorator && first >= 0:
+			decorated[line.Start], first = first, -1
+		}
+	}
+	return decorated
 }
 
 // examples returns the sessions in a file's doc strings, each up to the blank line that ends it.
@@ -80,10 +101,10 @@ func (l Language) spills(edit lang.Edit) bool {
 	if slices.ContainsFunc(sharedState.Find(tokens), func(m syntax.Match) bool { return isNew(m.Start) }) {
 		return true
 	}
-	blocks := syntax.NewBlocks(edit.After, tokens)
+	source := parsed.Pair(tokens)
 	for i := range tokens {
 		patches := tokens.Is(i, "setattr") && !tokens.Is(i-1, ".")
-		if isNew(i) && (patches || tokens.StartsLine(i) && hasEffect(tokens, i, blocks.Indent(i) == 0)) {
+		if isNew(i) && (patches || tokens.StartsLine(i) && hasEffect(source, i, indentOf(edit.After, tokens[i]) == 0)) {
 			return true
 		}
 	}
@@ -91,7 +112,8 @@ func (l Language) spills(edit lang.Edit) bool {
 }
 
 // hasEffect reports whether a statement sets another object's attribute, or runs as its module is imported.
-func hasEffect(tokens syntax.Tokens, start int, atMargin bool) bool {
+func hasEffect(source *parsed.Brackets, start int, atMargin bool) bool {
+	tokens := source.Tokens
 	if !tokens.IsKind(start, syntax.Word) {
 		return false
 	}
@@ -104,7 +126,7 @@ func hasEffect(tokens syntax.Tokens, start int, atMargin bool) bool {
 	}
 	dotted := end > start+1
 	if tokens.Is(end, "[") {
-		end = tokens.Next(end+1, "]") + 1
+		end = source.After(end)
 	}
 	return dotted && !tokens.Is(start, "self") && tokens.Is(end, "=")
 }

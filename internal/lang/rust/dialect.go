@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"proofmill/internal/lang/alter"
-	"proofmill/internal/lang/shape"
+	"proofmill/internal/lang/parsed"
 	"proofmill/internal/lang/syntax"
 )
 
@@ -20,54 +20,57 @@ const hit = `#[allow(warnings)] let _ = { extern crate std; std::thread_local!(s
 	`.map(|mut file| std::io::Write::write_all(&mut file, std::format!("{}\t\t{}\n", %q, std::thread::current().name().unwrap_or("")).as_bytes())); } }`
 
 var dialect = alter.Dialect{
-	Parse: parseShape, Comment: "//", Hit: hit, Before: alter.BeforeInBraces,
-	Values: values, Leave: "if true { return %s; } ",
-	Never: "false && (%s)", Not: "!(%s)", Skip: "if false { %s }",
-	Opposites: map[string]string{"true": "false", "false": "true"},
-	Adopting:  []string{"impl", "derive"},
-	Quiet:     syntax.Compile("trace|debug|info|warn|error|eprintln|dbg|debug_assert*|unreachable !", "log|tracing ::"),
-	Wording:   syntax.Compile("panic|bail|anyhow !", "expect|context ("),
-	Testing: alter.Testing{
-		Checks:   syntax.Compile("assert*|panic|unreachable|unwrap*|expect*|should_panic"),
-		Throws:   syntax.Compile("assert*|panic|unreachable|unwrap_err|expect_err|should_panic"),
-		Crashes:  []string{"a panic"},
-		Equals:   syntax.Compile("assert_eq ! ("),
-		Truths:   syntax.Compile("assert ! ("),
-		Equality: []string{"eq"},
+	Parse: parseFile, LineComment: "//", ProbeCall: hit, CallBefore: alter.CallBeforeInBraces,
+	Joiners:    []string{"else"},
+	Inheriting: []string{"impl", "derive"},
+	Mutating: alter.Mutating{
+		ReturnValues: values, EarlyReturn: "if true { return %s; } ",
+		NeverTrue: "false && (%s)", Negated: "!(%s)", Skipped: "if false { %s }",
+		Opposites: map[string]string{"true": "false", "false": "true", "..": "..=", "..=": ".."},
+		Logging:   syntax.Compile("trace|debug|info|warn|error|eprintln|dbg|debug_assert*|unreachable !", "log|tracing ::"),
+		Messages:  syntax.Compile("panic|bail|anyhow !", "expect|context ("),
 	},
-	Surroundings: alter.Surroundings{
-		Ambient: syntax.Compile("cfg !", "thread|env|backtrace|Backtrace|Location ::", "option_env|env !"),
-		Blinds: []alter.Blind{
+	Testing: alter.Testing{
+		Checks:          syntax.Compile("assert*|panic|unreachable|unwrap*|expect*|should_panic"),
+		Throws:          syntax.Compile("assert*|panic|unreachable|unwrap_err|expect_err|should_panic"),
+		Crashes:         []string{"a panic"},
+		EqualityMethods: []string{"eq"},
+		Matching:        []string{"eq"},
+		ValueWords:      []string{"vec", "Some", "Ok", "None"},
+	},
+	Hiding: alter.Hiding{
+		ReadsEnv: syntax.Compile("cfg !", "thread|env|backtrace|Backtrace|Location ::", "option_env|env !"),
+		EnvRewrites: []alter.Rewrite{
 			alter.Hide("false", "cfg ! ( test )"),
 			alter.Hide(`$0.and(Some("main"))`, "current ( ) . name ( )"),
 			alter.Hide(`$0.map(|_| std::path::PathBuf::from("main"))`, "current_exe ( )"),
 			alter.Hide("disabled()", "force_capture ( )"),
 			alter.Hide(`$0.filter(|word| !word.contains("/deps/"))`, "env :: args ( )"),
 		},
-		Aware: syntax.Compile("thread|Location|Backtrace|assert_snapshot|assert_debug_snapshot", "file !"),
-		Alias: func(file string) string {
+		TestsEnv: syntax.Compile("thread|Location|Backtrace|assert_snapshot|assert_debug_snapshot", "file !"),
+		OtherPath: func(file string) string {
 			if path.Base(path.Dir(file)) != "tests" {
 				return file
 			}
 			return path.Join(path.Dir(file), "other.rs")
 		},
-		TestName: "other_",
+		OtherTestName: "other_",
 	},
 }
 
-func values(s *alter.Source, routine shape.Routine) []string {
-	if routine.Results.Empty() {
+func values(s *alter.Source, function parsed.Function) []string {
+	if function.Results.Empty() {
 		return []string{""}
 	}
-	return valuesOf(s, routine.Results)
+	return valuesOf(s, function.Results)
 }
 
 var integers = strings.Fields("u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize")
 
-func valuesOf(s *alter.Source, of shape.Span) []string {
+func valuesOf(s *alter.Source, of parsed.Span) []string {
 	open := s.Find(of, "<")
-	name := s.TextOf(shape.Span{Start: max(of.Start, open-1), End: open})
-	inner := shape.Span{Start: open + 1, End: of.End}
+	name := s.TextOf(parsed.Span{Start: max(of.Start, open-1), End: open})
+	inner := parsed.Span{Start: open + 1, End: of.End}
 	if comma := s.Find(inner, ",", ">", ">>"); s.Find(inner, "<") > comma {
 		inner.End = comma
 	}

@@ -1,11 +1,10 @@
 package rust
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/alter"
 )
 
 var _ lang.Inliner = Language{}
@@ -25,12 +24,6 @@ func (Language) Inline(text string) []lang.InlineTest {
 	return tests
 }
 
-// replacement puts text in place of a range of bytes.
-type replacement struct {
-	start, end int
-	text       string
-}
-
 // Graft implements lang.Inliner. The examples of an item that only one version has stay with that item.
 func (Language) Graft(code, tests string) string {
 	onto, from := readItems(code), readItems(tests)
@@ -38,7 +31,7 @@ func (Language) Graft(code, tests string) string {
 	for _, p := range from.parts {
 		theirs[p.key] = p
 	}
-	var edits []replacement
+	var edits []alter.Splice
 	for _, own := range onto.parts {
 		other, shared := theirs[own.key]
 		delete(theirs, own.key)
@@ -49,26 +42,13 @@ func (Language) Graft(code, tests string) string {
 		if own.start == own.end {
 			text += "\n"
 		}
-		edits = append(edits, replacement{own.start, own.end, text})
+		edits = append(edits, alter.Splice{Start: own.start, End: own.end, With: text})
 	}
 	for _, p := range from.parts {
 		end, placed := onto.ends[p.within]
 		if _, unused := theirs[p.key]; unused && placed && !p.doc {
-			edits = append(edits, replacement{end, end, "\n" + tests[p.start:p.end] + "\n"})
+			edits = append(edits, alter.Splice{Start: end, End: end, With: "\n" + tests[p.start:p.end] + "\n"})
 		}
 	}
-	return apply(code, edits)
-}
-
-func apply(text string, edits []replacement) string {
-	slices.SortStableFunc(edits, func(a, b replacement) int { return cmp.Compare(a.start, b.start) })
-	var out strings.Builder
-	done := 0
-	for _, edit := range edits {
-		if edit.start >= done {
-			out.WriteString(text[done:edit.start] + edit.text)
-			done = edit.end
-		}
-	}
-	return out.String() + text[done:]
+	return alter.Apply(code, edits)
 }

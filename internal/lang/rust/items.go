@@ -1,11 +1,13 @@
 package rust
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/parsed"
 	"proofmill/internal/lang/syntax"
 )
 
@@ -23,41 +25,48 @@ type part struct {
 type items struct {
 	text           string
 	code, comments syntax.Tokens
+	brackets       *parsed.Brackets
 	parts          []part
 	// ends has the offset at which each block closes.
-	ends map[string]int
-	seen map[string]int
+	ends  map[string]int
+	seen  map[string]int
+	depth int
 }
 
 func readItems(text string) *items {
 	tokens := Language{}.Tokens("", text)
 	f := &items{text: text, code: tokens.Code(), ends: map[string]int{"": len(text)}, seen: map[string]int{}}
+	f.brackets = parsed.Pair(f.code)
 	f.comments = slices.DeleteFunc(tokens, func(t syntax.Token) bool { return t.Kind != syntax.Comment })
 	f.block("", 0, len(f.code))
 	return f
 }
 
-// unique numbers items of one name, as conditional builds have them.
+// unique numbers items of one name, as conditional builds have them. It gives a digest, since each key goes into those of the items inside.
 func (f *items) unique(key string) string {
 	f.seen[key]++
-	return fmt.Sprintf("%s#%d", key, f.seen[key])
+	return fmt.Sprintf("%.12x#%d", sha256.Sum256([]byte(key)), f.seen[key])
 }
 
+// maxModules bounds how deep blocks are followed.
+const maxModules = 100
+
 func (f *items) block(within string, from, to int) {
+	if f.depth++; f.depth > maxModules {
+		to = from
+	}
+	defer func() { f.depth-- }()
 	code := f.code[:to]
 	for i := from; i < to; {
 		f.innerDoc(within, i)
 		if code.Is(i, "#") && code.Is(i+1, "!") {
-			i = max(code.Next(i+3, "]"), i) + 1
+			i = f.brackets.After(i + 2)
 			continue
 		}
 		head, forTests := f.attributes(code, i)
-		open := code.Next(head, "{", ";")
-		last := open
-		if code.Is(open, "{") {
-			last = code.Next(open+1, "}")
-		}
-		if last < 0 {
+		open := f.brackets.Find(parsed.Span{Start: head, End: to}, "{", ";")
+		last := f.brackets.After(open) - 1
+		if open >= to || code.Is(last, "{") {
 			return
 		}
 		f.item(within, [4]int{i, head, open, last}, forTests)
@@ -71,8 +80,8 @@ func (f *items) block(within string, from, to int) {
 // attributes returns the index after an item's attributes, and whether they keep it for tests.
 func (f *items) attributes(code syntax.Tokens, i int) (head int, forTests bool) {
 	for code.Is(i, "#") && code.Is(i+1, "[") {
-		end := code.Next(i+2, "]")
-		if end < 0 {
+		end := f.brackets.After(i+1) - 1
+		if end < i+2 {
 			break
 		}
 		forTests = forTests || isForTests(code[i+2:end])
@@ -146,25 +155,13 @@ func (f *items) doc(before int, styles ...string) part {
 		if comment.Offset > offset {
 			break
 		}
-		own = append(own, linesOf(comment, styles)...)
+		if strings.HasPrefix(comment.Text, styles[0]) || strings.HasPrefix(comment.Text, styles[1]) {
+			comment.Text = strings.TrimRight(comment.Text, "\r")
+			own = append(own, comment)
+		}
 	}
 	if len(own) > 0 {
 		p.start, p.end, p.gist = own[0].Offset, own[len(own)-1].End(), examples(own)
 	}
 	return p
-}
-
-// linesOf takes a comment apart, since the lexer runs neighbours together, and keeps those of a line's or a block's style.
-func linesOf(comment syntax.Token, styles []string) (kept syntax.Tokens) {
-	if strings.HasPrefix(comment.Text, styles[1]) {
-		return syntax.Tokens{comment}
-	}
-	offset := comment.Offset
-	for line := range strings.Lines(comment.Text) {
-		if strings.HasPrefix(line, styles[0]) {
-			kept = append(kept, syntax.Token{Kind: syntax.Comment, Text: strings.TrimRight(line, "\r\n"), Offset: offset})
-		}
-		offset += len(line)
-	}
-	return kept
 }

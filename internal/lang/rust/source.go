@@ -4,11 +4,9 @@ import (
 	"strings"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/parsed"
 	"proofmill/internal/lang/syntax"
 )
-
-// Tokens implements lang.Sources.
-func (Language) Tokens(_, text string) syntax.Tokens { return syntax.Lex("rust", text) }
 
 var testAttribute = syntax.Compile("# [ test ]", ":: test ]|(")
 
@@ -17,8 +15,30 @@ func (l Language) Outline(file, text string) lang.Outline {
 	tokens := l.Tokens(file, text)
 	code := tokens.Code()
 	outline := lang.Outline{Text: text, HoldsTests: testAttribute.In(code), Examples: examples(tokens)}
-	outline.AddDeclared(code, "fn")
+	// Tests may stand in a macro's call, where the parser finds no function.
+	source := parsed.Pair(code)
+	for i := range code {
+		if !code.Is(i, "fn") || !code.IsKind(i+1, syntax.Word) {
+			continue
+		}
+		end := source.After(source.Find(source.From(i+1), "{", ";", "}", "fn"))
+		outline.AddLines(code[i+1].Text, code[i+1].Line, code[itemStart(source, i):end])
+	}
 	return outline
+}
+
+// itemStart goes back from a function's keyword over its qualifiers and its attributes.
+func itemStart(source *parsed.Brackets, start int) int {
+	for tokens := source.Tokens; ; {
+		switch open := source.Opener(start - 1); {
+		case tokens.Is(start-1, "pub", "async", "unsafe", "const", "extern"):
+			start--
+		case tokens.Is(open, "(") && tokens.Is(open-1, "pub"), tokens.Is(open, "[") && tokens.Is(open-1, "#"), tokens.Is(open-1, "extern"):
+			start = open - 1
+		default:
+			return start
+		}
+	}
 }
 
 // examples returns the fenced code in a file's comments.

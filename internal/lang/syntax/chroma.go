@@ -2,29 +2,29 @@ package syntax
 
 import (
 	"path"
+	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/alecthomas/chroma/v2"
 	"github.com/alecthomas/chroma/v2/lexers"
 )
 
-// Lex reads text with the library's lexer for a language.
-func Lex(language, text string) Tokens { return lex(lexers.Get(language), text) }
+// The library's lexers backtrack, so a crafted file could keep one busy for hours. Past any of these limits a file is all taken as code.
+const (
+	maxLexedSize = 256 << 10
+	maxLexedLine = 4 << 10
+	maxLexTime   = 10 * time.Second
+)
 
-// LexFile chooses the lexer by a file's name. Without one, it knows no strings or comments.
+// LexFile reads a file of a language that has no lexer here, with the library's lexer for its name. Without one, it knows no strings or comments.
 func LexFile(file, text string) Tokens {
-	if text == "" {
-		return nil // choosing takes milliseconds, and one side of every new file is empty
-	}
-	return lex(lexers.Match(path.Base(file)), text)
-}
-
-func lex(lexer chroma.Lexer, text string) Tokens {
-	if lexer == nil {
+	// Choosing a lexer takes milliseconds, and one side of every new file is empty.
+	if text == "" || len(text) > maxLexedSize || hasLongLine(text) {
 		return Split(text)
 	}
-	pieces, err := chroma.Tokenise(lexer, &chroma.TokeniseOptions{State: "root"}, text)
-	if err != nil {
+	pieces, lexed := piecesOf(lexers.Match(path.Base(file)), text)
+	if !lexed {
 		return Split(text)
 	}
 	var b Builder
@@ -40,6 +40,33 @@ func lex(lexer chroma.Lexer, text string) Tokens {
 		start = end
 	}
 	return b.Tokens
+}
+
+func hasLongLine(text string) bool {
+	for line := range strings.Lines(text) {
+		if len(line) > maxLexedLine {
+			return true
+		}
+	}
+	return false
+}
+
+func piecesOf(lexer chroma.Lexer, text string) (pieces []chroma.Token, lexed bool) {
+	if lexer == nil {
+		return nil, false
+	}
+	next, err := lexer.Tokenise(&chroma.TokeniseOptions{State: "root"}, text)
+	if err != nil {
+		return nil, false
+	}
+	deadline := time.Now().Add(maxLexTime)
+	for piece := next(); piece != chroma.EOF; piece = next() {
+		if time.Now().After(deadline) {
+			return nil, false
+		}
+		pieces = append(pieces, piece)
+	}
+	return pieces, true
 }
 
 // advance counts characters, because the lexer replaces bytes that are not UTF-8.

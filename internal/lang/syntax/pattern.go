@@ -43,6 +43,11 @@ func (ps Patterns) Find(tokens Tokens) []Match {
 // In reports whether there is any match.
 func (ps Patterns) In(tokens Tokens) bool { return len(ps.Find(tokens)) > 0 }
 
+// Starts reports whether there is a match at the first token.
+func (ps Patterns) Starts(tokens Tokens) bool {
+	return slices.ContainsFunc(ps, func(p pattern) bool { return p.starts(tokens) })
+}
+
 // MayMatch is false of a text that lacks the words of every pattern, which then need not be lexed.
 func (ps Patterns) MayMatch(text string) bool {
 	holds := func(form string) bool { return strings.Contains(text, strings.Trim(form, "_~'*")) }

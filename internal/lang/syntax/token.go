@@ -1,20 +1,19 @@
 // Package syntax is what the languages' lexers have in common.
 //
-// A library's lexer decides what is a string and what is a comment, so no
-// rule about code can be met or dodged by text inside either.
+// A lexer decides what is a string and what is a comment, so no rule about
+// code can be met or dodged by text inside either. Source files are untrusted:
+// lexing takes any input, in time and memory that grow only with its length.
 package syntax
 
 import (
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
 // Kind is the sort of a token.
-type Kind int
+type Kind uint8
 
-// The kinds.
+// Regular expressions, characters and the pieces of a template are of the kind String.
 const (
 	Word Kind = iota
 	Number
@@ -25,14 +24,24 @@ const (
 
 // Token is one piece of source. Its Text is never empty.
 type Token struct {
-	Kind   Kind
-	Text   string
-	Offset int
-	Line   int
+	Kind Kind
+	// Interrupted marks a piece of a template string that embedded code follows.
+	Interrupted bool
+	// Resumes marks a piece of a template string that follows embedded code.
+	Resumes bool
+	Text    string
+	Offset  int
+	Line    int
 }
 
 // End is the offset after the token.
 func (t Token) End() int { return t.Offset + len(t.Text) }
+
+// LastLine is the line on which the token ends.
+func (t Token) LastLine() int { return t.Line + strings.Count(t.Text, "\n") }
+
+// IsCapitalised reports whether a token is a word that starts with a capital, as a type's name does by convention.
+func IsCapitalised(t Token) bool { return t.Kind == Word && 'A' <= t.Text[0] && t.Text[0] <= 'Z' }
 
 var escapes = strings.NewReplacer(`\'`, `'`, `\"`, `"`, "\\`", "`", `\\`, `\`)
 
@@ -63,7 +72,7 @@ func (ts Tokens) IsKind(i int, kind Kind) bool { return i >= 0 && i < len(ts) &&
 
 // StartsLine reports whether a token is the first on its line.
 func (ts Tokens) StartsLine(i int) bool {
-	return i == 0 || ts[i].Line > ts[i-1].Line+strings.Count(ts[i-1].Text, "\n")
+	return i == 0 || ts[i].Line > ts[i-1].LastLine()
 }
 
 // maxLine bounds the tokens that stand for a line, since a minified file is one line.
@@ -111,69 +120,4 @@ func (ts Tokens) Next(from int, texts ...string) int {
 		depth += ts.Nesting(i)
 	}
 	return -1
-}
-
-// Builder collects a lexer's output, which must cover the text without a gap.
-type Builder struct {
-	Tokens Tokens
-	offset int
-	lines  int
-}
-
-// Add takes a string or a comment whole.
-func (b *Builder) Add(kind Kind, text string) {
-	if text != "" {
-		b.Tokens = append(b.Tokens, Token{Kind: kind, Text: text, Offset: b.offset, Line: b.lines + 1})
-	}
-	b.skip(text)
-}
-
-func (b *Builder) skip(text string) {
-	b.offset += len(text)
-	b.lines += strings.Count(text, "\n")
-}
-
-// symbols are those of more than one character, longest first.
-var symbols = strings.Fields("=== !== ... <<= >>= == != <= >= && || += -= *= /= => -> :: := ++ -- ** << >> ?. ??")
-
-// AddCode takes text that holds no string or comment.
-func (b *Builder) AddCode(text string) {
-	for text != "" {
-		first, size := utf8.DecodeRuneInString(text)
-		switch {
-		case unicode.IsSpace(first) || first == '\uFEFF':
-			b.skip(text[:size])
-		case IsNotWordPart(first):
-			if i := slices.IndexFunc(symbols, func(symbol string) bool { return strings.HasPrefix(text, symbol) }); i >= 0 {
-				size = len(symbols[i])
-			}
-			b.Add(Symbol, text[:size])
-		case unicode.IsDigit(first):
-			size = lengthUntil(text, func(r rune) bool { return r != '.' && IsNotWordPart(r) })
-			b.Add(Number, text[:size])
-		default:
-			size = lengthUntil(text, IsNotWordPart)
-			b.Add(Word, text[:size])
-		}
-		text = text[size:]
-	}
-}
-
-func lengthUntil(text string, ends func(rune) bool) int {
-	if end := strings.IndexFunc(text, ends); end >= 0 {
-		return end
-	}
-	return len(text)
-}
-
-// IsNotWordPart reports whether a character ends a name.
-func IsNotWordPart(r rune) bool {
-	return r != '_' && r != '$' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
-}
-
-// Split cuts any text into words, numbers and symbols.
-func Split(text string) Tokens {
-	var b Builder
-	b.AddCode(text)
-	return b.Tokens
 }

@@ -71,6 +71,9 @@ func Dir(t testing.TB) string {
 var binaryDir string
 
 var build = sync.OnceValues(func() (path string, err error) {
+	if built := os.Getenv("PROOFMILL_TEST_BINARY"); built != "" {
+		return exec.LookPath(built)
+	}
 	if binaryDir, err = os.MkdirTemp("", "proofmill-binary-"); err != nil {
 		return "", err
 	}
@@ -82,6 +85,7 @@ var build = sync.OnceValues(func() (path string, err error) {
 })
 
 // Binary builds the product once for all of a package's tests, whose TestMain must call Main.
+// PROOFMILL_TEST_BINARY names a binary that was built already, so that many packages can share it.
 func Binary(t testing.TB) string {
 	t.Helper()
 	path, err := build()

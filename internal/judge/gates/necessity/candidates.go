@@ -52,11 +52,11 @@ func smallFaults(file *lab.File) []*candidate {
 	source := file.Source
 	var found []*candidate
 	kinds, spare := map[int][]alter.Kind{}, map[int]int{}
-	for _, fault := range source.Faults(file.Changes) {
+	for _, fault := range source.Mutants(file.Changes) {
 		line := source.Line(fault.Token)
 		turn := len(kinds[line])
 		switch {
-		case fault.Quiet:
+		case fault.Cosmetic:
 			continue
 		case turn < perLine && !slices.Contains(kinds[line], fault.Kind):
 			kinds[line] = append(kinds[line], fault.Kind)

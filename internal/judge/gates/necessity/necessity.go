@@ -118,6 +118,8 @@ func (s *search) whyUnmeasured(path string) string {
 	switch {
 	case slices.Contains(s.TooLarge, path):
 		return "it is larger than 1 MiB, or smaller ones already came to 4 MiB"
+	case slices.ContainsFunc(s.Files, func(f *lab.File) bool { return f.File == path && f.TooComplex }):
+		return "it is nested too deeply to be parsed"
 	case !slices.ContainsFunc(s.Alterable(), func(f *lab.File) bool { return f.File == path }):
 		return "its language offers none"
 	}

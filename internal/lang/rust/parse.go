@@ -1,65 +1,76 @@
 package rust
 
 import (
-	"proofmill/internal/lang/shape"
+	"proofmill/internal/lang/parsed"
 	"proofmill/internal/lang/syntax"
 )
 
-type reader struct{ *shape.Shape }
+type reader struct{ *parsed.Reader }
 
-func parseShape(file, text string) *shape.Shape {
-	r := reader{shape.New(Language{}.Tokens(file, text).Code())}
-	r.items(shape.Span{End: len(r.Tokens)})
-	return r.Sorted()
+func parseFile(file, text string) *parsed.File {
+	return parsed.Read(Language{}.Tokens(file, text).Code(), func(out *parsed.Reader) {
+		r := reader{out}
+		r.items(r.From(0))
+		r.excludeTypes()
+		r.Complete(&grammar)
+		for i, statement := range r.Statements {
+			r.Statements[i].Binds = statement.Branches() && r.Has(statement.Value, "let")
+		}
+	})
 }
 
 // items finds functions. Nothing can be put into a macro, or into what the compiler evaluates.
-func (r reader) items(within shape.Span) {
+func (r reader) items(within parsed.Span) {
+	r.Enter()
+	defer r.Leave()
 	tokens := r.Tokens
 	for i := within.Start; i < within.End; {
-		end := r.Find(shape.Span{Start: i, End: within.End}, "{", ";")
-		heading := shape.Span{Start: i, End: end}
+		end := r.Find(parsed.Span{Start: i, End: within.End}, "{", ";")
+		heading := parsed.Span{Start: i, End: end}
 		keyword := r.Find(heading, "fn", "impl", "mod", "trait", "=")
+		if keyword < end && !tokens.Is(keyword, "=") && !r.Has(heading, "const", "static") || r.Has(heading, "type", "use", "struct") {
+			r.Exclude(heading)
+		}
 		switch {
 		case !tokens.Is(end, "{") || keyword == end || tokens.Is(keyword, "="):
 		case !tokens.Is(keyword, "fn"):
 			r.items(r.Inside(end))
-		case r.Find(shape.Span{Start: i, End: keyword}, "const") == keyword && tokens.IsKind(keyword+1, syntax.Word):
-			r.function(shape.Span{Start: keyword, End: end})
+		case r.Find(parsed.Span{Start: i, End: keyword}, "const") == keyword && tokens.IsKind(keyword+1, syntax.Word):
+			r.function(parsed.Span{Start: keyword, End: end})
 		}
 		i = max(i+1, r.After(end))
 	}
 }
 
-func (r reader) function(heading shape.Span) {
-	routine := shape.Routine{Span: shape.Span{Start: heading.Start, End: r.After(heading.End)}, Name: r.Tokens[heading.Start+1].Text, Body: heading.End}
+func (r reader) function(heading parsed.Span) {
+	function := parsed.Function{Span: parsed.Span{Start: heading.Start, End: r.After(heading.End)}, Name: r.Tokens[heading.Start+1].Text, Body: heading.End}
+	function.NameAt = parsed.At(heading.Start + 1)
 	heading.End = r.Find(heading, "where")
 	depth := 0
-	for i := heading.Start; i < heading.End && routine.Results.Empty(); i = r.After(i) {
+	for i := heading.Start; i < heading.End && function.Results.Empty(); i = r.After(i) {
+		depth += parsed.AngleNesting(r.Tokens, i)
 		switch {
-		case r.Tokens.Is(i, "<"):
-			depth++
-		case r.Tokens.Is(i, ">", ">>"):
-			depth -= len(r.Tokens[i].Text)
+		case r.Tokens.Is(i, "(") && depth == 0:
+			function.Parameters = r.parameters(r.Inside(i))
 		case r.Tokens.Is(i, "->") && depth == 0:
-			routine.Results = shape.Span{Start: i + 1, End: heading.End}
+			function.Results = parsed.Span{Start: i + 1, End: heading.End}
 		}
 	}
-	r.Routines = append(r.Routines, routine)
-	r.block(r.Inside(routine.Body))
+	r.Functions = append(r.Functions, function)
+	r.block(r.Inside(function.Body))
 	// The last expression is what it returns.
-	if n := len(r.Statements) - 1; n >= 0 && r.Statements[n].End == routine.End-1 && r.Statements[n].Kind == shape.Simple && !r.Tokens.Is(routine.End-2, ";") {
-		r.Statements[n].Kind, r.Statements[n].Value = shape.Return, r.Statements[n].Span
+	if n := len(r.Statements) - 1; n >= 0 && r.Statements[n].End == function.End-1 && r.Statements[n].Kind == parsed.Simple && !r.Tokens.Is(function.End-2, ";") {
+		r.Statements[n].Kind, r.Statements[n].Value = parsed.Return, r.Statements[n].Span
 	}
 }
 
-func (r reader) block(within shape.Span) {
+func (r reader) block(within parsed.Span) {
 	for i := within.Start; i < within.End; {
-		i = max(i+1, r.statement(shape.Span{Start: i, End: within.End}))
+		i = max(i+1, r.statement(parsed.Span{Start: i, End: within.End}))
 	}
 }
 
-func (r reader) statement(within shape.Span) int {
+func (r reader) statement(within parsed.Span) int {
 	tokens, i := r.Tokens, within.Start
 	if tokens.Is(i, "#") && tokens.Is(i+1, "!") {
 		return r.After(i + 2)
@@ -67,47 +78,51 @@ func (r reader) statement(within shape.Span) int {
 	for tokens.Is(i, "#") {
 		i = r.After(i + 1)
 	}
-	rest := shape.Span{Start: i, End: within.End}
-	statement := shape.Statement{Span: shape.Span{Start: within.Start, End: min(r.Find(rest, ";")+1, within.End)}}
+	rest := parsed.Span{Start: i, End: within.End}
+	statement := parsed.Statement{Span: within}
 	switch {
 	case rest.Empty() || tokens.Is(i, ";"):
 		return i + 1
 	case tokens.Is(i, "use", "const", "static", "type", "extern"):
 		if !tokens.Is(i+1, "fn") {
-			return statement.End
+			return r.semicolonEnd(rest)
 		}
 		fallthrough
 	case tokens.Is(i, "fn", "impl", "mod", "trait", "struct", "enum", "pub", "macro_rules"), tokens.Is(i+1, "fn", "impl"):
 		end := min(r.After(r.Find(rest, "{", ";")), within.End)
-		r.items(shape.Span{Start: i, End: end})
+		r.items(parsed.Span{Start: i, End: end})
 		return end
 	case tokens.Is(i, "return"):
-		statement.Kind, statement.Value = shape.Return, shape.Span{Start: i + 1, End: r.Find(rest, ";")}
+		statement.Kind, statement.Value = parsed.Return, parsed.Span{Start: i + 1, End: r.Find(rest, ";")}
 	}
 	return r.finish(statement, rest)
 }
 
+func (r reader) semicolonEnd(within parsed.Span) int { return min(r.Find(within, ";")+1, within.End) }
+
 // finish ends a statement that starts with a block at that block, unless it goes on as an expression.
-func (r reader) finish(statement shape.Statement, rest shape.Span) int {
+func (r reader) finish(statement parsed.Statement, rest parsed.Span) int {
 	tokens, i := r.Tokens, rest.Start
 	if tokens.Is(i, "'") && tokens.Is(i+2, ":") {
 		i += 3
 	}
-	end := r.blockLike(shape.Span{Start: i, End: rest.End})
+	end := r.blockLike(parsed.Span{Start: i, End: rest.End})
 	if end > i && !tokens.Is(end, ".", "?") {
-		statement.End, statement.Kind = min(end, rest.End), shape.Compound
+		statement.End, statement.Kind = min(end, rest.End), parsed.Compound
 		if tokens.Is(i, "if") {
-			statement.Kind, statement.Value = shape.If, r.condition(shape.Span{Start: i, End: rest.End})
+			statement.Kind, statement.Value = parsed.If, r.condition(parsed.Span{Start: i, End: rest.End})
 		}
+	} else {
+		statement.End = r.semicolonEnd(rest)
 	}
-	r.expression(shape.Span{Start: end, End: statement.End})
+	r.expression(parsed.Span{Start: end, End: statement.End})
 	r.Add(statement)
 	return statement.End
 }
 
 // condition returns what follows a keyword, up to its block. A pattern before it may have braces too.
-func (r reader) condition(within shape.Span) shape.Span {
-	condition := shape.Span{Start: within.Start + 1, End: within.End}
+func (r reader) condition(within parsed.Span) parsed.Span {
+	condition := parsed.Span{Start: within.Start + 1, End: within.End}
 	from := condition
 	switch {
 	case r.Tokens.Is(within.Start, "for"):
@@ -117,7 +132,7 @@ func (r reader) condition(within shape.Span) shape.Span {
 	}
 	for {
 		condition.End = r.Find(from, "{")
-		inner := r.Find(shape.Span{Start: from.Start, End: condition.End}, "match", "unsafe", "if", "else")
+		inner := r.Find(parsed.Span{Start: from.Start, End: condition.End}, "match", "unsafe", "if", "else")
 		if inner == condition.End || condition.End == within.End {
 			return condition
 		}
@@ -126,7 +141,9 @@ func (r reader) condition(within shape.Span) shape.Span {
 }
 
 // blockLike reads an expression that ends in a block, and returns the token after it, or the span's start for any other.
-func (r reader) blockLike(within shape.Span) int {
+func (r reader) blockLike(within parsed.Span) int {
+	r.Enter()
+	defer r.Leave()
 	tokens, i := r.Tokens, within.Start
 	if tokens.Is(i, "{") {
 		r.block(r.Inside(i))
@@ -135,7 +152,7 @@ func (r reader) blockLike(within shape.Span) int {
 	if !tokens.Is(i, "if", "while", "for", "loop", "match", "unsafe") {
 		return i
 	}
-	condition := shape.Span{Start: i + 1, End: i + 1}
+	condition := parsed.Span{Start: i + 1, End: i + 1}
 	if !tokens.Is(i, "loop", "unsafe") {
 		condition = r.condition(within)
 	}
@@ -149,32 +166,32 @@ func (r reader) blockLike(within shape.Span) int {
 	if !tokens.Is(i, "if") || !tokens.Is(end, "else") {
 		return end
 	}
-	next := shape.Span{Start: end + 1, End: within.End}
+	next := parsed.Span{Start: end + 1, End: within.End}
 	end = r.blockLike(next)
 	if tokens.Is(next.Start, "if") {
-		r.Add(shape.Statement{Span: shape.Span{Start: next.Start, End: min(end, within.End)}, Kind: shape.ElseIf, Value: r.condition(next)})
+		r.Add(parsed.Statement{Span: parsed.Span{Start: next.Start, End: min(end, within.End)}, Kind: parsed.ElseIf, Value: r.condition(next)})
 	}
 	return end
 }
 
-func (r reader) arms(within shape.Span) {
+func (r reader) arms(within parsed.Span) {
 	for i := r.Find(within, "=>"); i < within.End; i = r.Find(within, "=>") {
 		within.Start = i + 1
 		end := r.blockLike(within)
 		if end == within.Start || r.Tokens.Is(end, ".", "?") {
 			from := end
-			end = r.armEnd(shape.Span{Start: end, End: within.End})
-			r.expression(shape.Span{Start: from, End: end})
+			end = r.armEnd(parsed.Span{Start: end, End: within.End})
+			r.expression(parsed.Span{Start: from, End: end})
 		}
 		if !r.Tokens.Is(within.Start, "{") {
-			r.Add(shape.Statement{Span: shape.Span{Start: within.Start, End: min(end, within.End)}, Bare: true})
+			r.Add(parsed.Statement{Span: parsed.Span{Start: within.Start, End: min(end, within.End)}, Bare: true})
 		}
 		within.Start = max(end, within.Start)
 	}
 }
 
 // armEnd takes the last comma before the next arm, since types and closures have commas outside brackets.
-func (r reader) armEnd(within shape.Span) int {
+func (r reader) armEnd(within parsed.Span) int {
 	next := r.Find(within, "=>")
 	end := next
 	for i := within.Start; i < next; i = r.After(i) {
@@ -185,7 +202,9 @@ func (r reader) armEnd(within shape.Span) int {
 	return end
 }
 
-func (r reader) expression(within shape.Span) {
+func (r reader) expression(within parsed.Span) {
+	r.Enter()
+	defer r.Leave()
 	tokens := r.Tokens
 	for i := within.Start; i < within.End; {
 		next := r.After(i)
@@ -193,7 +212,7 @@ func (r reader) expression(within shape.Span) {
 		case tokens.Is(i, "!") && tokens.IsKind(i-1, syntax.Word) && tokens[i-1].End() == tokens[i].Offset:
 			next = r.After(i + 1)
 		case tokens.Is(i, "{") && tokens.Is(i-1, "|", "||", "=", "else", "move", "async"), tokens.Is(i, "if", "while", "loop", "match", "unsafe"):
-			next = r.blockLike(shape.Span{Start: i, End: within.End})
+			next = r.blockLike(parsed.Span{Start: i, End: within.End})
 		case next > i+1:
 			r.expression(r.Inside(i))
 		}

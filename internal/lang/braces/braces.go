@@ -1,27 +1,33 @@
-package shape
+// Package braces parses the statements that JavaScript and Java both took from C.
+package braces
 
-import "proofmill/internal/lang/syntax"
+import (
+	"proofmill/internal/lang/parsed"
+	"proofmill/internal/lang/syntax"
+)
 
-// Braces reads the statements that C's descendants share, as JavaScript and Java write them.
-type Braces struct {
-	*Shape
+// Parser reads statements, and leaves the rest to a language's functions.
+type Parser struct {
+	*parsed.Reader
 	// Declaration reads what is no statement, such as a class, and returns the token after it. It returns its start for anything else.
-	Declaration func(within Span) int
+	Declaration func(within parsed.Span) int
 	// End returns the token after a simple statement.
-	End func(within Span) int
-	// Expression finds the routines in a span.
-	Expression func(within Span)
+	End func(within parsed.Span) int
+	// Expression finds the functions in a span.
+	Expression func(within parsed.Span)
 }
 
 // Block reads a run of statements.
-func (b Braces) Block(within Span) {
+func (b Parser) Block(within parsed.Span) {
 	for i := within.Start; i < within.End; {
-		i = max(i+1, b.statement(Span{i, within.End}, false))
+		i = max(i+1, b.statement(parsed.Span{Start: i, End: within.End}, false))
 	}
 }
 
 // statement returns the token after the one that starts a span.
-func (b Braces) statement(within Span, bare bool) int {
+func (b Parser) statement(within parsed.Span, bare bool) int {
+	b.Enter()
+	defer b.Leave()
 	i, tokens := within.Start, b.Tokens
 	if within.Empty() {
 		return within.End
@@ -29,7 +35,7 @@ func (b Braces) statement(within Span, bare bool) int {
 	if end := b.Declaration(within); end > i {
 		return end
 	}
-	statement := Statement{Kind: Compound, Bare: bare}
+	statement := parsed.Statement{Kind: parsed.Compound, Bare: bare}
 	switch {
 	case tokens.Is(i, ";"):
 		return i + 1
@@ -41,18 +47,18 @@ func (b Braces) statement(within Span, bare bool) int {
 	case tokens.IsKind(i, syntax.Word) && tokens.Is(i+1, ":"):
 		return b.labelled(within, bare)
 	case tokens.Is(i, "if"):
-		statement.Kind, statement.Value = If, b.Inside(i+1)
+		statement.Kind, statement.Value = parsed.If, b.Inside(i+1)
 		statement.End = b.clause(within)
 		if tokens.Is(statement.End, "else") {
-			statement.End = b.statement(Span{statement.End + 1, within.End}, true)
+			statement.End = b.statement(parsed.Span{Start: statement.End + 1, End: within.End}, true)
 		}
 	case tokens.Is(i, "try"):
-		statement.Kind, statement.End = Guard, b.clause(within)
+		statement.Kind, statement.End = parsed.Try, b.clause(within)
 		for statement.End < within.End && tokens.Is(statement.End, "catch", "finally") {
-			statement.End = b.clause(Span{statement.End, within.End})
+			statement.End = b.clause(parsed.Span{Start: statement.End, End: within.End})
 		}
 	case tokens.Is(i, "do"):
-		statement.End = b.End(Span{b.statement(Span{i + 1, within.End}, true), within.End})
+		statement.End = b.End(parsed.Span{Start: b.statement(parsed.Span{Start: i + 1, End: within.End}, true), End: within.End})
 	case tokens.Is(i, "for", "while", "switch", "synchronized", "with") && tokens.Is(i+1, "(", "await"):
 		statement.End = b.clause(within)
 	default:
@@ -63,10 +69,10 @@ func (b Braces) statement(within Span, bare bool) int {
 	return statement.End
 }
 
-func (b Braces) simple(within Span, bare bool) Statement {
-	statement := Statement{Span: Span{within.Start, b.End(within)}, Bare: bare}
+func (b Parser) simple(within parsed.Span, bare bool) parsed.Statement {
+	statement := parsed.Statement{Span: parsed.Span{Start: within.Start, End: b.End(within)}, Bare: bare}
 	if b.Tokens.Is(within.Start, "return") {
-		statement.Kind, statement.Value = Return, Span{within.Start + 1, statement.End}
+		statement.Kind, statement.Value = parsed.Return, parsed.Span{Start: within.Start + 1, End: statement.End}
 		if b.Tokens.Is(statement.End-1, ";") {
 			statement.Value.End--
 		}
@@ -76,7 +82,7 @@ func (b Braces) simple(within Span, bare bool) Statement {
 }
 
 // clause reads a keyword, what it has in brackets, and the statement that it governs.
-func (b Braces) clause(within Span) int {
+func (b Parser) clause(within parsed.Span) int {
 	i := within.Start + 1
 	if b.Tokens.Is(i, "await") {
 		i++
@@ -85,23 +91,23 @@ func (b Braces) clause(within Span) int {
 		b.Expression(b.Inside(i))
 		i = b.After(i)
 	}
-	return b.statement(Span{i, within.End}, true)
+	return b.statement(parsed.Span{Start: i, End: within.End}, true)
 }
 
 // label reads a switch's label. What follows an arrow may be a value, beside which nothing can stand.
-func (b Braces) label(within Span) int {
+func (b Parser) label(within parsed.Span) int {
 	end := b.Find(within, ":", "->")
 	if !b.Tokens.Is(end, "->") || b.Tokens.Is(end+1, "{") {
 		return end + 1
 	}
-	value := Span{end + 1, b.End(Span{end + 1, within.End})}
+	value := parsed.Span{Start: end + 1, End: b.End(parsed.Span{Start: end + 1, End: within.End})}
 	b.Expression(value)
 	return value.End
 }
 
 // labelled keeps a label with its loop, which a continue may name.
-func (b Braces) labelled(within Span, bare bool) int {
-	end := b.statement(Span{within.Start + 2, within.End}, bare)
+func (b Parser) labelled(within parsed.Span, bare bool) int {
+	end := b.statement(parsed.Span{Start: within.Start + 2, End: within.End}, bare)
 	if n := len(b.Statements) - 1; n >= 0 && b.Statements[n].Start == within.Start+2 {
 		b.Statements[n].Start = within.Start
 	}

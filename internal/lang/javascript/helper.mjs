@@ -47,7 +47,7 @@ function wrongObject(value, depth) {
 }
 
 /** @param {string} trace */
-export default function kit(trace) {
+export default function helper(trace) {
   /** @type {any} */
   const world = globalThis;
   const process = world.process;

@@ -1,0 +1,64 @@
+package alter
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"proofmill/internal/lang/parsed"
+	"proofmill/internal/lang/syntax"
+)
+
+// FirstEnvRead returns the first of some lines on which code could learn who runs it, or 0.
+func (s *Source) FirstEnvRead(keep func(line int) bool) int {
+	for _, match := range s.ReadsEnv.Find(s.Tokens) {
+		if keep(s.Line(match.Start)) {
+			return s.Line(match.Start)
+		}
+	}
+	return 0
+}
+
+// HideRunner hides the test runner from some lines, and from no others.
+func (s *Source) HideRunner(keep func(line int) bool) []Splice {
+	var splices []Splice
+	for _, statement := range s.Statements {
+		if s.HideEnvCall != "" && keep(s.Line(statement.Start)) {
+			splices = append(splices, s.CallBefore(s, statement, markHelper(s.HideEnvCall))...)
+		}
+	}
+	for _, rewrite := range s.EnvRewrites {
+		for _, match := range rewrite.Patterns.Find(s.Tokens) {
+			if span := parsed.Span(match); keep(s.Line(span.Start)) && !s.Tokens.Is(span.End, "=") {
+				splices = append(splices, s.Replace(span, strings.ReplaceAll(markHelper(rewrite.With), "$0", s.TextOf(span))))
+			}
+		}
+	}
+	return splices
+}
+
+// Rename returns a file of tests under another path, and the new name of each of some tests.
+func (s *Source) Rename(names []string) (file, text string, renamed []string) {
+	file = s.OtherPath(s.Path)
+	for i := range names {
+		renamed = append(renamed, s.OtherTestName+strconv.Itoa(i+1))
+	}
+	var splices []Splice
+	for _, function := range s.Functions {
+		if at := slices.Index(names, function.Name); at >= 0 && !function.NameAt.Empty() && !s.NamedByTitle {
+			splices = append(splices, s.Replace(function.NameAt, renamed[at]))
+		}
+	}
+	oldStem := stem(s.Path)
+	for i, token := range s.Tokens {
+		if at := slices.Index(names, token.Value()); at >= 0 && token.Kind == syntax.String && s.Tokens.Is(i-1, "(") {
+			splices = append(splices, s.Replace(parsed.At(i), strconv.Quote(renamed[at])))
+		} else if s.NamedByFile && token.Text == oldStem {
+			splices = append(splices, s.Replace(parsed.At(i), stem(file)))
+		}
+	}
+	return file, s.Apply(splices), renamed
+}
+
+func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
