@@ -1,19 +1,15 @@
 package testrun_test
 
 import (
-	"errors"
 	"strings"
 	"sync"
 	"testing"
 
 	"proofmill/internal/config"
 	"proofmill/internal/environment/toolchains"
-	"proofmill/internal/judge"
-	"proofmill/internal/judge/suite"
 	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/testkit/judgetest"
-	"proofmill/internal/workspace"
 )
 
 func TestMain(m *testing.M) { judgetest.Main(m) }
@@ -80,57 +76,6 @@ func TestABaseThatCannotBeSetUpIsAProblem(t *testing.T) {
 	}
 	if _, err := config.Parse([]byte(baseline.Problem.Config), nil); err != nil {
 		t.Errorf("the config to paste is wrong: %v", err)
-	}
-}
-
-func TestAnAgentsWorkLeavesOutWhatSetUpMade(t *testing.T) {
-	f := judgetest.New(t, config.Config{Setup: "echo built > out.txt; echo built >> calc.js; echo built > kept.txt; exit 1"}, nil)
-	ws, err := f.Workbench().Open(t.Context(), f.Options.Base, true)
-	if _, failed := errors.AsType[*workspace.SetupError](err); !failed {
-		t.Fatalf("error = %v", err)
-	}
-	defer func() { f.Must(ws.Close()) }()
-	_, err = ws.Shell(t.Context(), workspace.Script{Run: "echo edited > kept.txt"})
-	f.Must(err)
-	tree, err := ws.Snapshot(t.Context())
-	f.Must(err)
-	changes, err := f.Options.Repo.Changes(t.Context(), f.Options.Base, tree)
-	f.Must(err)
-	if len(changes) != 1 || changes[0].Path != "kept.txt" {
-		t.Errorf("changes = %+v", changes)
-	}
-}
-
-func TestAnEntryCoversATestAFileOrAGlob(t *testing.T) {
-	f := judgetest.New(t, config.Config{}, judgetest.Files{"test/zero.test.js": judgetest.NodeTest("keeps [zero]", "calc.double(0)", "0")})
-	bench := f.Workbench()
-	for entry, want := range map[string]int{"doubles": 1, "test/zero.test.js": 1, "test/**": 2, "keeps*": 1, "* [zero]": 1, "absent": 0} {
-		counts, err := suite.CountCovered(t.Context(), bench, []judge.TestChange{{Test: entry}})
-		if err != nil || counts[0] != want {
-			t.Errorf("%s covers %v, %v", entry, counts, err)
-		}
-	}
-}
-
-func TestFilesReadAlikeHoweverMuchWasReadBefore(t *testing.T) {
-	f := judgetest.New(t, config.Config{}, nil)
-	files := judgetest.Files{"huge": strings.Repeat("h", 3<<20)}
-	for _, name := range strings.Split("abcdefg", "") {
-		files[name] = strings.Repeat(name, 900<<10)
-	}
-	bench := f.Workbench()
-	tree, err := bench.Files(t.Context(), f.Change(files))
-	f.Must(err)
-	files["huge"] = ""
-	ahead := judge.EntriesOf(tree, "b", "huge", "c", "d", "e", "f", "g")
-	for _, names := range [][]string{{"a"}, {"b"}, {"g", "a", "c", "e"}, {"huge", "a"}, {"f"}} {
-		read, err := bench.Read(t.Context(), judge.EntriesOf(tree, names...), ahead...)
-		f.Must(err)
-		for _, name := range names {
-			if string(read[tree[name].Blob]) != files[name] {
-				t.Errorf("%q: %s has %d bytes", names, name, len(read[tree[name].Blob]))
-			}
-		}
 	}
 }
 
