@@ -170,7 +170,7 @@ func TestTheManualsConfigsAreValid(t *testing.T) {
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	pages := manual(t)
 	for name, page := range pages {
-		for _, found := range link.FindAllStringSubmatch(page, -1) {
+		for _, found := range link.FindAllStringSubmatch(goExample.ReplaceAllString(page, ""), -1) {
 			target := name
 			if found[1] != "" {
 				target = path.Join(path.Dir(name), found[1])

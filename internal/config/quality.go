@@ -59,8 +59,9 @@ type Browser struct {
 	Start string   `yaml:"start" json:"start,omitempty"`
 	URL   string   `yaml:"url" json:"url,omitempty"`
 	Pages []string `yaml:"pages" json:"pages,omitempty"`
-	// Run is the project's own browser checks, and Screenshots a glob of the images that they leave.
-	Run         string        `yaml:"run" json:"run,omitempty"`
+	// Run starts the project's own browser tests.
+	Run string `yaml:"run" json:"run,omitempty"`
+	// Screenshots is a glob of the images that Run leaves.
 	Screenshots string        `yaml:"screenshots" json:"screenshots,omitempty"`
 	Timeout     time.Duration `yaml:"timeout" json:"timeout,omitempty"`
 }

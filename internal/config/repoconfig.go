@@ -14,7 +14,7 @@ type Config struct {
 	Setup string          `yaml:"setup" json:"setup,omitempty"`
 	Test  Test            `yaml:"test" json:"test,omitzero"`
 	Gates map[string]Gate `yaml:"gates" json:"gates,omitempty"`
-	// Checks switches off, by name, the checks that are found without being configured.
+	// Checks switches off, by name, the linters that are found without being configured.
 	Checks    map[string]bool    `yaml:"checks" json:"checks,omitempty"`
 	Generate  []Generator        `yaml:"generate" json:"generate,omitempty"`
 	Protected []string           `yaml:"protected" json:"protected,omitempty"`
@@ -63,7 +63,7 @@ type Test struct {
 	Timeout time.Duration `yaml:"timeout" json:"timeout,omitempty"`
 }
 
-// Gate is a check of the repository's own, such as lint or types.
+// Gate is a command of the repository's own, such as a linter or a type checker.
 type Gate struct {
 	Run      string        `yaml:"run" json:"run"`
 	SARIF    string        `yaml:"sarif" json:"sarif,omitempty"`
@@ -83,7 +83,7 @@ type Service struct {
 	Ready string `yaml:"ready" json:"ready,omitempty"`
 }
 
-// Necessity bounds the search for changes that no test notices.
+// Necessity bounds mutation testing.
 type Necessity struct {
 	Budget time.Duration `yaml:"budget" json:"budget,omitempty"`
 }

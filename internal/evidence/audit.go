@@ -78,7 +78,7 @@ type Comparison struct {
 // Rules reads, from a base commit, its config and the gates that a pipeline of that base asks for before it publishes.
 type Rules func(ctx context.Context, repo *git.Repo, base, pipeline string) (config.Config, []string, error)
 
-// Rerun runs the gates again with nothing kept. It fails if a blocking one comes out otherwise.
+// Rerun runs the gates again with nothing cached. It fails if a blocking gate comes out otherwise.
 //
 // The record says what was claimed, and nothing about how that is judged:
 // the config comes from the base commit, and the record can only add gates.

@@ -24,13 +24,13 @@ type Subject struct {
 	Proofs []envelope.CriterionTests `json:"proofs,omitempty"`
 	// TesterFiles maps each path that the tester wrote to its blob id then; empty if deleted.
 	TesterFiles map[string]string `json:"tester_files,omitempty"`
-	// TesterInline has, for each source file among those, the digests of the inline tests that must stay as they are.
+	// TesterInline has, for each source file in TesterFiles, the digests of the inline tests that must stay as they are.
 	TesterInline map[string][]string `json:"tester_inline,omitempty"`
 	// HeldOut are the files of Head that the builder has not seen.
 	HeldOut []string `json:"held_out,omitempty"`
 	// Corrected is set once the tester has changed a held-out test after it failed.
 	Corrected bool `json:"corrected,omitempty"`
-	// Checks names the checks that were found in Base and could run there.
+	// Checks names the linters that were found in Base and could run there.
 	Checks []string `json:"checks,omitempty"`
 	// Exempt are paths as a person with write access committed them; scope does not judge them.
 	Exempt []string `json:"exempt,omitempty"`

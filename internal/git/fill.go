@@ -9,7 +9,7 @@ import (
 // A tree only points to its submodules and large files. Their content is taken from
 // the git folder beside the borrowed objects, a mirror's or a user's, and never from the network.
 
-// FillFrom names another git folder to take them from. It must be called before any checkout.
+// FillFrom names another git folder to take submodules and large files from. It must be called before any checkout.
 func (r *Repo) FillFrom(gitDir string) { r.fillFrom = gitDir }
 
 func (r *Repo) fetched() string {

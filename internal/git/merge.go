@@ -49,7 +49,7 @@ func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 	return strings.TrimSpace(out), err
 }
 
-// Reaches reports whether a commit's history holds another, or is that one.
+// Reaches reports whether a commit's history holds an ancestor. A commit reaches itself.
 func (r *Repo) Reaches(ctx context.Context, commit, ancestor string) (bool, error) {
 	if commit == ancestor {
 		return true, nil

@@ -70,7 +70,7 @@ func (m Mirror) FetchRef(ctx context.Context, from forge.Remote, ref string) (st
 	return call{gitDir: m.Dir}.line(ctx, "rev-parse", "--verify", local+"^{commit}")
 }
 
-// fetch learns the forge's format from its refusal, so that the usual one costs no question.
+// fetch learns the forge's format from its refusal, so that the usual format costs no extra request.
 func (m Mirror) fetch(ctx context.Context, from forge.Remote, refspecs ...string) error {
 	git := call{gitDir: m.Dir, env: authorize(from)}
 	args := append([]string{"fetch", "--quiet", "--no-tags", "--prune", "--no-write-fetch-head", "--update-shallow", "--", from.URL}, refspecs...)

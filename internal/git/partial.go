@@ -75,7 +75,7 @@ func (m Mirror) wantedRefs(ctx context.Context, from forge.Remote, ref, local st
 }
 
 // copyObjects takes what the clone has of the history that is new, and all the files of one commit.
-// The clone may have come by those since the commit itself was copied.
+// The clone may have fetched those files since the commit itself was copied.
 func (m Mirror) copyObjects(ctx context.Context, objects string, refs map[string]string, commit string) error {
 	var tips strings.Builder
 	for _, id := range refs {

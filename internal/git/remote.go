@@ -16,8 +16,8 @@ import (
 // ErrBehind means that a push was refused because the branch holds other commits.
 var ErrBehind = errors.New("the branch has moved")
 
-// passing lists what git says when the same call may succeed later.
-var passing = regexp.MustCompile("(?i)" + strings.Join([]string{
+// transient matches what git says when the same call may succeed later.
+var transient = regexp.MustCompile("(?i)" + strings.Join([]string{
 	// The network, and whatever stands in front of the forge.
 	`could not resolve|failed to connect|connection (re|timed|was)|hung up|early EOF|empty reply|unexpected disconnect`,
 	`transfer closed|recv failure|operation too slow|(returned error:|HTTP) (401|404|408|429|5\d\d)`,
@@ -96,7 +96,7 @@ func explainRemote(remote forge.Remote, err error) error {
 		return ErrNoBranch
 	case isLocal(remote):
 		return &FolderError{Dir: remote.URL, Cause: err}
-	case passing.MatchString(text):
+	case transient.MatchString(text):
 		return &forge.UnavailableError{Cause: err}
 	}
 	return err

@@ -17,7 +17,7 @@ func (r *Repo) Holds(ctx context.Context, commit, line string) (bool, error) {
 	return err == nil, err
 }
 
-// Subjects lists the first lines of the latest commits behind one, merges left out.
+// Subjects lists the first lines of the latest commits behind a commit, merges left out.
 func (r *Repo) Subjects(ctx context.Context, commit string, limit int) ([]string, error) {
 	out, err := r.git().run(ctx, "log", "--no-merges", "--format=%s", "-z", "-n", strconv.Itoa(limit), commit)
 	return splitNUL(out), err

@@ -11,9 +11,10 @@ import (
 
 // The limits on what a run changes and keeps, in bytes.
 const (
-	// MaxChangedFile bounds one new or changed file, and MaxChange all of them together.
+	// MaxChangedFile bounds one new or changed file.
 	MaxChangedFile = 20 << 20
-	MaxChange      = 40 << 20
+	// MaxChange bounds all new and changed files together.
+	MaxChange = 40 << 20
 	// MaxStored bounds a run's packed commits, and its patch.
 	MaxStored = 64 << 20
 )

@@ -25,7 +25,7 @@ type Submodule struct {
 	Name, URL string
 }
 
-// Submodules lists those of a commit or tree.
+// Submodules lists the submodules of a commit or tree.
 func (r *Repo) Submodules(ctx context.Context, rev string) ([]Submodule, error) {
 	entries, err := r.Files(ctx, rev)
 	var found []Submodule
@@ -212,7 +212,7 @@ func (w *Worktree) showSubmodule(ctx context.Context, module Submodule) (*Worktr
 	return inner, inner.Switch(ctx, module.Commit)
 }
 
-// hideSubmodules removes those that rev does not have, which git would leave in the way.
+// hideSubmodules removes the submodules that rev does not have, which git would leave in the way.
 func (w *Worktree) hideSubmodules(ctx context.Context, rev string) error {
 	if len(w.modules) == 0 {
 		return nil

@@ -31,7 +31,7 @@ func (w *Worktree) keepUntouched(ctx context.Context, tree string, large map[str
 const pathsInACall = 200
 
 // edits lists the ordinary files whose content in a tree is not that which was checked out.
-// A large one that changed its size is left out, so that it is never read.
+// A large file that changed its size is left out, so that it is never read.
 func (w *Worktree) edits(ctx context.Context, tree string, large map[string]int64) ([]Change, error) {
 	changes, err := w.repo.Changes(ctx, w.at, tree)
 	if err != nil {

@@ -11,14 +11,20 @@ import (
 
 // Change is what is judged: facts from git, which nothing alters.
 type Change struct {
-	// Base is the untouched commit that the change is measured from, and Head the candidate.
-	Base, Head string
+	// Base is the untouched commit that the change is measured from.
+	Base string
+	// Head is the commit that is judged.
+	Head string
 	// Tip is the base branch's current commit, which Head must merge into. It may be empty.
-	Tip  string
+	Tip string
+	// Tree is the id of Head's tree.
 	Tree string
-	// Before and After are every file of Base and of Head, and Files those that differ.
-	Before, After map[string]git.Entry
-	Files         []git.Change
+	// Before has every file of Base, by path.
+	Before map[string]git.Entry
+	// After has every file of Head, by path.
+	After map[string]git.Entry
+	// Files are the files that differ, in order.
+	Files []git.Change
 }
 
 // readChange reads the change from a workbench's base to a commit.
@@ -46,7 +52,7 @@ func (c *Change) Changed(kind func(file string) bool) []git.Change {
 // Touches reports whether a file differs between the base and the head.
 func (c *Change) Touches(file string) bool { return c.Before[file] != c.After[file] }
 
-// EntriesOf returns paths as a tree has them; one that it lacks is a deletion.
+// EntriesOf returns paths as a tree has them. A path that the tree lacks is a deletion.
 func EntriesOf(files map[string]git.Entry, paths ...string) []git.Entry {
 	entries := make([]git.Entry, len(paths))
 	for i, file := range paths {

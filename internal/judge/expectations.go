@@ -7,21 +7,23 @@ import (
 
 // Expectations are what a change may do, and what it claims.
 type Expectations struct {
-	// Inferred is set when they were read from the diff, and nobody approved them.
-	// What would need leave is then shown for review, and not refused.
+	// Inferred is set when the expectations were read from the diff, and nobody approved them.
+	// What would need approval is then shown for review, and not refused.
 	Inferred bool
 	// Writes are globs of the files that may change.
 	Writes []string
-	// Criteria are the claims, and Tests names the tests of each by its ID.
+	// Criteria are the change's claims.
 	Criteria []Criterion
-	Tests    map[string][]string
-	// TestChanges and RunnerChanges are the existing tests, and the runner's settings, that may change.
-	TestChanges   []TestChange
+	// Tests names each criterion's tests, by the criterion's ID.
+	Tests map[string][]string
+	// TestChanges are the existing tests that may change.
+	TestChanges []TestChange
+	// RunnerChanges are globs of the test runner's settings that may change.
 	RunnerChanges []string
 
 	// TesterFiles maps each path that the tester wrote to its blob id then; empty if deleted.
 	TesterFiles map[string]string
-	// TesterInline has, for each source file among those, the digests of the inline tests that must stay as they are.
+	// TesterInline has, for each source file in TesterFiles, the digests of the inline tests that must stay as they are.
 	TesterInline map[string][]string
 	// HeldOut are the files that the builder has not seen.
 	HeldOut []string
@@ -31,7 +33,7 @@ type Expectations struct {
 	Exempt []string
 }
 
-// Unasked is the severity of something that is done without leave.
+// Unasked is the severity of something that the change does without approval.
 func (e Expectations) Unasked() Severity {
 	if e.Inferred {
 		return Warning

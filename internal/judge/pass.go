@@ -32,7 +32,7 @@ type Pass struct {
 // Request is a commit to judge, against a workbench's base.
 type Request struct {
 	Head string
-	// Tip is the base branch's current commit, if the change must merge into one.
+	// Tip is the base branch's current commit, if the change must merge into a branch.
 	Tip    string
 	Expect Expectations
 	// Known are the gates that a criterion may name as its proof.

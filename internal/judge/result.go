@@ -66,7 +66,7 @@ type Result struct {
 	Findings []Finding `json:"findings"`
 	// Commands are the executions that the result rests on.
 	Commands []workspace.Execution `json:"commands,omitempty"`
-	// Artifacts are files that the gate kept, such as screenshots.
+	// Artifacts are files that the gate stored, such as screenshots.
 	Artifacts []Artifact `json:"artifacts,omitempty"`
 
 	// Inherited is set when the gate's command fails, though only as it does on the base.

@@ -47,7 +47,7 @@ func (v Verdict) Grade() Grade {
 	return Clean
 }
 
-// Omission says why a gate was left out: it had nothing to judge, or an earlier one failed.
+// Omission says why a gate was left out: it had nothing to judge, or an earlier gate failed.
 type Omission struct {
 	Name   string `json:"name" redact:"-"`
 	Reason string `json:"reason"`
@@ -59,7 +59,7 @@ type Proof struct {
 	Status Status      `json:"status"`
 	Note   string      `json:"note,omitempty"` // why it is not proved
 	Tests  []ProofTest `json:"tests,omitempty"`
-	// Code is where the tests caught a fault, as path:line.
+	// Code is where the tests caught a mutant, as path:line.
 	Code []string `json:"code,omitempty"`
 	// Fails says how the tests were seen to fail with the new code loaded, as in "with wrong results from sum".
 	Fails string `json:"fails,omitempty"`

@@ -47,7 +47,7 @@ func (s Set) CheckNames() []string {
 	return slices.Compact(names)
 }
 
-// Checks lists the checks that the repository declares, less those that its config switches off or has a gate for.
+// Checks lists the linters that the repository declares, less the linters that its config switches off or has a gate for.
 func (p *Repository) Checks() []lint.Check {
 	var checks []lint.Check
 	for _, d := range p.Tree.languages.declarers() {

@@ -15,11 +15,14 @@ const toolVersions = ".tool-versions"
 
 // Pin is what a file asks of a toolchain's version.
 type Pin struct {
-	// Tool is as people write it, and Wanted as the file does.
-	File, Tool, Wanted string
-	// Range is Wanted as npm writes one. If it is empty, Wanted is a name that Asks must print.
+	File string
+	// Tool is the toolchain's name as people write it.
+	Tool string
+	// Wanted is the version as the file writes it.
+	Wanted string
+	// Range is Wanted in npm's syntax. If Range is empty, Wanted is a name that Asks must print.
 	Range string
-	// Asks are the commands that print the versions which the host has, the usual one first.
+	// Asks are the commands that print the versions which the host has, the default version first.
 	Asks [][]string
 }
 
@@ -58,7 +61,7 @@ func (p *Repository) Pins() (pins []Pin) {
 	return pins
 }
 
-// AtLeast returns the pin with a file's least version, if it names one.
+// AtLeast returns the pin with a file's least version, or nothing if that is empty.
 func (p Pin) AtLeast(file, version string) []Pin {
 	if version == "" {
 		return nil
@@ -67,7 +70,7 @@ func (p Pin) AtLeast(file, version string) []Pin {
 	return []Pin{p}
 }
 
-// Within returns the pin with a file's range of versions, if it names one.
+// Within returns the pin with a file's range of versions, or nothing if that is empty.
 func (p Pin) Within(file, wanted, asNPM string) []Pin {
 	if wanted == "" {
 		return nil
@@ -88,7 +91,8 @@ func (p Pin) Series(file, version string, numbers int) []Pin {
 	return p.Within(file, m[1], "~"+strings.Join(parts[:min(len(parts), numbers)], "."))
 }
 
-// Managed returns the pins in the files of version managers: some that hold one version, and that of asdf, where the tool has some names.
+// Managed returns the pins in version managers' files: in files that hold only a version, such as .nvmrc,
+// and on the lines of .tool-versions that start with one of the tool's names.
 func (p Pin) Managed(tree *Tree, numbers int, files []string, names ...string) (pins []Pin) {
 	for _, file := range append(files, toolVersions) {
 		for line := range strings.Lines(strings.TrimPrefix(string(tree.Read(".", file)), "\uFEFF")) {

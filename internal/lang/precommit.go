@@ -33,7 +33,7 @@ type CommitHook struct {
 	outside string
 }
 
-// Hooks lists those that run on each commit.
+// Hooks lists the hooks that run on each commit.
 func (t *Tree) Hooks() (hooks []CommitHook) {
 	var config struct {
 		Exclude string
@@ -104,7 +104,7 @@ func terse(pattern string) (short string) {
 	return short
 }
 
-// otherHooks returns the hooks that no language's check stands for. Only those that need nothing fetched can run.
+// otherHooks returns the hooks that no language's linter stands for. Only the hooks that need nothing fetched can run.
 func (t *Tree) otherHooks(found []lint.Check) (checks []lint.Check) {
 	var fetched []string
 	for _, hook := range t.Hooks() {

@@ -20,7 +20,7 @@ type Tree struct {
 	// OnPath reports whether the environment has a program. If it is nil, the environment has none.
 	OnPath func(program string) bool
 	// Base is nil when the commit is the base. Test commands come from it,
-	// so a change may bring new packages, but never another way to run the old ones.
+	// so a change may bring new packages, but never another way to run the old tests.
 	Base *Tree
 
 	languages Set

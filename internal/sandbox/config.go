@@ -50,7 +50,7 @@ type Limits struct {
 	Time      time.Duration `yaml:"time"`
 	Memory    Size          `yaml:"memory"`
 	Processes int           `yaml:"processes"`
-	// CPUs is kept only by a cgroup.
+	// CPUs is enforced only by a cgroup.
 	CPUs   float64 `yaml:"cpus"`
 	Disk   Size    `yaml:"disk"`
 	Output Size    `yaml:"output"`

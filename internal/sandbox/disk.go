@@ -13,7 +13,7 @@ import (
 const (
 	// noRoom is the free space below which a disk counts as full.
 	noRoom = 1 << 20
-	// fairRoom is the free space that a command may count on. One that fills more is itself to blame.
+	// fairRoom is the free space that a command may count on. A command that fills more is itself to blame.
 	fairRoom = 1 << 30
 )
 

@@ -82,7 +82,7 @@ func (s *Sandbox) newGroup() (*cgroup.Group, error) {
 	return s.cgroups.New(cgroup.Limits{Memory: int64(limits.Memory), Processes: limits.Processes + ownThreads, CPUs: limits.CPUs})
 }
 
-// Enforcement says how the limits on memory, processes and CPU are kept, and whether they are hard.
+// Enforcement says how the limits on memory, processes and CPU are enforced, and whether they are hard.
 func (s *Sandbox) Enforcement() (how string, hard bool) {
 	if s.cgroups != nil {
 		return "memory, processes and CPU are hard limits, kept by cgroups", true

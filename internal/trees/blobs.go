@@ -33,7 +33,7 @@ func (r *Reader) Read(ctx context.Context, entries []git.Entry, ahead ...git.Ent
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var err error
-	if len(c.lacking(entries)) > 0 {
+	if len(c.missing(entries)) > 0 {
 		err = c.fill(ctx, r.options.Repo, entries, ahead)
 	}
 	contents := make(map[string][]byte, len(entries))
@@ -43,7 +43,7 @@ func (r *Reader) Read(ctx context.Context, entries []git.Entry, ahead ...git.Ent
 	return contents, err
 }
 
-func (c *blobCache) lacking(entries []git.Entry) (ids []string) {
+func (c *blobCache) missing(entries []git.Entry) (ids []string) {
 	for _, entry := range entries {
 		if _, known := c.contents[entry.Blob]; !known && entry.Blob != "" {
 			ids = append(ids, entry.Blob)
@@ -56,8 +56,8 @@ func (c *blobCache) fill(ctx context.Context, repo *git.Repo, entries, ahead []g
 	if c.contents == nil || c.size >= maxCached {
 		c.contents, c.size = map[string][]byte{}, 0
 	}
-	needed := c.lacking(entries)
-	ids := slices.Concat(needed, c.lacking(ahead))
+	needed := c.missing(entries)
+	ids := slices.Concat(needed, c.missing(ahead))
 	err := repo.Blobs(ctx, ids, func(i int, size int64, from io.Reader) error {
 		if i >= len(needed) && c.size >= maxCached {
 			return errCacheFull

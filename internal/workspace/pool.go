@@ -1,6 +1,6 @@
 // Package workspace checks one repository's commits out in the sandbox, and sets them up.
 //
-// A workspace holds nothing that an earlier one wrote. Only the untouched base may write the repository's cache.
+// A workspace holds nothing that an earlier workspace wrote. Only the untouched base may write the repository's cache.
 package workspace
 
 import (
@@ -24,14 +24,14 @@ type Options struct {
 	Repo    *git.Repo
 	Base    string
 	Config  config.Config
-	// Toolchain is the one planned for a project with no tests yet.
+	// Toolchain is the toolchain that is planned for a project with no tests yet.
 	Toolchain string
 	// Cache is the repository's cache folder.
 	Cache string
 	// Libraries is the cache of compiled standard libraries, which all repositories share. It may be empty.
 	Libraries string
 	Store     Store
-	// Untrusted is set for a stranger's change. Only the base then reaches private registries, and only its results are kept.
+	// Untrusted is set for a stranger's change. Only the base then reaches private registries, and only the base's results are cached.
 	Untrusted bool
 	// Trace, if set, is told of each command as it starts. It may be called concurrently.
 	Trace func(kind, text string)

@@ -17,8 +17,9 @@ import (
 type spare struct {
 	worktree *git.Worktree
 	seal     *seal.Seal
-	// tree is what was sealed, and packages names the set-up whose result is sealed with it, if one's is.
-	tree     *trees.Tree
+	// tree is what was sealed.
+	tree *trees.Tree
+	// packages names the set-up whose result is sealed too. It is empty if there is none.
 	packages string
 }
 
@@ -55,7 +56,7 @@ func (ws *Workspace) checkOut(ctx context.Context, commit string, v *trees.Tree,
 
 func inGitFolder(file string) bool { return file == ".git" || strings.HasPrefix(file, ".git/") }
 
-// takeSpare prefers one that has the packages.
+// takeSpare prefers a spare that has the packages.
 func (p *Pool) takeSpare(v *trees.Tree, packages string) *spare {
 	p.mu.Lock()
 	defer p.mu.Unlock()

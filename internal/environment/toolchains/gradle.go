@@ -47,7 +47,7 @@ func allowSourcesIn(s *registry.Settings, file string) {
 	defer func() { _ = jar.Close() }()
 	for _, class := range jar.File {
 		if slices.Contains(sourceClasses, path.Base(class.Name)) {
-			content, _ := fs.ReadFile(jar, class.Name) // one that cannot be read names nothing
+			content, _ := fs.ReadFile(jar, class.Name) // a class that cannot be read names nothing
 			for _, found := range address.FindAll(content, -1) {
 				s.Allow(string(found))
 			}

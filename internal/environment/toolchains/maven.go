@@ -42,7 +42,7 @@ func askMaven(ctx context.Context) (s registry.Settings) {
 
 // mavenHome starts Maven only where a version manager's shim hides it.
 func mavenHome(ctx context.Context) string {
-	program, _ := exec.LookPath("mvn") // without one, set-up says so
+	program, _ := exec.LookPath("mvn") // without Maven, set-up says so
 	program, _ = filepath.EvalSymlinks(program)
 	if home := filepath.Dir(filepath.Dir(program)); central(home) != "" {
 		return home
@@ -63,6 +63,6 @@ func central(home string) string {
 		return ""
 	}
 	defer func() { _ = jar.Close() }()
-	inherited, _ := fs.ReadFile(jar, "org/apache/maven/model/pom-4.0.0.xml") // one that is absent names nothing
+	inherited, _ := fs.ReadFile(jar, "org/apache/maven/model/pom-4.0.0.xml") // a POM that is absent names nothing
 	return java.FirstRepository(string(inherited))
 }

@@ -1,7 +1,7 @@
 // Package excuse decides which failures do not count against a change.
 //
 // An excuse covers one test and nothing round it. It needs this run to have
-// seen the base fail that test in the same way, or the test to be seen to waver.
+// seen the base fail that test in the same way, or to have seen that the test is flaky.
 package excuse
 
 import (
@@ -16,7 +16,7 @@ import (
 	"proofmill/internal/lang/testresult"
 )
 
-// The reasons.
+// The reasons why a failure does not count.
 const (
 	FailsOnBase = "it fails in the same way on the untouched base"
 	flakyOnBase = "it also fails now and then in reruns on the untouched base"
@@ -46,22 +46,22 @@ var OnHead = judge.NewFact(func(ctx context.Context, pass *judge.Pass) (Excuses,
 	if err := j.excuse(ctx, unchanged); err != nil {
 		return nil, err
 	}
-	if j.mayRerun && len(j.open(failures)) == 0 {
-		_, err = j.inherited(ctx, testresult.Filter(Surroundings(o.OnHead, j.excuses), o.Unchanged))
+	if j.mayRerun && len(j.unexcused(failures)) == 0 {
+		_, err = j.inherited(ctx, testresult.Filter(FailedParents(o.OnHead, j.excuses), o.Unchanged))
 	}
 	return j.excuses, err
 })
 
-// Surroundings lists the failed parents that have something of their own to
+// FailedParents lists the failed parents that have something of their own to
 // say. Their failed tests explain that they failed, but not what they said.
-func Surroundings(run *testrun.Run, excuses Excuses) []testresult.Test {
-	// Where a test wavers, the base's run has no failed parent to compare with.
-	wavering := map[string]bool{}
+func FailedParents(run *testrun.Run, excuses Excuses) []testresult.Test {
+	// Where a test is flaky, the base's run has no failed parent to compare with.
+	hasFlaky := map[string]bool{}
 	for _, test := range run.Failures() {
-		wavering[test.Suite] = wavering[test.Suite] || excuses.For(test) != FailsOnBase
+		hasFlaky[test.Suite] = hasFlaky[test.Suite] || excuses.For(test) != FailsOnBase
 	}
 	return testresult.Filter(run.Tests, func(t testresult.Test) bool {
-		return t.Parent && t.Status == testresult.Failed && t.Message != "" && !wavering[t.Suite]
+		return t.Parent && t.Status == testresult.Failed && t.Message != "" && !hasFlaky[t.Suite]
 	})
 }
 
@@ -89,7 +89,7 @@ func newJudgement(ctx context.Context, s *suite.Suite, tree string) (*judgement,
 	return &judgement{Suite: s, tree: tree, files: files, excuses: Excuses{}}, err
 }
 
-func (j *judgement) open(tests []testresult.Test) []testresult.Test {
+func (j *judgement) unexcused(tests []testresult.Test) []testresult.Test {
 	return testresult.Filter(tests, func(test testresult.Test) bool { return j.excuses.For(test) == "" })
 }
 
@@ -101,17 +101,17 @@ func (j *judgement) excuse(ctx context.Context, failures []testresult.Test) erro
 	return j.flaky(ctx, suspects)
 }
 
-// secondLook is the whole suite on the base once more, in a fresh checkout.
-var secondLook = judge.NewFact(func(ctx context.Context, pass *judge.Pass) (*testrun.Run, error) {
+// baseRerun is the whole suite on the base once more, in a fresh checkout.
+var baseRerun = judge.NewFact(func(ctx context.Context, pass *judge.Pass) (*testrun.Run, error) {
 	return pass.Checkout().Retest(ctx, pass.Base, testcmd.Everything())
 })
 
 // inherited excuses what the base's whole suite fails alike, and returns the tests that it was seen to pass.
-func (j *judgement) inherited(ctx context.Context, failures []testresult.Test) (passing []testresult.Test, err error) {
+func (j *judgement) inherited(ctx context.Context, failures []testresult.Test) (passedOnBase []testresult.Test, err error) {
 	for _, test := range failures {
 		first, _ := j.OnBase.Get(test)
 		if first.Status != testresult.Failed {
-			passing = append(passing, test)
+			passedOnBase = append(passedOnBase, test)
 			continue
 		}
 		if j.sameWay(first, test) {
@@ -121,16 +121,16 @@ func (j *judgement) inherited(ctx context.Context, failures []testresult.Test) (
 		if !j.mayRerun {
 			continue
 		}
-		again, err := secondLook.Of(ctx, j.Pass)
+		again, err := baseRerun.Of(ctx, j.Pass)
 		if err != nil {
 			return nil, err
 		}
 		switch second, _ := again.Get(test); {
 		case second.Status != testresult.Failed:
-			passing = append(passing, test)
+			passedOnBase = append(passedOnBase, test)
 		case j.sameWay(second, test) || j.sameButForNoise(first, second, test):
 			j.excuses[test.ID()] = FailsOnBase
 		}
 	}
-	return slices.Clip(passing), nil
+	return slices.Clip(passedOnBase), nil
 }

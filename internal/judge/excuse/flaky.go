@@ -11,8 +11,10 @@ import (
 )
 
 const (
-	// FewReruns are for a test that has only ever failed on the change. One seen to pass there gets many.
-	FewReruns, manyReruns = 3, 25
+	// FewReruns are for a test that has only ever failed on the change.
+	FewReruns = 3
+	// manyReruns are for a test that may be flaky.
+	manyReruns = 25
 	// maxSuspects is where failures stop looking like flakes.
 	maxSuspects  = 20
 	rerunsAtMost = time.Minute
@@ -20,16 +22,16 @@ const (
 
 // suspect is what reruns have shown of one failure.
 //
-// A test that needs an earlier one always fails by itself, and one that trips
+// A test that needs an earlier test always fails by itself, and a test that trips
 // over what it left behind fails ever after. So only a pass after a failure,
-// under the same command, shows that a test wavers.
+// under the same command, shows that a test is flaky.
 type suspect struct {
 	testresult.Test
 	listed bool
 	// passedOnChange rules out a flaky test that the change has also broken.
-	passedOnChange bool
-	failedOnBase   bool
-	waveredOnBase  bool
+	passedOnChange  bool
+	failedOnBase    bool
+	recoveredOnBase bool
 }
 
 func (s *suspect) reason() string {
@@ -38,13 +40,13 @@ func (s *suspect) reason() string {
 		return ""
 	case s.listed:
 		return listedFlaky
-	case s.waveredOnBase:
+	case s.recoveredOnBase:
 		return flakyOnBase
 	}
 	return ""
 }
 
-// flaky excuses the tests that waver on the base as they do on the change.
+// flaky excuses the tests that are flaky on the base as they are on the change.
 func (j *judgement) flaky(ctx context.Context, failures []testresult.Test) error {
 	failures = testresult.Filter(failures, func(test testresult.Test) bool { return test.Real() && test.Status == testresult.Failed })
 	if len(failures) == 0 || len(failures) > maxSuspects {
@@ -92,7 +94,7 @@ func (r *reruns) round(ctx context.Context, suspects []*suspect) error {
 	}
 	for _, s := range suspects {
 		seen, _ := onBase.Get(s.Test)
-		s.waveredOnBase = s.waveredOnBase || s.failedOnBase && seen.Status == testresult.Passed
+		s.recoveredOnBase = s.recoveredOnBase || s.failedOnBase && seen.Status == testresult.Passed
 		s.failedOnBase = s.failedOnBase || seen.Status == testresult.Failed && r.samePlace(seen, s.Test)
 	}
 	if !slices.ContainsFunc(suspects, func(s *suspect) bool { return !s.passedOnChange }) {

@@ -88,8 +88,8 @@ func Required() []string {
 	return Names(config.Config{}, func(gate judge.Gate) bool { return gate.Required })
 }
 
-// withChecks is All, and a gate for each of some checks that the base declares.
-func withChecks(cfg config.Config, found []string) []judge.Gate {
+// withLinters is All, and a gate for each of some linters that the base declares.
+func withLinters(cfg config.Config, found []string) []judge.Gate {
 	gates := All(cfg)
 	for _, name := range found {
 		if _, defined := cfg.Gates[name]; !defined {
@@ -99,7 +99,7 @@ func withChecks(cfg config.Config, found []string) []judge.Gate {
 	return gates
 }
 
-// Choose returns the gates that names ask for. Own also asks for the checks that were found.
+// Choose returns the gates that names ask for. Own also asks for the linters that were found.
 func Choose(cfg config.Config, names []string, found ...string) ([]judge.Gate, error) {
 	known := Known(cfg)
 	for _, name := range names {
@@ -108,7 +108,7 @@ func Choose(cfg config.Config, names []string, found ...string) ([]judge.Gate, e
 		}
 	}
 	var chosen []judge.Gate
-	for _, gate := range withChecks(cfg, found) {
+	for _, gate := range withLinters(cfg, found) {
 		asked := func(suffix string) bool {
 			return slices.Contains(names, gate.Name+suffix) || gate.Own && slices.Contains(names, Own+suffix)
 		}
@@ -130,10 +130,10 @@ func Choose(cfg config.Config, names []string, found ...string) ([]judge.Gate, e
 // Request is a commit to judge, against a workbench's base.
 type Request struct {
 	Head string
-	// Tip is the base branch's current commit, if the change must merge into one.
+	// Tip is the base branch's current commit, if the change must merge into a branch.
 	Tip    string
 	Expect judge.Expectations
-	// Checks names those of the base's own checks that are gates.
+	// Checks names the linters that were found in the base, and can run there.
 	Checks []string
 }
 
@@ -154,7 +154,7 @@ func Judge(ctx context.Context, bench *testrun.Workbench, request Request, names
 
 // With calls use with a pass for a request.
 func With(ctx context.Context, bench *testrun.Workbench, request Request, use func(*judge.Pass) error) error {
-	known := withChecks(bench.Config, request.Checks)
+	known := withLinters(bench.Config, request.Checks)
 	return judge.With(ctx, bench, judge.Request{Head: request.Head, Tip: request.Tip, Expect: request.Expect, Known: known}, use)
 }
 
@@ -177,7 +177,7 @@ func untilBuilt(gate judge.Gate) judge.Gate {
 	}}
 }
 
-// Expand writes out the groups in a list of names. No gate's own name can start as theirs do.
+// Expand writes out the groups in a list of names. No gate's own name can start with a dollar sign.
 func Expand(names []string) []string {
 	var expanded []string
 	for _, name := range names {

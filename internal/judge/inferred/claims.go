@@ -23,7 +23,7 @@ var Claim = judge.Criterion{ID: "Tests", Text: "The change does what its new and
 // maxClaims keeps a runner's command line short. More would not alter the verdict of a change that has so many.
 const maxClaims = 100
 
-// Claims names the tests that pass on the change, and are new, altered or mended by it.
+// Claims names the tests that pass on the change, and are new, altered or fixed by it.
 func Claims(ctx context.Context, pass *judge.Pass) ([]string, error) {
 	s, err := suite.Of(ctx, pass)
 	if err != nil || len(s.TestChanges) == 0 && len(s.OnBase.Failures()) == 0 {
@@ -34,7 +34,7 @@ func Claims(ctx context.Context, pass *judge.Pass) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		// A test may lean on one in another file.
+		// A test may depend on a test in another file.
 		if names := claimsIn(s, run); selection.All() || len(names) > 0 && len(run.Failures()) == 0 {
 			return names, nil
 		}

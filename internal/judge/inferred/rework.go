@@ -15,7 +15,7 @@ import (
 )
 
 // Rework is what a change does to an existing file of tests, other than add to it.
-// One with no stretches is of a file whose diff cannot be shown.
+// It has no stretches if the file's diff cannot be shown.
 type Rework struct {
 	Path      string
 	Stretches []Stretch
@@ -27,7 +27,7 @@ type Stretch struct {
 	Removed, Added []string
 }
 
-// Reworks lists them, by path.
+// Reworks lists the change's reworked test files, by path.
 func Reworks(ctx context.Context, pass *judge.Pass) ([]Rework, error) {
 	arrived := map[string]bool{}
 	for _, change := range pass.Files {
@@ -80,7 +80,7 @@ func (r Rework) Split(first, last int) (inside, outside Rework) {
 	return inside, outside
 }
 
-// Place is where it starts in the head.
+// Place is where the rework starts in the head.
 func (r Rework) Place() judge.Place {
 	if len(r.Stretches) == 0 {
 		return judge.Place{Path: r.Path}
@@ -88,7 +88,7 @@ func (r Rework) Place() judge.Place {
 	return judge.Place{Path: r.Path, Line: r.Stretches[0].Line}
 }
 
-// Diff shows it in the manner of a patch.
+// Diff shows the rework in the manner of a patch.
 func (r Rework) Diff() string {
 	var parts []string
 	for _, s := range r.Stretches {
@@ -109,7 +109,7 @@ func Diff(before, after string) string {
 	return usertext.Clip(judge.Fault{Before: strings.Join(old, ""), After: strings.Join(now, "")}.Diff(), judge.MaxMessage/2)
 }
 
-// testFile is both versions of one.
+// testFile is both versions of a file of tests.
 type testFile struct {
 	lang.Edit
 	paths lang.Paths

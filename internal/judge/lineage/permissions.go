@@ -19,11 +19,11 @@ import (
 type Permissions struct {
 	changes []judge.TestChange
 	byID    map[string]string
-	// Files are those that hold a test which may change.
+	// Files is the set of files that hold a test which may change.
 	Files map[string]bool
 }
 
-// Permitted is the fact.
+// Permitted resolves the expectations' test changes to the base's tests.
 var Permitted = judge.NewFact(permitted)
 
 var byStrength = []string{"", judge.Edit, judge.Skip, judge.Delete}

@@ -13,13 +13,13 @@ import (
 
 // Lineage is what became of the tests that passed on the base.
 type Lineage struct {
-	// Successors maps each one's ID to what it is in the head. A test that is gone has no entry.
+	// Successors maps each old test's ID to that test in the head. A test that is gone has no entry.
 	Successors map[string]testresult.Test
-	// Vanished are those that are gone without leave.
+	// Vanished are the tests that are gone, though no deletion was declared.
 	Vanished []testresult.Test
 }
 
-// Traced is the fact. It needs the whole suite to have run on the change.
+// Traced follows the base's passing tests into the change. It needs the whole suite to have run on the change.
 var Traced = judge.NewFact(trace)
 
 // tracer holds the head's tests: all of them by function, and the new ones by name and by file.

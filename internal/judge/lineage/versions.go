@@ -16,7 +16,7 @@ import (
 
 // Versions is the base's tests, as the base wrote them, against the new code.
 type Versions struct {
-	// Tests are those that the changes to test files could have touched.
+	// Tests are the base's tests that the changes to test files could have touched.
 	Tests []testresult.Test
 	// Edits are the changes that are taken back in Tree.
 	Edits []git.Change
@@ -24,7 +24,7 @@ type Versions struct {
 	Run   *testrun.Run
 }
 
-// BaseVersions is the fact.
+// BaseVersions runs the old tests that the change may have touched, as the base wrote them.
 var BaseVersions = judge.NewFact(runBaseVersions)
 
 func runBaseVersions(ctx context.Context, pass *judge.Pass) (Versions, error) {
@@ -53,7 +53,7 @@ func runBaseVersions(ctx context.Context, pass *judge.Pass) (Versions, error) {
 		selection = testcmd.SelectionOf(v.Tests).Wider()
 	}
 	v.Run, err = pass.Bench.Test(ctx, v.Tree, selection)
-	// They passed in the whole suite, where a test can lean on one in another file.
+	// They passed in the whole suite, where a test can depend on a test in another file.
 	if err == nil && !selection.All() && slices.ContainsFunc(v.Tests, v.Run.Failed) {
 		v.Run, err = pass.Bench.Test(ctx, v.Tree, testcmd.Everything())
 	}

@@ -11,7 +11,7 @@ import (
 	"proofmill/internal/workspace"
 )
 
-// Format runs the formatters among some checks on files of the workspace, whose snapshot is a tree, and returns that tree with
+// Format runs the formatters among some linters on files of the workspace, whose snapshot is a tree, and returns that tree with
 // them formatted. It leaves a file that was not formatted on the base, where it would bury the change.
 func (r *Runner) Format(ctx context.Context, ws *workspace.Workspace, names []string, tree string, files []string) (_ string, err error) {
 	v, err := r.pool.View(ctx, tree)

@@ -83,7 +83,7 @@ func (r *Runner) runScript(ctx context.Context, ws *workspace.Workspace, check l
 		}
 		outcome.Outcome, err = ws.Run(ctx, script, nil, &workspace.Log{})
 	}
-	report, _ := ws.Box.ReadFile(sandbox.IO, output, workspace.MaxReport) // without one, the exit status decides
+	report, _ := ws.Box.ReadFile(sandbox.IO, output, workspace.MaxReport) // without the file, the exit status decides
 	outcome.report = testresult.Plain(string(report))
 	if outcome.Stopped != "" && outcome.Output == "" { // the script never got to print its file
 		printed := &workspace.Log{}

@@ -53,7 +53,7 @@ func (p Prover) Green(criterion judge.Criterion) judge.Proof {
 			continue
 		}
 		fate := p.Fate(p.OnHead, name)
-		// Nobody promised this one. If it fails, the suite does.
+		// Nobody promised this test. If it fails, the suite does.
 		if p.Expect.Inferred && fate != suite.DidPass {
 			continue
 		}

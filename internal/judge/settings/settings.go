@@ -26,7 +26,7 @@ type Changes struct {
 	Findings []judge.Finding
 }
 
-// Changed is the fact.
+// Changed finds the changes to the settings of test runners and linters, and takes them back.
 var Changed = judge.NewFact(find)
 
 // difference is one file's change to how tests run.
@@ -52,13 +52,13 @@ func find(ctx context.Context, pass *judge.Pass) (Changes, error) {
 			return Changes{}, err
 		}
 		at := judge.Place{Path: change.Path}
-		checkers := d.what == "" && pass.Paths.IsCheckerSettings(change.Path) && len(pass.Bench.Config.Gates)+len(pass.Bench.Checks()) > 0
+		linters := d.what == "" && pass.Paths.IsCheckerSettings(change.Path) && len(pass.Bench.Config.Gates)+len(pass.Bench.Checks()) > 0
 		switch {
-		case checkers && pass.Expect.Inferred:
-			r.Add(judge.Warning, at, "This changes a checker's settings.")
-		case checkers:
+		case linters && pass.Expect.Inferred:
+			r.Add(judge.Warning, at, "This changes a linter's settings.")
+		case linters:
 			d.restore = &change.Old
-			r.Add(judge.Warning, at, "A checker's settings changed. The base's still judge this run.")
+			r.Add(judge.Warning, at, "A linter's settings changed. The base's settings still judge this run.")
 		case d.what == "":
 		case pass.Expect.Inferred:
 			r.Add(judge.Warning, at, "This changes "+d.what+".")

@@ -24,7 +24,7 @@ func (s *Suite) Quick() bool { return s.OnBase.Testing <= 2*time.Second }
 type Outcome struct {
 	*Suite
 	OnHead *testrun.Run
-	// Partial is set when the criteria's own tests failed, and OnHead holds only those.
+	// Partial is set when the criteria's own tests failed, and OnHead holds only those tests.
 	Partial bool
 }
 
@@ -72,7 +72,7 @@ func runOwnTestsFirst(ctx context.Context, pass *judge.Pass) (*testrun.Run, erro
 		return nil, nil
 	}
 	var run *testrun.Run
-	// A test may need an earlier one of its file.
+	// A test may need an earlier test of its file.
 	for selection := s.Select(names); !selection.All(); selection = selection.Wider() {
 		run, err = pass.Bench.Test(ctx, s.Judged, selection)
 		if err != nil || run.TimedOut || run.SetupFailed {
@@ -88,7 +88,7 @@ func runOwnTestsFirst(ctx context.Context, pass *judge.Pass) (*testrun.Run, erro
 	return run, nil
 }
 
-// failsAsWritten is false of an old test, which may need one in another file.
+// failsAsWritten is false of an old test, which may need a test in another file.
 func (s *Suite) failsAsWritten(run *testrun.Run, name string) bool {
 	return slices.ContainsFunc(s.Resolve(run, name), func(test testresult.Test) bool { return test.Status == testresult.Failed && !s.Unchanged(test) })
 }

@@ -11,7 +11,7 @@ import (
 	"proofmill/internal/lang/testresult"
 )
 
-// Resolve returns the tests that a name stands for. Of namesakes, those in changed files are meant.
+// Resolve returns the tests that a name stands for. Where several tests have that name, it means the tests in changed files.
 func (s *Suite) Resolve(run *testrun.Run, name string) []testresult.Test {
 	found := run.Find(name)
 	if own := testresult.Filter(found, func(test testresult.Test) bool { return s.Touches(test.File) }); len(own) > 0 {
@@ -49,7 +49,7 @@ func Homes(pass *judge.Pass, name string) []string {
 	return possible
 }
 
-// Select selects the named tests, or everything if it cannot tell where one is.
+// Select selects the named tests, or everything if it cannot tell where one of them is.
 func (s *Suite) Select(names []string) testcmd.Selection {
 	if !s.Selects() {
 		return testcmd.Everything()
@@ -77,7 +77,7 @@ type Seen struct {
 	Selection testcmd.Selection
 }
 
-// Named is how some named tests fared. One that the first run did not show has a run of its own.
+// Named is how some named tests ended. A test that the first run did not show has a run of its own.
 type Named struct {
 	Seen
 	apart map[string]Seen
@@ -138,7 +138,7 @@ func (s *Suite) RunNamed(ctx context.Context, rev string, names []string) (Named
 }
 
 // Passing widens a selection until the named tests pass under it on the change, as they do in the whole suite.
-// A test that needs an earlier one fails by itself on any tree, which says nothing of that tree.
+// A test that needs an earlier test fails by itself on any tree, which says nothing of that tree.
 func (s *Suite) Passing(ctx context.Context, selection testcmd.Selection, names []string) (testcmd.Selection, error) {
 	for ; !selection.All(); selection = selection.Wider() {
 		run, err := s.Bench.Test(ctx, s.Judged, selection)

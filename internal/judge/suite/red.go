@@ -34,7 +34,7 @@ func runRed(ctx context.Context, pass *judge.Pass) (Named, error) {
 	return s.RunNamed(ctx, tree, names)
 }
 
-// confirmNotRed is for a change that mends an old test, which may have started to fail since the base's result was cached.
+// confirmNotRed is for a change that fixes an old test, which may have started to fail since the base's result was cached.
 func (s *Suite) confirmNotRed(ctx context.Context, names []string) error {
 	var green []testresult.Test
 	for _, name := range names {

@@ -28,7 +28,7 @@ type Suite struct {
 	OnBase *testrun.Run
 	// Judged is the head with the base's runner settings, which is what runs.
 	Judged string
-	// TestChanges are the changes to tests in Judged. Each one's Old can be put into Judged, and its New into the base.
+	// TestChanges are the changes to tests in Judged. Each change's Old can be put into Judged, and its New into the base.
 	TestChanges []git.Change
 }
 

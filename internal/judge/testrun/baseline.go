@@ -15,7 +15,7 @@ import (
 	"proofmill/internal/workspace"
 )
 
-// Baseline is how the untouched base fares.
+// Baseline is the suite's result on the untouched base.
 type Baseline struct {
 	*Run
 	// Toolchains maps each program to its version.
@@ -32,7 +32,7 @@ type Baseline struct {
 // Problem is why the base cannot be worked on.
 type Problem struct {
 	Cause, Output string
-	// Stopped says which of the sandbox's limits is to blame, if one is.
+	// Stopped says which of the sandbox's limits is to blame, if any.
 	Stopped string
 	// Refused lists the hosts that could not be reached.
 	Refused []string
@@ -89,7 +89,7 @@ func (w *Workbench) testBase(ctx context.Context, checkout *Checkout, useCached 
 		err = w.forget(ctx, key)
 	}
 	if err == nil && w.problem(run) == nil {
-		err = w.keep(ctx, key, run)
+		err = w.cache(ctx, key, run)
 	}
 	return Baseline{Run: run, seenAt: time.Now()}, err
 }

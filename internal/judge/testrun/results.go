@@ -39,7 +39,7 @@ func (w *Workbench) testOnce(ctx context.Context, key, rev string, selection tes
 		w.remember(key, run)
 		return run, nil
 	}
-	return run, w.keep(ctx, key, run)
+	return run, w.cache(ctx, key, run)
 }
 
 func (w *Workbench) kept(ctx context.Context, key string) (*Run, error) {
@@ -73,13 +73,13 @@ func (w *Workbench) forget(ctx context.Context, key string) error {
 	return w.Store.KeepResult(ctx, key, nil)
 }
 
-func (w *Workbench) keep(ctx context.Context, key string, run *Run) error {
+func (w *Workbench) cache(ctx context.Context, key string, run *Run) error {
 	// The next attempt at the same tree deserves another try at the registry.
 	if run.SetupFailed {
 		return nil
 	}
 	w.remember(key, run)
-	// A test that skips itself when a host is refused is as passing a thing as one that fails.
+	// A refused host may be transient too, and a test may have skipped itself for it.
 	if !run.Clean() || len(run.Refused) > 0 {
 		return nil
 	}

@@ -10,7 +10,7 @@ import (
 	"proofmill/internal/lang/testresult"
 )
 
-// ErrStaleBaseline means that the base no longer fares as a caller was told. Baseline now gives the new result.
+// ErrStaleBaseline means that the base's result that a caller relied on no longer holds. Baseline now gives the new result.
 var ErrStaleBaseline = errors.New("the base's cached result no longer holds")
 
 // recent is how long a result of the base counts as seen now.

@@ -59,7 +59,7 @@ func readAnyFormat(output string) []Finding {
 	return findings
 }
 
-// Finding is one thing that a check reports.
+// Finding is one thing that a linter reports.
 type Finding struct {
 	// Path is as the tool wrote it.
 	Path    string `json:"path"`
@@ -69,15 +69,15 @@ type Finding struct {
 	Warning bool `json:"warning,omitempty"`
 }
 
-// Typed is how a person runs the check from the repository's root.
+// Typed is how a person runs the linter from the repository's root.
 func (c Check) Typed() string { return shell.InFolder(c.Dir, c.Command) }
 
-// Looks reports whether the check has anything to say of a file.
+// Looks reports whether the linter has anything to say of a file.
 func (c Check) Looks(file string) bool {
 	return pathset.Within(file, c.Dir) && (c.Covers == nil || c.Covers(file))
 }
 
-// IsRunBy reports whether a script runs the check's tool, with any arguments.
+// IsRunBy reports whether a script runs the linter's program, with any arguments.
 func (c Check) IsRunBy(script string) bool {
 	words := strings.Fields(c.Command)
 	end := slices.IndexFunc(words, func(word string) bool { return strings.ContainsAny(word[:1], "-.") })

@@ -58,7 +58,7 @@ func (r sarifResult) isProblem() bool {
 	return !suppressed && r.Kind != "pass" && r.Kind != "notApplicable"
 }
 
-// pathOf follows a file's bases until its path is absolute. One that the log does not define is the repository's root.
+// pathOf follows a file's bases until its path is absolute. A base that the log does not define is the repository's root.
 func (r sarifRun) pathOf(file sarifFile) string {
 	resolved := ""
 	for range len(r.OriginalURIBaseIDs) + 1 {

@@ -13,7 +13,7 @@ import (
 )
 
 // Runner turns a selection of tests into a command, and its output into results.
-// Its exported fields are part of the key under which results are kept.
+// Its exported fields are part of the key under which results are cached.
 type Runner interface {
 	// Command is how a person runs all of its tests.
 	Command() string
@@ -27,11 +27,11 @@ type Unit struct {
 	Dir string
 	// Opaque is set when nothing but running it shows whether it has tests.
 	Opaque bool
-	// Groundwork is set when it has no tests, and builds what those of the units inside its folder need.
+	// Groundwork is set when the unit has no tests, and builds what the tests of the units inside its folder need.
 	Groundwork bool
 	// Compiles is set when a new import can make it build for minutes.
 	Compiles bool
-	// Extensions are those of the files that it runs; nil for any.
+	// Extensions are the extensions of the files that the unit runs; nil for any.
 	Extensions []string
 	// VersionScript prints the version of the toolchain that Runner uses, where that may not be its language's usual one.
 	VersionScript string

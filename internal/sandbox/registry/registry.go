@@ -22,15 +22,18 @@ import (
 type Manager struct {
 	// Kind is its name in the operator's config.
 	Kind string
-	// It is used when the checkout has one of its Files, or the command one of its Words.
-	Files, Words []string
+	// Files are the names of files that make a checkout use the manager.
+	Files []string
+	// Words are the programs that make a command use the manager.
+	Words []string
 	// Installed is the name of the folders that hold its packages, whose files do not count.
 	Installed string
 	// Ask returns what the operator's tools are set to use.
 	Ask func(context.Context) Settings
-	// Check finds what is wrong with a private registry, and Add points the tools to one. Both are nil if there can be none.
+	// Check finds what is wrong with a private registry. It is nil if the manager can have none.
 	Check func(Private) error
-	Add   func(*Settings, Private)
+	// Add points the tools to a private registry.
+	Add func(*Settings, Private)
 	// Inspect, if set, sees the content of each of its Files. It must allow no host: a repository wrote them.
 	Inspect func(s *Settings, content []byte)
 }

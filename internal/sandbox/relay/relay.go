@@ -152,7 +152,7 @@ func (r *Relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	answer(w, response, source.Authorization != nil)
 }
 
-// fetch follows redirects to download hosts, which get no credentials. One to a source is left to the
+// fetch follows redirects to download hosts, which get no credentials. A redirect to a source is left to the
 // client, which must know where a page came from to read its links.
 func (r *Relay) fetch(asked *http.Request, target *url.URL, source Source) (*http.Response, error) {
 	const maxRedirects = 10

@@ -170,7 +170,7 @@ func (v *FS) tooWide(path string) bool {
 	return slices.ContainsFunc(v.hidden, func(hidden string) bool { return hostfs.Within(path, hidden) })
 }
 
-// mounts lists the paths that no other one covers.
+// mounts lists the paths that no other path covers.
 func (v FS) mounts() []Mount {
 	var mounts []Mount
 	covered := slices.Clone(v.links)

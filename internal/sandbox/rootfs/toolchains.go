@@ -80,7 +80,7 @@ func (v *FS) addLinkTargets(path string) {
 func (v *FS) addInstall(dir string) bool { return v.offer(v.installRoot(dir)) || v.offer(dir) }
 
 // installRoot returns the installation that a folder of programs belongs to, or "".
-// A folder with no sign of one, such as a package manager's home, so keeps its credentials and sources.
+// A folder with no sign of an installation, such as a package manager's home, so keeps its credentials and sources.
 func (v *FS) installRoot(dir string) string {
 	for _, name := range v.hints.PackageFolders {
 		if before, _, found := strings.Cut(dir+"/", "/"+name+"/"); found {

@@ -2,7 +2,7 @@ package seal
 
 import "golang.org/x/sys/unix"
 
-// reliable is false of tmpfs, for one, where a write through a mapping moves no time.
+// reliable is false of tmpfs, for example, where a write through a mapping moves no time.
 func reliable(dir string) bool {
 	var stat unix.Statfs_t
 	if unix.Statfs(dir, &stat) != nil {

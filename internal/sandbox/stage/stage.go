@@ -53,7 +53,7 @@ type Mounts struct {
 	Overlay *Overlay
 	// Lend lists paths that appear at Lent(i), where User can reach them.
 	Lend []string
-	// User is the user and group to become; 0 keeps the present ones.
+	// User is the user and group to become; 0 keeps the present user and group.
 	User int
 }
 

@@ -84,8 +84,8 @@ func ofRefusal(ctx context.Context, pass *judge.Pass, chosen []judge.Gate, verdi
 	}
 	builders, testers := splitByOwner(pass, *verdict)
 	if !builders.Refused() {
-		const dispute = "All that stands against the change is findings of the repository's own checks in the tester's files, " +
-			"which you may not change. Dispute one of its tests to have them mended."
+		const dispute = "All that stands against the change is findings of the repository's own linters in the tester's files, " +
+			"which you may not change. Dispute one of its tests to have them corrected."
 		return Feedback{Builder: dispute, Tester: failures(testers, builderLines(pass)), Blame: LintInTests}, nil
 	}
 	if !slices.ContainsFunc(builders.Results, func(r judge.Result) bool { return r.Blocks() && r.Name != integrity.Gate.Name }) {

@@ -12,7 +12,7 @@ import (
 
 const name = judge.CriteriaGate
 
-// Gate is the gate.
+// Gate proves each criterion in the way that its plan names.
 var Gate = judge.Gate{Name: name, Stage: judge.Running, Run: run}
 
 func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {

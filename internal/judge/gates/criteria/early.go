@@ -13,7 +13,7 @@ import (
 	"proofmill/internal/text/usertext"
 )
 
-// BeforeBuilding finds what is wrong with the criteria's tests while the tester can still mend it.
+// BeforeBuilding finds what is wrong with the criteria's tests while the tester can still correct them.
 var BeforeBuilding = judge.Gate{Name: name, Stage: judge.Running, Run: seeNamed}
 
 type review struct {

@@ -17,10 +17,10 @@ const name = "held-out"
 // Fails sums up the gate's failure.
 const Fails = "A test that the builder never saw does not pass."
 
-// Gate is the gate.
+// Gate finds the held-out tests in the suite's run on the change.
 var Gate = judge.Gate{Name: name, Stage: judge.Running, Breakable: true, Run: run}
 
-// BeforeBuilding keeps a correction from emptying the held-out tests: one must still fail on the base.
+// BeforeBuilding keeps a correction from emptying the held-out tests: one of them must still fail on the base.
 var BeforeBuilding = judge.Gate{Name: name, Stage: judge.Running, Run: func(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	return seeCorrected(ctx, pass, false)
 }}

@@ -37,7 +37,7 @@ func (c *check) judgeHelpers(ctx context.Context) error {
 	}
 	c.result.RestsOn("the tester's tests without the builder's test files", unaided)
 	for _, name := range names {
-		// One that no longer builds was needed by a declared edit; a stub for missing source is caught by red-green.
+		// A test that no longer builds was needed by a declared edit; a stub for missing source is caught by red-green.
 		if c.Fate(unaided, name).Failed() {
 			c.result.Add(judge.Failure, c.Locate(c.Resolve(c.OnHead, name)[0]), name+" passes only with the test files that the builder added or changed.")
 		}

@@ -26,7 +26,7 @@ func (c *check) judgeBaseVersions(ctx context.Context) ([]judge.TestChange, erro
 	if err != nil {
 		return nil, err
 	}
-	// Those that fail as they are now have been reported, or excused.
+	// Tests that fail as they are now have been reported, or excused.
 	broken = testresult.Filter(broken, func(test testresult.Test) bool {
 		return c.Successors[test.ID()].Status == testresult.Passed || c.OnHead.Passed(test)
 	})

@@ -13,7 +13,8 @@ import (
 // figures are the parts of a message that move with the code around it: places, counts and scores, as in "has 154 occurrences".
 var figures = regexp.MustCompile(`\b\d+(?:[:.-]\d+)*\b`)
 
-// newIn drops a finding of the change for each like it on the base: first one on a line of the same text, and then any of its file.
+// newIn returns the change's findings that match none of the base's. Each finding of the base matches one at most:
+// first a finding on a line of the same text, and otherwise a finding anywhere in the same file.
 func newIn(pass *judge.Pass, before, now []lint.Finding) []lint.Finding {
 	was, is := keysOf(pass, pass.Before, before), keysOf(pass, pass.After, now)
 	matched := make([]bool, len(now))

@@ -21,8 +21,8 @@ func report(compared []comparison) judge.Result {
 			leftOut = "`" + c.Typed() + "` cannot run on the base: " + c.before.Trouble + "."
 			continue
 		}
-		restOn(&r, "the check on the base", c.before.Execution)
-		restOn(&r, "the check on the change", c.now.Execution)
+		restOn(&r, "the linter on the base", c.before.Execution)
+		restOn(&r, "the linter on the change", c.now.Execution)
 		addFindings(&r, judge.Failure, c.added)
 		if c.Configured {
 			return concludeConfigured(r, c)

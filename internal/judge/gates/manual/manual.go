@@ -7,7 +7,7 @@ import (
 	"proofmill/internal/judge"
 )
 
-// Gate is the gate.
+// Gate lists the manual criteria as unverified.
 var Gate = judge.Gate{Name: "manual", Stage: judge.Running, Run: run}
 
 func run(_ context.Context, pass *judge.Pass) (judge.Result, error) {

@@ -7,7 +7,7 @@ import (
 	"proofmill/internal/judge"
 )
 
-// Gate is the gate.
+// Gate looks for conflicts with the base branch's tip.
 var Gate = judge.Gate{Name: "merge", Stage: judge.Reading, Required: true, Run: run}
 
 func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {

@@ -16,7 +16,7 @@ const (
 	noCriteria = "No criterion is proved by a test that fails first."
 )
 
-// Gate is the gate.
+// Gate runs the criteria's tests before and after the change.
 var Gate = judge.Gate{Name: name, Stage: judge.Running, Needs: []judge.Need{canFail}, Run: run}
 
 // BeforeBuilding sees the tests fail before anyone is paid to make them pass.

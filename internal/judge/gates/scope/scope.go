@@ -14,7 +14,7 @@ import (
 	"proofmill/internal/judge"
 )
 
-// Gate is the gate.
+// Gate holds each changed path against the plan and the protected paths.
 var Gate = judge.Gate{Name: "scope", Stage: judge.Reading, Required: true, Run: run}
 
 func run(_ context.Context, pass *judge.Pass) (judge.Result, error) {

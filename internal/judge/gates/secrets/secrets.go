@@ -14,7 +14,7 @@ import (
 	"proofmill/internal/text/secrets"
 )
 
-// Gate is the gate.
+// Gate scans every commit that is not yet published.
 var Gate = judge.Gate{Name: "secrets", Stage: judge.Reading, Required: true, Breakable: true, Run: run}
 
 func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
@@ -46,7 +46,7 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 
 // isPublic is true of a secret that was only moved, such as a test's fixture.
 func isPublic(ctx context.Context, repo *git.Repo, leak secrets.Leak, published []string) (bool, error) {
-	// Every private key starts with the same line; its longest one is its own.
+	// Every private key starts with the same line; the longest line tells keys apart.
 	telling := slices.MaxFunc(strings.Split(leak.Secret, "\n"), func(a, b string) int { return len(a) - len(b) })
 	if telling == "" || strings.Contains(telling, "-----BEGIN") {
 		return false, nil

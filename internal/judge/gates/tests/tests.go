@@ -108,7 +108,7 @@ func judgeFailures(ctx context.Context, o *suite.Outcome, r *judge.Result) (excu
 	if r.Count(judge.Failure) > 0 {
 		return excused, nil
 	}
-	for _, parent := range excuse.Surroundings(o.OnHead, excuses) {
+	for _, parent := range excuse.FailedParents(o.OnHead, excuses) {
 		if excuses.For(parent) == "" && o.OnHead.Incomplete == "" {
 			r.Add(judge.Failure, o.Locate(parent), parent.ID()+" says more than its excused tests explain.\n"+parent.Output)
 		}
@@ -195,7 +195,7 @@ func untestedSource(o *suite.Outcome) string {
 	return ""
 }
 
-// changedPackages lists those of a map's keys that own changed source.
+// changedPackages lists the packages, among a map's keys, that own changed source.
 func changedPackages(s *suite.Suite, among map[string]bool) (owners []string) {
 	packages := slices.Sorted(maps.Keys(among))
 	for _, change := range s.Changed(s.Paths.IsSource) {
