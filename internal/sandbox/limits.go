@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -72,14 +73,22 @@ func (r Result) Stopped() string {
 	return text
 }
 
+// OutOfMemory reports whether the command was stopped at its limit on memory.
+func (r Result) OutOfMemory() bool { return r.Exceeded == "memory" }
+
+func (s *Sandbox) memoryFor(c Command) int64 {
+	limit := int64(s.cfg.Limits.Memory)
+	return min(cmp.Or(c.Memory, limit), limit)
+}
+
 // newGroup returns nil on a host that delegates no cgroup.
-func (s *Sandbox) newGroup() (*cgroup.Group, error) {
+func (s *Sandbox) newGroup(c Command) (*cgroup.Group, error) {
 	const ownThreads = 64 // of the supervisor and bubblewrap
 	if s.cgroups == nil {
 		return nil, nil
 	}
 	limits := s.cfg.Limits
-	return s.cgroups.New(cgroup.Limits{Memory: int64(limits.Memory), Processes: limits.Processes + ownThreads, CPUs: limits.CPUs})
+	return s.cgroups.New(cgroup.Limits{Memory: s.memoryFor(c), Processes: limits.Processes + ownThreads, CPUs: limits.CPUs})
 }
 
 // Enforcement says how the limits on memory, processes and CPU are enforced, and whether they are hard.

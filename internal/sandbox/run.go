@@ -42,6 +42,8 @@ type Command struct {
 	Network        Network
 	Services       []Service
 	Timeout        time.Duration
+	// Memory, if set, lowers the operator's limit for this command. It is in bytes.
+	Memory int64
 
 	// Programs are host paths made visible read-only, each with its install folder.
 	Programs []string
@@ -65,6 +67,8 @@ type Result struct {
 	// Refused lists the hosts that the proxy did not let it reach.
 	Refused  []string
 	Duration time.Duration
+	// PeakMemory is the most that the command was seen to hold, in bytes. It is zero where that cannot be measured.
+	PeakMemory int64
 
 	// setting is the operator's limit that stopped it.
 	setting string
@@ -97,7 +101,7 @@ func (b *Box) Run(ctx context.Context, c Command) (result Result, err error) {
 
 	link := b.sandbox.openLink(c, sources)
 	report, err := b.execute(limited, b.metered(c, stop), link)
-	result = Result{ExitCode: report.ExitCode, Exceeded: report.Exceeded, Refused: link.Close(), Duration: time.Since(started)}
+	result = Result{ExitCode: report.ExitCode, Exceeded: report.Exceeded, PeakMemory: report.PeakMemory, Refused: link.Close(), Duration: time.Since(started)}
 	if ctx.Err() != nil {
 		return result, ctx.Err()
 	}
@@ -111,6 +115,8 @@ func (b *Box) Run(ctx context.Context, c Command) (result Result, err error) {
 	switch limits := b.sandbox.cfg.Limits; {
 	case result.TimedOut && c.Timeout == 0:
 		result.setting = limits.describe(string(overTime))
+	case result.OutOfMemory() && b.sandbox.memoryFor(c) < int64(limits.Memory):
+		result.setting = fmt.Sprintf("this command may take %d MiB", c.Memory>>20)
 	case result.Exceeded != "":
 		result.setting = limits.describe(result.Exceeded)
 	}
@@ -147,7 +153,7 @@ func (b *Box) execute(ctx context.Context, c Command, link *network.Link) (repor
 	if err := b.renewTemp(); err != nil {
 		return report, err
 	}
-	group, err := b.sandbox.newGroup()
+	group, err := b.sandbox.newGroup(c)
 	if err != nil {
 		return report, err
 	}
@@ -222,7 +228,7 @@ func (b *Box) instruct(supervisor *supervisor, c Command, link *network.Link) er
 	return supervisor.send(stage.Spec{
 		Argv: c.Argv, Env: mergeEnv(slices.Concat(b.baseEnv(), c.Env, networkEnv, downloadEnv)), Services: c.Services,
 		Dir: b.Inside(Checkout), Temp: b.tempDir(),
-		Memory: int64(limits.Memory), FileSize: int64(limits.Disk), Processes: limits.Processes,
+		Memory: b.sandbox.memoryFor(c), SampleOften: c.Memory > 0, FileSize: int64(limits.Disk), Processes: limits.Processes,
 		OwnUser: b.sandbox.confined(), Filter: b.sandbox.filter,
 	})
 }

@@ -61,12 +61,17 @@ type Script struct {
 	Env     []string
 	Timeout time.Duration
 	Network sandbox.Network
+	// Memory, if set, lowers the sandbox's limit. It is in bytes.
+	Memory int64
 }
 
 // Outcome is how a script ended.
 type Outcome struct {
-	ExitCode int
-	TimedOut bool
+	ExitCode    int
+	TimedOut    bool
+	OutOfMemory bool
+	// PeakMemory is in bytes, and is zero where it cannot be measured.
+	PeakMemory int64
 	// Stopped says why the sandbox ended it, and is empty if it ended by itself.
 	Stopped  string
 	Refused  []string
@@ -180,9 +185,12 @@ func (ws *Workspace) Run(ctx context.Context, script Script, services []sandbox.
 	shared := &lockedWriter{log: output}
 	result, err := ws.Box.Run(ctx, sandbox.Command{
 		Argv: []string{"sh", "-c", "exec 2>&1\n" + script.Run}, Env: slices.Concat(ws.Env, script.Env),
-		Stdout: shared, Stderr: shared, Network: script.Network, Services: services, Timeout: script.Timeout,
+		Stdout: shared, Stderr: shared, Network: script.Network, Services: services, Timeout: script.Timeout, Memory: script.Memory,
 	})
-	outcome := Outcome{ExitCode: result.ExitCode, TimedOut: result.TimedOut, Stopped: result.Stopped(), Refused: result.Refused, Duration: result.Duration}
+	outcome := Outcome{
+		ExitCode: result.ExitCode, TimedOut: result.TimedOut, OutOfMemory: result.OutOfMemory(), Stopped: result.Stopped(),
+		Refused: result.Refused, Duration: result.Duration, PeakMemory: result.PeakMemory,
+	}
 	return outcome.WithOutput(output), err
 }
 

@@ -17,8 +17,10 @@ import (
 type Control struct {
 	Outcome
 	Selection testcmd.Selection
-	// Holds is set if the tests passed, and Traced if they did so with probes in the changed code.
-	Holds, Traced bool
+	// Holds is set if the tests passed.
+	Holds bool
+	// Traced is set if the changed code had probes in it.
+	Traced bool
 }
 
 // Reaches reports whether a statement ran, or may have.
@@ -29,31 +31,31 @@ func (c Control) Reaches(source *alter.Source, statement int) bool {
 // Control finds a way in which a selection passes in the lab, and traces it if it can.
 // The changed files also get their old text in comments, which only a test that searches them minds.
 func (l *Lab) Control(ctx context.Context, selection testcmd.Selection, passes func(*testrun.Run) bool) (Control, error) {
-	earlier := l.limit
-	l.limit = 0
 	started := time.Now()
 	control, err := l.control(ctx, selection, passes)
+	if err != nil {
+		return Control{}, err
+	}
 	took := time.Since(started)
 	// Set-up may have built the code that the tests use, or they may leave something behind.
 	unseen := control.Traced && len(control.Reached) == 0 && l.Bench.SetsUp() && l.hasProbes()
-	if err == nil && !l.apart && (unseen || !control.Holds) {
-		first := control
-		l.apart = true
-		control, err = l.control(ctx, selection, passes)
-		if !control.Holds || unseen && len(control.Reached) == 0 {
-			control, l.apart = first, false
-		} else {
-			took = time.Since(started)
+	if !l.isolated && (unseen || !control.Holds) {
+		l.isolated = true
+		again, err := l.control(ctx, selection, passes)
+		if err != nil {
+			return Control{}, err
+		}
+		if l.isolated = again.Holds && (!unseen || len(again.Reached) > 0); l.isolated {
+			control, took = again, time.Since(started)
+			// The earlier controls did not set up for each run.
+			for _, earlier := range slices.Clone(l.costs) {
+				l.costs.note(earlier.selection, cost{time: took})
+			}
 		}
 	}
-	l.limit = max(earlier, limitFor(took))
-	return control, err
+	l.costs.note(selection, cost{took, control.PeakMemory})
+	return control, nil
 }
-
-func limitFor(usual time.Duration) time.Duration { return 10*time.Second + 4*usual }
-
-// Allow makes room for a selection that takes longer than the controls did.
-func (l *Lab) Allow(usual time.Duration) { l.limit = max(l.limit, limitFor(usual)) }
 
 func (l *Lab) hasProbes() bool {
 	return slices.ContainsFunc(l.Alterable(), func(f *File) bool { return len(f.probes()) > 0 })
@@ -61,29 +63,38 @@ func (l *Lab) hasProbes() bool {
 
 func (l *Lab) control(ctx context.Context, selection testcmd.Selection, passes func(*testrun.Run) bool) (control Control, err error) {
 	for _, traced := range []bool{true, false} {
-		texts := Texts{}
-		for _, file := range l.Alterable() {
-			var probes []alter.Splice
-			if traced {
-				probes = file.probes()
-			}
-			texts[file.File] = Altered(file.Source, probes)[file.File] + file.Source.Commented(file.removed())
+		experiment := testrun.Experiment{Tree: l.Judged, Files: l.controlTexts(traced), Tests: selection, Limits: testrun.Limits{Memory: measureOnly}}
+		// A process that stays for the mutants cannot be bounded later, so only tests whose memory is known may start one.
+		if l.Reuse && l.costs.covers(selection) {
+			experiment.Reuse, experiment.Limits.Memory = true, l.costs.limitsFor(selection).Memory
 		}
 		control = Control{Selection: selection, Traced: traced}
-		control.Outcome, err = l.Try(ctx, l.Judged, texts, selection)
+		control.Outcome, err = l.run(ctx, experiment)
 		if err != nil {
 			return Control{}, err
 		}
-		if control.Holds = passes(control.Run); control.Holds {
+		if control.Holds = !control.OutOfMemory && passes(control.Run); control.Holds {
 			break
 		}
-		// The tests may not bear being run twice in one process.
-		if control.Resident != 0 {
-			l.Repeat = false
+		// The tests may not bear being run twice in one process, or may need more memory with probes.
+		if control.ReusedProcess != 0 || control.OutOfMemory && experiment.Reuse {
+			l.Reuse = false
 			return l.control(ctx, selection, passes)
 		}
 	}
 	return control, nil
+}
+
+func (l *Lab) controlTexts(traced bool) Texts {
+	texts := Texts{}
+	for _, file := range l.Alterable() {
+		var probes []alter.Splice
+		if traced {
+			probes = file.probes()
+		}
+		texts[file.File] = Altered(file.Source, probes)[file.File] + file.Source.Commented(file.removed())
+	}
+	return texts
 }
 
 func (f *File) removed() string {
@@ -94,20 +105,20 @@ func (f *File) removed() string {
 	return text.String()
 }
 
-// Witnesses selects the tests of a traced run that reached a statement, or all of that run where a probe could not tell.
-func (c Control) Witnesses(source *alter.Source, statement int) testcmd.Selection {
+// Covering selects the tests of a traced run that reached a statement, or all of that run where a probe could not tell.
+func (c Control) Covering(source *alter.Source, statement int) testcmd.Selection {
 	if statement < 0 || !c.Traced {
 		return c.Selection
 	}
 	var tests []testresult.Test
 	named := true
-	for _, witness := range c.Reached[source.ProbeID(statement)] {
-		found := c.testsOf(witness)
+	for _, hit := range c.Reached[source.ProbeID(statement)] {
+		found := c.testsOf(hit)
 		if len(found) == 0 {
 			return c.Selection
 		}
 		tests = append(tests, found...)
-		named = named && witness.Name != ""
+		named = named && hit.Name != ""
 	}
 	if len(tests) == 0 {
 		return c.Selection
@@ -118,13 +129,15 @@ func (c Control) Witnesses(source *alter.Source, statement int) testcmd.Selectio
 	return testcmd.SelectionOf(tests).Wider()
 }
 
-func (c Control) testsOf(witness Witness) []testresult.Test {
+func (c Control) testsOf(hit Hit) []testresult.Test {
 	tests := c.Tests
-	if witness.Name != "" {
-		tests = c.Find(witness.Name)
+	if hit.Name != "" {
+		tests = c.Find(hit.Name)
 	}
 	return testresult.Filter(tests, func(test testresult.Test) bool {
-		inFolder := path.Dir(test.File) == witness.Place
-		return test.Real() && (witness.Place == "" && witness.Name != "" || witness.Place != "" && (test.File == witness.Place || inFolder))
+		if hit.Place == "" {
+			return test.Real() && hit.Name != ""
+		}
+		return test.Real() && (test.File == hit.Place || path.Dir(test.File) == hit.Place)
 	})
 }

@@ -78,7 +78,7 @@ func (q *inquiry) catches(ctx context.Context, wrongs []Wrong) (Finding, error) 
 		if slices.ContainsFunc(failures, q.isOwn) || q.crashesAsBefore(ctx, failures) {
 			return Finding{Status: judge.Passed, Note: "with " + wrong.What, At: wrong.place()}, nil
 		}
-		crashed = crashed || len(failures) > 0 || outcome.TimedOut
+		crashed = crashed || len(failures) > 0 || outcome.RanAway()
 		if allPass(outcome.Run, q.tests) {
 			unnoticed = append(unnoticed, wrong)
 		}

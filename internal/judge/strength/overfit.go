@@ -87,7 +87,7 @@ func (q *inquiry) hasOtherTest(ctx context.Context, file *lab.File, at parsed.St
 	if err != nil {
 		return false, err
 	}
-	q.Allow(whole.Duration)
+	q.NoteCost(testcmd.Everything(), whole)
 	outcome, err := q.Try(ctx, q.Judged, lab.Altered(file.Source, ways[0].Splices), testcmd.Everything())
 	if err != nil {
 		return false, err

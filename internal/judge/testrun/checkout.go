@@ -24,12 +24,12 @@ type Checkout struct {
 	// ws and shown are what Workspace last returned, and the tree that it then held.
 	ws    *workspace.Workspace
 	shown *trees.Tree
-	// altered is set while what set-up built may hold a trial's code.
+	// altered is set while what set-up built may hold an experiment's code.
 	altered bool
-	// resident is nil unless a runner waits in the box.
-	resident *resident
-	// residents counts the runners that have waited so far.
-	residents int
+	// waiting is nil unless a runner waits in the box.
+	waiting *waitingRunner
+	// runners counts the runners that have waited so far.
+	runners int
 }
 
 // Checkout returns a new checkout, which the caller must close.
@@ -79,27 +79,27 @@ func (c *Checkout) Retest(ctx context.Context, rev string, selection testcmd.Sel
 		return nil, err
 	}
 	if !selection.All() {
-		return c.runProjects(ctx, selection, false)
+		return c.runProjects(ctx, selection, runOptions{})
 	}
 	env, err := c.ws.Environment(ctx, v)
 	if err != nil {
 		return nil, err
 	}
-	run, err := c.runProjects(ctx, selection, false)
+	run, err := c.runProjects(ctx, selection, runOptions{})
 	if err == nil {
 		run.Environment = &env
 	}
 	return run, err
 }
 
-func (c *Checkout) runProjects(ctx context.Context, selection testcmd.Selection, mayReside bool) (*Run, error) {
+func (c *Checkout) runProjects(ctx context.Context, selection testcmd.Selection, options runOptions) (*Run, error) {
 	run := &Run{}
 	snapshots := c.snapshots()
 	for _, project := range c.shown.Projects {
-		if err := c.runProject(ctx, project, selection, mayReside, run); err != nil {
+		if err := c.runProject(ctx, project, selection, options, run); err != nil {
 			return nil, err
 		}
-		if run.TimedOut {
+		if run.RanAway() {
 			break
 		}
 	}
@@ -124,38 +124,37 @@ func (c *Checkout) snapshots() map[string][sha256.Size]byte {
 	return digests
 }
 
-func (c *Checkout) runProject(ctx context.Context, project lang.Project, selection testcmd.Selection, mayReside bool, run *Run) error {
+func (c *Checkout) runProject(ctx context.Context, project lang.Project, selection testcmd.Selection, options runOptions, run *Run) error {
 	limits, err := c.timeouts(ctx, project.Unit)
 	if err != nil {
 		return err
 	}
 	box := c.ws.Box
 	job, selected := project.Prepare(selection, testcmd.Site{
-		Root: box.Inside(sandbox.Checkout), Scratch: box.Inside(sandbox.IO), Timeout: limits.tests, Files: c.shown.Tree.Files,
-		Glob: c.ws.Glob, Read: c.ws.ReadFile, MayReside: mayReside,
+		Root: box.Inside(sandbox.Checkout), Scratch: box.Inside(sandbox.IO), Timeout: limits.tests, Files: options.filesWith(c.shown.Tree.Files),
+		Glob: c.ws.Glob, Read: c.ws.ReadFile, MayReuse: options.reuse && len(options.added) == 0,
 		ReadScratch: func(name string) ([]byte, error) { return box.ReadFile(sandbox.IO, name, workspace.MaxReport) },
 	})
 	if !selected {
 		return nil
 	}
-	if err := c.makeReady(job); err != nil {
+	if err := c.makeReady(job, options.memory); err != nil {
 		return err
 	}
 
 	c.bench.Trace("test", project.Command())
 	var outcome workspace.Outcome
-	if job.Resident != nil {
-		outcome, err = c.runResident(ctx, job, limits.whole, run)
+	if job.Reuse != nil {
+		outcome, err = c.runReusing(ctx, job, Limits{Time: limits.whole, Memory: options.memory}, run)
 	} else {
-		outcome, err = c.runJob(ctx, job, limits)
+		outcome, err = c.runJob(ctx, job, limits, options.memory)
 	}
 	if err != nil {
 		return err
 	}
 	report := job.Read(outcome.ExitCode)
 	if outcome.Stopped != "" {
-		report.Incomplete, report.TimedOut = outcome.Stopped, outcome.TimedOut
-		run.Stopped = outcome.Stopped
+		report.Incomplete = outcome.Stopped
 	}
 	report.Testing = cmp.Or(report.Testing, outcome.Duration)
 	run.Add(report)
@@ -163,7 +162,17 @@ func (c *Checkout) runProject(ctx context.Context, project lang.Project, selecti
 	if outcome.ExitCode != 0 || report.Incomplete != "" {
 		run.Output = usertext.Tail(run.Output+outcome.Output, workspace.MaxOutput)
 	}
-	execution, err := c.Record(ctx, outcome, job.Script)
+	return c.addCommand(ctx, run, outcome, job.Script)
+}
+
+// addCommand records a command's log, and adds to a run what the command took and what stopped it.
+func (c *Checkout) addCommand(ctx context.Context, run *Run, outcome workspace.Outcome, script string) error {
+	if outcome.Stopped != "" {
+		run.Stopped, run.TimedOut, run.OutOfMemory = outcome.Stopped, outcome.TimedOut, outcome.OutOfMemory
+		run.Incomplete = cmp.Or(run.Incomplete, outcome.Stopped)
+	}
+	run.PeakMemory = max(run.PeakMemory, outcome.PeakMemory)
+	execution, err := c.Record(ctx, outcome, script)
 	run.Commands = append(run.Commands, execution)
 	run.Refused = append(run.Refused, outcome.Refused...)
 	run.Duration += outcome.Duration
@@ -171,9 +180,9 @@ func (c *Checkout) runProject(ctx context.Context, project lang.Project, selecti
 }
 
 // makeReady removes what an earlier job left, unless that job's runner is to serve this one.
-func (c *Checkout) makeReady(job testcmd.Job) error {
-	if c.serves(job) {
-		return c.ws.Box.Remove(sandbox.IO, job.Resident.Report)
+func (c *Checkout) makeReady(job testcmd.Job, memory int64) error {
+	if c.waiting.serves(job, memory) {
+		return nil
 	}
 	c.dismiss()
 	err := errors.Join(c.ws.Box.Clear(sandbox.IO), c.ws.Remove(job.Stale))

@@ -26,13 +26,20 @@ type Run struct {
 	SetupFailed bool     `json:"setup_failed,omitempty"`
 	// Stopped says which of the sandbox's limits ended a command.
 	Stopped string `json:"stopped,omitempty"`
-	// Resident numbers the process in which it followed other runs, whose traces it may have met. It is zero for a new process.
-	Resident int `json:"-"`
+	// OutOfMemory is set if that was the limit on memory.
+	OutOfMemory bool `json:"out_of_memory,omitempty"`
+	// PeakMemory is the most that any one command held, in bytes. It is zero where it was not measured.
+	PeakMemory int64 `json:"peak_memory,omitempty"`
+	// ReusedProcess numbers the process in which the run followed other runs, whose traces it may have met. It is zero for a new process.
+	ReusedProcess int `json:"-"`
 
 	indexIDs, indexNames sync.Once
 	byID                 map[string]testresult.Test
 	byName               testresult.Index
 }
+
+// RanAway reports whether the run was stopped for its time or its memory, as an endless loop is.
+func (r *Run) RanAway() bool { return r.TimedOut || r.OutOfMemory }
 
 // Get returns this run's result for a test of any run.
 func (r *Run) Get(test testresult.Test) (testresult.Test, bool) {

@@ -94,14 +94,15 @@ func (w *watchdog) inTest() string {
 }
 
 // runJob runs a unit's job, and says in which test it was stopped, if it was.
-func (c *Checkout) runJob(ctx context.Context, job testcmd.Job, limits timeouts) (workspace.Outcome, error) {
+func (c *Checkout) runJob(ctx context.Context, job testcmd.Job, limits timeouts, memory int64) (workspace.Outcome, error) {
 	dog := &watchdog{job: job}
 	watched, stop := context.WithCancelCause(ctx)
 	var waiting sync.WaitGroup
 	if limits.whole == 0 {
 		waiting.Go(func() { stop(dog.await(watched, limits.compiles)) })
 	}
-	outcome, err := c.ws.Run(watched, workspace.Script{Run: job.Script, Env: workspace.Unattended, Timeout: limits.whole}, c.ws.Services, &workspace.Log{Watch: dog.watch, Written: &dog.printed})
+	script := workspace.Script{Run: job.Script, Env: workspace.Unattended, Timeout: limits.whole, Memory: memory}
+	outcome, err := c.ws.Run(watched, script, c.ws.Services, &workspace.Log{Watch: dog.watch, Written: &dog.printed})
 	stop(nil)
 	waiting.Wait()
 	if stall, is := errors.AsType[stalled](context.Cause(watched)); is && err != nil && ctx.Err() == nil {

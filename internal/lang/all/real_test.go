@@ -8,6 +8,7 @@ import (
 
 	"proofmill/internal/config"
 	"proofmill/internal/judge/testrun"
+	"proofmill/internal/lang/alter"
 	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/lang/testresult"
 	"proofmill/internal/testkit/judgetest"
@@ -43,10 +44,12 @@ func TestEachLanguageReadsItsRealRunner(t *testing.T) {
 		defer func() { f.Must(checkout.Close()) }()
 		source := s.Dialect().Read(name, text, 0)
 		try := func(text string) (*testrun.Run, string) {
-			trial := testrun.Trial{Files: map[string]string{name: text}, Selection: testcmd.SelectionOf([]testresult.Test{passes})}
-			run, trace, err := checkout.Try(t.Context(), f.Options.Base, trial)
+			seen, err := checkout.Try(t.Context(), testrun.Experiment{
+				Tree: f.Options.Base, Files: map[string]string{name: strings.ReplaceAll(text, alter.TraceMark, testrun.ValueFile("trace"))},
+				Tests: testcmd.SelectionOf([]testresult.Test{passes}), Collect: []string{"trace"},
+			})
 			f.Must(err)
-			return run, trace
+			return seen.Run, seen.Values["trace"]
 		}
 		if run, trace := try(probed(source)); !run.Passed(passes) || !strings.Contains(trace, source.ProbeID(len(source.Statements)-1)+"\t") {
 			t.Errorf("probes wrote %q:\n%s", trace, run.Output)

@@ -123,9 +123,9 @@ func (s script) Prepare(selection testcmd.Selection, site testcmd.Site) testcmd.
 			run.end = i + 1
 		}
 	}
-	if site.MayReside {
-		if resident, can := run.resident(job); can {
-			return resident
+	if site.MayReuse {
+		if reusable, can := run.reusable(job); can {
+			return reusable
 		}
 	}
 	chain := &shell.Chain{Commands: s.Commands, Rewrite: run.rewrite}

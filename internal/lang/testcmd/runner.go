@@ -58,8 +58,8 @@ type Site struct {
 	Dir string
 	// Timeout bounds the tests apart from building them, for a runner that can. Zero is none.
 	Timeout time.Duration
-	// MayReside allows a job that is Resident.
-	MayReside bool
+	// MayReuse allows a job whose process stays for later jobs.
+	MayReuse bool
 	// Files lists the commit's paths.
 	Files []string
 	// Read and ReadScratch return a file of either place.
@@ -98,25 +98,27 @@ type Job struct {
 	Running func() []string
 	// Read returns the results once the command has ended.
 	Read func(exitCode int) testresult.Report
-	// Resident is set if the script may stay after its run, to serve later jobs.
-	Resident *Resident
+	// Reuse is set if the script may stay after its run, to serve later jobs.
+	Reuse *Reuse
 }
 
-// Resident is how a job is given to a runner that an earlier one started.
-type Resident struct {
+// Reuse is how a job is given to a process that an earlier job started. What passes between the two is the runner's own affair.
+type Reuse struct {
 	// Key is equal for jobs that one process can serve.
 	Key string
-	// Request goes into the scratch file ResidentRequest, once the scratch file Report has been removed.
-	Request []byte
-	Report  string
+	// Submit gives the job to the process.
+	Submit func(Scratch) error
+	// Ends recognises the line of output with which the process ends a job.
+	Ends func(line []byte) (exitCode int, ends bool)
+	// Growth is how much memory the process may gather over many jobs, in bytes.
+	Growth int64
 }
 
-const (
-	// ResidentRequest is the scratch file for which a resident waits.
-	ResidentRequest = "request"
-	// ResidentRan starts the line, with an exit status, that a resident prints in place of ending.
-	ResidentRan = "::proofmill-ran "
-)
+// Scratch is a job's folder outside the checkout.
+type Scratch interface {
+	Write(name string, content []byte) error
+	Remove(name string) error
+}
 
 // maxSelected keeps a command line within what the kernel takes.
 const maxSelected = 400

@@ -18,6 +18,8 @@ type family struct {
 	mu      sync.Mutex
 	waiting map[int]chan int
 	killed  bool
+	// peakMemory is the largest sample, or the peak of the largest process that has ended, which may have lived between samples.
+	peakMemory int64
 }
 
 // start returns a channel that receives the exit code.
@@ -53,10 +55,12 @@ func (f *family) reap() bool {
 	defer f.mu.Unlock()
 	for {
 		var status syscall.WaitStatus
-		pid, err := syscall.Wait4(-1, &status, syscall.WNOHANG, nil)
+		var usage syscall.Rusage
+		pid, err := syscall.Wait4(-1, &status, syscall.WNOHANG, &usage)
 		if pid <= 0 {
 			return !errors.Is(err, syscall.ECHILD)
 		}
+		f.peakMemory = max(f.peakMemory, peakOf(&usage))
 		code := status.ExitStatus()
 		if status.Signaled() {
 			code = 128 + int(status.Signal())
@@ -79,6 +83,9 @@ func (f *family) exceeded() string {
 		memory += privateMemory(p.pid)
 		threads += p.threads
 	}
+	f.mu.Lock()
+	f.peakMemory = max(f.peakMemory, memory)
+	f.mu.Unlock()
 	switch {
 	case threads > f.spec.Processes:
 		return "processes"
@@ -86,6 +93,12 @@ func (f *family) exceeded() string {
 		return "memory"
 	}
 	return ""
+}
+
+func (f *family) peak() int64 {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.peakMemory
 }
 
 func usedSpace(dir string) int64 {

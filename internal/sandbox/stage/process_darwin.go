@@ -2,6 +2,7 @@ package stage
 
 import (
 	"errors"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -10,10 +11,11 @@ func mountAndExec([]string) error { return errors.ErrUnsupported }
 
 // macOS has no subreaper, no per-sandbox process count and no cheap measure of private memory.
 
-func adopt(Spec) error            { return nil }
-func install([]Instruction) error { return nil }
-func capForks(int, int)           {}
-func privateMemory(int) int64     { return 0 }
+func adopt(Spec) error             { return nil }
+func install([]Instruction) error  { return nil }
+func capForks(int, int)            {}
+func privateMemory(int) int64      { return 0 }
+func peakOf(*syscall.Rusage) int64 { return 0 }
 
 func allProcesses() []process {
 	list, _ := unix.SysctlKinfoProcSlice("kern.proc.all")

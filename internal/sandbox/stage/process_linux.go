@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -74,3 +75,6 @@ func privateMemory(pid int) int64 {
 	}
 	return (resident - shared) * int64(os.Getpagesize())
 }
+
+// peakOf is the largest resident size of a process, or of any that it waited for.
+func peakOf(usage *syscall.Rusage) int64 { return usage.Maxrss << 10 }

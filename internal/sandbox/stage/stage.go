@@ -25,6 +25,8 @@ type Spec struct {
 
 	Memory, FileSize int64
 	Processes        int
+	// SampleOften is set for a command that is likely to meet its limit on memory, and must be stopped soon after.
+	SampleOften bool
 	// OwnUser says that the kernel counts this sandbox's processes apart from all others.
 	OwnUser bool
 	// Filter, if there is one, judges every system call of the supervisor and its descendants.
@@ -46,6 +48,8 @@ type Service struct{ Name, Run, Ready string }
 type Report struct {
 	ExitCode int
 	Exceeded string
+	// PeakMemory is the most that the command's processes were seen to hold, in bytes.
+	PeakMemory int64
 }
 
 // Mounts is the mount stage's work.

@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	controlFD   = 3
-	samplePause = 200 * time.Millisecond
+	controlFD        = 3
+	samplePause      = 200 * time.Millisecond
+	shortSamplePause = 25 * time.Millisecond
 
 	exitServiceFailed = 125
 	exitNotStarted    = 127
@@ -44,6 +45,7 @@ func supervise(ports []string) error {
 	f := &family{spec: spec, waiting: map[int]chan int{}}
 	report := f.watch(hungUp)
 	f.kill()
+	report.PeakMemory = f.peak()
 	return json.NewEncoder(control).Encode(report)
 }
 
@@ -100,7 +102,11 @@ func (f *family) watch(hungUp <-chan struct{}) Report {
 	signal.Notify(signals, append(disruptive, syscall.SIGCHLD)...)
 	exit := make(chan int, 1)
 	go func() { exit <- f.run() }()
-	sample := time.NewTicker(samplePause)
+	pause := samplePause
+	if f.spec.SampleOften {
+		pause = shortSamplePause
+	}
+	sample := time.NewTicker(pause)
 	defer sample.Stop()
 	killed := 128 + int(syscall.SIGKILL)
 	for {

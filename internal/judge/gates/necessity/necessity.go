@@ -27,7 +27,7 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	if err != nil {
 		return judge.Result{}, err
 	}
-	l.Repeat = true
+	l.Reuse = true
 	s := &search{Lab: l, lines: &judge.Lines{}, partly: map[judge.Line]bool{}, missed: map[judge.Line]bool{}, candidates: candidatesOf(l.Changes)}
 	if len(s.candidates)+len(l.TooLarge) == 0 && !slices.ContainsFunc(l.Files, mayRun) {
 		return judge.LeftOut("No source code changed."), nil

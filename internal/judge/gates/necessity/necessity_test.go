@@ -1,6 +1,8 @@
 package necessity
 
 import (
+	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -36,4 +38,25 @@ func TestWhatWasNotTriedIsUnverified(t *testing.T) {
 	f.Want(Gate, f.Change(judgetest.RedTest, judgetest.Fix), judge.Unverified, "budget ran out", "untried")
 	f.Want(Gate, f.Change(judgetest.Files{"rows.rb": strings.Repeat("1\n", 1<<20)}), judge.Unverified, "larger than 1 MiB")
 	f.Want(Gate, f.Change(judgetest.Files{"calc.rb": "puts 1\n"}), judge.Unverified, "its language offers none")
+}
+
+func TestAMutantThatLoopsWhileItAllocatesIsStoppedAtItsBound(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux bounds memory")
+	}
+	f := judgetest.New(t, config.Config{}, nil)
+	// The loop ends by itself at 2 GiB, and its test then passes. So the mutant is killed only if it is stopped before that.
+	const source = "exports.double = (n) => n * 2;\nconst more = (all) => all.length < 2048 && all.push(Buffer.alloc(1 << 20, 1));\n" +
+		"exports.next = (n) => {\n  const all = [];\n  let i = 0;\n  while (i < 3 && more(all))\n    %s;\n  return n + 1;\n};\n"
+	f.Options.Base = f.Change(judgetest.Files{"calc.js": fmt.Sprintf(source, "++i")}, judgetest.RedTest)
+	verdict := f.Want(Gate, f.Change(judgetest.Files{"calc.js": fmt.Sprintf(source, "i++")}), judge.Passed, "1 of 1 fault caught")
+	if mutants := Lines.Of(&verdict).Faults; len(mutants) != 1 || mutants[0].After != "i--;" {
+		t.Errorf("%+v", mutants)
+	}
+}
+
+func TestAFileThatIsTooDeepIsUnverified(t *testing.T) {
+	f := judgetest.New(t, config.Config{}, nil)
+	deep := "exports.deep = " + strings.Repeat("[", 600) + strings.Repeat("]", 600) + ";\n"
+	f.Want(Gate, f.Change(judgetest.Files{"deep.js": deep}), judge.Unverified, "nested too deeply")
 }

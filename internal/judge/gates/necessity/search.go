@@ -50,6 +50,7 @@ func (s *search) control(ctx context.Context, selection testcmd.Selection) (lab.
 	if err != nil {
 		return lab.Control{}, err
 	}
+	s.NoteCost(selection, plain)
 	control, err := s.Control(ctx, selection, func(run *testrun.Run) bool {
 		// A test of the source's text, or of its size, is simply left out of what follows.
 		lost := len(testresult.Filter(plain.Tests, func(test testresult.Test) bool {
@@ -80,7 +81,7 @@ func isTest(test testresult.Test) bool { return test.Real() || test.Kind == test
 func outcomeOf(broken, sound *testrun.Run) judge.Outcome {
 	failures := testresult.Filter(broken.Failures(), func(test testresult.Test) bool { return !sound.Failed(test) })
 	switch {
-	case broken.TimedOut && !sound.TimedOut, slices.ContainsFunc(failures, func(test testresult.Test) bool { return isTest(test) && sound.Passed(test) }):
+	case broken.RanAway() && !sound.RanAway(), slices.ContainsFunc(failures, func(test testresult.Test) bool { return isTest(test) && sound.Passed(test) }):
 		return judge.Caught
 	case broken.SetupFailed, slices.ContainsFunc(failures, func(test testresult.Test) bool { return test.Kind == testresult.Broken }):
 		return judge.NotBuilt

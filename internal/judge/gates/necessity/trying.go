@@ -23,7 +23,7 @@ type attempt struct {
 
 // inDoubt is true of a failure that an earlier fault, in the same process, may have caused.
 func (a attempt) inDoubt() bool {
-	return a.outcome != judge.Missed && a.broken != nil && a.broken.Resident != 0
+	return a.outcome != judge.Missed && a.broken != nil && a.broken.ReusedProcess != 0
 }
 
 // maxInDoubt bounds the attempts that one spoiled process can waste.
@@ -33,7 +33,7 @@ func (s *search) tryAll(ctx context.Context) error {
 	var doubted []attempt
 	for _, c := range s.candidates {
 		// One missed fault says enough of a line. The tester has one turn, though, so it hears of the others where they cost little.
-		if (s.missed[c.Line] || c.isSpare()) && !s.Quick() {
+		if (s.missed[c.Line] || c.isSpare()) && !s.HasWaitingRunner() {
 			c.Outcome = ""
 			continue
 		}
@@ -70,7 +70,7 @@ func (s *search) settle(ctx context.Context, doubted []attempt) error {
 			s.result.RestsOn("tests, with no fault, after some in the same process", rerun.Run)
 			reruns[key] = rerun
 		}
-		if rerun := reruns[key]; rerun.Resident == a.broken.Resident && outcomeOf(rerun.Run, a.sound) == judge.Missed {
+		if rerun := reruns[key]; rerun.ReusedProcess == a.broken.ReusedProcess && outcomeOf(rerun.Run, a.sound) == judge.Missed {
 			s.record(a)
 		} else {
 			spoiled = append(spoiled, a)
@@ -80,8 +80,8 @@ func (s *search) settle(ctx context.Context, doubted []attempt) error {
 }
 
 func (s *search) tryApart(ctx context.Context, attempts []attempt) error {
-	defer func(repeat bool) { s.Repeat = repeat }(s.Repeat)
-	s.Repeat = false
+	defer func(reuse bool) { s.Reuse = reuse }(s.Reuse)
+	s.Reuse = false
 	for _, earlier := range attempts {
 		a, err := s.try(ctx, earlier.candidate)
 		if err != nil {
@@ -128,11 +128,11 @@ func (s *search) try(ctx context.Context, c *candidate) (attempt, error) {
 	case !s.whole.Reaches(source, c.statement):
 		return attempt{candidate: c, outcome: judge.NotRun}, nil
 	}
-	witnesses := s.whole.Witnesses(source, c.statement)
-	if own.broken != nil && s.ranAll(own.broken, witnesses) {
+	covering := s.whole.Covering(source, c.statement)
+	if own.broken != nil && s.ranAll(own.broken, covering) {
 		return own, nil
 	}
-	return s.against(ctx, c, s.whole, witnesses)
+	return s.against(ctx, c, s.whole, covering)
 }
 
 // ranAll reports whether a run passed every test that a selection could add to it.

@@ -1,0 +1,150 @@
+package testrun
+
+import (
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
+	"proofmill/internal/sandbox"
+	"proofmill/internal/workspace"
+)
+
+// Experiment is a run on a copy of a tree with some files altered. Nothing of it is cached.
+type Experiment struct {
+	// Tree is a commit or a tree. It must have the same dependencies as the others of its checkout.
+	Tree string
+	// Files maps paths to the text that they have for this run alone. A file that the tree lacks is added.
+	Files map[string]string
+	// Tests are what runs, unless there is a Command.
+	Tests testcmd.Selection
+	// Command is a script that runs from the repository's root.
+	Command string
+	// Collect names the values to bring back. The run writes each to its ValueFile.
+	Collect []string
+	// SetUp runs set-up again once the files are altered, for a project whose set-up builds its code.
+	SetUp bool
+	// Reuse lets a runner's process stay for the next experiment, and a process that has stayed serve this one.
+	Reuse  bool
+	Limits Limits
+}
+
+// Limits bound an experiment more tightly than the sandbox does. A zero field sets no bound.
+type Limits struct {
+	Time time.Duration
+	// Memory is in bytes. It does not bound set-up.
+	Memory int64
+}
+
+// Observation is what came of an experiment.
+type Observation struct {
+	*Run
+	// Values has those that were asked for and written.
+	Values map[string]string
+	// Root is the checkout's path as the run saw it.
+	Root string
+}
+
+const (
+	valueMark = "@proofmill-value@"
+	// valuePrefix is in the home folder, which outlasts each project's command.
+	valuePrefix = ".proofmill-value-"
+)
+
+// ValueFile stands, in an experiment's files and command, for the path of the file that holds a value. The name is a plain word.
+func ValueFile(name string) string { return valueMark + name }
+
+var errTooLong = errors.New("the experiment ran too long")
+
+// Try runs an experiment. Its commands are recorded with the tree as it was before it was altered.
+func (c *Checkout) Try(ctx context.Context, e Experiment) (Observation, error) {
+	limited, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	if e.Limits.Time > 0 {
+		defer time.AfterFunc(e.Limits.Time, func() { stop(errTooLong) }).Stop()
+	}
+	run, err := c.runAltered(limited, e)
+	if failed, ok := errors.AsType[*workspace.SetupError](err); ok {
+		return Observation{Run: failedSetup(failed)}, nil
+	}
+	if err != nil && errors.Is(context.Cause(limited), errTooLong) {
+		return Observation{Run: &Run{Report: testresult.Report{TimedOut: true, Incomplete: "it timed out"}}}, nil
+	}
+	if err != nil {
+		return Observation{}, err
+	}
+	seen := Observation{Run: run, Values: map[string]string{}, Root: c.ws.Box.Inside(sandbox.Checkout)}
+	for _, name := range e.Collect {
+		if value, err := c.ws.Box.ReadFile(sandbox.Home, valuePrefix+name, workspace.MaxReport); err == nil {
+			seen.Values[name] = string(value)
+		}
+	}
+	return seen, nil
+}
+
+func (c *Checkout) runAltered(ctx context.Context, e Experiment) (run *Run, err error) {
+	selection, err := c.bench.runnable(ctx, e.Tests)
+	if err != nil {
+		return nil, err
+	}
+	ws, err := c.workspaceFor(ctx, e)
+	if err != nil {
+		return nil, err
+	}
+	placeValues := strings.NewReplacer(valueMark, path.Join(ws.Box.Inside(sandbox.Home), valuePrefix))
+	files := overlay{ws: ws}
+	defer func() { err = errors.Join(err, files.undo()) }()
+	for name, text := range e.Files {
+		if err := files.put(name, []byte(placeValues.Replace(text))); err != nil {
+			return nil, err
+		}
+	}
+	if (len(e.Files) > 0 || c.altered) && (e.SetUp || c.bench.Config.Setup != "") {
+		c.altered = len(e.Files) > 0
+		if err := ws.SetUp(ctx, c.shown); err != nil {
+			return nil, err
+		}
+	}
+	for _, name := range e.Collect {
+		if err := ws.Box.Remove(sandbox.Home, valuePrefix+name); err != nil {
+			return nil, err
+		}
+	}
+	if e.Command != "" {
+		return c.runCommand(ctx, placeValues.Replace(e.Command), e.Limits.Memory)
+	}
+	return c.runProjects(ctx, selection, runOptions{reuse: c.mayReuse(e), memory: e.Limits.Memory, added: files.added})
+}
+
+func (c *Checkout) runCommand(ctx context.Context, command string, memory int64) (*Run, error) {
+	outcome, err := c.ws.Shell(ctx, workspace.Script{Run: command, Env: c.ws.GateEnv(), Memory: memory})
+	if err != nil {
+		return nil, err
+	}
+	run := &Run{Output: outcome.Output}
+	err = c.addCommand(ctx, run, outcome, command)
+	run.HoldAgainst(outcome.ExitCode)
+	return run, err
+}
+
+// runOptions are how an experiment's tests run differently from any others.
+type runOptions struct {
+	reuse  bool
+	memory int64
+	// added are the files that the checkout has besides its tree's.
+	added []string
+}
+
+func (o runOptions) filesWith(tracked []string) []string {
+	if len(o.added) == 0 {
+		return tracked
+	}
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(tracked, o.added))))
+}
+
+// SetsUp reports whether anything runs before the tests.
+func (w *Workbench) SetsUp() bool { return w.BaseTree().Setup != "" }
