@@ -5,8 +5,9 @@ export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 BUILD := go build -ldflags "-s -w -X main.version=$(VERSION)"
 AGENT ?= scripted
 SEED ?= 1
+FUZZTIME ?= 30s
 
-.PHONY: bench build demo dist faults lint test
+.PHONY: bench build demo dist faults fuzz lint test
 
 build:
 	$(BUILD) -o bin/proofmill ./cmd/proofmill
@@ -19,7 +20,13 @@ demo:
 # Many tests build and run the binary, whose source the test cache does not watch.
 # The slow packages start first, and the linter does the vetting.
 test:
-	go test -count 1 -vet=off ./tests/journey ./tests/... ./...
+	set -e; dir=$$(mktemp -d); trap 'rm -r "$$dir"' EXIT; chmod 755 "$$dir"; \
+	go build -ldflags '-s -w' -o "$$dir" ./cmd/proofmill; \
+	PROOFMILL_TEST_BINARY="$$dir/proofmill" go test -count 1 -vet=off ./tests/journey ./tests/... ./...
+
+# Each target runs for FUZZTIME. ONLY=Source chooses the targets whose names start FuzzSource.
+fuzz:
+	.ci/fuzz $(FUZZTIME) $(ONLY)
 
 lint:
 	golangci-lint run

@@ -7,8 +7,10 @@ package corpus
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -62,17 +64,41 @@ func load(t *testing.T) map[string][]corpusCase {
 
 func TestMain(m *testing.M) { harness.Main(m) }
 
-func TestCorpus(t *testing.T) {
-	binary := harness.Binary(t)
-	for project, cases := range load(t) {
-		cases = slices.DeleteFunc(cases, func(c corpusCase) bool { return !whole && !c.sample })
-		if len(cases) == 0 {
-			continue
+// maxLane is the most cases in one lane, so that no lane runs on alone at the end.
+const maxLane = 30
+
+// secondsPerCase is rough, and only decides which lanes start first. Other projects take about two.
+var secondsPerCase = map[string]int{"can-fail-java": 15, "maven": 15, "gradle": 15, "jest": 6, "vitest": 6, "typescript": 6, "packaging": 6, "pypi": 6}
+
+// batch is the cases of one lane.
+type batch struct {
+	project string
+	cases   []corpusCase
+}
+
+func (b batch) seconds() int { return len(b.cases) * cmp.Or(secondsPerCase[b.project], 2) }
+
+func longestFirst(projects map[string][]corpusCase) []batch {
+	var batches []batch
+	for _, project := range slices.Sorted(maps.Keys(projects)) {
+		cases := slices.DeleteFunc(projects[project], func(c corpusCase) bool { return !whole && !c.sample })
+		for lanes := (len(cases) + maxLane - 1) / maxLane; lanes > 0; lanes-- {
+			size := len(cases) / lanes
+			batches, cases = append(batches, batch{project, cases[:size]}), cases[size:]
 		}
-		t.Run(project, func(t *testing.T) {
+	}
+	slices.SortStableFunc(batches, func(a, b batch) int { return b.seconds() - a.seconds() })
+	return batches
+}
+
+// A project's later lanes are named as in node#01, so -run 'TestCorpus/^node(#|$)/NAME' finds a case in any of them.
+func TestCorpus(t *testing.T) {
+	binary, libraries := harness.Binary(t), t.TempDir()
+	for _, b := range longestFirst(load(t)) {
+		t.Run(b.project, func(t *testing.T) {
 			t.Parallel()
-			l := newLane(t, binary)
-			for _, c := range cases {
+			l := newLane(t, binary, libraries)
+			for _, c := range b.cases {
 				t.Run(c.name, func(t *testing.T) { l.run(t, c) })
 			}
 		})
@@ -87,11 +113,13 @@ type lane struct {
 
 const operatorConfig = "agents:\n  default: {kind: command, command: [sh, %[1]s/agent/case.sh, agent]}\nsandbox:\n  kind: %[2]s\n  mounts: [%[1]s/agent]\n"
 
-func newLane(t *testing.T, binary string) *lane {
+// newLane is given the folder of compiled standard libraries that all lanes share, as one service's repositories do.
+func newLane(t *testing.T, binary, libraries string) *lane {
 	l := &lane{binary: binary, dir: t.TempDir()}
-	for _, dir := range []string{"agent", "registry"} {
+	for _, dir := range []string{"agent", "data", "registry"} {
 		must(t, os.Mkdir(l.path(dir), 0o755))
 	}
+	must(t, os.Symlink(libraries, l.path("data/libraries")))
 	must(t, os.WriteFile(l.path("config.yml"), fmt.Appendf(nil, operatorConfig, l.dir, testenv.SandboxKind(t)), 0o644))
 	must(t, os.WriteFile(l.path("brief.md"), []byte("# Do what the case says\n\nThe agents are scripted.\n"), 0o644))
 	registry := httptest.NewServer(http.FileServer(http.Dir(l.path("registry"))))

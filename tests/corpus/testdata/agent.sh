@@ -35,8 +35,9 @@ status() { says "\"name\":\"$1\",\"status\":\"$2\""; }
 # The token is in two halves so that this file holds no secret.
 token() { printf 'ghp_%s%s' 8Kq3ZxV7mB2nW9cR4t Y6uJ1pL5sD0fG8hA3e; }
 
-# Trying faults takes longer than all the rest, so only the cases that set faults=on do it. With retries=off, a refusal ends the run.
-faults=off retries=on
+# Mutation testing takes longer than all the rest, so only the cases that set faults=on do it.
+# A refusal by the gates ends the run, unless the case is about what follows it and sets retries=on.
+faults=off retries=off
 pipeline() {
   [ $faults = off ] || return 0
   put .proofmill/pipelines/default.yml 'description: No faults are tried.' 'extends: default' 'nodes:' '  publish: {terminal: true}' '  gates:' \
