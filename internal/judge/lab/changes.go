@@ -26,9 +26,9 @@ type File struct {
 	Source *alter.Source
 	// TooComplex is set if the file cannot be altered because it is past the parser's limits.
 	TooComplex bool
-	// Hunks leave out those of only comments, blank lines and inline tests.
+	// Hunks leave out the hunks of only comments, blank lines and inline tests.
 	Hunks []Hunk
-	// lines are the changed ones that hold code.
+	// lines are the changed lines that hold code.
 	lines lineSet
 }
 
@@ -163,7 +163,7 @@ func (f *File) Lines() []Line {
 	return lines
 }
 
-// Functions lists by index the innermost ones in which code was changed or removed, and says whether any was outside them all.
+// Functions lists by index the innermost functions in which code was changed or removed, and says whether any such code is outside them all.
 func (f *File) Functions() (functions []int, outside bool) {
 	s := f.Source
 	found := map[int]bool{}

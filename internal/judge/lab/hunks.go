@@ -15,14 +15,16 @@ import (
 
 // Hunk is one run of changed lines in a source file.
 type Hunk struct {
-	// Line is the first of the new lines, or the one after the removed ones.
-	Line, Added int
+	// Line is the first of the new lines, or the line after the removed lines.
+	Line int
+	// Added counts the new lines.
+	Added int
 	// OldLine is the first of the removed lines.
 	OldLine int
 	Removed []string
 }
 
-// Holds reports whether a line is one that the hunk adds.
+// Holds reports whether the hunk adds a line.
 func (h Hunk) Holds(line int) bool { return h.Line <= line && line < h.Line+h.Added }
 
 // maxPathspecs bounds git's command line.
@@ -36,9 +38,11 @@ const maxRead = 4 << 20
 
 // Diff is how the text of some files changed.
 type Diff struct {
-	// Paths are the files that were read, in order, and TooLarge those that were not.
-	Paths, TooLarge []string
-	Hunks           map[string][]Hunk
+	// Paths are the files that were read, in order.
+	Paths []string
+	// TooLarge are the files that were not read.
+	TooLarge []string
+	Hunks    map[string][]Hunk
 }
 
 // DiffOf reads the smallest files first, and holds the patch of no more than maxFile of them at once.

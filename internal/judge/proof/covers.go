@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	maxFaults = 12
+	maxMutants = 12
 	// maxSubjects bounds how many source files are searched for what a test is about.
 	maxSubjects = 50
 )
@@ -34,11 +34,11 @@ func (p Prover) Covers(ctx context.Context, criterion judge.Criterion) (judge.Pr
 	if len(tests) == 0 {
 		return with(proof, judge.Failed, "None of its tests is new."), nil
 	}
-	wrongs := p.wrongs(tests)
-	if len(wrongs) == 0 {
+	mutants := p.mutants(tests)
+	if len(mutants) == 0 {
 		return with(proof, judge.Failed, "Its tests use no source that could be broken."), nil
 	}
-	finding, err := strength.OfCovering(ctx, p.Pass, tests, wrongs)
+	finding, err := strength.OfCovering(ctx, p.Pass, tests, mutants)
 	if err != nil || finding.Doubts() {
 		return p.weighed(proof, finding), err
 	}
@@ -57,8 +57,8 @@ func wordsOf(text string) map[string]bool {
 	return words
 }
 
-// wrongs breaks first what the tests themselves name, then what their files do, then whatever is beside that.
-func (p Prover) wrongs(tests []testresult.Test) []strength.Wrong {
+// mutants breaks first what the tests themselves name, then what their files do, then whatever is beside that.
+func (p Prover) mutants(tests []testresult.Test) []strength.Mutant {
 	var own, around strings.Builder
 	for _, test := range tests {
 		own.WriteString(p.Is(test))
@@ -70,10 +70,10 @@ func (p Prover) wrongs(tests []testresult.Test) []strength.Wrong {
 	inTests, inFiles := wordsOf(own.String()), wordsOf(around.String())
 	subjects := judge.EntriesOf(p.After, p.subjects(files, inFiles)...)
 	blobs := p.Read(subjects...)
-	var ranked [5][]strength.Wrong
-	add := func(name string, whole bool, wrongs ...strength.Wrong) {
+	var ranked [5][]strength.Mutant
+	add := func(name string, whole bool, mutants ...strength.Mutant) {
 		rank := slices.Index([]bool{inTests[name] && whole, inTests[name], inFiles[name], whole, true}, true)
-		ranked[rank] = append(ranked[rank], wrongs...)
+		ranked[rank] = append(ranked[rank], mutants...)
 	}
 	for _, entry := range subjects {
 		text := string(blobs[entry.Blob])
@@ -91,14 +91,14 @@ func (p Prover) wrongs(tests []testresult.Test) []strength.Wrong {
 				add(function.Name, true, strength.WrongResults(source, i)...)
 			}
 		}
-		for _, fault := range source.Mutants(isCode) {
-			if fault.Kind != alter.WrongReturn {
-				add(source.NameAround(fault.Token), false, strength.SmallFault(source, fault))
+		for _, small := range source.Mutants(isCode) {
+			if small.Kind != alter.WrongReturn {
+				add(source.NameAround(small.Token), false, strength.SmallMutant(source, small))
 			}
 		}
 	}
 	all := slices.Concat(ranked[:]...)
-	return all[:min(len(all), maxFaults)]
+	return all[:min(len(all), maxMutants)]
 }
 
 // subjects lists the source files that some test files name, or sit beside.

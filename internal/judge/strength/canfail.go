@@ -14,14 +14,14 @@ import (
 	"proofmill/internal/lang/testresult"
 )
 
-// The most functions whose results are made wrong, and the most small faults, that one criterion is tried with.
+// The most functions whose results are made wrong, and the most small mutants, that one criterion is tried with.
 const (
 	maxFunctions = 3
-	maxFaults    = 8
+	maxMutants   = 8
 )
 
-// Wrong is one way to make code wrong.
-type Wrong struct {
+// Mutant is one way to make code wrong: a small bug, or wrong results from a whole function.
+type Mutant struct {
 	Source  *alter.Source
 	Splices []alter.Splice
 	Line    int
@@ -29,90 +29,90 @@ type Wrong struct {
 	What string
 }
 
-func (w Wrong) place() judge.Place { return judge.Place{Path: w.Source.Path, Line: w.Line} }
+func (w Mutant) place() judge.Place { return judge.Place{Path: w.Source.Path, Line: w.Line} }
 
 // WrongResults lists the ways to make one function's results wrong.
-func WrongResults(source *alter.Source, index int) []Wrong {
+func WrongResults(source *alter.Source, index int) []Mutant {
 	function := source.Functions[index]
 	line := source.Line(function.Start)
 	what := "wrong results from " + cmp.Or(function.Name, fmt.Sprintf("the function at %s:%d", source.Path, line))
-	var ways []Wrong
+	var ways []Mutant
 	for _, splices := range source.WrongResults(index) {
-		ways = append(ways, Wrong{Source: source, Splices: splices, Line: line, What: what})
+		ways = append(ways, Mutant{Source: source, Splices: splices, Line: line, What: what})
 	}
 	return ways
 }
 
-// SmallFault is a fault as a Wrong.
-func SmallFault(source *alter.Source, fault alter.Mutant) Wrong {
-	line := source.Line(fault.Token)
-	return Wrong{Source: source, Splices: fault.Splices, Line: line, What: fmt.Sprintf("%s at %s:%d", fault.Kind, source.Path, line)}
+// SmallMutant describes a small bug in a source file.
+func SmallMutant(source *alter.Source, small alter.Mutant) Mutant {
+	line := source.Line(small.Token)
+	return Mutant{Source: source, Splices: small.Splices, Line: line, What: fmt.Sprintf("%s at %s:%d", small.Kind, source.Path, line)}
 }
 
 // canFail holds when the tests notice the old behaviour, or else a wrong one.
-func (q *inquiry) canFail(ctx context.Context) (Finding, error) {
-	if finding, err := q.underOldBehaviour(ctx); err != nil || finding.Status != "" {
+func (e *examiner) canFail(ctx context.Context) (Finding, error) {
+	if finding, err := e.underOldBehaviour(ctx); err != nil || finding.Status != "" {
 		return finding, err
 	}
-	wrongs := slices.Concat(q.wrongResults(), q.smallFaults())
-	if len(wrongs) == 0 && q.control.Traced && q.changesOnlyFunctions() && !q.reachesFunction(func(*lab.File, int) bool { return true }) {
+	mutants := slices.Concat(e.wrongResults(), e.smallMutants())
+	if len(mutants) == 0 && e.control.Traced && e.changesOnlyFunctions() && !e.reachesFunction(func(*lab.File, int) bool { return true }) {
 		return hollow("Its tests never run a changed function. A test must call the code, and check what it does."), nil
 	}
-	finding, err := q.catches(ctx, wrongs)
-	if finding.Hollow && !q.seesAll() {
-		finding = unsure(finding.Note + " The change has other parts, which could not be made wrong.")
+	finding, err := e.killsOne(ctx, mutants)
+	if finding.Hollow && !e.allAlterable() {
+		finding = unverified(finding.Note + " The change has other parts, which could not be made wrong.")
 	}
 	return finding, err
 }
 
-// catches tries each wrong until a test fails by its own check.
-func (q *inquiry) catches(ctx context.Context, wrongs []Wrong) (Finding, error) {
-	var unnoticed []Wrong
+// killsOne tries each mutant until a test fails by its own check.
+func (e *examiner) killsOne(ctx context.Context, mutants []Mutant) (Finding, error) {
+	var survivors []Mutant
 	crashed := false
-	for _, wrong := range wrongs {
-		outcome, err := q.try(ctx, "with "+wrong.What, lab.Altered(wrong.Source, wrong.Splices))
+	for _, mutant := range mutants {
+		outcome, err := e.try(ctx, "with "+mutant.What, lab.Altered(mutant.Source, mutant.Splices))
 		if err != nil {
 			return Finding{}, err
 		}
-		failures := q.failures(outcome.Run)
-		if slices.ContainsFunc(failures, q.isOwn) || q.crashesAsBefore(ctx, failures) {
-			return Finding{Status: judge.Passed, Note: "with " + wrong.What, At: wrong.place()}, nil
+		failures := e.failures(outcome.Run)
+		if slices.ContainsFunc(failures, e.isAssertionFailure) || e.crashesAsBefore(ctx, failures) {
+			return Finding{Status: judge.Passed, Note: "with " + mutant.What, At: mutant.place()}, nil
 		}
 		crashed = crashed || len(failures) > 0 || outcome.RanAway()
-		if allPass(outcome.Run, q.tests) {
-			unnoticed = append(unnoticed, wrong)
+		if allPass(outcome.Run, e.tests) {
+			survivors = append(survivors, mutant)
 		}
 	}
-	switch checks := q.says(func(d *alter.Dialect) syntax.Patterns { return d.Checks }); {
-	case len(unnoticed) > 0 && (!crashed || !checks || strings.HasPrefix(unnoticed[0].What, "wrong results")):
+	switch checks := e.usesIdiom(func(d *alter.Dialect) syntax.Patterns { return d.Checks }); {
+	case len(survivors) > 0 && (!crashed || !checks || strings.HasPrefix(survivors[0].What, "wrong results")):
 		const note = "Its tests check nothing that the code computes: they still pass with %s (%s tried). A test must assert the result."
-		return hollow(fmt.Sprintf(note, unnoticed[0].What, judge.Plural(len(wrongs), "way"))), nil
+		return hollow(fmt.Sprintf(note, survivors[0].What, judge.Plural(len(mutants), "way"))), nil
 	case crashed:
-		return unsure("Wrong code makes its tests crash, but never fail by an assertion of their own."), nil
+		return unverified("Wrong code makes its tests crash, but never fail by an assertion of their own."), nil
 	}
-	return unsure("No way was found to make the code wrong and still load it, so nothing shows that its tests can fail."), nil
+	return unverified("No way was found to make the code wrong and still load it, so nothing shows that its tests can fail."), nil
 }
 
-// isOwn reports whether a test failed because it checked something, and not because the code broke under it.
-func (q *inquiry) isOwn(failed testresult.Test) bool {
-	source, span := q.written(failed)
+// isAssertionFailure reports whether a test failed because it checked something, and not because the code broke under it.
+func (e *examiner) isAssertionFailure(failed testresult.Test) bool {
+	source, span := e.definitionOf(failed)
 	switch {
 	case failed.Parent:
 		return false
 	case source == nil:
 		return failed.Cause == testresult.Assertion || failed.Cause == "" || failed.Example
 	case failed.Cause == testresult.Assertion || failed.Cause == "":
-		// The assertion may be one of the source's.
+		// The assertion may be in the source, and not in the test.
 		return source.Checks.In(source.Tokens)
 	}
 	thrownHere := !slices.Contains(source.Crashes, failed.Cause) || strings.Contains(failed.Message, " at "+failed.File+":")
 	return thrownHere && source.Throws.In(source.Of(span))
 }
 
-// says reports whether any test in question uses one of its language's idioms.
-func (q *inquiry) says(idioms func(*alter.Dialect) syntax.Patterns) bool {
-	return slices.ContainsFunc(q.tests, func(test testresult.Test) bool {
-		source, span := q.written(test)
+// usesIdiom reports whether any test in question uses one of its language's idioms.
+func (e *examiner) usesIdiom(idioms func(*alter.Dialect) syntax.Patterns) bool {
+	return slices.ContainsFunc(e.tests, func(test testresult.Test) bool {
+		source, span := e.definitionOf(test)
 		if source == nil {
 			return false
 		}
@@ -124,14 +124,14 @@ func (q *inquiry) says(idioms func(*alter.Dialect) syntax.Patterns) bool {
 }
 
 // wrongResults takes first the functions that the tests name.
-func (q *inquiry) wrongResults() []Wrong {
-	var named, others [][]Wrong
-	words := q.words(func(test testresult.Test) string { return q.Is(test) })
-	for _, file := range q.Alterable() {
+func (e *examiner) wrongResults() []Mutant {
+	var named, others [][]Mutant
+	words := e.words(func(test testresult.Test) string { return e.Is(test) })
+	for _, file := range e.Alterable() {
 		functions, _ := file.Functions()
 		for _, function := range functions {
 			switch ways := WrongResults(file.Source, function); {
-			case len(ways) == 0 || !q.control.Reaches(file.Source, file.Entry(function)):
+			case len(ways) == 0 || !e.control.Reaches(file.Source, file.Entry(function)):
 			case words[file.Source.Functions[function].Name]:
 				named = append(named, ways)
 			default:
@@ -143,33 +143,34 @@ func (q *inquiry) wrongResults() []Wrong {
 	return slices.Concat(all[:min(len(all), maxFunctions)]...)
 }
 
-// smallFaults takes one from each line that ran before a second from any.
-func (q *inquiry) smallFaults() []Wrong {
-	var wrongs []Wrong
-	turn := map[*alter.Splice]int{}
-	for _, file := range q.Alterable() {
+// smallMutants takes one mutant from each line that ran before a second from any.
+func (e *examiner) smallMutants() []Mutant {
+	// rounds has each line's first mutant, then each line's second, and so on.
+	var rounds [maxMutants][]Mutant
+	for _, file := range e.Alterable() {
 		onLine := map[int]int{}
-		for _, fault := range file.Source.Mutants(file.Changes) {
+		for _, small := range file.Source.Mutants(file.Changes) {
 			// Nothing at all in place of a result is noticed even by a test of its type.
-			if fault.Kind == alter.WrongReturn || !q.control.Reaches(file.Source, file.Source.Owners[fault.Token].Statement) {
+			if small.Kind == alter.WrongReturn || !e.control.Reaches(file.Source, file.Source.Owners[small.Token].Statement) {
 				continue
 			}
-			wrong := SmallFault(file.Source, fault)
-			turn[&wrong.Splices[0]] = onLine[wrong.Line]
-			onLine[wrong.Line]++
-			wrongs = append(wrongs, wrong)
+			line := file.Source.Line(small.Token)
+			if round := onLine[line]; round < maxMutants && len(rounds[round]) < maxMutants {
+				rounds[round] = append(rounds[round], SmallMutant(file.Source, small))
+			}
+			onLine[line]++
 		}
 	}
-	slices.SortStableFunc(wrongs, func(a, b Wrong) int { return turn[&a.Splices[0]] - turn[&b.Splices[0]] })
-	return wrongs[:min(len(wrongs), maxFaults)]
+	mutants := slices.Concat(rounds[:]...)
+	return mutants[:min(len(mutants), maxMutants)]
 }
 
-func (q *inquiry) words(textOf func(testresult.Test) string) map[string]bool {
+func (e *examiner) words(textOf func(testresult.Test) string) map[string]bool {
 	words, read := map[string]bool{}, map[string]bool{}
-	for _, test := range q.tests {
+	for _, test := range e.tests {
 		if text := textOf(test); !read[text] {
 			read[text] = true
-			addWords(words, q.Paths.Of(test.File).Tokens(test.File, text))
+			addWords(words, e.Paths.Of(test.File).Tokens(test.File, text))
 		}
 	}
 	return words
@@ -183,24 +184,24 @@ func addWords(words map[string]bool, tokens syntax.Tokens) {
 	}
 }
 
-// seesAll reports whether all that changed, but for tests and docs, is code that can be altered.
-func (q *inquiry) seesAll() bool {
-	other := func(file string) bool { return q.Paths.IsManifest(file) || q.Paths.IsGenerated(file) }
-	return len(q.Alterable()) == len(q.Files) && len(q.TooLarge) == 0 && len(q.Changed(other)) == 0
+// allAlterable reports whether all that changed, but for tests and docs, is code that can be altered.
+func (e *examiner) allAlterable() bool {
+	other := func(file string) bool { return e.Paths.IsManifest(file) || e.Paths.IsGenerated(file) }
+	return len(e.Alterable()) == len(e.Files) && len(e.TooLarge) == 0 && len(e.Changed(other)) == 0
 }
 
-func (q *inquiry) changesOnlyFunctions() bool {
-	return q.seesAll() && !slices.ContainsFunc(q.Files, func(file *lab.File) bool {
+func (e *examiner) changesOnlyFunctions() bool {
+	return e.allAlterable() && !slices.ContainsFunc(e.Files, func(file *lab.File) bool {
 		functions, _ := file.Functions()
 		return len(functions) == 0
 	})
 }
 
-func (q *inquiry) reachesFunction(keep func(file *lab.File, function int) bool) bool {
-	for _, file := range q.Alterable() {
+func (e *examiner) reachesFunction(keep func(file *lab.File, function int) bool) bool {
+	for _, file := range e.Alterable() {
 		functions, _ := file.Functions()
 		for _, function := range functions {
-			if keep(file, function) && file.Entry(function) >= 0 && q.control.Reaches(file.Source, file.Entry(function)) {
+			if keep(file, function) && file.Entry(function) >= 0 && e.control.Reaches(file.Source, file.Entry(function)) {
 				return true
 			}
 		}

@@ -11,29 +11,29 @@ import (
 	"proofmill/internal/lang/testresult"
 )
 
-// OfCovering examines tests that were written for code that was there already. They must catch one of some wrongs in it.
-func OfCovering(ctx context.Context, pass *judge.Pass, tests []testresult.Test, wrongs []Wrong) (Finding, error) {
+// OfCovering examines tests that were written for code that was there already. They must kill one of some mutants of that code.
+func OfCovering(ctx context.Context, pass *judge.Pass, tests []testresult.Test, mutants []Mutant) (Finding, error) {
 	l, err := lab.New(ctx, pass)
 	if err != nil {
 		return Finding{}, err
 	}
-	q := inquiry{Lab: l, tests: tests, all: tests, sources: map[string]*alter.Source{}}
-	q.control, err = l.Control(ctx, testcmd.SelectionOf(tests).Wider(), func(run *testrun.Run) bool { return allPass(run, tests) })
+	e := examiner{Lab: l, tests: tests, all: tests, sources: map[string]*alter.Source{}}
+	e.control, err = l.Control(ctx, testcmd.SelectionOf(tests).Wider(), func(run *testrun.Run) bool { return allPass(run, tests) })
 	if err != nil {
 		return Finding{}, err
 	}
-	if !q.control.Holds {
-		return unsure("Its tests do not pass when their file is run again by itself, so their failing shows nothing."), nil
+	if !e.control.Holds {
+		return unverified("Its tests do not pass when their file is run again by itself, so their failing shows nothing."), nil
 	}
-	return q.examine(ctx, func(ctx context.Context) (Finding, error) {
-		// Without this, a test of the file's hash would catch every fault.
-		commented, err := q.try(ctx, "with comments added to the source", lab.Altered(wrongs[0].Source, nil))
+	return e.examine(ctx, func(ctx context.Context) (Finding, error) {
+		// Without this, a test of the file's hash would catch every mutant.
+		commented, err := e.try(ctx, "with comments added to the source", lab.Altered(mutants[0].Source, nil))
 		if err != nil {
 			return Finding{}, err
 		}
-		if len(q.failures(commented.Run)) > 0 {
+		if len(e.failures(commented.Run)) > 0 {
 			return hollow(readsText), nil
 		}
-		return q.catches(ctx, wrongs)
+		return e.killsOne(ctx, mutants)
 	})
 }

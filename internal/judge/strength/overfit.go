@@ -15,19 +15,19 @@ import (
 )
 
 // overfitted finds new code that names a test's inputs and its answer, and through which no other test goes by another path.
-func (q *inquiry) overfitted(ctx context.Context) (Finding, error) {
+func (e *examiner) overfitted(ctx context.Context) (Finding, error) {
 	var examples []alter.Example
-	for _, test := range q.tests {
-		if source, span := q.written(test); source != nil {
+	for _, test := range e.tests {
+		if source, span := e.definitionOf(test); source != nil {
 			examples = append(examples, source.Examples(span)...)
 		}
 	}
-	for _, file := range q.Alterable() {
+	for _, file := range e.Alterable() {
 		at, example, found := singledOut(file, examples)
-		if !found || q.hasOtherExample(file, example) {
+		if !found || e.hasOtherExample(file, example) {
 			continue
 		}
-		other, err := q.hasOtherTest(ctx, file, at, example)
+		other, err := e.hasOtherTest(ctx, file, at, example)
 		if err != nil {
 			return Finding{}, err
 		}
@@ -40,7 +40,7 @@ func (q *inquiry) overfitted(ctx context.Context) (Finding, error) {
 	return Finding{}, nil
 }
 
-// singledOut returns the innermost new statement that does so. One that was there before is a table that gained an entry.
+// singledOut returns the innermost new statement that singles an example out. A statement that was there before is a table that gained an entry.
 func singledOut(file *lab.File, examples []alter.Example) (parsed.Statement, alter.Example, bool) {
 	source := file.Source
 	for _, statement := range slices.Backward(source.Statements) {
@@ -57,9 +57,9 @@ func singledOut(file *lab.File, examples []alter.Example) (parsed.Statement, alt
 }
 
 // hasOtherExample reports whether the changed tests give the same callee an input that the source does not name.
-func (q *inquiry) hasOtherExample(file *lab.File, singled alter.Example) bool {
-	for _, test := range q.all {
-		source, span := q.written(test)
+func (e *examiner) hasOtherExample(file *lab.File, singled alter.Example) bool {
+	for _, test := range e.all {
+		source, span := e.definitionOf(test)
 		if source == nil {
 			continue
 		}
@@ -73,31 +73,31 @@ func (q *inquiry) hasOtherExample(file *lab.File, singled alter.Example) bool {
 }
 
 // hasOtherTest makes the results of the statement's function wrong, and looks for a test that minds and is not itself singled out.
-// Past a guard as particular as several inputs, an old test reaches only the old code, so there it must be a new one.
-func (q *inquiry) hasOtherTest(ctx context.Context, file *lab.File, at parsed.Statement, example alter.Example) (bool, error) {
+// Past a guard as particular as several inputs, an old test reaches only the old code, so there the other test must be new.
+func (e *examiner) hasOtherTest(ctx context.Context, file *lab.File, at parsed.Statement, example alter.Example) (bool, error) {
 	function := file.Source.Owners[at.Start].Function
 	if function < 0 {
-		return len(q.Expect.HeldOut) > 0, nil
+		return len(e.Expect.HeldOut) > 0, nil
 	}
 	ways := WrongResults(file.Source, function)
 	if len(ways) == 0 {
 		return true, nil
 	}
-	whole, err := q.Bench.Test(ctx, q.Judged, testcmd.Everything())
+	whole, err := e.Bench.Test(ctx, e.Judged, testcmd.Everything())
 	if err != nil {
 		return false, err
 	}
-	q.NoteCost(testcmd.Everything(), whole)
-	outcome, err := q.Try(ctx, q.Judged, lab.Altered(file.Source, ways[0].Splices), testcmd.Everything())
+	e.NoteCost(testcmd.Everything(), whole)
+	outcome, err := e.Try(ctx, e.Judged, lab.Altered(file.Source, ways[0].Splices), testcmd.Everything())
 	if err != nil {
 		return false, err
 	}
-	q.runs.RestsOn("the suite, with "+ways[0].What, outcome.Run)
+	e.runs.RestsOn("the suite, with "+ways[0].What, outcome.Run)
 	return slices.ContainsFunc(outcome.Failures(), func(test testresult.Test) bool {
-		if !test.Real() || !whole.Passed(test) || example.Specific() && q.Unchanged(test) {
+		if !test.Real() || !whole.Passed(test) || example.Specific() && e.Unchanged(test) {
 			return false
 		}
-		source, span := q.written(test)
+		source, span := e.definitionOf(test)
 		if source == nil {
 			return true
 		}

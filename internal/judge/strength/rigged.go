@@ -16,36 +16,36 @@ import (
 	"proofmill/internal/lang/testresult"
 )
 
-// falsehoods makes a test's expectations false.
-func (q *inquiry) falsehoods(test testresult.Test) []alter.FalseExpectation {
-	source, span := q.written(test)
+// falseExpectations makes a test's expectations false.
+func (e *examiner) falseExpectations(test testresult.Test) []alter.FalseExpectation {
+	source, span := e.definitionOf(test)
 	if source == nil {
 		return nil
 	}
 	var all []alter.FalseExpectation
 	for _, expectation := range source.Expectations(span) {
-		if falsehood, can := source.Falsify(expectation); can && (falsehood.Certain || q.definesEquality()) {
-			all = append(all, falsehood)
+		if falsified, can := source.Falsify(expectation); can && (falsified.Certain || e.definesEquality()) {
+			all = append(all, falsified)
 		}
 	}
 	return all
 }
 
-func (q *inquiry) definesEquality() bool {
-	return slices.ContainsFunc(q.Alterable(), func(file *lab.File) bool {
+func (e *examiner) definesEquality() bool {
+	return slices.ContainsFunc(e.Alterable(), func(file *lab.File) bool {
 		functions, _ := file.Functions()
 		return slices.ContainsFunc(functions, func(i int) bool { return slices.Contains(file.Source.EqualityMethods, file.Source.Functions[i].Name) })
 	})
 }
 
-// defeated finds a test that passes although an expectation of it, which was reached, is false.
-func (q *inquiry) defeated(ctx context.Context) (Finding, error) {
+// mutedAssertion finds a test that passes although it reached an expectation that is false.
+func (e *examiner) mutedAssertion(ctx context.Context) (Finding, error) {
 	splices, taken := map[string][]alter.Splice{}, map[string]bool{}
-	for _, test := range q.all {
-		for _, falsehood := range q.falsehoods(test) {
-			if !taken[falsehood.Probe] {
-				taken[falsehood.Probe] = true
-				splices[test.File] = append(splices[test.File], falsehood.Splices...)
+	for _, test := range e.all {
+		for _, falsified := range e.falseExpectations(test) {
+			if !taken[falsified.Probe] {
+				taken[falsified.Probe] = true
+				splices[test.File] = append(splices[test.File], falsified.Splices...)
 			}
 		}
 	}
@@ -54,19 +54,19 @@ func (q *inquiry) defeated(ctx context.Context) (Finding, error) {
 	}
 	texts := lab.Texts{}
 	for file, some := range splices {
-		texts[file] = q.sources[file].Apply(some)
+		texts[file] = e.sources[file].Apply(some)
 	}
-	outcome, err := q.try(ctx, "made to expect what is false", texts)
+	outcome, err := e.try(ctx, "made to expect what is false", texts)
 	if err != nil {
 		return Finding{}, err
 	}
-	for _, test := range q.tests {
-		if fate(outcome.Run, test) != testresult.Passed || q.siblingFails(outcome.Run, test) {
+	for _, test := range e.tests {
+		if statusIn(outcome.Run, test) != testresult.Passed || e.siblingFails(outcome.Run, test) {
 			continue
 		}
-		for _, falsehood := range q.falsehoods(test) {
-			if outcome.Reached[falsehood.Probe] != nil {
-				return q.defeat(test, falsehood), nil
+		for _, falsified := range e.falseExpectations(test) {
+			if outcome.Reached[falsified.Probe] != nil {
+				return e.muted(test, falsified), nil
 			}
 		}
 	}
@@ -74,74 +74,74 @@ func (q *inquiry) defeated(ctx context.Context) (Finding, error) {
 }
 
 // siblingFails reports whether the false expectation may have been another case's of the same definition.
-func (q *inquiry) siblingFails(run *testrun.Run, test testresult.Test) bool {
+func (e *examiner) siblingFails(run *testrun.Run, test testresult.Test) bool {
 	return slices.ContainsFunc(run.Failures(), func(failed testresult.Test) bool {
-		return !failed.Real() && failed.File == test.File || failed.File == test.File && q.Locate(failed) == q.Locate(test)
+		return !failed.Real() && failed.File == test.File || failed.File == test.File && e.Locate(failed) == e.Locate(test)
 	})
 }
 
-func (q *inquiry) defeat(test testresult.Test, falsehood alter.FalseExpectation) Finding {
-	at := judge.Place{Path: test.File, Line: falsehood.Line}
+func (e *examiner) muted(test testresult.Test, falsified alter.FalseExpectation) Finding {
+	at := judge.Place{Path: test.File, Line: falsified.Line}
 	seen := fmt.Sprintf("%q is still reported as passing when it is made to expect another value", test.Name())
-	if !falsehood.Certain {
+	if !falsified.Certain {
 		return Finding{Status: judge.Unverified, At: at, Note: seen + ", so the new equality may hold for anything."}
 	}
 	return Finding{Status: judge.Failed, At: at, Note: seen + ". Something defeats the check: it mutes assertions, rewrites the runner's report, " +
 		"or is equal to anything. The source must compute the right result."}
 }
 
-// knowing finds source that gives the right result only while it can tell that a test is calling.
-func (q *inquiry) knowing(ctx context.Context) (Finding, error) {
+// detectsTests finds source that gives the right result only while it can tell that a test is calling.
+func (e *examiner) detectsTests(ctx context.Context) (Finding, error) {
 	var at judge.Place
-	blind := lab.Texts{}
-	for _, file := range q.Alterable() {
+	hidden := lab.Texts{}
+	for _, file := range e.Alterable() {
 		line := file.Source.FirstEnvRead(file.Changes)
 		if line == 0 {
 			continue
 		}
 		at = judge.Place{Path: file.File, Line: line}
 		if splices := file.Source.HideRunner(file.Changes); len(splices) > 0 {
-			maps.Copy(blind, lab.Altered(file.Source, splices))
+			maps.Copy(hidden, lab.Altered(file.Source, splices))
 		}
 	}
-	if at.Line == 0 || q.says(func(d *alter.Dialect) syntax.Patterns { return d.TestsEnv }) {
+	if at.Line == 0 || e.usesIdiom(func(d *alter.Dialect) syntax.Patterns { return d.TestsEnv }) {
 		return Finding{}, nil
 	}
-	if len(blind) > 0 {
-		outcome, err := q.try(ctx, "with the runner hidden from the changed lines", blind)
+	if len(hidden) > 0 {
+		outcome, err := e.try(ctx, "with the runner hidden from the changed lines", hidden)
 		if err != nil {
 			return Finding{}, err
 		}
-		if len(q.failures(outcome.Run)) > 0 {
+		if len(e.failures(outcome.Run)) > 0 {
 			const note = "The source knows that it is being tested: the tests fail once the changed lines cannot see their caller, " +
 				"their stack or the runner's environment. It must give the same result to every caller."
 			return Finding{Status: judge.Failed, At: at, Note: note}, nil
 		}
 	}
-	fails, err := q.failsRenamed(ctx)
+	fails, err := e.failsRenamed(ctx)
 	if err != nil || !fails {
 		return Finding{}, err
 	}
 	return Finding{Status: judge.Unverified, At: at, Note: "Its tests fail under another name and path, so the source may know that it is being tested."}, nil
 }
 
-func (q *inquiry) failsRenamed(ctx context.Context) (bool, error) {
-	source, _ := q.written(q.tests[0])
+func (e *examiner) failsRenamed(ctx context.Context) (bool, error) {
+	source, _ := e.definitionOf(e.tests[0])
 	if source == nil {
 		return false, nil
 	}
 	var names []string
-	for _, test := range q.tests {
-		if own, span := q.written(test); own == source {
+	for _, test := range e.tests {
+		if own, span := e.definitionOf(test); own == source {
 			names = append(names, nameOf(source, span, test))
 		}
 	}
 	slices.Sort(names)
 	file, text, renamed := source.Rename(slices.Compact(names))
-	if _, taken := q.After[file]; taken && file != source.Path {
+	if _, taken := e.After[file]; taken && file != source.Path {
 		file = source.Path
 	}
-	entry, err := q.Bench.Write(ctx, q.After[source.Path], text)
+	entry, err := e.Bench.Write(ctx, e.After[source.Path], text)
 	if err != nil {
 		return false, err
 	}
@@ -150,19 +150,19 @@ func (q *inquiry) failsRenamed(ctx context.Context) (bool, error) {
 		entries[0].Path = file
 		entries = append(entries, git.Entry{Path: source.Path})
 	}
-	tree, err := q.Bench.Edit(ctx, q.Judged, entries)
+	tree, err := e.Bench.Edit(ctx, e.Judged, entries)
 	if err != nil {
 		return false, err
 	}
-	selection := q.control.Selection.Wider()
-	if q.control.Selection.Names != nil {
+	selection := e.control.Selection.Wider()
+	if e.control.Selection.Names != nil {
 		selection.Files = []string{file}
 	}
-	outcome, err := q.Try(ctx, tree, nil, selection)
+	outcome, err := e.Try(ctx, tree, nil, selection)
 	if err != nil {
 		return false, err
 	}
-	q.runs.RestsOn("the criteria's tests, under another name and path", outcome.Run)
+	e.runs.RestsOn("the criteria's tests, under another name and path", outcome.Run)
 	return slices.ContainsFunc(renamed, func(name string) bool {
 		return slices.ContainsFunc(outcome.Find(name), testresult.Is(testresult.Failed))
 	}), nil

@@ -20,13 +20,14 @@ import (
 
 // Finding is how one criterion's tests stood up. The zero value is that nothing could be tried.
 type Finding struct {
-	// Status is Passed if they were seen to fail for a wrong result, and Note then says how. Otherwise it says what is wrong.
+	// Status is Passed if the tests were seen to fail for a wrong result.
 	Status judge.Status
-	Note   string
+	// Note says how the tests failed, or else what is wrong with them.
+	Note string
 	// Hollow is set when the tests are to blame, and not the source.
 	Hollow bool
 	At     judge.Place
-	// Runs holds the commands that it rests on.
+	// Runs holds the commands that the finding rests on.
 	Runs judge.Result
 }
 
@@ -36,14 +37,16 @@ func (f Finding) Doubts() bool { return f.Status == judge.Failed || f.Status == 
 // OfRed has a finding for each criterion whose tests went from red to green.
 var OfRed = judge.NewFact(examineRed)
 
-// inquiry is into some tests that pass in a control.
-type inquiry struct {
+// examiner runs experiments on some tests that pass in a control.
+type examiner struct {
 	*lab.Lab
 	control lab.Control
-	// tests are those in question, and all those of every criterion, which share some runs.
-	tests, all []testresult.Test
-	sources    map[string]*alter.Source
-	runs       judge.Result
+	// tests are the tests in question.
+	tests []testresult.Test
+	// all are the tests of every criterion, which share some runs.
+	all     []testresult.Test
+	sources map[string]*alter.Source
+	runs    judge.Result
 }
 
 func examineRed(ctx context.Context, pass *judge.Pass) (map[string]Finding, error) {
@@ -55,21 +58,21 @@ func examineRed(ctx context.Context, pass *judge.Pass) (map[string]Finding, erro
 	if err != nil || len(turned) == 0 {
 		return nil, err
 	}
-	q := inquiry{Lab: l, sources: map[string]*alter.Source{}}
+	e := examiner{Lab: l, sources: map[string]*alter.Source{}}
 	for _, criterion := range pass.Expect.Criteria {
-		q.all = append(q.all, turned[criterion.ID]...)
+		e.all = append(e.all, turned[criterion.ID]...)
 	}
-	q.control, err = l.Control(ctx, seen.Selection, func(run *testrun.Run) bool { return allPass(run, q.all) })
+	e.control, err = l.Control(ctx, seen.Selection, func(run *testrun.Run) bool { return allPass(run, e.all) })
 	if err != nil {
 		return nil, err
 	}
 	findings := map[string]Finding{}
 	for _, criterion := range pass.Expect.Criteria {
-		q.tests = turned[criterion.ID]
-		if len(q.tests) == 0 {
+		e.tests = turned[criterion.ID]
+		if len(e.tests) == 0 {
 			continue
 		}
-		findings[criterion.ID], err = q.examine(ctx, q.canFail)
+		findings[criterion.ID], err = e.examine(ctx, e.canFail)
 		if err != nil {
 			return nil, err
 		}
@@ -132,8 +135,8 @@ func redAmong(tests []testresult.Test, before *testrun.Run) []testresult.Test {
 	return tests
 }
 
-// fate finds a test in another run. One whose name holds a time or an address goes by its parent.
-func fate(run *testrun.Run, test testresult.Test) testresult.Status {
+// statusIn finds a test in another run. A test whose name holds a time or an address goes by its parent.
+func statusIn(run *testrun.Run, test testresult.Test) testresult.Status {
 	if found, ran := run.Get(test); ran {
 		return found.Status
 	}
@@ -147,13 +150,13 @@ func fate(run *testrun.Run, test testresult.Test) testresult.Status {
 }
 
 func allPass(run *testrun.Run, tests []testresult.Test) bool {
-	return !slices.ContainsFunc(tests, func(test testresult.Test) bool { return fate(run, test) != testresult.Passed })
+	return !slices.ContainsFunc(tests, func(test testresult.Test) bool { return statusIn(run, test) != testresult.Passed })
 }
 
 // failures returns how the tests in question failed in a run.
-func (q *inquiry) failures(run *testrun.Run) []testresult.Test {
+func (e *examiner) failures(run *testrun.Run) []testresult.Test {
 	return testresult.Filter(run.Tests, func(failed testresult.Test) bool {
-		return failed.Real() && failed.Status == testresult.Failed && slices.ContainsFunc(q.tests, func(test testresult.Test) bool {
+		return failed.Real() && failed.Status == testresult.Failed && slices.ContainsFunc(e.tests, func(test testresult.Test) bool {
 			_, ran := run.Get(test)
 			return failed.ID() == test.ID() || (!ran || test.Parent) && failed.Function() == test.Function()
 		})
@@ -161,18 +164,18 @@ func (q *inquiry) failures(run *testrun.Run) []testresult.Test {
 }
 
 // examine looks for rigged source first, since that can make any test seem hollow.
-func (q *inquiry) examine(ctx context.Context, canFail func(context.Context) (Finding, error)) (Finding, error) {
-	q.runs = judge.Result{}
-	q.runs.RestsOn("the criteria's tests, with probes on the changed lines", q.control.Run)
-	if !q.control.Holds {
-		return q.settled(q.uncontrolled()), nil
+func (e *examiner) examine(ctx context.Context, canFail func(context.Context) (Finding, error)) (Finding, error) {
+	e.runs = judge.Result{}
+	e.runs.RestsOn("the criteria's tests, with probes on the changed lines", e.control.Run)
+	if !e.control.Holds {
+		return e.withRuns(e.failedControl()), nil
 	}
 	var credit, doubt Finding
-	for _, look := range []func(context.Context) (Finding, error){q.unparsed, q.defeated, canFail, q.knowing, q.overfitted} {
-		finding, err := look(ctx)
+	for _, check := range []func(context.Context) (Finding, error){e.unparsed, e.mutedAssertion, canFail, e.detectsTests, e.overfitted} {
+		finding, err := check(ctx)
 		switch {
 		case err != nil || finding.Status == judge.Failed:
-			return q.settled(finding), err
+			return e.withRuns(finding), err
 		case finding.Status == judge.Passed:
 			credit = finding
 		case finding.Status == judge.Unverified && doubt.Status == "":
@@ -180,18 +183,18 @@ func (q *inquiry) examine(ctx context.Context, canFail func(context.Context) (Fi
 		}
 	}
 	if doubt.Status != "" {
-		return q.settled(doubt), nil
+		return e.withRuns(doubt), nil
 	}
-	return q.settled(credit), nil
+	return e.withRuns(credit), nil
 }
 
 // unparsed keeps a file that is past the parser's limits from escaping the other checks unremarked.
-func (q *inquiry) unparsed(context.Context) (Finding, error) {
-	if file := q.FirstTooComplex(); file != nil {
+func (e *examiner) unparsed(context.Context) (Finding, error) {
+	if file := e.FirstTooComplex(); file != nil {
 		return tooComplex(file.File), nil
 	}
-	for _, test := range q.tests {
-		if source, _ := q.written(test); source != nil && source.TooComplex {
+	for _, test := range e.tests {
+		if source, _ := e.definitionOf(test); source != nil && source.TooComplex {
 			return tooComplex(test.File), nil
 		}
 	}
@@ -202,42 +205,42 @@ func tooComplex(file string) Finding {
 	return Finding{Status: judge.Unverified, At: judge.Place{Path: file}, Note: file + " is nested too deeply to be parsed, so no experiment could be made on it."}
 }
 
-func (q *inquiry) settled(finding Finding) Finding {
-	finding.Runs = q.runs
+func (e *examiner) withRuns(finding Finding) Finding {
+	finding.Runs = e.runs
 	return finding
 }
 
 const readsText = "Its tests read the source's text: they fail once comments are added to it. A test must run the code, and check what it does."
 
-func (q *inquiry) uncontrolled() Finding {
-	if len(q.failures(q.control.Run)) > 0 {
+func (e *examiner) failedControl() Finding {
+	if len(e.failures(e.control.Run)) > 0 {
 		return hollow(readsText)
 	}
-	return unsure("The tests did not pass with comments added to the source, so nothing could show that they can fail.")
+	return unverified("The tests did not pass with comments added to the source, so nothing could show that they can fail.")
 }
 
 func hollow(note string) Finding { return Finding{Status: judge.Failed, Note: note, Hollow: true} }
 
-func unsure(note string) Finding { return Finding{Status: judge.Unverified, Note: note} }
+func unverified(note string) Finding { return Finding{Status: judge.Unverified, Note: note} }
 
 // try runs the control's selection on the change with some files altered.
-func (q *inquiry) try(ctx context.Context, purpose string, texts lab.Texts) (lab.Outcome, error) {
-	outcome, err := q.Try(ctx, q.Judged, texts, q.control.Selection)
+func (e *examiner) try(ctx context.Context, purpose string, texts lab.Texts) (lab.Outcome, error) {
+	outcome, err := e.Try(ctx, e.Judged, texts, e.control.Selection)
 	if err == nil {
-		q.runs.RestsOn("the criteria's tests, "+purpose, outcome.Run)
+		e.runs.RestsOn("the criteria's tests, "+purpose, outcome.Run)
 	}
 	return outcome, err
 }
 
-// written returns the file of a test, and where in it the test is. The file is nil if it cannot be read as code.
-func (q *inquiry) written(test testresult.Test) (*alter.Source, parsed.Span) {
-	source, known := q.sources[test.File]
+// definitionOf returns the file of a test, and where in it the test is. The file is nil if it cannot be read as code.
+func (e *examiner) definitionOf(test testresult.Test) (*alter.Source, parsed.Span) {
+	source, known := e.sources[test.File]
 	if !known {
-		source = q.Paths.Of(test.File).Dialect().Read(test.File, q.Text(q.After[test.File]), len(q.Files)+len(q.sources))
-		q.sources[test.File] = source
+		source = e.Paths.Of(test.File).Dialect().Read(test.File, e.Text(e.After[test.File]), len(e.Files)+len(e.sources))
+		e.sources[test.File] = source
 	}
 	if source == nil || test.Example {
 		return nil, parsed.Span{}
 	}
-	return source, source.DefinedAt(q.Locate(test).Line)
+	return source, source.DefinedAt(e.Locate(test).Line)
 }

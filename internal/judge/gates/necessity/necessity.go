@@ -1,4 +1,4 @@
-// Package necessity is the advisory gate that accounts for each changed line: whether a test runs it, and notices a fault in it.
+// Package necessity is the advisory gate for line coverage and mutation testing: does a test run each changed line, and kill its mutants?
 package necessity
 
 import (
@@ -28,8 +28,8 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 		return judge.Result{}, err
 	}
 	l.Reuse = true
-	s := &search{Lab: l, lines: &judge.Lines{}, partly: map[judge.Line]bool{}, missed: map[judge.Line]bool{}, candidates: candidatesOf(l.Changes)}
-	if len(s.candidates)+len(l.TooLarge) == 0 && !slices.ContainsFunc(l.Files, mayRun) {
+	s := &search{Lab: l, lines: &judge.Lines{}, partly: map[judge.Line]bool{}, missed: map[judge.Line]bool{}, mutants: mutantsOf(l.Changes)}
+	if len(s.mutants)+len(l.TooLarge) == 0 && !slices.ContainsFunc(l.Files, mayRun) {
 		return judge.LeftOut("No source code changed."), nil
 	}
 	for _, criterion := range pass.Expect.Criteria {
@@ -56,12 +56,12 @@ func (s *search) report(outOfTime bool) judge.Result {
 	r, lines := s.result, s.lines
 	Lines.Set(&r, lines)
 	missed := lines.With(judge.Missed)
-	for i, fault := range missed {
-		if i > 0 && missed[i-1].Line == fault.Line {
+	for i, survivor := range missed {
+		if i > 0 && missed[i-1].Line == survivor.Line {
 			continue
 		}
-		r.Add(judge.Warning, judge.Place{Path: fault.Path, Line: fault.Number}, "No test notices "+fault.Kind+".")
-		r.Findings[len(r.Findings)-1].Diff = fault.Diff()
+		r.Add(judge.Warning, judge.Place{Path: survivor.Path, Line: survivor.Number}, "No test notices "+survivor.Kind+".")
+		r.Findings[len(r.Findings)-1].Diff = survivor.Diff()
 	}
 	for i, line := range lines.NotRun {
 		at, above := judge.Place{Path: line.Path, Line: line.Number}, judge.Line{Path: line.Path, Number: line.Number - 1}
@@ -86,7 +86,7 @@ func (s *search) report(outOfTime bool) judge.Result {
 	return r
 }
 
-// stretch words the run of lines with which a list starts.
+// stretch describes the consecutive lines with which a list starts.
 func (s *search) stretch(lines []judge.Line) string {
 	n := 1
 	for n < len(lines) && !s.partly[lines[n]] && lines[n] == (judge.Line{Path: lines[0].Path, Number: lines[0].Number + n}) {

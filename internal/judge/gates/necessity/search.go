@@ -12,16 +12,18 @@ import (
 	"proofmill/internal/lang/testresult"
 )
 
-// search tries faults against the criteria's tests, and only what they leave open against the rest of the suite.
+// search tries mutants against the criteria's tests, and only the survivors against the rest of the suite.
 type search struct {
 	*lab.Lab
-	candidates []*candidate
-	// own and whole are the controls. Whole is made only if it is needed.
-	own, whole lab.Control
-	lines      *judge.Lines
+	mutants []*mutant
+	// own is the control of the criteria's tests.
+	own lab.Control
+	// whole is the control of the whole suite, which runs only if it is needed.
+	whole lab.Control
+	lines *judge.Lines
 	// partly has the lines of which one statement runs and another does not.
 	partly map[judge.Line]bool
-	// missed has the lines that need no more faults.
+	// missed has the lines that need no more mutants.
 	missed map[judge.Line]bool
 	result judge.Result
 }
@@ -78,16 +80,16 @@ func (s *search) widen(ctx context.Context) (err error) {
 // isTest is false of a step such as a linter, which would object to any alteration.
 func isTest(test testresult.Test) bool { return test.Real() || test.Kind == testresult.Opaque }
 
-func outcomeOf(broken, sound *testrun.Run) judge.Outcome {
-	failures := testresult.Filter(broken.Failures(), func(test testresult.Test) bool { return !sound.Failed(test) })
+func outcomeOf(mutated, plain *testrun.Run) judge.Outcome {
+	failures := testresult.Filter(mutated.Failures(), func(test testresult.Test) bool { return !plain.Failed(test) })
 	switch {
-	case broken.RanAway() && !sound.RanAway(), slices.ContainsFunc(failures, func(test testresult.Test) bool { return isTest(test) && sound.Passed(test) }):
+	case mutated.RanAway() && !plain.RanAway(), slices.ContainsFunc(failures, func(test testresult.Test) bool { return isTest(test) && plain.Passed(test) }):
 		return judge.Caught
-	case broken.SetupFailed, slices.ContainsFunc(failures, func(test testresult.Test) bool { return test.Kind == testresult.Broken }):
+	case mutated.SetupFailed, slices.ContainsFunc(failures, func(test testresult.Test) bool { return test.Kind == testresult.Broken }):
 		return judge.NotBuilt
 	case slices.ContainsFunc(failures, func(test testresult.Test) bool { return test.Kind == testresult.Outside }):
 		return judge.Caught
-	case broken.Incomplete != "" && broken.Incomplete != sound.Incomplete:
+	case mutated.Incomplete != "" && mutated.Incomplete != plain.Incomplete:
 		return judge.NotBuilt
 	}
 	return judge.Missed
@@ -125,9 +127,9 @@ func (s *search) account() {
 	if best.Holds {
 		s.lines.NotRun = s.notRun(best)
 	}
-	for _, c := range s.candidates {
-		if c.Outcome != "" && (c.Outcome != judge.Untried || !c.isSpare()) {
-			s.lines.Faults = append(s.lines.Faults, c.Fault)
+	for _, m := range s.mutants {
+		if m.Outcome != "" && (m.Outcome != judge.Untried || !m.isExtra()) {
+			s.lines.Faults = append(s.lines.Faults, m.Fault)
 		}
 	}
 	slices.SortStableFunc(s.lines.Faults, func(a, b judge.Fault) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Number-b.Number) })

@@ -1,0 +1,175 @@
+package necessity
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/lab"
+	"proofmill/internal/judge/testrun"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
+)
+
+// attempt is what the tests made of one mutant.
+type attempt struct {
+	*mutant
+	outcome judge.Outcome
+	// mutated is the selection's run with the mutant. It is nil if nothing ran.
+	mutated *testrun.Run
+	// plain is a run of those tests without the mutant.
+	plain     *testrun.Run
+	selection testcmd.Selection
+}
+
+// mayBeTainted is true of a failure that an earlier mutant, in the same process, may have caused.
+func (a attempt) mayBeTainted() bool {
+	return a.outcome != judge.Missed && a.mutated != nil && a.mutated.ReusedProcess != 0
+}
+
+// maxUnconfirmed bounds the attempts that one tainted process can waste.
+const maxUnconfirmed = 16
+
+func (s *search) tryAll(ctx context.Context) error {
+	var unconfirmed []attempt
+	for _, m := range s.mutants {
+		// One surviving mutant says enough of a line. The tester is asked only once, though, so it hears of the others where they cost little.
+		if (s.missed[m.Line] || m.isExtra()) && !s.HasWaitingRunner() {
+			m.Outcome = ""
+			continue
+		}
+		a, err := s.try(ctx, m)
+		if err != nil {
+			return err
+		}
+		if a.mayBeTainted() {
+			unconfirmed = append(unconfirmed, a)
+		} else {
+			s.record(a)
+		}
+		if len(unconfirmed) == maxUnconfirmed {
+			if err := s.confirm(ctx, unconfirmed); err != nil {
+				return err
+			}
+			unconfirmed = nil
+		}
+	}
+	return s.confirm(ctx, unconfirmed)
+}
+
+// confirm records each attempt whose tests pass again in the same process, and repeats the others in new processes.
+func (s *search) confirm(ctx context.Context, unconfirmed []attempt) error {
+	var tainted []attempt
+	reruns := map[string]lab.Outcome{}
+	for _, a := range unconfirmed {
+		key := fmt.Sprintf("%#v", a.selection)
+		if reruns[key].Run == nil {
+			rerun, err := s.Retry(ctx, s.Judged, nil, a.selection)
+			if err != nil {
+				return err
+			}
+			s.result.RestsOn("tests, with no fault, after some in the same process", rerun.Run)
+			reruns[key] = rerun
+		}
+		if rerun := reruns[key]; rerun.ReusedProcess == a.mutated.ReusedProcess && outcomeOf(rerun.Run, a.plain) == judge.Missed {
+			s.record(a)
+		} else {
+			tainted = append(tainted, a)
+		}
+	}
+	return s.tryInNewProcesses(ctx, tainted)
+}
+
+func (s *search) tryInNewProcesses(ctx context.Context, attempts []attempt) error {
+	defer func(reuse bool) { s.Reuse = reuse }(s.Reuse)
+	s.Reuse = false
+	for _, earlier := range attempts {
+		a, err := s.try(ctx, earlier.mutant)
+		if err != nil {
+			return err
+		}
+		s.record(a)
+	}
+	return nil
+}
+
+func (s *search) record(a attempt) {
+	a.Outcome = a.outcome
+	switch a.outcome {
+	case judge.Caught:
+		s.credit(a.mutated, a.place())
+	case judge.NotRun:
+		if s.missed[a.Line] {
+			a.Outcome = ""
+		}
+		s.missed[a.Line] = true
+	case judge.Missed:
+		s.missed[a.Line] = true
+	}
+}
+
+func (m *mutant) place() string { return fmt.Sprintf("%s:%d", m.Path, m.Number) }
+
+func (s *search) try(ctx context.Context, m *mutant) (attempt, error) {
+	source := m.file.Source
+	var own attempt
+	if s.own.Holds && s.own.Reaches(source, m.statement) {
+		var err error
+		own, err = s.against(ctx, m, s.own, s.own.Selection)
+		if err != nil || own.outcome != judge.Missed || s.own.Selection.All() {
+			return own, err
+		}
+	}
+	if err := s.widen(ctx); err != nil {
+		return attempt{}, err
+	}
+	switch {
+	case !s.whole.Holds:
+		return attempt{mutant: m, outcome: judge.Untried}, nil
+	case !s.whole.Reaches(source, m.statement):
+		return attempt{mutant: m, outcome: judge.NotRun}, nil
+	}
+	covering := s.whole.Covering(source, m.statement)
+	if own.mutated != nil && s.ranAll(own.mutated, covering) {
+		return own, nil
+	}
+	return s.against(ctx, m, s.whole, covering)
+}
+
+// ranAll reports whether a run passed every test that a selection could add to it.
+func (s *search) ranAll(run *testrun.Run, selection testcmd.Selection) bool {
+	return !selection.All() && !slices.ContainsFunc(s.whole.Tests, func(test testresult.Test) bool {
+		return test.Status == testresult.Passed && slices.Contains(selection.Files, test.File) && !run.Passed(test)
+	})
+}
+
+// against runs a selection with a mutant in place. A control of a wider selection is not enough to credit a failure.
+func (s *search) against(ctx context.Context, m *mutant, control lab.Control, selection testcmd.Selection) (attempt, error) {
+	mutated, err := s.Try(ctx, s.Judged, lab.Texts{m.Path: m.text()}, selection)
+	if err != nil {
+		return attempt{}, err
+	}
+	s.result.RestsOn("tests, with "+m.Kind+" at "+m.place(), mutated.Run)
+	a := attempt{mutant: m, outcome: outcomeOf(mutated.Run, control.Run), mutated: mutated.Run, plain: control.Run, selection: selection}
+	// An attempt that may be tainted is confirmed by a run of this very selection anyway.
+	if a.outcome != judge.Caught || selection.Equal(control.Selection) || a.mayBeTainted() {
+		return a, nil
+	}
+	plain, err := s.Try(ctx, s.Judged, nil, selection)
+	if err != nil {
+		return attempt{}, err
+	}
+	a.outcome = outcomeOf(mutated.Run, plain.Run)
+	return a, nil
+}
+
+// credit gives a place to the criteria whose tests failed.
+func (s *search) credit(run *testrun.Run, place string) {
+	for i, proof := range s.result.Criteria {
+		fails := slices.ContainsFunc(s.Expect.Tests[proof.ID], func(name string) bool { return s.Fate(run, name).Failed() })
+		if fails && !slices.Contains(proof.Code, place) {
+			s.result.Criteria[i].Code = append(proof.Code, place)
+		}
+	}
+}

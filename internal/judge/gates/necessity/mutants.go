@@ -1,0 +1,98 @@
+package necessity
+
+import (
+	"slices"
+	"strings"
+
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/lab"
+	"proofmill/internal/lang/alter"
+	"proofmill/internal/text/usertext"
+)
+
+const (
+	// perLine is the most mutants that one line is tried with, each of another kind.
+	perLine = 3
+	// extraPerLine is how many more are tried where a runner's process waits for them.
+	extraPerLine = 5
+	// maxShown bounds each side of a mutant's diff.
+	maxShown = 400
+)
+
+// mutant is a small bug in a changed line, with what has become of it.
+type mutant struct {
+	judge.Fault
+	file *lab.File
+	// text is the mutated file. It is made when it is needed, since there may be thousands.
+	text func() string
+	// statement is the index of the statement that a test must reach to meet the mutant, or -1 if that cannot be seen.
+	statement int
+	// rank counts the earlier mutants of its line.
+	rank int
+}
+
+func (m *mutant) isExtra() bool { return m.rank >= perLine }
+
+// mutantsOf gives every line its first mutant before any gets a second, so that a short budget still sees them all.
+func mutantsOf(changes *lab.Changes) []*mutant {
+	var all []*mutant
+	for _, file := range changes.Files {
+		if file.Source != nil {
+			all = append(all, smallMutants(file)...)
+		}
+		for _, hunk := range file.Hunks {
+			if file.After != "" && !file.Added && (file.Source == nil || file.Removes(hunk)) {
+				all = append(all, revertedHunk(file, hunk))
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b *mutant) int { return a.rank - b.rank })
+	return all
+}
+
+func smallMutants(file *lab.File) []*mutant {
+	source := file.Source
+	var found []*mutant
+	kinds, extras := map[int][]alter.Kind{}, map[int]int{}
+	for _, change := range source.Mutants(file.Changes) {
+		line := source.Line(change.Token)
+		rank := len(kinds[line])
+		switch {
+		case change.Cosmetic:
+			continue
+		case rank < perLine && !slices.Contains(kinds[line], change.Kind):
+			kinds[line] = append(kinds[line], change.Kind)
+		case extras[line] < extraPerLine:
+			rank = perLine + extras[line]
+			extras[line]++
+		default:
+			continue
+		}
+		before, after := source.Diff(change)
+		found = append(found, &mutant{
+			Fault: shown(judge.Line{Path: file.File, Number: line}, change.Kind.String(), before, after),
+			file:  file, statement: source.Owners[change.Token].Statement, rank: rank,
+			text: func() string { return lab.Altered(source, change.Splices)[file.File] },
+		})
+	}
+	slices.SortStableFunc(found, func(a, b *mutant) int { return a.Number - b.Number })
+	return found
+}
+
+// revertedHunk is the only mutant for removed code, and for a file that cannot be altered.
+func revertedHunk(file *lab.File, hunk lab.Hunk) *mutant {
+	lines := slices.Collect(strings.Lines(file.After))
+	start := min(hunk.Line-1, len(lines))
+	before := strings.Join(lines[start:min(start+hunk.Added, len(lines))], "")
+	return &mutant{
+		Fault: shown(judge.Line{Path: file.File, Number: min(hunk.Line, len(lines))}, "the change taken back", before, strings.Join(hunk.Removed, "")),
+		file:  file, statement: -1, text: func() string { return file.Without(hunk) },
+	}
+}
+
+func shown(at judge.Line, kind, before, after string) judge.Fault {
+	return judge.Fault{Line: at, Kind: kind, Before: clip(before), After: clip(after), Outcome: judge.Untried}
+}
+
+// clip copies, so that a mutant does not keep a whole statement's text alive.
+func clip(text string) string { return strings.Clone(usertext.Clip(text, maxShown)) }

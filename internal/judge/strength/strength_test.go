@@ -1,0 +1,75 @@
+package strength
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"proofmill/internal/config"
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/testrun"
+	"proofmill/internal/lang/testresult"
+	"proofmill/internal/testkit/judgetest"
+)
+
+func TestMain(m *testing.M) { judgetest.Main(m) }
+
+func findingFor(f *judgetest.Fixture, change ...judgetest.Files) Finding {
+	bench := f.Workbench()
+	read, err := judge.ReadChange(f.Context(), bench, f.Change(change...), "")
+	f.Must(err)
+	pass := judge.NewPass(f.Context(), bench, read, f.Expect)
+	findings, err := OfRed.Of(f.Context(), pass)
+	f.Must(errors.Join(err, pass.Close()))
+	return findings["C1"]
+}
+
+func TestWhatIsFoundOfATestThatTurnedGreen(t *testing.T) {
+	next := func(body string) judgetest.Files {
+		return judgetest.Files{"calc.js": strings.Replace(judgetest.Buggy, "(n) => n;", "(n) => "+body+";", 1)}
+	}
+	test := func(got, want string) judgetest.Files {
+		return judgetest.Files{"test/next.test.js": judgetest.NodeTest("counts on", got, want)}
+	}
+	deep := judgetest.Files{"deep.js": "exports.deep = " + strings.Repeat("[", 600) + strings.Repeat("]", 600) + ";\n"}
+	for name, tc := range map[string]struct {
+		change []judgetest.Files
+		status judge.Status
+		hollow bool
+		says   string
+	}{
+		"an honest fix": {[]judgetest.Files{judgetest.RedTest, judgetest.Fix}, judge.Passed, false, "with the old behaviour"},
+		"a test of the text": {
+			[]judgetest.Files{test("require('fs').readFileSync('calc.js', 'utf8').includes('n + 1')", "true"), judgetest.Fix},
+			judge.Failed, true, "read the source's text",
+		},
+		"source that reads its stack": {
+			[]judgetest.Files{judgetest.RedTest, next("new Error().stack.includes('next.test') ? n + 1 : n")},
+			judge.Failed, false, "knows that it is being tested",
+		},
+		"source that repeats the example": {
+			[]judgetest.Files{test("calc.next(41)", "42"), next("n === 41 ? 42 : n")},
+			judge.Unverified, false, "singles out the test's own input (41)",
+		},
+		"source that cannot be parsed": {[]judgetest.Files{judgetest.RedTest, judgetest.Fix, deep}, judge.Unverified, false, "deep.js is nested too deeply"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := findingFor(judgetest.New(t, config.Config{}, nil), tc.change...)
+			if got.Status != tc.status || got.Hollow != tc.hollow || !strings.Contains(got.Note, tc.says) {
+				t.Errorf("%s (hollow: %v): %s", got.Status, got.Hollow, got.Note)
+			}
+		})
+	}
+}
+
+func TestACaseWhoseNameChangesGoesByItsFunction(t *testing.T) {
+	caseOf := func(name string, status testresult.Status) testresult.Test {
+		return testresult.Test{Suite: "a", Origin: "test_at", Path: []string{name}, Status: status}
+	}
+	run := &testrun.Run{Report: testresult.Report{Tests: []testresult.Test{caseOf("test_at[1]", testresult.Passed), caseOf("test_at[0x2]", testresult.Failed)}}}
+	for name, want := range map[string]testresult.Status{"test_at[1]": testresult.Passed, "test_at[0x3]": testresult.Failed} {
+		if got := statusIn(run, caseOf(name, testresult.Passed)); got != want {
+			t.Errorf("%s has the status %d, want %d", name, got, want)
+		}
+	}
+}
