@@ -5,23 +5,35 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/pelletier/go-toml/v2"
 
 	"proofmill/internal/sandbox"
 	"proofmill/internal/sandbox/registry"
 	"proofmill/internal/sandbox/relay"
 )
 
-var (
-	cargoTable   = regexp.MustCompile(`^\[(source|registries)\.[^\]]+\]`)
-	cargoSetting = regexp.MustCompile(`^(replace-with|registry|index|directory|local-registry)\s*=\s*["']([^"']*)["']`)
-)
+// cargoConfig is the part of Cargo's config that says where crates come from. It has no place for a token.
+type cargoConfig struct {
+	Source     map[string]*cargoSource `toml:"source,omitempty"`
+	Registries map[string]*cargoSource `toml:"registries,omitempty"`
+}
+
+type cargoSource struct {
+	ReplaceWith   string `toml:"replace-with,omitempty"`
+	Registry      string `toml:"registry,omitempty"`
+	Index         string `toml:"index,omitempty"`
+	Directory     string `toml:"directory,omitempty"`
+	LocalRegistry string `toml:"local-registry,omitempty"`
+}
 
 func rustTools() sandbox.Tools {
 	tools := sandbox.Tools{
@@ -42,22 +54,20 @@ func rustTools() sandbox.Tools {
 func readCargoConfig() (config string, sources []string) {
 	home := cmp.Or(os.Getenv("CARGO_HOME"), filepath.Join(os.Getenv("HOME"), ".cargo"))
 	text, _ := os.ReadFile(filepath.Join(home, "config.toml")) // most operators have none
-	wanted := false
-	for line := range strings.Lines(string(text)) {
-		line = strings.TrimSpace(line)
-		if strings.HasPrefix(line, "[") {
-			table := cargoTable.FindString(line)
-			wanted = table != ""
-			if wanted {
-				config += table + "\n"
-			}
-		} else if m := cargoSetting.FindStringSubmatch(line); wanted && m != nil {
-			source := registry.WithoutCredentials(m[2])
-			config += m[1] + ` = "` + source + "\"\n"
-			sources = append(sources, source)
+	var settings cargoConfig
+	// Cargo itself complains of a config that does not parse.
+	if toml.Unmarshal(text, &settings) != nil {
+		return "", nil
+	}
+	for _, table := range []map[string]*cargoSource{settings.Source, settings.Registries} {
+		for _, name := range slices.Sorted(maps.Keys(table)) {
+			source := table[name]
+			source.Registry, source.Index = registry.WithoutCredentials(source.Registry), registry.WithoutCredentials(source.Index)
+			sources = append(sources, cmp.Or(source.Registry, source.Index))
 		}
 	}
-	return config, sources
+	written, _ := toml.Marshal(settings) // text always encodes
+	return string(written), sources
 }
 
 func askCargo(ctx context.Context) (s registry.Settings) {

@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"reflect"
+	"strings"
 	"testing"
 
+	"proofmill/internal/lang/manifest"
 	"proofmill/internal/testkit/standin"
 )
 
@@ -17,11 +20,12 @@ func TestCargoMirrorIsPassedOnWithoutItsToken(t *testing.T) {
 	home := t.TempDir()
 	t.Setenv("CARGO_HOME", home)
 	wanted := "[source.crates-io]\nreplace-with = \"mirror\"\n[registries.mirror]\nindex = \"sparse+" + index.URL + "/\"\n"
-	if err := (standin.Files{"config.toml": wanted + "token = \"secret\"\n[build]\njobs = 1\n"}).Write(home); err != nil {
+	if err := (standin.Files{"config.toml": strings.Replace(wanted, "://", "://me:secret@", 1) + "token = \"secret\"\n[build]\njobs = 1\n"}).Write(home); err != nil {
 		t.Fatal(err)
 	}
 	tools := rustTools()
-	if got := tools.Above[".cargo/config.toml"]; got != wanted {
+	got := tools.Above[".cargo/config.toml"]
+	if !reflect.DeepEqual(manifest.Read("config.toml", []byte(got)), manifest.Read("config.toml", []byte(wanted))) {
 		t.Errorf("config = %q", got)
 	}
 	sources := tools.Managers[0].Ask(t.Context()).Sources
