@@ -7,10 +7,12 @@ import (
 	"strings"
 )
 
-// Folders are those of one tree whose names alone do not say whether they hold tests. The zero value has none.
+// Folders are a tree's folders whose names alone do not say whether they hold tests. The zero value has none.
 type Folders struct {
-	// specs are the folders named spec that stand beside a manifest, and shipped those named test that hold library code.
-	specs, shipped []string
+	// specs are the folders named spec that stand beside a manifest.
+	specs []string
+	// shipped are the folders named test that hold library code.
+	shipped []string
 }
 
 func (s Set) foldersOf(tree *Tree) Folders {
@@ -55,6 +57,6 @@ func (f Folders) holdTests(languages Set, file string) bool {
 		}
 	}
 	inSpec := pathset.Within(file, "spec") || slices.ContainsFunc(f.specs, func(folder string) bool { return pathset.Within(file, folder) })
-	// Where a folder is a package, spec is a likely name for one, and its tests have names of their own.
+	// Where a folder is a package, spec is a likely name for a package, and its tests have names of their own.
 	return testFolders.Has(file) || inSpec && IsCode(file) && !languages.Of(file).Layout().ByFolder
 }

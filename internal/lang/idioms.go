@@ -37,7 +37,7 @@ func (s Set) newSightings(edit Edit, choose func(*Idioms) syntax.Patterns) []Sig
 	return nil
 }
 
-// newMatches tells matches apart by their lines, so that an old one neither hides a new one nor can be put to a new use.
+// newMatches tells matches apart by their lines, so that an old match neither hides a new match nor can be put to a new use.
 func newMatches(language Language, patterns syntax.Patterns, edit Edit) []Sighting {
 	if !patterns.MayMatch(edit.After) {
 		return nil

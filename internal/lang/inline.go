@@ -18,9 +18,8 @@ type Inliner interface {
 	Graft(code, tests string) string
 }
 
-// InlineTest is a part of a source file that holds tests, or what only they use.
+// InlineTest is a part of a source file that holds tests, or what only they use. It runs between two byte offsets.
 type InlineTest struct {
-	// Start and End are offsets, and FirstLine and LastLine the lines that it touches.
 	Start, End          int
 	FirstLine, LastLine int
 	// Example marks a comment with examples that are run.

@@ -1,8 +1,8 @@
 // Package lang says what a language and a test runner must offer.
 //
-// It and the folders below it only read: they run nothing, and never look at the host.
+// This package and those below it only read: they run nothing, and never look at the host.
 // What is not known is said, never guessed, so a file of an unknown language
-// has no faults to try and is not treated as some other language's.
+// has no mutants and is not treated as some other language's.
 package lang
 
 import (
@@ -79,7 +79,7 @@ type Toolchain struct {
 
 // Library is a standard library that is compiled once for all repositories.
 type Library struct {
-	// Folder is the one of the toolchain's Caches that holds it.
+	// Folder is the entry of the toolchain's Caches that holds the library.
 	Folder string
 	// List is a script that prints the parts which the project in its folder needs.
 	List string

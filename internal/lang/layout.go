@@ -29,8 +29,10 @@ type Layout struct {
 	// Workspaces are the other files that Find reads.
 	Workspaces pathset.Names
 
-	// RunnerSettings are wholly about how tests run, and CheckerSettings about a linter or a formatter.
-	RunnerSettings, CheckerSettings pathset.Names
+	// RunnerSettings are the files that are wholly about how tests run.
+	RunnerSettings pathset.Names
+	// CheckerSettings are the files that configure a linter or a formatter.
+	CheckerSettings pathset.Names
 	// Shadows would be loaded in place of the runner, or before it.
 	Shadows pathset.Names
 	// Bundles are files that tools make of other source.
@@ -91,7 +93,7 @@ func (s Set) LockfileKind(file string) (Lockfile, bool) {
 	return Lockfile{}, false
 }
 
-// IsShadow reports whether a file would be loaded in place of a runner. No project needs to add one.
+// IsShadow reports whether a file would be loaded in place of a runner. No project needs to add such a file.
 func (s Set) IsShadow(file string) bool {
 	fixture := strings.Contains(file, "fixtures/") || strings.Contains(file, "testdata/")
 	return !fixture && s.any(func(l *Layout) bool { return l.Shadows.Has(file) })

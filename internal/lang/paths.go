@@ -38,7 +38,7 @@ type Paths struct {
 	Folders Folders
 }
 
-// IsTest reports whether a path is a test, or a helper, fixture or snapshot of one.
+// IsTest reports whether a path is a test, or a helper, fixture or snapshot of a test.
 func (p Paths) IsTest(file string) bool {
 	if p.IsManifest(file) {
 		return false

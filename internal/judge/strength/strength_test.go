@@ -1,7 +1,6 @@
 package strength
 
 import (
-	"errors"
 	"strings"
 	"testing"
 
@@ -14,14 +13,14 @@ import (
 
 func TestMain(m *testing.M) { judgetest.Main(m) }
 
-func findingFor(f *judgetest.Fixture, change ...judgetest.Files) Finding {
-	bench := f.Workbench()
-	read, err := judge.ReadChange(f.Context(), bench, f.Change(change...), "")
-	f.Must(err)
-	pass := judge.NewPass(f.Context(), bench, read, f.Expect)
-	findings, err := OfRed.Of(f.Context(), pass)
-	f.Must(errors.Join(err, pass.Close()))
-	return findings["C1"]
+func findingFor(f *judgetest.Fixture, change ...judgetest.Files) (finding Finding) {
+	request := judge.Request{Head: f.Change(change...), Expect: f.Expect}
+	f.Must(judge.With(f.Context(), f.Workbench(), request, func(pass *judge.Pass) error {
+		findings, err := OfRed.Of(f.Context(), pass)
+		finding = findings["C1"]
+		return err
+	}))
+	return finding
 }
 
 func TestWhatIsFoundOfATestThatTurnedGreen(t *testing.T) {

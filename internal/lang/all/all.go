@@ -11,7 +11,7 @@ import (
 	"proofmill/internal/lang/rust"
 )
 
-// Languages are those that need no config, in the order in which their tests run.
+// Languages are the languages that need no config, in the order in which their tests run.
 var Languages = lang.Set{
 	Known: []lang.Language{
 		golang.Language{},

@@ -109,23 +109,23 @@ func TestEachLanguageBreaksCodeButNotComments(t *testing.T) {
 		name, text := s.file("source")
 		for _, text := range []string{text, "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n")} {
 			source := s.Dialect().Read(name, text, 0)
-			broken := brokenVersions(source)
-			if len(source.Functions) != 1 || source.Functions[0].Name == "" || len(source.WrongResults(0)) == 0 || len(broken) < 4 {
-				t.Fatalf("%+v gives %q", source.Functions, broken)
+			mutated := mutatedVersions(source)
+			if len(source.Functions) != 1 || source.Functions[0].Name == "" || len(source.WrongResults(0)) == 0 || len(mutated) < 4 {
+				t.Fatalf("%+v gives %q", source.Functions, mutated)
 			}
-			for _, version := range broken {
+			for _, version := range mutated {
 				if version == text || !strings.Contains(version, "n + n") {
-					t.Errorf("a fault gives:\n%s", version)
+					t.Errorf("a mutant gives:\n%s", version)
 				}
 			}
 		}
 	})
 }
 
-func brokenVersions(source *alter.Source) (versions []string) {
-	for _, fault := range source.Mutants(func(int) bool { return true }) {
-		source.Diff(fault)
-		versions = append(versions, source.Apply(fault.Splices))
+func mutatedVersions(source *alter.Source) (versions []string) {
+	for _, mutant := range source.Mutants(func(int) bool { return true }) {
+		source.Diff(mutant)
+		versions = append(versions, source.Apply(mutant.Splices))
 	}
 	for i := range source.Functions {
 		if ways := source.WrongResults(i); len(ways) > 0 {
@@ -146,7 +146,7 @@ func probed(source *alter.Source) string {
 func TestAnUnknownLanguageIsNotTakenForAnother(t *testing.T) {
 	const file, text = "calc.zig", "fn double(n) {\n  return n * 2;\n}\n"
 	if all.Languages.Knows(file) || all.Languages.Of(file).Dialect().Read(file, text, 0) != nil {
-		t.Error("it has faults")
+		t.Error("it has mutants")
 	}
 }
 
@@ -182,7 +182,7 @@ func FuzzSource(f *testing.F) {
 
 func alterEveryWay(source *alter.Source) {
 	whole := parsed.Span{End: len(source.Tokens)}
-	brokenVersions(source)
+	mutatedVersions(source)
 	probed(source)
 	source.Apply(source.HideRunner(func(int) bool { return true }))
 	source.Rename([]string{"a"})

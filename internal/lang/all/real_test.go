@@ -54,9 +54,9 @@ func TestEachLanguageReadsItsRealRunner(t *testing.T) {
 		if run, trace := try(probed(source)); !run.Passed(passes) || !strings.Contains(trace, source.ProbeID(len(source.Statements)-1)+"\t") {
 			t.Errorf("probes wrote %q:\n%s", trace, run.Output)
 		}
-		for _, broken := range brokenVersions(source) {
-			if run, _ := try(broken); !run.Failed(passes) {
-				t.Errorf("this does not build, or is not noticed:\n%s\n%s", broken, run.Output)
+		for _, mutated := range mutatedVersions(source) {
+			if run, _ := try(mutated); !run.Failed(passes) {
+				t.Errorf("this does not build, or is not noticed:\n%s\n%s", mutated, run.Output)
 			}
 		}
 	})

@@ -24,7 +24,7 @@ func (b Parser) Block(within parsed.Span) {
 	}
 }
 
-// statement returns the token after the one that starts a span.
+// statement returns the token after the statement that starts a span.
 func (b Parser) statement(within parsed.Span, bare bool) int {
 	b.Enter()
 	defer b.Leave()

@@ -183,7 +183,7 @@ func (s *stream) testEvent(e event) {
 	}
 }
 
-// running leaves out a test that waits for its turn among parallel ones.
+// running leaves out a test that waits for its turn among parallel tests.
 func (s *stream) running() []string {
 	var names []string
 	for i, t := range s.report.Tests {

@@ -76,7 +76,7 @@ func (Language) Find(tree *lang.Tree) lang.Found {
 	return found
 }
 
-// gradleBuilds leaves out one with no tests in Java, and one inside another project that this host could not set up.
+// gradleBuilds leaves out a build with no tests in Java, and a build inside another project that this host could not set up.
 func gradleBuilds(tree *lang.Tree) []string {
 	return slices.DeleteFunc(lang.Outermost(tree.Folders(GradleFiles...)), func(dir string) bool {
 		tests := tree.Matching(layout.Tests.Has)
@@ -84,7 +84,7 @@ func gradleBuilds(tree *lang.Tree) []string {
 	})
 }
 
-// modulesOf lists the folders that a build always has, below its own. Those of a profile are not among them.
+// modulesOf lists the folders that a build always has, below its own. A profile's modules are not among them.
 func modulesOf(tree *lang.Tree, root string) []string {
 	dirs := []string{root}
 	for i := 0; i < len(dirs); i++ {

@@ -12,7 +12,7 @@ import (
 	"proofmill/internal/lang/testresult"
 )
 
-// mvn goes on past a module whose tests fail, so that later ones are seen too. It skips the plugins
+// mvn goes on past a module whose tests fail, so that later modules are seen too. It skips the plugins
 // that judge something other than behaviour: they would fail a few selected tests, or a tree that is broken on purpose.
 const mvn = "mvn -B -fae -Dmaven.test.failure.ignore -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false" +
 	" -Djacoco.skip -Dcheckstyle.skip -Dspotless.check.skip -Dspotless.apply.skip -Dspotbugs.skip -Dpmd.skip -Dcpd.skip -Drat.skip" +
@@ -20,11 +20,11 @@ const mvn = "mvn -B -fae -Dmaven.test.failure.ignore -DfailIfNoTests=false -Dsur
 
 // maven is one build.
 type maven struct {
-	// Modules can be built without those that need them.
+	// Modules can be built without the modules that need them.
 	Modules []string
 	// ByMethod is set when less than a class can be selected.
 	ByMethod bool
-	// Source is the Java version of a build that names no release. Set-up finds out whether it needs one.
+	// Source is the Java version of a build that names no release. Set-up finds out whether the build needs a release.
 	Source string
 }
 
@@ -49,7 +49,7 @@ func (m maven) Prepare(selection testcmd.Selection, site testcmd.Site) testcmd.J
 	}
 }
 
-// projects narrows the build to the modules that hold some files, and those that they need.
+// projects narrows the build to the modules that hold some files, and the modules that they need.
 func (m maven) projects(files []string, root string) string {
 	var chosen []string
 	for _, file := range files {
@@ -63,7 +63,7 @@ func (m maven) projects(files []string, root string) string {
 	return " -am -pl " + shell.Quote(strings.Join(slices.Compact(chosen), ","))
 }
 
-// usualClasses are those that Surefire runs unless it is told otherwise.
+// usualClasses are the classes that Surefire runs unless it is told otherwise.
 var usualClasses = []string{"Test*", "*Test", "*Tests", "*TestCase"}
 
 func (m maven) tests(selection testcmd.Selection, site testcmd.Site) string {

@@ -9,7 +9,7 @@ import (
 
 const surefire = "maven-surefire-plugin"
 
-// plugins are those of a project or a profile, whether used or only managed.
+// plugins lists the plugins of a project or a profile, whether used or only managed.
 func (e element) plugins() []element {
 	return slices.Concat(e.all("build", "plugins", "plugin"), e.all("build", "pluginManagement", "plugins", "plugin"))
 }

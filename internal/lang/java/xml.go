@@ -6,15 +6,19 @@ import (
 	"strings"
 )
 
-// element is a part of a POM or of Maven's settings. The zero value is one that is absent.
+// element is a part of a POM or of Maven's settings. The zero value is an absent element.
 type element struct {
 	name, text string
 	children   []element
-	// start and end are its offsets in the file, and inside is where its end tag starts.
-	start, inside, end int
+	// start is the offset of the start tag.
+	start int
+	// inside is the offset of the end tag.
+	inside int
+	// end is the offset after the end tag.
+	end int
 }
 
-// parse returns a file's outermost element. One that does not parse holds nothing; Maven is the one to complain.
+// parse returns a file's outermost element. A file that does not parse holds nothing, and Maven will complain of it.
 func parse(text string) element {
 	const maxDepth = 100
 	// Bytes of another encoding become others of the same length, so that offsets hold.

@@ -48,7 +48,7 @@ var dialect = alter.Dialect{
 			alter.Hide(`""`, "require|process . main|mainModule .|?. filename|path", "module . parent .|?. filename|id"),
 			alter.Hide(`"undefined"`, "typeof jest|vi|describe|it|test|expect"),
 		},
-		HideEnvCall: "HELPER().blind()",
+		HideEnvCall: "HELPER().hideStack()",
 		TestsEnv:    syntax.Compile("stack|__filename|caller|~caller|NODE_ENV|CI|argv|toMatchSnapshot|snapshot|matchSnapshot", "import . meta"),
 		OtherPath: func(file string) string {
 			_, suffixes, _ := strings.Cut(path.Base(file), ".")

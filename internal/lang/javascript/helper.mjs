@@ -97,7 +97,7 @@ export default function helper(trace) {
       hit(id);
       return wrong(value);
     },
-    blind() {
+    hideStack() {
       world.Error.stackTraceLimit = 0;
     },
   };

@@ -54,7 +54,7 @@ var (
 // Layout implements lang.Language.
 func (Language) Layout() *lang.Layout { return &layout }
 
-// ships is true of a folder that a package exports, or has in lib and does not run. One in src mostly sets tests up.
+// ships is true of a folder that a package exports, or has in lib and does not run. A folder named test in src mostly sets tests up.
 func ships(tree *lang.Tree, folder string) bool {
 	pkg := readPackage(tree, path.Dir(path.Dir(folder)))
 	exported := pkg.Value("exports", "./test") != nil || pkg.Value("exports", "./test/*") != nil

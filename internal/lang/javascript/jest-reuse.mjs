@@ -19,7 +19,7 @@ let config;
 /** @param {string} name */
 const packageOf = (name) => loaded[Object.keys(loaded).find((file) => file.endsWith(`/${name}/build/index.js`)) ?? '']?.exports;
 
-/** What was loaded outside a test's realm is not loaded again, so a fault in it would go unseen. */
+/** What was loaded outside a test's realm is not loaded again, so a mutant of it would go unseen. */
 function holdsProjectsCode() {
   const own = (/** @type {string} */ file) => !/\/node_modules\/|\.json$|(config|rc)\.[cm]?[jt]s$/.test(file);
   return Boolean(config?.globalSetup || config?.globalTeardown) || Object.keys(loaded).some((file) => !file.startsWith(scratch) && own(file));
@@ -45,7 +45,7 @@ function remember(owner, name) {
   };
 }
 
-/** A fault changes what a file holds, and never the settings, which files there are, or their order. */
+/** A mutant changes what a file holds, and never the settings, which files there are, or their order. */
 function keepProject() {
   remember(packageOf('jest-config'), 'readConfigs');
   remember(packageOf('jest-runtime')?.default, 'createHasteMap');

@@ -143,7 +143,7 @@ type jsonFile struct {
 type jsonTest struct {
 	AncestorTitles, FailureMessages []string
 	Title, Status                   string
-	// Invocations counts Jest's tries. Vitest keeps the messages of those that failed.
+	// Invocations counts Jest's tries. Vitest keeps the messages of the tries that failed.
 	Invocations int
 }
 
@@ -173,7 +173,7 @@ func readJSON(c call, outside func(jsonFile) string) (report testresult.Report, 
 
 var (
 	vendorFrames = regexp.MustCompile(`\n\s+at .*(?:node_modules|node:).*`)
-	// expectations are how messages start that are assertions though their error is a plain one.
+	// expectations are how messages start that are assertions though their error is a plain Error.
 	expectations = []string{"Error: expect(", "Error: expect.", "Error: Snapshot "}
 )
 

@@ -14,8 +14,10 @@ var beforeValue = []string{"return", "typeof", "case", "in", "of", "void", "yiel
 type lexer struct {
 	// braces has, for each brace that is open, whether it embeds code in a template.
 	braces []bool
-	// lastCode is the index of the last token that is no comment, among the first seen tokens.
-	lastCode, seen int
+	// lastCode is the index of the last token that is no comment.
+	lastCode int
+	// seen counts the tokens that lastCode accounts for.
+	seen int
 }
 
 // Tokens implements lang.Sources. TypeScript has JavaScript's tokens; what is no token, as in JSX's text, is taken as code.

@@ -53,7 +53,7 @@ func (c call) holdsTests(file string) bool {
 	return Language{}.Outline(file, string(text)).HoldsTests
 }
 
-// narrowed returns a runner's words with the selected files in place of those that it names.
+// narrowed returns a runner's words with the selected files in place of the files that it names.
 // A helper that is listed among them stays, since it may set the tests up. The flags in valued take a path of another kind.
 func (c call) narrowed(words []shell.Word, valued ...string) string {
 	if c.selection.All() {

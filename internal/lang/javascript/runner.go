@@ -31,16 +31,17 @@ type call struct {
 	tool    tool
 	command shell.Command
 	// launcher is what stands before the runner, such as c8 and its flags.
-	launcher, words []shell.Word
-	selection       testcmd.Selection
-	site            testcmd.Site
+	launcher  []shell.Word
+	words     []shell.Word
+	selection testcmd.Selection
+	site      testcmd.Site
 	// report names its report in the scratch folder.
 	report string
 }
 
 func (c call) scratch(name string) string { return c.site.Scratch + "/" + name }
 
-// relative turns a path as the runner saw it into one of the repository's.
+// relative turns a path as the runner saw it into a path from the repository's root.
 func (c call) relative(file string) string { return strings.TrimPrefix(file, c.site.Root+"/") }
 
 // titles matches the selected tests, whichever way their suites are joined on.
@@ -70,7 +71,7 @@ type script struct {
 
 func (s script) Command() string { return shell.Format(s.Commands) }
 
-// runners lists those whose results are read.
+// runners lists the runners whose results are read.
 func (s script) runners() []tool {
 	var runners []tool
 	for _, command := range shell.Leaves(s.Commands) {
@@ -204,7 +205,7 @@ func (r *scriptRun) readRunner(found call, ended shell.Ending, earlier testresul
 	return report
 }
 
-// without returns a runner's words less some flags. Those in valued take the next word too, if takes accepts it.
+// without returns a runner's words less some flags. The flags in valued take the next word too, if takes accepts it.
 func without(words []shell.Word, flags, valued []string, takes func(string) bool) []shell.Word {
 	var kept []shell.Word
 	for i := 0; i < len(words); i++ {

@@ -8,7 +8,7 @@ import (
 // blocks guesses the extent of statements from brackets and indentation, for a language that has no parser here.
 type blocks struct {
 	tokens syntax.Tokens
-	// lines are those on which a token starts.
+	// lines are the lines on which a token starts.
 	lines []line
 	// lineOf is the index in lines for each token.
 	lineOf []int

@@ -17,8 +17,10 @@ import (
 // Runner is the test command in a repository's config.
 type Runner struct {
 	Run string
-	// Select runs some tests, and Reports is a glob of the files that either writes.
-	Select, Reports string
+	// Select is the command that runs only some tests.
+	Select string
+	// Reports is a glob of the files that the commands write.
+	Reports string
 	// TAP is set when those files are not JUnit. With no files, TAP is looked for in the output.
 	TAP bool
 }

@@ -19,8 +19,9 @@ const maxSearched = 500
 type printed struct {
 	chain  *shell.Chain
 	stream tap.Stream
-	// step counts the commands that have ended, and failedIn holds those that printed a failure.
-	step     int
+	// step counts the commands that have ended.
+	step int
+	// failedIn holds the steps that printed a failure.
 	failedIn map[int]bool
 }
 

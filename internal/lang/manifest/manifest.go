@@ -13,7 +13,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
-// Table is a manifest, or a part of one.
+// Table is a manifest, or a table in a manifest.
 type Table map[string]any
 
 // Read parses a manifest, in the format that its name implies.

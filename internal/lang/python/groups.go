@@ -70,7 +70,7 @@ type group struct {
 	entries []string
 	// file is set for a requirements file, which pip reads for itself.
 	file string
-	// extra is set for one that pip installs with the project.
+	// extra is set for a group that pip installs with the project.
 	extra bool
 }
 
@@ -101,7 +101,7 @@ func (p project) requirementsFiles() []group {
 // maxNesting ends a cycle of files or groups that include each other.
 const maxNesting = 5
 
-// listedIn returns a requirements file's lines, with those of the files that it includes for anything but publishing.
+// listedIn returns a requirements file's lines, with the lines of the files that it includes for anything but publishing.
 func (p project) listedIn(file string, depth int) []string {
 	var entries []string
 	text := strings.NewReplacer("\uFEFF", "", "\\\r\n", " ", "\\\n", " ").Replace(string(p.tree.Read(p.dir, file)))

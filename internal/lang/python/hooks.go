@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	// hooks leaves out those that only add options, markers and cases.
+	// hooks leaves out the hooks that only add options, markers and cases.
 	hooks = syntax.Compile("pytest_runtest*|pytest_collect*|pytest_ignore_collect|pytest_pycollect*|pytest_pyfunc_call|" +
 		"pytest_make_collect_report|pytest_report_*|pytest_session*|pytest_cmdline*|pytest_deselected|pytest_itemcollected|" +
 		"pytest_unconfigure|pytest_fixture_setup|pytest_exception_interact|pytest_load_initial_conftests")

@@ -7,7 +7,7 @@ import (
 	"gopkg.in/ini.v1"
 )
 
-// settings is a setup.cfg or a tox.ini. One that does not parse holds nothing.
+// settings is a setup.cfg or a tox.ini. A file that does not parse holds nothing.
 type settings struct{ file *ini.File }
 
 func readINI(content []byte) settings {

@@ -13,7 +13,7 @@ var stringPrefixes = []string{"", "r", "u", "b", "br", "rb", "f", "fr", "rf", "t
 type field struct {
 	// quote ends the string.
 	quote string
-	// brackets counts those that are open in the code.
+	// brackets counts the brackets that are open in the code.
 	brackets int
 }
 

@@ -9,7 +9,7 @@ import (
 	"proofmill/internal/lang/manifest"
 )
 
-// asNPM writes a range of versions as npm would. One of "~=3.9" allows every later 3.
+// asNPM writes a range of versions as npm would. The range "~=3.9" allows every later 3.
 var asNPM = strings.NewReplacer("~=", "^", "==", "=")
 
 // Pins implements lang.Declarer.

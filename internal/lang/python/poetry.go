@@ -72,7 +72,7 @@ func poetryEntry(name string, details manifest.Table) string {
 	return entry
 }
 
-// specifiers turns a constraint of Poetry's into the standard ones. Of alternatives it takes the last, since the standard has none.
+// specifiers turns a constraint of Poetry's into standard specifiers. Of alternatives it takes the last, since the standard has none.
 func specifiers(constraint string) []string {
 	constraint = constraint[strings.LastIndex(constraint, "|")+1:]
 	var found []string

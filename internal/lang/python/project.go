@@ -111,7 +111,7 @@ func (p project) unittestCommand() []string {
 	return nil
 }
 
-// placeholders are those of tox's that mean the same in every environment.
+// placeholders are tox's substitutions that mean the same in every environment.
 var placeholders = strings.NewReplacer("{toxinidir}", ".", "{tox_root}", ".", "{envpython}", "python", "{env_python}", "python", "{posargs}", "", "{posargs:", "", "}", "")
 
 // unittestArguments finds unittest or Django's runner in a command, whatever measures or starts it.

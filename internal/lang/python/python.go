@@ -48,10 +48,10 @@ var (
 		),
 	}
 	requirements = pathset.Named(requirementsFiles)
-	// collected are the files that pytest finds by itself, and amongTests those and their helpers.
+	// collected are the files that pytest finds by itself, and amongTests adds their helpers.
 	collected  = pathset.Named(`(?:(?:^|/)test_[^/]*|_test)\.py$`)
 	amongTests = pathset.Named(`(?:(?:^|/)test_[^/]*|_test|(?:^|/)tests/.*|(?:^|/)tests|^test|(?:^|/)test/test[^/]*)\.py$`)
-	// discovered adds those that only unittest finds.
+	// discovered adds the files that only unittest finds.
 	discovered = pathset.Named(`(?:(?:^|/)test_[^/]*|_test|(?:^|/)tests|^test|(?:^|/)tests?/test[^/]*)\.py$`)
 )
 
@@ -67,7 +67,7 @@ func ships(tree *lang.Tree, folder string) bool {
 func (Language) Toolchain() lang.Toolchain {
 	return lang.Toolchain{
 		Version: []string{"python3", "--version"},
-		// Compiled files are trusted by their time to the second, so one could stand in for the next version of its source.
+		// Compiled files are trusted by their time to the second, so a stale file could stand in for the next version of its source.
 		Env:    []string{"PYTHONDONTWRITEBYTECODE=1", "UV_LINK_MODE=copy", "PIP_DISABLE_PIP_VERSION_CHECK=1"},
 		Caches: map[string]string{"PIP_CACHE_DIR": "pip", "UV_CACHE_DIR": "uv", "UV_PYTHON_INSTALL_DIR": "uv-python", "MYPY_CACHE_DIR": "mypy"},
 	}

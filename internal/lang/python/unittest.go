@@ -13,7 +13,7 @@ import (
 //go:embed unittest_report.py
 var unittestReport []byte
 
-// unittest is the standard library's runner, or one that is built on it, such as Django's.
+// unittest is the standard library's runner, or a runner that is built on it, such as Django's.
 type unittest struct {
 	// Words are what Python is given.
 	Words []string

@@ -21,8 +21,10 @@ const (
 type cargo struct {
 	// Programs names the test programs that can be selected, by their first files.
 	Programs map[string]string
-	// Library and Examples are set when it has a library whose tests, and whose doctests, run.
-	Library, Examples bool
+	// Library is set when the package has a library whose tests run.
+	Library bool
+	// Examples is set when that library's doctests run.
+	Examples bool
 }
 
 func (cargo) Command() string { return "cargo test" }
@@ -80,7 +82,7 @@ func (c cargo) targetsOf(file, dir string) string {
 	return "--bins"
 }
 
-// functionsOf returns the function of each named test, or nil if one has none, as a doctest or a macro's test.
+// functionsOf returns the function of each named test, or nil if a test has no function, as a doctest or a macro's test.
 func functionsOf(names []string, defined map[string]bool) []string {
 	var functions []string
 	for _, name := range names {

@@ -13,10 +13,12 @@ import (
 
 // part is a place in a file that holds tests, or could: an item that is built only for them, or an item's doc comment.
 type part struct {
-	// key finds the same place in another version of the file, and within is the key of the block that it stands in.
-	key, within string
-	start, end  int
-	doc         bool
+	// key finds the same place in another version of the file.
+	key string
+	// within is the key of the block that the part stands in.
+	within     string
+	start, end int
+	doc        bool
 	// gist is empty for a doc comment with no example.
 	gist string
 }

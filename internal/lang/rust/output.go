@@ -36,11 +36,14 @@ type stream struct {
 	files  map[string]bool
 	report testresult.Report
 	target string
-	// index finds this target's tests, and failing is the one whose output is being printed.
-	index   map[string]int
+	// index finds this target's tests by name.
+	index map[string]int
+	// failing is the test whose output is being printed.
 	failing int
-	// garbled are the tests whose results could not be read, and listed those that the program lists as failed.
-	garbled, listed []string
+	// garbled are the tests whose results could not be read.
+	garbled []string
+	// listed are the tests that the program lists as failed.
+	listed []string
 	// lines has the line of each doctest, by its index.
 	lines map[int]int
 	// plain is set while a program of tests/ has shown no sign of Cargo's harness.
@@ -201,7 +204,7 @@ func (s *stream) finish(exitCode int) testresult.Report {
 // testsFailed is Cargo's exit status after a failure.
 const testsFailed = 101
 
-// orderDoctests puts them as they are written and not as they ended, since those of one item differ only by their order.
+// orderDoctests puts doctests as they are written and not as they ended, since the doctests of one item differ only by their order.
 func (s *stream) orderDoctests() {
 	places := slices.Sorted(maps.Keys(s.lines))
 	written := slices.SortedStableFunc(slices.Values(places), func(a, b int) int { return cmp.Compare(s.lines[a], s.lines[b]) })
@@ -233,7 +236,7 @@ func (s *stream) panicsInAssertion(message string) bool {
 }
 
 func (s *stream) explain(t *testresult.Test) {
-	// The list of all failures follows the last one's output, and the note on backtraces only the first's.
+	// The list of all failures follows the last failure's output, and the note on backtraces follows only the first.
 	output, _, _ := strings.Cut(t.Output, "\nfailures:\n")
 	t.Fail(output)
 	for _, noise := range []string{"\nnote: run with `RUST_BACKTRACE", "\nstack backtrace:"} {

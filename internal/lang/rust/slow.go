@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// slowTests follows those that the harness says are taking long, which is all that it tells of a test before its end.
+// slowTests follows the tests that the harness says are taking long, which is all that it tells of a test before its end.
 type slowTests struct{ names []string }
 
 func (s *slowTests) watching(next func([]byte) []byte) func([]byte) []byte {

@@ -10,7 +10,7 @@ import (
 	"proofmill/internal/lang/pathset"
 )
 
-// runnerOf reads which of a package's targets can be asked for by name. Cargo refuses to run at all when given one that it lacks.
+// runnerOf reads which of a package's targets can be asked for by name. Cargo refuses to run at all when given a target that the package lacks.
 func runnerOf(tree *lang.Tree, dir string) cargo {
 	own := manifest.Read(cargoToml, tree.Read(dir, cargoToml))
 	library := tree.Has(dir, cmp.Or(own.String("lib", "path"), "src/lib.rs"))

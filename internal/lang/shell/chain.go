@@ -16,7 +16,7 @@ const (
 	maxOutput = 64 << 10
 )
 
-// Leaves lists a chain's commands in order, with those of its groups.
+// Leaves lists a chain's commands in order, with the commands of its groups.
 func Leaves(commands []Command) []Command {
 	var leaves []Command
 	for _, command := range commands {
@@ -62,7 +62,7 @@ type Ending struct {
 	Note string
 }
 
-// Chain runs every command of a script, whether or not one before it failed, and tells their endings apart.
+// Chain runs every command of a script, whether or not an earlier command failed, and tells their endings apart.
 type Chain struct {
 	Commands []Command
 	// Rewrite, if set, returns what runs in place of a leaf, given its index. Empty text leaves it out.
@@ -120,7 +120,7 @@ func (c *Chain) write(script *strings.Builder, commands []Command, index int) in
 	return index
 }
 
-// guarded keeps a command from ending the script, and lets it see the status of the one before.
+// guarded keeps a command from ending the script, and lets it see the status of the command before.
 func guarded(command Command, text string) string {
 	if command.exits {
 		text = "(\n" + text + "\n)"
@@ -154,7 +154,7 @@ func (c *Chain) Watch(line []byte) []byte {
 		}
 		return line
 	}
-	// A command can print a marker too, but never undo a failure with one.
+	// A command can print a marker too, but a marker never undoes a failure.
 	ended.ExitCode = cmp.Or(c.endings[index].ExitCode, ended.ExitCode)
 	ended.Ran, ended.Output = true, c.endings[index].Output+c.takeOutput()
 	c.endings[index] = ended

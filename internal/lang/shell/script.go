@@ -15,9 +15,12 @@ import (
 type Command struct {
 	// Text is as sh reads it.
 	Text string
-	// Words are those of a simple command, and Prefix and Suffix its assignments and redirections.
-	Words          []Word
-	Prefix, Suffix string
+	// Words are empty unless this is a simple command.
+	Words []Word
+	// Prefix has the command's assignments.
+	Prefix string
+	// Suffix has the command's redirections.
+	Suffix string
 	// Group, if not nil, is a chain that runs in a shell of its own.
 	Group []Command
 	// Tolerated is set when the script goes on after the command fails.

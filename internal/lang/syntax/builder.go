@@ -27,7 +27,7 @@ func (b *Builder) skip(text string) {
 	b.lines += strings.Count(text, "\n")
 }
 
-// symbols are those of more than one character, longest first.
+// symbols lists the symbols of more than one character, longest first.
 var symbols = strings.Fields("=== !== ... ..= <<= >>= == != <= >= && || += -= *= /= => -> :: := ++ -- ** << >> ?. ?? .. //")
 
 // AddCode takes text that holds no string or comment.

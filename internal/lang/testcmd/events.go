@@ -13,8 +13,10 @@ type event struct {
 	Path         []string
 	// Cause is given where the output does not start with it.
 	Cause string
-	// Whole marks the result of a file, and Outside a failure of a hook, or an error that nothing handled.
-	Whole, Outside         bool
+	// Whole marks the result of a whole file.
+	Whole bool
+	// Outside marks a failure of a hook, or an error that nothing handled.
+	Outside                bool
 	Skipped, Failed, Flaky bool
 	// End marks the last line, whose Unseen says what a crash kept from running.
 	End    bool

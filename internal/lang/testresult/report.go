@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// Report is what one run of some tests came to. One that is absent, cut short
+// Report is what one run of some tests came to. A report that is absent, cut short
 // or at odds with the exit status is never taken for success.
 type Report struct {
 	Tests []Test `json:"tests"`

@@ -68,8 +68,9 @@ type Test struct {
 	// Tolerated marks a step whose failure does not end the project's own script.
 	Tolerated bool `json:"tolerated,omitempty"`
 
-	// Output is what the runner said of a failure, and Message the part that tells one failure from another.
-	Output  string `json:"output,omitempty"`
+	// Output is what the runner said of a failure.
+	Output string `json:"output,omitempty"`
+	// Message is the part of Output that tells one failure from another.
 	Message string `json:"message,omitempty"`
 	// Cause is Assertion or the name of an error, and is empty where the runner did not say.
 	Cause string `json:"cause,omitempty"`
