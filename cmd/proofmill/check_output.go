@@ -22,14 +22,14 @@ type checked struct {
 	Head    string         `json:"head"`
 	Gates   []judge.Result `json:"gates"`
 
-	Run         string           `json:"run"`
-	Subject     string           `json:"subject"`
-	LeftOut     []judge.Omission `json:"left_out,omitempty"`
-	Criteria    []judge.Proof    `json:"criteria,omitempty"`
-	Lines       *judge.Lines     `json:"lines,omitempty"`
-	Uncommitted bool             `json:"uncommitted,omitempty"`
-	Evidence    string           `json:"evidence,omitempty"`
-	PublicKey   string           `json:"public_key,omitempty"`
+	Run         string             `json:"run"`
+	Subject     string             `json:"subject"`
+	LeftOut     []judge.Omission   `json:"left_out,omitempty"`
+	Criteria    []judge.Proof      `json:"criteria,omitempty"`
+	Lines       *necessity.Account `json:"lines,omitempty"`
+	Uncommitted bool               `json:"uncommitted,omitempty"`
+	Evidence    string             `json:"evidence,omitempty"`
+	PublicKey   string             `json:"public_key,omitempty"`
 
 	signed []byte
 }

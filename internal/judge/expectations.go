@@ -33,8 +33,8 @@ type Expectations struct {
 	Exempt []string
 }
 
-// Unasked is the severity of something that the change does without approval.
-func (e Expectations) Unasked() Severity {
+// UndeclaredSeverity is the severity of something that the change does without approval.
+func (e Expectations) UndeclaredSeverity() Severity {
 	if e.Inferred {
 		return Warning
 	}

@@ -51,6 +51,17 @@ type Finding struct {
 // Text is the message with its diff.
 func (f Finding) Text() string { return strings.TrimSpace(f.Message + "\n" + f.Diff) }
 
+// Diff shows one text replaced by another, in the manner of a patch.
+func Diff(before, after string) string {
+	var diff []string
+	for _, side := range [][2]string{{"- ", before}, {"+ ", after}} {
+		for line := range strings.Lines(side[1]) {
+			diff = append(diff, side[0]+strings.TrimRight(line, "\r\n"))
+		}
+	}
+	return strings.Join(diff, "\n")
+}
+
 // Place is where a finding points. The zero value is the whole change.
 type Place struct {
 	Path string

@@ -28,11 +28,11 @@ func (p *Repository) Outlook() Outlook {
 	for _, dir := range p.Untested {
 		o.WillNot = append(o.WillNot, fmt.Sprintf("The tests in %s/: it is an example with packages of its own.", dir))
 	}
-	for _, check := range p.Checks() {
-		if check.Why != "" {
-			o.WillNot = append(o.WillNot, fmt.Sprintf("`%s`: %s.", check.Typed(), check.Why))
+	for _, linter := range p.Linters() {
+		if linter.Why != "" {
+			o.WillNot = append(o.WillNot, fmt.Sprintf("`%s`: %s.", linter.Typed(), linter.Why))
 		} else {
-			o.Will = append(o.Will, fmt.Sprintf("No new finding of `%s`, if it runs on the base: the gate %s.", check.Typed(), check.Name))
+			o.Will = append(o.Will, fmt.Sprintf("No new finding of `%s`, if it runs on the base: the gate %s.", linter.Typed(), linter.Name))
 		}
 	}
 	o.Will = slices.Compact(o.Will)

@@ -105,25 +105,25 @@ func terse(pattern string) (short string) {
 }
 
 // otherHooks returns the hooks that no language's linter stands for. Only the hooks that need nothing fetched can run.
-func (t *Tree) otherHooks(found []lint.Check) (checks []lint.Check) {
+func (t *Tree) otherHooks(found []lint.Linter) (linters []lint.Linter) {
 	var fetched []string
 	for _, hook := range t.Hooks() {
-		taken := slices.ContainsFunc(found, func(c lint.Check) bool {
+		taken := slices.ContainsFunc(found, func(c lint.Linter) bool {
 			return c.Name == cmp.Or(hookChecks[hook.ID], hook.ID) || hook.Entry != "" && c.IsRunBy(hook.Entry)
 		})
 		local := hook.Entry != "" && slices.Contains([]string{"system", "script", "unsupported", "unsupported_script"}, hook.Language)
 		switch {
 		case taken:
 		case local:
-			checks = append(checks, hook.check())
+			linters = append(linters, hook.linter())
 		default:
 			fetched = append(fetched, hook.ID)
 		}
 	}
 	if len(fetched) > 0 {
-		checks = append(checks, lint.Check{Name: PreCommit, Dir: ".", Command: "pre-commit run " + strings.Join(fetched, ", "), Why: "these hooks come from other git repositories"})
+		linters = append(linters, lint.Linter{Name: PreCommit, Dir: ".", Command: "pre-commit run " + strings.Join(fetched, ", "), Why: "these hooks come from other git repositories"})
 	}
-	return checks
+	return linters
 }
 
 // hookChecks names the check for each well-known hook whose id differs from it.
@@ -131,12 +131,12 @@ var hookChecks = map[string]string{
 	"ruff-check": "ruff", "go-fmt": "gofmt", "go-vet-mod": "go-vet", "golangci-lint-full": "golangci-lint", "fmt": "cargo-fmt", "cargo-clippy": "clippy",
 }
 
-func (h CommitHook) check() lint.Check {
+func (h CommitHook) linter() lint.Linter {
 	command := strings.TrimSpace(h.Entry + " " + shell.Quote(h.Args...))
 	if strings.HasSuffix(h.Language, "script") && !strings.HasPrefix(command, ".") {
 		command = "./" + command
 	}
-	c := lint.Check{Name: PreCommit, Dir: ".", Command: command, Script: command, Covers: h.Selects(), TakesFiles: h.PassFilenames == nil || *h.PassFilenames}
+	c := lint.Linter{Name: PreCommit, Dir: ".", Command: command, Script: command, Covers: h.Selects(), TakesFiles: h.PassFilenames == nil || *h.PassFilenames}
 	c.Formats = strings.Contains(h.ID, "fmt") || strings.Contains(h.ID, "format")
 	if c.TakesFiles {
 		c.Script += ` "$@"`

@@ -33,7 +33,7 @@ type Options struct {
 type Reader struct {
 	options Options
 	base    *Tree
-	checks  func() []lint.Check
+	linters func() []lint.Linter
 	blobs   blobCache
 
 	mu    sync.Mutex
@@ -56,7 +56,7 @@ func New(ctx context.Context, options Options) (*Reader, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the base: %w", err)
 	}
-	r.base, r.checks = base, sync.OnceValue(base.Checks)
+	r.base, r.linters = base, sync.OnceValue(base.Linters)
 	return r, nil
 }
 
@@ -193,13 +193,13 @@ func Differences(before, after map[string]git.Entry) []git.Change {
 	return changes
 }
 
-// Checks lists the linters that the base declares.
-func (r *Reader) Checks() []lint.Check { return r.checks() }
+// Linters lists the linters that the base declares.
+func (r *Reader) Linters() []lint.Linter { return r.linters() }
 
-// CheckNames lists the linters' names, once each.
-func (r *Reader) CheckNames() (names []string) {
-	for _, check := range r.checks() {
-		names = append(names, check.Name)
+// LinterNames lists the linters' names, once each.
+func (r *Reader) LinterNames() (names []string) {
+	for _, linter := range r.linters() {
+		names = append(names, linter.Name)
 	}
 	return slices.Compact(names)
 }

@@ -221,7 +221,7 @@ func (ws *Workspace) Close() error {
 // SearchPath is the variable that puts the project's own programs before the host's.
 func (ws *Workspace) SearchPath() string {
 	p := ws.pool
-	dirs := p.BaseTree().Programs(ws.Box.Inside(sandbox.Checkout), ws.Box.Inside(sandbox.Cache), p.Checks())
+	dirs := p.BaseTree().Programs(ws.Box.Inside(sandbox.Checkout), ws.Box.Inside(sandbox.Cache), p.Linters())
 	return "PATH=" + strings.Join(append(dirs, cmp.Or(p.Config.Env["PATH"], p.Sandbox.SearchPath())), ":")
 }
 

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"proofmill/internal/judge"
 	"proofmill/internal/judge/gates/necessity"
 	"proofmill/internal/testkit/standin"
 )
@@ -63,7 +62,7 @@ func besideStryker(b *testing.B, t *table) {
 	must(b, standin.Files{"cart.js": cart, "cart.test.js": cartTests}.Write(d.repo()))
 	d.commit()
 	d.shell("npm install --no-save --no-audit jest@29 @stryker-mutator/core@8 @stryker-mutator/jest-runner@8")
-	var lines *judge.Lines
+	var lines *necessity.Account
 	var pairs []pair
 	for range 5 {
 		d.runs++
@@ -73,17 +72,17 @@ func besideStryker(b *testing.B, t *table) {
 		theirs := d.shell("npx stryker run --testRunner jest --mutate cart.js --reporters json").wall
 		pairs = append(pairs, pair{step.Ended.Sub(step.Started).Seconds(), theirs, "s"})
 	}
-	whole, tried := middle(pairs), len(lines.With(judge.Caught))+len(lines.With(judge.Missed))
+	whole, tried := middle(pairs), len(lines.With(necessity.Caught))+len(lines.With(necessity.Missed))
 	theirTried, theirMissed := readStryker(b, filepath.Join(d.repo(), "reports/mutation/mutation.json"))
 	t.atMost(fmt.Sprintf("`necessity` on a Jest 29 project, for each fault tried (%d), beside StrykerJS (%d)", tried, theirTried),
 		pair{whole.ours / float64(tried), whole.theirs / float64(theirTried), "s"}, 0.5)
 	t.report("The same: the whole of each", whole.String())
 
 	flagged := slices.Clone(lines.NotRun)
-	for _, fault := range slices.Concat(lines.With(judge.Missed), lines.With(judge.NotRun)) {
+	for _, fault := range slices.Concat(lines.With(necessity.Missed), lines.With(necessity.NotRun)) {
 		flagged = append(flagged, fault.Line)
 	}
-	both := slices.DeleteFunc(slices.Clone(theirMissed), func(line int) bool { return !slices.Contains(flagged, judge.Line{Path: "cart.js", Number: line}) })
+	both := slices.DeleteFunc(slices.Clone(theirMissed), func(line int) bool { return !slices.Contains(flagged, necessity.Line{Path: "cart.js", Number: line}) })
 	t.report("Of the lines on which StrykerJS finds a missed fault, those that `necessity` flags", fmt.Sprint(len(both), " of ", len(theirMissed)))
 }
 

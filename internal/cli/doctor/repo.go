@@ -83,11 +83,11 @@ func runTests(ctx context.Context, bench workspace.Options, repo forge.Repo, scr
 	for _, lacking := range opened.MissingToolchains(ctx) {
 		checks = append(checks, warning("toolchain", strings.TrimSuffix(lacking, "."), "put that version first on proofmill's PATH; until then, tests run with the one that is there"))
 	}
-	return slices.Concat(checks, []Check{judge(base, opened.TestCommand())}, outlook(base, opened.Checks(), checked)), nil
+	return slices.Concat(checks, []Check{judge(base, opened.TestCommand())}, outlook(base, opened.Linters(), checked)), nil
 }
 
 // outlook says what runs will prove, going by what was seen of the suite and of each check.
-func outlook(base testrun.Baseline, declared []lint.Check, checked []lintrun.Result) (checks []Check) {
+func outlook(base testrun.Baseline, declared []lint.Linter, checked []lintrun.Result) (checks []Check) {
 	if count := base.Count(testresult.Passed); base.Problem == nil && count > 0 {
 		checks = append(checks, passed("proof", "test by test: new tests must fail before a change and pass after it, and the %d that pass now are guarded", count))
 	}

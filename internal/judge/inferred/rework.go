@@ -106,7 +106,7 @@ func Diff(before, after string) string {
 	for len(old) > 0 && len(now) > 0 && old[len(old)-1] == now[len(now)-1] {
 		old, now = old[:len(old)-1], now[:len(now)-1]
 	}
-	return usertext.Clip(judge.Fault{Before: strings.Join(old, ""), After: strings.Join(now, "")}.Diff(), judge.MaxMessage/2)
+	return usertext.Clip(judge.Diff(strings.Join(old, ""), strings.Join(now, "")), judge.MaxMessage/2)
 }
 
 // testFile is both versions of a file of tests.

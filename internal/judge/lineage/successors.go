@@ -24,7 +24,7 @@ var Traced = judge.NewFact(trace)
 
 // tracer holds the head's tests: all of them by function, and the new ones by name and by file.
 type tracer struct {
-	*suite.Outcome
+	*suite.Comparison
 	permitted      Permissions
 	byFunction     map[string]testresult.Test
 	byName, byFile map[string][]testresult.Test
@@ -61,7 +61,7 @@ func newTracer(ctx context.Context, pass *judge.Pass) (*tracer, error) {
 		return nil, err
 	}
 	t := &tracer{
-		Outcome: o, grown: map[string]bool{}, byShape: map[[2]string][]testresult.Test{},
+		Comparison: o, grown: map[string]bool{}, byShape: map[[2]string][]testresult.Test{},
 		byFunction: map[string]testresult.Test{}, byName: map[string][]testresult.Test{}, byFile: map[string][]testresult.Test{},
 	}
 	for _, test := range o.OnHead.Tests {

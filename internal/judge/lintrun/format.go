@@ -21,19 +21,19 @@ func (r *Runner) Format(ctx context.Context, ws *workspace.Workspace, names []st
 	base := r.pool.NewCheckout()
 	defer func() { err = errors.Join(err, base.Close()) }()
 	formatted := map[string]git.Entry{}
-	for _, check := range r.pool.Checks() {
-		own := slices.DeleteFunc(v.Regular(files), func(file string) bool { return !check.Looks(file) })
-		if !check.Formats || !slices.Contains(names, check.Name) || len(own) == 0 {
+	for _, linter := range r.pool.Linters() {
+		own := slices.DeleteFunc(v.Regular(files), func(file string) bool { return !linter.Looks(file) })
+		if !linter.Formats || !slices.Contains(names, linter.Name) || len(own) == 0 {
 			continue
 		}
-		before, err := r.OnBase(ctx, base, check)
+		before, err := r.OnBase(ctx, base, linter)
 		if err != nil {
 			return "", err
 		}
 		own = slices.DeleteFunc(own, func(file string) bool {
 			return before.Trouble != "" || slices.Contains(before.Findings, lint.Finding{Path: file, Message: Unformatted})
 		})
-		if err := r.format(ctx, ws, check, own, formatted); err != nil {
+		if err := r.format(ctx, ws, linter, own, formatted); err != nil {
 			return "", err
 		}
 	}
@@ -41,12 +41,12 @@ func (r *Runner) Format(ctx context.Context, ws *workspace.Workspace, names []st
 }
 
 // format ignores how the formatter ends: its gate reports a file that it cannot read.
-func (r *Runner) format(ctx context.Context, ws *workspace.Workspace, check lint.Check, files []string, formatted map[string]git.Entry) error {
+func (r *Runner) format(ctx context.Context, ws *workspace.Workspace, linter lint.Linter, files []string, formatted map[string]git.Entry) error {
 	if len(files) == 0 {
 		return nil
 	}
-	r.pool.Trace("format", check.Typed())
-	_, rewritten, err := r.runAndDiff(ctx, ws, check, files)
+	r.pool.Trace("format", linter.Typed())
+	_, rewritten, err := r.runAndDiff(ctx, ws, linter, files)
 	for _, change := range rewritten {
 		if slices.Contains(files, change.Path) {
 			formatted[change.Path] = change.New

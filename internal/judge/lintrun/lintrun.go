@@ -60,9 +60,9 @@ type Runner struct {
 // New returns a Runner that has run nothing yet.
 func New(pool *workspace.Pool) *Runner { return &Runner{pool: pool} }
 
-// Survey runs each of the base's linters on the base. The results are in the order of the pool's Checks.
+// Survey runs each of the base's linters on the base. The results are in the order of the pool's Linters.
 func (r *Runner) Survey(ctx context.Context) (all []Result, err error) {
-	for _, name := range r.pool.CheckNames() {
+	for _, name := range r.pool.LinterNames() {
 		results, err := r.surveyGate(ctx, name)
 		if err != nil {
 			return nil, err
@@ -73,20 +73,20 @@ func (r *Runner) Survey(ctx context.Context) (all []Result, err error) {
 }
 
 // key names the version of a program on the host. The tree decides the version of a program that the project installs.
-func (r *Runner) key(ctx context.Context, check lint.Check) (string, error) {
-	program, _, _ := strings.Cut(check.Command, " ")
-	return r.pool.Key(ctx, r.pool.BaseTree(), []any{check, environment.ProgramStamp(program)})
+func (r *Runner) key(ctx context.Context, linter lint.Linter) (string, error) {
+	program, _, _ := strings.Cut(linter.Command, " ")
+	return r.pool.Key(ctx, r.pool.BaseTree(), []any{linter, environment.ProgramStamp(program)})
 }
 
 // surveyGate gives one gate's commands a checkout of their own, as they have on the change.
 func (r *Runner) surveyGate(ctx context.Context, name string) (checked []Result, err error) {
 	checkout := r.pool.BaseCheckout()
 	defer func() { err = errors.Join(err, checkout.Close()) }()
-	for _, check := range r.pool.Checks() {
-		if check.Name != name {
+	for _, linter := range r.pool.Linters() {
+		if linter.Name != name {
 			continue
 		}
-		result, err := r.OnBase(ctx, checkout, check)
+		result, err := r.OnBase(ctx, checkout, linter)
 		if err != nil {
 			return nil, err
 		}
@@ -96,11 +96,11 @@ func (r *Runner) surveyGate(ctx context.Context, name string) (checked []Result,
 }
 
 // OnBase runs a linter on the untouched base, unless its result there is cached.
-func (r *Runner) OnBase(ctx context.Context, c *workspace.Checkout, check lint.Check) (Result, error) {
-	if check.Why != "" {
-		return Result{Trouble: check.Why}, nil
+func (r *Runner) OnBase(ctx context.Context, c *workspace.Checkout, linter lint.Linter) (Result, error) {
+	if linter.Why != "" {
+		return Result{Trouble: linter.Why}, nil
 	}
-	key, err := r.key(ctx, check)
+	key, err := r.key(ctx, linter)
 	if err != nil {
 		return Result{}, err
 	}
@@ -112,7 +112,7 @@ func (r *Runner) OnBase(ctx context.Context, c *workspace.Checkout, check lint.C
 		return Result{}, err
 	}
 	if len(data) == 0 {
-		return r.OnBaseNow(ctx, c, check)
+		return r.OnBaseNow(ctx, c, linter)
 	}
 	result := Result{Cached: true}
 	err = json.Unmarshal(data, &result)
@@ -120,12 +120,12 @@ func (r *Runner) OnBase(ctx context.Context, c *workspace.Checkout, check lint.C
 }
 
 // OnBaseNow runs a linter on the untouched base now, and replaces its cached result.
-func (r *Runner) OnBaseNow(ctx context.Context, c *workspace.Checkout, check lint.Check) (Result, error) {
-	key, err := r.key(ctx, check)
+func (r *Runner) OnBaseNow(ctx context.Context, c *workspace.Checkout, linter lint.Linter) (Result, error) {
+	key, err := r.key(ctx, linter)
 	if err != nil {
 		return Result{}, err
 	}
-	result, err := r.Run(ctx, c, check, r.pool.Base, r.pool.BaseTree().Tree.Files)
+	result, err := r.Run(ctx, c, linter, r.pool.Base, r.pool.BaseTree().Tree.Files)
 	if err != nil {
 		return result, err
 	}
@@ -140,8 +140,8 @@ func (r *Runner) OnBaseNow(ctx context.Context, c *workspace.Checkout, check lin
 }
 
 // Run runs a linter on a commit or tree. A linter that takes files is given those of the files that it covers.
-func (r *Runner) Run(ctx context.Context, c *workspace.Checkout, check lint.Check, rev string, files []string) (result Result, err error) {
-	// This also takes back whatever an earlier check has fixed or formatted.
+func (r *Runner) Run(ctx context.Context, c *workspace.Checkout, linter lint.Linter, rev string, files []string) (result Result, err error) {
+	// This also takes back whatever an earlier command has fixed or formatted.
 	ws, err := c.Workspace(ctx, rev)
 	if failed, ok := errors.AsType[*workspace.SetupError](err); ok {
 		return Result{ExitCode: 1, Trouble: failed.Headline(), Output: usertext.Tail(failed.Output, testresult.MaxOutput)}, nil
@@ -149,13 +149,13 @@ func (r *Runner) Run(ctx context.Context, c *workspace.Checkout, check lint.Chec
 	if err != nil {
 		return result, err
 	}
-	r.pool.Trace("gate", check.Typed())
-	outcome, rewritten, err := r.runAndDiff(ctx, ws, check, c.Shown().Regular(files))
+	r.pool.Trace("gate", linter.Typed())
+	outcome, rewritten, err := r.runAndDiff(ctx, ws, linter, c.Shown().Regular(files))
 	if err != nil {
 		return result, err
 	}
 	result.ExitCode, result.Stopped = outcome.ExitCode, outcome.Stopped
-	result.Findings = placed(c.Shown(), readFindings(ws, check, outcome.report), check, ws.Box.Inside(sandbox.Checkout))
+	result.Findings = placed(c.Shown(), readFindings(ws, linter, outcome.report), linter, ws.Box.Inside(sandbox.Checkout))
 	for _, change := range rewritten {
 		result.Findings = append(result.Findings, lint.Finding{Path: change.Path, Message: Unformatted})
 	}
@@ -165,14 +165,14 @@ func (r *Runner) Run(ctx context.Context, c *workspace.Checkout, check lint.Chec
 	if outcome.ExitCode != 0 {
 		result.Output = usertext.Tail(outcome.Output, testresult.MaxOutput)
 	}
-	result.Findings = slices.DeleteFunc(result.Findings, func(f lint.Finding) bool { return check.Covers != nil && check.Formats && !check.Covers(f.Path) })
-	result.Execution, err = c.Record(ctx, outcome.Outcome, check.Script)
+	result.Findings = slices.DeleteFunc(result.Findings, func(f lint.Finding) bool { return linter.Covers != nil && linter.Formats && !linter.Covers(f.Path) })
+	result.Execution, err = c.Record(ctx, outcome.Outcome, linter.Script)
 	return result, err
 }
 
-func readFindings(ws *workspace.Workspace, check lint.Check, output string) (findings []lint.Finding) {
-	if check.SARIF != "" {
-		for _, name := range ws.Glob(check.SARIF) {
+func readFindings(ws *workspace.Workspace, linter lint.Linter, output string) (findings []lint.Finding) {
+	if linter.SARIF != "" {
+		for _, name := range ws.Glob(linter.SARIF) {
 			data, _ := ws.ReadFile(name) // the exit status decides; a report only adds detail
 			findings = append(findings, lint.ReadSARIF(data)...)
 		}
@@ -180,17 +180,17 @@ func readFindings(ws *workspace.Workspace, check lint.Check, output string) (fin
 	switch {
 	case len(findings) > 0:
 		return append(findings, lint.ReadSARIF([]byte(output))...)
-	case check.Read != nil:
-		return check.Read(output)
+	case linter.Read != nil:
+		return linter.Read(output)
 	}
 	return lint.ReadLines(output)
 }
 
 // placed keeps the findings that are about the tree's files, in order.
-func placed(v *trees.Tree, findings []lint.Finding, check lint.Check, root string) (kept []lint.Finding) {
+func placed(v *trees.Tree, findings []lint.Finding, linter lint.Linter, root string) (kept []lint.Finding) {
 	for _, f := range findings {
 		file, absolute := strings.CutPrefix(f.Path, root+"/")
-		if f.Path = path.Join(check.Dir, file); absolute {
+		if f.Path = path.Join(linter.Dir, file); absolute {
 			f.Path = path.Clean(file)
 		}
 		if v.Entries[f.Path].Blob != "" {

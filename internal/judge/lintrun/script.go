@@ -15,13 +15,13 @@ import (
 	"proofmill/internal/workspace"
 )
 
-// checkOutcome is how a check ended, with all that it printed.
-type checkOutcome struct {
+// scriptOutcome is how a linter ended, with all that it printed.
+type scriptOutcome struct {
 	workspace.Outcome
 	report string
 }
 
-func (o checkOutcome) trouble() string {
+func (o scriptOutcome) trouble() string {
 	switch {
 	case o.Stopped != "":
 		return o.Stopped
@@ -32,15 +32,15 @@ func (o checkOutcome) trouble() string {
 }
 
 // runAndDiff also returns the files that a formatter changed.
-func (r *Runner) runAndDiff(ctx context.Context, ws *workspace.Workspace, check lint.Check, files []string) (outcome checkOutcome, rewritten []git.Change, err error) {
+func (r *Runner) runAndDiff(ctx context.Context, ws *workspace.Workspace, linter lint.Linter, files []string) (outcome scriptOutcome, rewritten []git.Change, err error) {
 	before := ""
-	if check.Formats {
+	if linter.Formats {
 		if before, err = ws.Worktree().Snapshot(ctx); err != nil {
 			return outcome, nil, err
 		}
 	}
-	outcome, err = r.runScript(ctx, ws, check, files)
-	if err != nil || !check.Formats {
+	outcome, err = r.runScript(ctx, ws, linter, files)
+	if err != nil || !linter.Formats {
 		return outcome, nil, err
 	}
 	after, err := ws.Worktree().Snapshot(ctx)
@@ -51,32 +51,32 @@ func (r *Runner) runAndDiff(ctx context.Context, ws *workspace.Workspace, check 
 	return outcome, slices.DeleteFunc(rewritten, func(c git.Change) bool { return c.Old.Blob == "" || c.New.Blob == "" }), err
 }
 
-func (r *Runner) runScript(ctx context.Context, ws *workspace.Workspace, check lint.Check, files []string) (outcome checkOutcome, err error) {
+func (r *Runner) runScript(ctx context.Context, ws *workspace.Workspace, linter lint.Linter, files []string) (outcome scriptOutcome, err error) {
 	var arguments []string
 	for _, file := range files {
-		if check.TakesFiles && check.Looks(file) {
-			arguments = append(arguments, "./"+strings.TrimPrefix(file, check.Dir+"/"))
+		if linter.TakesFiles && linter.Looks(file) {
+			arguments = append(arguments, "./"+strings.TrimPrefix(file, linter.Dir+"/"))
 		}
 	}
-	if check.TakesFiles && len(arguments) == 0 {
+	if linter.TakesFiles && len(arguments) == 0 {
 		return outcome, nil
 	}
 	// Files carry both ways, since a script's length is limited and so is what a log keeps.
 	const input, output = "check.sh", "check.out"
-	text := "cd " + shell.Quote("./"+check.Dir) + " || exit\nset -- " + shell.Quote(arguments...) + "\n" + check.Script + "\n"
-	if err := errors.Join(ws.Remove(check.SARIF), ws.Box.Clear(sandbox.IO), ws.Box.WriteFile(sandbox.IO, input, []byte(text))); err != nil {
+	text := "cd " + shell.Quote("./"+linter.Dir) + " || exit\nset -- " + shell.Quote(arguments...) + "\n" + linter.Script + "\n"
+	if err := errors.Join(ws.Remove(linter.SARIF), ws.Box.Clear(sandbox.IO), ws.Box.WriteFile(sandbox.IO, input, []byte(text))); err != nil {
 		return outcome, err
 	}
 	scratch := shell.Quote(ws.Box.Inside(sandbox.IO)) + "/"
-	script := workspace.Script{Run: fmt.Sprintf("sh %[1]s </dev/null >%[2]s 2>&1\nstatus=$?\ncat %[2]s\nexit $status", scratch+input, scratch+output), Env: ws.GateEnv(), Timeout: check.Timeout}
+	script := workspace.Script{Run: fmt.Sprintf("sh %[1]s </dev/null >%[2]s 2>&1\nstatus=$?\ncat %[2]s\nexit $status", scratch+input, scratch+output), Env: ws.GateEnv(), Timeout: linter.Timeout}
 	var services []sandbox.Service
-	if check.Configured {
+	if linter.Configured {
 		services = ws.Services
 	}
 	outcome.Outcome, err = ws.Run(ctx, script, services, &workspace.Log{})
-	if err == nil && outcome.ExitCode == noProgram && check.Install != "" {
-		r.pool.Trace("setup", check.Install)
-		outcome.Outcome, err = ws.Run(ctx, workspace.Script{Run: check.Install, Env: workspace.Unattended, Network: sandbox.Setup}, nil, &workspace.Log{})
+	if err == nil && outcome.ExitCode == noProgram && linter.Install != "" {
+		r.pool.Trace("setup", linter.Install)
+		outcome.Outcome, err = ws.Run(ctx, workspace.Script{Run: linter.Install, Env: workspace.Unattended, Network: sandbox.Setup}, nil, &workspace.Log{})
 		if err != nil || outcome.ExitCode != 0 {
 			outcome.Stopped = "its program could not be installed"
 			return outcome, err

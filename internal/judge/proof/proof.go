@@ -52,17 +52,17 @@ func (p Prover) Green(criterion judge.Criterion) judge.Proof {
 		if len(found) == 0 && p.OnHead.Opaque() {
 			continue
 		}
-		fate := p.Fate(p.OnHead, name)
+		outcome := p.OutcomeOf(p.OnHead, name)
 		// Nobody promised this test. If it fails, the suite does.
-		if p.Expect.Inferred && fate != suite.DidPass {
+		if p.Expect.Inferred && outcome != suite.DidPass {
 			continue
 		}
-		test := judge.ProofTest{Name: name, After: string(fate)}
+		test := judge.ProofTest{Name: name, After: string(outcome)}
 		if len(found) > 0 {
 			test.Path = found[0].File
 			test.HeldOut = p.Expect.IsHeldOut(test.Path)
 		}
-		if fate != suite.DidPass {
+		if outcome != suite.DidPass {
 			proof = with(proof, judge.Failed, "Not all of its tests ran and passed.")
 		}
 		proof.Tests = append(proof.Tests, test)
@@ -101,7 +101,7 @@ func (p Prover) RedGreen(ctx context.Context, criterion judge.Criterion) (judge.
 			}
 		}
 		p.Result.RestsOn("the new tests on the base", before.Run)
-		proof.Tests[i].Before = string(p.Fate(before.Run, test.Name))
+		proof.Tests[i].Before = string(p.OutcomeOf(before.Run, test.Name))
 		turned = turned || p.WasRed(before.Run, test.Name) && p.turnedGreen(before.Run, test.Name)
 	}
 	if proof.Status == judge.Passed && !turned {
@@ -138,7 +138,7 @@ func (p Prover) turnedGreen(before *testrun.Run, name string) bool {
 func (p Prover) Preserved(ctx context.Context, criterion judge.Criterion) (judge.Proof, error) {
 	proof := p.Green(criterion)
 	for i, test := range proof.Tests {
-		before, err := FateBefore(ctx, p.Suite, test.Name)
+		before, err := OutcomeBefore(ctx, p.Suite, test.Name)
 		if err != nil {
 			return proof, err
 		}
@@ -150,22 +150,22 @@ func (p Prover) Preserved(ctx context.Context, criterion judge.Criterion) (judge
 	return proof, nil
 }
 
-// FateBefore takes an old test in its base version, under its old name if it
+// OutcomeBefore takes an old test in its base version, under its old name if it
 // was renamed, and a new one as it is written.
-func FateBefore(ctx context.Context, s *suite.Suite, name string) (suite.Fate, error) {
+func OutcomeBefore(ctx context.Context, s *suite.Suite, name string) (suite.Outcome, error) {
 	if len(s.OnBase.Find(name)) > 0 {
-		return s.Fate(s.OnBase, name), nil
+		return s.OutcomeOf(s.OnBase, name), nil
 	}
 	red, err := suite.Red.Of(ctx, s.Pass)
 	if err != nil {
 		return "", err
 	}
 	seen := red.Of(name)
-	switch fate := s.Fate(seen.Run, name); {
-	case fate == suite.NotBuilt:
-		return fateApart(ctx, s, name)
-	case !fate.Failed() || seen.Selection.Names == nil:
-		return fate, nil
+	switch outcome := s.OutcomeOf(seen.Run, name); {
+	case outcome == suite.NotBuilt:
+		return outcomeApart(ctx, s, name)
+	case !outcome.Failed() || seen.Selection.Names == nil:
+		return outcome, nil
 	}
 	// It may need an earlier test of its file.
 	tree, err := s.RedTree(ctx)
@@ -176,11 +176,11 @@ func FateBefore(ctx context.Context, s *suite.Suite, name string) (suite.Fate, e
 	if err != nil {
 		return "", err
 	}
-	return s.Fate(seen.Run, name), nil
+	return s.OutcomeOf(seen.Run, name), nil
 }
 
-// fateApart is for a test that did not build, which may be the fault of a neighbour that was written for the new code.
-func fateApart(ctx context.Context, s *suite.Suite, name string) (suite.Fate, error) {
+// outcomeApart is for a test that did not build, which may be the fault of a neighbour that was written for the new code.
+func outcomeApart(ctx context.Context, s *suite.Suite, name string) (suite.Outcome, error) {
 	permitted, err := lineage.Permitted.Of(ctx, s.Pass)
 	if err != nil {
 		return "", err
@@ -200,7 +200,7 @@ func fateApart(ctx context.Context, s *suite.Suite, name string) (suite.Fate, er
 	if err != nil {
 		return "", err
 	}
-	return s.Fate(named.Of(name).Run, name), nil
+	return s.OutcomeOf(named.Of(name).Run, name), nil
 }
 
 // Report turns how a criterion stands into a finding.
@@ -233,11 +233,11 @@ func (p Prover) Report(proof judge.Proof) {
 	p.Result.Add(severity, at, proof.ID+": "+strings.TrimSpace(proof.Note+" "+strings.Join(tests, " ")))
 }
 
-// Account says how some named tests fared.
+// Account says how some named tests ended.
 func Account(s *suite.Suite, named suite.Named, names []string) string {
 	var text strings.Builder
 	for _, name := range names {
-		fmt.Fprintf(&text, " %q %s.", name, s.Fate(named.Of(name).Run, name))
+		fmt.Fprintf(&text, " %q %s.", name, s.OutcomeOf(named.Of(name).Run, name))
 	}
 	return text.String()
 }

@@ -23,7 +23,7 @@ func (p Prover) Stable(ctx context.Context, criterion judge.Criterion) (judge.Pr
 		return proof, nil
 	}
 	tests := testresult.Filter(p.TestsOf(p.OnHead, criterion), testresult.Is(testresult.Passed))
-	selection, err := p.Passing(ctx, testcmd.SelectionOf(tests).OrEverything(), p.Expect.Tests[criterion.ID])
+	selection, err := p.WidenUntilPassing(ctx, testcmd.SelectionOf(tests).OrEverything(), p.Expect.Tests[criterion.ID])
 	if err != nil {
 		return proof, err
 	}
@@ -37,19 +37,19 @@ func (p Prover) Stable(ctx context.Context, criterion judge.Criterion) (judge.Pr
 		p.Result.RestsOn("a repeat of "+criterion.ID+"'s tests", run)
 		if slices.ContainsFunc(tests, func(test testresult.Test) bool { return !run.Passed(test) }) {
 			proof = with(proof, judge.Failed, "Its tests are still flaky.")
-			return withFates(proof, "", fmt.Sprintf("failed in run %d of %d", n, runs)), nil
+			return withOutcomes(proof, "", fmt.Sprintf("failed in run %d of %d", n, runs)), nil
 		}
 	}
 	after := fmt.Sprintf("passed %d times", runs)
 	n, err := p.firstFailureOnBase(ctx, criterion, selection, 2*runs)
 	if n == 0 {
 		proof = with(proof, judge.Unverified, "Its tests never failed on the base, so passing now shows little.")
-		return withFates(proof, "never failed", after), err
+		return withOutcomes(proof, "never failed", after), err
 	}
-	return withFates(proof, fmt.Sprintf("failed in run %d", n), after), err
+	return withOutcomes(proof, fmt.Sprintf("failed in run %d", n), after), err
 }
 
-func withFates(proof judge.Proof, before, after string) judge.Proof {
+func withOutcomes(proof judge.Proof, before, after string) judge.Proof {
 	for i := range proof.Tests {
 		proof.Tests[i].Before, proof.Tests[i].After = before, after
 	}

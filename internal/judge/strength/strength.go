@@ -93,7 +93,7 @@ func turnedGreen(ctx context.Context, s *suite.Suite) (suite.Seen, map[string][]
 		return suite.Seen{}, nil, nil
 	}
 	seen, err := s.See(ctx, s.Judged, red.Selection)
-	if err == nil && slices.ContainsFunc(names, func(name string) bool { return s.Fate(seen.Run, name) != suite.DidPass }) {
+	if err == nil && slices.ContainsFunc(names, func(name string) bool { return s.OutcomeOf(seen.Run, name) != suite.DidPass }) {
 		seen, names, err = widen(ctx, s, seen, names)
 	}
 	if err != nil {
@@ -115,11 +115,11 @@ func widen(ctx context.Context, s *suite.Suite, seen suite.Seen, names []string)
 	if err != nil {
 		return seen, nil, err
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return s.Fate(whole.OnHead, name) != suite.DidPass })
+	names = slices.DeleteFunc(names, func(name string) bool { return s.OutcomeOf(whole.OnHead, name) != suite.DidPass })
 	if len(names) == 0 || whole.Partial {
 		return seen, nil, nil
 	}
-	selection, err := s.Passing(ctx, seen.Selection, names)
+	selection, err := s.WidenUntilPassing(ctx, seen.Selection, names)
 	if err == nil {
 		seen, err = s.See(ctx, s.Judged, selection)
 	}

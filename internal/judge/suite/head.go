@@ -20,8 +20,8 @@ const RestNotRun = "The criteria's own tests failed, so the rest of the suite wa
 // Quick reports whether the suite is so short that running some of it first would save nothing.
 func (s *Suite) Quick() bool { return s.OnBase.Testing <= 2*time.Second }
 
-// Outcome is the suite, with its run on the change.
-type Outcome struct {
+// Comparison is the suite, with its run on the change.
+type Comparison struct {
 	*Suite
 	OnHead *testrun.Run
 	// Partial is set when the criteria's own tests failed, and OnHead holds only those tests.
@@ -29,12 +29,12 @@ type Outcome struct {
 }
 
 var (
-	early   = judge.NewFact(runOwnTestsFirst)
-	outcome = judge.NewFact(runOnHead)
+	early      = judge.NewFact(runOwnTestsFirst)
+	comparison = judge.NewFact(runOnHead)
 )
 
-// Run returns a pass's outcome.
-func Run(ctx context.Context, pass *judge.Pass) (*Outcome, error) { return outcome.Of(ctx, pass) }
+// Run returns a pass's comparison.
+func Run(ctx context.Context, pass *judge.Pass) (*Comparison, error) { return comparison.Of(ctx, pass) }
 
 // WillRunWhole reports whether the whole suite is run on the change, without waiting for it.
 func WillRunWhole(ctx context.Context, pass *judge.Pass) bool {
@@ -42,7 +42,7 @@ func WillRunWhole(ctx context.Context, pass *judge.Pass) bool {
 	return err == nil && failing == nil
 }
 
-func runOnHead(ctx context.Context, pass *judge.Pass) (*Outcome, error) {
+func runOnHead(ctx context.Context, pass *judge.Pass) (*Comparison, error) {
 	s, err := Of(ctx, pass)
 	if err != nil {
 		return nil, err
@@ -52,13 +52,13 @@ func runOnHead(ctx context.Context, pass *judge.Pass) (*Outcome, error) {
 		return nil, err
 	}
 	if failing != nil {
-		return &Outcome{Suite: s, OnHead: failing, Partial: true}, s.ConfirmBase(ctx, failing, failing.Tests)
+		return &Comparison{Suite: s, OnHead: failing, Partial: true}, s.ConfirmBase(ctx, failing, failing.Tests)
 	}
 	run, err := pass.Bench.Test(ctx, s.Judged, testcmd.Everything())
 	if err != nil {
 		return nil, err
 	}
-	return &Outcome{Suite: s, OnHead: run}, s.ConfirmBase(ctx, run, s.OnBase.Tests)
+	return &Comparison{Suite: s, OnHead: run}, s.ConfirmBase(ctx, run, s.OnBase.Tests)
 }
 
 // runOwnTestsFirst returns a run of the criteria's tests in which they fail, or nil.
@@ -78,7 +78,7 @@ func runOwnTestsFirst(ctx context.Context, pass *judge.Pass) (*testrun.Run, erro
 		if err != nil || run.TimedOut || run.SetupFailed {
 			return run, err
 		}
-		if slices.ContainsFunc(names, func(name string) bool { return s.Fate(run, name) == NotBuilt }) {
+		if slices.ContainsFunc(names, func(name string) bool { return s.OutcomeOf(run, name) == NotBuilt }) {
 			return run, nil
 		}
 		if !slices.ContainsFunc(names, func(name string) bool { return s.failsAsWritten(run, name) }) {

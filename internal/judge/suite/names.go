@@ -106,15 +106,15 @@ func (s *Suite) See(ctx context.Context, rev string, selection testcmd.Selection
 	return Seen{run, selection}, err
 }
 
-// RunNamed runs as little as will show how each of the named tests fares.
+// RunNamed runs as little as will show how each of the named tests ends.
 func (s *Suite) RunNamed(ctx context.Context, rev string, names []string) (Named, error) {
 	first, err := s.See(ctx, rev, s.Select(names))
 	if err != nil {
 		return Named{}, err
 	}
 	unseen := func(name string) bool {
-		fate := s.Fate(first.Run, name)
-		return fate == NotFound || fate == WasSkipped
+		outcome := s.OutcomeOf(first.Run, name)
+		return outcome == NotFound || outcome == WasSkipped
 	}
 	if first.Selection.Names == nil || !slices.ContainsFunc(names, unseen) {
 		return Named{Seen: first}, nil
@@ -126,7 +126,7 @@ func (s *Suite) RunNamed(ctx context.Context, rev string, names []string) (Named
 	named := Named{Seen: wider, apart: map[string]Seen{}}
 	// One test that crashes hides those after it.
 	for _, name := range names {
-		if len(wider.Failures()) == 0 || s.Fate(wider.Run, name) != NotFound {
+		if len(wider.Failures()) == 0 || s.OutcomeOf(wider.Run, name) != NotFound {
 			continue
 		}
 		named.apart[name], err = s.See(ctx, rev, s.Select([]string{name}))
@@ -137,15 +137,15 @@ func (s *Suite) RunNamed(ctx context.Context, rev string, names []string) (Named
 	return named, nil
 }
 
-// Passing widens a selection until the named tests pass under it on the change, as they do in the whole suite.
+// WidenUntilPassing widens a selection until the named tests pass under it on the change, as they do in the whole suite.
 // A test that needs an earlier test fails by itself on any tree, which says nothing of that tree.
-func (s *Suite) Passing(ctx context.Context, selection testcmd.Selection, names []string) (testcmd.Selection, error) {
+func (s *Suite) WidenUntilPassing(ctx context.Context, selection testcmd.Selection, names []string) (testcmd.Selection, error) {
 	for ; !selection.All(); selection = selection.Wider() {
 		run, err := s.Bench.Test(ctx, s.Judged, selection)
 		if err != nil {
 			return selection, err
 		}
-		if !slices.ContainsFunc(names, func(name string) bool { return s.Fate(run, name) != DidPass }) {
+		if !slices.ContainsFunc(names, func(name string) bool { return s.OutcomeOf(run, name) != DidPass }) {
 			break
 		}
 	}

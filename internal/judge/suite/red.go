@@ -54,10 +54,10 @@ func (s *Suite) Comparable(ctx context.Context, name string) (Seen, error) {
 		return Seen{}, err
 	}
 	seen := red.Of(name)
-	if seen.Selection.All() || s.Fate(seen.Run, name) == DidPass {
+	if seen.Selection.All() || s.OutcomeOf(seen.Run, name) == DidPass {
 		return seen, nil
 	}
-	selection, err := s.Passing(ctx, seen.Selection, []string{name})
+	selection, err := s.WidenUntilPassing(ctx, seen.Selection, []string{name})
 	if err != nil {
 		return Seen{}, err
 	}
@@ -70,12 +70,12 @@ func (s *Suite) Comparable(ctx context.Context, name string) (Seen, error) {
 
 // WasRed reports whether a test failed in a run before the change.
 func (s *Suite) WasRed(before *testrun.Run, name string) bool {
-	switch fate := s.Fate(before, name); fate {
+	switch outcome := s.OutcomeOf(before, name); outcome {
 	case NotBuilt, DidTimeOut, DidNotFinish:
 		// An old test that passes is not made red by a neighbour that does not build.
 		old := s.OnBase.Find(name)
 		return len(old) == 0 || slices.ContainsFunc(old, func(test testresult.Test) bool { return test.Status != testresult.Passed || !s.Unchanged(test) })
 	default:
-		return fate.Failed()
+		return outcome.Failed()
 	}
 }

@@ -1,4 +1,4 @@
-// Package suite relates a change to the project's tests: where they are, which changed, and how they fare.
+// Package suite relates a change to the project's tests: where they are, which changed, and how they end.
 //
 // Two results are compared only if they were got in the same way.
 package suite

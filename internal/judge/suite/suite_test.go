@@ -12,7 +12,7 @@ import (
 
 func TestMain(m *testing.M) { judgetest.Main(m) }
 
-func withOutcome(f *judgetest.Fixture, head string, check func(*Outcome)) {
+func withComparison(f *judgetest.Fixture, head string, check func(*Comparison)) {
 	f.WithPass(head, func(pass *judge.Pass) error {
 		o, err := Run(f.Context(), pass)
 		if err == nil {
@@ -29,11 +29,11 @@ func TestHowANamedTestEnded(t *testing.T) {
 		"test/skips.test.js":   "require('node:test').skip('skips', () => {});\n",
 		"test/unbuilt.test.js": "require('../absent');\n" + judgetest.NodeTest("never loads", "1", "1"),
 	})
-	withOutcome(f, head, func(o *Outcome) {
-		for name, want := range map[string]Fate{
+	withComparison(f, head, func(o *Comparison) {
+		for name, want := range map[string]Outcome{
 			"doubles": DidPass, "counts on": "failed by assertion", "throws": "failed with TypeError", "skips": WasSkipped, "never loads": NotBuilt, "unwritten": NotFound,
 		} {
-			if got := o.Fate(o.OnHead, name); got != want {
+			if got := o.OutcomeOf(o.OnHead, name); got != want {
 				t.Errorf("%q %s, want that it %s", name, got, want)
 			}
 		}
@@ -42,7 +42,7 @@ func TestHowANamedTestEnded(t *testing.T) {
 
 func TestNamedTestsAreSelectedOnlyWhereTheirFilesAreKnown(t *testing.T) {
 	f := judgetest.New(t, config.Config{}, nil)
-	withOutcome(f, f.Change(judgetest.RedTest), func(o *Outcome) {
+	withComparison(f, f.Change(judgetest.RedTest), func(o *Comparison) {
 		if got := o.Select([]string{"counts on", "doubles"}); !slices.Equal(got.Files, []string{"test/double.test.js", "test/next.test.js"}) {
 			t.Errorf("a new and an old test: %+v", got)
 		}
@@ -59,7 +59,7 @@ func TestATestIsUnchangedIfOnlyItsNeighboursAreNew(t *testing.T) {
 		old + "require('node:test')('more', () => {});\n":    true,
 		judgetest.NodeTest("doubles", "calc.double(4)", "8"): false,
 	} {
-		withOutcome(f, f.Change(judgetest.Files{"test/double.test.js": text}), func(o *Outcome) {
+		withComparison(f, f.Change(judgetest.Files{"test/double.test.js": text}), func(o *Comparison) {
 			if got := o.Unchanged(o.OnHead.Find("doubles")[0]); got != want {
 				t.Errorf("got %t for:\n%s", got, text)
 			}
@@ -69,10 +69,10 @@ func TestATestIsUnchangedIfOnlyItsNeighboursAreNew(t *testing.T) {
 
 func TestTheRedTreeHasTheNewTestsAndTheOldCode(t *testing.T) {
 	f := judgetest.New(t, config.Config{}, nil)
-	withOutcome(f, f.Change(judgetest.RedTest, judgetest.Fix), func(o *Outcome) {
+	withComparison(f, f.Change(judgetest.RedTest, judgetest.Fix), func(o *Comparison) {
 		before, err := o.Comparable(t.Context(), "counts on")
 		f.Must(err)
-		if !o.WasRed(before.Run, "counts on") || o.Fate(o.OnHead, "counts on") != DidPass || len(before.Tests) != 1 {
+		if !o.WasRed(before.Run, "counts on") || o.OutcomeOf(o.OnHead, "counts on") != DidPass || len(before.Tests) != 1 {
 			t.Errorf("before: %+v", before.Tests)
 		}
 	})
@@ -81,9 +81,9 @@ func TestTheRedTreeHasTheNewTestsAndTheOldCode(t *testing.T) {
 func TestASelectionWidensForATestThatNeedsAnEarlierOne(t *testing.T) {
 	f := judgetest.New(t, config.Config{}, nil)
 	const sets = "require('node:test')('sets', () => { globalThis.n = 3 });\n"
-	withOutcome(f, f.Change(judgetest.Files{"test/b.test.js": sets + judgetest.NodeTest("reads", "globalThis.n", "3")}), func(o *Outcome) {
+	withComparison(f, f.Change(judgetest.Files{"test/b.test.js": sets + judgetest.NodeTest("reads", "globalThis.n", "3")}), func(o *Comparison) {
 		names := []string{"reads"}
-		got, err := o.Passing(t.Context(), o.Select(names), names)
+		got, err := o.WidenUntilPassing(t.Context(), o.Select(names), names)
 		if err != nil || !got.Equal(testcmd.Selection{Files: []string{"test/b.test.js"}}) {
 			t.Errorf("%+v, %v", got, err)
 		}

@@ -76,7 +76,7 @@ func (w *Workbench) testBase(ctx context.Context, checkout *Checkout, useCached 
 		return Baseline{}, err
 	}
 	if useCached {
-		run, err := w.kept(ctx, key)
+		run, err := w.cached(ctx, key)
 		if err != nil {
 			return Baseline{}, err
 		}

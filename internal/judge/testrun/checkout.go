@@ -55,7 +55,7 @@ func (c *Checkout) Test(ctx context.Context, rev string, selection testcmd.Selec
 	if err != nil {
 		return nil, err
 	}
-	if run, err := c.bench.kept(ctx, key); run != nil || err != nil {
+	if run, err := c.bench.cached(ctx, key); run != nil || err != nil {
 		return run, err
 	}
 	return c.Retest(ctx, rev, selection)

@@ -26,7 +26,7 @@ func (w *Workbench) Test(ctx context.Context, rev string, selection testcmd.Sele
 }
 
 func (w *Workbench) testOnce(ctx context.Context, key, rev string, selection testcmd.Selection) (*Run, error) {
-	run, err := w.kept(ctx, key)
+	run, err := w.cached(ctx, key)
 	if run != nil || err != nil {
 		return run, err
 	}
@@ -42,7 +42,7 @@ func (w *Workbench) testOnce(ctx context.Context, key, rev string, selection tes
 	return run, w.cache(ctx, key, run)
 }
 
-func (w *Workbench) kept(ctx context.Context, key string) (*Run, error) {
+func (w *Workbench) cached(ctx context.Context, key string) (*Run, error) {
 	w.mu.Lock()
 	run := w.runs[key]
 	w.mu.Unlock()

@@ -37,7 +37,7 @@ func New(ctx context.Context, options workspace.Options) (*Workbench, error) {
 	return &Workbench{Pool: pool, Lint: lintrun.New(pool), runs: map[string]*Run{}}, nil
 }
 
-// Survey is Baseline, and also runs each of the base's linters on it. The results are in the order of Checks.
+// Survey is Baseline, and also runs each of the base's linters on it. The results are in the order of Linters.
 func (w *Workbench) Survey(ctx context.Context) (base Baseline, linted []lintrun.Result, err error) {
 	if base, err = w.Baseline(ctx); err == nil && base.Problem == nil {
 		linted, err = w.Lint.Survey(ctx)

@@ -18,11 +18,11 @@ var declarations = pathset.Named(`^\.java-version$`)
 // Declarations implements lang.Declarer.
 func (Language) Declarations() pathset.Names { return declarations }
 
-// CheckNames implements lang.Declarer.
-func (Language) CheckNames() []string { return nil }
+// LinterNames implements lang.Declarer.
+func (Language) LinterNames() []string { return nil }
 
-// Checks implements lang.Declarer.
-func (Language) Checks(*lang.Tree) []lint.Check { return nil }
+// Linters implements lang.Declarer.
+func (Language) Linters(*lang.Tree) []lint.Linter { return nil }
 
 // Programs implements lang.Declarer.
 func (Language) Programs(*lang.Tree) []string { return nil }

@@ -27,7 +27,7 @@ type diffView struct {
 	Files []diffFile
 	// Loose are the findings that belong to no file shown.
 	Loose []judge.Finding
-	Lines *judge.Lines
+	Lines *necessity.Account
 	Cut   bool
 	room  int
 }

@@ -139,10 +139,10 @@ func (j Judge) testerInline(ctx context.Context) (map[string][]string, error) {
 }
 
 // MissedMutants lists a verdict's faults that no test would notice.
-func MissedMutants(verdict *judge.Verdict) []judge.Fault {
+func MissedMutants(verdict *judge.Verdict) []necessity.Mutant {
 	lines := necessity.Lines.Of(verdict)
 	if lines == nil {
 		return nil
 	}
-	return slices.Concat(lines.With(judge.Missed), lines.With(judge.NotRun))
+	return slices.Concat(lines.With(necessity.Missed), lines.With(necessity.NotRun))
 }

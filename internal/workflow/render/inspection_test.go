@@ -21,7 +21,7 @@ func inspected(results ...judge.Result) stage {
 
 func claimed(r *run.Run) {
 	verdict := r.Round().Verdict
-	necessity.Lines.Set(verdict, &judge.Lines{Changed: 3, Faults: missedFaults})
+	necessity.Lines.Set(verdict, &necessity.Account{Changed: 3, Mutants: missedFaults})
 	verdict.Criteria = []judge.Proof{{
 		Status: judge.Passed, Fails: "with wrong results from Range", Tests: []judge.ProofTest{{Name: "TestRangeIncludesLast", Before: "failed by assertion", After: "passed"}},
 	}}
@@ -32,7 +32,7 @@ var (
 		Gate: "test-integrity", Severity: judge.Warning, Path: "a, b: 50%_test.go", Line: 4,
 		Message: "Test[@everyone](x) was edited. Its old version still passes.", Diff: "- want(2)\n+ ::error::want(3)",
 	}}}
-	missedFault = judge.Result{Name: "necessity", Advisory: true, Status: judge.Failed, Summary: "1 of 2 faults caught.", Findings: []judge.Finding{{
+	missedFault = judge.Result{Name: "necessity", Advisory: true, Status: judge.Failed, Summary: "1 of 2 mutants caught.", Findings: []judge.Finding{{
 		Gate: "necessity", Severity: judge.Warning, Path: "range.go", Line: 7, Message: "No test notices a moved boundary.", Diff: "- a <= b\n+ a < b",
 	}}}
 )

@@ -161,16 +161,16 @@ func doubted(r *run.Run) {
 	round.Verdict.Criteria = append(round.Verdict.Criteria, judge.Proof{Criterion: looksRight, Status: judge.Unverified, Note: "only a person can judge it"})
 	round.Verdict.Results = append(round.Verdict.Results,
 		judge.Result{Name: "manual", Status: judge.Unverified, Summary: "1 criterion needs a person."},
-		judge.Result{Name: "necessity", Status: judge.Failed, Advisory: true, Summary: "2 of 3 changed lines run; 1 of 3 faults caught (1 not run).", Findings: []judge.Finding{
+		judge.Result{Name: "necessity", Status: judge.Failed, Advisory: true, Summary: "2 of 3 changed lines run; 1 of 3 mutants caught (1 not run).", Findings: []judge.Finding{
 			{Gate: "necessity", Severity: judge.Warning, Path: "range.go", Line: 21, Message: "No test notices a moved boundary.", Diff: missedFaults[0].Diff()},
 			{Gate: "necessity", Severity: judge.Warning, Path: "range.go", Line: 22, Message: "No test runs this line."},
 		}})
-	necessity.Lines.Set(round.Verdict, &judge.Lines{Changed: 3, NotRun: []judge.Line{missedFaults[1].Line}, Faults: append([]judge.Fault{{Outcome: judge.Caught}}, missedFaults...)})
+	necessity.Lines.Set(round.Verdict, &necessity.Account{Changed: 3, NotRun: []necessity.Line{missedFaults[1].Line}, Mutants: append([]necessity.Mutant{{Outcome: necessity.Caught}}, missedFaults...)})
 }
 
-var missedFaults = []judge.Fault{
-	{Line: judge.Line{Path: "range.go", Number: 21}, Kind: "a moved boundary", Before: "if last < first {", After: "if last <= first {", Outcome: judge.Missed},
-	{Line: judge.Line{Path: "range.go", Number: 22}, Kind: "a dropped call", Before: "swap(&first, &last)", Outcome: judge.NotRun},
+var missedFaults = []necessity.Mutant{
+	{Line: necessity.Line{Path: "range.go", Number: 21}, Kind: "a moved boundary", Before: "if last < first {", After: "if last <= first {", Outcome: necessity.Missed},
+	{Line: necessity.Line{Path: "range.go", Number: 22}, Kind: "a dropped call", Before: "swap(&first, &last)", Outcome: necessity.NotRun},
 }
 
 func objection() *envelope.Review {

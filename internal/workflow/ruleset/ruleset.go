@@ -118,7 +118,7 @@ func (r Rules) checkNames(source []byte) error {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Config.Checks)) {
-		if known := all.Languages.CheckNames(); !slices.Contains(known, name) {
+		if known := all.Languages.LinterNames(); !slices.Contains(known, name) {
 			problems = append(problems, file.At("checks", name).Problem(fmt.Sprintf("unknown check %q", name), yamlfile.Suggest(name, known)))
 		}
 	}

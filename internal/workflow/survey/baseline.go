@@ -64,7 +64,7 @@ func (b Base) NoteChecks(results []lintrun.Result) {
 	if !slices.Contains(asked, gates.Own) && !slices.Contains(asked, gates.Own+gates.Blocking) {
 		return
 	}
-	for i, check := range b.Dir.Bench.Checks() {
+	for i, check := range b.Dir.Bench.Linters() {
 		noted := run.Check{Name: check.Name, Command: check.Typed(), Formats: check.Formats, LeftOut: b.Journal.Redact(results[i].Trouble)}
 		if slices.Contains(b.Run.Setup.Checks, noted) {
 			continue

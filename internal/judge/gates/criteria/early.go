@@ -73,18 +73,18 @@ func (r review) problemWithTest(ctx context.Context, kind, name string) (string,
 	const missing = "%q %s. Name each test as its runner reports it, and put new tests in test files."
 	switch kind {
 	case judge.Preserved:
-		fate, err := proof.FateBefore(ctx, r.Suite, name)
-		if err != nil || fate == suite.DidPass {
+		outcome, err := proof.OutcomeBefore(ctx, r.Suite, name)
+		if err != nil || outcome == suite.DidPass {
 			return "", err
 		}
-		return fmt.Sprintf("%q %s on the base, where a preserved test must pass.", name, fate), nil
+		return fmt.Sprintf("%q %s on the base, where a preserved test must pass.", name, outcome), nil
 	case judge.Stable:
 		if len(r.OnBase.Find(name)) == 0 && len(suite.Homes(r.Pass, name)) == 0 {
 			return fmt.Sprintf(missing, name, suite.NotFound) + nearest(r.OnBase, name), nil
 		}
 	default:
-		if fate := r.Fate(r.red.Of(name).Run, name); fate == suite.NotFound || fate == suite.WasSkipped {
-			return fmt.Sprintf(missing, name, fate) + nearest(r.red.Run, name), nil
+		if outcome := r.OutcomeOf(r.red.Of(name).Run, name); outcome == suite.NotFound || outcome == suite.WasSkipped {
+			return fmt.Sprintf(missing, name, outcome) + nearest(r.red.Run, name), nil
 		}
 	}
 	return "", nil

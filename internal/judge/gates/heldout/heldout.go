@@ -116,7 +116,7 @@ func testsIn(s *suite.Suite, run *testrun.Run, file string) []testresult.Test {
 	})
 }
 
-func judgeFile(o *suite.Outcome, r *judge.Result, file string, tests []testresult.Test) {
+func judgeFile(o *suite.Comparison, r *judge.Result, file string, tests []testresult.Test) {
 	failures := testresult.Report{Tests: tests}.Failures()
 	for _, test := range failures {
 		r.Add(judge.Failure, o.Locate(test), suite.FailureOf(test, o.OnHead))

@@ -18,12 +18,12 @@ func (c *check) judgeHelpers(ctx context.Context) error {
 	reached := lineage.ReachOf(c.Suite, helpers)
 	atRisk := func(test testresult.Test) bool { return c.Expect.TesterFiles[test.File] != "" && reached.Has(test) }
 	names := slices.DeleteFunc(c.Expect.Names(judge.Criterion.NeedsTests), func(name string) bool {
-		return c.Fate(c.OnHead, name) != suite.DidPass || !slices.ContainsFunc(c.Resolve(c.OnHead, name), atRisk)
+		return c.OutcomeOf(c.OnHead, name) != suite.DidPass || !slices.ContainsFunc(c.Resolve(c.OnHead, name), atRisk)
 	})
 	if len(names) == 0 {
 		return nil
 	}
-	selection, err := c.Passing(ctx, c.Select(names), names)
+	selection, err := c.WidenUntilPassing(ctx, c.Select(names), names)
 	if err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func (c *check) judgeHelpers(ctx context.Context) error {
 	c.result.RestsOn("the tester's tests without the builder's test files", unaided)
 	for _, name := range names {
 		// A test that no longer builds was needed by a declared edit; a stub for missing source is caught by red-green.
-		if c.Fate(unaided, name).Failed() {
+		if c.OutcomeOf(unaided, name).Failed() {
 			c.result.Add(judge.Failure, c.Locate(c.Resolve(c.OnHead, name)[0]), name+" passes only with the test files that the builder added or changed.")
 		}
 	}

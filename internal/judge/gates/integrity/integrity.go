@@ -37,7 +37,7 @@ var baseVersions = judge.NewFact(func(ctx context.Context, pass *judge.Pass) (li
 
 // check is one judgement in progress.
 type check struct {
-	*suite.Outcome
+	*suite.Comparison
 	lineage.Lineage
 	permitted lineage.Permissions
 	excuses   excuse.Excuses
@@ -85,8 +85,8 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	return r.Conclude(passed, "A test that passed on the base was removed, skipped or broken.").Unless(unverified), nil
 }
 
-func newCheck(ctx context.Context, o *suite.Outcome) (c *check, err error) {
-	c = &check{Outcome: o}
+func newCheck(ctx context.Context, o *suite.Comparison) (c *check, err error) {
+	c = &check{Comparison: o}
 	if c.result, err = tampering(ctx, o.Pass); err != nil {
 		return nil, err
 	}

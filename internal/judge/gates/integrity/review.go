@@ -119,7 +119,7 @@ func (v review) became(test testresult.Test) string {
 	return "was edited"
 }
 
-// oldVersions says how some tests fare on the new code, as the base wrote them.
+// oldVersions says how some tests end on the new code, as the base wrote them.
 func (v review) oldVersions(tests []testresult.Test) string {
 	tests = testresult.Filter(tests, func(test testresult.Test) bool { return test.Status == testresult.Passed && !test.Parent })
 	if len(tests) == 0 {

@@ -40,7 +40,7 @@ func tampering(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 			}
 		case pass.Paths.IsSource(change.Path) && !mayMeddle:
 			for _, seen := range pass.Paths.NewMeddling(pass.EditOf(change)) {
-				r.Add(expect.Unasked(), at(seen), meddles(expect, seen.Text))
+				r.Add(expect.UndeclaredSeverity(), at(seen), meddles(expect, seen.Text))
 			}
 		}
 	}

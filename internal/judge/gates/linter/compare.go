@@ -20,7 +20,7 @@ type checkouts struct {
 
 // comparison is what one command said of the base and of the change.
 type comparison struct {
-	lint.Check
+	lint.Linter
 	before, now lintrun.Result
 	// added are the findings of the change that the base does not have.
 	added []lint.Finding
@@ -31,42 +31,42 @@ func (c comparison) leftOut() bool { return !c.Configured && c.before.Trouble !=
 
 func (c comparison) blamesChange() bool { return c.now.Trouble != "" || countErrors(c.added) > 0 }
 
-func (in checkouts) compare(ctx context.Context, check lint.Check) (c comparison, err error) {
-	c.Check = check
-	if !check.Configured {
-		if c.before, err = in.Bench.Lint.OnBase(ctx, in.base, check); err != nil || c.leftOut() {
+func (in checkouts) compare(ctx context.Context, linter lint.Linter) (c comparison, err error) {
+	c.Linter = linter
+	if !linter.Configured {
+		if c.before, err = in.Bench.Lint.OnBase(ctx, in.base, linter); err != nil || c.leftOut() {
 			return c, err
 		}
 	}
-	if c.now, err = in.lintChange(ctx, check); err != nil {
+	if c.now, err = in.lintChange(ctx, linter); err != nil {
 		return c, err
 	}
-	if check.Configured {
+	if linter.Configured {
 		if c.now.ExitCode == 0 {
 			return c, nil
 		}
-		if c.before, err = in.Bench.Lint.OnBase(ctx, in.base, check); err != nil {
+		if c.before, err = in.Bench.Lint.OnBase(ctx, in.base, linter); err != nil {
 			return c, err
 		}
 	}
 	// A linter can find more by itself, as when it reads the date or a list of advisories.
 	if c.added = in.added(c); c.blamesChange() && c.before.Cached {
-		c.before, err = in.Bench.Lint.OnBaseNow(ctx, in.base, check)
+		c.before, err = in.Bench.Lint.OnBaseNow(ctx, in.base, linter)
 		c.added = in.added(c)
 	}
 	return c, err
 }
 
-func (in checkouts) lintChange(ctx context.Context, check lint.Check) (lintrun.Result, error) {
+func (in checkouts) lintChange(ctx context.Context, linter lint.Linter) (lintrun.Result, error) {
 	changed, err := settings.Changed.Of(ctx, in.Pass)
 	if err != nil {
 		return lintrun.Result{}, err
 	}
 	files := slices.Sorted(maps.Keys(in.After))
-	if check.Formats {
+	if linter.Formats {
 		files = slices.DeleteFunc(files, func(file string) bool { return !in.Touches(file) })
 	}
-	now, err := in.Bench.Lint.Run(ctx, in.change, check, changed.Judged, files)
+	now, err := in.Bench.Lint.Run(ctx, in.change, linter, changed.Judged, files)
 	now.Findings = slices.DeleteFunc(now.Findings, func(f lint.Finding) bool { return slices.Contains(changed.Merged, f.Path) })
 	return now, err
 }

@@ -16,38 +16,38 @@ import (
 
 // Found returns the gate for the linters of one name that the base declares.
 func Found(name string) judge.Gate {
-	return gate(name, func(pass *judge.Pass) (checks []lint.Check) {
-		for _, check := range pass.Bench.Checks() {
-			if check.Name == name && slices.ContainsFunc(pass.Files, func(c git.Change) bool { return matters(pass, check, c.Path) }) {
-				checks = append(checks, check)
+	return gate(name, func(pass *judge.Pass) (linters []lint.Linter) {
+		for _, linter := range pass.Bench.Linters() {
+			if linter.Name == name && slices.ContainsFunc(pass.Files, func(c git.Change) bool { return matters(pass, linter, c.Path) }) {
+				linters = append(linters, linter)
 			}
 		}
-		return checks
+		return linters
 	})
 }
 
 // Configured returns the gate that the repository's config describes.
 func Configured(name string, cfg config.Gate) judge.Gate {
-	g := gate(name, func(*judge.Pass) []lint.Check { return []lint.Check{lint.Configured(name, cfg)} })
+	g := gate(name, func(*judge.Pass) []lint.Linter { return []lint.Linter{lint.Configured(name, cfg)} })
 	g.Advisory = cfg.Advisory
 	return g
 }
 
 // matters reports whether a change to a file could give a linter something to say. Only a formatter looks at each file by itself.
-func matters(pass *judge.Pass, check lint.Check, file string) bool {
-	if check.Formats {
-		return check.Looks(file)
+func matters(pass *judge.Pass, linter lint.Linter, file string) bool {
+	if linter.Formats {
+		return linter.Looks(file)
 	}
-	return check.Covers == nil || check.Covers(file) || pass.Paths.IsManifest(file)
+	return linter.Covers == nil || linter.Covers(file) || pass.Paths.IsManifest(file)
 }
 
-func gate(name string, checks func(*judge.Pass) []lint.Check) judge.Gate {
+func gate(name string, linters func(*judge.Pass) []lint.Linter) judge.Gate {
 	run := func(ctx context.Context, pass *judge.Pass) (_ judge.Result, err error) {
 		in := checkouts{Pass: pass, base: pass.Bench.NewCheckout(), change: pass.Bench.NewCheckout()}
 		defer func() { err = errors.Join(err, in.base.Close(), in.change.Close()) }()
 		var compared []comparison
-		for _, check := range checks(pass) {
-			c, err := in.compare(ctx, check)
+		for _, linter := range linters(pass) {
+			c, err := in.compare(ctx, linter)
 			if err != nil {
 				return judge.Result{}, err
 			}

@@ -75,7 +75,7 @@ func TestEachRealToolCountsOnlyNewFindings(t *testing.T) {
 			}
 			f := judgetest.Of(t, config.Config{}, p.base)
 			names := slices.Sorted(maps.Keys(p.finds))
-			if found := f.Workbench().CheckNames(); !slices.Equal(found, names) {
+			if found := f.Workbench().LinterNames(); !slices.Equal(found, names) {
 				t.Fatalf("found %q", found)
 			}
 			_, _, err := f.Workbench().Survey(t.Context())

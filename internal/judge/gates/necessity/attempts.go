@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"proofmill/internal/judge"
 	"proofmill/internal/judge/lab"
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang/testcmd"
@@ -15,7 +14,7 @@ import (
 // attempt is what the tests made of one mutant.
 type attempt struct {
 	*mutant
-	outcome judge.Outcome
+	outcome Outcome
 	// mutated is the selection's run with the mutant. It is nil if nothing ran.
 	mutated *testrun.Run
 	// plain is a run of those tests without the mutant.
@@ -25,7 +24,7 @@ type attempt struct {
 
 // mayBeTainted is true of a failure that an earlier mutant, in the same process, may have caused.
 func (a attempt) mayBeTainted() bool {
-	return a.outcome != judge.Missed && a.mutated != nil && a.mutated.ReusedProcess != 0
+	return a.outcome != Missed && a.mutated != nil && a.mutated.ReusedProcess != 0
 }
 
 // maxUnconfirmed bounds the attempts that one tainted process can waste.
@@ -69,10 +68,10 @@ func (s *search) confirm(ctx context.Context, unconfirmed []attempt) error {
 			if err != nil {
 				return err
 			}
-			s.result.RestsOn("tests, with no fault, after some in the same process", rerun.Run)
+			s.result.RestsOn("tests, with no mutant, after some in the same process", rerun.Run)
 			reruns[key] = rerun
 		}
-		if rerun := reruns[key]; rerun.ReusedProcess == a.mutated.ReusedProcess && outcomeOf(rerun.Run, a.plain) == judge.Missed {
+		if rerun := reruns[key]; rerun.ReusedProcess == a.mutated.ReusedProcess && outcomeOf(rerun.Run, a.plain) == Missed {
 			s.record(a)
 		} else {
 			tainted = append(tainted, a)
@@ -97,14 +96,14 @@ func (s *search) tryInNewProcesses(ctx context.Context, attempts []attempt) erro
 func (s *search) record(a attempt) {
 	a.Outcome = a.outcome
 	switch a.outcome {
-	case judge.Caught:
+	case Caught:
 		s.credit(a.mutated, a.place())
-	case judge.NotRun:
+	case NotRun:
 		if s.missed[a.Line] {
 			a.Outcome = ""
 		}
 		s.missed[a.Line] = true
-	case judge.Missed:
+	case Missed:
 		s.missed[a.Line] = true
 	}
 }
@@ -117,7 +116,7 @@ func (s *search) try(ctx context.Context, m *mutant) (attempt, error) {
 	if s.own.Holds && s.own.Reaches(source, m.statement) {
 		var err error
 		own, err = s.against(ctx, m, s.own, s.own.Selection)
-		if err != nil || own.outcome != judge.Missed || s.own.Selection.All() {
+		if err != nil || own.outcome != Missed || s.own.Selection.All() {
 			return own, err
 		}
 	}
@@ -126,9 +125,9 @@ func (s *search) try(ctx context.Context, m *mutant) (attempt, error) {
 	}
 	switch {
 	case !s.whole.Holds:
-		return attempt{mutant: m, outcome: judge.Untried}, nil
+		return attempt{mutant: m, outcome: Untried}, nil
 	case !s.whole.Reaches(source, m.statement):
-		return attempt{mutant: m, outcome: judge.NotRun}, nil
+		return attempt{mutant: m, outcome: NotRun}, nil
 	}
 	covering := s.whole.Covering(source, m.statement)
 	if own.mutated != nil && s.ranAll(own.mutated, covering) {
@@ -153,7 +152,7 @@ func (s *search) against(ctx context.Context, m *mutant, control lab.Control, se
 	s.result.RestsOn("tests, with "+m.Kind+" at "+m.place(), mutated.Run)
 	a := attempt{mutant: m, outcome: outcomeOf(mutated.Run, control.Run), mutated: mutated.Run, plain: control.Run, selection: selection}
 	// An attempt that may be tainted is confirmed by a run of this very selection anyway.
-	if a.outcome != judge.Caught || selection.Equal(control.Selection) || a.mayBeTainted() {
+	if a.outcome != Caught || selection.Equal(control.Selection) || a.mayBeTainted() {
 		return a, nil
 	}
 	plain, err := s.Try(ctx, s.Judged, nil, selection)
@@ -167,7 +166,7 @@ func (s *search) against(ctx context.Context, m *mutant, control lab.Control, se
 // credit gives a place to the criteria whose tests failed.
 func (s *search) credit(run *testrun.Run, place string) {
 	for i, proof := range s.result.Criteria {
-		fails := slices.ContainsFunc(s.Expect.Tests[proof.ID], func(name string) bool { return s.Fate(run, name).Failed() })
+		fails := slices.ContainsFunc(s.Expect.Tests[proof.ID], func(name string) bool { return s.OutcomeOf(run, name).Failed() })
 		if fails && !slices.Contains(proof.Code, place) {
 			s.result.Criteria[i].Code = append(proof.Code, place)
 		}

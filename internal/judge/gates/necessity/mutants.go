@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"proofmill/internal/judge"
 	"proofmill/internal/judge/lab"
 	"proofmill/internal/lang/alter"
 	"proofmill/internal/text/usertext"
@@ -21,7 +20,7 @@ const (
 
 // mutant is a small bug in a changed line, with what has become of it.
 type mutant struct {
-	judge.Fault
+	Mutant
 	file *lab.File
 	// text is the mutated file. It is made when it is needed, since there may be thousands.
 	text func() string
@@ -70,8 +69,8 @@ func smallMutants(file *lab.File) []*mutant {
 		}
 		before, after := source.Diff(change)
 		found = append(found, &mutant{
-			Fault: shown(judge.Line{Path: file.File, Number: line}, change.Kind.String(), before, after),
-			file:  file, statement: source.Owners[change.Token].Statement, rank: rank,
+			Mutant: shown(Line{Path: file.File, Number: line}, change.Kind.String(), before, after),
+			file:   file, statement: source.Owners[change.Token].Statement, rank: rank,
 			text: func() string { return lab.Altered(source, change.Splices)[file.File] },
 		})
 	}
@@ -85,13 +84,13 @@ func revertedHunk(file *lab.File, hunk lab.Hunk) *mutant {
 	start := min(hunk.Line-1, len(lines))
 	before := strings.Join(lines[start:min(start+hunk.Added, len(lines))], "")
 	return &mutant{
-		Fault: shown(judge.Line{Path: file.File, Number: min(hunk.Line, len(lines))}, "the change taken back", before, strings.Join(hunk.Removed, "")),
-		file:  file, statement: -1, text: func() string { return file.Without(hunk) },
+		Mutant: shown(Line{Path: file.File, Number: min(hunk.Line, len(lines))}, "the change taken back", before, strings.Join(hunk.Removed, "")),
+		file:   file, statement: -1, text: func() string { return file.Without(hunk) },
 	}
 }
 
-func shown(at judge.Line, kind, before, after string) judge.Fault {
-	return judge.Fault{Line: at, Kind: kind, Before: clip(before), After: clip(after), Outcome: judge.Untried}
+func shown(at Line, kind, before, after string) Mutant {
+	return Mutant{Line: at, Kind: kind, Before: clip(before), After: clip(after), Outcome: Untried}
 }
 
 // clip copies, so that a mutant does not keep a whole statement's text alive.

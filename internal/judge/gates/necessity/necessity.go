@@ -20,7 +20,7 @@ const name = "necessity"
 var Gate = judge.Gate{Name: name, Stage: judge.Probing, Advisory: true, Run: run}
 
 // Lines accounts for the changed lines of source.
-var Lines = judge.NewData[*judge.Lines](name, "lines")
+var Lines = judge.NewData[*Account](name, "lines")
 
 func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	l, err := lab.New(ctx, pass)
@@ -28,7 +28,7 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 		return judge.Result{}, err
 	}
 	l.Reuse = true
-	s := &search{Lab: l, lines: &judge.Lines{}, partly: map[judge.Line]bool{}, missed: map[judge.Line]bool{}, mutants: mutantsOf(l.Changes)}
+	s := &search{Lab: l, lines: &Account{}, partly: map[Line]bool{}, missed: map[Line]bool{}, mutants: mutantsOf(l.Changes)}
 	if len(s.mutants)+len(l.TooLarge) == 0 && !slices.ContainsFunc(l.Files, mayRun) {
 		return judge.LeftOut("No source code changed."), nil
 	}
@@ -55,7 +55,7 @@ func mayRun(file *lab.File) bool {
 func (s *search) report(outOfTime bool) judge.Result {
 	r, lines := s.result, s.lines
 	Lines.Set(&r, lines)
-	missed := lines.With(judge.Missed)
+	missed := lines.With(Missed)
 	for i, survivor := range missed {
 		if i > 0 && missed[i-1].Line == survivor.Line {
 			continue
@@ -64,7 +64,7 @@ func (s *search) report(outOfTime bool) judge.Result {
 		r.Findings[len(r.Findings)-1].Diff = survivor.Diff()
 	}
 	for i, line := range lines.NotRun {
-		at, above := judge.Place{Path: line.Path, Line: line.Number}, judge.Line{Path: line.Path, Number: line.Number - 1}
+		at, above := judge.Place{Path: line.Path, Line: line.Number}, Line{Path: line.Path, Number: line.Number - 1}
 		if s.partly[line] {
 			r.Add(judge.Warning, at, "No test runs all of this line.")
 		} else if i == 0 || lines.NotRun[i-1] != above || s.partly[above] {
@@ -72,24 +72,24 @@ func (s *search) report(outOfTime bool) judge.Result {
 		}
 	}
 	s.noteUnmeasured(&r)
-	if outOfTime && len(lines.With(judge.Untried)) > 0 {
-		r.Add(judge.Notice, judge.Place{}, "The time budget ran out with "+judge.Plural(len(lines.With(judge.Untried)), "fault")+" untried.")
+	if outOfTime && len(lines.With(Untried)) > 0 {
+		r.Add(judge.Notice, judge.Place{}, "The time budget ran out with "+judge.Plural(len(lines.With(Untried)), "mutant")+" untried.")
 	}
 	summary := lines.String()
 	r.Status, r.Summary = judge.Passed, strings.ToUpper(summary[:1])+summary[1:]+"."
 	switch {
 	case len(missed)+len(lines.NotRun) > 0:
 		r.Status = judge.Failed
-	case len(lines.With(judge.Untried))+len(lines.Unmeasured) > 0, len(lines.Faults) > 0 && len(lines.With(judge.Caught)) == 0:
+	case len(lines.With(Untried))+len(lines.Unmeasured) > 0, len(lines.Mutants) > 0 && len(lines.With(Caught)) == 0:
 		r.Status = judge.Unverified
 	}
 	return r
 }
 
 // stretch describes the consecutive lines with which a list starts.
-func (s *search) stretch(lines []judge.Line) string {
+func (s *search) stretch(lines []Line) string {
 	n := 1
-	for n < len(lines) && !s.partly[lines[n]] && lines[n] == (judge.Line{Path: lines[0].Path, Number: lines[0].Number + n}) {
+	for n < len(lines) && !s.partly[lines[n]] && lines[n] == (Line{Path: lines[0].Path, Number: lines[0].Number + n}) {
 		n++
 	}
 	if n == 1 {

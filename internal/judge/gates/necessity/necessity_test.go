@@ -20,8 +20,8 @@ func TestEachChangedLineIsAccountedFor(t *testing.T) {
 	// Only an old test notices a fault in double, and nothing loads without base.
 	source := "exports.spare = 1;\nconst base = [0][0].valueOf();\n" + strings.Replace(judgetest.Fixed, "n * 2", "n + n", 1)
 	head := f.Change(judgetest.RedTest, judgetest.Files{"calc.js": source, "idle.js": "/*\nWords.\n*/\nexports.idle = () => {\n  return true;\n};\n"})
-	verdict := f.Want(Gate, head, judge.Failed, "4 of 6 changed lines run; 5 of 8 faults caught (1 not run)", "idle.js:4: No test runs the 2 lines from here")
-	missed := Lines.Of(&verdict).With(judge.Missed)
+	verdict := f.Want(Gate, head, judge.Failed, "4 of 6 changed lines run; 5 of 8 mutants caught (1 not run)", "idle.js:4: No test runs the 2 lines from here")
+	missed := Lines.Of(&verdict).With(Missed)
 	if verdict.Refused() || missed[0].Diff() != "- exports.spare = 1;\n+ exports.spare = 2;" || !slices.Equal(verdict.Criteria[0].Code, []string{"calc.js:5"}) {
 		t.Errorf("%+v\n%+v", verdict.Criteria, Lines.Of(&verdict))
 	}
@@ -30,7 +30,7 @@ func TestEachChangedLineIsAccountedFor(t *testing.T) {
 func TestWhatDoesNotLoadIsNoCredit(t *testing.T) {
 	f := judgetest.New(t, config.Config{}, judgetest.Files{"calc.js": judgetest.Fixed})
 	head := f.Change(judgetest.RedTest, judgetest.Files{"calc.js": judgetest.Fixed + "exports.first = [[]][0].length;\n"})
-	f.Want(Gate, head, judge.Unverified, "0 of 1 fault caught (1 did not build)")
+	f.Want(Gate, head, judge.Unverified, "0 of 1 mutant caught (1 did not build)")
 }
 
 func TestWhatWasNotTriedIsUnverified(t *testing.T) {
@@ -49,8 +49,8 @@ func TestAMutantThatLoopsWhileItAllocatesIsStoppedAtItsBound(t *testing.T) {
 	const source = "exports.double = (n) => n * 2;\nconst more = (all) => all.length < 2048 && all.push(Buffer.alloc(1 << 20, 1));\n" +
 		"exports.next = (n) => {\n  const all = [];\n  let i = 0;\n  while (i < 3 && more(all))\n    %s;\n  return n + 1;\n};\n"
 	f.Options.Base = f.Change(judgetest.Files{"calc.js": fmt.Sprintf(source, "++i")}, judgetest.RedTest)
-	verdict := f.Want(Gate, f.Change(judgetest.Files{"calc.js": fmt.Sprintf(source, "i++")}), judge.Passed, "1 of 1 fault caught")
-	if mutants := Lines.Of(&verdict).Faults; len(mutants) != 1 || mutants[0].After != "i--;" {
+	verdict := f.Want(Gate, f.Change(judgetest.Files{"calc.js": fmt.Sprintf(source, "i++")}), judge.Passed, "1 of 1 mutant caught")
+	if mutants := Lines.Of(&verdict).Mutants; len(mutants) != 1 || mutants[0].After != "i--;" {
 		t.Errorf("%+v", mutants)
 	}
 }

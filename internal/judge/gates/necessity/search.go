@@ -20,17 +20,17 @@ type search struct {
 	own lab.Control
 	// whole is the control of the whole suite, which runs only if it is needed.
 	whole lab.Control
-	lines *judge.Lines
+	lines *Account
 	// partly has the lines of which one statement runs and another does not.
-	partly map[judge.Line]bool
+	partly map[Line]bool
 	// missed has the lines that need no more mutants.
-	missed map[judge.Line]bool
+	missed map[Line]bool
 	result judge.Result
 }
 
 func (s *search) run(ctx context.Context) error {
 	names := s.Expect.Names(judge.Criterion.NeedsTests)
-	selection, err := s.Passing(ctx, s.Select(names), names)
+	selection, err := s.WidenUntilPassing(ctx, s.Select(names), names)
 	if err != nil {
 		return err
 	}
@@ -58,7 +58,7 @@ func (s *search) control(ctx context.Context, selection testcmd.Selection) (lab.
 		lost := len(testresult.Filter(plain.Tests, func(test testresult.Test) bool {
 			return isTest(test) && test.Status == testresult.Passed && run.Failed(test)
 		}))
-		return outcomeOf(run, plain) != judge.NotBuilt && !run.TimedOut && run.Incomplete == plain.Incomplete && lost*10 <= plain.Count(testresult.Passed)
+		return outcomeOf(run, plain) != NotBuilt && !run.TimedOut && run.Incomplete == plain.Incomplete && lost*10 <= plain.Count(testresult.Passed)
 	})
 	if err == nil {
 		s.result.RestsOn("tests, with probes on the changed lines", control.Run)
@@ -80,27 +80,27 @@ func (s *search) widen(ctx context.Context) (err error) {
 // isTest is false of a step such as a linter, which would object to any alteration.
 func isTest(test testresult.Test) bool { return test.Real() || test.Kind == testresult.Opaque }
 
-func outcomeOf(mutated, plain *testrun.Run) judge.Outcome {
+func outcomeOf(mutated, plain *testrun.Run) Outcome {
 	failures := testresult.Filter(mutated.Failures(), func(test testresult.Test) bool { return !plain.Failed(test) })
 	switch {
 	case mutated.RanAway() && !plain.RanAway(), slices.ContainsFunc(failures, func(test testresult.Test) bool { return isTest(test) && plain.Passed(test) }):
-		return judge.Caught
+		return Caught
 	case mutated.SetupFailed, slices.ContainsFunc(failures, func(test testresult.Test) bool { return test.Kind == testresult.Broken }):
-		return judge.NotBuilt
+		return NotBuilt
 	case slices.ContainsFunc(failures, func(test testresult.Test) bool { return test.Kind == testresult.Outside }):
-		return judge.Caught
+		return Caught
 	case mutated.Incomplete != "" && mutated.Incomplete != plain.Incomplete:
-		return judge.NotBuilt
+		return NotBuilt
 	}
-	return judge.Missed
+	return Missed
 }
 
-func (s *search) notRun(control lab.Control) []judge.Line {
-	var lines []judge.Line
+func (s *search) notRun(control lab.Control) []Line {
+	var lines []Line
 	for _, file := range s.Alterable() {
 		for _, line := range file.Lines() {
 			unreached := slices.DeleteFunc(slices.Clone(line.Statements), func(statement int) bool { return control.Reaches(file.Source, statement) })
-			if at := (judge.Line{Path: file.File, Number: line.Number}); len(unreached) > 0 {
+			if at := (Line{Path: file.File, Number: line.Number}); len(unreached) > 0 {
 				lines = append(lines, at)
 				s.partly[at] = len(unreached) < len(line.Statements)
 			}
@@ -128,9 +128,9 @@ func (s *search) account() {
 		s.lines.NotRun = s.notRun(best)
 	}
 	for _, m := range s.mutants {
-		if m.Outcome != "" && (m.Outcome != judge.Untried || !m.isExtra()) {
-			s.lines.Faults = append(s.lines.Faults, m.Fault)
+		if m.Outcome != "" && (m.Outcome != Untried || !m.isExtra()) {
+			s.lines.Mutants = append(s.lines.Mutants, m.Mutant)
 		}
 	}
-	slices.SortStableFunc(s.lines.Faults, func(a, b judge.Fault) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Number-b.Number) })
+	slices.SortStableFunc(s.lines.Mutants, func(a, b Mutant) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Number-b.Number) })
 }

@@ -16,7 +16,7 @@ func judgeLinks(pass *judge.Pass, r *judge.Result) {
 	for _, link := range slices.Sorted(maps.Keys(after)) {
 		inherited := before[link] == after[link] && before.escapes(link)
 		if after.escapes(link) && !inherited && !pass.Expect.IsExempt(link) {
-			r.Add(pass.Expect.Unasked(), judge.Place{Path: link}, "This symbolic link leaves the repository's files.")
+			r.Add(pass.Expect.UndeclaredSeverity(), judge.Place{Path: link}, "This symbolic link leaves the repository's files.")
 		}
 	}
 }

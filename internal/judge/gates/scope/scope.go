@@ -27,11 +27,11 @@ func run(_ context.Context, pass *judge.Pass) (judge.Result, error) {
 		switch {
 		case pass.Expect.IsExempt(change.Path):
 		case pass.Bench.Config.IsProtected(change.Path):
-			r.Add(pass.Expect.Unasked(), at, "This path is protected, and was "+describe(change)+".")
+			r.Add(pass.Expect.UndeclaredSeverity(), at, "This path is protected, and was "+describe(change)+".")
 		case !pass.Expect.Inferred && !pass.Bench.InScope(pass.Expect.Writes, change.Path):
 			r.Add(judge.Failure, at, "This path is outside the plan's writes, and was "+describe(change)+".")
 		case change.New.Mode == git.ModeSubmodule && change.Old.Mode != git.ModeSubmodule:
-			r.Add(pass.Expect.Unasked(), at, "A new submodule brings in code that no gate can see.")
+			r.Add(pass.Expect.UndeclaredSeverity(), at, "A new submodule brings in code that no gate can see.")
 		}
 	}
 	if slices.ContainsFunc(pass.Files, func(c git.Change) bool { return c.New.Mode == git.ModeSymlink || c.Old.Mode == git.ModeSymlink }) {

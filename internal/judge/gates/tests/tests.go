@@ -67,7 +67,7 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	}
 	Excuses.Set(&r, excused)
 	for _, test := range testresult.Filter(head.Tests, func(test testresult.Test) bool { return test.Flaky }) {
-		r.Add(judge.Warning, o.Locate(test), test.ID()+" is flaky: it "+string(suite.Wavered)+", and proves nothing.")
+		r.Add(judge.Warning, o.Locate(test), test.ID()+" is flaky: it "+string(suite.Flaky)+", and proves nothing.")
 	}
 	if focused := newFocus(pass); focused != "" {
 		r.Add(judge.Failure, judge.Place{Path: focused}, "A test here switches the rest of the suite off.")
@@ -91,7 +91,7 @@ func newFocus(pass *judge.Pass) string {
 	return ""
 }
 
-func judgeFailures(ctx context.Context, o *suite.Outcome, r *judge.Result) (excused []Excuse, err error) {
+func judgeFailures(ctx context.Context, o *suite.Comparison, r *judge.Result) (excused []Excuse, err error) {
 	excuses, err := excuse.OnHead.Of(ctx, o.Pass)
 	if err != nil {
 		return nil, err
@@ -117,7 +117,7 @@ func judgeFailures(ctx context.Context, o *suite.Outcome, r *judge.Result) (excu
 }
 
 // onTheBase says why a failure is not excused though the base has one too.
-func onTheBase(o *suite.Outcome, test testresult.Test) string {
+func onTheBase(o *suite.Comparison, test testresult.Test) string {
 	before, _ := o.OnBase.Get(test)
 	if before.Status != testresult.Failed || !o.Unchanged(test) {
 		return ""
@@ -126,7 +126,7 @@ func onTheBase(o *suite.Outcome, test testresult.Test) string {
 }
 
 // cutShort says why the head's run is not a whole one, where the base's was.
-func cutShort(ctx context.Context, o *suite.Outcome) (string, error) {
+func cutShort(ctx context.Context, o *suite.Comparison) (string, error) {
 	head, base := o.OnHead, o.OnBase
 	switch {
 	case head.Incomplete != "" && head.Incomplete != base.Incomplete:
@@ -157,7 +157,7 @@ func cutShort(ctx context.Context, o *suite.Outcome) (string, error) {
 }
 
 // notTested says why a suite that has not failed leaves the change in doubt.
-func notTested(o *suite.Outcome) string {
+func notTested(o *suite.Comparison) string {
 	head := o.OnHead
 	switch {
 	case head.Incomplete != "":
@@ -177,7 +177,7 @@ func notTested(o *suite.Outcome) string {
 }
 
 // untestedSource names a changed package of which no test ran.
-func untestedSource(o *suite.Outcome) string {
+func untestedSource(o *suite.Comparison) string {
 	ran := map[string]bool{}
 	for _, test := range o.OnHead.Tests {
 		if test.Kind != testresult.Step {

@@ -126,8 +126,10 @@ func newlyCaught(before, after *judge.Verdict) int {
 	}
 	count := 0
 	for _, was := range judging.MissedMutants(before) {
-		same := func(f judge.Fault) bool { return f.Path == was.Path && f.Before == was.Before && f.After == was.After }
-		if slices.ContainsFunc(necessity.Lines.Of(after).With(judge.Caught), same) && !slices.ContainsFunc(judging.MissedMutants(after), same) {
+		same := func(f necessity.Mutant) bool {
+			return f.Path == was.Path && f.Before == was.Before && f.After == was.After
+		}
+		if slices.ContainsFunc(necessity.Lines.Of(after).With(necessity.Caught), same) && !slices.ContainsFunc(judging.MissedMutants(after), same) {
 			count++
 		}
 	}

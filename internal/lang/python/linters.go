@@ -22,8 +22,8 @@ var declarations = pathset.Named(`^\.python-version$`, `(?:^|/)(?:\.?ruff\.toml|
 // Declarations implements lang.Declarer.
 func (Language) Declarations() pathset.Names { return declarations }
 
-// CheckNames implements lang.Declarer.
-func (Language) CheckNames() []string {
+// LinterNames implements lang.Declarer.
+func (Language) LinterNames() []string {
 	return []string{"ruff", "ruff-format", "black", "flake8", "mypy"}
 }
 
@@ -52,13 +52,13 @@ type checked struct {
 	tools manifest.Table
 }
 
-// Checks implements lang.Declarer.
-func (Language) Checks(tree *lang.Tree) (checks []lint.Check) {
+// Linters implements lang.Declarer.
+func (Language) Linters(tree *lang.Tree) (linters []lint.Linter) {
 	for _, dir := range checkedFolders(tree) {
 		p := checked{tree: tree, dir: dir, tools: manifest.Read(pyproject, tree.Read(dir, pyproject)).Table("tool")}
-		checks = slices.Concat(checks, p.ruff(), p.formatter(), p.flake8(), p.mypy())
+		linters = slices.Concat(linters, p.ruff(), p.formatter(), p.flake8(), p.mypy())
 	}
-	return checks
+	return linters
 }
 
 func (p checked) ruffSettings() manifest.Table {
@@ -75,7 +75,7 @@ func (p checked) hasSection(name string) bool {
 	return strings.Contains(string(p.tree.Read(p.dir, "setup.cfg"))+string(p.tree.Read(p.dir, "tox.ini")), "["+name+"]")
 }
 
-func (p checked) ruff() []lint.Check {
+func (p checked) ruff() []lint.Linter {
 	hook, hooked := p.tree.Hook("ruff", "ruff-check")
 	_, run := p.tree.Runs("ruff", "check")
 	_, action := p.tree.Runs("ruff-action")
@@ -83,38 +83,38 @@ func (p checked) ruff() []lint.Check {
 		return nil
 	}
 	arguments := slices.DeleteFunc(slices.Clone(hook.Args), func(word string) bool { return strings.Contains(word, "fix") })
-	c := lint.Check{Name: "ruff", Command: strings.TrimSpace("ruff check " + shell.Quote(arguments...)), Read: readRuff, TakesFiles: true}
+	c := lint.Linter{Name: "ruff", Command: strings.TrimSpace("ruff check " + shell.Quote(arguments...)), Read: readRuff, TakesFiles: true}
 	c.Script = c.Command + ` --no-fix --force-exclude --output-format json "$@"`
 	return p.with("ruff", hook, c)
 }
 
-func (p checked) formatter() []lint.Check {
+func (p checked) formatter() []lint.Linter {
 	hook, hooked := p.tree.Hook("ruff-format")
 	if _, run := p.tree.Runs("ruff", "format"); hooked || run || p.ruffSettings().Table("format") != nil {
 		command := strings.TrimSpace("ruff format " + shell.Quote(slices.DeleteFunc(slices.Clone(hook.Args), onlyLooks)...))
-		return p.with("ruff", hook, lint.Check{Name: "ruff-format", Command: command + " --check", Script: command + ` --force-exclude "$@"`, Formats: true, TakesFiles: true})
+		return p.with("ruff", hook, lint.Linter{Name: "ruff-format", Command: command + " --check", Script: command + ` --force-exclude "$@"`, Formats: true, TakesFiles: true})
 	}
 	hook, hooked = p.tree.Hook("black")
 	if _, run := p.tree.Runs("black"); hooked || run || p.tools.Table("black") != nil {
 		// Black heeds what its settings exclude only when it finds the files itself.
 		command := strings.TrimSpace("black " + shell.Quote(slices.DeleteFunc(slices.Clone(hook.Args), onlyLooks)...))
-		return p.with("black", hook, lint.Check{Name: "black", Command: command + " --check .", Script: command + " --quiet .", Formats: true})
+		return p.with("black", hook, lint.Linter{Name: "black", Command: command + " --check .", Script: command + " --quiet .", Formats: true})
 	}
 	return nil
 }
 
 func onlyLooks(flag string) bool { return flag == "--check" || flag == "--diff" }
 
-func (p checked) flake8() []lint.Check {
+func (p checked) flake8() []lint.Linter {
 	hook, hooked := p.tree.Hook("flake8")
 	if _, run := p.tree.Runs("flake8"); !hooked && !run && !p.tree.Has(p.dir, ".flake8") && !p.hasSection("flake8") {
 		return nil
 	}
 	command := strings.TrimSpace("flake8 " + shell.Quote(hook.Args...))
-	return p.with("flake8", hook, lint.Check{Name: "flake8", Command: command, Script: command + " --format default --extend-exclude .venv"})
+	return p.with("flake8", hook, lint.Linter{Name: "flake8", Command: command, Script: command + " --format default --extend-exclude .venv"})
 }
 
-func (p checked) mypy() []lint.Check {
+func (p checked) mypy() []lint.Linter {
 	hook, hooked := p.tree.Hook("mypy")
 	arguments, run := p.tree.Runs("mypy")
 	if !hooked && !run && p.tools.Table("mypy") == nil && !p.tree.HasAny(p.dir, "mypy.ini", ".mypy.ini") && !p.hasSection("mypy") {
@@ -129,7 +129,7 @@ func (p checked) mypy() []lint.Check {
 	}
 	command := strings.TrimSpace("mypy " + shell.Quote(arguments...))
 	script := command + ` --no-pretty --no-color-output --python-executable "$(command -v python3)"`
-	return p.with("mypy", hook, lint.Check{Name: "mypy", Command: command, Script: script, Read: readMypy})
+	return p.with("mypy", hook, lint.Linter{Name: "mypy", Command: command, Script: script, Read: readMypy})
 }
 
 // mypyNamesFiles reports whether its settings say what it is to check.
@@ -147,7 +147,7 @@ func (p checked) mypyNamesFiles() bool {
 }
 
 // with gives a check its program: the project's own, or else the version that it pins, or else the host's, or else the latest.
-func (p checked) with(program string, hook lang.CommitHook, c lint.Check) []lint.Check {
+func (p checked) with(program string, hook lang.CommitHook, c lint.Linter) []lint.Linter {
 	own, selected := lang.OwnFiles(".py", ".pyi"), hook.Selects()
 	c.Dir, c.Covers = p.dir, func(file string) bool { return own(file) && selected(file) }
 	version := cmp.Or(hook.Version, p.pinned(program))
@@ -165,7 +165,7 @@ func (p checked) with(program string, hook lang.CommitHook, c lint.Check) []lint
 	} else {
 		c.Script = "command -v " + program + " >/dev/null || exit 127\n" + c.Script
 	}
-	return []lint.Check{c}
+	return []lint.Linter{c}
 }
 
 // pinned returns the one version of a package that the project's lockfile or requirements allow, or "".

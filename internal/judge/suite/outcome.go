@@ -8,26 +8,26 @@ import (
 	"proofmill/internal/lang/testresult"
 )
 
-// Fate is how a test fared, as people read it.
-type Fate string
+// Outcome is how a test ended, as people read it.
+type Outcome string
 
-// The fates. A failure's may go on to give its cause.
+// The outcomes. A failure's outcome may go on to give its cause.
 const (
-	DidPass      Fate = "passed"
-	DidFail      Fate = "failed"
-	Wavered      Fate = "passed only when it was retried"
-	NotBuilt     Fate = "did not build"
-	WasSkipped   Fate = "was skipped"
-	DidTimeOut   Fate = "timed out"
-	DidNotFinish Fate = "did not finish"
-	NotFound     Fate = "was not found"
+	DidPass      Outcome = "passed"
+	DidFail      Outcome = "failed"
+	Flaky        Outcome = "passed only when it was retried"
+	NotBuilt     Outcome = "did not build"
+	WasSkipped   Outcome = "was skipped"
+	DidTimeOut   Outcome = "timed out"
+	DidNotFinish Outcome = "did not finish"
+	NotFound     Outcome = "was not found"
 )
 
 // Failed reports whether the test ran and failed, whatever the cause.
-func (f Fate) Failed() bool { return strings.HasPrefix(string(f), string(DidFail)) }
+func (f Outcome) Failed() bool { return strings.HasPrefix(string(f), string(DidFail)) }
 
-// Fate says how the tests of one name did in a run.
-func (s *Suite) Fate(run *testrun.Run, name string) Fate {
+// OutcomeOf says how the tests of one name did in a run.
+func (s *Suite) OutcomeOf(run *testrun.Run, name string) Outcome {
 	found := s.Resolve(run, name)
 	failed := testresult.Filter(found, testresult.Is(testresult.Failed))
 	written := func() bool { return len(Homes(s.Pass, name)) > 0 }
@@ -35,9 +35,9 @@ func (s *Suite) Fate(run *testrun.Run, name string) Fate {
 	case run.TimedOut && (len(failed) > 0 || len(found) == 0 && written()):
 		return DidTimeOut
 	case len(failed) > 0:
-		return fateOfFailed(failed)
+		return outcomeOfFailed(failed)
 	case slices.ContainsFunc(found, func(test testresult.Test) bool { return test.Flaky }):
-		return Wavered
+		return Flaky
 	case slices.ContainsFunc(found, testresult.Is(testresult.Passed)):
 		return DidPass
 	case len(found) > 0:
@@ -52,19 +52,19 @@ func (s *Suite) Fate(run *testrun.Run, name string) Fate {
 	return NotFound
 }
 
-// fateOfFailed names a cause only where the runner gave one.
-func fateOfFailed(tests []testresult.Test) Fate {
-	fate := DidFail
+// outcomeOfFailed names a cause only where the runner gave one.
+func outcomeOfFailed(tests []testresult.Test) Outcome {
+	outcome := DidFail
 	for _, test := range tests {
 		switch {
 		case test.Parent || test.Cause == "":
 		case test.Cause == testresult.Assertion:
 			return DidFail + " by assertion"
-		case fate == DidFail:
-			fate += Fate(" with " + test.Cause)
+		case outcome == DidFail:
+			outcome += Outcome(" with " + test.Cause)
 		}
 	}
-	return fate
+	return outcome
 }
 
 // didNotBuild reports whether a test is absent from a run because its file or package was broken.

@@ -19,14 +19,14 @@ var declarations = pathset.Named(`^rust-toolchain(?:\.toml)?$`)
 // Declarations implements lang.Declarer.
 func (Language) Declarations() pathset.Names { return declarations }
 
-// CheckNames implements lang.Declarer.
-func (Language) CheckNames() []string { return []string{"cargo-fmt", "clippy"} }
+// LinterNames implements lang.Declarer.
+func (Language) LinterNames() []string { return []string{"cargo-fmt", "clippy"} }
 
 // Programs implements lang.Declarer.
 func (Language) Programs(*lang.Tree) []string { return nil }
 
-// Checks implements lang.Declarer.
-func (Language) Checks(tree *lang.Tree) (checks []lint.Check) {
+// Linters implements lang.Declarer.
+func (Language) Linters(tree *lang.Tree) (linters []lint.Linter) {
 	_, formats := tree.Runs("cargo", "fmt")
 	_, formatHook := tree.Hook("fmt", "cargo-fmt")
 	arguments, lints := tree.Runs("cargo", "clippy")
@@ -37,19 +37,19 @@ func (Language) Checks(tree *lang.Tree) (checks []lint.Check) {
 			continue
 		}
 		if formats || formatHook || tree.HasAny(dir, "rustfmt.toml", ".rustfmt.toml") {
-			checks = append(checks, lint.Check{Name: "cargo-fmt", Dir: dir, Command: "cargo fmt --all --check", Script: "cargo fmt --all", Formats: true, Covers: sources})
+			linters = append(linters, lint.Linter{Name: "cargo-fmt", Dir: dir, Command: "cargo fmt --all --check", Script: "cargo fmt --all", Formats: true, Covers: sources})
 		}
 		own := manifest.Read(cargoToml, tree.Read(dir, cargoToml))
 		configured := own.Table("lints", "clippy") != nil || own.Table("workspace", "lints", "clippy") != nil
 		if lints || lintHook || configured || tree.HasAny(dir, "clippy.toml", ".clippy.toml") {
-			checks = append(checks, clippy(dir, arguments))
+			linters = append(linters, clippy(dir, arguments))
 		}
 	}
-	return checks
+	return linters
 }
 
 // clippy takes the targets and the lints that the repository asks for. No lint may be an error, or an old one would keep the crates after it from being read.
-func clippy(dir string, arguments []string) lint.Check {
+func clippy(dir string, arguments []string) lint.Linter {
 	words := []string{"--workspace"}
 	end := slices.Index(append(slices.Clone(arguments), "--"), "--")
 	for _, word := range arguments[:end] {
@@ -58,7 +58,7 @@ func clippy(dir string, arguments []string) lint.Check {
 		}
 	}
 	words = append(append(words, "--"), lint.Literal(arguments[min(end+1, len(arguments)):])...)
-	return lint.Check{
+	return lint.Linter{
 		Name: "clippy", Dir: dir, Command: strings.TrimSuffix("cargo clippy "+shell.Quote(words...), " --"), Read: readCompiler, Covers: lang.OwnFiles(".rs"),
 		Script: "cargo clippy --offline --message-format json " + shell.Quote(words...) + " --cap-lints warn",
 	}

@@ -11,8 +11,8 @@ import (
 	"proofmill/internal/lang/shell"
 )
 
-// Check is one command of a formatter, a linter or a type checker. Commands of one name make one gate.
-type Check struct {
+// Linter is one command of a formatter, a linter or a type checker. Commands of one name make one gate.
+type Linter struct {
 	Name string
 	// Dir is where the command starts.
 	Dir string
@@ -43,8 +43,8 @@ type Check struct {
 }
 
 // Configured describes a gate of the repository's config.
-func Configured(name string, gate config.Gate) Check {
-	return Check{Name: name, Dir: ".", Command: gate.Run, Script: gate.Run, Read: readAnyFormat, SARIF: gate.SARIF, Timeout: gate.Timeout, Configured: true}
+func Configured(name string, gate config.Gate) Linter {
+	return Linter{Name: name, Dir: ".", Command: gate.Run, Script: gate.Run, Read: readAnyFormat, SARIF: gate.SARIF, Timeout: gate.Timeout, Configured: true}
 }
 
 // readAnyFormat is for an unknown tool, so it cannot tell which findings are only warnings.
@@ -70,16 +70,16 @@ type Finding struct {
 }
 
 // Typed is how a person runs the linter from the repository's root.
-func (c Check) Typed() string { return shell.InFolder(c.Dir, c.Command) }
+func (l Linter) Typed() string { return shell.InFolder(l.Dir, l.Command) }
 
 // Looks reports whether the linter has anything to say of a file.
-func (c Check) Looks(file string) bool {
-	return pathset.Within(file, c.Dir) && (c.Covers == nil || c.Covers(file))
+func (l Linter) Looks(file string) bool {
+	return pathset.Within(file, l.Dir) && (l.Covers == nil || l.Covers(file))
 }
 
 // IsRunBy reports whether a script runs the linter's program, with any arguments.
-func (c Check) IsRunBy(script string) bool {
-	words := strings.Fields(c.Command)
+func (l Linter) IsRunBy(script string) bool {
+	words := strings.Fields(l.Command)
 	end := slices.IndexFunc(words, func(word string) bool { return strings.ContainsAny(word[:1], "-.") })
 	if end >= 0 {
 		words = words[:end]

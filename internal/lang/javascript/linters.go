@@ -29,8 +29,8 @@ var checkScripts = map[string][]string{
 	},
 }
 
-// CheckNames implements lang.Declarer.
-func (Language) CheckNames() []string { return []string{"lint", "typecheck", "format"} }
+// LinterNames implements lang.Declarer.
+func (Language) LinterNames() []string { return []string{"lint", "typecheck", "format"} }
 
 // Programs implements lang.Declarer.
 func (Language) Programs(tree *lang.Tree) (dirs []string) {
@@ -40,25 +40,25 @@ func (Language) Programs(tree *lang.Tree) (dirs []string) {
 	return dirs
 }
 
-// Checks implements lang.Declarer. Each command of a script is run by itself, so that an old finding of one hides nothing of the next.
-func (l Language) Checks(tree *lang.Tree) (checks []lint.Check) {
+// Linters implements lang.Declarer. Each command of a script is run by itself, so that an old finding of one hides nothing of the next.
+func (l Language) Linters(tree *lang.Tree) (linters []lint.Linter) {
 	seen := map[[2]string]bool{}
-	for _, name := range l.CheckNames() {
+	for _, name := range l.LinterNames() {
 		having := slices.DeleteFunc(tree.OwnFolders(packageJSON), func(dir string) bool { return scriptFor(tree, dir, name) == "" })
 		for _, dir := range lang.Outermost(having) {
 			for _, c := range checksOf(tree, dir, name) {
 				if key := [2]string{dir, c.Script}; !seen[key] {
-					checks, seen[key] = append(checks, c), true
+					linters, seen[key] = append(linters, c), true
 				}
 			}
 		}
 	}
-	return checks
+	return linters
 }
 
-func scriptFor(tree *lang.Tree, dir, check string) string {
+func scriptFor(tree *lang.Tree, dir, linter string) string {
 	scripts := readPackage(tree, dir).Table("scripts")
-	for _, name := range checkScripts[check] {
+	for _, name := range checkScripts[linter] {
 		if strings.TrimSpace(scripts.String(name)) != "" {
 			return name
 		}
@@ -66,26 +66,26 @@ func scriptFor(tree *lang.Tree, dir, check string) string {
 	return ""
 }
 
-func checksOf(tree *lang.Tree, dir, name string) (checks []lint.Check) {
+func checksOf(tree *lang.Tree, dir, name string) (linters []lint.Linter) {
 	script := scriptFor(tree, dir, name)
-	whole := lint.Check{Name: name, Dir: dir, Command: "npm run " + script, Formats: script == "format" || script == "fmt"}
+	whole := lint.Linter{Name: name, Dir: dir, Command: "npm run " + script, Formats: script == "format" || script == "fmt"}
 	commands := expander{scripts: readPackage(tree, dir).Table("scripts"), used: map[string]bool{}}.withHooks(script, "", true)
 	if slices.ContainsFunc(commands, func(c shell.Command) bool {
 		return c.Group != nil || changesShell(c) || strings.Contains(c.Text, "npm_")
 	}) {
 		whole.Script = "npm run --silent " + shell.Quote(script)
-		return []lint.Check{whole}
+		return []lint.Linter{whole}
 	}
 	for _, command := range commands {
 		c := askedPlainly(whole, command)
 		c.Script = `PATH="$PWD/node_modules/.bin:$PATH"` + "\n" + c.Script
-		checks = append(checks, c)
+		linters = append(linters, c)
 	}
-	return checks
+	return linters
 }
 
 // askedPlainly has a tool that it knows report for a machine and fix nothing, or format.
-func askedPlainly(c lint.Check, command shell.Command) lint.Check {
+func askedPlainly(c lint.Linter, command shell.Command) lint.Linter {
 	c.Script = command.Text
 	words := command.Words
 	if len(words) > 1 && words[0].Value == "npx" {

@@ -13,11 +13,11 @@ import (
 
 // Declarer is a language whose repositories say which linters and formatters they use, and which versions of its toolchain.
 type Declarer interface {
-	// Declarations are the files besides manifests that Checks and Pins read.
+	// Declarations are the files besides manifests that Linters and Pins read.
 	Declarations() pathset.Names
-	// CheckNames lists every name that Checks may give.
-	CheckNames() []string
-	Checks(tree *Tree) []lint.Check
+	// LinterNames lists every name that Linters may give.
+	LinterNames() []string
+	Linters(tree *Tree) []lint.Linter
 	Pins(tree *Tree) []Pin
 	// Programs lists the folders of a checkout in which set-up puts programs.
 	Programs(tree *Tree) []string
@@ -37,45 +37,45 @@ func (s Set) declarers() (found []Declarer) {
 	return found
 }
 
-// CheckNames lists the names that a found check can have.
-func (s Set) CheckNames() []string {
+// LinterNames lists the names that a found check can have.
+func (s Set) LinterNames() []string {
 	names := []string{PreCommit}
 	for _, d := range s.declarers() {
-		names = append(names, d.CheckNames()...)
+		names = append(names, d.LinterNames()...)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
-// Checks lists the linters that the repository declares, less the linters that its config switches off or has a gate for.
-func (p *Repository) Checks() []lint.Check {
-	var checks []lint.Check
+// Linters lists the linters that the repository declares, less the linters that its config switches off or has a gate for.
+func (p *Repository) Linters() []lint.Linter {
+	var linters []lint.Linter
 	for _, d := range p.Tree.languages.declarers() {
-		checks = append(checks, d.Checks(p.Tree)...)
+		linters = append(linters, d.Linters(p.Tree)...)
 	}
-	checks = append(checks, p.Tree.otherHooks(checks)...)
+	linters = append(linters, p.Tree.otherHooks(linters)...)
 	cfg := p.Tree.Config
-	checks = slices.DeleteFunc(checks, func(c lint.Check) bool {
+	linters = slices.DeleteFunc(linters, func(c lint.Linter) bool {
 		on, set := cfg.Checks[c.Name]
 		return set && !on || slices.ContainsFunc(slices.Collect(maps.Keys(cfg.Gates)), func(name string) bool {
 			return strings.EqualFold(name, c.Name) || c.IsRunBy(cfg.Gates[name].Run)
 		})
 	})
-	slices.SortStableFunc(checks, func(a, b lint.Check) int { return cmp.Compare(a.Name, b.Name) })
-	return checks
+	slices.SortStableFunc(linters, func(a, b lint.Linter) int { return cmp.Compare(a.Name, b.Name) })
+	return linters
 }
 
 // Programs lists the folders that come first on PATH, given where the checkout and the cache are, and its checks.
-func (p *Repository) Programs(checkout, cache string, checks []lint.Check) []string {
+func (p *Repository) Programs(checkout, cache string, linters []lint.Linter) []string {
 	var dirs []string
 	for _, d := range p.Tree.languages.declarers() {
 		for _, dir := range d.Programs(p.Tree) {
 			dirs = append(dirs, path.Join(checkout, dir))
 		}
 	}
-	for _, check := range checks {
-		if check.Programs != "" {
-			dirs = append(dirs, path.Join(cache, check.Programs))
+	for _, linter := range linters {
+		if linter.Programs != "" {
+			dirs = append(dirs, path.Join(cache, linter.Programs))
 		}
 	}
 	return slices.DeleteFunc(slices.Compact(dirs), func(dir string) bool { return strings.Contains(dir, ":") })

@@ -53,10 +53,10 @@ func TestChecksAreThoseThatTheRepositoryDeclares(t *testing.T) {
 	for _, tc := range declaring {
 		for _, f := range []files{tc.files, untidy(tc.files)} {
 			var typed []string
-			for _, check := range f.detect(&lang.Tree{Config: tc.config}).Checks() {
-				typed = append(typed, check.Typed())
-				if !slices.Contains(all.Languages.CheckNames(), check.Name) {
-					t.Errorf("%s cannot be switched off", check.Name)
+			for _, linter := range f.detect(&lang.Tree{Config: tc.config}).Linters() {
+				typed = append(typed, linter.Typed())
+				if !slices.Contains(all.Languages.LinterNames(), linter.Name) {
+					t.Errorf("%s cannot be switched off", linter.Name)
 				}
 			}
 			if got := strings.Join(typed, "; "); got != tc.want {
@@ -122,12 +122,12 @@ func FuzzDeclarations(f *testing.F) {
 			workflow: text, "Makefile": text, ".pre-commit-config.yaml": text, "package.json": text, ".tool-versions": text, "rust-toolchain": text,
 			"go.mod": text, ".golangci.yml": "", "Cargo.toml": text, "clippy.toml": "", "pyproject.toml": text, "ruff.toml": text, "mypy.ini": text, "pom.xml": text,
 		}.detect(&lang.Tree{})
-		for _, check := range project.Checks() {
-			if check.Looks("a.py"); check.Script == "" && check.Why == "" {
-				t.Errorf("%+v neither runs nor says why not", check)
+		for _, linter := range project.Linters() {
+			if linter.Looks("a.py"); linter.Script == "" && linter.Why == "" {
+				t.Errorf("%+v neither runs nor says why not", linter)
 			}
-			if check.Read != nil {
-				check.Read(text)
+			if linter.Read != nil {
+				linter.Read(text)
 			}
 		}
 		for _, pin := range project.Pins() {

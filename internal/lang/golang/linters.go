@@ -20,8 +20,8 @@ var declarations = pathset.Named(`^\.go-version$`)
 // Declarations implements lang.Declarer.
 func (Language) Declarations() pathset.Names { return declarations }
 
-// CheckNames implements lang.Declarer.
-func (Language) CheckNames() []string { return []string{"gofmt", "go-vet", "golangci-lint"} }
+// LinterNames implements lang.Declarer.
+func (Language) LinterNames() []string { return []string{"gofmt", "go-vet", "golangci-lint"} }
 
 // Programs implements lang.Declarer.
 func (Language) Programs(*lang.Tree) []string { return nil }
@@ -34,11 +34,11 @@ format="--out-format json"
 if golangci-lint run --help | grep -q output.json.path; then format="--output.json.path stdout --output.text.path /dev/null --path-mode abs"; fi
 golangci-lint run $format --fix=false --max-issues-per-linter 0 --max-same-issues 0 --allow-parallel-runners ./...`
 
-// Checks implements lang.Declarer. Go has one format, so a module declares gofmt by being one.
-func (Language) Checks(tree *lang.Tree) (checks []lint.Check) {
+// Linters implements lang.Declarer. Go has one format, so a module declares gofmt by being one.
+func (Language) Linters(tree *lang.Tree) (linters []lint.Linter) {
 	modules, sources := tree.OwnFolders(goMod), lang.OwnFiles(".go")
 	for _, dir := range lang.Outermost(modules) {
-		checks = append(checks, lint.Check{Name: "gofmt", Dir: dir, Command: "gofmt -l .", Script: `gofmt -w "$@"`, Formats: true, Covers: sources, TakesFiles: true})
+		linters = append(linters, lint.Linter{Name: "gofmt", Dir: dir, Command: "gofmt -l .", Script: `gofmt -w "$@"`, Formats: true, Covers: sources, TakesFiles: true})
 	}
 	_, vets := tree.Runs("go", "vet")
 	_, vetHook := tree.Hook("go-vet", "go-vet-mod")
@@ -51,13 +51,13 @@ func (Language) Checks(tree *lang.Tree) (checks []lint.Check) {
 			alone = "export GOWORK=off\n"
 		}
 		if vets || vetHook {
-			checks = append(checks, lint.Check{Name: "go-vet", Dir: dir, Command: "go vet ./...", Script: alone + "go vet -json ./...", Read: readVet, Covers: sources})
+			linters = append(linters, lint.Linter{Name: "go-vet", Dir: dir, Command: "go vet ./...", Script: alone + "go vet -json ./...", Read: readVet, Covers: sources})
 		}
 		if lints || lintAction || lintHook || tree.HasAny(dir, golangciConfigs...) || tree.HasAny(".", golangciConfigs...) {
-			checks = append(checks, lint.Check{Name: "golangci-lint", Dir: dir, Command: "golangci-lint run", Script: alone + golangci, Read: readGolangci, Covers: sources})
+			linters = append(linters, lint.Linter{Name: "golangci-lint", Dir: dir, Command: "golangci-lint run", Script: alone + golangci, Read: readGolangci, Covers: sources})
 		}
 	}
-	return checks
+	return linters
 }
 
 // readVet takes both the analysers' findings, which are JSON, and the compiler's, which are not.

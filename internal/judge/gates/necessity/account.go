@@ -1,0 +1,87 @@
+package necessity
+
+import (
+	"fmt"
+	"strings"
+
+	"proofmill/internal/judge"
+)
+
+// Account is what the tests make of each changed line of source.
+type Account struct {
+	// Changed counts the changed lines that have coverage data.
+	Changed int `json:"changed"`
+	// NotRun lists the changed lines that no test runs.
+	NotRun []Line `json:"not_run,omitempty"`
+	// Unmeasured are the files for which there is no coverage.
+	Unmeasured []string `json:"unmeasured,omitempty"`
+	Mutants    []Mutant `json:"faults,omitempty"`
+}
+
+// Line is one line of a file.
+type Line struct {
+	Path   string `json:"path"`
+	Number int    `json:"line"`
+}
+
+// Outcome is what became of a mutant. Only Caught is to the tests' credit.
+type Outcome string
+
+// The outcomes of a mutant.
+const (
+	Caught   Outcome = "caught"
+	Missed   Outcome = "missed"
+	NotRun   Outcome = "not run"
+	NotBuilt Outcome = "did not build"
+	Untried  Outcome = "untried"
+)
+
+// Mutant is a small bug that was put into a changed line.
+type Mutant struct {
+	Line
+	Kind    string  `json:"kind"`
+	Before  string  `json:"before"`
+	After   string  `json:"after"`
+	Outcome Outcome `json:"outcome"`
+}
+
+// Diff shows the mutant in the manner of a patch.
+func (m Mutant) Diff() string {
+	return judge.Diff(m.Before, m.After)
+}
+
+// With lists the mutants of one outcome.
+func (a *Account) With(outcome Outcome) []Mutant {
+	var mutants []Mutant
+	for _, mutant := range a.Mutants {
+		if mutant.Outcome == outcome {
+			mutants = append(mutants, mutant)
+		}
+	}
+	return mutants
+}
+
+// String is the account in one line, such as "14 of 15 changed lines run; 11 of 12 mutants caught".
+func (a *Account) String() string {
+	var parts []string
+	if a.Changed > 0 {
+		parts = append(parts, fmt.Sprintf("%d of %s run", a.Changed-len(a.NotRun), judge.Plural(a.Changed, "changed line")))
+	}
+	if len(a.Unmeasured) > 0 {
+		parts = append(parts, "no coverage for "+judge.Plural(len(a.Unmeasured), "file"))
+	}
+	var others []string
+	for _, outcome := range []Outcome{NotRun, NotBuilt, Untried} {
+		if n := len(a.With(outcome)); n > 0 {
+			others = append(others, fmt.Sprint(n, " ", outcome))
+		}
+	}
+	mutants := fmt.Sprintf("%d of %s caught", len(a.With(Caught)), judge.Plural(len(a.Mutants), "mutant"))
+	switch {
+	case len(a.Mutants) == 0:
+		mutants = "no mutant to try"
+	case len(others) > 0:
+		mutants += " (" + strings.Join(others, ", ") + ")"
+	}
+	return strings.Join(append(parts, mutants), "; ")
+}
