@@ -28,6 +28,12 @@ type InlineTest struct {
 	Gist string
 }
 
+// InlineAt reports whether a line is in one of a file's inline tests, which must be in order.
+func InlineAt(tests []InlineTest, line int) bool {
+	i, _ := slices.BinarySearchFunc(tests, line, func(t InlineTest, line int) int { return t.LastLine - line })
+	return i < len(tests) && tests[i].FirstLine <= line
+}
+
 // Digest identifies the part without holding it.
 func (t InlineTest) Digest() string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(t.Gist))) }
 

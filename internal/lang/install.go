@@ -71,7 +71,7 @@ func (p *Repository) setup(command func(Install) string) string {
 	var steps []string
 	for _, install := range p.needed() {
 		step := shell.InFolder(install.Dir, command(install))
-		if IsAside(install.Dir) {
+		if IsAuxiliary(install.Dir) {
 			// Its tests then fail, with the cause; that is no reason to test nothing else.
 			step = "{ " + step + " || true; }"
 		}

@@ -31,8 +31,8 @@ type Layout struct {
 
 	// RunnerSettings are the files that are wholly about how tests run.
 	RunnerSettings pathset.Names
-	// CheckerSettings are the files that configure a linter or a formatter.
-	CheckerSettings pathset.Names
+	// LinterSettings are the files that configure a linter or a formatter.
+	LinterSettings pathset.Names
 	// Shadows would be loaded in place of the runner, or before it.
 	Shadows pathset.Names
 	// Bundles are files that tools make of other source.
@@ -99,9 +99,9 @@ func (s Set) IsShadow(file string) bool {
 	return !fixture && s.any(func(l *Layout) bool { return l.Shadows.Has(file) })
 }
 
-// IsCheckerSettings reports whether a file configures a linter or a formatter.
-func (s Set) IsCheckerSettings(file string) bool {
-	return s.any(func(l *Layout) bool { return l.CheckerSettings.Has(file) })
+// IsLinterSettings reports whether a file configures a linter or a formatter.
+func (s Set) IsLinterSettings(file string) bool {
+	return s.any(func(l *Layout) bool { return l.LinterSettings.Has(file) })
 }
 
 // IsForeign reports whether a file is a copy of someone else's source, or a tool's bundle.

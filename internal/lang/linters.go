@@ -83,7 +83,7 @@ func (p *Repository) Programs(checkout, cache string, linters []lint.Linter) []s
 
 // OwnFolders is Folders without examples and hidden tools.
 func (t *Tree) OwnFolders(names ...string) []string {
-	return slices.DeleteFunc(t.Folders(names...), IsAside)
+	return slices.DeleteFunc(t.Folders(names...), IsAuxiliary)
 }
 
 // HasAny reports whether a folder holds a file of one of some names.

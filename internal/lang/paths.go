@@ -19,8 +19,8 @@ var (
 	vendored = pathset.Named(`(?:^|/)(?:node_modules|vendor)/`)
 	// notOurs are folders whose manifests and tests are someone else's, or a test's data.
 	notOurs = pathset.Named(`(?:^|/)(?:node_modules|vendor|third_party|testdata|_*fixtures?_*)/`)
-	// aside are folders whose projects stand beside the repository's own.
-	aside     = pathset.Named(`(?:^|/)(?:_?examples?|templates?|\.[^/]+)/`)
+	// auxiliary matches the folders whose projects stand beside the repository's own.
+	auxiliary = pathset.Named(`(?:^|/)(?:_?examples?|templates?|\.[^/]+)/`)
 	dataFiles = []string{
 		".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".svg", ".pdf", ".woff", ".woff2", ".ttf", ".zip", ".gz", ".bin", ".wasm",
 		".json", ".xml", ".csv", ".txt", ".md", ".snap", ".golden", ".lock", ".sum", ".yml", ".yaml", ".toml",
@@ -56,7 +56,7 @@ func (p Paths) IsManifest(file string) bool {
 	if _, locks := p.LockfileKind(file); !locks && p.OfManifest(file) == nil {
 		return false
 	}
-	fixture := testFolders.Has(file) && (notOurs.Has(file) || aside.Has(file))
+	fixture := testFolders.Has(file) && (notOurs.Has(file) || auxiliary.Has(file))
 	return !fixture
 }
 

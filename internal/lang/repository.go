@@ -65,7 +65,7 @@ func (s Set) Detect(tree *Tree) *Repository {
 	p := &Repository{Tree: tree, Folders: s.foldersOf(tree)}
 	for _, language := range s.Known {
 		found := language.Find(tree)
-		if slices.ContainsFunc(found.Units, func(u testcmd.Unit) bool { return !IsAside(u.Dir) }) {
+		if slices.ContainsFunc(found.Units, func(u testcmd.Unit) bool { return !IsAuxiliary(u.Dir) }) {
 			p.use(language.Toolchain(), found.Units)
 		}
 		p.BuildsByMtime = p.BuildsByMtime || len(found.Units) > 0 && language.Toolchain().BuildsByMtime
@@ -82,7 +82,7 @@ func (s Set) Detect(tree *Tree) *Repository {
 func (p *Repository) use(toolchain Toolchain, units []testcmd.Unit) {
 	for _, unit := range units {
 		probe := Probe{Program: toolchain.Version[0], Dir: unit.Dir, Script: cmp.Or(unit.VersionScript, shell.Quote(toolchain.Version...))}
-		if !IsAside(unit.Dir) && !slices.Contains(p.Probes, probe) {
+		if !IsAuxiliary(unit.Dir) && !slices.Contains(p.Probes, probe) {
 			p.Probes = append(p.Probes, probe)
 		}
 	}
@@ -101,14 +101,14 @@ func (p *Repository) add(language Language, found Found) {
 	tests := p.Tree.Matching(found.IsTest)
 	// An example with packages of its own can take longer to install than the whole suite takes to run.
 	tooCostly := func(dir string) bool {
-		return IsAside(dir) && slices.ContainsFunc(found.Installs, func(i Install) bool {
+		return IsAuxiliary(dir) && slices.ContainsFunc(found.Installs, func(i Install) bool {
 			return i.Dir == dir && i.Setup != "" && !i.OnlyDownloads
 		})
 	}
 	for _, project := range projectsOf(language, found, p.Tree) {
 		hasTests := slices.ContainsFunc(tests, project.Owns)
 		switch {
-		case IsAside(project.Dir) && !hasTests:
+		case IsAuxiliary(project.Dir) && !hasTests:
 		case tooCostly(project.Dir):
 			p.Untested = append(p.Untested, project.Dir)
 		case hasTests || project.Opaque:
@@ -128,7 +128,7 @@ func (p *Repository) add(language Language, found Found) {
 func (p *Repository) assignInstalls() {
 	for i, project := range p.Projects {
 		for _, install := range p.installs {
-			configured := p.Tree.Config.Test.Run != "" && !IsAside(install.Dir)
+			configured := p.Tree.Config.Test.Run != "" && !IsAuxiliary(install.Dir)
 			if install.Setup != "" && (configured || pathset.Within(project.Dir, install.Dir)) {
 				p.Projects[i].Installs = append(p.Projects[i].Installs, install)
 			}

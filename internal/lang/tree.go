@@ -91,10 +91,10 @@ func (t *Tree) Folders(names ...string) []string {
 
 // OrRoot adds the root for a project that has tests, or is planned, but has no manifest yet.
 func (t *Tree) OrRoot(dirs []string, isTest func(string) bool, toolchains ...string) []string {
-	if slices.ContainsFunc(dirs, func(dir string) bool { return !IsAside(dir) }) {
+	if slices.ContainsFunc(dirs, func(dir string) bool { return !IsAuxiliary(dir) }) {
 		return dirs
 	}
-	tests := t.Matching(func(file string) bool { return isTest(file) && !aside.Has(file) })
+	tests := t.Matching(func(file string) bool { return isTest(file) && !auxiliary.Has(file) })
 	if len(tests) > 0 || slices.Contains(toolchains, t.Planned) {
 		return append([]string{"."}, dirs...)
 	}
@@ -105,12 +105,12 @@ func (t *Tree) OrRoot(dirs []string, isTest func(string) bool, toolchains ...str
 func (t *Tree) HasOtherLanguage(than Language) bool {
 	for file := range t.Content {
 		owner := t.languages.OfManifest(file)
-		if owner != nil && owner != than && !aside.Has(file) && path.Ext(file) != ".txt" {
+		if owner != nil && owner != than && !auxiliary.Has(file) && path.Ext(file) != ".txt" {
 			return true
 		}
 	}
 	return false
 }
 
-// IsAside reports whether a folder holds an example, a template or a hidden tool.
-func IsAside(dir string) bool { return dir != "." && aside.Has(dir+"/") }
+// IsAuxiliary reports whether a folder holds an example, a template or a hidden tool.
+func IsAuxiliary(dir string) bool { return dir != "." && auxiliary.Has(dir+"/") }

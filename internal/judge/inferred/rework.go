@@ -133,7 +133,7 @@ func testCode(paths lang.Paths, file, text string) map[int]syntax.Tokens {
 	inline, whole := paths.InlineTests(file, text), paths.IsTest(file)
 	code := map[int]syntax.Tokens{}
 	for _, token := range tokens {
-		if whole || slices.ContainsFunc(inline, func(t lang.InlineTest) bool { return t.FirstLine <= token.Line && token.Line <= t.LastLine }) {
+		if whole || lang.InlineAt(inline, token.Line) {
 			for line := range strings.Count(token.Text, "\n") + 1 {
 				code[token.Line+line] = append(code[token.Line+line], token)
 			}

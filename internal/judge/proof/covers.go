@@ -83,9 +83,7 @@ func (p Prover) mutants(tests []testresult.Test) []strength.Mutant {
 		}
 		// Breaking a test would prove nothing about it.
 		inline := p.Paths.InlineTests(entry.Path, text)
-		isCode := func(line int) bool {
-			return !slices.ContainsFunc(inline, func(t lang.InlineTest) bool { return t.FirstLine <= line && line <= t.LastLine })
-		}
+		isCode := func(line int) bool { return !lang.InlineAt(inline, line) }
 		for i, function := range source.Functions {
 			if isCode(source.Line(function.Start)) {
 				add(function.Name, true, strength.WrongResults(source, i)...)

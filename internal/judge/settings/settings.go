@@ -52,7 +52,7 @@ func find(ctx context.Context, pass *judge.Pass) (Changes, error) {
 			return Changes{}, err
 		}
 		at := judge.Place{Path: change.Path}
-		linters := d.what == "" && pass.Paths.IsCheckerSettings(change.Path) && len(pass.Bench.Config.Gates)+len(pass.Bench.Linters()) > 0
+		linters := d.what == "" && pass.Paths.IsLinterSettings(change.Path) && len(pass.Bench.Config.Gates)+len(pass.Bench.Linters()) > 0
 		switch {
 		case linters && pass.Expect.Inferred:
 			r.Add(judge.Warning, at, "This changes a linter's settings.")

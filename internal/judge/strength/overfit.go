@@ -43,12 +43,19 @@ func (e *examiner) overfitted(ctx context.Context) (Finding, error) {
 // singledOut returns the innermost new statement that singles an example out. A statement that was there before is a table that gained an entry.
 func singledOut(file *lab.File, examples []alter.Example) (parsed.Statement, alter.Example, bool) {
 	source := file.Source
+	// tables has the functions that were found to be tables, since each such search reads the whole function.
+	tables := map[int]bool{}
+	isTable := func(statement parsed.Statement) bool {
+		function := source.Owners[statement.Start].Function
+		tables[function] = function >= 0 && tables[function] || source.IsTable(statement, examples)
+		return tables[function]
+	}
 	for _, statement := range slices.Backward(source.Statements) {
 		if !file.Changes(source.Line(statement.Start)) {
 			continue
 		}
 		for _, example := range examples {
-			if source.SinglesOut(statement, example) && (example.Specific() || !source.IsTable(statement, examples)) {
+			if source.SinglesOut(statement, example) && (example.Specific() || !isTable(statement)) {
 				return statement, example, true
 			}
 		}

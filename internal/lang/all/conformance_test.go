@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"path"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -156,7 +157,18 @@ func FuzzSource(f *testing.F) {
 			f.Add(text)
 		}
 	}
+	archives, _ := filepath.Glob("../alter/testdata/*.txtar") // the pattern is sound
+	for _, name := range archives {
+		archive, err := txtar.ParseFile(name)
+		if err != nil {
+			f.Fatal(err)
+		}
+		for _, file := range archive.Files {
+			f.Add(string(file.Data))
+		}
+	}
 	f.Fuzz(func(t *testing.T, text string) {
+		alterEveryWay(all.Languages.Of("a.tsx").Dialect().Read("a.tsx", text, 0))
 		for _, language := range append(all.Languages.Known, all.Languages.Other) {
 			file := "test_a_test" + append(language.Layout().Extensions, ".rb")[0]
 			end := 0
@@ -191,7 +203,11 @@ func alterEveryWay(source *alter.Source) {
 		falsehood, _ := source.Falsify(expectation)
 		source.Apply(falsehood.Splices)
 	}
+	examples := source.Examples(whole)
 	for _, statement := range source.Statements {
-		source.IsTable(statement, source.Examples(whole))
+		source.IsTable(statement, examples)
+		for _, example := range examples {
+			source.SinglesOut(statement, example)
+		}
 	}
 }

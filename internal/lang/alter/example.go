@@ -70,21 +70,36 @@ func (s *Source) isEdge(literal parsed.Literal) bool {
 // Specific reports whether an example is too particular for code to name it by chance: several inputs, and a real answer.
 func (e Example) Specific() bool { return len(e.particular) > 1 && !e.answersEdge }
 
-// SinglesOut reports whether a statement names an example's answer, and compares with or looks up one of its inputs.
-func (s *Source) SinglesOut(statement parsed.Statement, e Example) bool {
-	named, compared := map[string]bool{}, map[string]bool{}
-	for _, literal := range s.alterableIn(statement.Span) {
+// valueIndex has the tokens of a file's literals, by value, so that a statement need not be read once for each that it is inside.
+type valueIndex struct {
+	named map[string][]int
+	// compared also has each word of a compared string.
+	compared map[string][]int
+}
+
+func (s *Source) indexValues() valueIndex {
+	index := valueIndex{named: map[string][]int{}, compared: map[string][]int{}}
+	for _, literal := range s.alterableIn(s.From(0)) {
 		value := s.Tokens[literal.Token].Value()
-		named[value] = true
+		index.named[value] = append(index.named[value], literal.Token)
 		if s.isCompared(literal.Token) {
-			compared[value] = true
-			for piece := range strings.FieldsFuncSeq(value, syntax.IsNotWordPart) {
-				compared[piece] = true
+			for _, piece := range append(strings.FieldsFunc(value, syntax.IsNotWordPart), value) {
+				index.compared[piece] = append(index.compared[piece], literal.Token)
 			}
 		}
 	}
-	lacksAnswer := slices.ContainsFunc(e.Answers, func(value string) bool { return !named[value] })
-	return !lacksAnswer && slices.ContainsFunc(e.particular, func(value string) bool { return compared[value] })
+	return index
+}
+
+// SinglesOut reports whether a statement names an example's answer, and compares with or looks up one of its inputs.
+func (s *Source) SinglesOut(statement parsed.Statement, e Example) bool {
+	index := s.valueIndex()
+	holdsAny := func(tokens []int) bool {
+		i, _ := slices.BinarySearch(tokens, statement.Start)
+		return i < len(tokens) && statement.Holds(tokens[i])
+	}
+	lacksAnswer := slices.ContainsFunc(e.Answers, func(value string) bool { return !holdsAny(index.named[value]) })
+	return !lacksAnswer && slices.ContainsFunc(e.particular, func(value string) bool { return holdsAny(index.compared[value]) })
 }
 
 // isCompared reports whether a literal, or the brackets around it, are compared with something or stand as a key.

@@ -112,7 +112,7 @@ func (r *report) describeTests(s *alter.Source) {
 
 // changedLines leaves out the helper, and shortens Rust's probe, which holds its own.
 func (r *report) changedLines(title string, s *alter.Source, splices []alter.Splice) {
-	text := strings.ReplaceAll(alter.Apply(s.Text, splices), "\x00", "HELPER")
+	text := strings.ReplaceAll(alter.Apply(s.Text, splices), s.HelperName(), "HELPER")
 	if before, after, _ := strings.Cut(s.ProbeCall, "%q"); !strings.Contains(before, "HELPER") {
 		text = strings.NewReplacer(before, "probe(", after, ")").Replace(text)
 	}

@@ -25,13 +25,13 @@ func (s *Source) HideRunner(keep func(line int) bool) []Splice {
 	var splices []Splice
 	for _, statement := range s.Statements {
 		if s.HideEnvCall != "" && keep(s.Line(statement.Start)) {
-			splices = append(splices, s.CallBefore(s, statement, markHelper(s.HideEnvCall))...)
+			splices = append(splices, s.CallBefore(s, statement, s.nameHelper(s.HideEnvCall))...)
 		}
 	}
 	for _, rewrite := range s.EnvRewrites {
 		for _, match := range rewrite.Patterns.Find(s.Tokens) {
 			if span := parsed.Span(match); keep(s.Line(span.Start)) && !s.Tokens.Is(span.End, "=") {
-				splices = append(splices, s.Replace(span, strings.ReplaceAll(markHelper(rewrite.With), "$0", s.TextOf(span))))
+				splices = append(splices, s.Replace(span, strings.ReplaceAll(s.nameHelper(rewrite.With), "$0", s.TextOf(span))))
 			}
 		}
 	}

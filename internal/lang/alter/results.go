@@ -41,7 +41,7 @@ func (s *Source) wrongReturn(statement parsed.Statement) (Mutant, bool) {
 }
 
 func (s *Source) returnBefore(statement parsed.Statement, value string) []Splice {
-	code := markHelper(fmt.Sprintf(s.EarlyReturn, value))
+	code := s.nameHelper(fmt.Sprintf(s.EarlyReturn, value))
 	if statement.Bare {
 		return s.Wrap(statement.Span, "{"+code, "}")
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"sync"
 
 	"proofmill/internal/lang/parsed"
 	"proofmill/internal/lang/syntax"
@@ -21,6 +22,8 @@ type Source struct {
 	*Dialect
 	// Owners has an entry for each token.
 	Owners []parsed.Owner
+
+	valueIndex func() valueIndex
 }
 
 // Read parses a file. A language with no dialect gives nil.
@@ -32,7 +35,9 @@ func (d *Dialect) Read(path, text string, serial int) *Source {
 	if file == nil {
 		return nil
 	}
-	return &Source{Path: path, Text: text, Serial: serial, File: file, Dialect: d, Owners: file.Owners()}
+	s := &Source{Path: path, Text: text, Serial: serial, File: file, Dialect: d, Owners: file.Owners()}
+	s.valueIndex = sync.OnceValue(s.indexValues)
+	return s
 }
 
 // HelperName is the name of the file's helper.
@@ -67,7 +72,7 @@ func (s *Source) ProbeID(statement int) string { return fmt.Sprint(s.Serial, ":"
 
 // Probe makes a statement record that it was reached. It returns nothing where no probe can stand.
 func (s *Source) Probe(statement int) []Splice {
-	return s.CallBefore(s, s.Statements[statement], fmt.Sprintf(markHelper(s.ProbeCall), s.ProbeID(statement)))
+	return s.CallBefore(s, s.Statements[statement], fmt.Sprintf(s.nameHelper(s.ProbeCall), s.ProbeID(statement)))
 }
 
 // Runs reports whether a token is a word or a value in a statement, and so shows that its line holds code that runs.

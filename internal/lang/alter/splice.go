@@ -40,19 +40,16 @@ func Apply(text string, splices []Splice) string {
 	return altered.String() + text[done:]
 }
 
-// helperMark is HELPER once that is known to come from a dialect, and not from the source.
-const helperMark = "\x00"
-
-func markHelper(code string) string { return strings.ReplaceAll(code, "HELPER", helperMark) }
+// nameHelper puts the helper's name into a dialect's code. It must not be given text of the source.
+func (s *Source) nameHelper(code string) string {
+	return strings.ReplaceAll(code, "HELPER", s.HelperName())
+}
 
 // Apply returns the altered file, with its helper if a splice uses that.
 func (s *Source) Apply(splices []Splice) string {
-	if !slices.ContainsFunc(splices, func(splice Splice) bool { return strings.Contains(splice.With, helperMark) }) {
-		return Apply(s.Text, splices)
-	}
-	splices = slices.Concat(s.Helper(s), splices)
-	for i := range splices {
-		splices[i].With = strings.ReplaceAll(splices[i].With, helperMark, s.HelperName())
+	name := s.HelperName()
+	if s.Helper != nil && slices.ContainsFunc(splices, func(splice Splice) bool { return strings.Contains(splice.With, name) }) {
+		splices = slices.Concat(s.Helper(s), splices)
 	}
 	return Apply(s.Text, splices)
 }
@@ -83,7 +80,7 @@ func (s *Source) Wrap(span parsed.Span, before, after string) []Splice {
 
 // fill puts a dialect's format in place of a span, which stays where the format has %s.
 func (s *Source) fill(span parsed.Span, format string) []Splice {
-	before, after, keeps := strings.Cut(markHelper(format), "%s")
+	before, after, keeps := strings.Cut(s.nameHelper(format), "%s")
 	if !keeps {
 		return []Splice{s.Replace(span, before)}
 	}

@@ -27,14 +27,14 @@ type Language struct{}
 func (Language) Name() string { return "Go" }
 
 var layout = lang.Layout{
-	Extensions:      []string{".go"},
-	Tests:           pathset.Named(`_test\.go$`),
-	Ships:           func(*lang.Tree, string) bool { return true },
-	ByFolder:        true,
-	Manifests:       pathset.Named(`(?:^|/)go\.mod$`),
-	Lockfiles:       map[string]lang.Lockfile{"go.sum": {Manifest: goMod}, "go.work.sum": {Manifest: goMod, Shared: true}},
-	Workspaces:      pathset.Named(`^go\.work$`),
-	CheckerSettings: pathset.Named(`(?:^|/)(?:\.golangci\.\w+|staticcheck\.conf)$`),
+	Extensions:     []string{".go"},
+	Tests:          pathset.Named(`_test\.go$`),
+	Ships:          func(*lang.Tree, string) bool { return true },
+	ByFolder:       true,
+	Manifests:      pathset.Named(`(?:^|/)go\.mod$`),
+	Lockfiles:      map[string]lang.Lockfile{"go.sum": {Manifest: goMod}, "go.work.sum": {Manifest: goMod, Shared: true}},
+	Workspaces:     pathset.Named(`^go\.work$`),
+	LinterSettings: pathset.Named(`(?:^|/)(?:\.golangci\.\w+|staticcheck\.conf)$`),
 }
 
 // Layout implements lang.Language.

@@ -43,9 +43,9 @@ var (
 			`(?:^|/)(?:\.taprc|\.(?:nyc|c8)rc(?:\.\w+)?|mocha\.opts|jasmine\.json|support/jasmine\.[cm]?js)$`,
 			`(?:^|/)(?:\.mocharc\.\w+|\.npmrc|\.yarnrc(?:\.yml)?|\.pnpmfile\.cjs|node\.config\.json)$`,
 		),
-		CheckerSettings: pathset.Named(`(?:^|/)(?:\.eslint(?:rc[.\w]*|ignore)|eslint\.config\.\w+|\.prettier(?:rc[.\w]*|ignore)|biome\.jsonc?)$`),
-		Shadows:         pathset.Named(`(?:^|/)node_modules/`),
-		Bundles:         pathset.Named(`\.min\.js$`),
+		LinterSettings: pathset.Named(`(?:^|/)(?:\.eslint(?:rc[.\w]*|ignore)|eslint\.config\.\w+|\.prettier(?:rc[.\w]*|ignore)|biome\.jsonc?)$`),
+		Shadows:        pathset.Named(`(?:^|/)node_modules/`),
+		Bundles:        pathset.Named(`\.min\.js$`),
 	}
 	// runnable are the files that runners find by themselves.
 	runnable = pathset.Named(`(?:(?:[._-]test|\.spec|(?:^|/)test(?:-[^/]*)?)|(?:^|/)(?:test|__tests__|spec)/.*)\.[cm]?[jt]sx?$`)

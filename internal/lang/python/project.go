@@ -79,7 +79,7 @@ func (p project) mentionsPytest() bool {
 	return slices.ContainsFunc(p.tree.Files, func(file string) bool {
 		name := path.Base(file)
 		mentions := name == conftest || name == "pytest.ini" || path.Ext(file) != ".lock" && bytes.Contains(p.tree.Content[file], []byte("pytest"))
-		return mentions && pathset.Within(file, p.dir) && (lang.IsAside(p.dir) || !lang.IsAside(path.Dir(file)))
+		return mentions && pathset.Within(file, p.dir) && (lang.IsAuxiliary(p.dir) || !lang.IsAuxiliary(path.Dir(file)))
 	})
 }
 
@@ -94,7 +94,7 @@ func (p project) unittestCommand() []string {
 	}
 	var own []string
 	for _, file := range p.tree.Matching(func(file string) bool { return pathset.Within(file, p.dir) }) {
-		if file = strings.TrimPrefix(file, p.dir+"/"); !lang.IsAside(path.Dir(file)) {
+		if file = strings.TrimPrefix(file, p.dir+"/"); !lang.IsAuxiliary(path.Dir(file)) {
 			own = append(own, file)
 		}
 	}

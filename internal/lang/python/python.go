@@ -30,17 +30,17 @@ const requirementsFiles = `(?:^|/)(?:[^/]*requirements[^/]*|requirements/[^/]*)\
 
 var (
 	layout = lang.Layout{
-		ByProducts:      []string{"__pycache__/", "*.pyc", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", "*.egg-info/", "/.venv/"},
-		Extensions:      []string{".py"},
-		Tests:           pathset.Named(`_test\.py$`, `(?:^|/)(?:test_[^/]*|tests)\.py$`, `^test\.py$`),
-		Support:         pathset.Named(`(?:^|/)conftest\.py$`),
-		Ships:           ships,
-		Snapshots:       []string{".ambr"},
-		Manifests:       pathset.Named(`(?:^|/)pyproject\.toml$`, requirementsFiles),
-		Lockfiles:       map[string]lang.Lockfile{uvLock: {Manifest: pyproject, Shared: true}},
-		Workspaces:      pathset.Named(`(?:^|/)(?:setup\.(?:py|cfg)|tox\.ini|hatch\.toml|(?:poetry|pdm|uv)\.lock)$`),
-		RunnerSettings:  pathset.Named(`(?:^|/)\.?pytest\.(?:ini|toml)$`),
-		CheckerSettings: pathset.Named(`(?:^|/)(?:\.?ruff\.toml|\.flake8|\.?mypy\.ini|\.?pylintrc)$`),
+		ByProducts:     []string{"__pycache__/", "*.pyc", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", "*.egg-info/", "/.venv/"},
+		Extensions:     []string{".py"},
+		Tests:          pathset.Named(`_test\.py$`, `(?:^|/)(?:test_[^/]*|tests)\.py$`, `^test\.py$`),
+		Support:        pathset.Named(`(?:^|/)conftest\.py$`),
+		Ships:          ships,
+		Snapshots:      []string{".ambr"},
+		Manifests:      pathset.Named(`(?:^|/)pyproject\.toml$`, requirementsFiles),
+		Lockfiles:      map[string]lang.Lockfile{uvLock: {Manifest: pyproject, Shared: true}},
+		Workspaces:     pathset.Named(`(?:^|/)(?:setup\.(?:py|cfg)|tox\.ini|hatch\.toml|(?:poetry|pdm|uv)\.lock)$`),
+		RunnerSettings: pathset.Named(`(?:^|/)\.?pytest\.(?:ini|toml)$`),
+		LinterSettings: pathset.Named(`(?:^|/)(?:\.?ruff\.toml|\.flake8|\.?mypy\.ini|\.?pylintrc)$`),
 		Shadows: pathset.Named(
 			`(?:^|/)(?:(?:site|user)customize\.py|[^/]+\.pth|[^/]+\.(?:dist|egg)-info/entry_points\.txt)$`,
 			`^(?:src/)?(?:_?pytest|proofmill_pytest|pluggy|unittest)(?:\.py$|/)`,
@@ -87,7 +87,7 @@ func (l Language) Find(tree *lang.Tree) lang.Found {
 		found.Units = append(found.Units, testcmd.Unit{Runner: runner, Dir: dir, VersionScript: versionScript(runner)})
 		found.Packages = append(found.Packages, lang.Package{Name: nameOf(p.toml.String("project", "name")), Dir: dir, Manifest: pyproject})
 		// A workspace of uv's has one environment, at its root.
-		if tree.Has(dir, uvLock) || !workspace || lang.IsAside(dir) {
+		if tree.Has(dir, uvLock) || !workspace || lang.IsAuxiliary(dir) {
 			found.Installs = append(found.Installs, p.install())
 		}
 	}

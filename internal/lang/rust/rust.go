@@ -24,12 +24,12 @@ type Language struct{}
 func (Language) Name() string { return "Rust" }
 
 var layout = lang.Layout{
-	Extensions:      []string{".rs"},
-	Tests:           pathset.Named(`(?:^|/|_)tests\.rs$`),
-	Manifests:       pathset.Named(`(?:^|/)Cargo\.toml$`),
-	Lockfiles:       map[string]lang.Lockfile{cargoLock: {Manifest: cargoToml, Shared: true}},
-	RunnerSettings:  pathset.Named(`(?:^|/)\.cargo/config(?:\.toml)?$`),
-	CheckerSettings: pathset.Named(`(?:^|/)\.?(?:clippy|rustfmt)\.toml$`),
+	Extensions:     []string{".rs"},
+	Tests:          pathset.Named(`(?:^|/|_)tests\.rs$`),
+	Manifests:      pathset.Named(`(?:^|/)Cargo\.toml$`),
+	Lockfiles:      map[string]lang.Lockfile{cargoLock: {Manifest: cargoToml, Shared: true}},
+	RunnerSettings: pathset.Named(`(?:^|/)\.cargo/config(?:\.toml)?$`),
+	LinterSettings: pathset.Named(`(?:^|/)\.?(?:clippy|rustfmt)\.toml$`),
 }
 
 // Layout implements lang.Language.
