@@ -1,6 +1,9 @@
 package forge
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+)
 
 const (
 	// BranchFolder is a name that git cannot give to a branch and to a folder of branches at once.
@@ -15,4 +18,12 @@ const (
 // IsRunBranch reports whether a branch is named as those that runs publish.
 func IsRunBranch(name string) bool {
 	return strings.HasPrefix(name, BranchPrefix) || strings.HasPrefix(name, FlatBranchPrefix)
+}
+
+// IssueOfBranch is the number of the issue that a run's branch is named after, or 0.
+func IssueOfBranch(name string) int {
+	name = strings.TrimPrefix(strings.TrimPrefix(name, BranchPrefix), FlatBranchPrefix)
+	digits, _, _ := strings.Cut(name, "-")
+	number, _ := strconv.Atoi(digits)
+	return number
 }

@@ -11,7 +11,7 @@ func TestTheBotsPullIsKnownByEitherPrefix(t *testing.T) {
 	for branch, want := range map[string]bool{
 		"proofmill/1-fix-3f9a1c": true, "proofmill--1-fix-3f9a1c": true, "proofmill": false, "proofmill-config": false,
 	} {
-		if got := (forge.Event{Actor: bot, Branch: branch}).IsOwnPull(bot); got != want {
+		if got := (forge.Contribution{Author: bot, Branch: branch}).IsOwn(bot); got != want {
 			t.Errorf("%s: %v", branch, got)
 		}
 	}

@@ -18,13 +18,10 @@ const (
 	Reviewed EventKind = "review"
 	// Remarked: something was said in a review of pull request Number, from a branch of ours.
 	Remarked EventKind = "remark"
-	// BaseMoved: Branch, which is not one of ours, was pushed to; or pull request Number, of ours, may have come to conflict.
+	// BaseMoved: Branch, which is not one of ours, was pushed to.
 	BaseMoved EventKind = "base-moved"
-	// PullChanged: pull request Number, from a branch of ours, was pushed to
-	// by Actor (zero if unknown), closed, merged or reopened.
+	// PullChanged: pull request Number, whoever's it is, may have another head, base or state. Head is the one that the event names.
 	PullChanged EventKind = "pull"
-	// Proposed: pull request Number, whoever's it is, has the new Head. Actor is its author, and Branch is empty for a fork's.
-	Proposed EventKind = "proposed"
 	// Queued: a merge queue awaits checks on Head, which is on its own Branch and ends with pull request Number.
 	Queued EventKind = "queued"
 	// CIFailed: a check that is not ours failed on Head, which may be a commit of a branch of ours.
@@ -55,9 +52,4 @@ type Event struct {
 	ReviewID int64  `json:"review_id,omitempty"`
 	Head     string `json:"head,omitempty"`
 	Branch   string `json:"branch,omitempty"`
-}
-
-// IsOwnPull reports whether a Proposed event is about a pull request that the bot opened for a run.
-func (e Event) IsOwnPull(self User) bool {
-	return e.Actor.ID == self.ID && IsRunBranch(e.Branch)
 }

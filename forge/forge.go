@@ -88,6 +88,8 @@ type Comment struct {
 	Author User   `json:"author"`
 	Body   string `json:"body"`
 	URL    string `json:"url,omitempty"`
+	// Created is by the forge's clock; zero where it is not known.
+	Created time.Time `json:"created,omitzero"`
 	// Edited is set once the body was changed after posting.
 	Edited bool `json:"edited,omitempty"`
 	// InReview is set for a review's own text or a comment on a line, whose ids are not those of the conversation.
@@ -179,8 +181,6 @@ type Check struct {
 	Annotations []Annotation `json:"annotations,omitempty"`
 	// SignOff offers a button that sends a SignedOff event, where checks have buttons.
 	SignOff bool `json:"sign_off,omitempty"`
-	// Resolves is set when a pending check of this name may stand on the commit, whose place this one takes.
-	Resolves bool `json:"resolves,omitempty"`
 }
 
 // Annotation is a remark on a line.

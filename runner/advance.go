@@ -9,6 +9,7 @@ import (
 	"proofmill/internal/record/run"
 	"proofmill/internal/store"
 	"proofmill/internal/workflow/node"
+	"proofmill/runner/decide"
 )
 
 // advance works on a leased run, node after node, until it waits, ends or is to stop.
@@ -33,8 +34,13 @@ func (rn *Runner) advance(ctx context.Context, lease store.Lease, stopping <-cha
 	}
 	session := rn.tools.Open(code, lease)
 	defer func() { err = errors.Join(err, session.Close()) }()
-	for err == nil && !closed(stopping) {
+	for first := true; err == nil && !closed(stopping); first = false {
 		switch {
+		case r.InBackground():
+			if !first { // the store has given the run back, to wait behind all other work
+				return nil
+			}
+			r, err = rn.retest(ctx, session, r, lease)
 		case len(r.Asides) > 0 && hasCome(r.Asides[0].Due):
 			r, err = rn.stepAside(ctx, session, r, lease)
 		case hasCome(r.Due) && !awaitsPerson(r):
@@ -66,12 +72,13 @@ func (rn *Runner) takeUp(ctx context.Context, lease store.Lease) (run.Run, error
 	switch {
 	case err != nil:
 		return r, err
+	case r.InBackground():
 	case awaitsPerson(r):
-		return rn.apply(ctx, change, expired{})
+		return rn.applier().Apply(ctx, change, decide.Expired{})
 	case r.Waiting != "":
 		r.Due = time.Now() // it was woken to look again at what it waits for
 	case r.Queued:
-		return rn.apply(ctx, change, dequeued{})
+		return rn.applier().Apply(ctx, change, decide.Dequeued{})
 	}
 	return r, nil
 }
@@ -92,7 +99,7 @@ func (rn *Runner) step(ctx context.Context, session *node.Session, r run.Run, le
 	// What the node did was paid for, so storing it outlasts a shutdown and waits out the database.
 	for tries := 1; ; tries++ {
 		change := store.Change{Run: lease.Run, Lease: &lease, Files: files.Small, LargeFiles: files.Large}
-		r, err = rn.apply(context.WithoutCancel(ctx), change, finished{result, after})
+		r, err = rn.applier().Apply(context.WithoutCancel(ctx), change, decide.Finished{StepResult: result, After: after})
 		if err == nil || errors.Is(err, store.ErrLeaseLost) || tries == maxStoreTries {
 			return r, err
 		}
@@ -100,7 +107,7 @@ func (rn *Runner) step(ctx context.Context, session *node.Session, r run.Run, le
 			return r, fmt.Errorf("the disk is full; free some space for the data folder: %w", err)
 		}
 		rn.log.Warn("a node's result could not be stored yet", "run", lease.Run, "error", err)
-		if err := sleep(ctx, min(backoff(tries), 5*time.Second)); err != nil {
+		if err := sleep(ctx, min(decide.Backoff(tries), 5*time.Second)); err != nil {
 			return r, err
 		}
 	}
@@ -141,4 +148,25 @@ func (rn *Runner) hold(ctx context.Context, renew, look func(context.Context) er
 		cancel(nil)
 		<-done
 	}
+}
+
+func (rn *Runner) stepAside(ctx context.Context, session *node.Session, r run.Run, lease store.Lease) (run.Run, error) {
+	aside := r.Asides[0]
+	result, err := session.Aside(ctx, r, aside)
+	if err != nil {
+		return r, fmt.Errorf("%s: %w", aside.Kind, err)
+	}
+	return rn.applier().Apply(context.WithoutCancel(ctx), store.Change{Run: lease.Run, Lease: &lease}, decide.AsideEnded{AsideResult: result, Aside: aside})
+}
+
+func (rn *Runner) retest(ctx context.Context, session *node.Session, r run.Run, lease store.Lease) (run.Run, error) {
+	result, files, err := session.Retest(ctx, r)
+	if ctx.Err() != nil {
+		return r, context.Cause(ctx)
+	}
+	if err != nil {
+		rn.log.Warn("a retest will be tried again", "run", r.ID, "error", rn.tools.Redactor.String(err.Error()))
+	}
+	change := store.Change{Run: lease.Run, Lease: &lease, Files: files.Small}
+	return rn.applier().Apply(context.WithoutCancel(ctx), change, decide.Retested{RetestResult: result})
 }

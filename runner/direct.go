@@ -11,6 +11,7 @@ import (
 	"proofmill/internal/record/run"
 	"proofmill/internal/store"
 	"proofmill/internal/workflow/command"
+	"proofmill/runner/decide"
 )
 
 // Local asks for a run on a local repository.
@@ -29,18 +30,18 @@ type Local struct {
 
 // Begin stores a local run. Advance does its work.
 func (rn *Runner) Begin(ctx context.Context, asked Local) (run.Run, error) {
-	r := newRun(run.LocalForge)
+	r := run.New(run.LocalForge)
 	r.Repo, r.Starter, r.Brief, r.Config = asked.Repo, asked.User, asked.Brief, asked.Config
 	r.Requested, r.OnlyAgent, r.Preapproved = asked.Pipeline, asked.Agent, asked.Approve
-	return rn.store.Create(ctx, r, rn.deciding(store.Change{}, started{}, nil))
+	return rn.applier().Create(ctx, r, nil, decide.Started{})
 }
 
 // Inspect stores a check of a commit in a local repository. Advance does its work.
 func (rn *Runner) Inspect(ctx context.Context, asked Local, inspection run.Inspection) (run.Run, error) {
-	r := newRun(run.LocalForge)
+	r := run.New(run.LocalForge)
 	r.Repo, r.Starter, r.Brief, r.Config = asked.Repo, asked.User, asked.Brief, asked.Config
 	r.Requested, r.Inspection = run.InspectionPipeline, &inspection
-	return rn.store.Create(ctx, r, rn.deciding(store.Change{}, started{}, nil))
+	return rn.applier().Create(ctx, r, nil, decide.Started{})
 }
 
 // Advance works on one local run, and on no other, until it ends or waits for a person.
@@ -88,19 +89,19 @@ func (rn *Runner) Command(ctx context.Context, id string, asked command.Command,
 	if !r.Local() && (asked.Name == command.Approve || asked.Name == command.SignOff) {
 		return "", errors.New("a run on a forge is approved there, by a comment")
 	}
-	c := commanded{commands: []command.Command{asked}, by: by, canWrite: true}
+	c := decide.Commanded{Commands: []command.Command{asked}, By: by, CanWrite: true}
 	if asked.Name == command.Approve {
-		c.facts.briefDigest = r.Brief.Digest
+		c.Facts.BriefDigest = r.Brief.Digest
 		if current, err := brief.Read(r.Brief.Path); err == nil { // one that is gone has not changed
-			c.facts.briefDigest = current.Digest
+			c.Facts.BriefDigest = current.Digest
 		}
 	}
-	var decided decision
-	if _, err := rn.store.Change(ctx, rn.deciding(store.Change{Run: id}, c, &decided)); err != nil {
+	decided, err := rn.applier().Ask(ctx, id, c)
+	if err != nil {
 		return "", err
 	}
-	reply := strings.Join(decided.said, "\n\n")
-	if decided.declined {
+	reply := strings.Join(decided.Out.Said, "\n\n")
+	if decided.Out.Declined {
 		return "", errors.New(reply)
 	}
 	return reply, nil
@@ -108,5 +109,5 @@ func (rn *Runner) Command(ctx context.Context, id string, asked command.Command,
 
 // Merged records that a local run's work reached its base branch in a commit.
 func (rn *Runner) Merged(ctx context.Context, id, commit string) (run.Run, error) {
-	return rn.apply(ctx, store.Change{Run: id}, pullSeen{forge.Pull{MergeCommit: commit}})
+	return rn.applier().Apply(ctx, store.Change{Run: id}, decide.PullSeen{Pull: forge.Pull{MergeCommit: commit}})
 }

@@ -7,6 +7,7 @@ import (
 
 	"proofmill/forge"
 	"proofmill/internal/store"
+	"proofmill/runner/decide"
 )
 
 const (
@@ -34,7 +35,7 @@ func (s *service) failed(ctx context.Context, task store.Task, cause error) erro
 		log = log.With("run", about.Run)
 	}
 	task.Failures++
-	wait, tries := backoff(task.Failures), maxRefusals
+	wait, tries := decide.Backoff(task.Failures), maxRefusals
 	unavailable, outage := errors.AsType[*forge.UnavailableError](cause)
 	gone := !outage && errors.Is(cause, forge.ErrGone)
 	switch {

@@ -1,28 +1,35 @@
-// Package runner is a run's life: a pure decide(run, event), and the workers that act on it.
+// Package runner is the workers that move runs along.
 //
-// Only decide changes a run, and only settle ends one, so the stored state, the
-// comments, the checks and the exit status cannot disagree. Authority is asked
-// of the forge before an event reaches decide. The command line and the service
-// take the same path; a local repository is just another forge.
-//
-// An approval holds the digests of the plan's comment and of the brief, so what is approved is what is built.
+// The inbox turns events into decisions, a worker does a run's nodes under a lease, and the outbox makes the writes.
+// The command line and the service take the same path; a local repository is just another forge.
 package runner
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 	"fmt"
 	"log/slog"
 	"sync"
 	"time"
 
+	"proofmill/forge"
 	"proofmill/internal/operator"
-	"proofmill/internal/record/pipeline"
 	"proofmill/internal/record/run"
 	"proofmill/internal/store"
 	"proofmill/internal/workflow/node"
+	"proofmill/runner/apply"
+	"proofmill/runner/inbox"
+	"proofmill/runner/outbox"
 )
+
+// Hosted is a forge on which people talk to the bot.
+type Hosted interface {
+	inbox.Forge
+	outbox.Forge
+	node.HostedForge
+	// Refusal is why the forge lately refused the credentials that are in use, if it did. It makes no call.
+	Refusal() error
+}
 
 // Runner moves runs along. It is safe for concurrent use.
 type Runner struct {
@@ -36,6 +43,7 @@ type Runner struct {
 	local  node.Forge
 	// forges maps a name to its connection.
 	forges sync.Map
+	rules  *inbox.RulesCache
 }
 
 // connection is a forge, and how often it is asked what deliveries may have missed.
@@ -46,7 +54,7 @@ type connection struct {
 
 // New returns a runner that reaches local repositories through local.
 func New(tools *node.Tools, cfg operator.Config, local node.Forge, log *slog.Logger) *Runner {
-	return &Runner{tools: tools, store: tools.Store, config: cfg, local: local, log: log, Ended: func(run.Run, run.StepResult, time.Duration) {}}
+	return &Runner{tools: tools, store: tools.Store, config: cfg, local: local, log: log, rules: inbox.NewRulesCache(), Ended: func(run.Run, run.StepResult, time.Duration) {}}
 }
 
 func (rn *Runner) forge(name string) (connection, error) {
@@ -64,32 +72,49 @@ func (rn *Runner) code(r run.Run) (node.Forge, error) {
 	return found.Hosted, err
 }
 
-func newRun(forgeName string) run.Run {
-	id := make([]byte, 6)
-	_, _ = rand.Read(id) // never fails
-	return run.Run{
-		ID: hex.EncodeToString(id), Forge: forgeName, Created: time.Now(),
-		Progress: run.Progress{
-			Node: run.Prepare, Outputs: pipeline.Outputs{}, Traversals: map[string]int{}, Calls: map[string]int{}, Notes: map[string][]string{},
-		},
-	}
+// Connect adds a forge. It is asked at once what happened while nobody listened, and then
+// every poll; with a poll of 0, as often as the config's reconcile.
+func (rn *Runner) Connect(ctx context.Context, name string, host Hosted, poll time.Duration) error {
+	rn.forges.Store(name, connection{host, cmp.Or(poll, rn.config.Reconcile)})
+	return rn.inbox().WatchForge(ctx, name)
 }
 
-// deciding makes an event a change for the store. The decision is copied to seen, if that is set.
-func (rn *Runner) deciding(change store.Change, ev event, seen *decision) store.Change {
-	change.Decide = func(r run.Run) (run.Run, store.Effects, error) {
-		decided := decide(r, ev, setting{now: time.Now(), site: rn.tools.Site})
-		if seen != nil {
-			*seen = decided
-		}
-		if decided.State != r.State || decided.Waiting != r.Waiting {
-			rn.log.Info("run is "+string(decided.State), "run", r.ID, "repository", r.Repo.Name, "issue", r.Issue, "for", decided.Waiting)
-		}
-		return decided.Run, decided.effects, decided.err
+// queued reports whether a run of this repository that goes on now has to wait its turn.
+func (rn *Runner) queued(ctx context.Context, repoKey string) (bool, error) {
+	inRepository, overall, err := rn.store.Ahead(ctx, repoKey)
+	limit := rn.config.Runs.Overall
+	if rn.config.Database == "" {
+		limit = min(cmp.Or(limit, rn.config.Runs.PerWorker), rn.config.Runs.PerWorker)
 	}
-	return change
+	if inRepository > 0 {
+		limit = store.Limits{PerRepository: rn.config.Runs.PerRepository}.Shared(limit)
+	}
+	return inRepository >= rn.config.Runs.PerRepository || (limit > 0 && overall >= limit), err
 }
 
-func (rn *Runner) apply(ctx context.Context, change store.Change, ev event) (run.Run, error) {
-	return rn.store.Change(ctx, rn.deciding(change, ev, nil))
+// Receive stores the events of a forge's delivery durably.
+func (rn *Runner) Receive(forgeName, deliveryID string, events []forge.Event) error {
+	return rn.applier().Receive(forgeName, deliveryID, events...)
+}
+
+// The tools are filled in after New, so these three are made when they are needed.
+
+func (rn *Runner) applier() apply.Applier {
+	return apply.Applier{Store: rn.store, Site: rn.tools.Site, RetestInterval: rn.config.Runs.RetestInterval, Log: rn.log}
+}
+
+func (rn *Runner) inbox() *inbox.Inbox {
+	connect := func(name string) (inbox.Forge, time.Duration, error) {
+		found, err := rn.forge(name)
+		return found.Hosted, found.reconcile, err
+	}
+	return &inbox.Inbox{Applier: rn.applier(), Redactor: rn.tools.Redactor, Queued: rn.queued, Connection: connect, Rules: rn.rules}
+}
+
+func (rn *Runner) outbox() outbox.Outbox {
+	connect := func(name string) (outbox.Forge, error) {
+		found, err := rn.forge(name)
+		return found.Hosted, err
+	}
+	return outbox.Outbox{Applier: rn.applier(), Redactor: rn.tools.Redactor, Forge: connect}
 }

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,7 +37,7 @@ func (rn *Runner) Start(ctx context.Context, intakeOnly bool) (stop func() error
 	if !intakeOnly {
 		jobs.Workers = map[store.Queue]int{
 			store.Runs: rn.config.Runs.PerWorker, store.Inbox: taskWorkers, store.Outbox: 2 * taskWorkers, store.Reconcile: 2,
-			store.Checks: rn.config.Runs.Checks,
+			store.Checks: rn.config.Runs.Checks, store.Retests: 1,
 		}
 	}
 	stopJobs, err := rn.store.StartJobs(context.WithoutCancel(ctx), jobs)
@@ -74,19 +73,6 @@ func (s *service) limits() store.Limits {
 	return limits
 }
 
-// queued reports whether a run of this repository that goes on now has to wait its turn.
-func (rn *Runner) queued(ctx context.Context, repoKey string) (bool, error) {
-	inRepository, overall, err := rn.store.Ahead(ctx, repoKey)
-	limit := rn.config.Runs.Overall
-	if rn.config.Database == "" {
-		limit = min(cmp.Or(limit, rn.config.Runs.PerWorker), rn.config.Runs.PerWorker)
-	}
-	if inRepository > 0 {
-		limit = store.Limits{PerRepository: rn.config.Runs.PerRepository}.Shared(limit)
-	}
-	return inRepository >= rn.config.Runs.PerRepository || (limit > 0 && overall >= limit), err
-}
-
 // nudge wakes another worker if more is due. Should that fail, the sweep does it.
 func (s *service) nudge(queue store.Queue) { _ = s.store.Nudge(s.work, queue, s.limits()) }
 
@@ -96,7 +82,7 @@ func (s *service) drain(_ context.Context, queue store.Queue) {
 		switch queue {
 		case store.Runs:
 			next = s.nextRun
-		case store.Checks:
+		case store.Checks, store.Retests:
 			next = s.nextCheck
 		}
 		if err := next(queue); err != nil {
@@ -132,7 +118,7 @@ func (s *service) nextRun(queue store.Queue) error {
 }
 
 func (s *service) nextCheck(queue store.Queue) error {
-	lease, err := s.store.ClaimCheck(s.work, s.config.Lease)
+	lease, err := s.store.ClaimCheck(s.work, queue, s.config.Lease)
 	if err != nil {
 		return err
 	}
@@ -158,7 +144,7 @@ func (s *service) nextTask(queue store.Queue) error {
 	case !errors.Is(err, store.ErrLeaseLost):
 		return err
 	case queue == store.Outbox:
-		return s.queueRepair(ctx, task)
+		return s.outbox().QueueRepair(ctx, task)
 	}
 	return nil
 }
@@ -169,11 +155,11 @@ func (s *service) perform(task store.Task) error {
 	defer release()
 	switch task.Queue {
 	case store.Inbox:
-		return s.handle(ctx, task)
+		return s.inbox().Handle(ctx, task)
 	case store.Reconcile:
-		return s.reconcile(ctx, task)
+		return s.inbox().Reconcile(ctx, task)
 	}
-	return s.deliver(forge.WithFence(ctx, func(ctx context.Context) error {
+	return s.outbox().Deliver(forge.WithFence(ctx, func(ctx context.Context) error {
 		if time.Since(task.Claimed) < s.config.Lease/3 {
 			return nil
 		}

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"time"
 
-	"proofmill/internal/record/run"
 	"proofmill/internal/store"
+	"proofmill/runner/decide"
 )
 
 const (
@@ -74,7 +74,7 @@ func (s *service) announceQueued() error {
 	for _, id := range ids {
 		lease, err := s.store.LeaseRun(s.work, id, s.config.Lease)
 		if err == nil {
-			_, err = s.apply(s.work, store.Change{Run: id, Lease: &lease}, enqueued{})
+			_, err = s.applier().Apply(s.work, store.Change{Run: id, Lease: &lease}, decide.Enqueued{})
 			err = errors.Join(err, s.store.Renew(s.work, lease, 0))
 		}
 		if err != nil && !errors.Is(err, store.ErrNotFound) && !errors.Is(err, store.ErrLeaseLost) {
@@ -83,8 +83,3 @@ func (s *service) announceQueued() error {
 	}
 	return err
 }
-
-// enqueued is a run that no worker was free to take up.
-type enqueued struct{}
-
-func (enqueued) applyTo(d *decision) { d.Queued = d.State == run.Running && !d.Due.After(d.now) }

@@ -105,7 +105,7 @@ func (s *app) measure(ctx context.Context, r run.Run, name string) (measured sid
 	for _, step := range r.Steps {
 		measured.Took += step.Ended.Sub(step.Started)
 	}
-	patch, err := s.store.Patch(ctx, r)
+	patch, err := s.store.Patch(ctx, r, r.LatestWork())
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return measured, err
 	}

@@ -85,15 +85,17 @@ func (c showCommand) replay(ctx context.Context, s *app, r run.Run, show func(st
 }
 
 func showPatch(ctx context.Context, s *app, r run.Run) error {
-	patch, err := s.store.Patch(ctx, r)
+	patch, err := s.store.Patch(ctx, r, r.LatestWork())
 	if errors.Is(err, store.ErrNotFound) {
 		return fmt.Errorf("run %s has no patch", r.ID)
 	}
 	if err != nil {
 		return err
 	}
-	if r.State != run.Accepted {
+	if round := r.LatestWork(); round.Head == "" || round.Verdict.Refused() {
 		fmt.Fprintf(os.Stderr, "This patch is unproved: the run is %s.\n", r.State)
+	} else {
+		fmt.Fprintf(os.Stderr, "This is the change of commit %.12s, against %.12s.\n", round.Head, round.Base)
 	}
 	_, err = io.Copy(os.Stdout, patch)
 	return err

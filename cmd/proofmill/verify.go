@@ -117,7 +117,7 @@ func (c verifyCommand) rerun(ctx context.Context, audit *evidence.Audit, folder 
 	if err != nil {
 		return nil, usage(err)
 	}
-	return audit.Rerun(ctx, box.WithRegistries(cfg.RegistriesFor(run.LocalForge, folder)), ruleset.Publishing)
+	return audit.Rerun(ctx, box.WithRegistries(cfg.RegistriesFor(run.LocalForge, folder)), ruleset.ForMerge)
 }
 
 func (v verification) print() error {

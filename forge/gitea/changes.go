@@ -58,6 +58,6 @@ func (at place) Posts(_ context.Context, since time.Time) ([]hosted.Post, error)
 		return at.client.ListRepoIssueComments(at.owner, at.name, sdk.ListIssueCommentOptions{ListOptions: page, Since: since})
 	})
 	return hosted.Map(comments, func(c *sdk.Comment) hosted.Post {
-		return hosted.Post{Comment: comment(c), On: cmp.Or(c.IssueURL, c.PRURL), Created: c.Created}
+		return hosted.Post{Comment: comment(c), On: cmp.Or(c.IssueURL, c.PRURL)}
 	}), err
 }

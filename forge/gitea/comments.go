@@ -10,7 +10,7 @@ import (
 )
 
 func comment(c *sdk.Comment) forge.Comment {
-	return forge.Comment{ID: c.ID, Author: user(c.Poster), Body: c.Body, URL: c.HTMLURL, Edited: c.Updated.After(c.Created)}
+	return forge.Comment{ID: c.ID, Author: user(c.Poster), Body: c.Body, URL: c.HTMLURL, Created: c.Created, Edited: c.Updated.After(c.Created)}
 }
 
 // Comments lists them all, oldest first.

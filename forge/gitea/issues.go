@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	sdk "code.gitea.io/sdk/gitea"
 
@@ -40,6 +41,8 @@ type moment struct {
 	Label      hosted.Label
 	Action     string     `json:"ref_action"`
 	Source     *sdk.Issue `json:"ref_issue"`
+	Review     int64      `json:"review_id"`
+	Created    time.Time  `json:"created_at"`
 }
 
 func (f *Forge) timeline(ctx context.Context, ref forge.Ref) ([]moment, error) {

@@ -14,6 +14,8 @@ type delivery struct {
 	// Changes is missing on older servers, which do not say what label was removed.
 	Changes *struct {
 		Removed []hosted.Label `json:"removed_labels"`
+		// Base is set when a pull request was given another base branch.
+		Base *struct{} `json:"ref"`
 	} `json:"changes"`
 
 	// These are a commit status's.
@@ -64,8 +66,8 @@ func (d *delivery) issue() []forge.Event {
 }
 
 func (d *delivery) pull() []forge.Event {
-	ours := d.OnPull(d.Is("synchronized", "closed", "reopened"), forge.Event{Kind: forge.PullChanged})
-	return append(ours, d.Proposed(d.Is("opened", "synchronized", "reopened"))...)
+	retargeted := d.Is("edited") && d.Changes != nil && d.Changes.Base != nil
+	return d.PullChanged(retargeted || d.Is("opened", "synchronized", "closed", "reopened"))
 }
 
 func (d *delivery) review() []forge.Event {

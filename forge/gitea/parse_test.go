@@ -38,7 +38,7 @@ var deliveries = []struct {
 	{"status", `"sha": "ab", "state": "failure", "context": "proofmill / tests"`, ""},
 	{"workflow_job queued", `"workflow_job": {"id": 5, "html_url": "/o/r/actions/runs/1/jobs/0"}`, ""},
 	{"push", `"ref": "refs/heads/main", "repository": {"id": 7, "default_branch": "main"}`, forge.BaseMoved},
-	{"push", `"ref": "refs/heads/topic", "repository": {"id": 7, "default_branch": "main"}`, ""},
+	{"push", `"ref": "refs/heads/topic", "repository": {"id": 7, "default_branch": "main"}`, forge.BaseMoved},
 }
 
 func payload(event, fields string) (name string, body []byte) {

@@ -20,6 +20,7 @@ const nameAge = time.Minute
 // place is a repository with a client for one call's context.
 type place struct {
 	forge.Repository
+	forge       *Forge
 	client      *sdk.Client
 	owner, name string
 }
@@ -45,7 +46,7 @@ func (f *Forge) byID(ctx context.Context, id int64) (*sdk.Repository, error) {
 
 func (f *Forge) place(ctx context.Context, repo *sdk.Repository) (at place) {
 	if repo != nil {
-		at = place{Repository: forge.Repository{Repo: identity(repo), DefaultBranch: repo.DefaultBranch}, client: f.client(ctx)}
+		at = place{Repository: forge.Repository{Repo: identity(repo), DefaultBranch: repo.DefaultBranch}, forge: f, client: f.client(ctx)}
 		at.owner, at.name, _ = strings.Cut(at.Name, "/")
 	}
 	return at

@@ -28,13 +28,13 @@ func (at place) statuses(head string) ([]*sdk.Status, error) {
 }
 
 // PutCheck reports a check as a commit status, which has room only for its title.
-func (f *Forge) PutCheck(ctx context.Context, repo forge.Repo, check forge.Check, again bool) error {
+func (f *Forge) PutCheck(ctx context.Context, repo forge.Repo, check forge.Check, lookFirst bool) error {
 	at, err := f.at(ctx, repo)
 	if err != nil {
 		return err
 	}
 	want := sdk.CreateStatusOption{State: states[check.Conclusion], Context: check.Name, Description: usertext.Clip(check.Title, maxTitle), TargetURL: check.URL}
-	if again {
+	if lookFirst {
 		standing, err := at.statuses(check.Head)
 		if err != nil || slices.ContainsFunc(standing, func(s *sdk.Status) bool {
 			return s.Context == want.Context && s.State == want.State && s.Description == want.Description
@@ -44,16 +44,6 @@ func (f *Forge) PutCheck(ctx context.Context, repo forge.Repo, check forge.Check
 	}
 	_, _, err = at.client.CreateStatus(at.owner, at.name, check.Head, want)
 	return err
-}
-
-// HasCheck reports whether a commit has a status of that name.
-func (f *Forge) HasCheck(ctx context.Context, repo forge.Repo, head, name string) (bool, error) {
-	at, err := f.at(ctx, repo)
-	if err != nil {
-		return false, err
-	}
-	standing, err := at.statuses(head)
-	return slices.ContainsFunc(standing, func(s *sdk.Status) bool { return s.Context == name }), err
 }
 
 func (at place) failed(head string) ([]*sdk.Status, error) {

@@ -45,8 +45,8 @@ func (at place) Remarks(ctx context.Context, number int) ([]forge.Remark, error)
 func note(c *sdk.PullReviewComment) hosted.Note {
 	thread := forge.Thread{Path: c.Path, Line: int(cmp.Or(c.LineNum, c.OldLineNum)), Old: c.LineNum == 0}
 	return hosted.Note{
-		Comment: forge.Comment{ID: c.ID, Author: user(c.Reviewer), Body: c.Body, URL: c.HTMLURL, Thread: thread},
-		Key:     fmt.Sprint("comment:", c.ID), Review: c.ReviewID, Created: c.Created, Updated: c.Updated,
+		Comment: forge.Comment{ID: c.ID, Author: user(c.Reviewer), Body: c.Body, URL: c.HTMLURL, Thread: thread, Created: c.Created},
+		Key:     fmt.Sprint("comment:", c.ID), Review: c.ReviewID, Updated: c.Updated,
 	}
 }
 

@@ -75,6 +75,6 @@ func (at place) Posts(ctx context.Context, since time.Time) ([]hosted.Post, erro
 		return at.client.Issues.ListComments(ctx, at.owner, at.name, 0, &gh.IssueListCommentsOptions{Since: &since, ListOptions: page})
 	})
 	return hosted.Map(comments, func(c *gh.IssueComment) hosted.Post {
-		return hosted.Post{Comment: comment(c), On: c.GetIssueURL(), Created: c.GetCreatedAt().Time}
+		return hosted.Post{Comment: comment(c), On: c.GetIssueURL()}
 	}), err
 }

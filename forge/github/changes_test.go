@@ -119,7 +119,7 @@ func TestPullRequestsThatWereAlreadyOpenAreFoundAFewAtATime(t *testing.T) {
 	f.branch()
 	var numbers []string
 	for range 30 {
-		numbers = append(numbers, fmt.Sprint("proposed ", f.hub.OpenPull("olive", proposal)))
+		numbers = append(numbers, fmt.Sprint("pull ", f.hub.OpenPull("olive", proposal)))
 	}
 	f.sim.Advance(time.Hour)
 	finds := f.watch()

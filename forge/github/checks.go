@@ -19,21 +19,21 @@ const (
 
 // PutCheck reports a check. Annotations go fifty at a time and add
 // up, so a second try goes on from the number that GitHub holds.
-func (f *Forge) PutCheck(ctx context.Context, repo forge.Repo, check forge.Check, again bool) error {
+func (f *Forge) PutCheck(ctx context.Context, repo forge.Repo, check forge.Check, lookFirst bool) error {
 	at, err := f.at(ctx, repo)
 	if err != nil {
 		return err
 	}
 	check.Annotations = slices.DeleteFunc(slices.Clone(check.Annotations), func(a forge.Annotation) bool { return a.Path == "" })
 	var run *gh.CheckRun
-	if again {
-		if run, err = at.findCheck(ctx, check); err != nil {
+	if lookFirst {
+		if run, err = at.latestCheck(ctx, check, f.cfg.AppID); err != nil {
 			return err
 		}
 	}
 	sent := run.GetOutput().GetAnnotationsCount()
-	if run == nil {
-		run, err = at.startCheck(ctx, check, f.cfg.AppID)
+	if run == nil || run.GetExternalID() != check.Key {
+		run, err = at.replaceCheck(ctx, run, check)
 		sent = annotationsPerCall
 	}
 	for ; err == nil && sent < len(check.Annotations); sent += annotationsPerCall {
@@ -44,22 +44,23 @@ func (f *Forge) PutCheck(ctx context.Context, repo forge.Repo, check forge.Check
 	return err
 }
 
-// startCheck goes on with a pending run, which would otherwise keep its whole suite unfinished.
-func (at place) startCheck(ctx context.Context, check forge.Check, app int64) (*gh.CheckRun, error) {
-	var latest []*gh.CheckRun
-	var err error
-	if check.Resolves {
-		if latest, err = at.checkRuns(ctx, check.Head, gh.ListCheckRunsOptions{CheckName: &check.Name, AppID: &app}); err != nil {
-			return nil, err
-		}
+// latestCheck returns the App's latest run of a check's name on its commit, or nil.
+func (at place) latestCheck(ctx context.Context, check forge.Check, app int64) (*gh.CheckRun, error) {
+	runs, err := at.checkRuns(ctx, check.Head, gh.ListCheckRunsOptions{CheckName: &check.Name, AppID: &app, Filter: new("all")})
+	if len(runs) == 0 {
+		return nil, err
 	}
+	return slices.MaxFunc(runs, func(a, b *gh.CheckRun) int { return cmp.Compare(a.GetID(), b.GetID()) }), err
+}
+
+// replaceCheck goes on with the latest run if that is pending, since it would otherwise keep its whole suite unfinished.
+func (at place) replaceCheck(ctx context.Context, latest *gh.CheckRun, check forge.Check) (*gh.CheckRun, error) {
 	options := newCheck(check)
-	i := slices.IndexFunc(latest, func(run *gh.CheckRun) bool { return run.GetStatus() != "completed" })
-	if i < 0 {
+	if latest == nil || latest.GetStatus() == "completed" {
 		run, _, err := at.client.Checks.CreateCheckRun(ctx, at.owner, at.name, options)
 		return run, err
 	}
-	run, _, err := at.client.Checks.UpdateCheckRun(ctx, at.owner, at.name, latest[i].GetID(), gh.UpdateCheckRunOptions{
+	run, _, err := at.client.Checks.UpdateCheckRun(ctx, at.owner, at.name, latest.GetID(), gh.UpdateCheckRunOptions{
 		Name: options.Name, ExternalID: options.ExternalID, DetailsURL: options.DetailsURL,
 		Status: options.Status, Conclusion: options.Conclusion, Output: options.Output, Actions: options.Actions,
 	})
@@ -75,14 +76,6 @@ func (at place) checkRuns(ctx context.Context, head string, options gh.ListCheck
 		}
 		return found.CheckRuns, resp, nil
 	})
-}
-
-func (at place) findCheck(ctx context.Context, check forge.Check) (*gh.CheckRun, error) {
-	runs, err := at.checkRuns(ctx, check.Head, gh.ListCheckRunsOptions{CheckName: &check.Name, Filter: new("all")})
-	if i := slices.IndexFunc(runs, func(run *gh.CheckRun) bool { return run.GetExternalID() == check.Key }); i >= 0 {
-		return runs[i], nil
-	}
-	return nil, err
 }
 
 func newCheck(check forge.Check) gh.CreateCheckRunOptions {

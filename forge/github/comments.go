@@ -12,7 +12,7 @@ import (
 func comment(c *gh.IssueComment) forge.Comment {
 	return forge.Comment{
 		ID: c.GetID(), Author: user(c.GetUser()), Body: c.GetBody(), URL: c.GetHTMLURL(),
-		Edited: c.GetUpdatedAt().After(c.GetCreatedAt().Time),
+		Created: c.GetCreatedAt().Time, Edited: c.GetUpdatedAt().After(c.GetCreatedAt().Time),
 	}
 }
 

@@ -26,6 +26,9 @@ type delivery struct {
 		Head string `json:"head_sha"`
 		Ref  string `json:"head_ref"`
 	} `json:"merge_group"`
+	Changes struct {
+		Base *struct{} `json:"base"`
+	} `json:"changes"`
 	CheckSuite      checkSuite `json:"check_suite"`
 	RequestedAction struct {
 		Identifier string `json:"identifier"`
@@ -71,8 +74,8 @@ func (d *delivery) issue() []forge.Event {
 }
 
 func (d *delivery) pull() []forge.Event {
-	ours := d.OnPull(d.Is("synchronize", "closed", "reopened"), forge.Event{Kind: forge.PullChanged})
-	return append(ours, d.Proposed(d.Is("opened", "synchronize", "reopened"))...)
+	retargeted := d.Is("edited") && d.Changes.Base != nil
+	return d.PullChanged(retargeted || d.Is("opened", "synchronize", "closed", "reopened", "stacked", "unstacked"))
 }
 
 func (d *delivery) mergeGroup() []forge.Event {

@@ -68,15 +68,6 @@ func (f *Forge) RequestReview(ctx context.Context, ref forge.Ref, reviewer strin
 	return err
 }
 
-// Unmergeable is silent while GitHub has yet to work that out, which this call sets off.
-func (at place) Unmergeable(ctx context.Context, number int) (string, error) {
-	found, _, err := at.client.PullRequests.Get(ctx, at.owner, at.name, number)
-	if err != nil || found.Mergeable == nil || found.GetMergeable() {
-		return "", err
-	}
-	return found.GetBase().GetSHA(), nil
-}
-
 func (at place) pullFrom(ctx context.Context, branch string) (*gh.PullRequest, error) {
 	found, _, err := at.client.PullRequests.List(ctx, at.owner, at.name, &gh.PullRequestListOptions{State: "all", Head: at.owner + ":" + branch})
 	for _, candidate := range found {

@@ -36,8 +36,8 @@ func (at place) Remarks(ctx context.Context, number int) ([]forge.Remark, error)
 func note(c *gh.PullRequestComment) hosted.Note {
 	thread := forge.Thread{ID: cmp.Or(c.GetInReplyTo(), c.GetID()), Path: c.GetPath(), Line: cmp.Or(c.GetLine(), c.GetOriginalLine()), Old: c.GetSide() == "LEFT"}
 	return hosted.Note{
-		Comment: forge.Comment{ID: c.GetID(), Author: user(c.User), Body: c.GetBody(), URL: c.GetHTMLURL(), Thread: thread},
-		Key:     fmt.Sprint("remark:", c.GetID()), Review: c.GetPullRequestReviewID(), Created: c.GetCreatedAt().Time, Updated: c.GetUpdatedAt().Time,
+		Comment: forge.Comment{ID: c.GetID(), Author: user(c.User), Body: c.GetBody(), URL: c.GetHTMLURL(), Thread: thread, Created: c.GetCreatedAt().Time},
+		Key:     fmt.Sprint("remark:", c.GetID()), Review: c.GetPullRequestReviewID(), Updated: c.GetUpdatedAt().Time,
 	}
 }
 

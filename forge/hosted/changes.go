@@ -27,13 +27,9 @@ type Feed interface {
 	// Posts lists the comments made or edited at or after a time, oldest first.
 	Posts(ctx context.Context, since time.Time) ([]Post, error)
 	Pull(ctx context.Context, number int) (forge.Pull, error)
-	Proposal(ctx context.Context, number int) (Proposal, error)
-	// Proposals lists the open pull requests.
-	Proposals(ctx context.Context) ([]Proposal, error)
+	OpenPulls(ctx context.Context) ([]forge.Pull, error)
 	Verdicts(ctx context.Context, number int) ([]Verdict, error)
 	Remarks(ctx context.Context, number int) ([]forge.Remark, error)
-	// Unmergeable names the base's commit while the forge would not merge a pull request into it.
-	Unmergeable(ctx context.Context, number int) (base string, err error)
 	// Failures names the checks other than ours that stand failed on a commit.
 	Failures(ctx context.Context, head string) ([]string, error)
 }
@@ -51,8 +47,7 @@ type Item struct {
 type Post struct {
 	forge.Comment
 	// On is the address of the issue or pull request.
-	On      string
-	Created time.Time
+	On string
 }
 
 // cursor is all that one look leaves for the next, which another process may take.
@@ -65,7 +60,7 @@ type cursor struct {
 	// Issues are open and carry our label; Pulls gives the heads of our open pull requests.
 	Issues map[int]bool   `json:"issues"`
 	Pulls  map[int]string `json:"pulls"`
-	Survey survey         `json:"survey"`
+	Survey survey         `json:"open_pulls"`
 }
 
 type look struct {
@@ -130,22 +125,25 @@ func (l *look) scan(ctx context.Context) error {
 	}
 	l.now = now
 	l.noteOwn(items, posts)
-	for _, item := range items {
-		if !item.IsPull {
-			l.issue(item)
-		} else if err := l.pull(ctx, item); err != nil && !errors.Is(err, forge.ErrGone) {
-			return err
-		}
+	heads, err := l.updated(ctx, items)
+	if err != nil {
+		return err
 	}
 	for _, post := range posts {
 		l.post(post)
 	}
-	if err := l.others(ctx, items); err != nil {
+	// A head comes after the comments of the same look, which may have been written before it was pushed.
+	for _, item := range items {
+		if head, isPull := heads[item.Number]; isPull {
+			l.report(l.sight(item, head), forge.Event{Kind: forge.PullChanged, Number: item.Number, Head: head})
+		}
+	}
+	if err := errors.Join(l.queues(ctx), l.goOnSurveying(ctx)); err != nil {
 		return err
 	}
-	// Neither a check that fails nor a base that moves counts as an update of its pull request.
+	// A check that fails does not count as an update of its pull request.
 	for _, number := range slices.Sorted(maps.Keys(l.Pulls)) {
-		if err := errors.Join(l.checks(ctx, number), l.conflict(ctx, number)); err != nil {
+		if err := l.checks(ctx, number); err != nil {
 			return err
 		}
 	}
@@ -199,34 +197,44 @@ func (l *look) issue(item Item) {
 	}
 }
 
-func (l *look) pull(ctx context.Context, item Item) error {
-	if item.Author.Login != l.self.Login {
-		return nil
+// updated reports on the issues among some items, and on the reviews of our pull requests. It returns the heads of all pull requests.
+func (l *look) updated(ctx context.Context, items []Item) (heads map[int]string, err error) {
+	heads = map[int]string{}
+	for _, item := range items {
+		if !item.IsPull {
+			l.issue(item)
+			continue
+		}
+		pull, err := l.feed.Pull(ctx, item.Number)
+		if err == nil && item.Author.Login == l.self.Login {
+			err = l.ownPull(ctx, item.Number, pull)
+		}
+		if Optional(err) != nil {
+			return nil, err
+		}
+		heads[item.Number] = pull.Head
 	}
-	pull, err := l.feed.Pull(ctx, item.Number)
-	if err != nil {
-		return err
-	}
-	if known, tracked := l.Pulls[item.Number]; !tracked || known != pull.Head || !pull.Open {
-		l.report(l.sight(item, pull.Head), forge.Event{Kind: forge.PullChanged, Number: item.Number, Head: pull.Head})
-	}
-	l.Pulls[item.Number] = pull.Head
+	return heads, nil
+}
+
+func (l *look) ownPull(ctx context.Context, number int, pull forge.Pull) error {
+	l.Pulls[number] = pull.Head
 	if !pull.Open {
-		delete(l.Pulls, item.Number)
+		delete(l.Pulls, number)
 		return nil
 	}
-	verdicts, err := l.feed.Verdicts(ctx, item.Number)
+	verdicts, err := l.feed.Verdicts(ctx, number)
 	for _, verdict := range verdicts {
 		if verdict.Requests && !verdict.Submitted.Before(l.Since) {
 			event := Reviewed(verdict.ID)
-			event.Number, event.Actor, event.Head = item.Number, verdict.Author, pull.Head
+			event.Number, event.Actor, event.Head = number, verdict.Author, pull.Head
 			l.report(event.Key, event)
 		}
 	}
 	if err != nil || len(verdicts) == 0 {
 		return err
 	}
-	return l.remarks(ctx, item.Number)
+	return l.remarks(ctx, number)
 }
 
 func (l *look) remarks(ctx context.Context, number int) error {
@@ -237,15 +245,6 @@ func (l *look) remarks(ctx context.Context, number int) error {
 		}
 	}
 	return err
-}
-
-func (l *look) conflict(ctx context.Context, number int) error {
-	base, err := l.feed.Unmergeable(ctx, number)
-	if base != "" {
-		key := fmt.Sprintf("unmergeable:%d:%s:%s", number, l.Pulls[number], base)
-		l.report(key, forge.Event{Kind: forge.BaseMoved, Key: key, Number: number})
-	}
-	return Optional(err)
 }
 
 func (p Post) number() int {

@@ -20,15 +20,14 @@ var (
 // feed is a repository in memory, with a clock that only a test moves.
 type feed struct {
 	*testing.T
-	now         time.Time
-	items       []hosted.Item
-	posts       []hosted.Post
-	verdicts    []hosted.Verdict
-	open        []hosted.Proposal
-	failures    []string
-	unmergeable string
-	err         error
-	cursor      string
+	now      time.Time
+	items    []hosted.Item
+	posts    []hosted.Post
+	verdicts []hosted.Verdict
+	open     []forge.Pull
+	failures []string
+	err      error
+	cursor   string
 }
 
 func (f *feed) Updated(_ context.Context, since time.Time) ([]hosted.Item, time.Time, error) {
@@ -47,11 +46,7 @@ func (f *feed) Pull(_ context.Context, number int) (forge.Pull, error) {
 	return forge.Pull{Number: number, Head: "cafe", Open: true}, nil
 }
 
-func (f *feed) Proposal(_ context.Context, number int) (hosted.Proposal, error) {
-	return hosted.Proposal{Number: number, Head: "cafe", Branch: forge.BranchPrefix + "fix", Author: bot}, nil
-}
-
-func (f *feed) Proposals(context.Context) ([]hosted.Proposal, error) {
+func (f *feed) OpenPulls(context.Context) ([]forge.Pull, error) {
 	return slices.Clone(f.open), nil
 }
 func (f *feed) Verdicts(context.Context, int) ([]hosted.Verdict, error) { return f.verdicts, nil }
@@ -60,7 +55,6 @@ func (f *feed) Failures(context.Context, string) ([]string, error)      { return
 func (f *feed) Remarks(context.Context, int) ([]forge.Remark, error) {
 	return hosted.Remarks(f.verdicts, nil), nil
 }
-func (f *feed) Unmergeable(context.Context, int) (string, error) { return f.unmergeable, nil }
 
 // newFeed has issue 1 with our label and issue 2 without, both last changed long ago.
 func newFeed(t *testing.T) *feed {
@@ -71,8 +65,8 @@ func newFeed(t *testing.T) *feed {
 }
 
 func (f *feed) post(on int, comment forge.Comment) {
-	comment.ID = int64(len(f.posts) + 1)
-	f.posts = append(f.posts, hosted.Post{Comment: comment, On: fmt.Sprint("https://forge.example/issues/", on), Created: f.now})
+	comment.ID, comment.Created = int64(len(f.posts)+1), f.now
+	f.posts = append(f.posts, hosted.Post{Comment: comment, On: fmt.Sprint("https://forge.example/issues/", on)})
 }
 
 func event(kind any, number int) string { return fmt.Sprint(kind, " #", number) }
@@ -162,18 +156,16 @@ func TestOurPullRequestIsFollowed(t *testing.T) {
 	f.verdicts = []hosted.Verdict{{ID: 1, Approves: true, Submitted: f.now}, {ID: 2, Requests: true, Submitted: f.now}}
 	f.finds("changes are requested", event(forge.Reviewed, 3))
 	f.now = f.now.Add(time.Hour)
+	f.finds("it leaves the overlap", event(forge.PullChanged, 3))
 	f.finds("nothing happens")
 	f.failures = []string{"build"}
 	f.finds("CI fails, which is no update", event(forge.CIFailed, 3))
 	f.finds("CI still fails")
-	f.unmergeable = "beef"
-	f.finds("the base moves into conflict", event(forge.BaseMoved, 3))
-	f.finds("it still conflicts")
 	f.items[len(f.items)-1].Updated = f.now
 	f.verdicts = append(f.verdicts,
 		hosted.Verdict{ID: 3, Author: maintainer, Body: "Why?", Submitted: f.now},
 		hosted.Verdict{ID: 4, Author: maintainer, Body: "Not sent yet?", Submitted: f.now, Pending: true})
-	f.finds("a plain review", event(forge.Commented, 3))
+	f.finds("a plain review", event(forge.Commented, 3), event(forge.PullChanged, 3))
 }
 
 func TestOlderPullRequestsAreSurveyedInBatches(t *testing.T) {
@@ -181,8 +173,8 @@ func TestOlderPullRequestsAreSurveyedInBatches(t *testing.T) {
 	f.items = nil
 	var want []string
 	for number := 30; number > 0; number-- {
-		f.open = slices.Insert(f.open, 0, hosted.Proposal{Number: number, Head: "cafe", Author: maintainer})
-		want = append(want, event(forge.Proposed, number))
+		f.open = slices.Insert(f.open, 0, forge.Pull{Number: number, Head: "cafe", Open: true})
+		want = append(want, event(forge.PullChanged, number))
 	}
 	f.finds("the newest", want[:25]...)
 	f.finds("too soon for more")

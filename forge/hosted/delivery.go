@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -77,9 +78,8 @@ type Delivery struct {
 		ID int64 `json:"id"`
 	} `json:"installation"`
 	Repository struct {
-		ID            int64  `json:"id"`
-		FullName      string `json:"full_name"`
-		DefaultBranch string `json:"default_branch"`
+		ID       int64  `json:"id"`
+		FullName string `json:"full_name"`
 	} `json:"repository"`
 	Issue struct {
 		Number int       `json:"number"`
@@ -91,10 +91,11 @@ type Delivery struct {
 		User Person `json:"user"`
 		Body string `json:"body"`
 		URL  string `json:"html_url"`
+		// Created is text, so that a form which is not known loses no comment.
+		Created string `json:"created_at"`
 	} `json:"comment"`
 	Pull struct {
-		Number int    `json:"number"`
-		User   Person `json:"user"`
+		Number int `json:"number"`
 		Head   struct {
 			Ref  string `json:"ref"`
 			SHA  string `json:"sha"`
@@ -136,6 +137,7 @@ func (d *Delivery) IssueChanged(concerns bool) []forge.Event {
 // Commented is the event for a new comment that may be a command, a question or an answer.
 func (d *Delivery) Commented() []forge.Event {
 	comment := forge.Comment{ID: d.Comment.ID, Author: d.Comment.User.User(), Body: d.Comment.Body, URL: d.Comment.URL}
+	comment.Created, _ = time.Parse(time.RFC3339, d.Comment.Created)
 	expected := d.Labelled()
 	if d.Issue.Pull != nil {
 		expected = asks(comment.Body)
@@ -154,19 +156,9 @@ func (d *Delivery) OnPull(concerns bool, event forge.Event) []forge.Event {
 	return d.Hint(concerns && d.Pull.Number > 0 && !fork && forge.IsRunBranch(head.Ref), event)
 }
 
-// Proposed is the event for a new head of anybody's pull request. Its Actor is the pull request's author.
-func (d *Delivery) Proposed(concerns bool) []forge.Event {
-	head := d.Pull.Head
-	proposal := Proposal{Number: d.Pull.Number, Head: head.SHA, Author: d.Pull.User.User()}
-	if head.Repo.ID == d.Repository.ID {
-		proposal.Branch = head.Ref
-	}
-	if !concerns || proposal.Number <= 0 || proposal.Head == "" || d.Repository.ID == 0 {
-		return nil
-	}
-	event := proposal.event()
-	event.Repo = d.Repo()
-	return []forge.Event{event}
+// PullChanged is the event about anybody's pull request, if the delivery concerns us.
+func (d *Delivery) PullChanged(concerns bool) []forge.Event {
+	return d.Hint(concerns && d.Pull.Number > 0, forge.Event{Kind: forge.PullChanged, Number: d.Pull.Number, Head: d.Pull.Head.SHA})
 }
 
 func worthReading(comment forge.Comment, expected bool) bool {
@@ -185,11 +177,10 @@ func asks(body string) bool {
 	return strings.ContainsAny(body, command.QuestionMarks) && command.IsQuestion(body)
 }
 
-// Pushed is the event for a push to a branch that a pull request of ours may be bound for.
+// Pushed is the event for a push to a branch that pull requests may be bound for. Reconciling finds those bound for a run's own branch.
 func (d *Delivery) Pushed() []forge.Event {
 	branch, isBranch := strings.CutPrefix(d.Ref, "refs/heads/")
-	// Other bases are rare, and reconciling finds their conflicts. Every push to every branch would cost a write.
-	return d.Hint(isBranch && branch == d.Repository.DefaultBranch, forge.Event{Kind: forge.BaseMoved, Branch: branch})
+	return d.Hint(isBranch && !forge.IsRunBranch(branch), forge.Event{Kind: forge.BaseMoved, Branch: branch})
 }
 
 func commented(number int, comment forge.Comment) forge.Event {

@@ -40,9 +40,9 @@ const editGrace = 2 * time.Second
 // Note is a comment on a line, as a forge lists it.
 type Note struct {
 	forge.Comment
-	Key              string
-	Review           int64
-	Created, Updated time.Time
+	Key     string
+	Review  int64
+	Updated time.Time
 }
 
 // Remarks lists what the submitted reviews say, oldest first: their own texts, and their comments on lines.
@@ -74,6 +74,7 @@ func (v Verdict) remark(note Note) forge.Remark {
 	} else if v.Requests {
 		remark.Request = v.ID
 	}
+	remark.Created = remark.Shown
 	remark.InReview, remark.Edited = true, note.Updated.After(remark.Shown.Add(editGrace))
 	return remark
 }

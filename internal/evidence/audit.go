@@ -75,26 +75,27 @@ type Comparison struct {
 	Summary string `json:"summary"`
 }
 
-// Rules reads, from a base commit, its config and the gates that a pipeline of that base asks for before it publishes.
-type Rules func(ctx context.Context, repo *git.Repo, base, pipeline string) (config.Config, []string, error)
+// Rules reads the config for a change from base that is bound for tip, and the gates that a pipeline asks for before it publishes.
+type Rules func(ctx context.Context, repo *git.Repo, base, tip, pipeline string) (config.Config, []string, error)
 
 // Rerun runs the gates again with nothing cached. It fails if a blocking gate comes out otherwise.
 //
 // The record says what was claimed, and nothing about how that is judged:
-// the config comes from the base commit, and the record can only add gates.
+// the config comes from the base branch, and the record can only add gates.
 func (a *Audit) Rerun(ctx context.Context, box *sandbox.Sandbox, rules Rules) ([]Comparison, error) {
 	if err := a.checkSubject(ctx); err != nil {
 		return nil, err
 	}
 	subject := a.record.Subject
-	cfg, required, err := rules(ctx, a.repo, subject.Base, a.record.Pipeline)
+	cfg, required, err := rules(ctx, a.repo, subject.Base, a.rulesCommit(), a.record.Pipeline)
 	if err != nil {
 		return nil, err
 	}
-	bench, err := testrun.New(ctx, workspace.Options{
+	options := workspace.Options{
 		Sandbox: box, Repo: a.repo, Base: subject.Base, Config: cfg,
 		Toolchain: subject.Plan.Toolchain, Cache: filepath.Join(a.dir, "cache"), Store: workspace.Forgetful{},
-	})
+	}
+	bench, err := testrun.New(ctx, options)
 	if err != nil {
 		return nil, err
 	}
@@ -102,6 +103,11 @@ func (a *Audit) Rerun(ctx context.Context, box *sandbox.Sandbox, rules Rules) ([
 	now, err := gates.Judge(ctx, bench, subject.Request(), names)
 	if err != nil {
 		return nil, err
+	}
+	if !now.Refused() && a.rulesCommit() != subject.Base {
+		if now.Results, err = a.withMerge(ctx, options, rules, now.Results); err != nil {
+			return nil, err
+		}
 	}
 	chosen, err := gates.Choose(cfg, names)
 	if err != nil {
@@ -130,12 +136,14 @@ func (a *Audit) checkSubject(ctx context.Context) error {
 		return fmt.Errorf("commit %s is not a change on top of %s", record.Head, record.Base)
 	}
 	// Otherwise the record could bring a base of its own, with a config to suit.
-	branches, err := a.repo.BranchesWith(ctx, record.Base)
-	if err != nil {
-		return err
-	}
-	if !slices.ContainsFunc(branches, notARuns) {
-		return fmt.Errorf("the base %s is on none of the repository's own branches; fetch the base branch", record.Base)
+	for _, commit := range slices.Compact([]string{record.Base, a.rulesCommit()}) {
+		branches, err := a.repo.BranchesWith(ctx, commit)
+		if err != nil {
+			return err
+		}
+		if !slices.ContainsFunc(branches, notARuns) {
+			return fmt.Errorf("the base %s is on none of the repository's own branches; fetch the base branch", commit)
+		}
 	}
 	return nil
 }

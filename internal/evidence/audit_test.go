@@ -119,7 +119,7 @@ func (p project) verify(record evidence.Record) ([]evidence.Comparison, error) {
 	if err := audit.CheckTree(p.Context()); err != nil {
 		return nil, err
 	}
-	return audit.Rerun(p.Context(), p.Options.Sandbox, ruleset.Publishing)
+	return audit.Rerun(p.Context(), p.Options.Sandbox, ruleset.ForMerge)
 }
 
 var standard = gates.Expand([]string{"$standard"})

@@ -47,6 +47,12 @@ type Record struct {
 	Base        string       `json:"base"`
 	Head        string       `json:"head"`
 	Foreign     []git.Logged `json:"commits_by_people,omitempty"`
+	// BaseBranch is the branch whose tip Subject names.
+	BaseBranch string `json:"base_branch,omitempty"`
+	// Rules is git's id for the .proofmill folder at that tip, or "none". Without it, the rules were those of Base.
+	Rules string `json:"rules,omitempty"`
+	// Answers are the keys of the reviews and comments that the run's commits so far were made for.
+	Answers []string `json:"answers,omitempty"`
 
 	Pipeline   string                       `json:"pipeline"`
 	Config     config.Config                `json:"config"`

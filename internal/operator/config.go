@@ -62,6 +62,8 @@ type Runs struct {
 	Overall int `yaml:"overall"`
 	// Checks is how many checks of pull requests a process works on, beside its runs.
 	Checks int `yaml:"checks"`
+	// RetestInterval is the least time between two tests of one pull request against a base that keeps moving.
+	RetestInterval time.Duration `yaml:"retest_interval"`
 }
 
 // Retention says how long what can be done without is kept.
@@ -116,6 +118,7 @@ func (c *Config) fillDefaults() {
 	c.Budget.Day = orSpend(c.Budget.Day, run.Spend{Time: 2 * day, Tokens: 800e6, USD: 200, Attempts: 2000})
 	c.Runs.PerWorker = cmp.Or(c.Runs.PerWorker, 4)
 	c.Runs.Checks = cmp.Or(c.Runs.Checks, 2)
+	c.Runs.RetestInterval = cmp.Or(c.Runs.RetestInterval, 30*time.Second)
 	c.Runs.PerRepository = cmp.Or(c.Runs.PerRepository, 2)
 	c.Lease = cmp.Or(c.Lease, 15*time.Second)
 	c.Drain = cmp.Or(c.Drain, 20*time.Second)

@@ -101,7 +101,7 @@ func (s *Store) migrate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(dialect, s.writer.DB, folder, goose.WithGoMigrations(listingMigration()))
+	provider, err := goose.NewProvider(dialect, s.writer.DB, folder, goose.WithGoMigrations(listingMigration(), pullsMigration()))
 	if err != nil {
 		return err
 	}

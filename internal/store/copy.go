@@ -11,7 +11,7 @@ import (
 var errInUse = errors.New("another proofmill process has the database open; stop it first")
 
 // tables hold all that must be kept. River's hold only wake-ups.
-var tables = []string{"settings", "runs", "files", "events", "tasks", "spend", "results", "ended_sessions", "verdicts"}
+var tables = []string{"settings", "runs", "files", "events", "tasks", "spend", "results", "ended_sessions", "pulls"}
 
 // afterCopy frees every lease. The original may go on to make the writes that
 // are still owed, so each is marked as tried, and is looked for before it is made.

@@ -25,6 +25,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"github.com/riverqueue/river/rivermigrate"
+	"github.com/riverqueue/river/rivertype"
 )
 
 // wakeUp is the only job. It names no work, so losing or repeating one is harmless.
@@ -51,7 +52,7 @@ func (s *Store) StartJobs(ctx context.Context, jobs Jobs) (stop func(context.Con
 		return nil, err
 	}
 	settings := &river.Config{
-		Logger: jobs.Log, Workers: river.NewWorkers(), FetchCooldown: 5 * time.Millisecond, MaxAttempts: 1,
+		Logger: jobs.Log, ErrorHandler: panicLog{jobs.Log}, Workers: river.NewWorkers(), FetchCooldown: 5 * time.Millisecond, MaxAttempts: 1,
 		// Drain ignores it. With none, River would keep the jobs of killed processes for good.
 		JobTimeout:                  24 * time.Hour,
 		CompletedJobRetentionPeriod: time.Minute, DiscardedJobRetentionPeriod: time.Minute,
@@ -75,6 +76,18 @@ func (s *Store) StartJobs(ctx context.Context, jobs Jobs) (stop func(context.Con
 		return func(context.Context) error { return nil }, nil
 	}
 	return client.Stop, client.Start(ctx)
+}
+
+// panicLog adds the stack, which River's own line about a panic lacks.
+type panicLog struct{ log *slog.Logger }
+
+func (panicLog) HandleError(context.Context, *rivertype.JobRow, error) *river.ErrorHandlerResult {
+	return nil
+}
+
+func (p panicLog) HandlePanic(_ context.Context, job *rivertype.JobRow, cause any, stack string) *river.ErrorHandlerResult {
+	p.log.Error("a worker crashed; please report this", "queue", job.Queue, "cause", cause, "stack", stack)
+	return nil
 }
 
 func migrateJobs(ctx context.Context, driver riverdriver.Driver[*sql.Tx], log *slog.Logger) error {
@@ -112,8 +125,8 @@ func (s *Store) Nudge(ctx context.Context, queue Queue, limits Limits) error {
 	switch queue {
 	case Runs:
 		_, err = s.dueRun(ctx, limits)
-	case Checks:
-		_, err = s.dueCheck(ctx)
+	case Checks, Retests:
+		_, err = s.dueCheck(ctx, queue)
 	default:
 		_, err = s.dueTask(ctx, queue)
 	}

@@ -45,9 +45,9 @@ const notACheck = `pipeline <> '` + run.InspectionPipeline + `'`
 // nextRun puts the repository with the fewest runs at work first, so that
 // one repository's many issues cannot starve another's one.
 const nextRun = `
-WITH busy AS (SELECT repo, count(*) AS runs FROM runs WHERE leased_until > $1 AND ` + notACheck + ` GROUP BY repo)
+WITH busy AS (SELECT repo, count(*) AS runs FROM runs WHERE leased_until > $1 AND background = 0 AND ` + notACheck + ` GROUP BY repo)
 SELECT id FROM runs LEFT JOIN busy ON busy.repo = runs.repo
-WHERE due_at IS NOT NULL AND due_at <= $1 AND leased_until <= $1 AND forge <> $2 AND ` + notACheck + ` AND coalesce(busy.runs, 0) < $3
+WHERE due_at IS NOT NULL AND due_at <= $1 AND leased_until <= $1 AND forge <> $2 AND background = 0 AND ` + notACheck + ` AND coalesce(busy.runs, 0) < $3
   AND ($4 = 0 OR (SELECT coalesce(sum(runs), 0) FROM busy) < CASE WHEN busy.runs IS NULL THEN $4 ELSE $5 END)
 ORDER BY coalesce(busy.runs, 0), due_at LIMIT 1`
 
@@ -78,15 +78,24 @@ func (s *Store) ClaimRun(ctx context.Context, limits Limits, length time.Duratio
 	return lease, err
 }
 
-// dueCheck takes turns among repositories.
-func (s *Store) dueCheck(ctx context.Context) (string, error) {
-	return one[string](ctx, s.reader, `SELECT id FROM runs WHERE due_at IS NOT NULL AND due_at <= $1 AND leased_until <= $1 AND forge <> $2 AND NOT (`+notACheck+`)
-		ORDER BY (SELECT count(*) FROM runs AS busy WHERE busy.leased_until > $1 AND busy.repo = runs.repo), due_at LIMIT 1`, now(), run.LocalForge)
+// unclaimed picks the hosted runs that are due and that no worker has. Its arguments are the time and the local forge.
+const unclaimed = `SELECT id FROM runs WHERE due_at IS NOT NULL AND due_at <= $1 AND leased_until <= $1 AND forge <> $2`
+
+var nextCheck = map[Queue]string{
+	// Repositories take turns.
+	Checks: unclaimed + ` AND background = 0 AND NOT (` + notACheck + `)
+		ORDER BY (SELECT count(*) FROM runs AS busy WHERE busy.leased_until > $1 AND busy.repo = runs.repo), due_at LIMIT 1`,
+	// No retest begins while a commit waits for its first verdict.
+	Retests: unclaimed + ` AND background = 1 AND NOT EXISTS (` + unclaimed + ` AND background = 0 AND NOT (` + notACheck + `)) ORDER BY due_at LIMIT 1`,
 }
 
-// ClaimCheck leases the next check on a forge that is due; ErrNotFound if there is none.
-func (s *Store) ClaimCheck(ctx context.Context, length time.Duration) (Lease, error) {
-	id, err := s.dueCheck(ctx)
+func (s *Store) dueCheck(ctx context.Context, queue Queue) (string, error) {
+	return one[string](ctx, s.reader, nextCheck[queue], now(), run.LocalForge)
+}
+
+// ClaimCheck leases the next run of the queue Checks or Retests that is due; ErrNotFound if there is none.
+func (s *Store) ClaimCheck(ctx context.Context, queue Queue, length time.Duration) (Lease, error) {
+	id, err := s.dueCheck(ctx, queue)
 	if err != nil {
 		return Lease{}, err
 	}
@@ -122,7 +131,7 @@ func (s *Store) Holds(ctx context.Context, lease Lease) error {
 // Ahead counts the hosted runs that are at work or due, in one repository and in all.
 func (s *Store) Ahead(ctx context.Context, repoKey string) (inRepository, overall int, err error) {
 	err = s.reader.QueryRowContext(ctx, `SELECT count(CASE WHEN repo = $1 THEN 1 END), count(*) FROM runs
-		WHERE due_at IS NOT NULL AND due_at <= $2 AND forge <> $3 AND `+notACheck, repoKey, now(), run.LocalForge).Scan(&inRepository, &overall)
+		WHERE due_at IS NOT NULL AND due_at <= $2 AND forge <> $3 AND background = 0 AND `+notACheck, repoKey, now(), run.LocalForge).Scan(&inRepository, &overall)
 	return inRepository, overall, err
 }
 

@@ -29,7 +29,7 @@ var backlogs = map[Queue]string{
 	Inbox:     `SELECT leased_until, position / 1000 AS since FROM tasks WHERE queue = 'inbox' AND due_at IS NOT NULL`,
 	Outbox:    `SELECT leased_until, position / 1000 AS since FROM tasks WHERE queue = 'outbox' AND due_at IS NOT NULL`,
 	Reconcile: `SELECT leased_until, due_at AS since FROM tasks WHERE queue = 'reconcile' AND due_at IS NOT NULL AND (due_at <= $1 OR failures > 0)`,
-	Runs:      `SELECT leased_until, due_at AS since FROM runs WHERE due_at IS NOT NULL AND due_at <= $1 AND forge <> '` + run.LocalForge + `'`,
+	Runs:      `SELECT leased_until, due_at AS since FROM runs WHERE due_at IS NOT NULL AND due_at <= $1 AND background = 0 AND forge <> '` + run.LocalForge + `'`,
 }
 
 // Measure reads the queues, the runs and the spend.

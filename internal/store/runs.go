@@ -89,7 +89,8 @@ func (s *Store) change(ctx context.Context, change Change, current func(*sql.Tx)
 // schedule frees a run that its worker is done with, and wakes a worker for one that has none.
 func (s *Store) schedule(ctx context.Context, tx *sql.Tx, r run.Run, byWorker bool, effects Effects) error {
 	ready := !r.NextLook().IsZero() && r.NextLook().UnixMilli() <= now()
-	freed := effects.Interrupt || (byWorker && !ready)
+	// A retest waits its turn behind all other work, so the worker that made it due does not go on with it.
+	freed := effects.Interrupt || (byWorker && (!ready || r.InBackground()))
 	if freed {
 		if _, err := tx.ExecContext(ctx, `UPDATE runs SET lease = lease + 1, leased_until = 0 WHERE id = $1`, r.ID); err != nil {
 			return err
@@ -99,6 +100,9 @@ func (s *Store) schedule(ctx context.Context, tx *sql.Tx, r run.Run, byWorker bo
 		if err := unblock(ctx, tx, r.RepoKey()); err != nil {
 			return err
 		}
+	}
+	if r.InBackground() && ready && !effects.Unblocks {
+		return s.wake(ctx, tx, Retests)
 	}
 	if r.Inspection != nil && ready && !byWorker {
 		return s.wake(ctx, tx, Checks)
@@ -135,15 +139,14 @@ func writeRun(ctx context.Context, tx *sql.Tx, r run.Run) error {
 	}
 	builder := r.Agents()[envelope.Builder]
 	_, err = tx.ExecContext(ctx, `UPDATE runs SET repo_name = $2, pull = $3, head = $4, change_name = $5, title = $6, state = $7,
-		waiting = $8, pipeline = $9, model = $10, refusals = $11, merged = $12, updated_at = $13, due_at = $14, queued = $15, verdict = $16 WHERE id = $1`,
+		waiting = $8, pipeline = $9, model = $10, refusals = $11, merged = $12, updated_at = $13, due_at = $14, queued = $15, verdict = $16,
+		background = $17 WHERE id = $1`,
 		r.ID, asText(r.Repo.Name), pull, head, brief.Slug(r.Brief.Change), asText(r.Brief.Title), r.State,
 		r.Waiting, asText(r.PipelineName()), cmp.Or(builder.Model, builder.Kind), strings.Join(r.Refusals(), ","), flag(r.Merged != ""),
-		r.Updated.UnixMilli(), sql.NullInt64{Int64: r.NextLook().UnixMilli(), Valid: !r.NextLook().IsZero()}, flag(r.Queued), r.CheckVerdict())
+		r.Updated.UnixMilli(), sql.NullInt64{Int64: r.NextLook().UnixMilli(), Valid: !r.NextLook().IsZero()}, flag(r.Queued), r.CheckVerdict(),
+		flag(r.InBackground()))
 	if err == nil {
 		err = writeListing(ctx, tx, r)
-	}
-	if err == nil && head != "" {
-		_, err = tx.ExecContext(ctx, `INSERT INTO verdicts (repo, head, run) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, r.RepoKey(), head, r.ID)
 	}
 	if err != nil {
 		return err
@@ -190,29 +193,6 @@ func (s *Store) RunAt(ctx context.Context, repoKey string, number int) (run.Run,
 // RunOfHead returns the run that last published a commit.
 func (s *Store) RunOfHead(ctx context.Context, repoKey, head string) (run.Run, error) {
 	return s.latest(ctx, `repo = $1 AND head = $2 AND head <> ''`, repoKey, head)
-}
-
-// RunThatJudged returns the latest run whose gates reported on a commit, in any of its rounds.
-func (s *Store) RunThatJudged(ctx context.Context, repoKey, head string) (run.Run, error) {
-	return s.latest(ctx, `id IN (SELECT run FROM verdicts WHERE repo = $1 AND head = $2)`, repoKey, asText(head))
-}
-
-// PullsAtWork lists the pull requests of a repository's runs that have not been settled.
-func (s *Store) PullsAtWork(ctx context.Context, repoKey string) ([]int, error) {
-	rows, err := s.reader.QueryContext(ctx, `SELECT pull FROM runs WHERE repo = $1 AND pull > 0 AND state IN ($2, $3) AND `+notACheck, repoKey, run.Running, run.Waiting)
-	if err != nil {
-		return nil, failure(err)
-	}
-	return all(rows, func(number *int) []any { return []any{number} })
-}
-
-// RunsWithPulls lists a repository's latest runs whose pull requests were not merged.
-func (s *Store) RunsWithPulls(ctx context.Context, repoKey string, limit int) ([]string, error) {
-	rows, err := s.reader.QueryContext(ctx, `SELECT id FROM runs WHERE repo = $1 AND pull > 0 AND merged = 0 AND `+notACheck+` ORDER BY pull DESC LIMIT $2`, repoKey, limit)
-	if err != nil {
-		return nil, failure(err)
-	}
-	return all(rows, func(id *string) []any { return []any{id} })
 }
 
 // RunOfChange returns a brief's merged run, or else its latest.

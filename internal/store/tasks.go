@@ -10,13 +10,14 @@ import (
 // Queue is a kind of work. Each has workers of its own, so none waits behind another.
 type Queue string
 
-// The queues. All but Runs and Checks hold Tasks.
+// The queues. The last three hold runs, and the others Tasks.
 const (
 	Inbox     Queue = "inbox"
 	Outbox    Queue = "outbox"
 	Reconcile Queue = "reconcile"
 	Runs      Queue = "runs"
 	Checks    Queue = "checks"
+	Retests   Queue = "retests"
 )
 
 // Task is an event to handle, a write to make or a repository to look at.
@@ -69,14 +70,6 @@ func (s *Store) ClaimTask(ctx context.Context, queue Queue, length time.Duration
 // Task reads a task, finished or not.
 func (s *Store) Task(ctx context.Context, queue Queue, key string) (Task, error) {
 	return scanTask(s.reader.QueryRowContext(ctx, `SELECT `+taskColumns+` FROM tasks WHERE queue = $1 AND key = $2`, queue, asText(key)))
-}
-
-// LastBefore returns the body of a topic's last task whose key has a prefix.
-// It gives ErrNotFound if there is none, or if that came after the task given.
-func (s *Store) LastBefore(ctx context.Context, task Task, prefix string) ([]byte, error) {
-	return one[[]byte](ctx, s.reader, `SELECT body FROM (SELECT body, position FROM tasks WHERE queue = $1 AND topic = $2 AND substr(key, 1, $3) = $4
-		ORDER BY position DESC LIMIT 1) AS latest WHERE position < (SELECT position FROM tasks WHERE queue = $1 AND key = $5)`,
-		task.Queue, task.Topic, len(prefix), prefix, task.Key)
 }
 
 // RenewTask makes a task's lease last for length from now.

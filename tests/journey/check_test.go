@@ -123,7 +123,7 @@ var pullChecks = []scenario{
 			heads = append(heads, head)
 		}
 		w.equal("our own pull request", w.judged(w.published().Head).Conclusion, forge.Success)
-		w.equal("the last check", w.judged(heads[2]).Conclusion, forge.Pending)
+		w.concludes(heads[2], forge.CheckPrefix, forge.Pending)
 	}},
 }
 

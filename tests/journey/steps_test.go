@@ -71,7 +71,7 @@ func (w *world) published() standin.Pull {
 	return w.opened()
 }
 
-// judged waits for the summary check on a commit.
+// judged waits for the summary check on a commit to be other than pending.
 func (w *world) judged(head string) (summary forge.Check) {
 	w.Helper()
 	w.until("the gates report on "+head, func() bool {
@@ -80,7 +80,7 @@ func (w *world) judged(head string) (summary forge.Check) {
 				summary = check
 			}
 		}
-		return summary.Name != ""
+		return summary.Name != "" && summary.Conclusion != forge.Pending
 	})
 	return summary
 }

@@ -47,9 +47,12 @@ type repository interface {
 	Reacted(commentID int64) bool
 	Push(by, branch string, files standin.Files) (string, error)
 	Amend(by, branch string, files standin.Files) (string, error)
+	ForcePush(by, branch, commit string) error
+	Retarget(by string, number int, base string)
 	Clone(branch, dir string) error
 	OpenPull(by string, proposal forge.Proposal) int
 	Review(number int, review standin.Review)
+	StartReview(by string, number int) standin.PendingReview
 	Remark(number int, review standin.Review)
 	Thread(number int, path string) []string
 	Merge(by string, number int) error
@@ -135,7 +138,7 @@ func (w *world) serveScripted(s scenario, config string) {
 	if s.polls {
 		config += "    poll: 1s\n"
 	}
-	config += w.agent.Config("none")
+	config += w.agent.Config("none") + "runs: {retest_interval: 1s}\n"
 	if s.reconciles {
 		config += "reconcile: 1s\n"
 	}

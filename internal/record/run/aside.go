@@ -13,8 +13,6 @@ const (
 	Answer = "@answer"
 	// SharePatch puts the unproved patch where a writer can fetch it.
 	SharePatch = "@patch"
-	// FindConflicts tries a merge of the published commit with the base's tip.
-	FindConflicts = "@conflicts"
 )
 
 // Aside is work for a worker that leaves the run where it stands, whatever its state.
@@ -30,8 +28,11 @@ type Aside struct {
 	Tries int       `json:"tries,omitempty"`
 }
 
-// NextLook is when a worker should next take the run up, for a node or for an aside; zero if never.
+// NextLook is when a worker should next take the run up, for a node, an aside or a retest; zero if never.
 func (r Run) NextLook() time.Time {
+	if r.InBackground() {
+		return r.Retest.Due
+	}
 	if len(r.Asides) > 0 && (r.Due.IsZero() || r.Asides[0].Due.Before(r.Due)) {
 		return r.Asides[0].Due
 	}

@@ -12,13 +12,17 @@ type Inspection struct {
 	// Against is what people call the base: a branch, or in a local repository any revision, whose commit is then Tip.
 	Against string `json:"against"`
 	Tip     string `json:"tip,omitempty"`
+	// Rules are those that the base branch had when the check was asked for.
+	Rules string `json:"rules,omitempty"`
+	// Cancelled is set when the pull request changed or closed before there was a verdict.
+	Cancelled bool `json:"cancelled,omitempty"`
 	// Untrusted is set for code from a fork, or from someone without write access.
 	Untrusted bool `json:"untrusted,omitempty"`
 	// Binding is set when the verdict is that of the check which branch protection requires.
 	Binding bool `json:"binding,omitempty"`
-	// Quick leaves out the faults, which are slow to try and never change the verdict.
+	// Quick leaves out the mutants, which are slow to try and never change the verdict.
 	Quick bool `json:"quick,omitempty"`
-	// Fresh ignores kept results.
+	// Fresh ignores cached results.
 	Fresh bool `json:"fresh,omitempty"`
 }
 

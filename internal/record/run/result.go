@@ -26,9 +26,8 @@ type AsideResult struct {
 	// Transient is set when a later try may go better.
 	Transient bool
 	// Commit is the commit that was read.
-	Commit    string
-	Conflicts bool
-	Answer    envelope.Report
+	Commit string
+	Answer envelope.Report
 	// Ref is where the patch was pushed.
 	Ref string
 	// Patch is the patch's text, if that is short.
@@ -40,4 +39,12 @@ type AsideResult struct {
 	Spent Spend
 	// Calls counts the calls of each role.
 	Calls map[string]int
+}
+
+// RetestResult is all that came of a retest. With no field set, the retest could not be done.
+type RetestResult struct {
+	// Round is the published round with the new tip, if its verdict holds there too.
+	Round *Round
+	// Outdated is set when it does not, so that the commit must be judged again.
+	Outdated bool
 }

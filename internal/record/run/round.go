@@ -1,7 +1,10 @@
 package run
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+	"time"
 
 	"proofmill/forge"
 	"proofmill/internal/agent/envelope"
@@ -28,6 +31,10 @@ type FollowUp struct {
 	Request string     `json:"request,omitempty"`
 	// At is the commit that it is about, if it is about one.
 	At string `json:"at,omitempty"`
+	// For is the merge that had no verdict, if that is why it was asked for.
+	For Merge `json:"for,omitzero"`
+	// Sources are the keys of the reviews and comments that ask for it.
+	Sources []string `json:"sources,omitempty"`
 	// Remarks are the comments on lines that it is to answer, without their words, which Request has.
 	Remarks []forge.Comment `json:"remarks,omitempty"`
 }
@@ -41,6 +48,14 @@ type Round struct {
 	// Base is what the gates measure from, and Tip the base branch's latest commit.
 	Base string `json:"base"`
 	Tip  string `json:"tip"`
+	// Into is the base branch.
+	Into string `json:"into,omitempty"`
+	// Rules names the rules in force, as in a Merge.
+	Rules string `json:"rules,omitempty"`
+	// Outdated is set once a retest showed that the verdict no longer holds.
+	Outdated bool `json:"outdated,omitempty"`
+	// Began is when the round began; zero for a run's first.
+	Began time.Time `json:"began,omitzero"`
 	// Tested is the tip with which the published change was last tested.
 	Tested string `json:"tested,omitempty"`
 	// Replaces is a commit of the run's own on the branch, which this round's takes the place of.
@@ -108,6 +123,48 @@ func (p Progress) Published() *Round {
 	return nil
 }
 
+// BeginRound adds a round that starts from the published commit, and forgets what agents were told in the last one.
+func (p *Progress) BeginRound(followUp FollowUp, now time.Time) {
+	last := p.Published()
+	last.Into = cmp.Or(last.Into, p.Setup.BaseBranch)
+	if into := followUp.For.Into; into != "" && into != p.Setup.BaseBranch {
+		setup := *p.Setup
+		setup.BaseBranch, setup.OffDefault = into, true
+		p.Setup = &setup
+	}
+	p.Rounds = append(p.Rounds, Round{
+		Number: len(p.Rounds) + 1, FollowUp: followUp, Began: now, Into: p.Setup.BaseBranch, Rules: p.Round().Rules,
+		Base: last.Base, Tip: last.Tip, Start: last.Head, Work: last.Head,
+		TesterFiles: slices.Clone(last.TesterFiles), Proofs: slices.Clone(last.Proofs),
+		Foreign: slices.Clone(last.Foreign), Exempt: slices.Clone(last.Exempt),
+	})
+	p.Traversals, p.Tell, p.Notes = map[string]int{}, nil, map[string][]string{}
+}
+
+// Answered lists the keys of the reviews and comments that published rounds were made for.
+func (p Progress) Answered() (sources []string) {
+	for _, round := range p.Rounds {
+		if round.Head != "" {
+			sources = append(sources, round.Sources...)
+		}
+	}
+	return sources
+}
+
+// HasAnswered reports whether all that asks for a follow-up has been answered by a published round.
+func (p Progress) HasAnswered(followUp FollowUp) bool {
+	answered := p.Answered()
+	return len(followUp.Sources) > 0 && !slices.ContainsFunc(followUp.Sources, func(key string) bool { return !slices.Contains(answered, key) })
+}
+
+// LatestWork is the round whose change people are shown: unpublished work if there is any, and otherwise the published commit.
+func (p Progress) LatestWork() *Round {
+	if p.HasUnprovedWork() {
+		return p.Round()
+	}
+	return cmp.Or(p.Published(), p.Round())
+}
+
 // OwnBase is the base of the last commit that the run itself made.
 func (p Progress) OwnBase() (base string) {
 	for _, round := range p.Rounds {
@@ -130,11 +187,12 @@ func (p Progress) Gates() []judge.Result {
 const (
 	// PackFile holds the commits that the base branch lacks.
 	PackFile = "pack"
-	// PatchFile is the latest change, proved or not, without its secrets.
-	PatchFile = "patch"
 	// SecretsFile lists the credentials that the run's work has held, so that none is ever shown. Nothing serves it.
 	SecretsFile = "secrets"
 )
+
+// PatchFile names the stored change of a round, proved or not, without its secrets.
+func PatchFile(round int) string { return fmt.Sprint("patch/", round) }
 
 // EvidenceFile names the stored evidence of a commit.
 func EvidenceFile(head string) string { return "evidence/" + head }

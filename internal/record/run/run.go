@@ -6,6 +6,8 @@
 package run
 
 import (
+	"crypto/rand"
+	"encoding/hex"
 	"fmt"
 	"time"
 
@@ -107,6 +109,7 @@ type Run struct {
 
 	Pending []FollowUp `json:"pending,omitempty"`
 	Asides  []Aside    `json:"asides,omitempty"`
+	Retest  Retest     `json:"retest,omitzero"`
 	// Repairs are the commits whose failing CI was taken up.
 	Repairs  []string              `json:"repairs,omitempty"`
 	SignOffs map[string]forge.User `json:"sign_offs,omitempty"`
@@ -164,6 +167,8 @@ type Setup struct {
 	Pipeline   *pipeline.Pipeline `json:"pipeline"`
 	Config     config.Config      `json:"config"`
 	BaseBranch string             `json:"base_branch"`
+	// AddedGates are asked for by rules that the base branch took on after the pipeline was read.
+	AddedGates []string `json:"added_gates,omitempty"`
 	// OffDefault is set when the base is not the default branch, so a merge does not close the issue.
 	OffDefault bool      `json:"off_default,omitempty"`
 	Guidance   string    `json:"guidance,omitempty"`
@@ -305,4 +310,14 @@ func (p Progress) Agents() map[string]agent.Description {
 		}
 	}
 	return agents
+}
+
+// New returns a run that has yet to start.
+func New(forgeName string) Run {
+	id := make([]byte, 6)
+	_, _ = rand.Read(id) // never fails
+	return Run{
+		ID: hex.EncodeToString(id), Forge: forgeName, Created: time.Now(),
+		Progress: Progress{Node: Prepare, Outputs: pipeline.Outputs{}, Traversals: map[string]int{}, Calls: map[string]int{}, Notes: map[string][]string{}},
+	}
 }

@@ -206,6 +206,16 @@ func (r *Repo) Amend(by, branch string, files standin.Files) (string, error) {
 	return standin.Git{As: by}.Amend(r.remote(by), branch, files)
 }
 
+// ForcePush moves a branch to any commit.
+func (r *Repo) ForcePush(by, branch, commit string) error {
+	return standin.Git{As: by}.ForcePush(r.remote(by), branch, commit)
+}
+
+// Retarget gives a pull request another base branch.
+func (r *Repo) Retarget(by string, number int, base string) {
+	r.do(by, fmt.Sprint("PATCH /pulls/", number), Object{"base": base})
+}
+
 // Clone checks out a branch in an empty folder, as the owner.
 func (r *Repo) Clone(branch, dir string) error {
 	owner, _, _ := strings.Cut(r.name, "/")

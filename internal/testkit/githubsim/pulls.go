@@ -13,9 +13,11 @@ import (
 type pull struct {
 	branch, base, head string
 	mergeCommit        string
-	fork, draft        bool
-	reviewers          []string
-	reviews, remarks   []object
+	// trunk is set for one in a stack.
+	trunk            string
+	fork, draft      bool
+	reviewers        []string
+	reviews, remarks []object
 }
 
 type checkRun struct {
@@ -43,9 +45,37 @@ func (r *Repo) pullChanged(by string, i *issue, action string) {
 func (r *Repo) Push(by, branch string, files standin.Files) (string, error) {
 	commit, err := standin.Git{As: by}.Push(r.Dir, branch, files)
 	defer r.sim.lock()()
-	r.pushed(by)
-	r.send("push", by, object{"ref": "refs/heads/" + branch, "after": commit})
+	r.branchMoved(by, branch)
 	return commit, err
+}
+
+// ForcePush moves a branch to any commit.
+func (r *Repo) ForcePush(by, branch, commit string) error {
+	defer r.sim.lock()()
+	_, err := r.git().Run("update-ref", "refs/heads/"+branch, commit)
+	r.branchMoved(by, branch)
+	return err
+}
+
+func (r *Repo) branchMoved(by, branch string) {
+	r.pushed(by)
+	r.send("push", by, object{"ref": "refs/heads/" + branch, "after": r.tip(branch)})
+}
+
+// Retarget gives a pull request another base branch.
+func (r *Repo) Retarget(by string, number int, base string) {
+	defer r.sim.lock()()
+	i := r.issue(number)
+	changes := object{"base": object{"ref": object{"from": i.pull.base}}}
+	i.pull.base, i.updated = base, r.sim.now()
+	r.send("pull_request", by, object{"action": "edited", "number": number, "changes": changes, "pull_request": r.pullJSON(i)})
+}
+
+// Stack puts a pull request in a stack that is bound for a trunk.
+func (r *Repo) Stack(by string, number int, trunk string) {
+	defer r.sim.lock()()
+	r.issue(number).pull.trunk = trunk
+	r.pullChanged(by, r.issue(number), "stacked")
 }
 
 // Amend replaces the last commit of a branch that has no pull request.
@@ -100,6 +130,7 @@ func (r *Repo) Merge(by string, number int) error {
 		return err
 	}
 	r.close(by, i)
+	r.branchMoved(by, i.pull.base)
 	for _, match := range closing.FindAllStringSubmatch(i.body, -1) {
 		if closes, _ := strconv.Atoi(match[1]); i.pull.base == r.defaultBranch && closes > 0 && closes <= len(r.issues) {
 			r.close(by, r.issue(closes))

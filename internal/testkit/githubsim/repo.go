@@ -184,6 +184,7 @@ func (r *Repo) Reopen(by string, number int) {
 	i := r.issue(number)
 	i.closed = false
 	if i.pull != nil {
+		i.pull.head = r.tip(i.pull.branch)
 		r.pullChanged(by, i, "reopened")
 	} else {
 		r.changed(by, i, object{"action": "reopened"})

@@ -69,3 +69,37 @@ func requestReviewers(q *request, asked struct{ Reviewers []string }) answer {
 	q.issue.pull.reviewers = append(q.issue.pull.reviewers, asked.Reviewers...)
 	return created(q.repo.pullJSON(q.issue))
 }
+
+// pendingReview has its id from its start. Until it is submitted, GitHub lists it and its comments only to its author.
+type pendingReview struct {
+	repo    *Repo
+	on      *issue
+	author  string
+	review  object
+	remarks []object
+}
+
+// StartReview starts a review, as the first comment in the tab of changed files does.
+func (r *Repo) StartReview(by string, number int) standin.PendingReview {
+	defer r.sim.lock()()
+	i := r.issue(number)
+	return &pendingReview{repo: r, on: i, author: by, review: r.reviewJSON(i, standin.Review{Author: forge.User{Login: by}}, "PENDING")}
+}
+
+func (p *pendingReview) Add(remark forge.Annotation) {
+	defer p.repo.sim.lock()()
+	p.remarks = append(p.remarks, p.repo.remarkJSON(p.review, remark))
+}
+
+func (p *pendingReview) RequestChanges(body string) {
+	r, pull := p.repo, p.on.pull
+	defer r.sim.lock()()
+	p.on.updated = r.sim.now()
+	p.review.with(object{"state": "CHANGES_REQUESTED", "body": body, "submitted_at": p.on.updated})
+	pull.reviews = append(pull.reviews, p.review)
+	for _, remark := range p.remarks {
+		pull.remarks = append(pull.remarks, remark.set(p.on.updated, "updated_at"))
+		r.send("pull_request_review_comment", p.author, object{"action": "created", "comment": remark, "pull_request": r.pullJSON(p.on)})
+	}
+	r.send("pull_request_review", p.author, object{"action": "submitted", "review": p.review, "pull_request": r.pullJSON(p.on)})
+}

@@ -66,6 +66,7 @@ var routes = []route{
 
 	{get, repoPath + "/contents/{path}", "contents", getContents},
 	{post, repoPath + "/git/blobs", "contents", taking(createBlob)},
+	{get, repoPath + "/git/trees/{tree_sha}", "contents", getTree},
 	{post, repoPath + "/git/trees", "contents", taking(createTree)},
 	{post, repoPath + "/git/commits", "contents", taking(createCommit)},
 	{get, repoPath + "/git/ref/{ref}", "contents", getRef},

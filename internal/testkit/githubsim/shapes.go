@@ -142,6 +142,9 @@ func (r *Repo) pullJSON(i *issue) object {
 	if p.fork {
 		o["head"].(object)["repo"].(object)["id"] = r.ID + 1e6
 	}
+	if p.trunk != "" {
+		o["stack"] = object{"base": object{"ref": p.trunk, "sha": r.tip(p.trunk)}}.set(1, "id number size position")
+	}
 	delete(o, "pull_request")
 	if p.mergeCommit != "" {
 		o["merged_at"] = i.updated

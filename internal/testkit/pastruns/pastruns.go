@@ -118,7 +118,7 @@ func (s Spec) settle(r *run.Run) map[string][]byte {
 		if s.Merged {
 			r.Merged = head
 		}
-		return map[string][]byte{run.PatchFile: s.patch(), run.EvidenceFile(head): []byte(`{"payload": ""}`)}
+		return map[string][]byte{run.PatchFile(1): s.patch(), run.EvidenceFile(head): []byte(`{"payload": ""}`)}
 	}
 	r.Stop = &run.Stop{Reason: "The gate `tests` failed." + s.Mark, Remedy: "Retry with a hint." + s.Mark, Output: "FAIL TestRange" + s.Mark}
 	return nil

@@ -29,7 +29,7 @@ func (files Files) Write(dir string) error {
 		}
 		err := os.MkdirAll(filepath.Dir(path), 0o755)
 		if err == nil && content == Deleted {
-			err = os.Remove(path)
+			err = os.RemoveAll(path)
 		} else if err == nil {
 			err = os.WriteFile(path, []byte(content), mode)
 		}
@@ -54,6 +54,13 @@ type Review struct {
 	Body     string
 	Standing bool
 	Remarks  []forge.Annotation
+}
+
+// PendingReview is a review that its author has started, and that nobody else sees yet.
+type PendingReview interface {
+	Add(remark forge.Annotation)
+	// RequestChanges submits it.
+	RequestChanges(body string)
 }
 
 // Git runs git in a folder as a person, with none of the machine's settings.
@@ -116,4 +123,18 @@ func (g Git) push(remote, branch string, files Files, how string) (commit string
 		}
 	}
 	return commit, nil
+}
+
+// ForcePush moves a remote's branch to a commit that the remote has.
+func (g Git) ForcePush(remote, branch, commit string) (err error) {
+	if g.Dir, err = os.MkdirTemp("", "standin-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(g.Dir)
+	for _, args := range [][]string{{"init", "-q", "--bare"}, {"fetch", "-q", remote, commit}, {"push", "-q", "--force", remote, commit + ":refs/heads/" + branch}} {
+		if _, err := g.Run(args...); err != nil {
+			return err
+		}
+	}
+	return nil
 }

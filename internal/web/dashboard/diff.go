@@ -11,6 +11,7 @@ import (
 
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/gates/necessity"
+	"proofmill/internal/record/run"
 	"proofmill/internal/store"
 	"proofmill/internal/text/usertext"
 )
@@ -24,6 +25,8 @@ const (
 )
 
 type diffView struct {
+	// Round is the one whose change is shown; nil if the run has none.
+	Round *run.Round
 	Files []diffFile
 	// Loose are the findings that belong to no file shown.
 	Loose []judge.Finding
@@ -57,19 +60,31 @@ func (l diffLine) Class() string {
 	return map[gitdiff.LineOp]string{gitdiff.OpAdd: "added", gitdiff.OpDelete: "removed"}[l.Op]
 }
 
+// patchRound is the round asked for, or else the one with the latest work.
+func (v *visit) patchRound() *run.Round {
+	if asked := v.number("round"); asked > 0 && asked <= len(v.run.Rounds) {
+		return &v.run.Rounds[asked-1]
+	}
+	return v.run.LatestWork()
+}
+
 func (d *Dashboard) diffPage(v *visit) error {
-	patch, err := d.Store.Patch(v.Context(), v.run)
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
+	round := v.patchRound()
+	patch, err := d.Store.Patch(v.Context(), v.run, round)
+	if errors.Is(err, store.ErrNotFound) {
+		return v.page("diff", diffView{Round: round})
+	}
+	if err != nil {
 		return err
 	}
 	start := &io.LimitedReader{R: patch, N: maxDiffSize}
 	files, notice, err := gitdiff.Parse(start)
-	view := diffView{room: maxDiffLines, Cut: err != nil || notice != "" || start.N == 0 || len(files) > maxDiffFiles}
-	for _, result := range v.run.Gates() {
-		view.Loose = append(view.Loose, result.Findings...)
-	}
-	if round := v.run.Round(); round != nil && round.Verdict != nil {
+	view := diffView{Round: round, room: maxDiffLines, Cut: err != nil || notice != "" || start.N == 0 || len(files) > maxDiffFiles}
+	if round.Verdict != nil {
 		view.Lines = necessity.Lines.Of(round.Verdict)
+		for _, result := range round.Verdict.Results {
+			view.Loose = append(view.Loose, result.Findings...)
+		}
 	}
 	for _, file := range files[:min(len(files), maxDiffFiles)] {
 		view.add(file)

@@ -3,6 +3,7 @@ package dashboard
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"slices"
@@ -53,9 +54,14 @@ func (d *Dashboard) signedEvidence(v *visit) error {
 	return v.download("evidence.json", signed, err)
 }
 
+// patch names its file after the commit that it is the change of.
 func (d *Dashboard) patch(v *visit) error {
-	patch, err := d.Store.Patch(v.Context(), v.run)
-	return v.download(v.run.ID+".patch", patch, err)
+	round, of := v.patchRound(), "unproved"
+	if round != nil && round.Head != "" {
+		of = fmt.Sprintf("%.12s", round.Head)
+	}
+	patch, err := d.Store.Patch(v.Context(), v.run, round)
+	return v.download(v.run.ID+"-"+of+".patch", patch, err)
 }
 
 func (d *Dashboard) publicKey(v *visit) error {

@@ -11,6 +11,7 @@ import (
 	"proofmill/internal/evidence"
 	"proofmill/internal/git"
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates"
 	"proofmill/internal/judge/gates/criteria"
 	"proofmill/internal/judge/gates/necessity"
 	"proofmill/internal/judge/gates/redgreen"
@@ -49,9 +50,13 @@ func (j Judge) Subject(head string, exempt []string) evidence.Subject {
 
 // SubjectOf exempts a person's files only for as long as they stand as that person left them.
 func (j Judge) SubjectOf(ctx context.Context, head string) (evidence.Subject, error) {
+	bench, err := j.Dir.Workbench(ctx)
+	if err != nil {
+		return evidence.Subject{}, err
+	}
 	var exempt []string
 	if round := j.Run.Round(); len(round.Exempt) > 0 {
-		files, err := j.Dir.Bench.Files(ctx, head)
+		files, err := bench.Files(ctx, head)
 		if err != nil {
 			return evidence.Subject{}, err
 		}
@@ -62,7 +67,6 @@ func (j Judge) SubjectOf(ctx context.Context, head string) (evidence.Subject, er
 		}
 	}
 	subject := j.Subject(head, exempt)
-	var err error
 	subject.TesterInline, err = j.testerInline(ctx)
 	return subject, err
 }
@@ -77,6 +81,7 @@ func (j Judge) Gates(ctx context.Context, head string, names []string) (judge.Ve
 	if err != nil {
 		return judge.Verdict{}, feedback.Feedback{}, err
 	}
+	names = gates.Defined(bench.Config, names)
 	verdict, told, err := feedback.Judge(ctx, bench, subject.Request(), names)
 	if err != nil {
 		return verdict, told, err

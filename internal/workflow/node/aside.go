@@ -20,10 +20,8 @@ func (s *Session) Aside(ctx context.Context, r run.Run, aside run.Aside) (result
 	case err != nil:
 	case aside.Kind == run.Answer:
 		result, err = role.Answer{Play: s.steps().play(), Aside: aside}.Do(ctx)
-	case aside.Kind == run.SharePatch:
-		result, err = publish.SharePatch{Visit: &s.visit, Dir: s.dir, Store: s.tools.Store}.Do(ctx)
 	default:
-		result, err = s.findConflicts(ctx)
+		result, err = publish.SharePatch{Visit: &s.visit, Dir: s.dir, Store: s.tools.Store}.Do(ctx)
 	}
 	if lost := interruption(ctx, err); lost != nil || err == nil {
 		return result, lost
@@ -33,15 +31,4 @@ func (s *Session) Aside(ctx context.Context, r run.Run, aside run.Aside) (result
 		result.Trouble, result.Transient = step.Sentence(outage.Reason), true
 	}
 	return result, nil
-}
-
-func (s *Session) findConflicts(ctx context.Context) (result run.AsideResult, err error) {
-	result.Commit = s.visit.Run.Published().Head
-	tip, err := s.dir.FetchTip(ctx)
-	if err != nil {
-		return result, err
-	}
-	_, conflicts, err := s.dir.Repo.Merge(ctx, tip, result.Commit)
-	result.Conflicts = len(conflicts) > 0
-	return result, err
 }

@@ -19,7 +19,9 @@ import (
 	"proofmill/internal/workflow/journal"
 	"proofmill/internal/workflow/render"
 	"proofmill/internal/workflow/step"
+	"proofmill/internal/workflow/step/prepare"
 	"proofmill/internal/workflow/step/publish"
+	"proofmill/internal/workflow/step/takeup"
 	"proofmill/internal/workflow/workdir"
 )
 
@@ -45,6 +47,14 @@ type Forge interface {
 	publish.Releaser
 }
 
+// HostedForge is what the steps need of a forge that has issues and pull requests.
+type HostedForge interface {
+	Forge
+	prepare.Tracker
+	publish.Proposer
+	takeup.Forge
+}
+
 // Files are stored with a run, by name, in the transaction of its result.
 type Files struct {
 	Small map[string][]byte
@@ -62,6 +72,8 @@ type Session struct {
 	visit   step.Visit
 	// recalled is set once the journal knows the run's secrets.
 	recalled bool
+	// lookedForPull is set once the forge was asked whether the run has published more than its record says.
+	lookedForPull bool
 	// prepared is set once the base was read under this lease.
 	prepared bool
 }
@@ -99,7 +111,10 @@ func (s *Session) do(ctx context.Context) (outcome run.Outcome, files Files, err
 	if err := s.resume(ctx); err != nil {
 		return nil, files, err
 	}
-	if outcome, err = s.steps().current().Do(ctx); err != nil {
+	if outcome, err = s.takeUp(ctx); err == nil && outcome == nil {
+		outcome, err = s.steps().current().Do(ctx)
+	}
+	if err != nil {
 		return nil, files, err
 	}
 	s.prepared = s.prepared || s.visit.Run.Node == run.Prepare
@@ -109,6 +124,22 @@ func (s *Session) do(ctx context.Context) (outcome run.Outcome, files Files, err
 		files.Small[run.SecretsFile] = []byte(strings.Join(secrets, "\n"))
 	}
 	return outcome, files, err
+}
+
+// takeUp comes before anything is paid for: at a lease's first node, and at the start of each follow-up.
+func (s *Session) takeUp(ctx context.Context) (run.Outcome, error) {
+	r := &s.visit.Run
+	host, hasPulls := s.forge.(takeup.Forge)
+	mayBeBehind := r.Node == run.Follow || (r.Pull == nil && !s.lookedForPull)
+	if !hasPulls || r.Inspection != nil || !mayBeBehind {
+		return nil, nil
+	}
+	b := s.steps()
+	outcome, err := takeup.TakeUp{
+		Visit: b.visit, Dir: b.dir, Base: b.base, Amender: b.amender, Store: s.tools.Store, Forge: host, Key: s.tools.Signer.Public(),
+	}.Do(ctx)
+	s.lookedForPull = err == nil
+	return outcome, err
 }
 
 // resume brings back what earlier leases left: the run's secrets, and its commits.

@@ -54,9 +54,9 @@ func (b steps) current() step.Step {
 		}
 		return prepare.Prepare{Visit: b.visit, Dir: b.dir, Base: b.base, Store: b.session.tools.Store, Forge: b.session.forge}
 	case run.Follow:
-		return follow.Follow{Visit: b.visit, Dir: b.dir, Rebase: b.rebase}
+		return follow.Follow{Visit: b.visit, Dir: b.dir, Base: b.base, Rebase: b.rebase}
 	case run.Regate:
-		return b.judgeCommit(r.Published().Judged)
+		return b.judgeCommit(slices.Concat(r.Published().Judged, r.Setup.AddedGates))
 	case run.Rebase:
 		return b.rebase
 	}
@@ -84,7 +84,7 @@ func (b steps) action(node *pipeline.Node) step.Step {
 		return b.judgeCommit(node.Gates)
 	case pipeline.Publish:
 		return publish.Publish{
-			Visit: b.visit, Dir: b.dir, Judge: b.judge, Attester: b.attester, Rebase: b.rebase, Forge: s.forge, Site: s.tools.Site,
+			Visit: b.visit, Dir: b.dir, Judge: b.judge, Attester: b.attester, Base: b.base, Rebase: b.rebase, Forge: s.forge, Site: s.tools.Site,
 			HoldsLease: func(ctx context.Context) error { return s.tools.Store.Holds(ctx, s.lease) },
 		}
 	case pipeline.Release:

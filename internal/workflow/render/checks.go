@@ -1,12 +1,14 @@
 package render
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
 	"proofmill/forge"
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/gates/manual"
+	"proofmill/internal/judge/gates/merge"
 	"proofmill/internal/text/markdown"
 	"proofmill/internal/text/usertext"
 	"proofmill/internal/workflow/command"
@@ -16,9 +18,9 @@ const (
 	maxAnnotations = 200
 )
 
-// Checks returns a check for each gate on the published commit, and last the summary.
+// GateChecks returns a check for each gate on the published commit.
 // A check's key changes whenever what it says does, since a finished check is never edited.
-func (v View) Checks() ([]forge.Check, error) {
+func (v View) GateChecks() ([]forge.Check, error) {
 	round := v.Published()
 	var checks []forge.Check
 	var problems []error
@@ -26,8 +28,7 @@ func (v View) Checks() ([]forge.Check, error) {
 		check, err := v.gateCheck(result)
 		checks, problems = append(checks, check), append(problems, err)
 	}
-	summary, err := v.summaryCheck()
-	return append(checks, summary), errors.Join(append(problems, err)...)
+	return checks, errors.Join(problems...)
 }
 
 // SignedOff is who took on what the gates left unverified on the published commit.
@@ -52,6 +53,9 @@ func (v View) gateCheck(result judge.Result) (check forge.Check, err error) {
 		conclusion, title = forge.Success, "Signed off by "+by
 	}
 	check = v.check(forge.CheckPrefix+" / "+result.Name, conclusion, title)
+	if result.Name == merge.Gate.Name {
+		check.Key += "/" + v.Published().Tip
+	}
 	check.SignOff = result.Name == manual.Gate.Name && conclusion == forge.ActionRequired
 	for _, finding := range result.Findings {
 		if finding.Path != "" && len(check.Annotations) < maxAnnotations {
@@ -91,8 +95,17 @@ func (v View) summaryCheck() (check forge.Check, err error) {
 			title += fmt.Sprintf(". To accept that, comment /proofmill sign-off %.12s", standing.Head)
 		}
 	}
-	check = v.check(forge.CheckPrefix, conclusion, title)
+	check = v.check(forge.CheckPrefix, conclusion, title+v.testedWith())
 	check.SignOff = conclusion == forge.ActionRequired
 	check.Summary, err = v.Render("summary-check")
 	return check, err
+}
+
+// testedWith ends a title with the tip that the verdict is for.
+func (v View) testedWith() string {
+	round := v.Published()
+	if round == nil || round.Tip == "" {
+		return ""
+	}
+	return fmt.Sprintf(" (%s at %.12s)", usertext.Clip(cmp.Or(round.Into, v.Setup.BaseBranch), 60), round.Tip)
 }

@@ -102,11 +102,18 @@ func (s *sheet) check(title string, check forge.Check, err error) {
 	s.add(title+": "+check.Name, text+"\n"+check.Summary, err)
 }
 
+func standingAt(r run.Run, number int, head string) Candidate {
+	return Candidate{Run: r, Pull: run.OpenPull{Number: number, Merge: run.Merge{Head: head, Into: "main"}, ChecksAll: true}}
+}
+
 func checks(s *sheet) {
 	add := func(title string, stages ...stage) {
-		all, err := view(s.T, stages...).Checks()
+		shown := view(s.T, stages...)
+		all, err := shown.GateChecks()
 		must(s.T, err)
-		for _, check := range all {
+		required, err := shown.OwnCheck()
+		must(s.T, err)
+		for _, check := range append(all, required) {
 			s.check(title, check, nil)
 		}
 	}
@@ -115,7 +122,12 @@ func checks(s *sheet) {
 	add("signed off", published, doubted, signedOff)
 	add("failed", published, pushedTo)
 
-	check, err := Waiver(laterCommit)
+	own, refused := view(s.T, published).Run, view(s.T, inspected(failedTests())).Run
+	check, err := Site{}.RequiredCheck([]Candidate{standingAt(own, 8, headCommit), standingAt(refused, 9, headCommit)})
+	s.check("the head of two pull requests", check, err)
+	check, err = Site{}.RequiredCheck([]Candidate{standingAt(own, 8, laterCommit)})
+	s.check("a commit that the run has not judged", check, err)
+	check, err = Waiver(laterCommit)
 	s.check("somebody else's commit", check, err)
 	check, err = QueueCheck(laterCommit, nil, false)
 	s.check("a merge queue's commit", check, err)
@@ -211,6 +223,8 @@ func replies(s *sheet) {
 	reply("nothing-to-do", "retry", published)
 	reply("no-open-pull", nil, planned)
 	reply("other-commit", nil, published)
+	reply("sign-off-outdated", run.OpenPull{Merge: run.Merge{Head: laterCommit, Into: "main"}}, published)
+	reply("no-check", laterCommit)
 	reply("repairs-spent", 2, published)
 	reply("ci-beyond-code", Unmendable{Job: "deploy", Sign: "Input required and not supplied: token"}, published)
 	reply("too-much-asked", 10, planned)

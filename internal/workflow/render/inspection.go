@@ -51,7 +51,7 @@ func (v View) Remarks() (findings []judge.Finding) {
 // InspectionCheck is the one check that a check run reports, whatever its state.
 // It takes the required name only where the repository has asked for that.
 func (v View) InspectionCheck() (check forge.Check, err error) {
-	check = forge.Check{Name: forge.CheckPrefix, Head: v.Inspection.Head, URL: v.Link(), Conclusion: v.inspectionConclusion(), Resolves: true}
+	check = forge.Check{Name: forge.CheckPrefix, Head: v.Inspection.Head, URL: v.Link(), Conclusion: v.inspectionConclusion()}
 	if !v.Inspection.Binding {
 		check.Name += " / check"
 	}
@@ -68,7 +68,7 @@ func (v View) InspectionCheck() (check forge.Check, err error) {
 	if err != nil {
 		return check, err
 	}
-	check.Title = usertext.Clip(plainLine(title), 200)
+	check.Title = usertext.Clip(plainLine(title+v.testedWith()), 200)
 	check.Summary, err = v.Markdown("inspection")
 	return check, err
 }
@@ -90,7 +90,7 @@ func (v View) inspectionConclusion() forge.Conclusion {
 // Unasked is the check on a stranger's commit, whose code runs only once a writer asks.
 func Unasked(head string) (check forge.Check, err error) {
 	check = forge.Check{
-		Key: "unasked/" + head, Name: forge.CheckPrefix, Head: head, Conclusion: forge.Pending, Resolves: true,
+		Name: forge.CheckPrefix, Head: head, Conclusion: forge.Pending,
 		Title: fmt.Sprintf("Not judged until someone with write access comments: /proofmill check %.12s", head),
 	}
 	check.Summary, err = fit("unasked", head)

@@ -8,7 +8,7 @@ import (
 
 func inspecting(r *run.Run) {
 	r.State, r.Inspection = run.Running, &run.Inspection{Head: headCommit, Against: "main", Binding: true}
-	r.Rounds = []run.Round{{Number: 1, Base: baseCommit, Start: headCommit}}
+	r.Rounds = []run.Round{{Number: 1, Base: baseCommit, Tip: baseCommit, Start: headCommit}}
 }
 
 func inspected(results ...judge.Result) stage {

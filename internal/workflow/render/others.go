@@ -6,7 +6,7 @@ import (
 	"proofmill/forge"
 )
 
-// ChecksOn returns the checks of the last round that reported on a commit; none if no round did.
+// ChecksOn returns the checks, other than the required one, of the last round that reported on a commit; none if no round did.
 func (v View) ChecksOn(head string) ([]forge.Check, error) {
 	if v.Inspection != nil {
 		check, err := v.InspectionCheck()
@@ -15,7 +15,7 @@ func (v View) ChecksOn(head string) ([]forge.Check, error) {
 	for i, round := range slices.Backward(v.Rounds) {
 		if round.Head == head {
 			v.Rounds = v.Rounds[:i+1]
-			return v.Checks()
+			return v.GateChecks()
 		}
 	}
 	return nil, nil
@@ -23,7 +23,7 @@ func (v View) ChecksOn(head string) ([]forge.Check, error) {
 
 // Waiver is the check on a commit that is not ours, for branch protection that requires one.
 func Waiver(head string) (check forge.Check, err error) {
-	check = forge.Check{Key: "waive/" + head, Name: forge.CheckPrefix, Head: head, Conclusion: forge.Success, Title: "Nothing was judged: this is not proofmill's change"}
+	check = forge.Check{Name: forge.CheckPrefix, Head: head, Conclusion: forge.Success, Title: "Nothing was judged: this is not proofmill's change"}
 	check.Summary, err = fit("waiver", nil)
 	return check, err
 }

@@ -97,23 +97,18 @@ func TestASignOffHoldsForOneCommitAndNeverForAFailure(t *testing.T) {
 		name   string
 		stages []stage
 		head   string
-		want   forge.Conclusion // of the summary; empty if there is no check
+		want   forge.Conclusion
 	}{
-		{"the commit that was signed off", []stage{published, doubted, signedOff, again(run.Review)}, headCommit, forge.Success},
+		{"the commit that was signed off", []stage{published, doubted, signedOff}, headCommit, forge.Success},
+		{"that commit, back after a later one", []stage{published, doubted, signedOff, again(run.Review)}, headCommit, forge.ActionRequired},
 		{"a later commit", []stage{published, doubted, signedOff, again(run.Review)}, laterCommit, forge.ActionRequired},
 		{"a failed gate", []stage{published, doubted, failing, signedOff}, headCommit, forge.Failure},
-		{"a commit that no round judged", []stage{published}, laterCommit, ""},
+		{"a commit that no round judged", []stage{published}, laterCommit, forge.ActionRequired},
 	} {
-		all, err := view(t, tc.stages...).ChecksOn(tc.head)
+		check, err := Site{}.RequiredCheck([]Candidate{standingAt(view(t, tc.stages...).Run, 8, tc.head)})
 		must(t, err)
-		var got forge.Conclusion
-		for _, check := range all {
-			if check.Name == forge.CheckPrefix && check.Head == tc.head {
-				got = check.Conclusion
-			}
-		}
-		if got != tc.want {
-			t.Errorf("%s: got %q, want %q", tc.name, got, tc.want)
+		if check.Conclusion != tc.want || check.Head != tc.head {
+			t.Errorf("%s: got %q on %s, want %q", tc.name, check.Conclusion, check.Head, tc.want)
 		}
 	}
 }
@@ -123,7 +118,7 @@ func TestAnnotationsAreBoundedAndEachHasALine(t *testing.T) {
 	for range maxAnnotations + 1 {
 		findings = append(findings, judge.Finding{Path: "range.go", Message: "About the whole file."})
 	}
-	all, err := view(t, published, func(r *run.Run) { r.Round().Verdict.Results[0].Findings = findings }).Checks()
+	all, err := view(t, published, func(r *run.Run) { r.Round().Verdict.Results[0].Findings = findings }).GateChecks()
 	must(t, err)
 	got, want := all[0].Annotations, forge.Annotation{Path: "range.go", Line: 1, Message: "About the whole file."}
 	if len(got) != maxAnnotations || got[0] != want {

@@ -5,7 +5,6 @@
 package ruleset
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,7 +22,6 @@ import (
 	"proofmill/internal/judge/gates"
 	"proofmill/internal/lang/all"
 	"proofmill/internal/record/pipeline"
-	"proofmill/internal/record/run"
 	"proofmill/templates"
 )
 
@@ -142,40 +140,4 @@ func (r Rules) Check() []yamlfile.Problem {
 		}
 	}
 	return problems
-}
-
-// Publishing reads a commit's config, and the gates that one of its pipelines has before it publishes.
-func Publishing(ctx context.Context, repo *git.Repo, commit, name string) (config.Config, []string, error) {
-	entries, err := repo.Files(ctx, commit)
-	if err != nil {
-		return config.Config{}, nil, err
-	}
-	files, err := FromCommit(ctx, repo, entries)
-	if err != nil {
-		return config.Config{}, nil, err
-	}
-	rules, err := files.Read(nil)
-	if err != nil {
-		return config.Config{}, nil, err
-	}
-	if name == run.InspectionPipeline {
-		name = rules.usualPublisher()
-	}
-	flow, err := rules.Load(name)
-	if err != nil {
-		return config.Config{}, nil, err
-	}
-	if flow.Doing(pipeline.Publish) == "" {
-		return config.Config{}, nil, fmt.Errorf("the pipeline %s publishes nothing", name)
-	}
-	return rules.Config, flow.GatesBeforePublishing(), nil
-}
-
-// usualPublisher is the pipeline whose gates a check takes.
-func (r Rules) usualPublisher() string {
-	name := cmp.Or(r.Config.Pipeline, DefaultPipeline)
-	if flow, err := r.Load(name); err == nil && flow.Doing(pipeline.Publish) == "" {
-		return DefaultPipeline
-	}
-	return name
 }

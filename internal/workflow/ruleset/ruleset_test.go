@@ -132,7 +132,7 @@ func TestPublishingGivesTheCommitsOwnRules(t *testing.T) {
 		config.Path:                     "test:\n  run: make check\ngates:\n  lint: {run: make lint}\n",
 		".proofmill/pipelines/lean.yml": quick + "nodes:\n  gates: {gates: [$required, lint]}\n",
 	})
-	cfg, names, err := ruleset.Publishing(t.Context(), repo, id, "lean")
+	cfg, names, err := ruleset.ForMerge(t.Context(), repo, id, id, "lean")
 	must(t, err)
 	if want := strings.Fields("scope secrets merge tests test-integrity lint necessity"); !slices.Equal(names, want) {
 		t.Errorf("gates = %q, want %q", names, want)
@@ -149,7 +149,7 @@ func TestPublishingFailsRatherThanAskForNothing(t *testing.T) {
 		{"tset: {}\n", "default", `unknown key "tset"`},
 	} {
 		repo, id := commit(t, map[string]string{config.Path: tc.config})
-		_, _, err := ruleset.Publishing(t.Context(), repo, id, tc.pipeline)
+		_, _, err := ruleset.ForMerge(t.Context(), repo, id, id, tc.pipeline)
 		if err == nil || !strings.Contains(err.Error(), tc.want) {
 			t.Errorf("%s: got %v, want %q", tc.pipeline, err, tc.want)
 		}

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"proofmill/internal/config"
 	"proofmill/internal/git"
 	"proofmill/internal/record/pipeline"
 	"proofmill/internal/record/run"
@@ -28,6 +27,7 @@ type Base struct {
 	Agents []string
 }
 
+// ReadRules fills in a new run's setup from the base branch's tip.
 func (b Base) ReadRules(ctx context.Context, tip string, setup *run.Setup) (run.Outcome, error) {
 	entries, err := b.Dir.Repo.Files(ctx, tip)
 	if err != nil {
@@ -49,8 +49,7 @@ func (b Base) ReadRules(ctx context.Context, tip string, setup *run.Setup) (run.
 		}
 	}
 	if err != nil {
-		return step.Misconfigured(fmt.Sprintf("The config or pipeline on `%s` cannot be used.", setup.BaseBranch),
-			"Correct it and commit it there; `proofmill validate` checks it first.", err), nil
+		return UnusableRules(setup.BaseBranch, err), nil
 	}
 	if b.Run.Brief.Digest == "" && setup.Pipeline.Doing(pipeline.Publish) != "" {
 		return step.Misconfigured("This pipeline makes a change, so it needs a brief.", "Name a Markdown file that describes the change.", nil), nil
@@ -108,16 +107,4 @@ func lfsPatterns(folder, attributes string) (patterns []string) {
 		patterns = append(patterns, folder+strings.TrimPrefix(pattern, "/"))
 	}
 	return patterns
-}
-
-// ConfigAtTip is the run's config, unless the base branch has changed it since.
-func (b Base) ConfigAtTip(ctx context.Context) (config.Config, run.Outcome, error) {
-	round := b.Run.Round()
-	changes, err := b.Dir.Repo.Changes(ctx, round.Base, round.Tip)
-	if !slices.ContainsFunc(changes, func(c git.Change) bool { return strings.HasPrefix(c.Path, pipeline.Dir+"/") }) {
-		return b.Run.Setup.Config, nil, err
-	}
-	setup := run.Setup{BaseBranch: b.Run.Setup.BaseBranch}
-	outcome, err := b.ReadRules(ctx, round.Tip, &setup)
-	return setup.Config, outcome, err
 }

@@ -52,6 +52,8 @@ type Dir struct {
 	folder  *workFolder
 	// stored names the objects of the pack that the store holds.
 	stored []string
+	// patched is the patchState of the patch that the store holds.
+	patched string
 	// spooled maps the names of large files to their paths, until Save hands them over.
 	spooled map[string]string
 	// linked maps the commits whose submodules and large files were fetched to what is missing.

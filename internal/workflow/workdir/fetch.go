@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 
 	"proofmill/forge"
+	"proofmill/internal/evidence"
 	"proofmill/internal/git"
 	"proofmill/internal/record/run"
 	"proofmill/internal/store"
@@ -86,6 +88,9 @@ func (d *Dir) Restore(ctx context.Context) error {
 		return err
 	}
 	round := d.run.Round()
+	if d.run.Node != run.Follow { // at which a round has no patch yet
+		d.patched = d.patchState()
+	}
 	if d.run.Inspection != nil {
 		d.stored = d.objects()
 		return d.FetchByID(ctx, round.Tip, round.Start)
@@ -182,4 +187,21 @@ func (d *Dir) Push(ctx context.Context, update git.Update) error {
 		return err
 	}
 	return d.Repo.Push(ctx, remote, update)
+}
+
+// FetchEvidence returns what was pushed as a commit's evidence, unchecked, or nil if nothing was.
+func (d *Dir) FetchEvidence(ctx context.Context, head string) ([]byte, error) {
+	remote, err := d.forge.Remote(ctx, d.run.Repo, false)
+	if err != nil {
+		return nil, err
+	}
+	var signed []byte
+	commit, err := d.mirror().FetchRef(ctx, remote, evidence.RefPrefix+head)
+	if err == nil {
+		signed, err = d.Repo.File(ctx, commit, evidence.File)
+	}
+	if errors.Is(err, git.ErrNoBranch) || errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return signed, err
 }

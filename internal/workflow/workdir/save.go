@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -41,6 +42,12 @@ func (d *Dir) Save(ctx context.Context) (map[string]string, error) {
 			return nil, err
 		}
 	}
+	if state := d.patchState(); len(objects) > 0 && state != d.patched {
+		if err := d.savePatch(ctx); err != nil {
+			return nil, err
+		}
+		d.patched = state
+	}
 	d.stored = objects
 	return d.spooled, nil
 }
@@ -50,9 +57,16 @@ func (d *Dir) saveCommits(ctx context.Context, objects []string) error {
 	if errors.Is(err, git.ErrOverLimit) {
 		return &SizeError{fmt.Sprintf("The branch's commits come to more than %s, the most that a run stores.", mebibytes(git.MaxStored))}
 	}
-	if err != nil {
-		return err
-	}
+	return err
+}
+
+// patchState changes whenever the round's patch may have.
+func (d *Dir) patchState() string {
+	round := d.run.Round()
+	return fmt.Sprint(round.Number, round.Base, cmp.Or(round.Candidate, round.Work))
+}
+
+func (d *Dir) savePatch(ctx context.Context) error {
 	round := d.run.Round()
 	tree, err := d.Repo.Tree(ctx, cmp.Or(round.Candidate, round.Work))
 	if err != nil {
@@ -67,7 +81,7 @@ func (d *Dir) saveCommits(ctx context.Context, objects []string) error {
 	}
 	tree, err = d.withoutSecrets(ctx, tree, leaks)
 	if err == nil {
-		err = d.spool(run.PatchFile, func(out io.Writer) error { return d.Repo.Patch(ctx, out, round.Base, tree) })
+		err = d.spool(run.PatchFile(round.Number), func(out io.Writer) error { return d.Repo.Patch(ctx, out, round.Base, tree) })
 	}
 	if errors.Is(err, git.ErrOverLimit) || errors.Is(err, git.ErrTooLarge) { // what a change removes has no limit
 		return d.withholdPatch("[withheld: the patch is too large to keep]")
@@ -76,7 +90,7 @@ func (d *Dir) saveCommits(ctx context.Context, objects []string) error {
 }
 
 func (d *Dir) withholdPatch(why string) error {
-	return d.spool(run.PatchFile, func(out io.Writer) error {
+	return d.spool(run.PatchFile(d.run.Round().Number), func(out io.Writer) error {
 		_, err := fmt.Fprintln(out, why)
 		return err
 	})
@@ -84,7 +98,7 @@ func (d *Dir) withholdPatch(why string) error {
 
 // spool hands a file to the store by way of the disk, so that it is never in memory whole.
 func (d *Dir) spool(name string, write func(io.Writer) error) error {
-	file, err := os.Create(filepath.Join(d.folder.dir, name))
+	file, err := os.Create(filepath.Join(d.folder.dir, path.Base(name)))
 	if err != nil {
 		return err
 	}

@@ -39,7 +39,7 @@ func (d *Dir) BenchOn(base string, settings config.Config) workspace.Options {
 	bench := workspace.Options{
 		Sandbox: d.host.Sandbox.WithRegistries(d.host.RegistriesFor(d.run.Forge, d.run.Repo.Name)),
 		Repo:    d.Repo, Base: base, Config: settings, Libraries: d.host.Folders.libraries(),
-		Cache: d.host.Folders.cache(d.run.RepoKey()), Store: redacted{d.host.Store.Shared(d.run.RepoKey()), d.journal.Redactor(), d.run.Round().Cause == run.Recheck},
+		Cache: d.host.Folders.cache(d.run.RepoKey()), Store: redacted{d.host.Store.Shared(d.run.RepoKey()), d.journal.Redactor(), d.run.Round().Cause == run.Recheck && d.run.State == run.Running},
 		Trace: func(kind, text string) { d.journal.Add(journal.EventCommand, kind+": "+text) },
 	}
 	bench.Untrusted = d.run.Inspection != nil && d.run.Inspection.Untrusted

@@ -46,7 +46,7 @@ func (s Approval) Do(ctx context.Context) (run.Outcome, error) {
 		s.Record.Summary = s.Run.Replanned
 		return run.Goto{Node: run.Prepare}, nil
 	}
-	*round = run.Round{Number: round.Number, Hints: round.Hints, Base: tip, Tip: tip, Start: tip, Work: tip}
+	*round = run.Round{Number: round.Number, Hints: round.Hints, Into: round.Into, Rules: round.Rules, Base: tip, Tip: tip, Start: tip, Work: tip}
 	s.Record.Summary += fmt.Sprintf(" The base moved, so work goes on from %.12s.", tip)
 	return s.Base.RunBaseline(ctx)
 }

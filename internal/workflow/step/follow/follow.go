@@ -9,6 +9,7 @@ import (
 	"proofmill/internal/agent/envelope"
 	"proofmill/internal/record/run"
 	"proofmill/internal/workflow/step"
+	"proofmill/internal/workflow/survey"
 	"proofmill/internal/workflow/workdir"
 )
 
@@ -16,6 +17,7 @@ import (
 type Follow struct {
 	*step.Visit
 	Dir    *workdir.Dir
+	Base   survey.Base
 	Rebase step.Step
 }
 
@@ -33,6 +35,12 @@ func (s Follow) Do(ctx context.Context) (run.Outcome, error) {
 	if round.Cause != run.Push && round.Cause != run.Recheck && len(round.Foreign) == 0 {
 		// The base may have lost this commit since. Only from it can the run's own change be told apart.
 		round.Base = s.Run.OwnBase()
+	}
+	if outcome, err := s.Base.AdoptRules(ctx, round.Base); err != nil || outcome != nil {
+		return outcome, err
+	}
+	if _, err := s.Dir.Workbench(ctx); err != nil {
+		return nil, err
 	}
 	switch {
 	case round.Cause == run.Review:

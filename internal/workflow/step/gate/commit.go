@@ -34,17 +34,18 @@ func (s Commit) Do(ctx context.Context) (run.Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	feedback := told.Builder
 	if !verdict.Refused() && round.Start != round.Base {
-		if feedback, err = s.Judge.TestMerged(ctx, round.Start); err != nil {
+		if err := s.Judge.TestMerged(ctx, round.Start); err != nil {
 			return nil, err
 		}
 	}
-	round.Head = round.Start
+	if round.Head = round.Start; round.Head == round.Base { // the tip holds the commit already
+		round.Tested = round.Tip
+	}
 	var outcome run.Outcome
 	if s.Run.Inspection != nil {
 		outcome = s.afterCheck()
-	} else if outcome, err = s.afterRound(ctx, feedback); err != nil {
+	} else if outcome, err = s.afterRound(ctx, told.Builder); err != nil {
 		return nil, err
 	}
 	return outcome, s.Attester.Report(ctx)
@@ -81,6 +82,9 @@ func (s Commit) afterRound(ctx context.Context, feedback string) (run.Outcome, e
 	stop.Behind = !keepsBase || slices.Contains(s.Record.RefusedBy, merge.Gate.Name)
 	if round.At != "" && round.Cause == run.Recheck && stop.Behind {
 		stop.Reason = fmt.Sprintf("`%s` has moved, and the pull request now conflicts with it.", s.Run.Setup.BaseBranch)
+		if round.Tested != "" {
+			stop.Reason = fmt.Sprintf("`%s` has moved, and merging the pull request would now break it.", s.Run.Setup.BaseBranch)
+		}
 	}
 	return &run.Failure{Stop: stop, Refused: true, Final: true}, nil
 }

@@ -30,7 +30,7 @@ func (s Prepare) checkBlockers(ctx context.Context) (run.Outcome, error) {
 			s.Run.Blockers = append(s.Run.Blockers, name)
 		}
 	}
-	issues, hosted := s.Forge.(tracker)
+	issues, hosted := s.Forge.(Tracker)
 	if hosted && len(s.Run.Blockers) == 0 {
 		return s.checkLinks(ctx, issues)
 	}
@@ -40,7 +40,7 @@ func (s Prepare) checkBlockers(ctx context.Context) (run.Outcome, error) {
 	return nil, nil
 }
 
-func (s Prepare) checkLinks(ctx context.Context, issues tracker) (run.Outcome, error) {
+func (s Prepare) checkLinks(ctx context.Context, issues Tracker) (run.Outcome, error) {
 	blockers, err := issues.Blockers(ctx, s.issue())
 	for _, number := range blockers {
 		s.Run.Blockers = append(s.Run.Blockers, strconv.Itoa(number))
@@ -62,7 +62,7 @@ func (s Prepare) checkLinks(ctx context.Context, issues tracker) (run.Outcome, e
 }
 
 func (s Prepare) stillOpen(ctx context.Context, name string) (bool, error) {
-	issues, hosted := s.Forge.(tracker)
+	issues, hosted := s.Forge.(Tracker)
 	if number, err := strconv.Atoi(name); hosted && err == nil {
 		if number == s.Run.Issue {
 			return false, nil

@@ -14,8 +14,8 @@ import (
 	"proofmill/internal/workflow/step"
 )
 
-// tracker is a forge whose briefs are issues.
-type tracker interface {
+// Tracker is a forge whose briefs are issues.
+type Tracker interface {
 	Issue(ctx context.Context, ref forge.Ref) (forge.Issue, error)
 	Comments(ctx context.Context, ref forge.Ref) ([]forge.Comment, error)
 	CanWrite(ctx context.Context, repo forge.Repo, user forge.User) (bool, error)
@@ -27,7 +27,7 @@ func (s Prepare) issue() forge.Ref { return forge.Ref{Repo: s.Run.Repo, Number: 
 
 // readBrief is the only place that does, so edits after approval never reach an agent.
 func (s Prepare) readBrief(ctx context.Context) (run.Outcome, error) {
-	issues, hosted := s.Forge.(tracker)
+	issues, hosted := s.Forge.(Tracker)
 	if !hosted {
 		if s.Run.Brief.Path == "" || len(s.Run.Steps) == 0 {
 			return nil, nil // the command line has just read it
@@ -56,7 +56,7 @@ func (s Prepare) readBrief(ctx context.Context) (run.Outcome, error) {
 }
 
 // readLinked passes over what is no issue, such as a pull request, but only so often.
-func (s Prepare) readLinked(ctx context.Context, issues tracker) error {
+func (s Prepare) readLinked(ctx context.Context, issues Tracker) error {
 	numbers := slices.DeleteFunc(s.Run.Brief.References(s.Run.Repo.Name), func(number int) bool { return number == s.Run.Issue })
 	for _, number := range numbers[:min(len(numbers), 2*brief.MaxLinked)] {
 		linked, err := issues.Issue(ctx, forge.Ref{Repo: s.Run.Repo, Number: number})
@@ -70,7 +70,7 @@ func (s Prepare) readLinked(ctx context.Context, issues tracker) error {
 	return nil
 }
 
-func (s Prepare) thread(ctx context.Context, issues tracker) ([]brief.Remark, error) {
+func (s Prepare) thread(ctx context.Context, issues Tracker) ([]brief.Remark, error) {
 	comments, err := issues.Comments(ctx, s.issue())
 	if err != nil {
 		return nil, err

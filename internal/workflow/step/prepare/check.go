@@ -48,10 +48,16 @@ func (s Check) Do(ctx context.Context) (run.Outcome, error) {
 		reason := fmt.Sprintf("`%.12s` and `%s` have no commit in common.", asked.Head, asked.Against)
 		return step.Misconfigured(reason, "In a shallow clone, run `git fetch --unshallow` first.", nil), nil
 	}
-	if outcome := s.readRules(ctx, base, tip); outcome != nil {
-		return outcome, nil
+	cfg, names, err := ruleset.ForMerge(ctx, s.Dir.Repo, base, tip, run.InspectionPipeline)
+	if err != nil {
+		return survey.UnusableRules(asked.Against, err), nil
 	}
-	s.Run.Rounds, s.Dir.Bench = []run.Round{{Number: 1, Base: base, Tip: tip, Start: asked.Head, Work: asked.Head}}, nil
+	round := run.Round{Number: 1, Began: s.Record.Started, Into: asked.Against, Base: base, Tip: tip, Start: asked.Head, Work: asked.Head}
+	if round.Rules, err = ruleset.ID(ctx, s.Dir.Repo, tip); err != nil {
+		return nil, err
+	}
+	s.Run.Setup = &run.Setup{Pipeline: checkPipeline(names), Config: cfg, BaseBranch: asked.Against}
+	s.Run.Rounds, s.Dir.Bench = []run.Round{round}, nil
 	if asked.Fresh {
 		s.Run.Round().Cause = run.Recheck
 	}
@@ -70,17 +76,6 @@ func (s Check) fetchBoth(ctx context.Context) (tip string, err error) {
 		}
 	}
 	return tip, s.Dir.FetchByID(ctx, tip, asked.Head)
-}
-
-// readRules takes the gates that a run would have to pass before it published.
-func (s Check) readRules(ctx context.Context, base, tip string) run.Outcome {
-	cfg, names, err := ruleset.Publishing(ctx, s.Dir.Repo, base, run.InspectionPipeline)
-	if err != nil {
-		return step.Misconfigured(fmt.Sprintf("The config or pipeline at `%.12s` cannot be used.", base),
-			"Correct it on the base branch; `proofmill validate` checks it first.", err)
-	}
-	s.Run.Setup = &run.Setup{Pipeline: checkPipeline(names), Config: cfg, BaseBranch: s.Run.Inspection.Against}
-	return nil
 }
 
 // checkPipeline tries mutants after the verdict, unless the repository makes them block.

@@ -11,6 +11,7 @@ import (
 	"proofmill/internal/git"
 	"proofmill/internal/record/run"
 	"proofmill/internal/store"
+	"proofmill/internal/workflow/ruleset"
 	"proofmill/internal/workflow/step"
 	"proofmill/internal/workflow/survey"
 	"proofmill/internal/workflow/workdir"
@@ -52,7 +53,11 @@ func (s Prepare) Do(ctx context.Context) (run.Outcome, error) {
 		return outcome, err
 	}
 	replanning := s.Run.Setup != nil && s.Run.Setup.Pipeline.Name == setup.Pipeline.Name && len(s.Run.Feedback)+len(s.Run.Plans) > 0
-	s.Run.Setup, s.Run.Rounds = setup, []run.Round{{Number: 1, Base: tip, Tip: tip, Start: tip, Work: tip}}
+	rules, err := ruleset.ID(ctx, s.Dir.Repo, tip)
+	if err != nil {
+		return nil, err
+	}
+	s.Run.Setup, s.Run.Rounds = setup, []run.Round{{Number: 1, Into: setup.BaseBranch, Rules: rules, Base: tip, Tip: tip, Start: tip, Work: tip}}
 	s.Run.Traversals, s.Run.Tell, s.Dir.Bench = map[string]int{}, nil, nil
 	s.Record.Round, s.Record.Summary = 1, fmt.Sprintf("Pipeline %s on %s at %.12s.", setup.Pipeline.Name, setup.BaseBranch, tip)
 	if outcome, err := s.Base.RunBaseline(ctx); err != nil || outcome != nil {

@@ -30,7 +30,7 @@ const (
 
 // Do pushes the stored patch as a file, not the work's commit: only the patch has had its secrets taken out.
 func (s SharePatch) Do(ctx context.Context) (result run.AsideResult, err error) {
-	stored, err := s.Store.Patch(ctx, s.Run)
+	stored, err := s.Store.Patch(ctx, s.Run, s.Run.Round())
 	if err != nil {
 		return result, err
 	}

@@ -20,6 +20,7 @@ import (
 	"proofmill/internal/workflow/render"
 	"proofmill/internal/workflow/step"
 	"proofmill/internal/workflow/step/rebase"
+	"proofmill/internal/workflow/survey"
 	"proofmill/internal/workflow/workdir"
 )
 
@@ -29,6 +30,7 @@ type Publish struct {
 	Dir      *workdir.Dir
 	Judge    judging.Judge
 	Attester attest.Attester
+	Base     survey.Base
 	Rebase   rebase.OntoTip
 	Forge    workdir.Forge
 	Site     render.Site
@@ -36,8 +38,8 @@ type Publish struct {
 	HoldsLease func(context.Context) error
 }
 
-// proposer is a forge that has pull requests.
-type proposer interface {
+// Proposer is a forge that has pull requests.
+type Proposer interface {
 	OpenPull(ctx context.Context, repo forge.Repo, proposal forge.Proposal) (forge.Pull, error)
 }
 
@@ -126,7 +128,7 @@ func (s Publish) pushCandidate(ctx context.Context) (string, error) {
 }
 
 func (s Publish) openPull(ctx context.Context) error {
-	pulls, hosted := s.Forge.(proposer)
+	pulls, hosted := s.Forge.(Proposer)
 	if !hosted || s.Run.Pull != nil {
 		return nil
 	}

@@ -34,13 +34,9 @@ func (s OntoTip) Do(ctx context.Context) (run.Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings, outcome, err := s.Base.ConfigAtTip(ctx)
-	if err != nil || outcome != nil {
+	if outcome, err := s.Base.AdoptRules(ctx, round.Tip); err != nil || outcome != nil {
 		return outcome, err
 	}
-	setup := *s.Run.Setup
-	setup.Config = settings
-	s.Run.Setup = &setup
 	if rewritten {
 		s.Dir.Repo.Rewritten(round.Tip)
 	}

@@ -1,0 +1,149 @@
+package decide
+
+import (
+	"errors"
+	"strings"
+	"time"
+
+	"proofmill/internal/judge"
+	"proofmill/internal/record/run"
+	"proofmill/internal/workflow/command"
+)
+
+// Superseded is a person's request for a new check of the same pull request.
+type Superseded struct{}
+
+func (Superseded) applyTo(d *Decision) {
+	if d.Inspection != nil {
+		check{d}.cancel("a later check took its place.")
+	}
+}
+
+// CheckAsked is a check that a comment started.
+type CheckAsked struct{ Commanded }
+
+func (ev CheckAsked) applyTo(d *Decision) {
+	d.Out.acknowledge(ev.Commanded)
+	d.proceed(run.Prepare)
+}
+
+// check decides for a check, which most of what happens to a run does not concern.
+type check struct{ *Decision }
+
+func (d check) apply(ev Event) {
+	before, gatesBefore, signedBefore := d.Run, len(d.Gates()), len(d.SignOffs)
+	switch ev := ev.(type) {
+	case Started, CheckAsked, Dequeued, Enqueued, Finished, Superseded, Retested:
+		ev.applyTo(d.Decision)
+	case PullSeen:
+		d.see(ev)
+	case Commanded:
+		for _, asked := range ev.Commands {
+			d.obey(ev, asked)
+		}
+	case FollowUpAsked:
+		if ev.Cause == run.Recheck && !d.Active() {
+			d.again(true)
+		}
+	}
+	_, retested := ev.(Retested)
+	startsOrStops := d.Grade() == "" && d.Active() != before.Active()
+	if !d.Local() && (startsOrStops || retested || d.Grade() != before.Grade() || len(d.Gates()) != gatesBefore || len(d.SignOffs) != signedBefore) {
+		d.report()
+	}
+}
+
+func (d check) see(ev PullSeen) {
+	asked, now := d.Inspection, ev.Now
+	switch {
+	case !ev.Open:
+		d.cancel("the pull request was closed.")
+	case d.AnswersFor(now.Merge):
+		d.considerRetest(now.Tip)
+	case asked.Head != now.Head:
+		d.cancel("a later commit took its place.")
+	case asked.Against != now.Into || asked.Binding || now.ChecksAll:
+		d.cancel("the base branch or its rules changed.")
+	}
+}
+
+func (d check) obey(c Commanded, asked command.Command) {
+	signsOff := asked.Name == command.SignOff && d.Grade() == judge.Review && d.Binds()
+	outdated := c.Pull != nil && d.Binds() && !d.AnswersFor(c.Pull.Merge)
+	switch {
+	case asked.Bare: // another bot's business
+	case !c.CanWrite:
+		d.Out.DeclineOnce(c, "needs-write-access", c.By)
+	case asked.Name == command.SignOff && outdated:
+		d.Out.Decline(c, "sign-off-outdated", c.Pull)
+	case signsOff && !d.mayApprove(c.By):
+		d.Out.DeclineOnce(c, "may-not-sign-off", c.By)
+	case signsOff && strings.HasPrefix(d.Inspection.Head, asked.Text):
+		d.takeSignOff(c)
+	case outdated:
+		d.Out.Decline(c, "check-which", c.Pull.Head)
+	case asked.Name == command.Abort && d.Active():
+		d.Out.acknowledge(c)
+		d.stop("`" + c.By.Login + "` stopped it.")
+	case (asked.Name == command.Retry || asked.Name == command.Recheck) && !d.Active():
+		d.Out.acknowledge(c)
+		d.again(true)
+	case asked.Name == command.Status || asked.Name == command.Help:
+		d.Out.Reply(c, "inspection-commands", nil)
+	default:
+		d.Out.Decline(c, "inspection-commands", nil)
+	}
+}
+
+// cancel is for a check whose merge is no longer asked about. Without a verdict it answers for nothing, should that merge come back.
+func (d check) cancel(reason string) {
+	d.Retest.Due = time.Time{}
+	if d.Active() && d.Grade() == "" {
+		cancelled := *d.Inspection
+		cancelled.Cancelled, d.Inspection = true, &cancelled
+	}
+	d.stop(reason)
+}
+
+// stop lets a verdict stand that was only waiting for its mutants to be tried.
+func (d check) stop(reason string) {
+	if !d.Active() {
+		return
+	}
+	d.Interrupt = true
+	if d.Grade() == "" {
+		d.settle(run.Aborted, &run.Stop{Reason: reason})
+		return
+	}
+	d.end()
+}
+
+// again forgets the verdict and its sign-off. A fresh check also ignores cached results.
+func (d check) again(fresh bool) {
+	asked := *d.Inspection
+	if round := d.Round(); round != nil {
+		asked.Rules = round.Rules
+	}
+	asked.Fresh, asked.Cancelled = fresh, false
+	d.Inspection, d.Rounds, d.SignOffs, d.Retest.Due = &asked, nil, nil, time.Time{}
+	d.proceed(run.Prepare)
+}
+
+// report keeps one comment on a pull request for all its checks, and none while the latest is clean.
+func (d check) report() {
+	if d.Binds() {
+		d.updateRequiredCheck()
+	} else {
+		asked, err := d.view().InspectionCheck()
+		d.Out.Err = errors.Join(d.Out.Err, err)
+		d.Out.owe("check "+asked.Key, Write{Check: &asked, Replaces: true})
+	}
+	key := CheckReportKey(Topic(d.RepoKey(), d.Issue))
+	switch {
+	case d.Inspection.Cancelled, d.Active() && d.Grade() == "":
+	case d.Grade() == judge.Clean:
+		d.Out.owe(key, Write{Number: d.Issue, Retract: true})
+	default:
+		d.Out.Comment(key, d.Issue, "inspection", nil)
+	}
+}
