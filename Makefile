@@ -2,7 +2,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 # Every target compiles as a release does, so that they share what any of them has built.
 export CGO_ENABLED := 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
-BUILD := go build -ldflags "-s -w -X main.version=$(VERSION)"
+BUILD := go build -ldflags "-s -w -X proofmill/cmd/proofmill/internal/app.version=$(VERSION)"
 AGENT ?= scripted
 SEED ?= 1
 FUZZTIME ?= 30s

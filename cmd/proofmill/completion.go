@@ -5,6 +5,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"proofmill/cmd/proofmill/internal/cli"
 	"proofmill/internal/workflow/render"
 )
 
@@ -12,7 +13,7 @@ type completionCommand struct {
 	Shell string `arg:"" enum:"bash,zsh,fish" help:"bash, zsh or fish."`
 }
 
-func (completionCommand) Help() string { return example(`eval "$(proofmill completion bash)"`) }
+func (completionCommand) Help() string { return cli.Example(`eval "$(proofmill completion bash)"`) }
 
 func (c completionCommand) Run(parsed *kong.Context) error {
 	script, err := render.Scaffold(c.Shell, parsed.Model.Children)

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"proofmill/cmd/proofmill/internal/admincmd"
+	"proofmill/cmd/proofmill/internal/app"
 	"proofmill/internal/config"
 	"proofmill/internal/config/yamlfile"
 	"proofmill/internal/evidence"
@@ -109,7 +111,7 @@ func keyPaths(of reflect.Type, prefix string) (paths []string) {
 
 func TestTheManualListsEveryConfigKey(t *testing.T) {
 	var paths, listed, mentioned []string
-	for _, of := range schemaTypes {
+	for _, of := range admincmd.SchemaTypes {
 		paths = append(paths, keyPaths(of, "")...)
 	}
 	for _, page := range manual(t) {
@@ -178,7 +180,7 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 			anchored := slices.ContainsFunc(captured(heading, pages[target]), func(title string) bool {
 				return brief.Slug(strings.ReplaceAll(title, "'", "")) == found[2]
 			})
-			if !exists("../../"+target) || (found[2] != "" && !anchored) {
+			if !app.Exists("../../"+target) || (found[2] != "" && !anchored) {
 				t.Errorf("%s: %s leads nowhere", name, found[0])
 			}
 		}

@@ -1,0 +1,179 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"proofmill/cmd/proofmill/internal/cli"
+	"proofmill/internal/agent/envelope"
+	"proofmill/internal/judge"
+	"proofmill/internal/lang/shell"
+	"proofmill/internal/record/pipeline"
+	"proofmill/internal/record/run"
+	"proofmill/internal/text/markdown"
+	"proofmill/internal/workflow/render"
+)
+
+// Outcome is a run as --json prints it.
+type Outcome struct {
+	Run       string         `json:"run"`
+	State     run.State      `json:"state"`
+	Base      string         `json:"base"`
+	Head      string         `json:"head,omitempty"`
+	Branch    string         `json:"branch,omitempty"`
+	Gates     []judge.Result `json:"gates"`
+	Evidence  string         `json:"evidence,omitempty"`
+	PublicKey string         `json:"public_key,omitempty"`
+
+	Pipeline string           `json:"pipeline,omitempty"`
+	Waiting  run.Wait         `json:"waiting_for,omitempty"`
+	Reason   string           `json:"reason,omitempty"`
+	Output   string           `json:"output,omitempty"`
+	Trouble  string           `json:"trouble,omitempty"`
+	Plan     *NumberedPlan    `json:"plan,omitempty"`
+	Asks     []string         `json:"questions,omitempty"`
+	Criteria []judge.Proof    `json:"criteria,omitempty"`
+	Report   pipeline.Outputs `json:"report,omitempty"`
+	Merged   string           `json:"merged,omitempty"`
+	Spent    run.Spend        `json:"spent"`
+}
+
+type NumberedPlan struct {
+	Number int `json:"number"`
+	envelope.Plan
+}
+
+// Outcome also writes an accepted run's evidence to a file.
+func (s *App) Outcome(ctx context.Context, r run.Run) (Outcome, error) {
+	out := Outcome{
+		Run: r.ID, State: r.State, Gates: append([]judge.Result{}, r.Gates()...), Pipeline: r.PipelineName(),
+		Waiting: r.Waiting, Asks: r.Questions, Merged: r.Merged, Spent: r.Spent,
+	}
+	refusal, err := s.Refusal(ctx, r.Forge)
+	if err != nil {
+		return out, err
+	}
+	out.Trouble = refusal
+	if refusal == "" && r.OutageCause != "" {
+		out.Trouble = "Its last try failed: " + r.OutageCause
+	}
+	for i := range out.Gates {
+		out.Gates[i].Findings = append([]judge.Finding{}, out.Gates[i].Findings...)
+	}
+	if r.Stop != nil {
+		out.Reason, out.Output = r.Stop.Reason, r.Stop.Output
+	}
+	if plan := r.Plan(); plan != nil {
+		out.Plan = &NumberedPlan{plan.Number, plan.Body}
+	}
+	if round := r.Round(); round != nil {
+		out.Base = round.Base
+		if round.Verdict != nil {
+			out.Criteria = round.Verdict.Criteria
+		}
+	}
+	if !s.Tools.Site.View(r).Publishes() {
+		out.Report = r.Outputs
+	}
+	if r.State != run.Accepted || r.Published() == nil || r.Inspection != nil && r.Published().Head == out.Base {
+		return out, nil
+	}
+	out.Head, out.Branch, out.PublicKey = r.Published().Head, r.Branch, s.PublicKeyPath()
+	signed, err := s.Store.File(ctx, r.ID, run.EvidenceFile(out.Head))
+	if err == nil {
+		out.Evidence, err = s.WriteEvidence(out.Head+".json", signed)
+	}
+	return out, err
+}
+
+// WriteEvidence turns to a temporary folder where the data folder cannot take the file.
+func (s *App) WriteEvidence(name string, signed []byte) (path string, err error) {
+	dir := filepath.Join(s.flags.DataDir(), "evidence")
+	path = filepath.Join(dir, name)
+	if holds(path, signed) || (os.MkdirAll(dir, 0o700) == nil && os.WriteFile(path, signed, 0o644) == nil) {
+		return path, nil
+	}
+	if dir, err = os.MkdirTemp("", "proofmill-evidence-"); err != nil {
+		return "", err
+	}
+	path = filepath.Join(dir, name)
+	return path, os.WriteFile(path, signed, 0o644)
+}
+
+// Describe words how a run stands, and what to do next.
+func (s *App) Describe(r run.Run) (string, error) {
+	view := s.View(r)
+	if r.Inspection != nil {
+		return view.Render("inspection-text")
+	}
+	switch r.Waiting {
+	case run.ForApproval:
+		return view.About(r.Plan()).Render("plan")
+	case run.ForAnswers:
+		return view.Render("questions")
+	}
+	return view.Render("outcome")
+}
+
+// Show prints a run.
+func (s *App) Show(ctx context.Context, r run.Run, asJSON bool) error {
+	out, err := s.Outcome(ctx, r)
+	if err != nil {
+		return err
+	}
+	text, err := s.Describe(r)
+	if err != nil {
+		return err
+	}
+	if out.Evidence != "" {
+		text += "\nCheck it with: " + verifyLine(r, out)
+	}
+	if out.Trouble != "" {
+		text += "\n\n" + markdown.Printable(out.Trouble)
+	}
+	if asJSON {
+		fmt.Fprintf(os.Stderr, "\n%s\n", text)
+		return cli.PrintJSON(out)
+	}
+	_, err = fmt.Printf("\n%s\n", text)
+	return err
+}
+
+func verifyLine(r run.Run, out Outcome) string {
+	words := []string{"proofmill", "verify", out.Evidence, "--key", out.PublicKey}
+	if r.Local() {
+		words = append(words, "--repo", r.Repo.Name)
+	}
+	return shell.Quote(words...)
+}
+
+// View words a run so that the commands it names find this installation.
+func (s *App) View(r run.Run) render.View {
+	view := s.Tools.Site.View(r)
+	if s.flags.Data == "" || s.flags.Data == absolute(os.Getenv("PROOFMILL_DATA")) {
+		return view.ForTerminal()
+	}
+	return view.ForTerminal("--data", shell.Quote(s.flags.Data))
+}
+
+// Conclude prints a run, and gives the exit status that goes with its state.
+func (s *App) Conclude(ctx context.Context, r run.Run, asJSON bool) error {
+	if err := s.Show(ctx, r, asJSON); err != nil {
+		return err
+	}
+	return StatusOf(r)
+}
+
+func StatusOf(r run.Run) error {
+	switch {
+	case r.State == run.Accepted:
+		return nil
+	case r.State == run.Waiting:
+		return cli.Exit{Status: cli.ExitWaiting}
+	case r.Stop != nil && r.Stop.Misconfigured:
+		return cli.Exit{Status: cli.ExitUsage}
+	}
+	return cli.Exit{Status: cli.ExitFailed}
+}

@@ -1,0 +1,150 @@
+// Package checkcmd has the commands that judge code or evidence with no agent.
+package checkcmd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"proofmill/cmd/proofmill/internal/app"
+	"proofmill/cmd/proofmill/internal/cli"
+	"proofmill/forge/local"
+	"proofmill/internal/cli/terminal"
+	"proofmill/internal/judge"
+	"proofmill/internal/record/run"
+	"proofmill/internal/workflow/command"
+	"proofmill/runner"
+)
+
+type Check struct {
+	Base string `placeholder:"REF" xor:"base" help:"What the commit would be merged into. Default: the default branch."`
+	Head string `placeholder:"REF" xor:"head" help:"The commit to judge. Default: the current one."`
+	Each string `placeholder:"A..B" xor:"base,head,markdown,sarif,annotations,evidence" help:"Judge each first-parent commit of a stretch of history against its parent. No faults are tried."`
+	app.RepoFlag
+	app.Installation
+	Strict bool `help:"Exit with 1 for the verdict review too."`
+	Quick  bool `help:"Try no faults on the changed lines. The verdict is the same."`
+	checkFiles
+	cli.JSONFlag
+}
+
+func (Check) Help() string {
+	return cli.Example("proofmill check", "proofmill check --base origin/main --head a-branch", "proofmill check --each HEAD~50..HEAD")
+}
+
+func (c Check) Run(ctx context.Context) error {
+	asked, err := c.Ask(ctx, "")
+	if err != nil {
+		return err
+	}
+	if c.Each != "" {
+		return c.each(ctx, asked)
+	}
+	inspection, err := c.inspection(ctx, &asked)
+	if err == nil {
+		err = c.checkFolders()
+	}
+	if err != nil {
+		return cli.Usage(err)
+	}
+	s, err := openToJudge(ctx, c.Installation)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	progress := terminal.NewProgress(os.Stderr)
+	s.Tools.Watch = progress.ShowSteps
+	r, err := inspect(ctx, s, asked, inspection)
+	progress.Rest()
+	if err != nil {
+		return err
+	}
+	return c.report(ctx, s, r)
+}
+
+func (c Check) inspection(ctx context.Context, asked *runner.Local) (inspection run.Inspection, err error) {
+	inspection = run.Inspection{Against: c.Base, Quick: c.Quick}
+	head := cmp.Or(c.Head, "HEAD")
+	if inspection.Head, err = local.Resolve(ctx, asked.Repo, head+"^{commit}"); err != nil {
+		return inspection, fmt.Errorf("%s names no commit in %s; commit your work or fetch it first", head, asked.Repo.Name)
+	}
+	if c.Base == "" {
+		if inspection.Against, err = local.Trunk(ctx, asked.Repo, inspection.Head); err != nil {
+			return inspection, err
+		}
+	}
+	if inspection.Tip, err = local.Resolve(ctx, asked.Repo, inspection.Against+"^{commit}"); err != nil {
+		return inspection, fmt.Errorf("%s names no commit in %s; fetch it, or name another --base", inspection.Against, asked.Repo.Name)
+	}
+	steps, err := local.FirstParents(ctx, asked.Repo, inspection.Head, 1)
+	for _, step := range steps {
+		asked.Brief.Title = step.Subject
+	}
+	return inspection, err
+}
+
+func openToJudge(ctx context.Context, in app.Installation) (*app.App, error) {
+	s, err := in.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.OpenGateTools(ctx); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// inspect leaves no check waiting when it is interrupted, since starting again costs nothing.
+func inspect(ctx context.Context, s *app.App, asked runner.Local, inspection run.Inspection) (run.Run, error) {
+	asked.Config = s.Config.Path
+	begun, err := s.Inspect(ctx, asked, inspection)
+	if err != nil {
+		return begun, err
+	}
+	r, err := s.Advance(ctx, begun.ID)
+	if ctx.Err() != nil {
+		_, _ = s.Command(context.WithoutCancel(ctx), begun.ID, command.Command{Name: command.Abort}, asked.User) // it may just have ended
+		return r, errors.New("interrupted")
+	}
+	return r, err
+}
+
+func (c Check) report(ctx context.Context, s *app.App, r run.Run) error {
+	out, err := checkedOf(ctx, s, r)
+	if err != nil {
+		return err
+	}
+	text, err := s.Describe(r)
+	if err != nil {
+		return err
+	}
+	if round := r.Round(); round != nil && round.Base == round.Start {
+		text += fmt.Sprintf("\n%s already holds this commit. To judge the commit by itself, add --base %.12s~1.", terminal.Line(r.Inspection.Against), round.Start)
+	}
+	if current, _ := local.Resolve(ctx, r.Repo, "HEAD"); current == out.Head && local.Uncommitted(ctx, r.Repo) {
+		out.Uncommitted, text = true, text+"\nUncommitted changes were left out; commit them to have them judged."
+	}
+	if c.JSON {
+		fmt.Fprintf(os.Stderr, "\n%s\n", text)
+		err = cli.PrintJSON(out)
+	} else {
+		_, err = fmt.Printf("\n%s\n", text)
+	}
+	if err = errors.Join(err, c.write(s.View(r), out)); err != nil {
+		return err
+	}
+	if out.Verdict == "" {
+		return app.StatusOf(r)
+	}
+	return c.status(out.Verdict)
+}
+
+func (c Check) status(grade judge.Grade) error {
+	if grade == judge.Clean || grade == judge.Review && !c.Strict {
+		return nil
+	}
+	return cli.Exit{Status: cli.ExitFailed}
+}

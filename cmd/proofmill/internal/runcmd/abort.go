@@ -1,0 +1,37 @@
+package runcmd
+
+import (
+	"context"
+
+	"proofmill/cmd/proofmill/internal/cli"
+	"proofmill/forge"
+	"proofmill/forge/local"
+	"proofmill/internal/workflow/command"
+)
+
+type Abort struct{ storedRun }
+
+func (Abort) Help() string { return cli.Example("proofmill abort 3f9a1c") }
+
+func (c Abort) Run(ctx context.Context) error {
+	s, err := c.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	r, err := s.Find(ctx, c.ID)
+	if err != nil {
+		return err
+	}
+	by := forge.User{Login: "the operator"}
+	if r.Local() {
+		by = local.User(ctx, r.Repo)
+	}
+	if _, err := s.Command(ctx, r.ID, command.Command{Name: command.Abort}, by); err != nil {
+		return err
+	}
+	if r, err = s.Store.Run(ctx, r.ID); err != nil {
+		return err
+	}
+	return s.Show(ctx, r, c.JSON)
+}
