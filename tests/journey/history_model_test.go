@@ -88,13 +88,17 @@ func (m *repoModel) isWaived(pull *modelPull) bool {
 	return !pull.ofRun && m.bases[pull.base].rules == checksNone
 }
 
+func (m *repoModel) isRefusedAlone(pull *modelPull) bool {
+	return m.kinds[pull.head] == breakingChange || (pull.ofRun && m.bases[pull.base].rules == protectsGreeting)
+}
+
 // verdict is what the gates must say of a pull request's merge.
 func (m *repoModel) verdict(pull *modelPull) forge.Conclusion {
 	base, kind := m.bases[pull.base], m.kinds[pull.head]
-	switch protected := base.rules == protectsGreeting; {
-	case kind == breakingChange, kind == wordyChange && base.wantsOneLine, protected && pull.ofRun:
+	switch {
+	case m.isRefusedAlone(pull), kind == wordyChange && base.wantsOneLine:
 		return forge.Failure
-	case kind == untestedChange, protected:
+	case kind == untestedChange, base.rules == protectsGreeting:
 		return forge.ActionRequired
 	}
 	return forge.Success
@@ -164,6 +168,8 @@ func (m *repoModel) titleWords(pull *modelPull, conclusion forge.Conclusion) str
 		return "Nothing was judged"
 	case conclusion == forge.Pending:
 		return "/proofmill check"
+	case m.isRefusedAlone(pull): // no move of the base can mend it, so it is not retested
+		return fmt.Sprintf("(%s at ", pull.base)
 	}
 	return fmt.Sprintf("(%s at %.12s)", pull.base, m.bases[pull.base].tip)
 }

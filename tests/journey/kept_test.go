@@ -88,7 +88,7 @@ func takesUpAfterRestore(moment string) scenario {
 }
 
 func (w *world) showIfAny() string {
-	out, _ := w.service.Command("show").Output() // it fails while there is no run
+	out, _ := w.service.Command("show", "--trace").Output() // it fails while there is no run
 	return string(out)
 }
 
@@ -105,10 +105,10 @@ var nothingLost = []scenario{
 		w.repo.Comment(writer, pull.Number, "/proofmill revise Say dear.")
 		w.hears(pull.Number, "Nothing was pushed")
 		get, page := w.dashboard(), "/runs/"+w.runID()
-		w.holds(get(page+"/diff"), "cheap", "<b>unproved</b>", "Round 1: "+pull.Head[:12])
+		w.holds(get(page+"/diff"), "cheap", "<b>unproved</b>", "Round 1: "+pull.Head[:10])
 		showsPublished := func(query string) {
 			w.Helper()
-			w.holds(get(page+"/diff"+query), "hello world", "in commit <code>"+pull.Head[:12])
+			w.holds(get(page+"/diff"+query), "hello world", "in commit <code>"+pull.Head[:10])
 			w.lacks(get(page+"/diff"+query)+get(page+"/patch"+query), "cheap", "<b>unproved</b>")
 		}
 		showsPublished("?round=1")
