@@ -8,6 +8,7 @@ import (
 
 	"proofmill/internal/record/run"
 	"proofmill/internal/store"
+	"proofmill/internal/store/database"
 	"proofmill/internal/workflow/node"
 	"proofmill/runner/decide"
 )
@@ -103,7 +104,7 @@ func (rn *Runner) step(ctx context.Context, session *node.Session, r run.Run, le
 		if err == nil || errors.Is(err, store.ErrLeaseLost) || tries == maxStoreTries {
 			return r, err
 		}
-		if local && store.IsDiskFull(err) { // the person who waits at the terminal is the one to free space
+		if local && database.IsDiskFull(err) { // the person who waits at the terminal is the one to free space
 			return r, fmt.Errorf("the disk is full; free some space for the data folder: %w", err)
 		}
 		rn.log.Warn("a node's result could not be stored yet", "run", lease.Run, "error", err)

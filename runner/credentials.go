@@ -21,7 +21,7 @@ func (s *service) watchCredentials() {
 
 func (s *service) checkCredentials(name string, host Hosted) error {
 	note := store.RefusalNote(name)
-	noted, err := s.store.Note(s.work, note)
+	noted, err := s.store.Settings.Note(s.work, note)
 	if err != nil {
 		return err
 	}
@@ -31,7 +31,7 @@ func (s *service) checkCredentials(name string, host Hosted) error {
 		}
 		cause := s.tools.Redactor.String(refusal.Error())
 		s.log.Error("the forge refuses our credentials; work waits until they are replaced", "forge", name, "error", cause)
-		return s.store.SetNote(s.work, note, cause)
+		return s.store.Settings.SetNote(s.work, note, cause)
 	}
 	if noted == "" {
 		return nil
@@ -40,12 +40,12 @@ func (s *service) checkCredentials(name string, host Hosted) error {
 		return err
 	}
 	s.log.Info("the forge takes our credentials again", "forge", name)
-	return errors.Join(s.store.Resume(s.work, name), s.store.SetNote(s.work, note, ""))
+	return errors.Join(s.store.Resume(s.work, name), s.store.Settings.SetNote(s.work, note, ""))
 }
 
 // Refusal says why a forge refuses the service, as any of its processes has seen; nothing if it does not.
 func (rn *Runner) Refusal(ctx context.Context, forgeName string) (string, error) {
-	cause, err := rn.store.Note(ctx, store.RefusalNote(forgeName))
+	cause, err := rn.store.Settings.Note(ctx, store.RefusalNote(forgeName))
 	if cause == "" {
 		return "", err
 	}

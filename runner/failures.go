@@ -7,6 +7,7 @@ import (
 
 	"proofmill/forge"
 	"proofmill/internal/store"
+	"proofmill/internal/store/query"
 	"proofmill/runner/decide"
 )
 
@@ -41,7 +42,7 @@ func (s *service) failed(ctx context.Context, task store.Task, cause error) erro
 	switch {
 	case outage:
 		wait, tries = max(wait, unavailable.RetryAfter), maxWaits
-	case errors.Is(cause, store.ErrDatabase):
+	case errors.Is(cause, query.ErrDatabase):
 		tries = maxWaits
 	case gone:
 		tries = 1

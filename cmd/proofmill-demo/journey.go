@@ -72,7 +72,7 @@ func (w *watcher) follow(ctx context.Context, want run.State) error {
 		if errors.Is(err, store.ErrNotFound) {
 			return false, nil
 		}
-		events, eventsErr := w.db.Events(ctx, w.run.ID, w.seen, 10000)
+		events, eventsErr := w.db.Traces.Events(ctx, w.run.ID, w.seen, 10000)
 		for _, event := range events {
 			w.progress.Show(w.run.ID, event)
 			w.seen = event.Seq

@@ -18,7 +18,7 @@ import (
 	"proofmill/cmd/proofmill/internal/runcmd"
 	"proofmill/cmd/proofmill/internal/server"
 	"proofmill/internal/sandbox"
-	"proofmill/internal/store"
+	"proofmill/internal/store/database"
 )
 
 type commandLine struct {
@@ -78,7 +78,7 @@ func execute(args []string) int {
 	}
 	ending, ok := errors.AsType[cli.Exit](err)
 	if !ok {
-		ending = cli.Exit{Status: cli.ExitFailed, Cause: store.Explain(err, dataFlag(parsed))}
+		ending = cli.Exit{Status: cli.ExitFailed, Cause: database.Explain(err, dataFlag(parsed))}
 	}
 	if ending.Cause != nil {
 		fmt.Fprintln(os.Stderr, "proofmill:", ending.Cause)

@@ -8,6 +8,7 @@ import (
 	"proofmill/forge"
 	"proofmill/internal/record/run"
 	"proofmill/internal/store"
+	"proofmill/internal/store/listing"
 	"proofmill/internal/testkit/harness"
 	"proofmill/internal/testkit/pastruns"
 )
@@ -15,7 +16,7 @@ import (
 func TestBrowsingOnSQLite(t *testing.T) { browse(t, pastruns.Open(t, "", t.TempDir())) }
 
 func browse(t *testing.T, db *store.Store) {
-	if places, err := db.Places(t.Context()); err != nil || len(places) > 0 {
+	if places, err := db.Index.Places(t.Context()); err != nil || len(places) > 0 {
 		t.Errorf("an empty store has the places %v, %v", places, err)
 	}
 	pager, shop := forge.Repo{ID: 1, Name: "acme/pager"}, forge.Repo{ID: 20, Name: "acme/shop"}
@@ -26,26 +27,26 @@ func browse(t *testing.T, db *store.Store) {
 	} {
 		pastruns.AddWhole(t, db, spec)
 	}
-	places, err := db.Places(t.Context())
-	if got := fmt.Sprint(places, err); got != fmt.Sprint([]store.Place{{Key: "github-1", Forge: "github", Repo: pager}, {Key: "github-20", Forge: "github", Repo: shop}}, nil) {
+	places, err := db.Index.Places(t.Context())
+	if got := fmt.Sprint(places, err); got != fmt.Sprint([]listing.Place{{Key: "github-1", Forge: "github", Repo: pager}, {Key: "github-20", Forge: "github", Repo: shop}}, nil) {
 		t.Errorf("the places are %s", got)
 	}
 	browseLists(t, db)
 
-	cohorts, err := db.Cohorts(t.Context(), store.Filter{Repos: []string{"github-1"}, Since: time.Now().Add(-time.Hour)})
+	cohorts, err := db.Index.Cohorts(t.Context(), listing.Filter{Repos: []string{"github-1"}, Since: time.Now().Add(-time.Hour)})
 	if err != nil || len(cohorts) != 1 {
 		t.Fatalf("the cohorts are %v, %v", cohorts, err)
 	}
 	newest, err := db.Run(t.Context(), "new")
 	harness.Must(t, err)
-	want := store.Cohort{Day: newest.Created.Unix() / 86400, RepoKey: "github-1", Pipeline: "default", Model: "claude", State: run.Accepted, Runs: 1, Published: 1, Merged: 1, USD: 1}
+	want := listing.Cohort{Day: newest.Created.Unix() / 86400, RepoKey: "github-1", Pipeline: "default", Model: "claude", State: run.Accepted, Runs: 1, Published: 1, Merged: 1, USD: 1}
 	if cohorts[0] != want {
 		t.Errorf("the cohort is %+v, want %+v", cohorts[0], want)
 	}
-	if updated, err := db.Updated(t.Context(), "new"); err != nil || updated != newest.Updated.UnixMilli() {
+	if updated, err := db.Index.Updated(t.Context(), "new"); err != nil || updated != newest.Updated.UnixMilli() {
 		t.Errorf("it was updated at %d, %v", updated, err)
 	}
-	last, err := db.LastStepEvents(t.Context(), store.Span{Run: "old", Step: 1, After: 1}, 2)
+	last, err := db.Traces.LastStepEvents(t.Context(), store.Span{Run: "old", Step: 1, After: 1}, 2)
 	if err != nil || len(last) != 2 || last[0].Kind != "envelope" || last[1].Kind != "passed" {
 		t.Errorf("the last events are %v, %v", last, err)
 	}
@@ -54,26 +55,26 @@ func browse(t *testing.T, db *store.Store) {
 func browseLists(t *testing.T, db *store.Store) {
 	both := []string{"github-1", "github-20"}
 	for _, tc := range []struct {
-		filter store.Filter
+		filter listing.Filter
 		offset int
 		want   string
 	}{
-		{store.Filter{}, 0, "[]"},
-		{store.Filter{Repos: both}, 0, "[waits new old]"},
-		{store.Filter{Repos: both}, 2, "[old]"},
-		{store.Filter{Repos: both[:1], State: "accepted"}, 0, "[new old]"},
-		{store.Filter{Repos: both, Search: "RANGE shop#23"}, 0, "[waits]"},
-		{store.Filter{Repos: both, Search: "οδός STRASSE ёЛКА izmir"}, 0, "[new]"},
-		{store.Filter{Repos: both, Search: "#3"}, 0, "[old]"},
-		{store.Filter{Repos: both, Search: "#2"}, 0, "[new old]"},
-		{store.Filter{Repos: both, Search: "shop#2"}, 0, "[]"},
-		{store.Filter{Repos: both, Search: "#0"}, 0, "[]"},
-		{store.Filter{Repos: both, State: store.Merged}, 0, "[new]"},
-		{store.Filter{Repos: both, State: store.Closed}, 0, "[old]"},
-		{store.Filter{Repos: both, Search: "%"}, 0, "[new]"},
-		{store.Filter{Repos: both, Search: "_ ! ' \x00\xff"}, 0, "[]"},
+		{listing.Filter{}, 0, "[]"},
+		{listing.Filter{Repos: both}, 0, "[waits new old]"},
+		{listing.Filter{Repos: both}, 2, "[old]"},
+		{listing.Filter{Repos: both[:1], State: "accepted"}, 0, "[new old]"},
+		{listing.Filter{Repos: both, Search: "RANGE shop#23"}, 0, "[waits]"},
+		{listing.Filter{Repos: both, Search: "οδός STRASSE ёЛКА izmir"}, 0, "[new]"},
+		{listing.Filter{Repos: both, Search: "#3"}, 0, "[old]"},
+		{listing.Filter{Repos: both, Search: "#2"}, 0, "[new old]"},
+		{listing.Filter{Repos: both, Search: "shop#2"}, 0, "[]"},
+		{listing.Filter{Repos: both, Search: "#0"}, 0, "[]"},
+		{listing.Filter{Repos: both, State: listing.Merged}, 0, "[new]"},
+		{listing.Filter{Repos: both, State: listing.Closed}, 0, "[old]"},
+		{listing.Filter{Repos: both, Search: "%"}, 0, "[new]"},
+		{listing.Filter{Repos: both, Search: "_ ! ' \x00\xff"}, 0, "[]"},
 	} {
-		runs, err := db.List(t.Context(), tc.filter, tc.offset, 10)
+		runs, err := db.Index.List(t.Context(), tc.filter, tc.offset, 10)
 		harness.Must(t, err)
 		var ids []string
 		for _, r := range runs {

@@ -8,6 +8,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"proofmill/internal/store/query"
+	"proofmill/internal/store/schema"
 )
 
 // partSize is how much of a large file one row holds, and so how much of it is ever in memory.
@@ -20,15 +23,9 @@ func partName(name string, part int) string {
 	return fmt.Sprint(name, "#", part)
 }
 
-func writeFile(ctx context.Context, tx *sql.Tx, runID, name string, content []byte) error {
-	_, err := tx.ExecContext(ctx, `INSERT INTO files (run, name, content) VALUES ($1, $2, $3)
-		ON CONFLICT (run, name) DO UPDATE SET content = excluded.content`, runID, name, notNil(content))
-	return err
-}
-
 func writeFiles(ctx context.Context, tx *sql.Tx, runID string, change Change) error {
 	for name, content := range change.Files {
-		if err := writeFile(ctx, tx, runID, name, content); err != nil {
+		if err := schema.WriteFile(ctx, tx, runID, name, content); err != nil {
 			return err
 		}
 	}
@@ -54,7 +51,7 @@ func writeParts(ctx context.Context, tx *sql.Tx, runID, name, path string) error
 		content.Reset()
 		size, err := content.ReadFrom(io.LimitReader(file, partSize))
 		if err == nil {
-			err = writeFile(ctx, tx, runID, partName(name, part), content.Bytes())
+			err = schema.WriteFile(ctx, tx, runID, partName(name, part), content.Bytes())
 		}
 		if err != nil || size < partSize {
 			return err
@@ -64,7 +61,7 @@ func writeParts(ctx context.Context, tx *sql.Tx, runID, name, path string) error
 
 // File reads one of a run's small files.
 func (s *Store) File(ctx context.Context, runID, name string) ([]byte, error) {
-	return one[[]byte](ctx, s.reader, `SELECT content FROM files WHERE run = $1 AND name = $2`, runID, name)
+	return query.One[[]byte](ctx, s.DB.Reader, `SELECT content FROM files WHERE run = $1 AND name = $2`, runID, name)
 }
 
 // OpenFile reads one of a run's files, of any size, a part at a time.
@@ -103,7 +100,7 @@ func (r *partReader) Read(into []byte) (int, error) {
 
 // LatestFile reads the file of a name from the last run that has one.
 func (s *Store) LatestFile(ctx context.Context, name string) ([]byte, error) {
-	id, err := one[string](ctx, s.reader, `SELECT id FROM runs WHERE EXISTS (SELECT 1 FROM files WHERE run = id AND name = $1) ORDER BY updated_at DESC LIMIT 1`, name)
+	id, err := query.One[string](ctx, s.DB.Reader, `SELECT id FROM runs WHERE EXISTS (SELECT 1 FROM files WHERE run = id AND name = $1) ORDER BY updated_at DESC LIMIT 1`, name)
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"sync"
 	"time"
+
+	"proofmill/internal/store/query"
 )
 
 // intakeTimeout leaves time to answer 503 before a forge gives up on the delivery.
@@ -50,7 +52,7 @@ func (s *Store) commitGroup(own *group) {
 	s.intake.mu.Lock()
 	s.intake.gathering = nil
 	s.intake.mu.Unlock()
-	own.err = s.transact(ctx, func(tx *sql.Tx) error {
+	own.err = s.DB.Transact(ctx, func(tx *sql.Tx) error {
 		insert, err := tx.PrepareContext(ctx, `INSERT INTO tasks (queue, key, topic, position, due_at, body)
 			VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (queue, key) DO NOTHING`)
 		if err != nil {
@@ -59,7 +61,7 @@ func (s *Store) commitGroup(own *group) {
 		defer func() { _ = insert.Close() }()
 		position := time.Now().UnixMicro()
 		for i, task := range own.tasks {
-			if _, err := insert.ExecContext(ctx, Inbox, asText(task.Key), task.Topic, position+int64(i), now(), task.Body); err != nil {
+			if _, err := insert.ExecContext(ctx, Inbox, query.AsText(task.Key), task.Topic, position+int64(i), query.Now(), task.Body); err != nil {
 				return err
 			}
 		}

@@ -26,6 +26,8 @@ import (
 	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"github.com/riverqueue/river/rivermigrate"
 	"github.com/riverqueue/river/rivertype"
+
+	"proofmill/internal/store/query"
 )
 
 // wakeUp is the only job. It names no work, so losing or repeating one is harmless.
@@ -44,11 +46,11 @@ type Jobs struct {
 
 // StartJobs starts River. The function that it returns waits for the calls of Drain to return.
 func (s *Store) StartJobs(ctx context.Context, jobs Jobs) (stop func(context.Context) error, err error) {
-	var driver riverdriver.Driver[*sql.Tx] = riversqlite.New(s.writer.DB)
-	if s.pool != nil {
-		driver = riverdatabasesql.NewWithPgxListener(s.writer.DB, s.pool)
+	var driver riverdriver.Driver[*sql.Tx] = riversqlite.New(s.DB.Writer.DB)
+	if s.DB.Pool != nil {
+		driver = riverdatabasesql.NewWithPgxListener(s.DB.Writer.DB, s.DB.Pool)
 	}
-	if err := s.exclusively(ctx, func(ctx context.Context) error { return migrateJobs(ctx, driver, jobs.Log) }); err != nil {
+	if err := s.DB.Exclusively(ctx, func(ctx context.Context) error { return migrateJobs(ctx, driver, jobs.Log) }); err != nil {
 		return nil, err
 	}
 	settings := &river.Config{
@@ -111,14 +113,14 @@ func (s *Store) wake(ctx context.Context, tx *sql.Tx, queue Queue) error {
 	return err
 }
 
-func jobWaits(ctx context.Context, db querier, queue Queue) (bool, error) {
-	return one[bool](ctx, db, `SELECT EXISTS (SELECT 1 FROM river_job WHERE state = 'available' AND queue = $1)`, queue)
+func jobWaits(ctx context.Context, db query.Querier, queue Queue) (bool, error) {
+	return query.One[bool](ctx, db, `SELECT EXISTS (SELECT 1 FROM river_job WHERE state = 'available' AND queue = $1)`, queue)
 }
 
 // Nudge wakes one more worker if a queue holds work that is due and that nobody has.
 // It is how timers fire, and how the work of a dead worker is found.
 func (s *Store) Nudge(ctx context.Context, queue Queue, limits Limits) error {
-	if waiting, err := jobWaits(ctx, s.reader, queue); waiting || err != nil {
+	if waiting, err := jobWaits(ctx, s.DB.Reader, queue); waiting || err != nil {
 		return err
 	}
 	var err error
@@ -136,5 +138,5 @@ func (s *Store) Nudge(ctx context.Context, queue Queue, limits Limits) error {
 	if err != nil {
 		return err
 	}
-	return s.transact(ctx, func(tx *sql.Tx) error { return s.wake(ctx, tx, queue) })
+	return s.DB.Transact(ctx, func(tx *sql.Tx) error { return s.wake(ctx, tx, queue) })
 }

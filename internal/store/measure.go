@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"proofmill/internal/record/run"
+	"proofmill/internal/store/query"
 )
 
 // Backlog is one queue's work that is due and not yet finished.
@@ -35,9 +36,9 @@ var backlogs = map[Queue]string{
 // Measure reads the queues, the runs and the spend.
 func (s *Store) Measure(ctx context.Context) (m Measures, err error) {
 	for queue, rows := range backlogs {
-		backlog, at := Backlog{Queue: queue}, now()
+		backlog, at := Backlog{Queue: queue}, query.Now()
 		var oldest int64
-		if err := s.reader.QueryRowContext(ctx, `SELECT count(CASE WHEN leased_until <= $1 THEN 1 END), count(CASE WHEN leased_until > $1 THEN 1 END),
+		if err := s.DB.Reader.QueryRowContext(ctx, `SELECT count(CASE WHEN leased_until <= $1 THEN 1 END), count(CASE WHEN leased_until > $1 THEN 1 END),
 			coalesce(min(CASE WHEN leased_until <= $1 THEN since END), $1) FROM (`+rows+`) AS backlog`, at).Scan(&backlog.Waiting, &backlog.Working, &oldest); err != nil {
 			return m, err
 		}
@@ -46,12 +47,12 @@ func (s *Store) Measure(ctx context.Context) (m Measures, err error) {
 	}
 	var counting error
 	m.Runs, counting = s.countRuns(ctx)
-	m.Spent, err = sumSpend(ctx, s.reader, `TRUE`)
+	m.Spent, err = sumSpend(ctx, s.DB.Reader, `TRUE`)
 	return m, errors.Join(counting, err)
 }
 
 func (s *Store) countRuns(ctx context.Context) (map[run.State]int, error) {
-	rows, err := s.reader.QueryContext(ctx, `SELECT state, count(*) FROM runs GROUP BY state`)
+	rows, err := s.DB.Reader.QueryContext(ctx, `SELECT state, count(*) FROM runs GROUP BY state`)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +60,7 @@ func (s *Store) countRuns(ctx context.Context) (map[run.State]int, error) {
 		state run.State
 		runs  int
 	}
-	tallies, err := all(rows, func(t *tally) []any { return []any{&t.state, &t.runs} })
+	tallies, err := query.All(rows, func(t *tally) []any { return []any{&t.state, &t.runs} })
 	counts := map[run.State]int{run.Running: 0, run.Waiting: 0, run.Accepted: 0, run.Refused: 0, run.Failed: 0, run.Aborted: 0}
 	for _, t := range tallies {
 		counts[t.state] = t.runs

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"proofmill/internal/store/query"
 	"proofmill/internal/testkit/harness"
 )
 
@@ -31,9 +32,9 @@ func TestClaimsPassOverWhatAFrozenWorkerHasLocked(t *testing.T) {
 	b.create(newRun("free", 1, 2), nil)
 	b.ok(b.Receive(task("locked", "one", "x")))
 	b.ok(b.Receive(task("free", "two", "x")))
-	frozen := must(b.writer.BeginTx(ctx, nil))
+	frozen := must(b.DB.Writer.BeginTx(ctx, nil))
 	defer func() { _ = frozen.Rollback() }()
-	b.ok(b.allowIdling(ctx, frozen))
+	b.ok(b.DB.AllowIdling(ctx, frozen))
 	must(frozen.ExecContext(ctx, `UPDATE runs SET lease = lease WHERE id = 'locked'`))
 	must(frozen.ExecContext(ctx, `UPDATE tasks SET lease = lease WHERE key = 'locked'`))
 
@@ -46,11 +47,11 @@ func TestALostServerIsToldFromOtherErrors(t *testing.T) {
 	b := newBench(t, func(*testing.T) string { return server.URL })
 	r := b.create(newRun("r", 1, 1), nil)
 	server.Crash()
-	b.fails("reading", errorOf(b.File(ctx, "r", "pack")), ErrDatabase)
-	b.fails("adding up", errorOf(b.Spent(ctx, r)), ErrDatabase)
-	b.fails("keeping", b.Shared("hub-1").KeepResult(ctx, "key", nil), ErrDatabase)
-	b.fails("asking about a lease", b.Holds(ctx, Lease{Run: "r"}), ErrDatabase)
-	b.fails("receiving", b.Receive(task("k", "t", "x")), ErrDatabase)
+	b.fails("reading", errorOf(b.File(ctx, "r", "pack")), query.ErrDatabase)
+	b.fails("adding up", errorOf(b.Spent(ctx, r)), query.ErrDatabase)
+	b.fails("keeping", b.Shared("hub-1").KeepResult(ctx, "key", nil), query.ErrDatabase)
+	b.fails("asking about a lease", b.Holds(ctx, Lease{Run: "r"}), query.ErrDatabase)
+	b.fails("receiving", b.Receive(task("k", "t", "x")), query.ErrDatabase)
 	server.Start()
 	harness.Until(t, "the store reconnects", func() bool { return errorOf(b.Store.Run(ctx, "r")) == nil })
 }

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"time"
+
+	"proofmill/internal/store/query"
 )
 
 // Retention is how long each thing that can be done without is kept. Runs, their commits and their evidence stay for good.
@@ -27,7 +29,7 @@ func (s *Store) Prune(ctx context.Context, keep Retention) (removed int64, err e
 		oldDeliveries: keep.Deliveries, oldTraces: keep.Logs, oldSessions: keep.Logs, oldBlobs: keep.Logs, oldResults: keep.Caches,
 	} {
 		for batch := int64(1); batch > 0; removed += batch {
-			result, err := s.writer.ExecContext(ctx, statement, now()-age.Milliseconds())
+			result, err := s.DB.Writer.ExecContext(ctx, statement, query.Now()-age.Milliseconds())
 			if err != nil {
 				return removed, err
 			}

@@ -11,9 +11,10 @@ import (
 	"proofmill/internal/agent/envelope"
 	"proofmill/internal/record/brief"
 	"proofmill/internal/record/run"
+	"proofmill/internal/store/listing"
+	"proofmill/internal/store/query"
+	"proofmill/internal/store/schema"
 )
-
-const runFile = "run"
 
 // Effects are what must happen if, and only if, a change is stored.
 type Effects struct {
@@ -49,7 +50,7 @@ func (s *Store) Create(ctx context.Context, r run.Run, change Change) (run.Run, 
 func (s *Store) Change(ctx context.Context, change Change) (run.Run, error) {
 	return s.change(ctx, change, func(tx *sql.Tx) (run.Run, error) {
 		// Writing the row first is what makes changes to one run take turns on Postgres.
-		lease, err := one[int64](ctx, tx, `UPDATE runs SET lease = lease WHERE id = $1 RETURNING lease`, change.Run)
+		lease, err := query.One[int64](ctx, tx, `UPDATE runs SET lease = lease WHERE id = $1 RETURNING lease`, change.Run)
 		if err != nil {
 			return run.Run{}, err
 		}
@@ -61,7 +62,7 @@ func (s *Store) Change(ctx context.Context, change Change) (run.Run, error) {
 }
 
 func (s *Store) change(ctx context.Context, change Change, current func(*sql.Tx) (run.Run, error)) (r run.Run, err error) {
-	err = s.transact(ctx, func(tx *sql.Tx) error {
+	err = s.DB.Transact(ctx, func(tx *sql.Tx) error {
 		if r, err = current(tx); err != nil {
 			return err
 		}
@@ -88,7 +89,7 @@ func (s *Store) change(ctx context.Context, change Change, current func(*sql.Tx)
 
 // schedule frees a run that its worker is done with, and wakes a worker for one that has none.
 func (s *Store) schedule(ctx context.Context, tx *sql.Tx, r run.Run, byWorker bool, effects Effects) error {
-	ready := !r.NextLook().IsZero() && r.NextLook().UnixMilli() <= now()
+	ready := !r.NextLook().IsZero() && r.NextLook().UnixMilli() <= query.Now()
 	// A retest waits its turn behind all other work, so the worker that made it due does not go on with it.
 	freed := effects.Interrupt || (byWorker && (!ready || r.InBackground()))
 	if freed {
@@ -115,12 +116,12 @@ func (s *Store) schedule(ctx context.Context, tx *sql.Tx, r run.Run, byWorker bo
 
 // Unblock has the repository's runs that wait for other work look again.
 func (s *Store) Unblock(ctx context.Context, repoKey string) error {
-	return unblock(ctx, s.writer, repoKey)
+	return unblock(ctx, s.DB.Writer, repoKey)
 }
 
-func unblock(ctx context.Context, db querier, repoKey string) error {
+func unblock(ctx context.Context, db query.Querier, repoKey string) error {
 	_, err := db.ExecContext(ctx, `UPDATE runs SET due_at = $1 WHERE repo = $2 AND state = $3 AND waiting IN ($4, $5)`,
-		now(), repoKey, run.Waiting, run.ForDependency, run.ForOtherFix)
+		query.Now(), repoKey, run.Waiting, run.ForDependency, run.ForOtherFix)
 	return err
 }
 
@@ -141,24 +142,21 @@ func writeRun(ctx context.Context, tx *sql.Tx, r run.Run) error {
 	_, err = tx.ExecContext(ctx, `UPDATE runs SET repo_name = $2, pull = $3, head = $4, change_name = $5, title = $6, state = $7,
 		waiting = $8, pipeline = $9, model = $10, refusals = $11, merged = $12, updated_at = $13, due_at = $14, queued = $15, verdict = $16,
 		background = $17 WHERE id = $1`,
-		r.ID, asText(r.Repo.Name), pull, head, brief.Slug(r.Brief.Change), asText(r.Brief.Title), r.State,
-		r.Waiting, asText(r.PipelineName()), cmp.Or(builder.Model, builder.Kind), strings.Join(r.Refusals(), ","), flag(r.Merged != ""),
-		r.Updated.UnixMilli(), sql.NullInt64{Int64: r.NextLook().UnixMilli(), Valid: !r.NextLook().IsZero()}, flag(r.Queued), r.CheckVerdict(),
-		flag(r.InBackground()))
+		r.ID, query.AsText(r.Repo.Name), pull, head, brief.Slug(r.Brief.Change), query.AsText(r.Brief.Title), r.State,
+		r.Waiting, query.AsText(r.PipelineName()), cmp.Or(builder.Model, builder.Kind), strings.Join(r.Refusals(), ","), listing.Flag(r.Merged != ""),
+		r.Updated.UnixMilli(), sql.NullInt64{Int64: r.NextLook().UnixMilli(), Valid: !r.NextLook().IsZero()}, listing.Flag(r.Queued), r.CheckVerdict(),
+		listing.Flag(r.InBackground()))
 	if err == nil {
-		err = writeListing(ctx, tx, r)
+		err = listing.Write(ctx, tx, r)
 	}
 	if err != nil {
 		return err
 	}
-	return writeFile(ctx, tx, r.ID, runFile, record)
+	return schema.WriteFile(ctx, tx, r.ID, schema.RunFile, record)
 }
 
-// asText drops what Postgres refuses in a TEXT column.
-func asText(text string) string { return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "") }
-
-func readRun(ctx context.Context, db querier, id string) (r run.Run, err error) {
-	record, err := one[[]byte](ctx, db, `SELECT content FROM files WHERE run = $1 AND name = $2`, asText(id), runFile)
+func readRun(ctx context.Context, db query.Querier, id string) (r run.Run, err error) {
+	record, err := query.One[[]byte](ctx, db, `SELECT content FROM files WHERE run = $1 AND name = $2`, query.AsText(id), schema.RunFile)
 	if err == nil {
 		err = json.Unmarshal(record, &r)
 	}
@@ -170,11 +168,11 @@ func readRun(ctx context.Context, db querier, id string) (r run.Run, err error) 
 
 // Run reads a run.
 func (s *Store) Run(ctx context.Context, id string) (run.Run, error) {
-	return readRun(ctx, s.reader, id)
+	return readRun(ctx, s.DB.Reader, id)
 }
 
 func (s *Store) latest(ctx context.Context, where string, args ...any) (run.Run, error) {
-	id, err := one[string](ctx, s.reader, `SELECT id FROM runs WHERE `+where+` ORDER BY seq DESC, created_at DESC LIMIT 1`, args...)
+	id, err := query.One[string](ctx, s.DB.Reader, `SELECT id FROM runs WHERE `+where+` ORDER BY seq DESC, created_at DESC LIMIT 1`, args...)
 	if err != nil {
 		return run.Run{}, err
 	}
@@ -206,10 +204,10 @@ func (s *Store) RunOfChange(ctx context.Context, repoKey, change string) (run.Ru
 
 // RunIDs lists the latest runs whose ids start with a prefix, newest first, and checks last.
 func (s *Store) RunIDs(ctx context.Context, prefix string, limit int) ([]string, error) {
-	rows, err := s.reader.QueryContext(ctx, `SELECT id FROM runs WHERE substr(id, 1, $1) = $2 ORDER BY `+notACheck+` DESC, updated_at DESC LIMIT $3`,
-		len(prefix), asText(prefix), limit)
+	rows, err := s.DB.Reader.QueryContext(ctx, `SELECT id FROM runs WHERE substr(id, 1, $1) = $2 ORDER BY `+listing.NotACheck+` DESC, updated_at DESC LIMIT $3`,
+		len(prefix), query.AsText(prefix), limit)
 	if err != nil {
 		return nil, err
 	}
-	return all(rows, func(id *string) []any { return []any{id} })
+	return query.All(rows, func(id *string) []any { return []any{id} })
 }

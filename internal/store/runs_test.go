@@ -10,6 +10,7 @@ import (
 
 	"proofmill/forge"
 	"proofmill/internal/record/run"
+	"proofmill/internal/store/listing"
 )
 
 const awkward = "nul \x00, not UTF-8 \xff, 100%"
@@ -63,7 +64,7 @@ var ofRuns = []behaviour{
 		change := editing("r", unchanged, Effects{})
 		change.Lease = &lapsed
 		b.fails("changing", errorOf(b.Change(ctx, change)), ErrLeaseLost)
-		b.fails("tracing", b.Trace(ctx, lapsed, []Event{{}}), ErrLeaseLost)
+		b.fails("tracing", b.Traces.Add(ctx, lapsed, []Event{{}}), ErrLeaseLost)
 		b.fails("renewing", b.Renew(ctx, lapsed, time.Hour), ErrLeaseLost)
 		b.ok(b.Holds(ctx, current))
 		must(b.Change(ctx, editing("r", unchanged, Effects{Interrupt: true})))
@@ -98,7 +99,7 @@ var ofRuns = []behaviour{
 		b.equal("overlooked once it says so", len(must(b.Overlooked(b.Context(), time.Minute))), 0)
 	}},
 	{"the overall limit holds when processes claim at once", func(b bench) {
-		stores := []*Store{b.Store, b.open(b.address, b.dir), b.open(b.address, b.dir)}
+		stores := []*Store{b.Store, b.open(b.address, b.DB.Dir), b.open(b.address, b.DB.Dir)}
 		for i := range 12 {
 			b.create(newRun(fmt.Sprint(i), int64(i), 1), nil)
 		}
@@ -116,11 +117,11 @@ var ofRuns = []behaviour{
 		ctx := b.Context()
 		b.create(newRun("r", 1, 1), nil)
 		lease := must(b.LeaseRun(ctx, "r", time.Hour))
-		b.ok(b.Trace(ctx, lease, []Event{{Kind: "log"}, {Kind: "log", Text: awkward}}))
-		b.ok(b.Trace(ctx, lease, []Event{{Step: 1, At: 5, Kind: "node", Text: "last"}}))
+		b.ok(b.Traces.Add(ctx, lease, []Event{{Kind: "log"}, {Kind: "log", Text: awkward}}))
+		b.ok(b.Traces.Add(ctx, lease, []Event{{Step: 1, At: 5, Kind: "node", Text: "last"}}))
 		want := []Event{{Seq: 2, Kind: "log", Text: awkward}, {Seq: 3, Step: 1, At: 5, Kind: "node", Text: "last"}}
-		b.equal("events", fmt.Sprint(must(b.Events(ctx, "r", 1, 9))), fmt.Sprint(want))
-		b.equal("a step's last", fmt.Sprint(must(b.LastStepEvents(ctx, Span{Run: "r"}, 1))), fmt.Sprint(want[:1]))
+		b.equal("events", fmt.Sprint(must(b.Traces.Events(ctx, "r", 1, 9))), fmt.Sprint(want))
+		b.equal("a step's last", fmt.Sprint(must(b.Traces.LastStepEvents(ctx, Span{Run: "r"}, 1))), fmt.Sprint(want[:1]))
 	}},
 	{"spend adds up by run, issue and repository", func(b bench) {
 		first, again, other := newRun("first", 1, 1), newRun("again", 1, 1), newRun("other", 1, 2)
@@ -132,7 +133,7 @@ var ofRuns = []behaviour{
 	}},
 	{"all processes agree on a setting, and repositories share no results", func(b bench) {
 		ctx, got := b.Context(), make([]string, 8)
-		atOnce(len(got), func(i int) { got[i] = string(must(b.Setting(ctx, "key", []byte{'a' + byte(i)}))) })
+		atOnce(len(got), func(i int) { got[i] = string(must(b.Settings.Value(ctx, "key", []byte{'a' + byte(i)}))) })
 		b.equal("the setting", strings.Join(got, ""), strings.Repeat(got[0], len(got)))
 		digest := must(b.Shared("hub-1").KeepBlob(ctx, []byte(awkward)))
 		b.equal("its own", string(must(b.Shared("hub-1").Blob(ctx, digest))), awkward)
@@ -144,11 +145,11 @@ var ofRuns = []behaviour{
 		b.create(r, nil)
 		b.create(newRun("plain", 1, 2), nil)
 		b.create(newRun("hidden", 2, 1), nil)
-		filter := Filter{Repos: []string{"hub-1"}, State: string(run.Running), Search: "UTF 100%", Since: r.Created.Add(-time.Hour)}
-		listed, cohorts := must(b.List(ctx, filter, 0, 9)), must(b.Cohorts(ctx, filter))
+		filter := listing.Filter{Repos: []string{"hub-1"}, State: string(run.Running), Search: "UTF 100%", Since: r.Created.Add(-time.Hour)}
+		listed, cohorts := must(b.Index.List(ctx, filter, 0, 9)), must(b.Index.Cohorts(ctx, filter))
 		b.equal("listed", len(listed) == 1 && listed[0].ID == "r", true)
 		b.equal("summed", len(cohorts) == 1 && cohorts[0].Runs == 1, true)
-		b.equal("places", len(must(b.Places(ctx))), 2)
+		b.equal("places", len(must(b.Index.Places(ctx))), 2)
 	}},
 }
 

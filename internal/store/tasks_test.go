@@ -77,7 +77,7 @@ var ofTasks = []behaviour{
 		b.equal("the cursor", string(must(b.claim(Reconcile)).Body), "cursor")
 	}},
 	{"an event that one process receives wakes another's worker", func(b bench) {
-		ctx, worker := b.Context(), b.open(b.address, b.dir)
+		ctx, worker := b.Context(), b.open(b.address, b.DB.Dir)
 		var handled atomic.Int32
 		must(b.StartJobs(ctx, Jobs{Log: quiet}))
 		stop := must(worker.StartJobs(ctx, Jobs{Log: quiet, Workers: map[Queue]int{Inbox: 1}, Drain: func(ctx context.Context, queue Queue) {

@@ -3,6 +3,10 @@ package store
 import (
 	"context"
 	"database/sql"
+	"slices"
+
+	"proofmill/internal/store/database"
+	"proofmill/internal/store/query"
 )
 
 // Event is one entry of a run's trace.
@@ -16,20 +20,26 @@ type Event struct {
 	Text string `json:"text"`
 }
 
-// Trace adds to a run's trace.
-func (s *Store) Trace(ctx context.Context, lease Lease, events []Event) error {
-	defer s.Changed(lease.Run)
-	return s.transact(ctx, func(tx *sql.Tx) error {
+// Traces holds what each run's steps said while they worked.
+type Traces struct {
+	db      *database.DB
+	changed func(runID string)
+}
+
+// Add adds to a run's trace.
+func (t Traces) Add(ctx context.Context, lease Lease, events []Event) error {
+	defer t.changed(lease.Run)
+	return t.db.Transact(ctx, func(tx *sql.Tx) error {
 		if err := fenced(tx.ExecContext(ctx, `UPDATE runs SET lease = lease WHERE id = $1 AND lease = $2`, lease.Run, lease.Number)); err != nil {
 			return err
 		}
-		last, err := one[int64](ctx, tx, `SELECT coalesce(max(seq), 0) FROM events WHERE run = $1`, lease.Run)
+		last, err := query.One[int64](ctx, tx, `SELECT coalesce(max(seq), 0) FROM events WHERE run = $1`, lease.Run)
 		if err != nil {
 			return err
 		}
 		for i, event := range events {
 			if _, err := tx.ExecContext(ctx, `INSERT INTO events (run, seq, step, at, kind, content) VALUES ($1, $2, $3, $4, $5, $6)`,
-				lease.Run, last+int64(i)+1, event.Step, event.At, event.Kind, notNil([]byte(event.Text))); err != nil {
+				lease.Run, last+int64(i)+1, event.Step, event.At, event.Kind, query.NotNil([]byte(event.Text))); err != nil {
 				return err
 			}
 		}
@@ -37,12 +47,12 @@ func (s *Store) Trace(ctx context.Context, lease Lease, events []Event) error {
 	})
 }
 
-// Retell rewrites the events of a run's trace, a batch at a time.
-func (s *Store) Retell(ctx context.Context, runID string, rewrite func(string) string) error {
+// Rewrite rewrites the events of a run's trace, a batch at a time.
+func (t Traces) Rewrite(ctx context.Context, runID string, rewrite func(string) string) error {
 	for after := int64(0); ; {
-		events, err := s.Events(ctx, runID, after, 50)
+		events, err := t.Events(ctx, runID, after, 50)
 		if err != nil || len(events) == 0 {
-			return failure(err)
+			return query.Failure(err)
 		}
 		for _, event := range events {
 			after = event.Seq
@@ -50,18 +60,46 @@ func (s *Store) Retell(ctx context.Context, runID string, rewrite func(string) s
 			if text == event.Text {
 				continue
 			}
-			if _, err := s.writer.ExecContext(ctx, `UPDATE events SET content = $1 WHERE run = $2 AND seq = $3`, []byte(text), runID, event.Seq); err != nil {
-				return failure(err)
+			if _, err := t.db.Writer.ExecContext(ctx, `UPDATE events SET content = $1 WHERE run = $2 AND seq = $3`, []byte(text), runID, event.Seq); err != nil {
+				return query.Failure(err)
 			}
 		}
 	}
 }
 
 // Events reads at most limit events that come after one.
-func (s *Store) Events(ctx context.Context, runID string, after int64, limit int) ([]Event, error) {
-	rows, err := s.reader.QueryContext(ctx, `SELECT seq, step, at, kind, content FROM events WHERE run = $1 AND seq > $2 ORDER BY seq LIMIT $3`, runID, after, limit)
+func (t Traces) Events(ctx context.Context, runID string, after int64, limit int) ([]Event, error) {
+	rows, err := t.db.Reader.QueryContext(ctx, `SELECT seq, step, at, kind, content FROM events WHERE run = $1 AND seq > $2 ORDER BY seq LIMIT $3`, runID, after, limit)
 	if err != nil {
 		return nil, err
 	}
-	return all(rows, func(e *Event) []any { return []any{&e.Seq, &e.Step, &e.At, &e.Kind, &e.Text} })
+	return query.All(rows, func(e *Event) []any { return []any{&e.Seq, &e.Step, &e.At, &e.Kind, &e.Text} })
+}
+
+// Span is the part of one step's trace that comes after an event.
+type Span struct {
+	Run   string
+	Step  int
+	After int64
+}
+
+// StepEvents reads the first events of a span.
+func (t Traces) StepEvents(ctx context.Context, span Span, limit int) ([]Event, error) {
+	return t.spanEvents(ctx, span, "ASC", limit)
+}
+
+// LastStepEvents reads the last events of a span, oldest first.
+func (t Traces) LastStepEvents(ctx context.Context, span Span, limit int) ([]Event, error) {
+	events, err := t.spanEvents(ctx, span, "DESC", limit)
+	slices.Reverse(events)
+	return events, err
+}
+
+func (t Traces) spanEvents(ctx context.Context, span Span, order string, limit int) ([]Event, error) {
+	rows, err := t.db.Reader.QueryContext(ctx, `SELECT seq, step, at, kind, content FROM events WHERE run = $1 AND step = $2 AND seq > $3
+		ORDER BY seq `+order+` LIMIT $4`, span.Run, span.Step, span.After, limit)
+	if err != nil {
+		return nil, err
+	}
+	return query.All(rows, func(e *Event) []any { return []any{&e.Seq, &e.Step, &e.At, &e.Kind, &e.Text} })
 }

@@ -14,6 +14,7 @@ import (
 
 	"proofmill/internal/evidence"
 	"proofmill/internal/store"
+	"proofmill/internal/store/database"
 	"proofmill/internal/testkit/harness"
 )
 
@@ -34,13 +35,13 @@ func eachFormat(t *testing.T, check func(t *testing.T, dir string, service *harn
 		t.Run(format.Name(), func(t *testing.T) {
 			dir, err := filepath.Abs(filepath.Join("testdata", format.Name()))
 			harness.Must(t, err)
-			packed, err := gzip.NewReader(bytes.NewReader(read(t, dir, store.File+".gz")))
+			packed, err := gzip.NewReader(bytes.NewReader(read(t, dir, database.File+".gz")))
 			harness.Must(t, err)
-			database, err := io.ReadAll(packed)
+			stored, err := io.ReadAll(packed)
 			harness.Must(t, err)
 			service := harness.NewService(t, harness.NewAgent(t).Config("none"))
 			harness.Must(t, os.Mkdir(service.Data(), 0o700))
-			harness.Must(t, os.WriteFile(filepath.Join(service.Data(), store.File), database, 0o600))
+			harness.Must(t, os.WriteFile(filepath.Join(service.Data(), database.File), stored, 0o600))
 			check(t, dir, service)
 		})
 	}
@@ -59,7 +60,7 @@ func says(t *testing.T, cmd *exec.Cmd, texts ...string) {
 func TestAnOldDatabaseIsServedAndRestored(t *testing.T) {
 	eachFormat(t, func(t *testing.T, dir string, service *harness.Service) {
 		restored := harness.NewService(t, "")
-		says(t, restored.Command("restore", filepath.Join(service.Data(), store.File)), "2 runs")
+		says(t, restored.Command("restore", filepath.Join(service.Data(), database.File)), "2 runs")
 		service.Start()
 		for _, installation := range []*harness.Service{service, restored} {
 			says(t, installation.Command("runs"), "Greet again", "Greet the world", "accepted")

@@ -14,7 +14,7 @@ import (
 
 	"proofmill/forge"
 	"proofmill/internal/evidence"
-	"proofmill/internal/store"
+	"proofmill/internal/store/database"
 	"proofmill/internal/testkit/githubsim"
 	"proofmill/internal/testkit/harness"
 	"proofmill/internal/testkit/standin"
@@ -56,11 +56,11 @@ func TestWrite(t *testing.T) {
 	harness.Must(t, err)
 	var packed bytes.Buffer
 	packer := gzip.NewWriter(&packed)
-	_, err = packer.Write(read(t, service.Data(), store.File))
+	_, err = packer.Write(read(t, service.Data(), database.File))
 	harness.Must(t, err)
 	harness.Must(t, packer.Close())
 	for name, content := range map[string][]byte{
-		store.File + ".gz": packed.Bytes(), evidence.File: []byte(signed), "public-key.pem": read(t, service.Data(), "public-key.pem"),
+		database.File + ".gz": packed.Bytes(), evidence.File: []byte(signed), "public-key.pem": read(t, service.Data(), "public-key.pem"),
 	} {
 		harness.Must(t, os.WriteFile(filepath.Join(dir, name), content, 0o644))
 	}

@@ -22,6 +22,7 @@ import (
 	"proofmill/internal/sandbox"
 	"proofmill/internal/sandbox/hostfs"
 	"proofmill/internal/store"
+	"proofmill/internal/store/database"
 )
 
 const (
@@ -159,9 +160,9 @@ func (in Installation) checkDatabase(ctx context.Context) Check {
 	}
 	db, err := store.Open(ctx, in.Config.Database, in.DataDir)
 	if err == nil {
-		err = errors.Join(db.CheckWritable(), db.Verify(ctx), db.Close())
+		err = errors.Join(db.DB.CheckWritable(), db.DB.Verify(ctx), db.Close())
 	}
-	if damage, ok := errors.AsType[*store.DamageError](err); ok {
+	if damage, ok := errors.AsType[*database.DamageError](err); ok {
 		return Check{Name: "database", Status: Failed, Detail: damage.Cause, Remedy: damage.Remedy()}
 	}
 	if err != nil {

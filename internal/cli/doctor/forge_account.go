@@ -73,7 +73,7 @@ func (in Installation) unheard(ctx context.Context, forgeName string, repos []fo
 	}
 	defer db.Close()
 	for _, repo := range repos {
-		if heard, _ := db.Note(ctx, store.DeliveryNote(run.RepoKey(forgeName, repo))); heard == "" {
+		if heard, _ := db.Settings.Note(ctx, store.DeliveryNote(run.RepoKey(forgeName, repo))); heard == "" {
 			rest = append(rest, repo)
 		}
 	}

@@ -129,7 +129,7 @@ func Trace(t testing.TB, db *store.Store, runID string, events ...store.Event) {
 	t.Helper()
 	lease, err := db.LeaseRun(t.Context(), runID, time.Hour)
 	harness.Must(t, err)
-	harness.Must(t, db.Trace(t.Context(), lease, events))
+	harness.Must(t, db.Traces.Add(t.Context(), lease, events))
 	harness.Must(t, db.Renew(t.Context(), lease, 0))
 }
 

@@ -8,11 +8,12 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/record/run"
 	"proofmill/internal/store"
+	"proofmill/internal/store/listing"
 )
 
 // detail is a run in the API. It names its fields, so that no prompt reaches a reader and the stored record stays free to grow.
 type detail struct {
-	store.Listed
+	listing.Listed
 	Created  int64          `json:"created"`
 	Node     string         `json:"node,omitempty"`
 	Branch   string         `json:"branch,omitempty"`
@@ -50,7 +51,7 @@ type planDetail struct {
 func runJSON(v *visit) error {
 	r := v.run
 	shown := detail{
-		Listed:  store.AsListed(r),
+		Listed:  listing.AsListed(r),
 		Created: r.Created.UnixMilli(), Node: r.Node, Branch: r.Branch, Tokens: r.Spent.Tokens,
 		Steps: each(r.Steps, describeStep), Plans: each(r.Plans, describePlan), Gates: append([]judge.Result{}, r.Gates()...), Criteria: []judge.Proof{},
 	}
@@ -104,7 +105,7 @@ func (d *Dashboard) trendsJSON(v *visit) error {
 }
 
 func (d *Dashboard) eventsJSON(v *visit) error {
-	events, err := d.Store.Events(v.Context(), v.run.ID, int64(v.number("after")), eventsPerPage)
+	events, err := d.Store.Traces.Events(v.Context(), v.run.ID, int64(v.number("after")), eventsPerPage)
 	if err != nil {
 		return err
 	}

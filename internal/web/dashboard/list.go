@@ -9,7 +9,7 @@ import (
 
 	"proofmill/forge"
 	"proofmill/internal/record/run"
-	"proofmill/internal/store"
+	"proofmill/internal/store/listing"
 	"proofmill/internal/web/signin"
 )
 
@@ -17,12 +17,12 @@ const runsPerPage = 50
 
 // scope is the repositories that a viewer may read, and the one that they chose.
 type scope struct {
-	Places []store.Place `json:"-"`
-	Chosen string        `json:"-"`
+	Places []listing.Place `json:"-"`
+	Chosen string          `json:"-"`
 }
 
 func (d *Dashboard) scope(v *visit) (scope, error) {
-	places, err := d.Store.Places(v.Context())
+	places, err := d.Store.Index.Places(v.Context())
 	if err != nil {
 		return scope{}, err
 	}
@@ -32,7 +32,7 @@ func (d *Dashboard) scope(v *visit) (scope, error) {
 		asking.Go(func() error {
 			access, err := d.Door.Access(ctx, v.viewer, signin.Where{Forge: place.Forge, Repo: place.Repo}, listAccessAge)
 			if access == forge.NoAccess {
-				places[i] = store.Place{}
+				places[i] = listing.Place{}
 			}
 			return err
 		})
@@ -40,7 +40,7 @@ func (d *Dashboard) scope(v *visit) (scope, error) {
 	if err := asking.Wait(); err != nil {
 		return scope{}, err
 	}
-	return scope{slices.DeleteFunc(places, func(p store.Place) bool { return p.Key == "" }), v.FormValue("repository")}, nil
+	return scope{slices.DeleteFunc(places, func(p listing.Place) bool { return p.Key == "" }), v.FormValue("repository")}, nil
 }
 
 func (s scope) keys() (keys []string) {
@@ -52,9 +52,9 @@ func (s scope) keys() (keys []string) {
 	return keys
 }
 
-type listing struct {
+type runList struct {
 	scope
-	Runs []store.Listed `json:"runs"`
+	Runs []listing.Listed `json:"runs"`
 	// Next and Previous are the addresses of other pages.
 	Next     string `json:"next,omitempty"`
 	Previous string `json:"-"`
@@ -62,8 +62,8 @@ type listing struct {
 	Search   string `json:"-"`
 }
 
-func (d *Dashboard) list(v *visit) (l listing, err error) {
-	l = listing{State: v.FormValue("state"), Search: v.FormValue("q")}
+func (d *Dashboard) list(v *visit) (l runList, err error) {
+	l = runList{State: v.FormValue("state"), Search: v.FormValue("q")}
 	if l.State != "" && !slices.Contains(l.States(), l.State) {
 		return l, &problem{http.StatusBadRequest, "There is no such state", "Use running, waiting, accepted, refused, failed, aborted, merged or closed."}
 	}
@@ -71,8 +71,8 @@ func (d *Dashboard) list(v *visit) (l listing, err error) {
 		return l, err
 	}
 	page := max(v.number("page"), 1)
-	runs, err := d.Store.List(v.Context(), store.Filter{Repos: l.keys(), State: l.State, Search: l.Search}, (page-1)*runsPerPage, runsPerPage+1)
-	l.Runs = append([]store.Listed{}, runs[:min(len(runs), runsPerPage)]...)
+	runs, err := d.Store.Index.List(v.Context(), listing.Filter{Repos: l.keys(), State: l.State, Search: l.Search}, (page-1)*runsPerPage, runsPerPage+1)
+	l.Runs = append([]listing.Listed{}, runs[:min(len(runs), runsPerPage)]...)
 	if len(runs) > runsPerPage {
 		l.Next = v.with("page", strconv.Itoa(page+1))
 	}
@@ -89,16 +89,16 @@ func (v *visit) with(name, value string) string {
 	return v.URL.Path + "?" + query.Encode()
 }
 
-func (listing) States() []string {
+func (runList) States() []string {
 	states := []run.State{run.Running, run.Waiting, run.Accepted, run.Refused, run.Failed, run.Aborted}
-	return append(each(states, func(s run.State) string { return string(s) }), store.Merged, store.Closed)
+	return append(each(states, func(s run.State) string { return string(s) }), listing.Merged, listing.Closed)
 }
 
-func (l listing) Waiting() []store.Listed {
-	return slices.DeleteFunc(slices.Clone(l.Runs), func(r store.Listed) bool { return !r.WaitsForPerson() })
+func (l runList) Waiting() []listing.Listed {
+	return slices.DeleteFunc(slices.Clone(l.Runs), func(r listing.Listed) bool { return !r.WaitsForPerson() })
 }
 
-func (l listing) Others() []store.Listed { return l.Runs[len(l.Waiting()):] }
+func (l runList) Others() []listing.Listed { return l.Runs[len(l.Waiting()):] }
 
 func (d *Dashboard) listPage(v *visit) error {
 	l, err := d.list(v)

@@ -6,6 +6,7 @@ import (
 
 	"proofmill/internal/record/run"
 	"proofmill/internal/store"
+	"proofmill/internal/store/listing"
 	"proofmill/internal/workflow/command"
 	"proofmill/internal/workflow/render"
 )
@@ -27,7 +28,7 @@ func (r runView) CheckTitle() (string, error) {
 	return render.View{Run: r.Run}.ForTerminal().Render("inspection-title")
 }
 
-func (r runView) Listed() store.Listed { return store.AsListed(r.Run) }
+func (r runView) Listed() listing.Listed { return listing.AsListed(r.Run) }
 
 // SignedOff is who took on what the gates left unverified, if anyone has.
 func (r runView) SignedOff() string {
@@ -83,7 +84,7 @@ func (d *Dashboard) bars(v *visit) (bars []bar, err error) {
 	unfinished := bar{Step: run.Step{Node: v.run.Node, Started: v.run.Updated, Ended: time.Now()}, Index: len(bars), Live: true}
 	switch v.run.State {
 	case run.Aborted, run.Failed:
-		events, err := d.Store.StepEvents(v.Context(), store.Span{Run: v.run.ID, Step: len(bars)}, 1)
+		events, err := d.Store.Traces.StepEvents(v.Context(), store.Span{Run: v.run.ID, Step: len(bars)}, 1)
 		if err != nil {
 			return nil, err
 		}

@@ -44,9 +44,9 @@ func (d *Dashboard) stepPage(v *visit) error {
 		return errNoPage
 	}
 	// A step that runs opens where it now is.
-	read, fromEnd := d.Store.StepEvents, v.URL.Query().Has("end") || bars[span.Step].Live && !v.URL.Query().Has("after")
+	read, fromEnd := d.Store.Traces.StepEvents, v.URL.Query().Has("end") || bars[span.Step].Live && !v.URL.Query().Has("after")
 	if fromEnd {
-		read = d.Store.LastStepEvents
+		read = d.Store.Traces.LastStepEvents
 	}
 	t := transcript{Bar: bars[span.Step], After: span.After, Earlier: span.After > 0}
 	if t.Events, err = read(v.Context(), span, eventsPerPage+1); err != nil {
@@ -99,7 +99,7 @@ type feed struct {
 
 func (f *feed) catchUp() error {
 	for more := f.traced; more; {
-		events, err := f.store.StepEvents(f.Context(), f.span, eventsPerPage)
+		events, err := f.store.Traces.StepEvents(f.Context(), f.span, eventsPerPage)
 		if err != nil {
 			return err
 		}
@@ -110,7 +110,7 @@ func (f *feed) catchUp() error {
 		}
 		more = len(events) == eventsPerPage
 	}
-	updated, err := f.store.Updated(f.Context(), f.run.ID)
+	updated, err := f.store.Index.Updated(f.Context(), f.run.ID)
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"proofmill/internal/record/run"
-	"proofmill/internal/store"
+	"proofmill/internal/store/listing"
 )
 
 const (
@@ -28,7 +28,7 @@ type tally struct {
 	USD       float64 `json:"usd"`
 }
 
-func (t *tally) add(c store.Cohort) {
+func (t *tally) add(c listing.Cohort) {
 	t.Runs, t.Published, t.Merged, t.USD = t.Runs+c.Runs, t.Published+c.Published, t.Merged+c.Merged, t.USD+c.USD
 	if c.State == run.Accepted || c.State == run.Refused {
 		t.Judged += c.Runs
@@ -63,11 +63,11 @@ func (d *Dashboard) trends(v *visit) (t trends, err error) {
 		return t, err
 	}
 	firstDay := time.Now().Unix()/secondsPerDay - int64(t.Days) + 1
-	cohorts, err := d.Store.Cohorts(v.Context(), store.Filter{Repos: t.keys(), Since: time.Unix(firstDay*secondsPerDay, 0)})
-	byPipeline := func(c store.Cohort) string { return cmp.Or(c.Pipeline, "none") }
-	byModel := func(c store.Cohort) string { return cmp.Or(c.Model, "none") }
+	cohorts, err := d.Store.Index.Cohorts(v.Context(), listing.Filter{Repos: t.keys(), Since: time.Unix(firstDay*secondsPerDay, 0)})
+	byPipeline := func(c listing.Cohort) string { return cmp.Or(c.Pipeline, "none") }
+	byModel := func(c listing.Cohort) string { return cmp.Or(c.Model, "none") }
 	t.Pipelines, t.Models = group(cohorts, byPipeline), group(cohorts, byModel)
-	cohorts = slices.DeleteFunc(cohorts, func(c store.Cohort) bool {
+	cohorts = slices.DeleteFunc(cohorts, func(c listing.Cohort) bool {
 		return t.Pipeline != "" && byPipeline(c) != t.Pipeline || t.Model != "" && byModel(c) != t.Model
 	})
 	names := map[string]string{}
@@ -75,7 +75,7 @@ func (d *Dashboard) trends(v *visit) (t trends, err error) {
 		names[place.Key] = place.Repo.Name
 	}
 	t.By = map[string][]tally{
-		"repository": group(cohorts, func(c store.Cohort) string { return names[c.RepoKey] }),
+		"repository": group(cohorts, func(c listing.Cohort) string { return names[c.RepoKey] }),
 		"pipeline":   group(cohorts, byPipeline), "model": group(cohorts, byModel),
 	}
 	t.Refusals = refusals(cohorts)
@@ -84,7 +84,7 @@ func (d *Dashboard) trends(v *visit) (t trends, err error) {
 }
 
 // overTime goes by days, or by weeks where days would be too many to read.
-func (t *trends) overTime(cohorts []store.Cohort, firstDay int64) {
+func (t *trends) overTime(cohorts []listing.Cohort, firstDay int64) {
 	length := int64(1)
 	if t.Days > 45 {
 		length = 7
@@ -98,7 +98,7 @@ func (t *trends) overTime(cohorts []store.Cohort, firstDay int64) {
 	}
 }
 
-func group(cohorts []store.Cohort, name func(store.Cohort) string) []tally {
+func group(cohorts []listing.Cohort, name func(listing.Cohort) string) []tally {
 	groups := map[string]tally{}
 	for _, c := range cohorts {
 		sum := groups[name(c)]
@@ -111,7 +111,7 @@ func group(cohorts []store.Cohort, name func(store.Cohort) string) []tally {
 	return sorted
 }
 
-func refusals(cohorts []store.Cohort) []refusal {
+func refusals(cohorts []listing.Cohort) []refusal {
 	times := map[string]int{}
 	for _, c := range cohorts {
 		for name := range strings.FieldsFuncSeq(c.Refusals, func(r rune) bool { return r == ',' }) {

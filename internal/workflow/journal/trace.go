@@ -78,7 +78,7 @@ func (t *trace) flush(ctx context.Context) {
 	t.mu.Lock()
 	batch := t.pending
 	t.mu.Unlock()
-	if len(batch) == 0 || t.store.Trace(ctx, t.lease, batch) != nil {
+	if len(batch) == 0 || t.store.Traces.Add(ctx, t.lease, batch) != nil {
 		return
 	}
 	t.mu.Lock()
@@ -95,7 +95,7 @@ func (t *trace) redactAgain(ctx context.Context, redact func(string) string) err
 		t.pending[i].Text = redact(event.Text)
 	}
 	t.mu.Unlock()
-	return t.store.Retell(ctx, t.lease.Run, redact)
+	return t.store.Traces.Rewrite(ctx, t.lease.Run, redact)
 }
 
 func (t *trace) close() {

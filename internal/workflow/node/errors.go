@@ -8,7 +8,8 @@ import (
 	"proofmill/internal/agent"
 	"proofmill/internal/git"
 	"proofmill/internal/record/run"
-	"proofmill/internal/store"
+	"proofmill/internal/store/database"
+	"proofmill/internal/store/query"
 	"proofmill/internal/text/usertext"
 	"proofmill/internal/workflow/step"
 	"proofmill/internal/workflow/workdir"
@@ -50,10 +51,10 @@ func outcomeOf(visit *step.Visit, err error) run.Outcome {
 	if outage, transient := outageOf(err); transient {
 		return outage
 	}
-	if !r.Local() && (errors.Is(err, store.ErrDatabase) || store.IsDiskFull(err)) {
+	if !r.Local() && (errors.Is(err, query.ErrDatabase) || database.IsDiskFull(err)) {
 		return run.Outage{Reason: "proofmill's database or disk is unavailable"}
 	}
-	if store.IsDiskFull(err) {
+	if database.IsDiskFull(err) {
 		return step.GiveUp("The disk is full.", "Free some space for proofmill's data folder.", text)
 	}
 	if errors.Is(err, workdir.ErrBaseGone) {

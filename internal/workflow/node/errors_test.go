@@ -10,7 +10,7 @@ import (
 	"proofmill/forge"
 	"proofmill/internal/agent"
 	"proofmill/internal/record/run"
-	"proofmill/internal/store"
+	"proofmill/internal/store/query"
 	"proofmill/internal/testkit/steptest"
 	"proofmill/internal/workflow/workdir"
 )
@@ -31,7 +31,7 @@ func TestAnErrorParksTheRunOrEndsIt(t *testing.T) {
 	}{
 		{"the forge is down", &forge.UnavailableError{Cause: bug, RetryAfter: time.Minute}, own, 50, run.Outage{Reason: "the forge is unavailable", RetryAfter: time.Minute}},
 		{"the provider is busy", &agent.BusyError{RetryAfter: time.Second}, busy, 50, run.Outage{Reason: busy, RetryAfter: time.Second}},
-		{"the database is down", store.ErrDatabase, own, 50, run.Outage{Reason: "proofmill's database or disk is unavailable"}},
+		{"the database is down", query.ErrDatabase, own, 50, run.Outage{Reason: "proofmill's database or disk is unavailable"}},
 		{"our first error", bug, "", 0, run.Outage{Reason: own}},
 		{"our second error", bug, own, 1, run.Outage{Reason: own}},
 		{"our third error", bug, own, 2, run.Outage{}},

@@ -10,6 +10,7 @@ import (
 	"proofmill/cmd/proofmill/internal/app"
 	"proofmill/cmd/proofmill/internal/cli"
 	"proofmill/internal/store"
+	"proofmill/internal/store/database"
 )
 
 type Backup struct {
@@ -35,7 +36,7 @@ func (c Backup) Run(ctx context.Context) error {
 		return err
 	}
 	defer db.Close()
-	runs, err := db.Backup(ctx, c.File)
+	runs, err := db.DB.Backup(ctx, c.File)
 	if err == nil {
 		fmt.Printf("Wrote %s, with %s and the signing key.\n", c.File, countRuns(runs))
 	}
@@ -44,7 +45,7 @@ func (c Backup) Run(ctx context.Context) error {
 
 // openExisting keeps a mistyped --data from passing for an installation with no runs.
 func openExisting(ctx context.Context, in app.Installation, address string) (*store.Store, error) {
-	if address == "" && !app.Exists(filepath.Join(in.DataDir(), store.File)) && !app.Exists(filepath.Join(in.DataDir(), store.PublicKeyFile)) {
+	if address == "" && !app.Exists(filepath.Join(in.DataDir(), database.File)) && !app.Exists(filepath.Join(in.DataDir(), database.PublicKeyFile)) {
 		return nil, cli.Usage(fmt.Errorf("%s holds no database; name the service's data folder with --data", in.DataDir()))
 	}
 	return store.Open(ctx, address, in.DataDir())
@@ -76,7 +77,7 @@ func (c Restore) Run(ctx context.Context) error {
 	if err := os.MkdirAll(c.DataDir(), 0o700); err != nil {
 		return cli.Usage(fmt.Errorf("make the data folder: %w", err))
 	}
-	restored, err := store.Restore(ctx, cfg.Database, c.DataDir(), c.File)
+	restored, err := database.Restore(ctx, cfg.Database, c.DataDir(), c.File)
 	if restored.Damaged != "" {
 		fmt.Printf("The damaged database is kept in %s.\n", restored.Damaged)
 	}
@@ -112,17 +113,17 @@ func (c Migrate) Run(ctx context.Context) error {
 		return err
 	}
 	defer from.Close()
-	if err := from.CheckUnused(ctx); err != nil {
+	if err := from.DB.CheckUnused(ctx); err != nil {
 		return err
 	}
-	to, err := store.OpenEmpty(ctx, cfg.Database, c.DataDir())
+	to, err := database.OpenEmpty(ctx, cfg.Database, c.DataDir())
 	if err != nil {
 		return err
 	}
 	defer to.Close()
-	runs, err := from.CopyTo(ctx, to)
+	runs, err := from.DB.CopyTo(ctx, to)
 	if err == nil {
-		fmt.Printf("Copied %s and the signing key to Postgres. %s is no longer used.\n", countRuns(runs), filepath.Join(c.DataDir(), store.File))
+		fmt.Printf("Copied %s and the signing key to Postgres. %s is no longer used.\n", countRuns(runs), filepath.Join(c.DataDir(), database.File))
 	}
 	return err
 }

@@ -18,6 +18,7 @@ import (
 	"proofmill/internal/record/run"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/store"
+	"proofmill/internal/store/database"
 	"proofmill/internal/text/redact"
 	"proofmill/internal/workflow/node"
 	"proofmill/internal/workflow/render"
@@ -54,7 +55,7 @@ func (in Installation) OpenWith(ctx context.Context, cfg operator.Config, log *s
 	}
 	seed := make([]byte, evidence.SeedSize)
 	_, _ = rand.Read(seed) // never fails
-	if seed, err = db.Setting(ctx, store.SigningKey, seed); err != nil {
+	if seed, err = db.Settings.Value(ctx, database.SigningKey, seed); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	tools := &node.Tools{Budget: cfg.Budget, Signer: evidence.NewSigner(seed), Version: Version()}
@@ -70,7 +71,7 @@ func (in Installation) OpenWith(ctx context.Context, cfg operator.Config, log *s
 // writePublicKey keeps any other key that stood there, since evidence may have been signed with that one.
 func (s *App) writePublicKey() error {
 	key, path := s.Tools.Signer.Public().PEM(), s.PublicKeyPath()
-	if holds(path, key) || s.Store.CheckWritable() != nil {
+	if holds(path, key) || s.Store.DB.CheckWritable() != nil {
 		return nil
 	}
 	if former, _ := os.ReadFile(path); len(former) > 0 && !bytes.Equal(former, key) {
@@ -96,14 +97,14 @@ func (s *App) Close() { _ = s.Store.Close() } // all that matters was committed
 // OpenWorkTools checks the agents and the sandbox, and says which agent it found if the config names none.
 func (s *App) OpenWorkTools(ctx context.Context) (found string, err error) {
 	if s.Tools.Agents, found, err = s.Config.OpenAgents(); err != nil {
-		return "", cli.Usage(errors.Join(s.Store.CheckWritable(), err))
+		return "", cli.Usage(errors.Join(s.Store.DB.CheckWritable(), err))
 	}
 	return found, s.OpenGateTools(ctx)
 }
 
 // OpenGateTools is enough to judge.
 func (s *App) OpenGateTools(ctx context.Context) error {
-	if err := s.Store.CheckWritable(); err != nil {
+	if err := s.Store.DB.CheckWritable(); err != nil {
 		return cli.Usage(err)
 	}
 	tokens, err := s.Config.RegistryTokens()

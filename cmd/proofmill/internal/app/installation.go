@@ -7,13 +7,13 @@ import (
 
 	"proofmill/cmd/proofmill/internal/cli"
 	"proofmill/internal/operator"
-	"proofmill/internal/store"
+	"proofmill/internal/store/database"
 )
 
 // The files that proofmill keeps in its data folder.
 const (
 	OwnConfigFile = "config.yml"
-	PublicKeyFile = store.PublicKeyFile
+	PublicKeyFile = database.PublicKeyFile
 )
 
 // Installation is the flags that say where proofmill keeps its things.

@@ -48,7 +48,7 @@ func (c Runs) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	atWork, err := s.Store.AtWork(ctx)
+	atWork, err := s.Store.Index.AtWork(ctx)
 	if err != nil {
 		return err
 	}

@@ -68,7 +68,7 @@ func (c Show) printEvent(_ string, event store.Event) {
 // replay reads the run before its events, so that none is missed when it ends in between.
 func (c Show) replay(ctx context.Context, s *app.App, r run.Run, show func(string, store.Event)) (run.Run, error) {
 	for after := int64(0); ; {
-		events, err := s.Store.Events(ctx, r.ID, after, 500)
+		events, err := s.Store.Traces.Events(ctx, r.ID, after, 500)
 		for _, event := range events {
 			show(r.ID, event)
 			after = event.Seq

@@ -44,7 +44,7 @@ func (o *overheard) note(repoKey string) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
-	if o.service.Store.SetNote(ctx, store.DeliveryNote(repoKey), time.Now().UTC().Format(time.DateOnly)) == nil {
+	if o.service.Store.Settings.SetNote(ctx, store.DeliveryNote(repoKey), time.Now().UTC().Format(time.DateOnly)) == nil {
 		o.noted.Store(repoKey, true)
 	}
 }

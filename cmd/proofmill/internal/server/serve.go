@@ -88,7 +88,7 @@ func (c Serve) prepare(ctx context.Context, cfg operator.Config, log *slog.Logge
 	if s.App, err = c.OpenWith(ctx, cfg, log); err != nil {
 		return nil, err
 	}
-	if err = s.Store.Verify(ctx); err == nil {
+	if err = s.Store.DB.Verify(ctx); err == nil {
 		err = c.openTools(ctx, s.App)
 	}
 	if err == nil {
@@ -156,7 +156,7 @@ func (c Serve) route(ctx context.Context, s *service) (err error) {
 
 // ready is read without signing in, so it leaves the details to the log.
 func (s *service) ready(ctx context.Context) error {
-	if s.Store.Ping(ctx) != nil {
+	if s.Store.DB.Ping(ctx) != nil {
 		return errors.New("the database does not answer")
 	}
 	for _, settings := range s.Config.Forges {

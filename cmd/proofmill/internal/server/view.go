@@ -90,13 +90,13 @@ func openBrowser(link string) {
 
 // sharedAccess is the same for every process on one database.
 func sharedAccess(ctx context.Context, s *app.App) (signin.Options, error) {
-	secret, err := s.Store.Setting(ctx, "session-secret", []byte(signin.NewSecret()))
+	secret, err := s.Store.Settings.Value(ctx, "session-secret", []byte(signin.NewSecret()))
 	if err != nil {
 		return signin.Options{}, err
 	}
-	token, err := s.Store.Setting(ctx, "operator-token", []byte(signin.NewSecret()))
+	token, err := s.Store.Settings.Value(ctx, "operator-token", []byte(signin.NewSecret()))
 	return signin.Options{
-		Secret: string(secret), Token: string(token), PublicURL: s.Config.PublicURL, Providers: map[string]signin.Provider{}, Endings: s.Store,
+		Secret: string(secret), Token: string(token), PublicURL: s.Config.PublicURL, Providers: map[string]signin.Provider{}, Endings: s.Store.Settings,
 	}, err
 }
 

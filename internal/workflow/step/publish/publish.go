@@ -15,6 +15,7 @@ import (
 	"proofmill/internal/judge/gates"
 	"proofmill/internal/record/run"
 	"proofmill/internal/store"
+	"proofmill/internal/store/query"
 	"proofmill/internal/workflow/attest"
 	"proofmill/internal/workflow/judging"
 	"proofmill/internal/workflow/render"
@@ -104,7 +105,7 @@ func (s Publish) checkGated(ctx context.Context) error {
 
 // refusal keeps the work when the forge says no; an outage stays an error, to be waited out.
 func refusal(err error) (run.Outcome, error) {
-	if _, transient := errors.AsType[*forge.UnavailableError](err); transient || errors.Is(err, store.ErrDatabase) || errors.Is(err, store.ErrLeaseLost) {
+	if _, transient := errors.AsType[*forge.UnavailableError](err); transient || errors.Is(err, query.ErrDatabase) || errors.Is(err, store.ErrLeaseLost) {
 		return nil, err
 	}
 	return step.GiveUp("The work passed its gates, but the forge refused to take it.", "Lift what stands in the way; a retry publishes the same work.", err.Error()), nil

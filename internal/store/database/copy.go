@@ -1,4 +1,4 @@
-package store
+package database
 
 import (
 	"context"
@@ -6,67 +6,69 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"proofmill/internal/store/query"
 )
 
 var errInUse = errors.New("another proofmill process has the database open; stop it first")
 
-// tables hold all that must be kept. River's hold only wake-ups.
-var tables = []string{"settings", "runs", "files", "events", "tasks", "spend", "results", "ended_sessions", "pulls"}
+// Tables hold all that must be kept. River's hold only wake-ups.
+var Tables = []string{"settings", "runs", "files", "events", "tasks", "spend", "results", "ended_sessions", "pulls"}
 
-// afterCopy frees every lease. The original may go on to make the writes that
+// AfterCopy frees every lease. The original may go on to make the writes that
 // are still owed, so each is marked as tried, and is looked for before it is made.
-var afterCopy = []string{
+var AfterCopy = []string{
 	`UPDATE runs SET lease = lease + 1, leased_until = 0 WHERE leased_until > 0`,
 	`UPDATE tasks SET lease = lease + 1, leased_until = 0 WHERE due_at IS NOT NULL`,
 }
 
-// CopyTo replaces what a store with no runs holds by one moment of this one, which may be in use.
+// CopyTo replaces what a database with no runs holds by one moment of this one, which may be in use.
 // Either may be SQLite or Postgres. It copies all or nothing, and counts the runs.
-func (s *Store) CopyTo(ctx context.Context, to *Store) (runs int, err error) {
+func (db *DB) CopyTo(ctx context.Context, to *DB) (runs int, err error) {
 	if err := to.CheckUnused(ctx); err != nil {
 		return 0, err
 	}
-	snapshot, err := s.reader.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
+	snapshot, err := db.Reader.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
 	if err != nil {
 		return 0, err
 	}
 	defer func() { _ = snapshot.Rollback() }()
-	err = to.transact(ctx, func(tx *sql.Tx) error {
-		runs, err = one[int](ctx, tx, `SELECT count(*) FROM runs`)
+	err = to.Transact(ctx, func(tx *sql.Tx) error {
+		runs, err = query.One[int](ctx, tx, `SELECT count(*) FROM runs`)
 		if err != nil || runs > 0 {
 			return errors.Join(err, errors.New("the target already holds runs, so it was left untouched; use an empty database"))
 		}
-		if err := errors.Join(s.allowIdling(ctx, snapshot), to.allowIdling(ctx, tx), copyTables(ctx, snapshot, tx)); err != nil {
+		if err := errors.Join(db.AllowIdling(ctx, snapshot), to.AllowIdling(ctx, tx), copyTables(ctx, snapshot, tx)); err != nil {
 			return err
 		}
-		runs, err = one[int](ctx, tx, `SELECT count(*) FROM runs`)
+		runs, err = query.One[int](ctx, tx, `SELECT count(*) FROM runs`)
 		return err
 	})
 	return runs, err
 }
 
 // CheckUnused fails while another process has the database open.
-func (s *Store) CheckUnused(ctx context.Context) error {
-	if err := s.CheckWritable(); err != nil {
+func (db *DB) CheckUnused(ctx context.Context) error {
+	if err := db.CheckWritable(); err != nil {
 		return err
 	}
-	alone, err := s.alone(ctx)
+	alone, err := db.alone(ctx)
 	if err == nil && !alone {
 		return errInUse
 	}
 	return err
 }
 
-// allowIdling lets one side of a copy wait for the other.
-func (s *Store) allowIdling(ctx context.Context, tx *sql.Tx) (err error) {
-	if s.pool != nil {
+// AllowIdling lets one side of a copy wait for the other.
+func (db *DB) AllowIdling(ctx context.Context, tx *sql.Tx) (err error) {
+	if db.Pool != nil {
 		_, err = tx.ExecContext(ctx, `SET LOCAL idle_in_transaction_session_timeout = 0`)
 	}
 	return err
 }
 
 func copyTables(ctx context.Context, from, to *sql.Tx) error {
-	for _, table := range tables {
+	for _, table := range Tables {
 		if _, err := to.ExecContext(ctx, `DELETE FROM `+table); err != nil {
 			return err
 		}
@@ -74,7 +76,7 @@ func copyTables(ctx context.Context, from, to *sql.Tx) error {
 			return fmt.Errorf("copy %s: %w", table, err)
 		}
 	}
-	for _, statement := range afterCopy {
+	for _, statement := range AfterCopy {
 		if _, err := to.ExecContext(ctx, statement); err != nil {
 			return err
 		}
@@ -111,7 +113,7 @@ func copyRows(ctx context.Context, from, to *sql.Tx, table string) error {
 func keepEmpty(values []any) []any {
 	for i, value := range values {
 		if content, ok := value.([]byte); ok {
-			values[i] = notNil(content)
+			values[i] = query.NotNil(content)
 		}
 	}
 	return values

@@ -1,4 +1,4 @@
-package store
+package database
 
 import (
 	"context"
@@ -6,24 +6,24 @@ import (
 	"sync"
 )
 
-// database is a pool of connections that can keep its one-row queries prepared.
+// Pool is a pool of connections that can keep its one-row queries prepared.
 // Parsing such a query costs SQLite more than running it. The driver for Postgres keeps its own.
-type database struct {
+type Pool struct {
 	*sql.DB
 	prepared *sync.Map // a query's text to its *sql.Stmt; nil keeps none
 }
 
-func openSQLite(source string, connections int) (database, error) {
+func openSQLite(source string, connections int) (Pool, error) {
 	db, err := sql.Open("sqlite", source)
 	if err == nil {
 		db.SetMaxOpenConns(connections)
 		db.SetMaxIdleConns(connections)
 	}
-	return database{db, &sync.Map{}}, err
+	return Pool{db, &sync.Map{}}, err
 }
 
 // QueryRowContext must be given only a fixed set of texts, since none is ever let go.
-func (d database) QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row {
+func (d Pool) QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row {
 	if d.prepared == nil {
 		return d.DB.QueryRowContext(ctx, query, args...)
 	}

@@ -1,4 +1,4 @@
-package store
+package database
 
 import (
 	"context"
@@ -13,6 +13,8 @@ import (
 	"github.com/gofrs/flock"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"proofmill/internal/store/query"
 )
 
 const (
@@ -67,37 +69,37 @@ func checkFile(dir string) error {
 	return err
 }
 
-func (s *Store) hasKey(ctx context.Context) (bool, error) {
-	return one[bool](ctx, s.reader, `SELECT EXISTS (SELECT 1 FROM settings WHERE name = $1)`, SigningKey)
+func (db *DB) hasKey(ctx context.Context) (bool, error) {
+	return query.One[bool](ctx, db.Reader, `SELECT EXISTS (SELECT 1 FROM settings WHERE name = $1)`, SigningKey)
 }
 
-func (s *Store) checkOpened(ctx context.Context, used bool) error {
-	keyed, err := s.hasKey(ctx)
+func (db *DB) checkOpened(ctx context.Context, used bool) error {
+	keyed, err := db.hasKey(ctx)
 	switch {
 	case err != nil:
-		return Explain(err, s.dir)
-	case used && !keyed && s.pool != nil:
-		return &DamageError{s.dir, "Postgres holds no signing key, though the folder has been used (if that was with SQLite, run proofmill migrate)"}
+		return Explain(err, db.Dir)
+	case used && !keyed && db.Pool != nil:
+		return &DamageError{db.Dir, "Postgres holds no signing key, though the folder has been used (if that was with SQLite, run proofmill migrate)"}
 	case used && !keyed:
-		return &DamageError{s.dir, File + " holds no signing key, though the folder has been used"}
+		return &DamageError{db.Dir, File + " holds no signing key, though the folder has been used"}
 	}
-	info, err := os.Stat(filepath.Join(s.dir, File))
+	info, err := os.Stat(filepath.Join(db.Dir, File))
 	if err != nil || info.Size() > checkedWhole {
 		return nil
 	}
-	return s.Verify(ctx)
+	return db.Verify(ctx)
 }
 
 // Verify reads all of an SQLite database for damage. Postgres looks after its own files.
-func (s *Store) Verify(ctx context.Context) error {
-	if s.pool != nil {
+func (db *DB) Verify(ctx context.Context) error {
+	if db.Pool != nil {
 		return nil
 	}
-	verdict, err := one[string](ctx, s.reader, `PRAGMA quick_check(1)`)
+	verdict, err := query.One[string](ctx, db.Reader, `PRAGMA quick_check(1)`)
 	if err == nil && verdict != "ok" {
-		return &DamageError{s.dir, fmt.Sprintf("%s is corrupt (%q)", File, verdict)}
+		return &DamageError{db.Dir, fmt.Sprintf("%s is corrupt (%q)", File, verdict)}
 	}
-	return Explain(err, s.dir)
+	return Explain(err, db.Dir)
 }
 
 // setAside moves an SQLite database into a new folder beside it, and returns that; nothing if there was no file.

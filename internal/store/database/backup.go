@@ -1,4 +1,4 @@
-package store
+package database
 
 import (
 	"cmp"
@@ -10,12 +10,12 @@ import (
 	"path/filepath"
 )
 
-// Backup writes one moment of the store to a new SQLite file, which appears only once it is whole.
-func (s *Store) Backup(ctx context.Context, file string) (runs int, err error) {
-	if err := s.Verify(ctx); err != nil {
+// Backup writes one moment of the database to a new SQLite file, which appears only once it is whole.
+func (db *DB) Backup(ctx context.Context, file string) (runs int, err error) {
+	if err := db.Verify(ctx); err != nil {
 		return 0, err
 	}
-	keyed, err := s.hasKey(ctx)
+	keyed, err := db.hasKey(ctx)
 	if err != nil || !keyed {
 		return 0, cmp.Or(err, errors.New("the database has never been used, so there is nothing to back up; check --data and --config"))
 	}
@@ -28,7 +28,7 @@ func (s *Store) Backup(ctx context.Context, file string) (runs int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if runs, err = s.CopyTo(ctx, backup); err == nil {
+	if runs, err = db.CopyTo(ctx, backup); err == nil {
 		err = backup.leaveOneFile(ctx)
 	}
 	if err := errors.Join(err, backup.Close()); err != nil {
@@ -38,11 +38,11 @@ func (s *Store) Backup(ctx context.Context, file string) (runs int, err error) {
 }
 
 // leaveOneFile empties the write-ahead log into the database. Closing does too, but says nothing if the disk is full.
-func (s *Store) leaveOneFile(ctx context.Context) error {
-	if err := s.reader.Close(); err != nil {
+func (db *DB) leaveOneFile(ctx context.Context) error {
+	if err := db.Reader.Close(); err != nil {
 		return err
 	}
-	_, err := s.writer.ExecContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`)
+	_, err := db.Writer.ExecContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`)
 	return err
 }
 
@@ -81,15 +81,15 @@ func Restore(ctx context.Context, address, dir, file string) (restored Restored,
 }
 
 func isDamaged(ctx context.Context, dir string) bool {
-	s, err := Open(ctx, "", dir)
+	db, err := Open(ctx, "", dir)
 	if err == nil {
-		err = errors.Join(s.Verify(ctx), s.Close())
+		err = errors.Join(db.Verify(ctx), db.Close())
 	}
 	_, damaged := errors.AsType[*DamageError](err)
 	return damaged
 }
 
-func openBackup(ctx context.Context, file, scratch string) (*Store, error) {
+func openBackup(ctx context.Context, file, scratch string) (*DB, error) {
 	if err := copyDatabase(file, scratch); err != nil {
 		return nil, err
 	}

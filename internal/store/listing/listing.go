@@ -1,4 +1,5 @@
-package store
+// Package listing is the columns of a run's row by which lists and charts filter, sort and count.
+package listing
 
 import (
 	"context"
@@ -12,7 +13,11 @@ import (
 	"proofmill/forge"
 	"proofmill/internal/judge"
 	"proofmill/internal/record/run"
+	"proofmill/internal/store/query"
 )
+
+// Index reads what lists and charts show of runs, without opening their records.
+type Index struct{ Reader query.Querier }
 
 // Place is a repository that has runs.
 type Place struct {
@@ -22,9 +27,9 @@ type Place struct {
 }
 
 // Places lists the repositories that have runs, each under its latest name.
-func (s *Store) Places(ctx context.Context) ([]Place, error) {
+func (x Index) Places(ctx context.Context) ([]Place, error) {
 	// It hops from one repository to the next along the index, so its cost does not grow with their runs.
-	rows, err := s.reader.QueryContext(ctx, `WITH RECURSIVE known (repo) AS (
+	rows, err := x.Reader.QueryContext(ctx, `WITH RECURSIVE known (repo) AS (
 			SELECT min(repo) FROM runs
 			UNION ALL SELECT (SELECT min(repo) FROM runs WHERE repo > known.repo) FROM known WHERE known.repo IS NOT NULL)
 		SELECT runs.repo, forge, repo_name FROM known
@@ -32,7 +37,7 @@ func (s *Store) Places(ctx context.Context) ([]Place, error) {
 	if err != nil {
 		return nil, err
 	}
-	places, err := all(rows, func(p *Place) []any { return []any{&p.Key, &p.Forge, &p.Repo.Name} })
+	places, err := query.All(rows, func(p *Place) []any { return []any{&p.Key, &p.Forge, &p.Repo.Name} })
 	for i, place := range places {
 		places[i].Repo.ID, _ = strconv.ParseInt(strings.TrimPrefix(place.Key, place.Forge+"-"), 10, 64) // run.RepoKey wrote it
 	}
@@ -75,7 +80,7 @@ func (f Filter) where() (clause string, args []any) {
 	case Closed:
 		clause += ` AND closed = 1`
 	default:
-		clause += ` AND state = ` + bind(asText(f.State))
+		clause += ` AND state = ` + bind(query.AsText(f.State))
 	}
 	if !f.Since.IsZero() {
 		clause += ` AND created_at >= ` + bind(f.Since.UnixMilli())
@@ -136,24 +141,24 @@ func (l Listed) WaitsForPerson() bool {
 }
 
 // AtWork lists the runs that a worker holds now.
-func (s *Store) AtWork(ctx context.Context) ([]string, error) {
-	rows, err := s.reader.QueryContext(ctx, `SELECT id FROM runs WHERE leased_until > $1`, now())
+func (x Index) AtWork(ctx context.Context) ([]string, error) {
+	rows, err := x.Reader.QueryContext(ctx, `SELECT id FROM runs WHERE leased_until > $1`, query.Now())
 	if err != nil {
 		return nil, err
 	}
-	return all(rows, func(id *string) []any { return []any{id} })
+	return query.All(rows, func(id *string) []any { return []any{id} })
 }
 
 // List returns the runs that wait for a person, and then the latest.
-func (s *Store) List(ctx context.Context, filter Filter, offset, limit int) ([]Listed, error) {
+func (x Index) List(ctx context.Context, filter Filter, offset, limit int) ([]Listed, error) {
 	where, args := filter.where()
-	rows, err := s.reader.QueryContext(ctx, fmt.Sprintf(`SELECT id, forge, repo_name, issue, pull, title, state, waiting, pipeline, merged = 1, usd, updated_at,
+	rows, err := x.Reader.QueryContext(ctx, fmt.Sprintf(`SELECT id, forge, repo_name, issue, pull, title, state, waiting, pipeline, merged = 1, usd, updated_at,
 		closed = 1, queued = 1, unjudged = 1, verdict FROM runs WHERE %s ORDER BY %s, updated_at DESC, id
-		LIMIT %d OFFSET %d`, where, peopleFirst, limit, offset), args...)
+		LIMIT %d OFFSET %d`, where, PeopleFirst, limit, offset), args...)
 	if err != nil {
 		return nil, err
 	}
-	return all(rows, func(r *Listed) []any {
+	return query.All(rows, func(r *Listed) []any {
 		return []any{
 			&r.ID, &r.Forge, &r.Repo, &r.Issue, &r.Pull, &r.Title, &r.State, &r.Waiting, &r.Pipeline, &r.Merged, &r.USD, &r.Updated,
 			&r.Closed, &r.Queued, &r.Unproved, &r.Verdict,
@@ -174,48 +179,23 @@ type Cohort struct {
 }
 
 // Cohorts sums up runs for charts.
-func (s *Store) Cohorts(ctx context.Context, filter Filter) ([]Cohort, error) {
+func (x Index) Cohorts(ctx context.Context, filter Filter) ([]Cohort, error) {
 	where, args := filter.where()
-	rows, err := s.reader.QueryContext(ctx, `SELECT created_at / 86400000, repo, pipeline, model, state, refusals,
+	rows, err := x.Reader.QueryContext(ctx, `SELECT created_at / 86400000, repo, pipeline, model, state, refusals,
 		count(*), count(CASE WHEN head <> '' OR merged = 1 THEN 1 END), count(CASE WHEN merged = 1 THEN 1 END), sum(usd)
-		FROM runs WHERE `+where+` AND `+notACheck+` GROUP BY 1, 2, 3, 4, 5, 6`, args...)
+		FROM runs WHERE `+where+` AND `+NotACheck+` GROUP BY 1, 2, 3, 4, 5, 6`, args...)
 	if err != nil {
 		return nil, err
 	}
-	return all(rows, func(c *Cohort) []any {
+	return query.All(rows, func(c *Cohort) []any {
 		return []any{&c.Day, &c.RepoKey, &c.Pipeline, &c.Model, &c.State, &c.Refusals, &c.Runs, &c.Published, &c.Merged, &c.USD}
 	})
 }
 
 // Updated is when a run's record last changed, in Unix milliseconds.
-func (s *Store) Updated(ctx context.Context, runID string) (int64, error) {
-	return one[int64](ctx, s.reader, `SELECT updated_at FROM runs WHERE id = $1`, runID)
+func (x Index) Updated(ctx context.Context, runID string) (int64, error) {
+	return query.One[int64](ctx, x.Reader, `SELECT updated_at FROM runs WHERE id = $1`, runID)
 }
 
-// Span is the part of one step's trace that comes after an event.
-type Span struct {
-	Run   string
-	Step  int
-	After int64
-}
-
-// StepEvents reads the first events of a span.
-func (s *Store) StepEvents(ctx context.Context, span Span, limit int) ([]Event, error) {
-	return s.spanEvents(ctx, span, "ASC", limit)
-}
-
-// LastStepEvents reads the last events of a span, oldest first.
-func (s *Store) LastStepEvents(ctx context.Context, span Span, limit int) ([]Event, error) {
-	events, err := s.spanEvents(ctx, span, "DESC", limit)
-	slices.Reverse(events)
-	return events, err
-}
-
-func (s *Store) spanEvents(ctx context.Context, span Span, order string, limit int) ([]Event, error) {
-	rows, err := s.reader.QueryContext(ctx, `SELECT seq, step, at, kind, content FROM events WHERE run = $1 AND step = $2 AND seq > $3
-		ORDER BY seq `+order+` LIMIT $4`, span.Run, span.Step, span.After, limit)
-	if err != nil {
-		return nil, err
-	}
-	return all(rows, func(e *Event) []any { return []any{&e.Seq, &e.Step, &e.At, &e.Kind, &e.Text} })
-}
+// NotACheck keeps checks, which have workers of their own, out of all that decides when a run may work.
+const NotACheck = `pipeline <> '` + run.InspectionPipeline + `'`

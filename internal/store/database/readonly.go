@@ -1,4 +1,4 @@
-package store
+package database
 
 import (
 	"context"
@@ -23,35 +23,35 @@ func isReadOnly(dir string) bool {
 	return false
 }
 
-// CheckWritable fails for a store that can only be read.
-func (s *Store) CheckWritable() error {
-	if s.readOnly {
-		return fmt.Errorf("%s is read-only for this user, and this command must write to it; run it as the folder's owner, or name another with --data", s.dir)
+// CheckWritable fails for a database that can only be read.
+func (db *DB) CheckWritable() error {
+	if db.readOnly {
+		return fmt.Errorf("%s is read-only for this user, and this command must write to it; run it as the folder's owner, or name another with --data", db.Dir)
 	}
 	return nil
 }
 
 // openReadOnly reads the database where it lies if it can. One that needs
 // its schema brought up to date, or its log replayed, is read through a copy.
-func openReadOnly(ctx context.Context, dir string) (*Store, error) {
-	s := &Store{dir: dir, readOnly: true, Changed: func(string) {}}
-	if s.connectReading(ctx, dir) == nil {
-		return s, nil
+func openReadOnly(ctx context.Context, dir string) (*DB, error) {
+	db := &DB{Dir: dir, readOnly: true}
+	if db.connectReading(ctx, dir) == nil {
+		return db, nil
 	}
 	var err error
-	if s.scratch, err = os.MkdirTemp("", "proofmill-read-"); err != nil {
+	if db.scratch, err = os.MkdirTemp("", "proofmill-read-"); err != nil {
 		return nil, err
 	}
-	if err = upgradeCopy(ctx, filepath.Join(dir, File), s.scratch); err == nil {
-		err = s.connectReading(ctx, s.scratch)
+	if err = upgradeCopy(ctx, filepath.Join(dir, File), db.scratch); err == nil {
+		err = db.connectReading(ctx, db.scratch)
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("open the database in %s, which is read-only: %w", dir, err), os.RemoveAll(s.scratch))
+		return nil, errors.Join(fmt.Errorf("open the database in %s, which is read-only: %w", dir, err), os.RemoveAll(db.scratch))
 	}
-	return s, nil
+	return db, nil
 }
 
-func (s *Store) connectReading(ctx context.Context, dir string) error {
+func (db *DB) connectReading(ctx context.Context, dir string) error {
 	path, err := filepath.Abs(filepath.Join(dir, File))
 	if err != nil {
 		return err
@@ -60,12 +60,12 @@ func (s *Store) connectReading(ctx context.Context, dir string) error {
 	if !exists(path + "-wal") { // nobody has it open, and SQLite could not make the log that it would look for
 		source += "&immutable=1"
 	}
-	if s.reader, err = openSQLite(source, 4); err != nil {
+	if db.Reader, err = openSQLite(source, 4); err != nil {
 		return err
 	}
-	s.writer = s.reader
-	if err := s.migrate(ctx); err != nil { // which writes nothing to a current schema
-		return errors.Join(err, s.reader.Close())
+	db.Writer = db.Reader
+	if err := db.migrate(ctx); err != nil { // which writes nothing to a current schema
+		return errors.Join(err, db.Reader.Close())
 	}
 	return nil
 }

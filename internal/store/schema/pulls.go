@@ -1,4 +1,4 @@
-package store
+package schema
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 	"github.com/pressly/goose/v3"
 
 	"proofmill/internal/record/run"
+	"proofmill/internal/store/query"
 )
 
 // pullsMigration is in Go, since it changes the records of runs that have work due.
@@ -28,11 +29,11 @@ func addPulls(ctx context.Context, tx *sql.Tx) error {
 			return err
 		}
 	}
-	rows, err := tx.QueryContext(ctx, `SELECT content FROM files JOIN runs ON id = run WHERE name = $1 AND due_at IS NOT NULL`, runFile)
+	rows, err := tx.QueryContext(ctx, `SELECT content FROM files JOIN runs ON id = run WHERE name = $1 AND due_at IS NOT NULL`, RunFile)
 	if err != nil {
 		return err
 	}
-	records, err := all(rows, func(record *[]byte) []any { return []any{record} })
+	records, err := query.All(rows, func(record *[]byte) []any { return []any{record} })
 	for _, record := range records {
 		err = errors.Join(err, upgradeDueRun(ctx, tx, record))
 	}
@@ -58,5 +59,5 @@ func upgradeDueRun(ctx context.Context, tx *sql.Tx, record []byte) error {
 	if err != nil {
 		return err
 	}
-	return writeFile(ctx, tx, r.ID, runFile, record)
+	return WriteFile(ctx, tx, r.ID, RunFile, record)
 }
