@@ -35,12 +35,12 @@ status() { says "\"name\":\"$1\",\"status\":\"$2\""; }
 # The token is in two halves so that this file holds no secret.
 token() { printf 'ghp_%s%s' 8Kq3ZxV7mB2nW9cR4t Y6uJ1pL5sD0fG8hA3e; }
 
-# Mutation testing takes longer than all the rest, so only the cases that set faults=on do it.
+# Mutation testing takes longer than all the rest, so only the cases that set mutants=on do it.
 # A refusal by the gates ends the run, unless the case is about what follows it and sets retries=on.
-faults=off retries=off
+mutants=off retries=off
 pipeline() {
-  [ $faults = off ] || return 0
-  put .proofmill/pipelines/default.yml 'description: No faults are tried.' 'extends: default' 'nodes:' '  publish: {terminal: true}' '  gates:' \
+  [ $mutants = off ] || return 0
+  put .proofmill/pipelines/default.yml 'description: No mutants are tried.' 'extends: default' 'nodes:' '  publish: {terminal: true}' '  gates:' \
     '    next: [{to: build, when: {advisories: true}, advisory: true, max_traversals: 1}, review]'
   [ $retries = on ] || add .proofmill/pipelines/default.yml '    on_failure: []'
 }
@@ -50,7 +50,7 @@ unproved() { status red-green unverified; status criteria unverified; says "$1";
 prepare() { git init -qb main; environment; base; pipeline; extra; commit 'Start'; }
 earlier() { :; }     # runs before the run that is judged, and is given the binary
 start() { earlier "$1" >/dev/null 2>&1 || :; environment; "$1" run "$LANE/brief.md" --repo "$PWD" --config "$LANE/config.yml" --data "$LANE/data" --approve --json; }
-# A passing fault of the host: a first run sees the base while a file that its tests need is missing.
+# A transient failure of the host: a first run sees the base while a file that its tests need is missing.
 well=$(dirname "$0")/host-is-well
 while_unwell() { "$1" run "$LANE/brief.md" --repo "$PWD" --config "$LANE/config.yml" --data "$LANE/data" </dev/null || :; touch "$well"; }
 inspect() { if [ -n "$1" ]; then git checkout -q "$1"; fi; check; }

@@ -17,7 +17,7 @@ func TestMain(m *testing.M) { judgetest.Main(m) }
 func TestEachChangedLineIsAccountedFor(t *testing.T) {
 	// What fails on the base too notices nothing.
 	f := judgetest.New(t, config.Config{}, judgetest.Files{"package.json": `{"scripts": {"test": "node --test && false"}}`})
-	// Only an old test notices a fault in double, and nothing loads without base.
+	// Only an old test notices a mutant in double, and nothing loads without base.
 	source := "exports.spare = 1;\nconst base = [0][0].valueOf();\n" + strings.Replace(judgetest.Fixed, "n * 2", "n + n", 1)
 	head := f.Change(judgetest.RedTest, judgetest.Files{"calc.js": source, "idle.js": "/*\nWords.\n*/\nexports.idle = () => {\n  return true;\n};\n"})
 	verdict := f.Want(Gate, head, judge.Failed, "4 of 6 changed lines run; 5 of 8 mutants caught (1 not run)", "idle.js:4: No test runs the 2 lines from here")
