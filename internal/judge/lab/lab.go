@@ -8,6 +8,9 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"proofmill/internal/judge"
@@ -27,6 +30,8 @@ type Lab struct {
 	// isolated gives each experiment a checkout of its own, set up after it was altered.
 	isolated bool
 	costs    costs
+	// measured has the tests and files that measure has run.
+	measured map[string]bool
 	cache    map[[sha256.Size]byte]Outcome
 }
 
@@ -37,7 +42,7 @@ func New(ctx context.Context, pass *judge.Pass) (*Lab, error) {
 		return nil, err
 	}
 	changes, err := Changed.Of(ctx, pass)
-	return &Lab{Suite: s, Changes: changes, checkout: pass.Checkout(), cache: map[[sha256.Size]byte]Outcome{}}, err
+	return &Lab{Suite: s, Changes: changes, checkout: pass.Checkout(), measured: map[string]bool{}, cache: map[[sha256.Size]byte]Outcome{}}, err
 }
 
 // Texts maps paths to what an experiment puts in them.
@@ -87,21 +92,40 @@ func (l *Lab) Try(ctx context.Context, tree string, texts Texts, selection testc
 func (l *Lab) Retry(ctx context.Context, tree string, texts Texts, selection testcmd.Selection) (Outcome, error) {
 	experiment := testrun.Experiment{Tree: tree, Files: texts, Tests: selection, Reuse: l.Reuse, Limits: l.costs.limitsFor(selection)}
 	outcome, err := l.run(ctx, experiment)
-	if err != nil || !outcome.OutOfMemory || l.costs.covers(selection) {
+	if err != nil || !outcome.OutOfMemory {
 		return outcome, err
 	}
-	// The bound came from other tests, and these may need more even with nothing altered.
-	limits := testrun.Limits{Time: experiment.Limits.Time, Memory: measureOnly}
-	plain, err := l.run(ctx, testrun.Experiment{Tree: l.Judged, Tests: selection, Limits: limits})
-	if err != nil {
+	if err := l.measure(ctx, experiment); err != nil {
 		return Outcome{}, err
 	}
-	l.costs.note(selection, cost{memory: plain.PeakMemory})
-	if wider := l.costs.limitsFor(selection); wider.Memory > experiment.Limits.Memory {
+	// A small rise is only the difference between two runs.
+	if wider := l.costs.limitsFor(selection); wider.Memory > experiment.Limits.Memory+spareMemory/2 {
 		experiment.Limits = wider
 		return l.run(ctx, experiment)
 	}
 	return outcome, nil
+}
+
+// measure runs an experiment's tests with only a comment added to its files, once.
+// A control may have run other tests, or have had less to compile, and a mutant must not be killed for that.
+func (l *Lab) measure(ctx context.Context, experiment testrun.Experiment) error {
+	key := fmt.Sprintf("%#v %q", experiment.Tests, slices.Sorted(maps.Keys(experiment.Files)))
+	if l.measured[key] {
+		return nil
+	}
+	l.measured[key] = true
+	commented := Texts{}
+	for name := range experiment.Files {
+		if dialect := l.Paths.Of(name).Dialect(); dialect != nil {
+			commented[name] = l.Text(l.After[name]) + dialect.Commented("unaltered")
+		}
+	}
+	limits := testrun.Limits{Time: experiment.Limits.Time, Memory: measureOnly}
+	plain, err := l.run(ctx, testrun.Experiment{Tree: l.Judged, Files: commented, Tests: experiment.Tests, Limits: limits})
+	if err == nil {
+		l.costs.note(experiment.Tests, cost{memory: plain.PeakMemory})
+	}
+	return err
 }
 
 // trace names the value to which probes append.

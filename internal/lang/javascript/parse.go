@@ -45,7 +45,6 @@ func (r *reader) declaration(within parsed.Span) int {
 		i++
 	}
 	named := tokens.IsKind(i+1, syntax.Word) && !tokens.StartsLine(i+1)
-	exported := i > within.Start && tokens.Is(within.Start, "export")
 	switch {
 	case tokens.Is(i, "function"):
 		return r.declaredFunction(parsed.Span{Start: i, End: within.End})
@@ -61,9 +60,7 @@ func (r *reader) declaration(within parsed.Span) int {
 		body := r.Find(within, "{")
 		r.Block(r.Inside(body))
 		return r.After(body)
-	case tokens.Is(i, "import") && !tokens.Is(i+1, "(", "."), named && tokens.Is(i, "type", "declare"), exported && tokens.Is(i, "{", "*", "type"):
-		return r.excludeUpTo(i, r.statementEnd(within))
-	case tokens.IsKind(i, syntax.String) && strings.HasPrefix(tokens[i].Value(), "use "):
+	case named && tokens.Is(i, "type", "declare"), r.isModuleSyntax(within.Start, i):
 		return r.excludeUpTo(i, r.statementEnd(within))
 	case tokens.Is(i, "super") && tokens.Is(i+1, "("):
 		end := r.statementEnd(within)
@@ -71,6 +68,14 @@ func (r *reader) declaration(within parsed.Span) int {
 		return end
 	}
 	return within.Start
+}
+
+// isModuleSyntax is true of an import, a list of exports or a directive. The token follows the statement's modifiers.
+func (r *reader) isModuleSyntax(start, i int) bool {
+	tokens := r.Tokens
+	imports := tokens.Is(i, "import") && !tokens.Is(i+1, "(", ".")
+	exports := i > start && tokens.Is(start, "export") && tokens.Is(i, "*", "type") || i == start+1 && tokens.Is(start, "export") && tokens.Is(i, "{")
+	return imports || exports || tokens.IsKind(i, syntax.String) && strings.HasPrefix(tokens[i].Value(), "use ")
 }
 
 // excludeUpTo excludes some tokens, and returns their end.
