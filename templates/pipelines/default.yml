@@ -17,7 +17,7 @@ nodes:
   build:
     role: builder
     next:
-      - {to: test, when: {dispute: true}, max_traversals: 2}
+      - {to: test, when: {disputes: true}, max_traversals: 2}
       - gates
   gates:
     gates: [$standard]

@@ -4,6 +4,7 @@ package formats_test
 import (
 	"bytes"
 	"compress/gzip"
+	"database/sql"
 	"encoding/json"
 	"io"
 	"os"
@@ -76,26 +77,44 @@ func TestAnOldDatabaseIsServedAndRestored(t *testing.T) {
 
 func TestOldRunsLoseNoField(t *testing.T) {
 	eachFormat(t, func(t *testing.T, _ string, service *harness.Service) {
+		records := recordsAsStored(t, filepath.Join(service.Data(), database.File))
+		if len(records) != 2 {
+			t.Fatalf("the fixture has %d runs", len(records))
+		}
 		db, err := store.Open(t.Context(), "", service.Data())
 		harness.Must(t, err)
 		defer db.Close()
-		ids, err := db.RunIDs(t.Context(), "", 9)
-		if len(ids) != 2 {
-			t.Fatal(ids, err)
-		}
-		for _, id := range ids {
-			stored, err := db.File(t.Context(), id, "run")
-			harness.Must(t, err)
+		for id, stored := range records {
 			r, err := db.Run(t.Context(), id)
 			harness.Must(t, err)
 			again, err := json.Marshal(r)
 			harness.Must(t, err)
 			var before, after any
-			harness.Must(t, json.Unmarshal(stored, &before))
+			harness.Must(t, json.Unmarshal([]byte(renamedByMigrations.Replace(stored)), &before))
 			harness.Must(t, json.Unmarshal(again, &after))
 			keeps(t, "run", before, after)
 		}
 	})
+}
+
+var renamedByMigrations = strings.NewReplacer(`"when":{"dispute":`, `"when":{"disputes":`)
+
+// recordsAsStored reads the runs before any migration has rewritten them.
+func recordsAsStored(t *testing.T, file string) map[string]string {
+	db, err := sql.Open("sqlite", file)
+	harness.Must(t, err)
+	defer db.Close()
+	rows, err := db.Query(`SELECT run, content FROM files WHERE name = 'run'`)
+	harness.Must(t, err)
+	defer rows.Close()
+	records := map[string]string{}
+	for rows.Next() {
+		var id, record string
+		harness.Must(t, rows.Scan(&id, &record))
+		records[id] = record
+	}
+	harness.Must(t, rows.Err())
+	return records
 }
 
 // keeps lets fields be added, and nothing else.

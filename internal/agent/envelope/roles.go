@@ -31,8 +31,7 @@ type CriterionTests struct {
 // Work is the answer of a builder or a documenter.
 type Work struct {
 	Summary  string    `json:"summary" jsonschema:"What you changed and why, for the commit message."`
-	Dispute  *Dispute  `json:"dispute,omitempty" jsonschema:"A test of the tester's that you believe is wrong. It goes back to the tester."`
-	Disputes []Dispute `json:"disputes,omitempty" jsonschema:"As dispute, for several tests."`
+	Disputes []Dispute `json:"disputes,omitempty" jsonschema:"The tester's tests that you believe are wrong. They go back to the tester."`
 	Needs    []Need    `json:"needs_files,omitempty" jsonschema:"Files outside the plan's writes that the work cannot do without. A person is asked."`
 	Blocked  string    `json:"blocked,omitempty" jsonschema:"Why the plan cannot work, if so. The run stops and a person reads this."`
 

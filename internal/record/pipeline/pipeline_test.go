@@ -153,7 +153,7 @@ func walk(p *pipeline.Pipeline, random *rand.Rand) (steps int, problem string) {
 }
 
 func FuzzLoad(f *testing.F) {
-	f.Add(extending + "  build: {next: [gates, {to: test, when: {dispute: true}, max_traversals: 1}]}")
+	f.Add(extending + "  build: {next: [gates, {to: test, when: {disputes: true}, max_traversals: 1}]}")
 	f.Add("description: x y\nnodes: {a: &a {run: x}, b: *a, c: ~}")
 	f.Add("nodes: {a: {uses: propose-spec@1, with: {change: [1], spec: ~}, next: [~]}}")
 	f.Fuzz(func(t *testing.T, text string) {

@@ -3,7 +3,9 @@ package schema
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 
+	"proofmill/internal/record/run"
 	"proofmill/internal/store/query"
 )
 
@@ -14,3 +16,27 @@ func WriteFile(ctx context.Context, tx *sql.Tx, runID, name string, content []by
 }
 
 const RunFile = "run"
+
+// eachRun reads one record at a time. A damaged one is not whole, and must not keep the others from opening.
+func eachRun(ctx context.Context, tx *sql.Tx, visit func(r run.Run, whole bool) error) error {
+	rows, err := tx.QueryContext(ctx, `SELECT run FROM files WHERE name = $1`, RunFile)
+	if err != nil {
+		return err
+	}
+	ids, err := query.All(rows, func(id *string) []any { return []any{id} })
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		record, err := query.One[[]byte](ctx, tx, `SELECT content FROM files WHERE run = $1 AND name = $2`, id, RunFile)
+		if err != nil {
+			return err
+		}
+		r := run.Run{ID: id}
+		whole := json.Unmarshal(record, &r) == nil
+		if err := visit(r, whole); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -3,13 +3,11 @@ package schema
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 
 	"github.com/pressly/goose/v3"
 
 	"proofmill/internal/record/run"
 	"proofmill/internal/store/listing"
-	"proofmill/internal/store/query"
 )
 
 // listingMigration is in Go, since old rows are filled from the runs' records.
@@ -29,28 +27,5 @@ func addListing(ctx context.Context, tx *sql.Tx) error {
 			return err
 		}
 	}
-	rows, err := tx.QueryContext(ctx, `SELECT run FROM files WHERE name = $1`, RunFile)
-	if err != nil {
-		return err
-	}
-	ids, err := query.All(rows, func(id *string) []any { return []any{id} })
-	if err != nil {
-		return err
-	}
-	for _, id := range ids {
-		if err := relist(ctx, tx, id); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func relist(ctx context.Context, tx *sql.Tx, id string) error {
-	record, err := query.One[[]byte](ctx, tx, `SELECT content FROM files WHERE run = $1 AND name = $2`, id, RunFile)
-	if err != nil {
-		return err
-	}
-	r := run.Run{ID: id}
-	_ = json.Unmarshal(record, &r) // one damaged record must not keep the others from opening
-	return listing.Write(ctx, tx, r)
+	return eachRun(ctx, tx, func(r run.Run, _ bool) error { return listing.Write(ctx, tx, r) })
 }

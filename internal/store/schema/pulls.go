@@ -4,16 +4,16 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"errors"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/pressly/goose/v3"
 
 	"proofmill/internal/record/run"
-	"proofmill/internal/store/query"
 )
 
-// pullsMigration is in Go, since it changes the records of runs that have work due.
+// pullsMigration is in Go, since it changes the runs' records.
 func pullsMigration() *goose.Migration {
 	return goose.NewGoMigration(5, &goose.GoFunc{RunTx: addPulls}, nil)
 }
@@ -29,35 +29,49 @@ func addPulls(ctx context.Context, tx *sql.Tx) error {
 			return err
 		}
 	}
-	rows, err := tx.QueryContext(ctx, `SELECT content FROM files JOIN runs ON id = run WHERE name = $1 AND due_at IS NOT NULL`, RunFile)
-	if err != nil {
-		return err
-	}
-	records, err := query.All(rows, func(record *[]byte) []any { return []any{record} })
-	for _, record := range records {
-		err = errors.Join(err, upgradeDueRun(ctx, tx, record))
-	}
-	return err
+	return eachRun(ctx, tx, func(r run.Run, whole bool) error {
+		if !whole {
+			return nil
+		}
+		restartCheck(&r)
+		retestForConflicts(&r)
+		routeOnDisputes(&r)
+		record, err := json.Marshal(r)
+		if err != nil {
+			return err
+		}
+		return WriteFile(ctx, tx, r.ID, RunFile, record)
+	})
 }
 
-// upgradeDueRun starts an unfinished check again, under a pipeline that tests the merge, and makes a search for conflicts a retest.
-func upgradeDueRun(ctx context.Context, tx *sql.Tx, record []byte) error {
-	var r run.Run
-	if json.Unmarshal(record, &r) != nil {
-		return nil // one damaged record must not keep the others from opening
-	}
-	seeksConflicts := func(aside run.Aside) bool { return aside.Kind == "@conflicts" }
-	switch {
-	case r.Inspection != nil && r.Grade() == "":
+// restartCheck gives a check that has no verdict yet a pipeline that tests the merge.
+func restartCheck(r *run.Run) {
+	if r.Inspection != nil && r.Active() && r.Grade() == "" {
 		r.Node, r.Rounds = run.Prepare, nil
-	case slices.ContainsFunc(r.Asides, seeksConflicts):
+	}
+}
+
+// retestForConflicts replaces a search for conflicts that was still to be done.
+func retestForConflicts(r *run.Run) {
+	seeksConflicts := func(aside run.Aside) bool { return aside.Kind == "@conflicts" }
+	if slices.ContainsFunc(r.Asides, seeksConflicts) {
 		r.Asides, r.Retest.Due = slices.DeleteFunc(r.Asides, seeksConflicts), r.Updated
-	default:
-		return nil
 	}
-	record, err := json.Marshal(r)
-	if err != nil {
-		return err
+}
+
+// routeOnDisputes renames the builder's field dispute in the run's own copy of its pipeline.
+func routeOnDisputes(r *run.Run) {
+	if r.Setup == nil || r.Setup.Pipeline == nil {
+		return
 	}
-	return WriteFile(ctx, tx, r.ID, RunFile, record)
+	for _, node := range r.Setup.Pipeline.Nodes {
+		for _, edge := range slices.Concat(node.Next, node.OnFailure) {
+			for _, field := range slices.Collect(maps.Keys(edge.When)) {
+				if field == "dispute" || strings.HasSuffix(field, ".dispute") {
+					edge.When[field+"s"] = edge.When[field]
+					delete(edge.When, field)
+				}
+			}
+		}
+	}
 }

@@ -54,7 +54,7 @@ func (s *Play) acceptWork(ctx context.Context, fields map[string]any, tree strin
 	if outcome, err := s.checkResolved(ctx); err != nil || outcome != nil {
 		return outcome, err
 	}
-	if err := s.passOnDisputes(answer); err != nil {
+	if err := s.passOnDisputes(answer.Disputes); err != nil {
 		return nil, err
 	}
 	if outcome, err := s.regenerate(ctx, before); err != nil || outcome != nil {
@@ -72,16 +72,10 @@ func keepWords(round *run.Round, answer envelope.Work) {
 	round.Sections, round.Replies = append(answer.Sections, round.Sections...), append(answer.Replies, round.Replies...)
 }
 
-func (s *Play) passOnDisputes(answer envelope.Work) error {
-	disputes := answer.Disputes
-	if answer.Dispute != nil {
-		disputes = append([]envelope.Dispute{*answer.Dispute}, disputes...)
-	}
+func (s *Play) passOnDisputes(disputes []envelope.Dispute) error {
 	if len(disputes) == 0 {
 		return nil
 	}
-	// Pipelines route on this one field, however many tests are disputed.
-	s.Run.Outputs[s.Run.Node]["dispute"] = map[string]any{"test": disputes[0].Test, "reason": disputes[0].Reason}
 	message, err := render.Note("dispute", disputes)
 	s.Run.Tell = map[string]string{envelope.Tester: message}
 	return errors.Join(err, s.Note(s.Node().Role, "disputed", disputes))
