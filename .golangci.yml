@@ -3,8 +3,12 @@ run:
   build-tags: [integration, bench, fixture]
 linters:
   default: standard
-  enable: [bodyclose, depguard, errorlint, misspell, nolintlint, rowserrcheck, unconvert]
+  enable: [bodyclose, depguard, errorlint, forbidigo, misspell, nolintlint, rowserrcheck, unconvert]
   settings:
+    forbidigo:
+      forbid:
+        - {pattern: '^time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker)$', msg: deciding takes the time from its Setting}
+        - {pattern: '^run\.New$', msg: a new run reads the clock and draws an id}
     depguard:
       # Imports run down this list: each layer may use itself and those after it, and none the stand-ins.
       rules:
@@ -39,6 +43,11 @@ linters:
           allow: [proofmill/runner, proofmill/internal/workflow, proofmill/internal/store, proofmill/internal/operator, proofmill/internal/evidence,
             proofmill/internal/record, proofmill/internal/agent, proofmill/internal/judge, proofmill/internal/workspace, proofmill/internal/trees, proofmill/internal/environment, proofmill/internal/lang, proofmill/internal/config,
             proofmill/internal/sandbox, proofmill/internal/git, proofmill/internal/text, proofmill/forge$, proofmill/templates]
+        decide-is-pure:
+          files: ["**/runner/decide/**", "!$test"]
+          list-mode: strict
+          allow: [cmp, errors, fmt, maps, regexp, slices, strings, time, proofmill/forge$, proofmill/internal/record, proofmill/internal/judge$,
+            proofmill/internal/agent/envelope, proofmill/internal/text, proofmill/internal/workflow/command, proofmill/internal/workflow/render]
         adapters:
           files: ["**/forge/*/**", "!$test"]
           list-mode: lax
@@ -157,6 +166,9 @@ linters:
             - {pkg: proofmill/internal/lang/java, desc: *any}
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - {linters: [forbidigo], path-except: ^runner/decide/}
+      - {linters: [forbidigo], path: _test\.go$}
 formatters:
   enable: [gofmt]
 issues:
