@@ -59,8 +59,8 @@ func createCheck(q *request, body checkBody) answer {
 	run.Check = forge.Check{Key: body.Key, Name: body.Name, Head: body.Head, Conclusion: body.conclusion(), URL: body.URL}
 	body.apply(run)
 	q.repo.checks = append(q.repo.checks, run)
-	q.repo.send("check_run", Bot, object{"action": "completed", "check_run": q.repo.checkJSON(run)})
-	return created(q.repo.checkJSON(run))
+	q.repo.send("check_run", Bot, object{"action": "completed", "check_run": checkJSON(q.repo, run)})
+	return created(checkJSON(q.repo, run))
 }
 
 func (r *Repo) check(id int64) *checkRun {
@@ -82,7 +82,7 @@ func updateCheck(q *request, body checkBody) answer {
 		run.Key, run.URL, run.Conclusion = body.Key, body.URL, body.conclusion()
 	}
 	body.apply(run)
-	return ok(q.repo.checkJSON(run))
+	return ok(checkJSON(q.repo, run))
 }
 
 func listChecks(q *request) answer {
@@ -94,7 +94,7 @@ func listChecks(q *request) answer {
 			runs, seen[run.Name] = append(runs, run), true
 		}
 	}
-	return ok(object{"total_count": len(runs), "check_runs": page(q, runs, q.repo.checkJSON)})
+	return ok(object{"total_count": len(runs), "check_runs": page(q, runs, within(q.repo, checkJSON))})
 }
 
 func combinedStatus(q *request) answer {

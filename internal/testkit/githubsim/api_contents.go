@@ -26,7 +26,7 @@ func getTree(q *request) answer {
 	entries := each(strings.FieldsFunc(listed, func(r rune) bool { return r == 0 }), func(line string) object {
 		about, name, _ := strings.Cut(line, "\t")
 		fields := strings.Fields(about)
-		return q.repo.objectJSON(fields[2]).with(object{"path": name, "mode": fields[0], "type": fields[1]})
+		return objectJSON(q.repo, fields[2]).with(object{"path": name, "mode": fields[0], "type": fields[1]})
 	})
-	return ok(q.repo.objectJSON(q.text("tree_sha")).with(object{"tree": entries, "truncated": false}))
+	return ok(objectJSON(q.repo, q.text("tree_sha")).with(object{"tree": entries, "truncated": false}))
 }

@@ -13,7 +13,7 @@ func (r *Repo) isAncestor(ancestor, commit string) bool {
 	return err == nil
 }
 
-func (r *Repo) objectJSON(id string) object { return object{"sha": id, "url": r.url() + "/git/" + id} }
+func objectJSON(r *Repo, id string) object { return object{"sha": id, "url": r.url() + "/git/" + id} }
 
 func createBlob(q *request, blob struct{ Content, Encoding string }) answer {
 	git := q.repo.git()
@@ -29,7 +29,7 @@ func createBlob(q *request, blob struct{ Content, Encoding string }) answer {
 	if err != nil {
 		return invalid(err.Error())
 	}
-	return created(q.repo.objectJSON(id))
+	return created(objectJSON(q.repo, id))
 }
 
 type treeBody struct {
@@ -61,7 +61,7 @@ func createTree(q *request, tree treeBody) answer {
 			return invalid(err.Error())
 		}
 	}
-	return created(q.repo.objectJSON(id).with(object{"tree": []object{}, "truncated": false}))
+	return created(objectJSON(q.repo, id).with(object{"tree": []object{}, "truncated": false}))
 }
 
 type commitBody struct {
@@ -85,15 +85,15 @@ func createCommit(q *request, commit commitBody) answer {
 		r.signed = append(r.signed, id)
 	}
 	person := object{"name": Bot, "email": "bot@example.com", "date": q.sim.now()}
-	return created(r.objectJSON(id).set(person, "author committer").urls(r.url(), "html").with(object{
-		"node_id": id, "message": commit.Message, "tree": r.objectJSON(commit.Tree),
-		"parents":      each(commit.Parents, func(id string) object { return r.objectJSON(id).urls(r.url(), "html") }),
+	return created(objectJSON(r, id).set(person, "author committer").urls(r.url(), "html").with(object{
+		"node_id": id, "message": commit.Message, "tree": objectJSON(r, commit.Tree),
+		"parents":      each(commit.Parents, func(id string) object { return objectJSON(r, id).urls(r.url(), "html") }),
 		"verification": object{"verified": signed, "reason": "valid"}.set(nil, "signature payload verified_at"),
 	}))
 }
 
-func (r *Repo) refJSON(branch string) object {
-	return object{"ref": "refs/heads/" + branch, "node_id": branch, "url": r.url(), "object": r.objectJSON(r.tip(branch)).set("commit", "type")}
+func refJSON(r *Repo, branch string) object {
+	return object{"ref": "refs/heads/" + branch, "node_id": branch, "url": r.url(), "object": objectJSON(r, r.tip(branch)).set("commit", "type")}
 }
 
 func (q *request) branch() string { return strings.TrimPrefix(q.text("ref"), "heads/") }
@@ -102,7 +102,7 @@ func getRef(q *request) answer {
 	if q.repo.tip(q.branch()) == "" {
 		return notFound
 	}
-	return ok(q.repo.refJSON(q.branch()))
+	return ok(refJSON(q.repo, q.branch()))
 }
 
 type refBody struct {
@@ -114,7 +114,7 @@ func createRef(q *request, ref refBody) answer {
 	if _, err := q.repo.git().Run("update-ref", ref.Ref, ref.SHA, ""); err != nil {
 		return invalid("Reference already exists")
 	}
-	return created(q.repo.refJSON(strings.TrimPrefix(ref.Ref, "refs/heads/")))
+	return created(refJSON(q.repo, strings.TrimPrefix(ref.Ref, "refs/heads/")))
 }
 
 func updateRef(q *request, ref refBody) answer {
@@ -125,7 +125,7 @@ func updateRef(q *request, ref refBody) answer {
 		return invalid(err.Error())
 	}
 	q.repo.pushed(Bot)
-	return ok(q.repo.refJSON(q.branch()))
+	return ok(refJSON(q.repo, q.branch()))
 }
 
 func getRelease(q *request) answer {

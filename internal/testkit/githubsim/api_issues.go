@@ -21,7 +21,7 @@ func getLabel(q *request) answer {
 	if !slices.Contains(q.repo.labels, q.text("name")) {
 		return notFound
 	}
-	return ok(q.repo.labelJSON(q.text("name")))
+	return ok(labelJSON(q.repo, q.text("name")))
 }
 
 func createLabel(q *request, label struct{ Name string }) answer {
@@ -29,7 +29,7 @@ func createLabel(q *request, label struct{ Name string }) answer {
 		return invalid("Validation Failed")
 	}
 	q.repo.labels = append(q.repo.labels, label.Name)
-	return created(q.repo.labelJSON(label.Name))
+	return created(labelJSON(q.repo, label.Name))
 }
 
 func addLabels(q *request, asked struct{ Labels []string }) answer {
@@ -39,7 +39,7 @@ func addLabels(q *request, asked struct{ Labels []string }) answer {
 			q.repo.labelled(Bot, q.issue, label)
 		}
 	}
-	return ok(each(q.issue.labels, q.repo.labelJSON))
+	return ok(each(q.issue.labels, within(q.repo, labelJSON)))
 }
 
 func (q *request) since() time.Time {
@@ -59,23 +59,23 @@ func listIssues(q *request) answer {
 		return q.inState(i) && !i.updated.Before(since) && (label == "" || slices.Contains(i.labels, label))
 	})
 	slices.SortFunc(issues, func(a, b *issue) int { return cmp.Or(b.updated.Compare(a.updated), b.number-a.number) })
-	return ok(page(q, issues, q.repo.issueJSON))
+	return ok(page(q, issues, within(q.repo, issueJSON)))
 }
 
 func editIssue(q *request, change edit) answer {
 	if change.State == "closed" && !q.issue.closed {
 		q.repo.close(Bot, q.issue)
 	}
-	return ok(q.repo.issueJSON(q.issue))
+	return ok(issueJSON(q.repo, q.issue))
 }
 
-func listBlockers(q *request) answer { return ok(page(q, q.issue.blockers, q.repo.issueJSON)) }
+func listBlockers(q *request) answer { return ok(page(q, q.issue.blockers, within(q.repo, issueJSON))) }
 
 func listTimeline(q *request) answer {
 	events := slices.Clone(q.issue.labellings)
 	for _, source := range q.repo.issues {
 		if strings.Contains(source.body, fmt.Sprint("#", q.issue.number)) {
-			event := object{"event": "cross-referenced", "source": object{"type": "issue", "issue": q.repo.issueJSON(source)}}
+			event := object{"event": "cross-referenced", "source": object{"type": "issue", "issue": issueJSON(q.repo, source)}}
 			events = append(events, event.set(source.created, "created_at updated_at"))
 		}
 	}
@@ -87,14 +87,14 @@ func listComments(q *request) answer {
 	comments := where(q.repo.comments, func(c *comment) bool {
 		return (q.issue == nil || c.on == q.issue) && !c.on.deleted && !c.updated.Before(since)
 	})
-	return ok(page(q, comments, q.repo.commentJSON))
+	return ok(page(q, comments, within(q.repo, commentJSON)))
 }
 
 func createComment(q *request, posted edit) answer {
 	if len(posted.Body) > maxBody {
 		return tooLong
 	}
-	return created(q.repo.commentJSON(q.repo.post(Bot, q.issue, posted.Body)))
+	return created(commentJSON(q.repo, q.repo.post(Bot, q.issue, posted.Body)))
 }
 
 func editComment(q *request, change edit) answer {
@@ -107,7 +107,7 @@ func editComment(q *request, change edit) answer {
 	}
 	c.body = change.Body
 	q.repo.commented(Bot, c, "edited")
-	return ok(q.repo.commentJSON(c))
+	return ok(commentJSON(q.repo, c))
 }
 
 func deleteComment(q *request) answer {
@@ -135,7 +135,7 @@ func listPulls(q *request) answer {
 		return i.pull != nil && q.inState(i) && (head == "" || head == q.repo.owner()+":"+i.pull.branch)
 	})
 	slices.Reverse(pulls)
-	return ok(page(q, pulls, q.repo.pullJSON))
+	return ok(page(q, pulls, within(q.repo, pullJSON)))
 }
 
 func createPull(q *request, asked struct {
@@ -153,7 +153,7 @@ func createPull(q *request, asked struct {
 	case slices.ContainsFunc(r.issues, func(i *issue) bool { return i.pull != nil && !i.closed && i.pull.branch == asked.Head }):
 		return invalid("A pull request already exists for " + r.owner() + ":" + asked.Head + ".")
 	}
-	return created(r.pullJSON(r.openPull(Bot, forge.Proposal{Branch: asked.Head, Base: asked.Base, Title: asked.Title, Body: asked.Body, Draft: asked.Draft}, false)))
+	return created(pullJSON(r, r.openPull(Bot, forge.Proposal{Branch: asked.Head, Base: asked.Base, Title: asked.Title, Body: asked.Body, Draft: asked.Draft}, false)))
 }
 
 // getPull is the one route that says whether a pull request can be merged.
@@ -161,7 +161,7 @@ func getPull(q *request) answer {
 	p := q.issue.pull
 	tip := q.repo.tip(p.base)
 	_, conflict := q.repo.git().Run("merge-tree", "--write-tree", tip, p.head)
-	shaped := q.repo.pullJSON(q.issue).with(object{"mergeable": conflict == nil})
+	shaped := pullJSON(q.repo, q.issue).with(object{"mergeable": conflict == nil})
 	shaped["base"].(object)["sha"] = tip
 	return ok(shaped)
 }
@@ -172,5 +172,5 @@ func editPull(q *request, change edit) answer {
 	}
 	q.issue.body = change.Body
 	q.repo.pullChanged(Bot, q.issue, "edited")
-	return ok(q.repo.pullJSON(q.issue))
+	return ok(pullJSON(q.repo, q.issue))
 }

@@ -38,7 +38,7 @@ func (r *Repo) tip(branch string) string {
 
 func (r *Repo) pullChanged(by string, i *issue, action string) {
 	i.updated = r.sim.now()
-	r.send("pull_request", by, object{"action": action, "number": i.number, "pull_request": r.pullJSON(i)})
+	r.send("pull_request", by, object{"action": action, "number": i.number, "pull_request": pullJSON(r, i)})
 }
 
 // Push commits files on a branch as a person, and returns the commit. A new branch starts from the default one.
@@ -68,7 +68,7 @@ func (r *Repo) Retarget(by string, number int, base string) {
 	i := r.issue(number)
 	changes := object{"base": object{"ref": object{"from": i.pull.base}}}
 	i.pull.base, i.updated = base, r.sim.now()
-	r.send("pull_request", by, object{"action": "edited", "number": number, "changes": changes, "pull_request": r.pullJSON(i)})
+	r.send("pull_request", by, object{"action": "edited", "number": number, "changes": changes, "pull_request": pullJSON(r, i)})
 }
 
 // Stack puts a pull request in a stack that is bound for a trunk.
@@ -169,7 +169,7 @@ func (r *Repo) FailCI(head, job, log string) {
 	defer r.sim.lock()()
 	run := &checkRun{Check: forge.Check{Name: job, Head: head, Conclusion: forge.Failure}, id: r.sim.nextID(), app: "github-actions", log: log}
 	r.checks = append(r.checks, run)
-	r.send("check_run", "github-actions[bot]", object{"action": "completed", "check_run": r.checkJSON(run)})
+	r.send("check_run", "github-actions[bot]", object{"action": "completed", "check_run": checkJSON(r, run)})
 }
 
 // FailStatus sets a failed commit status, of which the App is not told.
@@ -185,7 +185,7 @@ func (r *Repo) Press(by, check, action string) {
 		if run.Name != check {
 			continue
 		}
-		payload := object{"action": "rerequested", "check_run": r.checkJSON(run)}
+		payload := object{"action": "rerequested", "check_run": checkJSON(r, run)}
 		if action != "" {
 			payload["action"], payload["requested_action"] = "requested_action", object{"identifier": action}
 		}

@@ -32,12 +32,12 @@ func matchingRefs(q *request) answer {
 	if err != nil {
 		return invalid(err.Error())
 	}
-	return ok(each(where(strings.Fields(listed), func(branch string) bool { return strings.HasPrefix(branch, q.branch()) }), q.repo.refJSON))
+	return ok(each(where(strings.Fields(listed), func(branch string) bool { return strings.HasPrefix(branch, q.branch()) }), within(q.repo, refJSON)))
 }
 
-func (r *Repo) commitJSON(id string) object {
-	made := object{"url": r.url(), "message": "", "comment_count": 0, "tree": r.objectJSON(id)}.set(nil, "author committer")
-	return r.objectJSON(id).urls(r.url(), "html comments").set(nil, "author committer").with(object{"node_id": id, "commit": made, "parents": []object{}})
+func commitJSON(r *Repo, id string) object {
+	made := object{"url": r.url(), "message": "", "comment_count": 0, "tree": objectJSON(r, id)}.set(nil, "author committer")
+	return objectJSON(r, id).urls(r.url(), "html comments").set(nil, "author committer").with(object{"node_id": id, "commit": made, "parents": []object{}})
 }
 
 func compare(q *request) answer {
@@ -48,6 +48,6 @@ func compare(q *request) answer {
 		return notFound
 	}
 	commits := strings.Fields(listed)
-	return ok(object{"url": r.url(), "status": "ahead", "behind_by": 0, "commits": page(q, commits, r.commitJSON)}.
-		urls(r.url(), "html permalink diff patch").set(len(commits), "ahead_by total_commits").set(r.commitJSON(r.tip(base)), "base_commit merge_base_commit"))
+	return ok(object{"url": r.url(), "status": "ahead", "behind_by": 0, "commits": page(q, commits, within(r, commitJSON))}.
+		urls(r.url(), "html permalink diff patch").set(len(commits), "ahead_by total_commits").set(commitJSON(r, r.tip(base)), "base_commit merge_base_commit"))
 }

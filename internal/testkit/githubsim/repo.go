@@ -77,7 +77,7 @@ func (r *Repo) send(event, by string, payload object) {
 }
 
 func (r *Repo) changed(by string, i *issue, payload object) {
-	i.updated, payload["issue"] = r.sim.now(), r.issueJSON(i)
+	i.updated, payload["issue"] = r.sim.now(), issueJSON(r, i)
 	r.send("issues", by, payload)
 }
 
@@ -151,8 +151,8 @@ func (r *Repo) labelled(by string, i *issue, label string) {
 	if !slices.Contains(r.labels, label) {
 		r.labels = append(r.labels, label)
 	}
-	i.labellings = append(i.labellings, r.labellingJSON(by, label))
-	r.changed(by, i, object{"action": "labeled", "label": r.labelJSON(label)})
+	i.labellings = append(i.labellings, labellingJSON(r, by, label))
+	r.changed(by, i, object{"action": "labeled", "label": labelJSON(r, label)})
 }
 
 // Unlabel removes a label.
@@ -160,7 +160,7 @@ func (r *Repo) Unlabel(by string, number int, label string) {
 	defer r.sim.lock()()
 	i := r.issue(number)
 	i.labels = slices.DeleteFunc(i.labels, func(name string) bool { return name == label })
-	r.changed(by, i, object{"action": "unlabeled", "label": r.labelJSON(label)})
+	r.changed(by, i, object{"action": "unlabeled", "label": labelJSON(r, label)})
 }
 
 // Close closes an issue or a pull request.
@@ -202,7 +202,7 @@ func (r *Repo) DeleteIssue(by string, number int) {
 func (r *Repo) TransferIssue(by string, number int, to *Repo) {
 	defer r.sim.lock()()
 	i := r.issue(number)
-	i.deleted, i.movedTo = true, to.issueURL(to.add(i.author, i.title, i.body))
+	i.deleted, i.movedTo = true, issueURL(to, to.add(i.author, i.title, i.body))
 	r.changed(by, i, object{"action": "transferred"})
 }
 
@@ -231,7 +231,7 @@ func (r *Repo) commented(by string, c *comment, action string) {
 		c.updated = r.sim.now()
 	}
 	c.on.updated = c.updated
-	r.send("issue_comment", by, object{"action": action, "issue": r.issueJSON(c.on), "comment": r.commentJSON(c)})
+	r.send("issue_comment", by, object{"action": action, "issue": issueJSON(r, c.on), "comment": commentJSON(r, c)})
 }
 
 // EditComment replaces anyone's comment.

@@ -24,12 +24,12 @@ func (r *Repo) Remark(number int, review standin.Review) {
 }
 
 func (r *Repo) submit(i *issue, review standin.Review, state string) {
-	submitted := r.reviewJSON(i, review, state)
+	submitted := reviewJSON(r, i, review, state)
 	i.pull.reviews, i.updated = append(i.pull.reviews, submitted), r.sim.now()
 	for _, remark := range review.Remarks {
-		i.pull.remarks = append(i.pull.remarks, r.remarkJSON(submitted, remark))
+		i.pull.remarks = append(i.pull.remarks, remarkJSON(r, submitted, remark))
 	}
-	r.send("pull_request_review", review.Author.Login, object{"action": "submitted", "review": submitted, "pull_request": r.pullJSON(i)})
+	r.send("pull_request_review", review.Author.Login, object{"action": "submitted", "review": submitted, "pull_request": pullJSON(r, i)})
 }
 
 // Thread lists the comments of the first thread on a file, oldest first.
@@ -67,7 +67,7 @@ func requestReviewers(q *request, asked struct{ Reviewers []string }) answer {
 		return invalid("Reviews may only be requested from collaborators.")
 	}
 	q.issue.pull.reviewers = append(q.issue.pull.reviewers, asked.Reviewers...)
-	return created(q.repo.pullJSON(q.issue))
+	return created(pullJSON(q.repo, q.issue))
 }
 
 // pendingReview has its id from its start. Until it is submitted, GitHub lists it and its comments only to its author.
@@ -83,12 +83,12 @@ type pendingReview struct {
 func (r *Repo) StartReview(by string, number int) standin.PendingReview {
 	defer r.sim.lock()()
 	i := r.issue(number)
-	return &pendingReview{repo: r, on: i, author: by, review: r.reviewJSON(i, standin.Review{Author: forge.User{Login: by}}, "PENDING")}
+	return &pendingReview{repo: r, on: i, author: by, review: reviewJSON(r, i, standin.Review{Author: forge.User{Login: by}}, "PENDING")}
 }
 
 func (p *pendingReview) Add(remark forge.Annotation) {
 	defer p.repo.sim.lock()()
-	p.remarks = append(p.remarks, p.repo.remarkJSON(p.review, remark))
+	p.remarks = append(p.remarks, remarkJSON(p.repo, p.review, remark))
 }
 
 func (p *pendingReview) RequestChanges(body string) {
@@ -99,7 +99,7 @@ func (p *pendingReview) RequestChanges(body string) {
 	pull.reviews = append(pull.reviews, p.review)
 	for _, remark := range p.remarks {
 		pull.remarks = append(pull.remarks, remark.set(p.on.updated, "updated_at"))
-		r.send("pull_request_review_comment", p.author, object{"action": "created", "comment": remark, "pull_request": r.pullJSON(p.on)})
+		r.send("pull_request_review_comment", p.author, object{"action": "created", "comment": remark, "pull_request": pullJSON(r, p.on)})
 	}
-	r.send("pull_request_review", p.author, object{"action": "submitted", "review": p.review, "pull_request": r.pullJSON(p.on)})
+	r.send("pull_request_review", p.author, object{"action": "submitted", "review": p.review, "pull_request": pullJSON(r, p.on)})
 }

@@ -31,7 +31,7 @@ var routes = []route{
 	{get, repoPath, "metadata", func(q *request) answer { return ok(q.repo.json()) }},
 	{get, repoPath + "/collaborators/{username}/permission", "metadata", getPermission},
 	{get, repoPath + "/rules/branches/{branch}", "metadata", listRules},
-	{get, repoPath + "/labels", "issues", func(q *request) answer { return ok(page(q, q.repo.labels, q.repo.labelJSON)) }},
+	{get, repoPath + "/labels", "issues", func(q *request) answer { return ok(page(q, q.repo.labels, within(q.repo, labelJSON))) }},
 	{get, repoPath + "/labels/{name}", "issues", getLabel},
 	{post, repoPath + "/labels", "issues", taking(createLabel)},
 
@@ -40,7 +40,7 @@ var routes = []route{
 	{patch, repoPath + "/issues/comments/{comment_id}", "issues", taking(editComment)},
 	{remove, repoPath + "/issues/comments/{comment_id}", "issues", deleteComment},
 	{post, repoPath + "/issues/comments/{comment_id}/reactions", "issues", react},
-	{get, repoPath + "/issues/{issue_number}", "issues", func(q *request) answer { return ok(q.repo.issueJSON(q.issue)) }},
+	{get, repoPath + "/issues/{issue_number}", "issues", func(q *request) answer { return ok(issueJSON(q.repo, q.issue)) }},
 	{patch, repoPath + "/issues/{issue_number}", "issues", taking(editIssue)},
 	{get, repoPath + "/issues/{issue_number}/comments", "issues", listComments},
 	{post, repoPath + "/issues/{issue_number}/comments", "issues", taking(createComment)},

@@ -76,7 +76,7 @@ func (s *Sim) appJSON(name string) object {
 
 func (r *Repo) url() string { return r.sim.URL + apiRoot + "/repos/" + r.name }
 
-func (r *Repo) issueURL(i *issue) string { return fmt.Sprint(r.url(), "/issues/", i.number) }
+func issueURL(r *Repo, i *issue) string { return fmt.Sprint(r.url(), "/issues/", i.number) }
 
 func (r *Repo) json() object {
 	return thing(r.ID, r.url()).
@@ -93,22 +93,22 @@ func (r *Repo) json() object {
 		})
 }
 
-func (r *Repo) labelJSON(name string) object {
+func labelJSON(r *Repo, name string) object {
 	return thing(int64(slices.Index(r.labels, name)+1), r.url()+"/labels").
 		with(object{"name": name, "color": "ededed", "default": false, "description": ""}).set(nil, "archived_at archived_by")
 }
 
-func (r *Repo) labellingJSON(by, label string) object {
+func labellingJSON(r *Repo, by, label string) object {
 	return thing(r.sim.nextID(), r.url()).set(nil, "commit_id commit_url performed_via_github_app").with(object{
 		"event": "labeled", "actor": r.sim.user(cmp.Or(by, "ghost")), "created_at": r.sim.now(), "label": object{"name": label, "color": "ededed"},
 	})
 }
 
-func (r *Repo) issueJSON(i *issue) object {
-	url := r.issueURL(i)
+func issueJSON(r *Repo, i *issue) object {
+	url := issueURL(r, i)
 	o := thing(i.id, url).urls(url, "comments events labels").set(nil, "assignee milestone closed_at").with(object{
 		"number": i.number, "title": i.title, "body": orNull(i.body), "user": r.sim.user(i.author), "state": "open", "locked": false, "comments": 0,
-		"labels": each(i.labels, r.labelJSON), "created_at": i.created, "updated_at": i.updated, "repository_url": r.url(), "author_association": "NONE",
+		"labels": each(i.labels, within(r, labelJSON)), "created_at": i.created, "updated_at": i.updated, "repository_url": r.url(), "author_association": "NONE",
 	})
 	if i.closed {
 		o["state"], o["closed_at"] = "closed", i.updated
@@ -120,18 +120,18 @@ func (r *Repo) issueJSON(i *issue) object {
 	return o
 }
 
-func (r *Repo) commentJSON(c *comment) object {
+func commentJSON(r *Repo, c *comment) object {
 	return thing(c.id, fmt.Sprint(r.url(), "/issues/comments/", c.id)).with(object{
-		"body": c.body, "user": r.sim.user(c.author), "issue_url": r.issueURL(c.on), "created_at": c.created, "updated_at": c.updated,
+		"body": c.body, "user": r.sim.user(c.author), "issue_url": issueURL(r, c.on), "created_at": c.created, "updated_at": c.updated,
 	})
 }
 
-func (r *Repo) pullJSON(i *issue) object {
-	url, p := r.issueURL(i), i.pull
+func pullJSON(r *Repo, i *issue) object {
+	url, p := issueURL(r, i), i.pull
 	end := func(branch, commit string) object {
 		return object{"label": r.owner() + ":" + branch, "ref": branch, "sha": commit, "repo": r.json(), "user": r.sim.user(r.owner())}
 	}
-	o := r.issueJSON(i).urls(url, "commits diff patch issue review_comment review_comments statuses").
+	o := issueJSON(r, i).urls(url, "commits diff patch issue review_comment review_comments statuses").
 		set(0, "additions deletions changed_files commits review_comments").set(nil, "auto_merge mergeable merged_by merged_at").
 		with(object{
 			"head": end(p.branch, p.head), "base": end(p.base, ""), "merged": p.mergeCommit != "", "maintainer_can_modify": false,
@@ -152,22 +152,22 @@ func (r *Repo) pullJSON(i *issue) object {
 	return o
 }
 
-func (r *Repo) reviewJSON(i *issue, review standin.Review, state string) object {
-	url := r.issueURL(i)
+func reviewJSON(r *Repo, i *issue, review standin.Review, state string) object {
+	url := issueURL(r, i)
 	return thing(r.sim.nextID(), url).urls(url, "pull_request").with(object{
 		"user": r.sim.user(review.Author.Login), "body": review.Body, "state": state, "commit_id": i.pull.head,
 		"submitted_at": r.sim.now(), "author_association": "NONE", "_links": links(url, "self html pull_request"),
 	})
 }
 
-func (r *Repo) remarkJSON(review object, remark forge.Annotation) object {
+func remarkJSON(r *Repo, review object, remark forge.Annotation) object {
 	return maps.Clone(review).set(r.sim.now(), "created_at updated_at").with(object{
 		"id": r.sim.nextID(), "pull_request_review_id": review["id"], "original_commit_id": review["commit_id"],
 		"diff_hunk": "", "path": remark.Path, "line": remark.Line, "body": remark.Message,
 	})
 }
 
-func (r *Repo) checkJSON(run *checkRun) object {
+func checkJSON(r *Repo, run *checkRun) object {
 	url := fmt.Sprint(r.url(), "/check-runs/", run.id)
 	suite := object{"id": 1, "head_sha": run.Head}
 	for _, i := range r.issues {
@@ -184,4 +184,9 @@ func (r *Repo) checkJSON(run *checkRun) object {
 		"conclusion": orNull(conclusion), "check_suite": suite, "app": r.sim.appJSON(run.app), "pull_requests": []object{},
 		"output": object{"title": run.Title, "summary": run.Summary, "text": nil, "annotations_count": len(run.Annotations)}.urls(url, "annotations"),
 	})
+}
+
+// within gives a shape its repository, for the items of a list.
+func within[T any](r *Repo, shape func(*Repo, T) object) func(T) object {
+	return func(item T) object { return shape(r, item) }
 }
