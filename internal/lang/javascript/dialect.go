@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"proofmill/internal/lang/alter"
+	"proofmill/internal/lang/javascript/parser"
 	"proofmill/internal/lang/syntax"
 )
 
@@ -18,7 +19,7 @@ var helperSource string
 func (Language) Dialect() *alter.Dialect { return &dialect }
 
 var dialect = alter.Dialect{
-	Parse: parseFile, LineComment: "//", Helper: helper, ProbeCall: "HELPER().hit(%q)", CallBefore: alter.CallBeforeInBraces,
+	Parse: parser.Parse, LineComment: "//", Helper: helper, ProbeCall: "HELPER().hit(%q)", CallBefore: alter.CallBeforeInBraces,
 	Joiners: []string{"else"},
 	Mutating: alter.Mutating{
 		WrongValueCalls: []string{"HELPER().wrong((%s))", "HELPER().absent((%s))"}, NullLiterals: []string{"undefined", "null"},
@@ -61,7 +62,7 @@ var dialect = alter.Dialect{
 // helper declares a function, which is hoisted, so that the first line of the file can call it.
 func helper(s *alter.Source) []alter.Splice {
 	anything := ""
-	if isTyped(s.Path) {
+	if parser.IsTyped(s.Path) {
 		anything = ": any"
 	}
 	code := strconv.Quote(strings.Replace(helperSource, "export default", "return", 1))

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/javascript/parser"
 	"proofmill/internal/lang/parsed"
 	"proofmill/internal/lang/syntax"
 )
@@ -13,10 +14,13 @@ var (
 	computedNames = syntax.Compile(". each|for", "~${", "~ +")
 )
 
+// Tokens implements lang.Sources.
+func (Language) Tokens(_, text string) syntax.Tokens { return parser.Tokens(text) }
+
 // Outline implements lang.Sources.
 func (l Language) Outline(file, text string) lang.Outline {
 	tokens := l.Tokens(file, text).Code()
-	source := readTokens(file, tokens)
+	source := parser.ParseTokens(file, tokens)
 	outline := lang.Outline{Text: text, ComputesNames: computedNames.In(tokens)}
 	for _, function := range source.Functions {
 		if name := function.NameAt; !name.Empty() && tokens.Is(name.Start-1, "function") {

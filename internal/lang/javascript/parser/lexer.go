@@ -1,4 +1,4 @@
-package javascript
+package parser
 
 import (
 	"strings"
@@ -20,8 +20,8 @@ type lexer struct {
 	seen int
 }
 
-// Tokens implements lang.Sources. TypeScript has JavaScript's tokens; what is no token, as in JSX's text, is taken as code.
-func (Language) Tokens(_, text string) syntax.Tokens {
+// Tokens lexes JavaScript, whose tokens are also TypeScript's. What is no token, as in JSX's text, is taken as code.
+func Tokens(text string) syntax.Tokens {
 	return syntax.Scan(text, (&lexer{lastCode: -1}).take)
 }
 

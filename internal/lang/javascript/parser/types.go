@@ -1,4 +1,4 @@
-package javascript
+package parser
 
 import (
 	"proofmill/internal/lang/parsed"

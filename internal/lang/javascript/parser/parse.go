@@ -1,4 +1,5 @@
-package javascript
+// Package parser fills in a parsed file from JavaScript or TypeScript, with or without JSX.
+package parser
 
 import (
 	"path"
@@ -16,18 +17,21 @@ type reader struct {
 	typed, hasJSX bool
 }
 
-func isTyped(file string) bool { return strings.Contains(path.Ext(file), "ts") }
+// IsTyped reports whether a file is TypeScript.
+func IsTyped(file string) bool { return strings.Contains(path.Ext(file), "ts") }
 
-func parseFile(file, text string) *parsed.File {
-	if strings.Contains(path.Base(file), ".d.") && isTyped(file) {
+// Parse returns nil for a file of type declarations.
+func Parse(file, text string) *parsed.File {
+	if strings.Contains(path.Base(file), ".d.") && IsTyped(file) {
 		return nil
 	}
-	return readTokens(file, Language{}.Tokens(file, text).Code())
+	return ParseTokens(file, Tokens(text).Code())
 }
 
-func readTokens(file string, tokens syntax.Tokens) *parsed.File {
+// ParseTokens is Parse for tokens that hold no comments, and takes a file of any kind.
+func ParseTokens(file string, tokens syntax.Tokens) *parsed.File {
 	return parsed.Read(tokens, func(out *parsed.Reader) {
-		r := &reader{typed: isTyped(file), hasJSX: !strings.HasSuffix(file, "ts")}
+		r := &reader{typed: IsTyped(file), hasJSX: !strings.HasSuffix(file, "ts")}
 		r.Parser = braces.Parser{
 			Reader: out, Declaration: r.declaration, End: r.statementEnd,
 			Expression: func(within parsed.Span) { r.expression(within, false) },
