@@ -68,7 +68,6 @@ func (d check) see(ev PullSeen) {
 }
 
 func (d check) obey(c Commanded, asked command.Command) {
-	signsOff := asked.Name == command.SignOff && d.Grade() == judge.Review && d.Binds()
 	outdated := c.Pull != nil && d.Binds() && !d.AnswersFor(c.Pull.Merge)
 	switch {
 	case asked.Bare: // another bot's business
@@ -76,10 +75,8 @@ func (d check) obey(c Commanded, asked command.Command) {
 		d.Out.DeclineOnce(c, "needs-write-access", c.By)
 	case asked.Name == command.SignOff && outdated:
 		d.Out.Decline(c, "sign-off-outdated", c.Pull)
-	case signsOff && !d.mayApprove(c.By):
-		d.Out.DeclineOnce(c, "may-not-sign-off", c.By)
-	case signsOff && strings.HasPrefix(d.Inspection.Head, asked.Text):
-		d.takeSignOff(c)
+	case asked.Name == command.SignOff && d.Grade() == judge.Review && d.Binds():
+		d.signOff(c, asked.Text)
 	case outdated:
 		d.Out.Decline(c, "check-which", c.Pull.Head)
 	case asked.Name == command.Abort && d.Active():
@@ -90,6 +87,17 @@ func (d check) obey(c Commanded, asked command.Command) {
 		d.again(true)
 	case asked.Name == command.Status || asked.Name == command.Help:
 		d.Out.Reply(c, "inspection-commands", nil)
+	default:
+		d.Out.Decline(c, "inspection-commands", nil)
+	}
+}
+
+func (d check) signOff(c Commanded, commit string) {
+	switch {
+	case !d.mayApprove(c.By):
+		d.Out.DeclineOnce(c, "may-not-sign-off", c.By)
+	case strings.HasPrefix(d.Inspection.Head, commit):
+		d.takeSignOff(c)
 	default:
 		d.Out.Decline(c, "inspection-commands", nil)
 	}

@@ -3,6 +3,7 @@
 package journey_test
 
 import (
+	"flag"
 	"fmt"
 	"net/http"
 	"slices"
@@ -13,9 +14,22 @@ import (
 	"proofmill/internal/testkit/standin"
 )
 
+var replayAll = flag.Bool("replay-all", false, "play on Gitea every scenario that can, and not only those in which forges differ")
+
+// onGitea has the scenarios that lean on Gitea's deliveries, reviews and names. For the rest, tests/contract shows that both adapters answer alike.
+func onGitea() []scenario {
+	polled := randomHistories(*firstSeed+1, 1, 2)[0]
+	polled.name, polled.polls = polled.name+", with polling", true
+	scenarios := slices.Concat(randomHistories(*firstSeed, 1, 2), []scenario{polled}, onlyOnGitea)
+	if *replayAll {
+		return slices.Concat(scenarios, everyday, rarer)
+	}
+	return slices.Concat(scenarios, slowReviews, journeys, followUps, repositories, teamwork)
+}
+
 func TestOnGitea(t *testing.T) {
 	server := gitea.Start(t)
-	for i, s := range slices.Concat(everyday, rarer, onlyOnGitea) {
+	for i, s := range onGitea() {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
 			branch, files := s.seed()

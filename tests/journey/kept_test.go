@@ -92,9 +92,12 @@ func (w *world) showIfAny() string {
 	return string(out)
 }
 
-var nothingLost = []scenario{
+var slowReviews = []scenario{
 	{name: "a review that is written over some time reaches the builder whole", play: slowReview},
 	{name: "a review that is written over some time reaches the builder whole, with polling", polls: true, play: slowReview},
+}
+
+var nothingLost = []scenario{
 	takesUpAfterRestore("before its label"),
 	takesUpAfterRestore("before its approval"),
 	takesUpAfterRestore("before a follow-up"),

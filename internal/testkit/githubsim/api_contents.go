@@ -8,7 +8,7 @@ import (
 
 func getContents(q *request) answer {
 	file, url := q.text("path"), q.repo.url()
-	content, err := q.repo.git().Run("show", q.URL.Query().Get("ref")+":"+file)
+	content, err := q.repo.git().Output("show", q.URL.Query().Get("ref")+":"+file)
 	if err != nil {
 		return notFound
 	}

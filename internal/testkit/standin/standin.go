@@ -81,6 +81,12 @@ func (g Git) Environ() []string {
 
 // Run returns the output without its last line break.
 func (g Git) Run(args ...string) (string, error) {
+	out, err := g.Output(args...)
+	return strings.TrimSuffix(out, "\n"), err
+}
+
+// Output is Run with every byte that git printed.
+func (g Git) Output(args ...string) (string, error) {
 	var stderr bytes.Buffer
 	cmd := exec.Command("git", args...)
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = g.Dir, g.Environ(), strings.NewReader(g.Stdin), &stderr
@@ -88,7 +94,7 @@ func (g Git) Run(args ...string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("git %s: %s: %w", args[0], strings.TrimSpace(stderr.String()), err)
 	}
-	return strings.TrimSuffix(string(out), "\n"), nil
+	return string(out), nil
 }
 
 // Push commits files on a remote's branch and returns the commit. A new branch starts from the default one.

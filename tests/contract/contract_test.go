@@ -1,0 +1,130 @@
+// Package contract_test holds every forge's adapter to what the runner takes for granted.
+//
+// People act through the forge's own routes, and the adapter must then read what they did, or they see what it wrote.
+package contract_test
+
+import (
+	"errors"
+	"reflect"
+	"slices"
+	"testing"
+
+	"proofmill/forge"
+	"proofmill/forge/github"
+	"proofmill/internal/testkit/githubsim"
+	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/standin"
+	"proofmill/runner"
+)
+
+const (
+	owner  = "olive"
+	writer = "wren"
+	reader = "rosa"
+)
+
+var seed = standin.Files{"greeting": "hello\n", ".proofmill/config.yml": "protected: [greeting]\n"}
+
+// people is what people can do to a repository on every forge.
+type people interface {
+	Repo() forge.Repo
+	Grant(login, role string)
+	Rename(name string)
+	Labels() []string
+	OpenIssue(by, title, body string, labels ...string) int
+	EditIssue(by string, number int, body string)
+	Label(by string, number int, label string)
+	Unlabel(by string, number int, label string)
+	Close(by string, number int)
+	Reopen(by string, number int)
+	DeleteIssue(by string, number int)
+	Block(number, blocker int)
+	Issue(number int) forge.Issue
+	Comment(by string, number int, body string) int64
+	EditComment(by string, id int64, body string)
+	Comments(number int) []forge.Comment
+	Reacted(commentID int64) bool
+	Push(by, branch string, files standin.Files) (string, error)
+	ForcePush(by, branch, commit string) error
+	OpenPull(by string, proposal forge.Proposal) int
+	Retarget(by string, number int, base string)
+	Fork(by string, files standin.Files) (number int, push func(standin.Files) string)
+	Review(number int, review standin.Review)
+	StartReview(by string, number int) standin.PendingReview
+	Thread(number int, path string) []string
+	Merge(by string, number int) error
+	Pulls() []standin.Pull
+	Checks(head string) []forge.Check
+	FailCI(head, job, log string)
+}
+
+// bench is one new repository, from both sides.
+type bench struct {
+	*testing.T
+	people  people
+	adapter runner.Hosted
+	repo    forge.Repo
+}
+
+type clause struct {
+	name  string
+	holds func(bench)
+}
+
+func holdToContract(t *testing.T, open func(t *testing.T, index int) (people, runner.Hosted)) {
+	for i, c := range slices.Concat(ofRepositories, ofIssues, ofPulls) {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			b := bench{T: t}
+			b.people, b.adapter = open(t, i)
+			b.people.Grant(writer, "write")
+			b.repo = b.people.Repo()
+			c.holds(b)
+		})
+	}
+}
+
+func TestGitHub(t *testing.T) {
+	holdToContract(t, func(t *testing.T, _ int) (people, runner.Hosted) {
+		sim := must(githubsim.Start(t.TempDir()))
+		t.Cleanup(func() { harness.Must(t, sim.Close()) })
+		return must(sim.CreateRepo(owner+"/greeter", "main", seed)), must(github.New(sim.Forge(), nil))
+	})
+}
+
+// must panics, since a function with two results can take no *testing.T beside them.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func errorOf[T any](_ T, err error) error { return err }
+
+func (b bench) at(number int) forge.Ref { return forge.Ref{Repo: b.repo, Number: number} }
+
+func (b bench) ok(err error) {
+	b.Helper()
+	harness.Must(b.T, err)
+}
+
+func (b bench) equal(what string, got, want any) {
+	b.Helper()
+	if !reflect.DeepEqual(got, want) {
+		b.Errorf("%s: got %#v, want %#v", what, got, want)
+	}
+}
+
+func (b bench) isGone(what string, err error) {
+	b.Helper()
+	if !errors.Is(err, forge.ErrGone) {
+		b.Errorf("%s: got %v, want that it is gone", what, err)
+	}
+}
+
+// eventually is for what a forge works out in the background, such as a pull request's head after a push.
+func (b bench) eventually(what string, holds func() bool) {
+	b.Helper()
+	harness.Until(b.T, what, holds)
+}
