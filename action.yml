@@ -10,7 +10,7 @@ inputs:
     description: Fail for the verdict review too.
     default: "false"
   quick:
-    description: Try no faults on the changed lines. The verdict is the same.
+    description: Try no mutants on the changed lines. The verdict is the same.
     default: "false"
   sarif:
     description: A file to write the findings to, as SARIF.

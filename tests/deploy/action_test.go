@@ -83,7 +83,7 @@ func newJob(t *testing.T, change standin.Files) *job {
 	}
 	git(j.dir, "init", "-qb", "main", origin)
 	start := commit(harness.Project())
-	tip := commit(standin.Files{"src/other": "moved\n"})
+	tip := commit(standin.Files{"tests/one-line.sh": `test "$(wc -l <src/greeting)" = 1` + "\n"})
 	git(origin, "checkout", "-q", "--detach", start)
 	head := commit(change)
 	git(origin, "checkout", "-q", "--detach", tip)
@@ -157,6 +157,8 @@ func TestTheActionJudgesAPullRequest(t *testing.T) {
 			[]string{"verdict=clean", "### ✅ Clean", "touches 2 paths"}},
 		{"a fix with none", fix, "false", 0, []string{"verdict=review", "::warning file=src/greeting,line=1,title=proofmill red-green::"}},
 		{"the same when strict", fix, "true", 1, []string{"verdict=review"}},
+		{"a fix that breaks what the base has gained", standin.Files{"src/greeting": "hello\nworld\n", "tests/world.sh": "grep -q world src/greeting\n"}, "false", 1,
+			[]string{"verdict=refused", "one-line"}},
 		{"a break", standin.Files{"src/greeting": "bye\n"}, "false", 1, []string{"verdict=refused", "::error file=tests/greets.sh,line=1,", "::stop-commands::"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
