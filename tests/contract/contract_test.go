@@ -25,43 +25,10 @@ const (
 
 var seed = standin.Files{"greeting": "hello\n", ".proofmill/config.yml": "protected: [greeting]\n"}
 
-// people is what people can do to a repository on every forge.
-type people interface {
-	Repo() forge.Repo
-	Grant(login, role string)
-	Rename(name string)
-	Labels() []string
-	OpenIssue(by, title, body string, labels ...string) int
-	EditIssue(by string, number int, body string)
-	Label(by string, number int, label string)
-	Unlabel(by string, number int, label string)
-	Close(by string, number int)
-	Reopen(by string, number int)
-	DeleteIssue(by string, number int)
-	Block(number, blocker int)
-	Issue(number int) forge.Issue
-	Comment(by string, number int, body string) int64
-	EditComment(by string, id int64, body string)
-	Comments(number int) []forge.Comment
-	Reacted(commentID int64) bool
-	Push(by, branch string, files standin.Files) (string, error)
-	ForcePush(by, branch, commit string) error
-	OpenPull(by string, proposal forge.Proposal) int
-	Retarget(by string, number int, base string)
-	Fork(by string, files standin.Files) (number int, push func(standin.Files) string)
-	Review(number int, review standin.Review)
-	StartReview(by string, number int) standin.PendingReview
-	Thread(number int, path string) []string
-	Merge(by string, number int) error
-	Pulls() []standin.Pull
-	Checks(head string) []forge.Check
-	FailCI(head, job, log string)
-}
-
 // bench is one new repository, from both sides.
 type bench struct {
 	*testing.T
-	people  people
+	people  standin.Repository
 	adapter runner.Hosted
 	repo    forge.Repo
 }
@@ -71,7 +38,7 @@ type clause struct {
 	holds func(bench)
 }
 
-func holdToContract(t *testing.T, open func(t *testing.T, index int) (people, runner.Hosted)) {
+func holdToContract(t *testing.T, open func(t *testing.T, index int) (standin.Repository, runner.Hosted)) {
 	for i, c := range slices.Concat(ofRepositories, ofIssues, ofPulls) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
@@ -85,7 +52,7 @@ func holdToContract(t *testing.T, open func(t *testing.T, index int) (people, ru
 }
 
 func TestGitHub(t *testing.T) {
-	holdToContract(t, func(t *testing.T, _ int) (people, runner.Hosted) {
+	holdToContract(t, func(t *testing.T, _ int) (standin.Repository, runner.Hosted) {
 		sim := must(githubsim.Start(t.TempDir()))
 		t.Cleanup(func() { harness.Must(t, sim.Close()) })
 		return must(sim.CreateRepo(owner+"/greeter", "main", seed)), must(github.New(sim.Forge(), nil))

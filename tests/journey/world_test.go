@@ -25,43 +25,6 @@ const (
 	reader = "rosa"
 )
 
-// repository is what people can do on both forges.
-type repository interface {
-	Grant(login, role string)
-	Rename(name string)
-	Archive(archived bool)
-	Labels() []string
-	OpenIssue(by, title, body string, labels ...string) int
-	EditIssue(by string, number int, body string)
-	Label(by string, number int, label string)
-	Unlabel(by string, number int, label string)
-	Close(by string, number int)
-	Reopen(by string, number int)
-	DeleteIssue(by string, number int)
-	Block(number, blocker int)
-	Issue(number int) forge.Issue
-	Comment(by string, number int, body string) int64
-	EditComment(by string, id int64, body string)
-	DeleteComment(id int64)
-	Comments(number int) []forge.Comment
-	Reacted(commentID int64) bool
-	Push(by, branch string, files standin.Files) (string, error)
-	Amend(by, branch string, files standin.Files) (string, error)
-	ForcePush(by, branch, commit string) error
-	Retarget(by string, number int, base string)
-	Clone(branch, dir string) error
-	OpenPull(by string, proposal forge.Proposal) int
-	Review(number int, review standin.Review)
-	StartReview(by string, number int) standin.PendingReview
-	Remark(number int, review standin.Review)
-	Thread(number int, path string) []string
-	Merge(by string, number int) error
-	Fork(by string, files standin.Files) (number int, push func(standin.Files) string)
-	Pulls() []standin.Pull
-	Checks(head string) []forge.Check
-	FailCI(head, job, log string)
-}
-
 type scenario struct {
 	name string
 	play func(*world)
@@ -91,7 +54,7 @@ func (s scenario) seed() (branch string, files standin.Files) {
 // world is one repository, with a service of its own.
 type world struct {
 	*testing.T
-	repo    repository
+	repo    standin.Repository
 	bot     string
 	agent   *harness.Agent
 	service *harness.Service
