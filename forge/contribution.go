@@ -4,10 +4,10 @@ package forge
 type Contribution struct {
 	Pull
 	Title string
-	// Into is the branch that merging it would change: its base, or for one in a stack that stack's trunk.
+	// Into is the branch that a merge would change: the pull request's base, or the trunk of its stack.
 	Into   string
 	Author User
-	// Branch is its own branch; empty for a fork's.
+	// Branch is the head branch; empty for a fork.
 	Branch string
 }
 

@@ -11,8 +11,7 @@ const (
 	// Commented: a person created Comment on issue or pull request Number,
 	// and it may be a command or an answer.
 	Commented EventKind = "comment"
-	// Echoed: Comment on Number is the bot's own. Reconciling reports these so
-	// that a duplicate can be removed.
+	// Echoed: Comment on Number is the bot's own. Reconciling reports such comments so that a duplicate can be removed.
 	Echoed EventKind = "echo"
 	// Reviewed: Actor requested changes on pull request Number, from a branch of ours.
 	Reviewed EventKind = "review"
@@ -20,7 +19,8 @@ const (
 	Remarked EventKind = "remark"
 	// BaseMoved: Branch, which is not one of ours, was pushed to.
 	BaseMoved EventKind = "base-moved"
-	// PullChanged: pull request Number, whoever's it is, may have another head, base or state. Head is the one that the event names.
+	// PullChanged: pull request Number, by any author, may have another head, base or state.
+	// Head is the commit that the event names.
 	PullChanged EventKind = "pull"
 	// Queued: a merge queue awaits checks on Head, which is on its own Branch and ends with pull request Number.
 	Queued EventKind = "queued"
@@ -40,9 +40,8 @@ const (
 // forge before anything is done, and its Actor's rights are asked there.
 type Event struct {
 	Kind EventKind `json:"kind"`
-	// Key is the same for the same happening, however it arrives: "comment:ID"
-	// for a comment and "review:ID" for a review. It is empty where handling an
-	// event twice is harmless and no such id exists; the delivery's id then serves.
+	// Key is the same for one event however it arrives: "comment:ID" for a comment and "review:ID" for a review.
+	// It is empty where no such id exists and handling the event twice is harmless; the delivery's id then serves.
 	Key     string   `json:"key,omitempty"`
 	Repo    Repo     `json:"repo,omitzero"`
 	Number  int      `json:"number,omitempty"`

@@ -4,13 +4,13 @@ import "context"
 
 type fenceKey struct{}
 
-// WithFence has each write to a forge ask first whether it may still be made.
-// A write can wait long for its turn, and its worker may be given up for dead meanwhile.
+// WithFence makes each write to a forge ask first whether it is still allowed. A write can
+// wait long for its turn, and its worker may lose the lease meanwhile.
 func WithFence(ctx context.Context, allows func(context.Context) error) context.Context {
 	return context.WithValue(ctx, fenceKey{}, allows)
 }
 
-// Fence returns why a write must not be sent now, if that is so.
+// Fence returns an error if a write must not be sent now.
 func Fence(ctx context.Context) error {
 	if allows, ok := ctx.Value(fenceKey{}).(func(context.Context) error); ok {
 		return allows(ctx)

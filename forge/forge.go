@@ -14,7 +14,7 @@ import (
 const (
 	// Label starts a run; Label + ":NAME" also picks a pipeline.
 	Label = "proofmill"
-	// CheckPrefix is the summary check's name, and starts every other's.
+	// CheckPrefix is the summary check's name, and the prefix of every other check's name.
 	CheckPrefix = "proofmill"
 	// MarkerPrefix starts every comment of the bot's.
 	MarkerPrefix = "<!-- proofmill:"
@@ -100,7 +100,7 @@ type Comment struct {
 
 // Thread is a discussion of one line of a pull request.
 type Thread struct {
-	// ID is that of its first comment.
+	// ID is the id of the thread's first comment.
 	ID   int64  `json:"id"`
 	Path string `json:"path"`
 	Line int    `json:"line,omitempty"`
@@ -111,11 +111,11 @@ type Thread struct {
 // Remark is something said in a review.
 type Remark struct {
 	Comment
-	// Key is that of its Event.
+	// Key is the key of the remark's Event.
 	Key string
-	// Shown is when others could first read it.
+	// Shown is when others could first read the remark.
 	Shown time.Time
-	// Request is the id of the request for changes that it was submitted with, if any.
+	// Request is the id of the request for changes that the remark was submitted with, if any.
 	Request int64
 }
 
@@ -130,7 +130,7 @@ type Pull struct {
 	URL    string `json:"url,omitempty"`
 	Head   string `json:"head,omitempty"`
 	Open   bool   `json:"open,omitempty"`
-	// MergeCommit is set once it was merged.
+	// MergeCommit is set once the pull request is merged.
 	MergeCommit string `json:"merge_commit,omitempty"`
 }
 
@@ -151,7 +151,7 @@ type Review struct {
 	ID     int64
 	Author User
 	Body   string
-	// Standing is set while it requests changes: not dismissed, and not followed by its author's approval.
+	// Standing is set while the review requests changes: not dismissed, and not followed by its author's approval.
 	Standing bool
 }
 
@@ -200,12 +200,15 @@ type FailedJob struct {
 // Commit is a commit for the forge to make and sign itself.
 type Commit struct {
 	Branch, Message string
-	// Parents[0] is the branch's present commit, unless the branch is new or Replaces is.
-	Parents  []string
+	// Parents starts with the branch's present commit, unless the branch is new or Replaces is set.
+	Parents []string
+	// Replaces is the branch's present commit, where the new commit takes its place.
 	Replaces string
-	// BaseTree is the tree of Parents[0]. With Files applied it must come to Tree.
-	BaseTree, Tree string
-	Files          []File
+	// BaseTree is the tree of Parents[0].
+	BaseTree string
+	// Tree is what BaseTree must become once Files are applied.
+	Tree  string
+	Files []File
 }
 
 // File is one changed path of a Commit.
@@ -229,10 +232,10 @@ var ErrGone = errors.New("not found on the forge")
 // rate limit, an archived repository or a suspended installation. A write that returned it may have
 // been applied. Any other error is a refusal.
 type UnavailableError struct {
-	// RetryAfter is the wait that the forge asked for, if it did.
+	// RetryAfter is the wait that the forge asked for, or 0.
 	RetryAfter time.Duration
 	Cause      error
-	// Credentials is set when it will succeed only once the operator has replaced them.
+	// Credentials is set when the call will succeed only once the operator has replaced the credentials.
 	Credentials bool
 }
 

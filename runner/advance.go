@@ -15,12 +15,13 @@ import (
 
 // advance works on a leased run, node after node, until it waits, ends or is to stop.
 func (rn *Runner) advance(ctx context.Context, lease store.Lease, stopping <-chan struct{}) (err error) {
-	ctx, release := rn.hold(ctx,
+	ctx, release := rn.keepLease(ctx,
 		func(ctx context.Context) error { return rn.store.Renew(ctx, lease, rn.config.Lease) },
 		func(ctx context.Context) error { return rn.store.Holds(ctx, lease) })
 	defer func() {
 		release()
-		// Giving the lease up lets another worker go on at once. After a fault, letting it lapse paces the retries.
+		// Giving the lease up lets another worker go on at once. After an error, letting the lease
+		// lapse paces the retries.
 		if err == nil || errors.Is(err, context.Canceled) {
 			_ = rn.store.Renew(context.WithoutCancel(ctx), lease, 0)
 		}
@@ -66,7 +67,7 @@ func closed(signal <-chan struct{}) bool {
 	}
 }
 
-// takeUp deals with what needs no node.
+// takeUp handles what needs no node.
 func (rn *Runner) takeUp(ctx context.Context, lease store.Lease) (run.Run, error) {
 	r, err := rn.store.Run(ctx, lease.Run)
 	change := store.Change{Run: lease.Run, Lease: &lease}
@@ -125,9 +126,9 @@ func sleep(ctx context.Context, wait time.Duration) error {
 	}
 }
 
-// hold keeps a lease alive, and ends the context that it returns once the lease is another's.
-// Between renewals it only looks, which costs no write and still stops an aborted run within a second.
-func (rn *Runner) hold(ctx context.Context, renew, look func(context.Context) error) (context.Context, func()) {
+// keepLease keeps a lease alive, and cancels the context that it returns once the lease is lost. Between
+// renewals it only reads, which costs no write and still stops an aborted run within a second.
+func (rn *Runner) keepLease(ctx context.Context, renew, look func(context.Context) error) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	done := make(chan struct{})
 	go func() {

@@ -9,7 +9,8 @@ import (
 	"proofmill/internal/store"
 )
 
-// watchCredentials keeps each forge's note of refusal true, and sets the work going as soon as the forge takes us again.
+// watchCredentials keeps each forge's note of refusal up to date, and resumes the work as
+// soon as the forge accepts the credentials again.
 func (s *service) watchCredentials() {
 	for sleep(s.work, 2*time.Second) == nil && !closed(s.stopping) {
 		s.forges.Range(func(name, host any) bool {

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// maxRefusals is how often a write is tried in a row when the forge says no, rather than being unavailable.
+	// maxRefusals is how often in a row a write is tried when the forge refuses it. Outages do not count.
 	maxRefusals = 5
 	maxWaits    = 1000
 )
@@ -24,7 +24,8 @@ type subject struct {
 	Run   string     `json:"run"`
 }
 
-// failed waits out an outage for days. A refusal holds up the tasks behind it, so that is soon left to reconciling.
+// failed retries through an outage for days. A refused task holds up the tasks behind it, so
+// it is soon left to reconciling.
 func (s *service) failed(ctx context.Context, task store.Task, cause error) error {
 	if s.work.Err() != nil {
 		return s.store.Postpone(ctx, task, 0)
@@ -61,7 +62,7 @@ func (s *service) failed(ctx context.Context, task store.Task, cause error) erro
 	return s.store.SetAside(ctx, task)
 }
 
-// seesRepository tells a thing that was deleted from one that is only out of sight, with all its repository.
+// seesRepository tells a deleted resource from one whose whole repository is inaccessible.
 func (s *service) seesRepository(about subject) bool {
 	host, err := s.forge(about.Forge)
 	if err == nil {

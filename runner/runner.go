@@ -33,7 +33,7 @@ type Hosted interface {
 
 // Runner moves runs along. It is safe for concurrent use.
 type Runner struct {
-	// Ended, if set before use, hears of each node that ends, with its run as it stood before.
+	// Ended, if set before use, is called for each node that ends, with its run as it stood before.
 	Ended func(r run.Run, result run.StepResult, took time.Duration)
 
 	tools  *node.Tools

@@ -18,12 +18,13 @@ const taskWorkers = 4
 // service is the workers of one process.
 type service struct {
 	*Runner
-	// stopping is closed when no more work is to be taken, and work ends when what was taken must be dropped.
+	// stopping is closed when no more work is to be taken.
 	stopping chan struct{}
-	work     context.Context
+	// work ends when the work that was taken must be dropped.
+	work context.Context
 	// lastFailure is when the database last failed the sweep.
 	lastFailure atomic.Pointer[time.Time]
-	// atWork counts this process's runs. Claims take turns, so that each sees the count as the last left it.
+	// atWork counts this process's runs. Claims take turns, so that each sees the count as the last claim left it.
 	atWork   atomic.Int32
 	claiming sync.Mutex
 }
@@ -73,7 +74,7 @@ func (s *service) limits() store.Limits {
 	return limits
 }
 
-// nudge wakes another worker if more is due. Should that fail, the sweep does it.
+// nudge wakes another worker if more work is due. Should that fail, the sweep does it.
 func (s *service) nudge(queue store.Queue) { _ = s.store.Nudge(s.work, queue, s.limits()) }
 
 func (s *service) drain(_ context.Context, queue store.Queue) {
@@ -151,7 +152,7 @@ func (s *service) nextTask(queue store.Queue) error {
 
 func (s *service) perform(task store.Task) error {
 	renew := func(ctx context.Context) error { return s.store.RenewTask(ctx, task, s.config.Lease) }
-	ctx, release := s.hold(s.work, renew, func(context.Context) error { return nil })
+	ctx, release := s.keepLease(s.work, renew, func(context.Context) error { return nil })
 	defer release()
 	switch task.Queue {
 	case store.Inbox:

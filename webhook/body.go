@@ -18,7 +18,7 @@ import (
 
 const (
 	maxBody = 25 << 20
-	// maxHeld is how much of a body is held in memory before its signature is known to hold.
+	// maxHeld is how much of a body is held in memory before its signature is verified.
 	maxHeld = 64 << 10
 	// maxSpools bounds the disk that larger bodies take meanwhile.
 	maxSpools = 8
@@ -39,7 +39,7 @@ type proof struct {
 
 func (p proof) holds() bool { return hmac.Equal(p.Sum(nil), p.signature) }
 
-// verified lends the body to use, once its signature holds.
+// verified passes the body to use, once the signature is verified.
 func (h *Handler) verified(w http.ResponseWriter, r *http.Request, use func(body []byte) error) error {
 	if r.ContentLength > maxBody {
 		return errTooLarge
@@ -70,7 +70,7 @@ func (h *Handler) verified(w http.ResponseWriter, r *http.Request, use func(body
 	return use(held.Bytes())
 }
 
-// spooled keeps a large body on disk until its signature holds.
+// spooled keeps a large body on disk until its signature is verified.
 func spooled(body io.Reader, check proof, use func(body []byte) error) error {
 	select {
 	case spools <- struct{}{}:

@@ -16,7 +16,7 @@ type tally struct {
 	logged time.Time
 }
 
-// add returns how many there have been since the last line, or 0 if it is too soon for another.
+// add returns the count since the last log line, or 0 if it is too soon for another line.
 func (t *tally) add() (count int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -25,7 +25,7 @@ type Source interface {
 // Handler answers a forge's deliveries.
 type Handler struct {
 	Source Source
-	// Secret gives the secret as it now stands. With none, nothing is accepted.
+	// Secret gives the secret as it now stands. With no secret, nothing is accepted.
 	Secret func() string
 	// Keep must store the events durably. It is called only when there are some.
 	Keep func(deliveryID string, events []forge.Event) error

@@ -18,7 +18,7 @@ import (
 
 const maintainer = "maintainer"
 
-// folded is what a forge shows only after a click, and the tags around small print.
+// folded matches what a forge shows only after a click, and the tags around small print.
 var folded = regexp.MustCompile(`(?s)<details>.*?</details>\n*|</?sub>`)
 
 // journey plays the people, and shows what they would see.

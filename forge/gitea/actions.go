@@ -13,7 +13,7 @@ import (
 // jobLink is the end of a status's link to a job of Gitea Actions. Only its numbers are used: the link itself is anybody's to set.
 var jobLink = regexp.MustCompile(`/actions/runs/\d+/jobs/(\d+)$`)
 
-// maxKnownJobs bounds the memory of which job a link means.
+// maxKnownJobs bounds the cache of job ids.
 const maxKnownJobs = 4096
 
 // jobPlace is a job as a status links to it.
@@ -31,7 +31,7 @@ func (f *Forge) noteJob(d *delivery) []forge.Event {
 	return nil
 }
 
-// jobLog gives what it can: a failure is worth repairing without it.
+// jobLog returns what it can read, since a failure is worth repairing without its log.
 func (f *Forge) jobLog(ctx context.Context, at place, head, link string) string {
 	found := jobLink.FindStringSubmatch(link)
 	if found == nil {

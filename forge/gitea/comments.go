@@ -13,7 +13,7 @@ func comment(c *sdk.Comment) forge.Comment {
 	return forge.Comment{ID: c.ID, Author: user(c.Poster), Body: c.Body, URL: c.HTMLURL, Created: c.Created, Edited: c.Updated.After(c.Created)}
 }
 
-// Comments lists them all, oldest first.
+// Comments lists every comment, oldest first.
 func (f *Forge) Comments(ctx context.Context, ref forge.Ref) ([]forge.Comment, error) {
 	at, err := f.at(ctx, ref.Repo)
 	if err != nil {

@@ -52,7 +52,7 @@ func New(cfg operator.Forge, shared ratelimit.Budget) (*Forge, error) {
 	return f, nil
 }
 
-// send parks the work while the token is refused, since an operator can replace it.
+// send parks the work while the token is refused, since an operator can replace the token.
 func (f *Forge) send(req *http.Request) (*http.Response, error) {
 	req = req.Clone(req.Context())
 	req.Header.Set("Authorization", "token "+f.Settings().Token)
@@ -66,7 +66,7 @@ func (f *Forge) send(req *http.Request) (*http.Response, error) {
 	return resp, err
 }
 
-// client is made for each call, as it holds the context.
+// client is made for each call, since the SDK's client holds the context.
 func (f *Forge) client(ctx context.Context) *sdk.Client {
 	// Only the version check, which is off, could fail.
 	client, _ := sdk.NewClient(f.cfg.URL, sdk.SetContext(ctx), sdk.SetHTTPClient(f.http), sdk.SetGiteaVersion(""), sdk.SetUserAgent("proofmill"))

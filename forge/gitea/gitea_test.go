@@ -39,7 +39,7 @@ func TestAgainstGitea(t *testing.T) {
 		cfg := s.Forge(server.Bot)
 		cfg.Token = strings.Repeat("0", 40)
 		_, err := must(gitea.New(cfg, nil)).Self(t.Context())
-		if _, passing := errors.AsType[*forge.UnavailableError](err); !passing {
+		if _, transient := errors.AsType[*forge.UnavailableError](err); !transient {
 			t.Errorf("error: %v", err)
 		}
 	})

@@ -16,7 +16,7 @@ func labelNames(issue *sdk.Issue) []string {
 	return hosted.Map(issue.Labels, func(label *sdk.Label) string { return label.Name })
 }
 
-// Issue gives forge.ErrGone for one that was deleted, or is a pull request.
+// Issue gives forge.ErrGone for an issue that was deleted, or is a pull request.
 func (f *Forge) Issue(ctx context.Context, ref forge.Ref) (forge.Issue, error) {
 	at, err := f.at(ctx, ref.Repo)
 	if err != nil {
@@ -85,7 +85,7 @@ func (f *Forge) Fixes(ctx context.Context, ref forge.Ref) ([]forge.Pull, error) 
 	return pulls, err
 }
 
-// Blockers lists the open issues of the same repository on which this one depends.
+// Blockers lists the open issues of the same repository on which this issue depends.
 func (f *Forge) Blockers(ctx context.Context, ref forge.Ref) ([]int, error) {
 	at, err := f.at(ctx, ref.Repo)
 	if err != nil {
@@ -107,7 +107,7 @@ func (f *Forge) CloseIssue(ctx context.Context, ref forge.Ref) error {
 	return err
 }
 
-// AddLabels adds labels to an issue or a pull request. Gitea passes over those that it does not have.
+// AddLabels adds labels to an issue or a pull request. Gitea ignores labels that do not exist.
 func (f *Forge) AddLabels(ctx context.Context, ref forge.Ref, labels []string) error {
 	at, err := f.at(ctx, ref.Repo)
 	if err != nil {

@@ -18,7 +18,7 @@ type delivery struct {
 		Base *struct{} `json:"ref"`
 	} `json:"changes"`
 
-	// These are a commit status's.
+	// SHA is the commit of a status event.
 	SHA     string `json:"sha"`
 	State   string `json:"state"`
 	Context string `json:"context"`
@@ -78,7 +78,7 @@ func (d *delivery) remark() []forge.Event {
 	return d.OnPull(d.Is("reviewed"), forge.Event{Kind: forge.Remarked})
 }
 
-// status does not name its branch, so the commit alone says whether it is ours.
+// status has no branch to go by, so the commit alone says whether the status concerns us.
 func (d *delivery) status() []forge.Event {
 	failed := d.State == "failure" || d.State == "error"
 	return d.Hint(failed && d.SHA != "" && !hosted.OurCheck(d.Context), hosted.CIFailed(d.Repo(), d.SHA, d.Context))

@@ -43,7 +43,7 @@ func (f *Forge) OpenPull(ctx context.Context, repo forge.Repo, proposal forge.Pr
 	if !hosted.Refused(refusal, http.StatusConflict) {
 		return opened, refusal
 	}
-	// The route that finds one by its branches cannot take a base with a slash.
+	// The route that finds a pull request by its branches cannot take a base with a slash.
 	open, err := at.openPulls()
 	for _, p := range open {
 		if p.Head != nil && p.Head.Name == proposal.Branch && p.Head.RepoID == at.ID {

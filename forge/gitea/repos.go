@@ -14,7 +14,7 @@ import (
 	"proofmill/forge/hosted"
 )
 
-// nameAge is how long a repository's name is taken on trust.
+// nameAge is how long a repository's name is cached.
 const nameAge = time.Minute
 
 // place is a repository with a client for one call's context.
@@ -59,7 +59,7 @@ func (f *Forge) Repository(ctx context.Context, repo forge.Repo) (forge.Reposito
 	return f.place(ctx, found).Repository, err
 }
 
-// Repositories lists those to which the bot may push.
+// Repositories lists the repositories to which the bot may push.
 func (f *Forge) Repositories(ctx context.Context) ([]forge.Repo, error) {
 	repos, err := all(func(page sdk.ListOptions) ([]*sdk.Repository, *sdk.Response, error) {
 		return f.client(ctx).ListMyRepos(sdk.ListReposOptions{ListOptions: page})

@@ -30,7 +30,7 @@ func (f *Forge) asPerson(ctx context.Context, token string) *sdk.Client {
 	return client
 }
 
-// Person is whose token this is.
+// Person returns the owner of a token.
 func (f *Forge) Person(ctx context.Context, token string) (forge.User, error) {
 	me, _, err := f.asPerson(ctx, token).GetMyUserInfo()
 	return user(me), err

@@ -18,8 +18,8 @@ func (f *Forge) Standing(ctx context.Context) (forge.Standing, error) {
 	return forge.Standing{Name: me.Login}, err
 }
 
-// MissingScopes lists the scopes for writing that the token lacks. A token cannot read its own, so this
-// sends writes that are empty: Gitea checks the scope first, and then finds nothing to create.
+// MissingScopes lists the scopes for writing that the token lacks. A token cannot read its own scopes,
+// so this sends writes that are empty: Gitea checks the scope first, and then finds nothing to create.
 func (f *Forge) MissingScopes(ctx context.Context, repo forge.Repo) (missing []string, err error) {
 	for _, probe := range []struct{ scope, route string }{{"write:issue", "issues"}, {"write:repository", "branches"}} {
 		req, err := http.NewRequestWithContext(ctx, http.MethodPost, f.cfg.URL+"/api/v1/repos/"+repo.Name+"/"+probe.route, strings.NewReader("{}"))

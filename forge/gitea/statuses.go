@@ -17,7 +17,7 @@ var states = map[forge.Conclusion]sdk.StatusState{
 	forge.Pending: sdk.StatusPending,
 }
 
-// statuses gives the latest of each name.
+// statuses returns the latest status of each name.
 func (at place) statuses(head string) ([]*sdk.Status, error) {
 	listed, err := all(func(page sdk.ListOptions) ([]*sdk.Status, *sdk.Response, error) {
 		return at.client.ListStatuses(at.owner, at.name, head, sdk.ListStatusesOption{ListOptions: page})

@@ -50,7 +50,7 @@ func note(c *sdk.PullReviewComment) hosted.Note {
 	}
 }
 
-// threaded gives each note its thread's id. To Gitea a thread is all that was said of one line.
+// threaded gives each note its thread's id. To Gitea a thread is all that was said about one line.
 func threaded(notes []hosted.Note) []hosted.Note {
 	slices.SortFunc(notes, func(a, b hosted.Note) int { return cmp.Compare(a.ID, b.ID) })
 	first := map[forge.Thread]int64{}

@@ -26,7 +26,7 @@ func (f *Forge) client(transport http.RoundTripper) *gh.Client {
 	return client
 }
 
-// signed makes an AppsTransport for one user: renewing a token writes into it.
+// signed makes an AppsTransport that nothing else shares, since renewing a token writes into it.
 func (f *Forge) signed(under http.RoundTripper) *ghinstallation.AppsTransport {
 	transport, _ := ghinstallation.NewAppsTransportWithOptions(under, f.cfg.AppID, ghinstallation.WithSigner(currentKey{f})) // fails only with no signer
 	transport.BaseURL = strings.TrimRight(f.api.String(), "/")
@@ -58,7 +58,7 @@ func (f *Forge) asApp(req *http.Request) (*http.Response, error) {
 	return f.signed(hosted.RoundTripper(f.appCall)).RoundTrip(req.Clone(req.Context()))
 }
 
-// appCall parks the work that an operator or an owner can set going again.
+// appCall parks the work after a refusal that an operator or an owner can fix.
 func (f *Forge) appCall(req *http.Request) (*http.Response, error) {
 	resp, err := f.appAccount.RoundTrip(req)
 	switch {
@@ -128,8 +128,8 @@ func (in *installation) send(req *http.Request) (*http.Response, error) {
 	return in.account.RoundTrip(req)
 }
 
-// Remote mints a token for this repository's contents alone. It is never
-// reused, as git could not renew one that lapsed or was revoked.
+// Remote mints a token for this repository's contents alone. The token is never reused, as
+// git could not renew a token that lapsed or was revoked.
 func (f *Forge) Remote(ctx context.Context, repo forge.Repo, write bool) (forge.Remote, error) {
 	at, err := f.at(ctx, repo)
 	if err != nil {

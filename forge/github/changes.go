@@ -24,7 +24,7 @@ func (f *Forge) Changes(ctx context.Context, repo forge.Repo, cursor string) ([]
 	return hosted.Watch{Feed: at, Self: self, Repo: at.Repo}.Changes(ctx, cursor)
 }
 
-// items lists the newest first: an update during the paging then repeats an item rather than hiding one.
+// items lists the newest first: an update during the paging then repeats an item rather than hiding it.
 func (at place) items(ctx context.Context, options gh.IssueListByRepoOptions) (items []hosted.Item, now time.Time, err error) {
 	options.Sort, options.Direction = "updated", "desc"
 	issues, err := all(func(page gh.ListOptions) ([]*gh.Issue, *gh.Response, error) {
@@ -48,7 +48,7 @@ func (at place) Updated(ctx context.Context, since time.Time) ([]hosted.Item, ti
 	return at.items(ctx, gh.IssueListByRepoOptions{State: "all", Since: since})
 }
 
-// Labelled asks label by label, since a filter of several means all of them.
+// Labelled asks for each label apart, since a filter with several labels matches only issues that have them all.
 func (at place) Labelled(ctx context.Context) (items []hosted.Item, now time.Time, err error) {
 	labels, err := all(func(page gh.ListOptions) ([]*gh.Label, *gh.Response, error) {
 		labels, resp, err := at.client.Issues.ListLabels(ctx, at.owner, at.name, &page)

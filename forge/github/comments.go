@@ -16,7 +16,7 @@ func comment(c *gh.IssueComment) forge.Comment {
 	}
 }
 
-// Comments lists them all, oldest first.
+// Comments lists every comment, oldest first.
 func (f *Forge) Comments(ctx context.Context, ref forge.Ref) ([]forge.Comment, error) {
 	at, err := f.at(ctx, ref.Repo)
 	if err != nil {

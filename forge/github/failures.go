@@ -62,7 +62,7 @@ func (f *Forge) FailedJobs(ctx context.Context, repo forge.Repo, head string) ([
 	return jobs, err
 }
 
-// annotations and jobLog give what they can: a failure is worth repairing without them.
+// annotations returns what it can read, since a failure is worth repairing without annotations.
 func (at place) annotations(ctx context.Context, run *gh.CheckRun) string {
 	if run.GetOutput().GetAnnotationsCount() == 0 {
 		return ""
@@ -95,7 +95,7 @@ func (at place) jobLog(ctx context.Context, run *gh.CheckRun) string {
 		return ""
 	}
 	log, _ := io.ReadAll(io.LimitReader(resp.Body, maxLog))
-	// Clean-up steps follow the one that failed.
+	// Clean-up steps follow the step that failed.
 	untilFailure, _, _ := strings.Cut(string(log), "Post job cleanup.")
 	return hosted.Tail(untilFailure)
 }

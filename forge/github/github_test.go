@@ -143,7 +143,7 @@ func TestOutagesAndRefusalsAreToldApart(t *testing.T) {
 
 	f.sim.Permit("issues", "read")
 	_, err := f.app.PostComment(t.Context(), f.issue, "x")
-	if _, passing := errors.AsType[*forge.UnavailableError](err); passing || !strings.Contains(fmt.Sprint(err), "grant the App issues=write") {
+	if _, transient := errors.AsType[*forge.UnavailableError](err); transient || !strings.Contains(fmt.Sprint(err), "grant the App issues=write") {
 		t.Errorf("error: %v", err)
 	}
 	f.sim.Permit("issues", "write")

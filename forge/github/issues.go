@@ -20,7 +20,7 @@ func (at place) holds(issue *gh.Issue) bool {
 	return home == "" || strings.HasSuffix(home, "/"+strings.ToLower(at.Name))
 }
 
-// Issue gives forge.ErrGone for one that was deleted or transferred, or is a pull request.
+// Issue gives forge.ErrGone for an issue that was deleted or transferred, or is a pull request.
 func (f *Forge) Issue(ctx context.Context, ref forge.Ref) (forge.Issue, error) {
 	at, err := f.at(ctx, ref.Repo)
 	if err != nil {
@@ -71,7 +71,7 @@ func list[T any](ctx context.Context, at place, route string) ([]T, error) {
 	})
 }
 
-// Blockers lists the open issues of the same repository that block this one.
+// Blockers lists the open issues of the same repository that block this issue.
 func (f *Forge) Blockers(ctx context.Context, ref forge.Ref) ([]int, error) {
 	at, err := f.at(ctx, ref.Repo)
 	if err != nil {

@@ -30,7 +30,8 @@ func (f *Forge) OpenPull(ctx context.Context, repo forge.Repo, proposal forge.Pr
 	if err != nil {
 		return forge.Pull{}, err
 	}
-	// Looking first also finds one that was closed since a lost answer, which GitHub would let us open again.
+	// Looking first also finds a pull request that was closed since a lost answer, which GitHub
+	// would let us open again.
 	if found, err := at.pullFrom(ctx, proposal.Branch); err != nil || found != nil {
 		return pull(found), err
 	}

@@ -27,7 +27,7 @@ func queued(ref, head string) (event forge.Event, ok bool) {
 	return event, head != "" && event.Number > 0
 }
 
-// Queue reads the queues' branches, which is all that shows of them without a delivery.
+// Queue reads the queues' branches, which are all that polling can see of a merge queue.
 func (at place) Queue(ctx context.Context) (entries []forge.Event, err error) {
 	refs, _, err := at.client.Git.ListMatchingRefs(ctx, at.owner, at.name, &gh.ReferenceListOptions{Ref: "heads/" + strings.TrimSuffix(queuePrefix, "/")})
 	for _, ref := range refs {
@@ -38,7 +38,8 @@ func (at place) Queue(ctx context.Context) (entries []forge.Event, err error) {
 	return entries, err
 }
 
-// QueueEntry finds the pull requests ahead of an entry by their entries' commits, since a queue that squashes keeps none of their own.
+// QueueEntry finds the pull requests ahead of an entry by their entries' commits, since a
+// queue that squashes keeps none of the pull requests' own commits.
 func (f *Forge) QueueEntry(ctx context.Context, event forge.Event) (entry forge.QueueEntry, err error) {
 	parts := queueBranch.FindStringSubmatch(event.Branch)
 	if parts == nil {

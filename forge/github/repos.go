@@ -16,7 +16,7 @@ import (
 	"proofmill/forge/hosted"
 )
 
-// nameAge is how long a repository's name is taken on trust.
+// nameAge is how long a repository's name is cached.
 const nameAge = time.Minute
 
 // place is a repository with the client that reaches it.
@@ -70,7 +70,7 @@ func (f *Forge) Repository(ctx context.Context, repo forge.Repo) (forge.Reposito
 	return at.Repository, err
 }
 
-// Repositories leaves out an installation that cannot be read, so that it does not hold up the others.
+// Repositories leaves out an installation that cannot be read, so that the others are not held up.
 func (f *Forge) Repositories(ctx context.Context) ([]forge.Repo, error) {
 	places, err := f.everywhere(ctx)
 	if err != nil && len(places) > 0 {
@@ -81,7 +81,7 @@ func (f *Forge) Repositories(ctx context.Context) ([]forge.Repo, error) {
 	return hosted.Map(places, func(at place) forge.Repo { return at.Repo }), err
 }
 
-// everywhere returns what it could read beside the error for what it could not.
+// everywhere returns what it could read, together with an error for the rest.
 func (f *Forge) everywhere(ctx context.Context) (places []place, err error) {
 	ctx = hosted.Repeated(ctx)
 	ids, err := f.activeInstallations(ctx)

@@ -31,7 +31,7 @@ func (f *Forge) webURL() string {
 	return cmp.Or(f.cfg.URL, f.api.Scheme+"://"+host)
 }
 
-// Person is whose token this is.
+// Person returns the owner of a token.
 func (f *Forge) Person(ctx context.Context, token string) (forge.User, error) {
 	me, _, err := f.client(hosted.AsPerson(token)).Users.Get(ctx, "")
 	return user(me), err

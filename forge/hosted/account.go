@@ -19,15 +19,15 @@ type Account struct {
 	Budget        ratelimit.Budget
 	WriteInterval time.Duration
 	Cache         *Cache
-	// Landmark is an address that the forge answers whenever it can be reached.
+	// Landmark is an address that the forge answers whenever it is reachable.
 	Landmark string
 
 	remaining atomic.Pointer[int]
-	// strikes counts the limits met in a row that named no wait.
+	// strikes counts consecutive rate limits that named no wait.
 	strikes atomic.Int32
 }
 
-// Remaining is the quota that the forge last reported, if it has.
+// Remaining is the quota that the forge last reported, if any.
 func (a *Account) Remaining() (calls int, known bool) {
 	if remaining := a.remaining.Load(); remaining != nil {
 		return *remaining, true
@@ -61,7 +61,7 @@ func (a *Account) RoundTrip(req *http.Request) (*http.Response, error) {
 		return got.response(req), nil
 	}
 	refusal := got.refusal()
-	// The cause is no Refusal, which a caller might forgive.
+	// The cause must not be a Refusal, which a caller might ignore.
 	outage := &forge.UnavailableError{Cause: errors.New(refusal.Error())}
 	outage.RetryAfter = a.limit(refusal, got.header, reset)
 	if outage.RetryAfter > 0 {
@@ -128,7 +128,7 @@ func (a *Account) limit(refusal *Refusal, header http.Header, reset time.Duratio
 	return 0
 }
 
-// Clock is the forge's time when it answered, which ours may differ from.
+// Clock is the forge's time when it answered, which may differ from this machine's.
 func Clock(header http.Header) time.Time {
 	if now, err := http.ParseTime(header.Get("Date")); err == nil {
 		return now

@@ -13,13 +13,13 @@ const maxCached = 16 << 20
 
 type repeatedKey struct{}
 
-// Repeated marks the reads that are made again and again. Their answers are
-// kept and revalidated by ETag, which costs no quota while nothing changes.
+// Repeated marks the reads that are made again and again. Their answers are cached and
+// revalidated by ETag, which costs no quota while nothing changes.
 func Repeated(ctx context.Context) context.Context {
 	return context.WithValue(ctx, repeatedKey{}, true)
 }
 
-// Cache holds answers to repeated reads. None is used without asking the forge.
+// Cache holds answers to repeated reads. Each answer is revalidated with the forge before use.
 type Cache struct {
 	mu      sync.Mutex
 	answers *simplelru.LRU[string, answer]
@@ -57,7 +57,7 @@ func (c *Cache) get(key string) (answer, bool) {
 	return c.answers.Get(key)
 }
 
-// keep drops what was used longest ago, which is mostly for cursors that have moved on.
+// keep evicts the least recently used answers, which are mostly for cursors that have moved on.
 func (c *Cache) keep(key string, got answer) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

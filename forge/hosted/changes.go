@@ -50,15 +50,16 @@ type Post struct {
 	On string
 }
 
-// cursor is all that one look leaves for the next, which another process may take.
+// cursor is all that one poll leaves for the next, which another process may make.
 type cursor struct {
 	Since time.Time `json:"since"`
-	// Serial keeps apart the keys of states that recur.
+	// Serial keeps the keys of recurring states distinct.
 	Serial int `json:"serial"`
-	// Seen is what the last look found, so that the overlap is not reported twice.
+	// Seen is what the last poll found, so that the overlap is not reported twice.
 	Seen []string `json:"seen,omitempty"`
-	// Issues are open and carry our label; Pulls gives the heads of our open pull requests.
-	Issues map[int]bool   `json:"issues"`
+	// Issues holds the open issues that carry our label.
+	Issues map[int]bool `json:"issues"`
+	// Pulls maps each of our open pull requests to its head.
 	Pulls  map[int]string `json:"pulls"`
 	Survey survey         `json:"open_pulls"`
 }
@@ -73,7 +74,7 @@ type look struct {
 	events []forge.Event
 }
 
-// Watch finds one repository's changes by asking.
+// Watch finds one repository's changes by polling.
 type Watch struct {
 	Feed Feed
 	Self forge.User
@@ -132,7 +133,7 @@ func (l *look) scan(ctx context.Context) error {
 	for _, post := range posts {
 		l.post(post)
 	}
-	// A head comes after the comments of the same look, which may have been written before it was pushed.
+	// A head comes after the comments of the same poll, which may have been written before it was pushed.
 	for _, item := range items {
 		if head, isPull := heads[item.Number]; isPull {
 			l.report(l.sight(item, head), forge.Event{Kind: forge.PullChanged, Number: item.Number, Head: head})
@@ -153,8 +154,8 @@ func (l *look) scan(ctx context.Context) error {
 	return nil
 }
 
-// noteOwn tracks the issues on which the bot spoke: a run that a delivery
-// started since the last look may have lost its label again.
+// noteOwn tracks the issues on which the bot spoke: a run that a delivery started since the
+// last poll may have lost its label again.
 func (l *look) noteOwn(items []Item, posts []Post) {
 	for _, post := range posts {
 		listed := func(item Item) bool { return !item.IsPull && item.Number == post.number() }
@@ -164,7 +165,7 @@ func (l *look) noteOwn(items []Item, posts []Post) {
 	}
 }
 
-// report adds an event unless the last look saw the same.
+// report adds an event unless the last poll saw the same.
 func (l *look) report(sight string, event forge.Event) {
 	if slices.Contains(l.Seen, sight) {
 		return
@@ -180,8 +181,8 @@ func (l *look) report(sight string, event forge.Event) {
 	l.events = append(l.events, event)
 }
 
-// sight tells an item's states apart. It changes once more as the item leaves
-// the overlap, since changes within one second may have cancelled out.
+// sight is a fingerprint of an item's state. It changes once more as the item leaves the
+// overlap, since changes within one second may have cancelled out.
 func (l *look) sight(item Item, state any) string {
 	return fmt.Sprintf("%d@%d:%t:%v:%t", item.Number, item.Updated.Unix(), item.Open, state, item.Updated.Before(l.now.Add(-overlap)))
 }

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// secretAge is how long a secret's file is taken to be as it was.
+	// secretAge is how long a secret's file is cached.
 	secretAge = time.Second
 	// refusalAge is how long a refusal stands before the same credentials are worth another try.
 	refusalAge = 30 * time.Second
@@ -43,7 +43,8 @@ func (c *Credentials) Settings() operator.Forge {
 	return c.settings
 }
 
-// Refuse notes that the forge does not take them, and returns the error that parks the work until it does.
+// Refuse records that the forge rejects the credentials, and returns the error that parks
+// the work until they are accepted.
 func (c *Credentials) Refuse(cause error) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -51,7 +52,7 @@ func (c *Credentials) Refuse(cause error) error {
 	return &forge.UnavailableError{Cause: cause, Credentials: true}
 }
 
-// Accept notes that the forge took them.
+// Accept records that the forge accepted the credentials.
 func (c *Credentials) Accept() {
 	c.mu.Lock()
 	defer c.mu.Unlock()

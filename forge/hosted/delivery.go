@@ -17,7 +17,7 @@ import (
 
 var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
-// Read hands a payload to the reader of its event. With none, the payload is only checked.
+// Read hands a payload to the reader of its event. If the event has no reader, the payload is only validated.
 func Read[D any](reader func(*D) []forge.Event, payload []byte) ([]forge.Event, error) {
 	if reader == nil {
 		return nil, decode(payload, &struct{}{})
@@ -29,7 +29,7 @@ func Read[D any](reader func(*D) []forge.Event, payload []byte) ([]forge.Event, 
 	return reader(&delivery), nil
 }
 
-// decode skips unused fields, which most are, faster than encoding/json does.
+// decode is faster than encoding/json at skipping unused fields, which most fields are.
 func decode(payload []byte, into any) error {
 	if !bytes.HasPrefix(bytes.TrimSpace(payload), []byte("{")) {
 		return errors.New("the payload is not a JSON object")
@@ -91,7 +91,7 @@ type Delivery struct {
 		User Person `json:"user"`
 		Body string `json:"body"`
 		URL  string `json:"html_url"`
-		// Created is text, so that a form which is not known loses no comment.
+		// Created is text, so that an unknown date format loses no comment.
 		Created string `json:"created_at"`
 	} `json:"comment"`
 	Pull struct {
@@ -114,7 +114,7 @@ func (d *Delivery) Repo() forge.Repo {
 	return forge.Repo{ID: d.Repository.ID, Name: d.Repository.FullName, Installation: d.Installation.ID}
 }
 
-// Hint makes the delivery's one event, or none if the rest does not hold or it names no repository.
+// Hint returns the delivery's event, or no event if the condition is false or the delivery names no repository.
 func (d *Delivery) Hint(holds bool, event forge.Event) []forge.Event {
 	if !holds || d.Repository.ID == 0 {
 		return nil
@@ -177,7 +177,8 @@ func asks(body string) bool {
 	return strings.ContainsAny(body, command.QuestionMarks) && command.IsQuestion(body)
 }
 
-// Pushed is the event for a push to a branch that pull requests may be bound for. Reconciling finds those bound for a run's own branch.
+// Pushed is the event for a push to a branch that pull requests may be bound for.
+// Reconciling finds the pull requests bound for a run's own branch.
 func (d *Delivery) Pushed() []forge.Event {
 	branch, isBranch := strings.CutPrefix(d.Ref, "refs/heads/")
 	return d.Hint(isBranch && !forge.IsRunBranch(branch), forge.Event{Kind: forge.BaseMoved, Branch: branch})

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Memo remembers what was read from a forge, for a time. The zero value is ready.
+// Memo caches what was read from a forge, for a time. The zero value is ready.
 type Memo[K comparable, V any] struct{ entries sync.Map }
 
 type memoEntry[V any] struct {
@@ -13,7 +13,7 @@ type memoEntry[V any] struct {
 	read  time.Time
 }
 
-// Get returns a value no older than maxAge, reading it if it must. Errors are not remembered.
+// Get returns a value no older than maxAge, and reads it if need be. Errors are not cached.
 func (m *Memo[K, V]) Get(key K, maxAge time.Duration, read func() (V, error)) (V, error) {
 	if kept, ok := m.entries.Load(key); ok && time.Since(kept.(memoEntry[V]).read) < maxAge {
 		return kept.(memoEntry[V]).value, nil
@@ -25,7 +25,7 @@ func (m *Memo[K, V]) Get(key K, maxAge time.Duration, read func() (V, error)) (V
 	return value, err
 }
 
-// Put remembers a value that was just read.
+// Put caches a value that was just read.
 func (m *Memo[K, V]) Put(key K, value V) { m.entries.Store(key, memoEntry[V]{value, time.Now()}) }
 
 // Forget drops a value.

@@ -14,9 +14,10 @@ type Verdict struct {
 	Author    forge.User
 	Body      string
 	Submitted time.Time
-	// Requests is set if it requests changes and was not dismissed.
-	Requests, Approves bool
-	// Pending is set for one that its author has yet to submit.
+	// Requests is set if the review requests changes and was not dismissed.
+	Requests bool
+	Approves bool
+	// Pending is set for a review that its author has yet to submit.
 	Pending bool
 }
 

@@ -9,8 +9,8 @@ import (
 	"proofmill/forge"
 )
 
-// The pull requests that were open before the first look each cost a write. At this
-// pace they stay under GitHub's hourly limit on writes, and leave room for runs.
+// The pull requests that were open before the first poll each cost a write. At this pace
+// they stay under GitHub's hourly limit on writes, and leave room for runs.
 const (
 	surveyBatch    = 25
 	surveyInterval = 5 * time.Minute

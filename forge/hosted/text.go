@@ -17,8 +17,8 @@ const (
 	maxOutput = 16 << 10
 )
 
-// Body cuts a text to what a forge stores. Templates keep within this; a forge
-// would refuse more, or say that it took it and store nothing.
+// Body cuts a text to the size that a forge stores. Templates keep within that size; a forge
+// would refuse a longer text, or accept it and store nothing.
 func Body(text string) string { return usertext.Clip(text, maxBody) }
 
 // Tail is the end of a job's output, where the failure is.

@@ -37,7 +37,7 @@ func (f RoundTripper) RoundTrip(req *http.Request) (*http.Response, error) { ret
 type Refusal struct {
 	Status  int
 	Message string
-	// doubtful is set on a "not found" that is not in the forge's own words, and so says nothing of the thing asked for.
+	// doubtful is set on a "not found" that is not in the forge's own format, and so may come from a proxy.
 	doubtful bool
 }
 
@@ -65,7 +65,7 @@ func Refused(err error, statuses ...int) bool {
 	return false
 }
 
-// Optional forgives the error of a route that older servers lack, or that the bot may not use.
+// Optional ignores the error of a route that older servers lack, or that the bot may not use.
 func Optional(err error) error {
 	if Refused(err, http.StatusNotFound, http.StatusForbidden, http.StatusGone) {
 		return nil
@@ -97,7 +97,7 @@ var network = func() http.RoundTripper {
 	return transport
 }()
 
-// exchange reads the whole answer, so that one cut short counts as an outage.
+// exchange reads the whole answer, so that a truncated answer counts as an outage.
 func exchange(req *http.Request) (answer, error) {
 	ctx, cancel := context.WithTimeout(req.Context(), callTimeout)
 	defer cancel()
@@ -123,7 +123,7 @@ type answer struct {
 
 func (a answer) response(req *http.Request) *http.Response {
 	header := a.header.Clone()
-	// Seeing these, go-github would refuse calls by itself, in errors of its own.
+	// Seeing these headers, go-github would refuse calls by itself, in errors of its own.
 	header.Del("X-Ratelimit-Reset")
 	header.Del("X-Ratelimit-Remaining")
 	return &http.Response{

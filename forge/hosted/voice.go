@@ -45,7 +45,7 @@ func notTheForge(status int) error {
 	return &forge.UnavailableError{Cause: fmt.Errorf("something other than its API answered %d; check its address, and any proxy in front of it", status)}
 }
 
-// weigh believes a refusal only as far as it is the forge's own, and likely to last.
+// weigh treats a refusal as transient unless it comes from the forge itself and is likely to last.
 func (a *Account) weigh(req *http.Request, got answer, refusal *Refusal) error {
 	voice := got.voice()
 	switch {
@@ -62,7 +62,7 @@ func (a *Account) weigh(req *http.Request, got answer, refusal *Refusal) error {
 	return refusal
 }
 
-// isThere asks, with a request's credentials, for what the forge always has.
+// isThere requests the landmark with a request's credentials, to tell an outage from a missing resource.
 func (a *Account) isThere(like *http.Request) bool {
 	req, err := http.NewRequestWithContext(like.Context(), http.MethodGet, a.Landmark, nil)
 	if err != nil || a.Landmark == "" {

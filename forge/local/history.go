@@ -40,7 +40,7 @@ func isNearer(ctx context.Context, repo forge.Repo, head, branch string) bool {
 	return own != head && own != remote && err == nil
 }
 
-// Step is one commit of a history, with its first parent. A root, or the end of a shallow clone, has none.
+// Step is one commit of a history, with its first parent. A root, or the end of a shallow clone, has no parent.
 type Step struct{ Commit, Parent, Subject string }
 
 // FirstParents lists the commits of some revisions along their first parents, oldest first.

@@ -34,7 +34,7 @@ func Open(ctx context.Context, dir string) (forge.Repo, error) {
 	return forge.Repo{ID: int64(id.Sum64() >> 11), Name: root}, nil // small enough for any reader of JSON
 }
 
-// Repository takes the branch that is checked out as the default one; HEAD if there is none.
+// Repository takes the branch that is checked out as the default branch, or HEAD if no branch is.
 func (Forge) Repository(ctx context.Context, repo forge.Repo) (forge.Repository, error) {
 	ref, err := git(ctx, repo.Name, "symbolic-ref", "--quiet", "HEAD")
 	if err != nil {
@@ -48,7 +48,7 @@ func (Forge) Remote(ctx context.Context, repo forge.Repo, _ bool) (forge.Remote,
 	return forge.Remote{URL: repo.Name, Partial: partialObjects(ctx, repo)}, nil
 }
 
-// Identity is the one with which the user commits there. Git's guess from the host's name counts as none.
+// Identity is the user's git identity in the repository. Git's guess from the host's name does not count.
 func (Forge) Identity(ctx context.Context, repo forge.Repo) (forge.Identity, error) {
 	ident, err := git(ctx, repo.Name, "-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT")
 	if err != nil {
@@ -127,7 +127,7 @@ func git(ctx context.Context, dir string, args ...string) (string, error) {
 
 func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", dir}, args...)...)
-	// Inside a git hook, these would name another repository.
+	// Inside a git hook, these variables would name another repository.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
@@ -135,7 +135,7 @@ func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// run fails in git's own words.
+// run returns git's own message as the error.
 func run(cmd *exec.Cmd) error {
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr

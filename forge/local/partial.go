@@ -12,7 +12,7 @@ import (
 	"proofmill/forge"
 )
 
-// partialObjects returns the objects folder of a partial clone, and nothing for a whole one.
+// partialObjects returns the objects folder of a partial clone, and nothing for a full clone.
 func partialObjects(ctx context.Context, repo forge.Repo) string {
 	objects, err := Objects(ctx, repo)
 	if err != nil { // the fetch that follows says what is wrong with the folder
@@ -43,7 +43,7 @@ func (Forge) Download(ctx context.Context, repo forge.Repo, revisions ...string)
 	return nil
 }
 
-// download goes round again because a clone without trees learns of the files only when it has their folders.
+// download loops because a treeless clone learns of the files only once it has their folders.
 func download(ctx context.Context, repo forge.Repo, commit string) error {
 	for before := ""; ; {
 		missing, err := missingObjects(ctx, repo, commit)

@@ -9,13 +9,13 @@ import (
 	"time"
 )
 
-// Patience is the longest wait for which a caller stays. No turn is booked further ahead.
+// Patience is the longest that a caller waits. No turn is booked further ahead.
 const Patience = 10 * time.Second
 
 // Budget is kept by key, one for each installation.
 type Budget interface {
-	// Reserve returns the wait before a call. A positive interval books a turn,
-	// that long before the next; with none, only a pause is waited for.
+	// Reserve returns the wait before a call. A positive interval books a turn, and holds the
+	// next turn back for that long. With an interval of 0, the caller waits only for a pause.
 	Reserve(ctx context.Context, key string, interval time.Duration) time.Duration
 	// Pause holds back every call. It never shortens a pause.
 	Pause(ctx context.Context, key string, length time.Duration)

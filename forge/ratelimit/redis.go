@@ -30,7 +30,7 @@ if tonumber(ARGV[1]) > math.max(redis.call('PTTL', KEYS[1]), 0) then redis.call(
 return 0`)
 )
 
-// Redis is a budget shared between processes. While the server is lost, each keeps its own.
+// Redis is a budget shared between processes. While the server is lost, each process keeps its own budget.
 type Redis struct {
 	client redis.Scripter
 	own    Memory

@@ -24,17 +24,18 @@ import (
 
 // kind is how one sort of agent is driven.
 type kind struct {
-	// providers are those it can talk to, the default first. install says how to get it.
+	// providers lists the providers that the agent can call, the default first.
 	providers []string
-	install   string
-	// masks are entries of the checkout that it would obey, whatever it is told.
+	// install says how to get the agent's program.
+	install string
+	// masks lists the files of a checkout that the agent would obey, whatever it is told.
 	masks []string
-	// choosesByEnv says that a repository's variables could sway which model it takes by default.
+	// choosesByEnv is set when a repository's variables could change the agent's default model.
 	choosesByEnv bool
 	args         func(*turn) []string
 	// configure returns files for the turn's folder, and variables.
 	configure func(t *turn, modelURL string) (files map[string]string, env []string)
-	// read takes one JSON line of output. Without it, output is a log and the envelope a file.
+	// read takes one JSON line of output. If read is nil, the output is a log and the envelope is a file.
 	read func(*turn, gjson.Result)
 	// transcript is a pattern for the session's file in the turn's folder, with %s for its id.
 	transcript string

@@ -23,7 +23,7 @@ type Call struct {
 	Env      []string
 	Services []sandbox.Service
 	Limit    Limit
-	// Trace hears of events as they happen, one at a time and never after Run returns. It may be nil.
+	// Trace is called with events as they happen, one at a time and never after Run returns. It may be nil.
 	Trace func(Event)
 }
 
@@ -61,7 +61,7 @@ const (
 type Event struct {
 	Kind string
 	Text string
-	// Usage is that of one model call, so a Reply's is the sum of its events'.
+	// Usage is the cost of one model call. A Reply's usage is the sum over its events.
 	Usage Usage
 }
 
@@ -70,7 +70,7 @@ type BusyError = proxy.BusyError
 
 // LimitError says that the agent was stopped at a limit.
 type LimitError struct {
-	// What is time, tokens, money, memory, processes, disk or output.
+	// What names the limit: time, tokens, money, memory, processes, disk or output.
 	What string
 	// Unpriced explains a limit on money that a model of unknown price helped to reach.
 	Unpriced string

@@ -28,8 +28,9 @@ type Config struct {
 	KeyFile  string `yaml:"key_file"`
 	// NoKey is for a local model that asks for none.
 	NoKey bool `yaml:"no_key"`
-	// Headers go with every call, for workspaces and gateways. HeaderFiles name files that hold secret ones.
-	Headers     map[string]string `yaml:"headers"`
+	// Headers go with every call, for workspaces and gateways.
+	Headers map[string]string `yaml:"headers"`
+	// HeaderFiles names the files that hold secret headers.
 	HeaderFiles map[string]string `yaml:"header_files"`
 	Prices      *Prices           `yaml:"prices"`
 }

@@ -29,8 +29,8 @@ var framingHeaders = []string{"Host", "Connection", "Content-Length", "Content-T
 
 var secretHeader = regexp.MustCompile(`(?i)auth|key|token|secret`)
 
-// watchCredentials returns a function that reads the files anew. While one is
-// missing or half written, as during its replacement, the last good values serve.
+// watchCredentials returns a function that reads the files anew. While a file is missing or
+// half written, as during its replacement, the last good values serve.
 func (c Config) watchCredentials() (func() proxy.Credentials, error) {
 	last, err := c.credentials()
 	var mu sync.Mutex

@@ -48,7 +48,7 @@ func piArgs(t *turn) []string {
 const piSettings = `{"retry":{"enabled":false,"provider":{"maxRetries":0}},"defaultProjectTrust":"never","cacheWarming":"off"}`
 
 func configurePi(t *turn, modelURL string) (map[string]string, []string) {
-	// Pi knows the models of the first two providers, with their sizes; the third it has to be told.
+	// Pi knows the models of the first two providers, with their sizes. The third provider's model must be declared.
 	provider, models := t.cfg.Provider, ""
 	switch {
 	case provider == openAIChat && t.modelName == "":

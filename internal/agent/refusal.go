@@ -16,7 +16,7 @@ var (
 	ErrNoModel      = proxy.ErrNoModel
 )
 
-// RefusedError is a failure at the provider that only the operator can mend.
+// RefusedError is a failure at the provider that only the operator can fix.
 type RefusedError struct {
 	Cause  error
 	Remedy string

@@ -36,7 +36,7 @@ func (a *Agent) openSession(call Call) *session {
 	return &s
 }
 
-// saveSession returns nil when there is none to keep, which only costs the next turn its memory.
+// saveSession returns nil when there is no session to keep, which only makes the next turn start afresh.
 func (t *turn) saveSession() []byte {
 	if !sessionID.MatchString(t.sessionID) {
 		return nil

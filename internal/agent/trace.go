@@ -18,10 +18,10 @@ const (
 
 // trace orders a turn's events, which come from its output and from the proxy, and holds it to its budget.
 type trace struct {
-	call      Call
-	redactor  *redact.Redactor
-	stop      context.CancelCauseFunc
-	rehearsal bool
+	call     Call
+	redactor *redact.Redactor
+	stop     context.CancelCauseFunc
+	dryRun   bool
 
 	mu       sync.Mutex
 	room     int64
@@ -90,7 +90,7 @@ func (t *trace) Admit(model string) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch limit := t.call.Limit; {
-	case t.rehearsal:
+	case t.dryRun:
 		return &askedFor{model: model}
 	case limit.Tokens != 0 && t.spent.Tokens >= limit.Tokens:
 		return &LimitError{What: "tokens"}

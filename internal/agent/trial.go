@@ -64,7 +64,7 @@ func unpriced(model string) string {
 		model, proxy.PricesDate, prices.Input, prices.Output)
 }
 
-// askedFor ends a rehearsal at its first model call.
+// askedFor ends a dry run at its first model call.
 type askedFor struct{ model string }
 
 func (e *askedFor) Error() string { return "the agent asked for " + e.model }
@@ -72,7 +72,7 @@ func (e *askedFor) Error() string { return "the agent asked for " + e.model }
 // askedModel starts the CLI and notes which model it calls. Nothing reaches the provider.
 func (a *Agent) askedModel(ctx context.Context, box *sandbox.Box) (string, error) {
 	call := Call{Prompt: "Say OK.", Limit: Limit{Time: 2 * time.Minute}}
-	_, err := (&turn{Agent: a, call: call, box: box, modelName: a.cfg.Model, rehearsal: true}).run(ctx)
+	_, err := (&turn{Agent: a, call: call, box: box, modelName: a.cfg.Model, dryRun: true}).run(ctx)
 	if asked, ok := errors.AsType[*askedFor](err); ok {
 		return asked.model, nil
 	}

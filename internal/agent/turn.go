@@ -39,11 +39,17 @@ type turn struct {
 	model   *proxy.Model
 	// modelName is empty when the CLI chooses.
 	modelName string
-	// rehearsal ends the turn at its first model call, which is not made.
-	rehearsal bool
+	// dryRun ends the turn at its first model call, which is not made.
+	dryRun bool
 
-	// What the agent's output has said so far.
-	sessionID, lastText, answer, failure string
+	// sessionID is the id that the agent's output gave.
+	sessionID string
+	// lastText is the latest text that the agent wrote.
+	lastText string
+	// answer is the envelope in the agent's output.
+	answer string
+	// failure is the error in the agent's output.
+	failure string
 	// correctable says that the only failure is an envelope which the CLI gave up on.
 	correctable bool
 }
@@ -67,7 +73,7 @@ func (a *Agent) Run(ctx context.Context, box *sandbox.Box, call Call) (Reply, er
 func (t *turn) run(parent context.Context) (Reply, error) {
 	ctx, stop := context.WithCancelCause(parent)
 	defer stop(nil)
-	t.trace = &trace{call: t.call, redactor: redact.New(t.Secrets()...), stop: stop, rehearsal: t.rehearsal, room: t.box.OutputLimit()}
+	t.trace = &trace{call: t.call, redactor: redact.New(t.Secrets()...), stop: stop, dryRun: t.dryRun, room: t.box.OutputLimit()}
 	if err := t.prepare(); err != nil {
 		return Reply{}, fmt.Errorf("prepare agent %q: %w", t.name, err)
 	}
@@ -141,7 +147,7 @@ func (t *turn) readLine(line string) {
 	}
 }
 
-// say traces the agent's words. The last of them stand in for an envelope that never came.
+// say traces the agent's text. The last text stands in for an envelope that never came.
 func (t *turn) say(text string) {
 	t.lastText = text
 	t.trace.add(EventText, text)

@@ -26,7 +26,7 @@ const leftOut = "left out"
 
 var commitID = regexp.MustCompile(`^[0-9a-f]{40,64}$`)
 
-// Audit holds a record against a repository, which it only reads.
+// Audit compares a record with a repository, which it only reads.
 type Audit struct {
 	record Record
 	dir    string

@@ -49,7 +49,8 @@ type Record struct {
 	Foreign     []git.Logged `json:"commits_by_people,omitempty"`
 	// BaseBranch is the branch whose tip Subject names.
 	BaseBranch string `json:"base_branch,omitempty"`
-	// Rules is git's id for the .proofmill folder at that tip, or "none". Without it, the rules were those of Base.
+	// Rules is git's id for the .proofmill folder at that tip, or "none". If it is absent, the
+	// rules were those of Base.
 	Rules string `json:"rules,omitempty"`
 	// Answers are the keys of the reviews and comments that the run's commits so far were made for.
 	Answers []string `json:"answers,omitempty"`
@@ -60,9 +61,10 @@ type Record struct {
 	Toolchains map[string]string            `json:"toolchains,omitempty"`
 	Agents     map[string]agent.Description `json:"agents"`
 
-	// Judged and Subject are all that running the gates again needs.
-	Judged  []string `json:"judged"`
-	Subject Subject  `json:"subject"`
+	// Judged names the gates that ran.
+	Judged []string `json:"judged"`
+	// Subject is all else that running those gates again needs.
+	Subject Subject `json:"subject"`
 	judge.Verdict
 }
 

@@ -96,7 +96,7 @@ func Open(file []byte, key PublicKey) (Record, error) {
 	if payloadErr != nil || signatureErr != nil || !ed25519.Verify(ed25519.PublicKey(key), dsse.PAE(envelope.PayloadType, payload), signature) {
 		return Record{}, fmt.Errorf("the signature does not hold for key %s: the file was changed, or another key signed it", key.Fingerprint())
 	}
-	// The signature leaves the key's id, the case of field names and base64's spare bits open.
+	// The signature does not cover the key's id, the case of field names or base64's spare bits.
 	if resealed, err := seal(payload, signature, key); err != nil || !sameJSON(resealed, []byte(text)) {
 		return Record{}, errors.New("the envelope was changed after signing")
 	}

@@ -16,7 +16,8 @@ type Subject struct {
 	// Tip is the base branch's current commit, which Head must merge into.
 	Tip string `json:"tip,omitempty"`
 
-	// Inferred is set for a check, whose expectations are read from the diff. The fields that follow are then empty, but for Checks.
+	// Inferred is set for a check, whose expectations are read from the diff. The fields that
+	// follow are then empty, but for Linters.
 	Inferred bool `json:"inferred,omitempty"`
 
 	Plan envelope.Plan `json:"plan"`
@@ -30,8 +31,8 @@ type Subject struct {
 	HeldOut []string `json:"held_out,omitempty"`
 	// Corrected is set once the tester has changed a held-out test after it failed.
 	Corrected bool `json:"corrected,omitempty"`
-	// Checks names the linters that were found in Base and could run there.
-	Checks []string `json:"checks,omitempty"`
+	// Linters names the linters that were found in Base and could run there.
+	Linters []string `json:"checks,omitempty"`
 	// Exempt are paths as a person with write access committed them; scope does not judge them.
 	Exempt []string `json:"exempt,omitempty"`
 }
@@ -42,7 +43,7 @@ func (s Subject) Request() gates.Request {
 	for _, proof := range s.Proofs {
 		tests[proof.ID] = append(tests[proof.ID], proof.Tests...)
 	}
-	return gates.Request{Head: s.Head, Tip: s.Tip, Checks: s.Checks, Expect: judge.Expectations{
+	return gates.Request{Head: s.Head, Tip: s.Tip, Linters: s.Linters, Expect: judge.Expectations{
 		Inferred:      s.Inferred,
 		Writes:        s.Plan.Writes,
 		Criteria:      s.Plan.Criteria,

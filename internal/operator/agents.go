@@ -10,7 +10,7 @@ import (
 	"proofmill/internal/agent/envelope"
 )
 
-// OpenAgents checks and returns every agent. With none configured it finds one, and says which.
+// OpenAgents validates and returns every agent. If none is configured it discovers an agent, and says which.
 func (c Config) OpenAgents() (agents map[string]*agent.Agent, found string, err error) {
 	if len(c.Agents) == 0 {
 		settings, found, err := agent.Discover()
@@ -42,7 +42,7 @@ func (c Config) AgentNames() []string {
 	return slices.Sorted(maps.Keys(c.Agents))
 }
 
-// overDefault lets an agent with no kind be the default one with some keys changed.
+// overDefault lets an agent with no kind be the default agent with some keys changed.
 func overDefault(own, base agent.Config) agent.Config {
 	if own.Kind != "" {
 		return own

@@ -66,7 +66,7 @@ type Runs struct {
 	RetestInterval time.Duration `yaml:"retest_interval"`
 }
 
-// Retention says how long what can be done without is kept.
+// Retention says how long expendable data is kept.
 type Retention struct {
 	Deliveries time.Duration `yaml:"deliveries"`
 	Logs       time.Duration `yaml:"logs"`
@@ -173,7 +173,7 @@ func (c Config) checkURL(address, schemes string, at ...any) error {
 	return c.file.At(at...).Problem(fmt.Sprintf("%s is not an address", at[len(at)-1]), "start it with "+strings.Fields(schemes)[0]+"://")
 }
 
-// at gives a place to an error that is worded as "cause; remedy".
+// at adds a place in the config to an error that is worded as "cause; remedy".
 func (c Config) at(err error, path ...any) error {
 	cause, remedy, _ := strings.Cut(err.Error(), "; ")
 	return c.file.At(path...).Problem(cause, cmp.Or(remedy, "correct it"))

@@ -15,7 +15,7 @@ import (
 	"proofmill/internal/text/usertext"
 )
 
-// The kinds of forge that have keys of their own.
+// The kinds of forge that have config keys of their own.
 const (
 	GitHub = "github"
 	Gitea  = "gitea"
@@ -27,7 +27,7 @@ var forgeName = regexp.MustCompile(`^[\w][\w.-]*$`)
 type Forge struct {
 	Name string `yaml:"name"`
 	Kind string `yaml:"kind"`
-	// URL is where people and git reach it. For GitHub it follows from APIURL.
+	// URL is where people and git reach the forge. For GitHub it follows from APIURL.
 	URL               string `yaml:"url"`
 	APIURL            string `yaml:"api_url"`
 	AppID             int64  `yaml:"app_id"`
@@ -41,14 +41,17 @@ type Forge struct {
 	SignCommits      bool           `yaml:"sign_commits"`
 	ClientID         string         `yaml:"client_id"`
 	ClientSecretFile string         `yaml:"client_secret_file"`
-	// Submodules lists, for a repository, the private ones that it may have as submodules.
+	// Submodules lists, for a repository, the private repositories that it may have as submodules.
 	Submodules map[string][]string `yaml:"submodules"`
 
-	// These are filled in by ReadSecrets.
-	PrivateKey    string `yaml:"-"`
-	Token         string `yaml:"-"`
+	// PrivateKey is filled in by ReadSecrets.
+	PrivateKey string `yaml:"-"`
+	// Token is filled in by ReadSecrets.
+	Token string `yaml:"-"`
+	// WebhookSecret is filled in by ReadSecrets.
 	WebhookSecret string `yaml:"-"`
-	ClientSecret  string `yaml:"-"`
+	// ClientSecret is filled in by ReadSecrets.
+	ClientSecret string `yaml:"-"`
 }
 
 type secretFile struct {
@@ -98,7 +101,7 @@ func (c Config) checkForge(i int) error {
 	return errors.Join(append(problems, c.checkSubmodules(i))...)
 }
 
-// CheckKinds reports each forge whose kind is not among the known ones.
+// CheckKinds reports each forge of an unknown kind.
 func (c Config) CheckKinds(known []string) error {
 	var problems []error
 	for i, f := range c.Forges {

@@ -22,7 +22,7 @@ func names(pattern, repository string) bool {
 	return matched
 }
 
-// GrantsSubmodule reports whether a repository's runs may read another that is not public.
+// GrantsSubmodule reports whether a repository's runs may read another repository that is not public.
 func (c Config) GrantsSubmodule(forgeName, repository, submodule string) bool {
 	at := slices.IndexFunc(c.Forges, func(f Forge) bool { return f.Name == forgeName })
 	if at < 0 {

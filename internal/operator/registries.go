@@ -12,7 +12,7 @@ import (
 	"proofmill/internal/sandbox/registry"
 )
 
-// RegistriesFor lists the private registries that a repository may use. A local one's name is its folder.
+// RegistriesFor lists the private registries that a repository may use. A local repository's name is its folder.
 func (c Config) RegistriesFor(forgeName, repository string) []registry.Private {
 	covers := func(entry string) bool {
 		if filepath.IsAbs(entry) {
@@ -30,8 +30,8 @@ func sameFolder(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
-// splitForge reads "forge:owner/name". The forge may be left out where there is only one:
-// with several, someone could make a repository of that name on another.
+// splitForge reads "forge:owner/name". The forge may be left out only if there is just one:
+// with several, someone could make a repository of that name on another forge.
 func (c Config) splitForge(entry string) (forgeName, pattern string) {
 	forgeName, pattern, named := strings.Cut(entry, ":")
 	switch {

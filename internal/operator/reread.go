@@ -1,7 +1,7 @@
 package operator
 
-// Reread returns the forge with its secrets as their files now stand.
-// One that cannot be read, as while it is being replaced, stays as it was.
+// Reread returns the forge with its secrets as their files now stand. A secret that cannot
+// be read, as while its file is being replaced, keeps its value.
 func (f Forge) Reread() Forge {
 	for _, secret := range f.secretFiles() {
 		before := *secret.value

@@ -98,7 +98,7 @@ func (r *partReader) Read(into []byte) (int, error) {
 	return n, nil
 }
 
-// LatestFile reads the file of a name from the last run that has one.
+// LatestFile reads the file of a name from the last run that has such a file.
 func (s *Store) LatestFile(ctx context.Context, name string) ([]byte, error) {
 	id, err := query.One[string](ctx, s.DB.Reader, `SELECT id FROM runs WHERE EXISTS (SELECT 1 FROM files WHERE run = id AND name = $1) ORDER BY updated_at DESC LIMIT 1`, name)
 	if err != nil {

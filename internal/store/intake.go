@@ -25,7 +25,7 @@ type group struct {
 	err   error
 }
 
-// Receive puts events in the inbox, durably. One whose key was seen before is dropped.
+// Receive puts events in the inbox, durably. An event whose key was seen before is dropped.
 func (s *Store) Receive(tasks ...Task) error {
 	s.intake.mu.Lock()
 	own, leads := s.intake.gathering, s.intake.gathering == nil
@@ -44,7 +44,7 @@ func (s *Store) Receive(tasks ...Task) error {
 
 func (s *Store) commitGroup(own *group) {
 	defer close(own.done)
-	// The group's fate must not hang on the one request that leads it.
+	// Cancelling the request that leads the group must not fail the whole group.
 	ctx, cancel := context.WithTimeout(context.Background(), intakeTimeout)
 	defer cancel()
 	s.intake.committing.Lock()

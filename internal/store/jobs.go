@@ -30,14 +30,14 @@ import (
 	"proofmill/internal/store/query"
 )
 
-// wakeUp is the only job. It names no work, so losing or repeating one is harmless.
+// wakeUp is the only job. It names no work, so losing or repeating a wake-up is harmless.
 type wakeUp struct{}
 
 func (wakeUp) Kind() string { return "wake" }
 
 // Jobs is what one process works on.
 type Jobs struct {
-	// Workers says how many work on each queue at once. With none, the process only queues work.
+	// Workers says how many workers each queue has. With none, the process only queues work.
 	Workers map[Queue]int
 	// Drain works on a queue until nothing in it is due.
 	Drain func(ctx context.Context, queue Queue)
@@ -55,7 +55,7 @@ func (s *Store) StartJobs(ctx context.Context, jobs Jobs) (stop func(context.Con
 	}
 	settings := &river.Config{
 		Logger: jobs.Log, ErrorHandler: panicLog{jobs.Log}, Workers: river.NewWorkers(), FetchCooldown: 5 * time.Millisecond, MaxAttempts: 1,
-		// Drain ignores it. With none, River would keep the jobs of killed processes for good.
+		// Drain ignores the timeout. Without one, River would keep the jobs of killed processes for good.
 		JobTimeout:                  24 * time.Hour,
 		CompletedJobRetentionPeriod: time.Minute, DiscardedJobRetentionPeriod: time.Minute,
 	}

@@ -21,12 +21,12 @@ type Lease struct {
 // Limits bound how many runs hold a lease at once. Overall may be 0.
 type Limits struct {
 	PerRepository, Overall int
-	// LastWorker says that the claim would take the worker that its process keeps back.
+	// LastWorker is set when the claim would take the worker that its process holds in reserve.
 	LastWorker bool
 }
 
-// Shared is how many of so many workers go to any repository. The last is kept for one that has
-// nothing running, unless the operator lets one repository have them all.
+// Shared is how many of a process's workers any repository may use. The last worker is reserved for
+// a repository that has nothing running, unless the operator lets one repository have them all.
 func (l Limits) Shared(workers int) int {
 	if l.PerRepository < workers {
 		return workers - 1
@@ -42,8 +42,8 @@ func (l Limits) arguments() []any {
 	return []any{query.Now(), run.LocalForge, perRepository, l.Overall, l.Shared(l.Overall)}
 }
 
-// nextRun puts the repository with the fewest runs at work first, so that
-// one repository's many issues cannot starve another's one.
+// nextRun puts the repository with the fewest runs at work first, so that one repository's
+// many issues cannot starve another repository.
 const nextRun = `
 WITH busy AS (SELECT repo, count(*) AS runs FROM runs WHERE leased_until > $1 AND background = 0 AND ` + listing.NotACheck + ` GROUP BY repo)
 SELECT id FROM runs LEFT JOIN busy ON busy.repo = runs.repo
@@ -102,7 +102,7 @@ func (s *Store) ClaimCheck(ctx context.Context, queue Queue, length time.Duratio
 	return s.LeaseRun(ctx, id, length)
 }
 
-// LeaseRun leases one run; ErrNotFound while another worker has it.
+// LeaseRun leases one run; ErrNotFound while another worker has the run.
 func (s *Store) LeaseRun(ctx context.Context, id string, length time.Duration) (Lease, error) {
 	return leaseRun(ctx, s.DB.Writer, id, length)
 }

@@ -12,9 +12,11 @@ import (
 // Backlog is one queue's work that is due and not yet finished.
 type Backlog struct {
 	Queue Queue
-	// Waiting is what no worker has, a task that is to be tried again included; Working is the rest.
-	Waiting, Working int
-	// Age is how long the oldest has waited.
+	// Waiting counts the work that no worker has, tasks that await a retry included.
+	Waiting int
+	// Working counts the work that a worker has.
+	Working int
+	// Age is how long the oldest work has waited.
 	Age time.Duration
 }
 

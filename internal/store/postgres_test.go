@@ -49,7 +49,7 @@ func TestALostServerIsToldFromOtherErrors(t *testing.T) {
 	server.Crash()
 	b.fails("reading", errorOf(b.File(ctx, "r", "pack")), query.ErrDatabase)
 	b.fails("adding up", errorOf(b.Spent(ctx, r)), query.ErrDatabase)
-	b.fails("keeping", b.Shared("hub-1").KeepResult(ctx, "key", nil), query.ErrDatabase)
+	b.fails("keeping", b.Shared("hub-1").CacheResult(ctx, "key", nil), query.ErrDatabase)
 	b.fails("asking about a lease", b.Holds(ctx, Lease{Run: "r"}), query.ErrDatabase)
 	b.fails("receiving", b.Receive(task("k", "t", "x")), query.ErrDatabase)
 	server.Start()

@@ -7,7 +7,7 @@ import (
 	"proofmill/internal/store/query"
 )
 
-// Retention is how long each thing that can be done without is kept. Runs, their commits and their evidence stay for good.
+// Retention is how long each kind of expendable data is kept. Runs, their commits and their evidence stay for good.
 type Retention struct{ Deliveries, Logs, Caches time.Duration }
 
 // Each statement removes one batch from before a time, so that none holds up SQLite's one writer for long.
@@ -23,7 +23,7 @@ const (
 	oldResults = `DELETE FROM results WHERE (repo, key) IN (SELECT repo, key FROM results WHERE kept_at < $1 AND key NOT LIKE 'blob/%' LIMIT 200)`
 )
 
-// Prune removes what is older than its retention, and counts the rows. Many processes may call it at once.
+// Prune removes what is older than its retention, and counts the rows. Many processes may prune at once.
 func (s *Store) Prune(ctx context.Context, keep Retention) (removed int64, err error) {
 	for statement, age := range map[string]time.Duration{
 		oldDeliveries: keep.Deliveries, oldTraces: keep.Logs, oldSessions: keep.Logs, oldBlobs: keep.Logs, oldResults: keep.Caches,

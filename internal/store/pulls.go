@@ -33,7 +33,8 @@ func (s *Store) OpenPulls(ctx context.Context, repoKey, head string) ([]run.Open
 	return pulls, err
 }
 
-// SavePull stores a pull request as it now stands, with the writes that follow from that. One with no head has closed, and is forgotten.
+// SavePull stores a pull request as it now stands, with the writes that follow from that. A
+// pull request with no head has closed, and is forgotten.
 func (s *Store) SavePull(ctx context.Context, repoKey string, pull run.OpenPull, writes ...Task) error {
 	content, err := json.Marshal(pull)
 	if err != nil {

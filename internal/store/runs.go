@@ -19,7 +19,7 @@ import (
 // Effects are what must happen if, and only if, a change is stored.
 type Effects struct {
 	Writes []Task
-	// Interrupt takes the run from the worker that has it.
+	// Interrupt takes the run from the worker that holds its lease.
 	Interrupt bool
 	// Unblocks wakes the repository's runs that wait for other work.
 	Unblocks bool
@@ -28,8 +28,9 @@ type Effects struct {
 // Change is one change to a run.
 type Change struct {
 	Run string
-	// Lease is set when a worker makes the change, and Cause when an inbox task does.
+	// Lease is set when a worker makes the change.
 	Lease *Lease
+	// Cause is set when an inbox task makes the change.
 	Cause *Task
 	Files map[string][]byte
 	// LargeFiles maps a name to the path of a file on disk.
@@ -87,7 +88,7 @@ func (s *Store) change(ctx context.Context, change Change, current func(*sql.Tx)
 	return r, err
 }
 
-// schedule frees a run that its worker is done with, and wakes a worker for one that has none.
+// schedule frees a run that its worker is done with, and wakes a worker for a run that has none.
 func (s *Store) schedule(ctx context.Context, tx *sql.Tx, r run.Run, byWorker bool, effects Effects) error {
 	ready := !r.NextLook().IsZero() && r.NextLook().UnixMilli() <= query.Now()
 	// A retest waits its turn behind all other work, so the worker that made it due does not go on with it.

@@ -22,8 +22,8 @@ func (s *Store) Charge(ctx context.Context, r run.Run, spent run.Spend) error {
 	})
 }
 
-// withSpending gives a run the sum of its charges. Its own figure misses any step that was cut short,
-// and stands only where the two differ by rounding.
+// withSpending gives a run the sum of its charges. The run's own figure misses any step that
+// was cut short, and stands only where the two differ by rounding.
 func withSpending(ctx context.Context, db query.Querier, r run.Run) (run.Run, error) {
 	charged, err := sumSpend(ctx, db, `run = $1`, r.ID)
 	sameCalls := charged.Attempts == r.Spent.Attempts && charged.Tokens == r.Spent.Tokens

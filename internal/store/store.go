@@ -32,7 +32,7 @@ type Store struct {
 	Index    listing.Index
 	Traces   Traces
 	Settings Settings
-	// Changed, if set before use, hears of each run whose record or trace grew.
+	// Changed, if set before use, is called for each run whose record or trace grew.
 	Changed func(runID string)
 
 	claiming sync.Mutex
@@ -65,7 +65,7 @@ func fenced(result sql.Result, err error) error {
 	return ErrLeaseLost
 }
 
-// IgnoreNotFound forgives ErrNotFound, for a row that need not exist.
+// IgnoreNotFound drops ErrNotFound, for a row that need not exist.
 func IgnoreNotFound(err error) error {
 	if errors.Is(err, query.ErrNotFound) {
 		return nil

@@ -28,9 +28,9 @@ type Task struct {
 	Queue      Queue
 	Key, Topic string
 	Body       []byte
-	// Claims counts the times that it was taken up. Above 1, an earlier try may have had its effect.
+	// Claims counts the times that the task was claimed. Above 1, an earlier try may have had its effect.
 	Claims int64
-	// Claimed is no later than when its lease began.
+	// Claimed is no later than the start of the task's lease.
 	Claimed  time.Time
 	Failures int
 	// RemoteID is the forge's id for what a write created.
@@ -86,10 +86,10 @@ func (s *Store) Postpone(ctx context.Context, task Task, wait time.Duration) err
 		query.Now()+wait.Milliseconds(), task.Failures, task.Queue, task.Key, task.Claims))
 }
 
-// setAsideFor is how long after its arrival a task is still worth taking up again.
+// setAsideFor is how long after its arrival a task is still worth retrying.
 const setAsideFor = 14 * 24 * time.Hour
 
-// SetAside lets the tasks behind a refused one go on. Revive takes it up again, the more seldom the older it is.
+// SetAside lets the tasks behind a refused task go on. Revive retries the task, less often as it gets older.
 func (s *Store) SetAside(ctx context.Context, task Task) error {
 	return fenced(s.DB.Writer.ExecContext(ctx, `UPDATE tasks SET leased_until = 0, failures = $1, due_at = CASE WHEN body = $2 THEN NULL ELSE due_at END,
 		retry_at = CASE WHEN position / 1000 > $3 THEN $4 + ($4 - position / 1000) / 4 END WHERE queue = $5 AND key = $6 AND lease = $7`,
@@ -172,7 +172,7 @@ func (s *Store) Schedule(ctx context.Context, tasks ...Task) error {
 	})
 }
 
-// Hasten brings a recurring task forward to now; with no key, all of them.
+// Hasten brings a recurring task forward to now; with no key, every recurring task.
 func (s *Store) Hasten(ctx context.Context, key string) error {
 	_, err := s.DB.Writer.ExecContext(ctx, `UPDATE tasks SET due_at = $1 WHERE queue = $2 AND due_at > $1 AND ($3 = '' OR key = $3)`, query.Now(), Reconcile, key)
 	return err

@@ -67,7 +67,7 @@ func (t Traces) Rewrite(ctx context.Context, runID string, rewrite func(string) 
 	}
 }
 
-// Events reads at most limit events that come after one.
+// Events reads at most limit events that come after a given event.
 func (t Traces) Events(ctx context.Context, runID string, after int64, limit int) ([]Event, error) {
 	rows, err := t.db.Reader.QueryContext(ctx, `SELECT seq, step, at, kind, content FROM events WHERE run = $1 AND seq > $2 ORDER BY seq LIMIT $3`, runID, after, limit)
 	if err != nil {

@@ -166,7 +166,7 @@ func (b bench) fill() {
 	}
 	must(b.Settings.Value(ctx, "signing-key", []byte(awkward)))
 	must(b.Shared("hub-1").KeepBlob(ctx, []byte("a log")))
-	b.ok(b.Shared("hub-1").KeepResult(ctx, "tree", []byte("123")))
+	b.ok(b.Shared("hub-1").CacheResult(ctx, "tree", []byte("123")))
 	b.ok(b.Charge(ctx, ended, run.Spend{USD: 0.25}))
 	b.ok(b.Receive(task("handled", "t", "x"), task("pending", "t", "x")))
 	b.ok(b.Finish(ctx, must(b.claim(Inbox)), task("made", "t", "x"), task("owed", "t", "x")))

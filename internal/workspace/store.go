@@ -11,7 +11,7 @@ import (
 type Store interface {
 	// Result returns nothing, and no error, for a key that was never kept.
 	Result(ctx context.Context, key string) ([]byte, error)
-	KeepResult(ctx context.Context, key string, value []byte) error
+	CacheResult(ctx context.Context, key string, value []byte) error
 	KeepBlob(ctx context.Context, content []byte) (sha256hex string, err error)
 }
 
@@ -21,8 +21,8 @@ type Forgetful struct{}
 // Result implements Store.
 func (Forgetful) Result(context.Context, string) ([]byte, error) { return nil, nil }
 
-// KeepResult implements Store.
-func (Forgetful) KeepResult(context.Context, string, []byte) error { return nil }
+// CacheResult implements Store.
+func (Forgetful) CacheResult(context.Context, string, []byte) error { return nil }
 
 // KeepBlob implements Store.
 func (Forgetful) KeepBlob(_ context.Context, content []byte) (string, error) {

@@ -13,9 +13,10 @@ import (
 // ApprovalFacts is what the forge said when an approval arrived.
 type ApprovalFacts struct {
 	BriefDigest string
-	// PlanComment is nil if the plan's comment is not there; PlanPosted tells whether it ever was.
+	// PlanComment is nil if the plan's comment is not there.
 	PlanComment *forge.Comment
-	PlanPosted  bool
+	// PlanPosted is set if that comment was ever posted.
+	PlanPosted bool
 }
 
 func PlanKey(runID string, number int) string { return fmt.Sprintf("plan %s/%d", runID, number) }
@@ -25,7 +26,7 @@ func CommentDigest(body string) string {
 	return run.Digest([]byte(strings.TrimSpace(usertext.Lines(body))))
 }
 
-// propose posts the latest plan, and voids what it replaces.
+// propose posts the latest plan, and voids the plan that it replaces.
 func (d *Decision) propose() {
 	plan := d.Plan()
 	if plan.Posted != "" {
@@ -69,7 +70,7 @@ func (d *Decision) mayApprove(user forge.User) bool {
 	return (len(rule.Users) == 0 || named) && (!rule.NotAuthor || user.ID != d.Author.ID)
 }
 
-// approve holds an approval to the one plan, and the one text of the brief, that its giver could have read.
+// approve binds an approval to the one plan, and the one text of the brief, that the approver could have read.
 func (d *Decision) approve(c Commanded, number int) {
 	plan, comment := d.Plan(), c.Facts.PlanComment
 	switch {
@@ -105,7 +106,7 @@ func (d *Decision) replan() {
 	d.proceed(run.Prepare)
 }
 
-// proposeAgain posts a waiting amendment under a new number, for one whose comment can no longer be trusted.
+// proposeAgain posts a waiting amendment under a new number, when its comment can no longer be trusted.
 func (d *Decision) proposeAgain() {
 	again := *d.Plan()
 	again.Number, again.Posted = again.Number+1, ""

@@ -103,7 +103,8 @@ func (d check) signOff(c Commanded, commit string) {
 	}
 }
 
-// cancel is for a check whose merge is no longer asked about. Without a verdict it answers for nothing, should that merge come back.
+// cancel is for a check whose merge is no longer wanted. Without a verdict the check does
+// not count, should that merge come back.
 func (d check) cancel(reason string) {
 	d.Retest.Due = time.Time{}
 	if d.Active() && d.Grade() == "" {

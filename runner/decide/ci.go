@@ -16,7 +16,7 @@ import (
 const maxRepairs = 2
 
 var (
-	// policyJob names a check of the commits' or the pull request's own data, which the builder cannot touch.
+	// policyJob matches a job that checks the commits' or the pull request's own data, which the builder cannot touch.
 	policyJob = regexp.MustCompile(`(?i)\b(?:dco|cla|cla-?assistant|easycla|commitlint|semantic[ -](?:pr|pull[ -]request)|(?:pr|pull[ -]request)[ -](?:title|labels?)|` +
 		`(?:required?|check)[ -]labels?|policy-bot)\b|^wip$`)
 	// infrastructure holds only what a CI system says of itself. A test may well print "timed out" or "403".
@@ -27,9 +27,9 @@ var (
 		`cannot connect to the docker daemon|authorization required to deploy`)
 )
 
-// beyondCode says why no change of code can mend a job, if that is so.
-func beyondCode(job forge.FailedJob) (why render.Unmendable, beyond bool) {
-	why = render.Unmendable{Job: job.Name, Sign: infrastructure.FindString(job.Output)}
+// beyondCode says why no change of code can fix a job, if that is so.
+func beyondCode(job forge.FailedJob) (why render.UnfixableJob, beyond bool) {
+	why = render.UnfixableJob{Job: job.Name, Sign: infrastructure.FindString(job.Output)}
 	return why, why.Sign != "" || policyJob.MatchString(job.Name)
 }
 

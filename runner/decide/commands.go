@@ -68,7 +68,7 @@ func MeansUs(r run.Run, on int) bool {
 	return on == r.Issue || (plan != nil && plan.Approval == nil && plan.PostedOn == on)
 }
 
-// answer takes a comment with no command as a question of a writer's, or as the answer to the planner's.
+// answer takes a comment with no command as a writer's question, or as the answer to the planner's questions.
 func (d *Decision) answer(c Commanded) {
 	if c.CanWrite && TakesQuestions(d.Run, c) && command.IsQuestion(c.Comment.Body) {
 		d.ask(c, command.Words(c.Comment.Body))
@@ -200,7 +200,7 @@ func (d *Decision) resume(hint string) {
 
 // Relabelled is a writer's new label on the issue of an active run.
 type Relabelled struct {
-	// ID is that of the labelling.
+	// ID is the labelling's id.
 	ID       int64
 	Pipeline string
 }

@@ -31,7 +31,7 @@ type Decision struct {
 	run.Run
 	Setting
 	Out *Outbound
-	// Interrupt takes the run from the worker that has it.
+	// Interrupt takes the run from the worker that holds its lease.
 	Interrupt bool
 	// Unblocks wakes the repository's runs that wait for other work.
 	Unblocks bool

@@ -19,7 +19,7 @@ func (d *Decision) askFollowUp(c Commanded, followUp run.FollowUp) {
 	d.request(followUp)
 }
 
-// request starts a round now, or once the one under way has ended.
+// request starts a round now, or once the current round has ended.
 func (d *Decision) request(followUp run.FollowUp) {
 	if !d.PullIsOpen() || d.HasAnswered(followUp) {
 		return
@@ -82,7 +82,7 @@ func (d *Decision) takePending() {
 	}
 }
 
-// judged reports whether a commit is, or lies behind, one that the gates reported on.
+// judged reports whether a commit is the published commit, or the commit that a published follow-up began from.
 func (d *Decision) judged(commit string) bool {
 	published := d.Published()
 	return published.Head == commit || (published.Start == commit && published.Cause != "")

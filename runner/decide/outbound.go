@@ -49,7 +49,7 @@ func (o *Outbound) UpdateLeftCommit(pull int, commit, runID string) {
 	o.Writes[len(o.Writes)-1].Run = runID
 }
 
-// Check reports a check that no run has a word on.
+// Check reports a check that belongs to no run.
 func (o *Outbound) Check(check forge.Check) {
 	o.owe("check "+o.run.RepoKey()+"/"+check.Key, Write{Check: &check})
 }

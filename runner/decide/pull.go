@@ -35,8 +35,8 @@ func (ev PullSeen) applyTo(d *Decision) {
 	}
 }
 
-// judgeAsItStands asks for a round unless the pull request's merge has a verdict, or a round was begun for it.
-// A round that ended without one is not begun again unasked, since each would cause the next.
+// judgeAsItStands asks for a round unless the pull request's merge has a verdict, or a round was begun for
+// it. A round that ended without one is not begun again unasked, since each such round would cause the next.
 func (d *Decision) judgeAsItStands(pull run.OpenPull, reopened bool) {
 	round := d.Round()
 	switch {

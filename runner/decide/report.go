@@ -75,7 +75,8 @@ func (d *Decision) updateRequiredCheck() {
 	}
 }
 
-// lookAgainAtPull has the forge asked how the pull request stands, since it may have changed while a worker had it.
+// lookAgainAtPull has the forge asked how the pull request stands, since it may have changed
+// while a worker had the run.
 func (d *Decision) lookAgainAtPull() {
 	if d.Pull != nil && d.Merged == "" && !d.PullClosed {
 		d.Out.owe("look "+d.ID, Write{Number: d.Pull.Number, LookAgain: true, Asked: d.Now})

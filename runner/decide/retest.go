@@ -9,7 +9,8 @@ import (
 // leastRetestRetry is the shortest wait after a retest that could not be done.
 const leastRetestRetry = time.Minute
 
-// considerRetest has a verdict tested again with a base that has moved. Until then it stands, and names its own tip.
+// considerRetest has a verdict tested again with a base that has moved. Until then the
+// verdict stands, and names its own tip.
 func (d *Decision) considerRetest(tip string) {
 	if !d.NeedsRetest(tip) {
 		return

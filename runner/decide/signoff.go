@@ -22,8 +22,8 @@ func (d *Decision) signOff(c Commanded, commit string) {
 	}
 }
 
-// takeSignOff holds a sign-off to the verdict that its giver could have read: one for the pull request
-// as it now stands, from a round that had begun by then. It reports whether the sign-off is news.
+// takeSignOff binds a sign-off to the verdict that the signer could have read: a verdict for the pull
+// request as it now stands, from a round that had begun by then. It reports whether the sign-off is new.
 func (d *Decision) takeSignOff(c Commanded) bool {
 	published, written := d.Published(), c.Comment.Created
 	tooEarly := !written.IsZero() && written.Before(published.Began.Truncate(time.Second)) // forges count whole seconds
@@ -42,7 +42,8 @@ func (d *Decision) takeSignOff(c Commanded) bool {
 	return true
 }
 
-// dropStaleSignOff follows a new verdict on a commit. The sign-off of an earlier one stands only for the same base, rules and doubts.
+// dropStaleSignOff follows a new verdict on a commit. The sign-off of an earlier verdict
+// stands only for the same base, rules and doubts.
 func (d *Decision) dropStaleSignOff() {
 	now := d.Published()
 	for _, earlier := range slices.Backward(d.Rounds[:now.Number-1]) {

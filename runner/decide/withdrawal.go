@@ -14,7 +14,7 @@ var withdrawals = map[run.Withdrawal]string{
 // IssueSeen is the run's issue as it now stands.
 type IssueSeen struct{ Withdrawn run.Withdrawal }
 
-// Only the moment of a withdrawal stops a run. Were it the state, a writer who chose to go on would be stopped again.
+// Only the event of a withdrawal stops a run. If the state did, a writer who chose to go on would be stopped again.
 func (ev IssueSeen) applyTo(d *Decision) {
 	was := d.Withdrawn
 	d.Withdrawn = ev.Withdrawn

@@ -22,7 +22,7 @@ type Write struct {
 	Thread forge.Thread `json:"thread,omitzero"`
 	// Replaces is set when a pending check of the same name may stand on the commit.
 	Replaces bool `json:"replaces,omitempty"`
-	// Asked makes a write due again that has no content of its own.
+	// Asked makes a write that has no content of its own due again.
 	Asked time.Time `json:"asked,omitzero"`
 
 	Comment  string       `json:"comment,omitempty"`

@@ -23,7 +23,7 @@ type base struct {
 	checksAll  bool
 }
 
-// RulesCache remembers bases by repository and tip, which cannot go out of date.
+// RulesCache caches bases by repository and tip, so an entry cannot go out of date.
 type RulesCache = lru.Cache[string, base]
 
 // NewRulesCache returns an empty cache.
@@ -63,8 +63,8 @@ func checksAll(configText []byte) bool {
 	return bytes.Contains(configText, []byte("check_pull_requests"))
 }
 
-// followBases has each open pull request looked at whose base has moved in a way that could change its check.
-// With a branch, only those bound for it are.
+// followBases has each open pull request looked at whose base has moved in a way that could
+// change its check. Given a branch, it considers only the pull requests into that branch.
 func (in *Inbox) followBases(ctx context.Context, at watched, host branches, branch string) error {
 	pulls, err := in.Store.OpenPulls(ctx, run.RepoKey(at.Forge, at.Repo), "")
 	if err != nil {

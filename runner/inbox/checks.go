@@ -25,8 +25,9 @@ func (h handler) inspectionOf(ctx context.Context, state pullState) (run.Inspect
 	return inspection, err
 }
 
-// checkUnasked starts the check that the rules ask for, unless the pull request's merge has one. It returns the latest run.
-// A stranger's commit is judged again for another base or other rules once a writer has asked for that commit, and not before.
+// checkUnasked starts the check that the rules ask for, unless the pull request's merge has
+// a check. It returns the latest run. A stranger's commit is judged again for another base
+// or other rules once a writer has asked for that commit, and not before.
 func (h handler) checkUnasked(ctx context.Context, state pullState) (run.Run, error) {
 	last := state.run
 	isOwn := last.ID != "" && last.Inspection == nil
@@ -71,8 +72,8 @@ func (h handler) checkAsked(ctx context.Context, state pullState, c decide.Comma
 	return err
 }
 
-// means reports whether the comment is about the head. A stranger could have pushed since it was written,
-// so a comment that names no commit counts only for a head that was known before it.
+// means reports whether the comment is about the head. A stranger could have pushed since the comment was
+// written, so a comment that names no commit counts only for a head that was known before the comment.
 func (h handler) means(commit string, pull run.OpenPull, untrusted bool) bool {
 	if commit != "" || !untrusted {
 		return strings.HasPrefix(pull.Head, commit)
@@ -110,8 +111,8 @@ func (h handler) pressed(ctx context.Context) error {
 	return h.tell(ctx, state.run, decide.Commanded{Commands: signOff, By: h.Actor, CanWrite: true, Pull: &state.now})
 }
 
-// passToPull puts the press of a button in line with the other events of its pull request.
-// Where several stand at the commit, all are run again, and only a run's own, whose gate has the button, is signed off.
+// passToPull queues the press of a button with the other events of its pull request. If several pull requests
+// stand at the commit, a re-run goes to all, and a sign-off only to a run's own, whose gate has the button.
 func (h handler) passToPull(ctx context.Context) error {
 	pulls, err := h.Store.OpenPulls(ctx, h.repoKey(), h.Head)
 	if err != nil {

@@ -78,7 +78,8 @@ func (h handler) command(ctx context.Context, r run.Run, c decide.Commanded) (er
 	return h.tell(ctx, r, c)
 }
 
-// commandedPull is the pull request that a comment is on. For a comment on a run's issue, it is the run's as it was last seen.
+// commandedPull is the pull request that a comment is on. For a comment on a run's issue, it
+// is the run's pull request as it was last seen.
 func (h handler) commandedPull(ctx context.Context, r run.Run) (state pullState, err error) {
 	if r.Pull == nil || r.Pull.Number == h.Number {
 		return h.syncPull(ctx)

@@ -10,8 +10,8 @@ import (
 	"proofmill/runner/outbox"
 )
 
-// dropDuplicate removes a comment of the bot's that its key's task does not own.
-// It finds those that no worker knew of, as when the forge applied a write long after its answer was lost.
+// dropDuplicate removes a comment of the bot's that its key's task does not own. It finds duplicates
+// that no worker knew of, as when the forge applied a write long after its answer was lost.
 func (h handler) dropDuplicate(ctx context.Context) error {
 	comment := h.Comment
 	key, _, marked := strings.Cut(strings.TrimPrefix(comment.Body, forge.MarkerPrefix), " -->")

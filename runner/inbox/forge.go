@@ -17,9 +17,9 @@ type Forge interface {
 }
 
 type directory interface {
-	// CanWrite asks the forge now. An unknown user cannot.
+	// CanWrite asks the forge now. An unknown user cannot write.
 	CanWrite(ctx context.Context, repo forge.Repo, user forge.User) (bool, error)
-	// Repositories lists those that the bot may work on.
+	// Repositories lists the repositories that the bot may work on.
 	Repositories(ctx context.Context) ([]forge.Repo, error)
 	// EnsureLabel creates the label that starts runs, if it is missing.
 	EnsureLabel(ctx context.Context, repo forge.Repo) error
@@ -30,7 +30,7 @@ type directory interface {
 }
 
 type issues interface {
-	// Issue gives forge.ErrGone for one that was deleted or transferred, or is a pull request.
+	// Issue gives forge.ErrGone for an issue that was deleted or transferred, or is a pull request.
 	Issue(ctx context.Context, ref forge.Ref) (forge.Issue, error)
 	// Labellings lists the times that a label was added, oldest first.
 	Labellings(ctx context.Context, ref forge.Ref) ([]forge.Labelling, error)

@@ -25,7 +25,7 @@ type Inbox struct {
 	Queued func(ctx context.Context, repoKey string) (bool, error)
 	// Connection finds a forge by its name, and says how often it is polled.
 	Connection func(name string) (Forge, time.Duration, error)
-	// Rules remembers the rules of commits.
+	// Rules caches the rules of commits.
 	Rules *RulesCache
 }
 
@@ -100,7 +100,7 @@ func (h handler) tell(ctx context.Context, r run.Run, ev decide.Event) error {
 	return err
 }
 
-// isPerson is false for bots, for deleted accounts, and for our own account where that is an ordinary one.
+// isPerson is false for bots, for deleted accounts, and for our own account where that is an ordinary account.
 func (h handler) isPerson(ctx context.Context, user forge.User) (bool, error) {
 	if user.Bot || user.ID == 0 {
 		return false, nil

@@ -16,9 +16,9 @@ type pullState struct {
 	forge.Contribution
 	// now is zero unless the pull request is open.
 	now run.OpenPull
-	// run is its run or its latest check; zero if it has neither.
+	// run is the pull request's run or latest check; zero if it has neither.
 	run run.Run
-	// orphan is set when a run opened it, and no stored run says so.
+	// orphan is set when a run opened the pull request, and no stored run says so.
 	orphan bool
 }
 
@@ -113,7 +113,7 @@ func (h handler) savePull(ctx context.Context, before run.OpenPull, earlierRun s
 	if err != nil {
 		return err
 	}
-	// What becomes of it from now on must be found, even if no delivery tells of it.
+	// Later changes to the pull request must be found, even if no delivery tells of them.
 	if before.Head == "" {
 		if err := h.Watch(ctx, h.Forge, h.Repo); err != nil {
 			return err

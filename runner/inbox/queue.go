@@ -53,7 +53,7 @@ func (h handler) queuedForMerge(ctx context.Context) error {
 	return h.sayUnowned(ctx, func(out *decide.Outbound) { out.Check(check) })
 }
 
-// runsChecks gives the checks of the commits that are a run's latest. An earlier one was mended by the commits after it.
+// runsChecks returns the checks of the commits that are a run's latest. An earlier commit was fixed by those after it.
 func (h handler) runsChecks(ctx context.Context, commits []string) (checks []forge.Check, err error) {
 	for _, commit := range commits {
 		r, err := h.Store.RunOfHead(ctx, h.repoKey(), commit)

@@ -14,7 +14,7 @@ import (
 	"proofmill/runner/decide"
 )
 
-// watched is a recurring look at one repository, or with no Repo at a forge's list of them.
+// watched is a recurring poll of one repository, or with no Repo of a forge's list of repositories.
 type watched struct {
 	Forge  string     `json:"forge"`
 	Repo   forge.Repo `json:"repo,omitzero"`
@@ -43,7 +43,7 @@ func (in *Inbox) Watch(ctx context.Context, forgeName string, repos ...forge.Rep
 	return in.Store.Schedule(ctx, tasks...)
 }
 
-// Reconcile turns what deliveries missed into the same events. Their keys drop those that did arrive.
+// Reconcile turns what deliveries missed into the same events. Their keys drop the events that did arrive.
 func (in *Inbox) Reconcile(ctx context.Context, task store.Task) error {
 	var what watched
 	if err := json.Unmarshal(task.Body, &what); err != nil {
@@ -99,7 +99,7 @@ func (in *Inbox) catchUp(ctx context.Context, what watched, host Forge) (cursor 
 	return cursor, nil
 }
 
-// withEarlierComments adds what a first look leaves out: the comments on runs that deliveries started before it.
+// withEarlierComments adds what a first poll leaves out: the comments on runs that deliveries started before that poll.
 func (in *Inbox) withEarlierComments(ctx context.Context, what watched, host Forge, events []forge.Event) ([]forge.Event, error) {
 	for _, ev := range events {
 		r, err := in.Store.RunAt(ctx, run.RepoKey(what.Forge, what.Repo), ev.Number)

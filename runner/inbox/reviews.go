@@ -81,7 +81,7 @@ const (
 	maxEarlier = 10
 )
 
-// takeRemarks turns what reviews say into comments. Each has a key, so those that were seen before are dropped.
+// takeRemarks turns what reviews say into comments. Each has a key, so remarks that were seen before are dropped.
 func (h handler) takeRemarks(ctx context.Context, pull forge.Ref) error {
 	remarks, err := h.host.Remarks(ctx, pull)
 	var events []forge.Event
@@ -96,7 +96,8 @@ func (h handler) takeRemarks(ctx context.Context, pull forge.Ref) error {
 	return h.Receive(h.Forge, "", events...)
 }
 
-// placeInThread finds a comment among the reviews, if it is one of theirs, with what writers and the bot said before it.
+// placeInThread finds a comment among the reviews, if it belongs to a review, with what
+// writers and the bot said before it.
 func (h handler) placeInThread(ctx context.Context, c *decide.Commanded) error {
 	remarks, err := h.host.Remarks(ctx, h.ref())
 	at := slices.IndexFunc(remarks, func(remark forge.Remark) bool { return remark.Key == h.Key })

@@ -34,8 +34,8 @@ type Forge interface {
 	EditPull(ctx context.Context, ref forge.Ref, body string) error
 	// RequestReview asks a person, or a team that is named "org/team", to review.
 	RequestReview(ctx context.Context, ref forge.Ref, reviewer string) error
-	// PutCheck reports a check. With lookFirst, the latest check of that name is finished if it is
-	// this one, and replaced if it is pending.
+	// PutCheck reports a check. With lookFirst, the latest check of that name is finished if it
+	// is this check, and replaced if it is pending.
 	PutCheck(ctx context.Context, repo forge.Repo, check forge.Check, lookFirst bool) error
 }
 
@@ -43,7 +43,7 @@ type Forge interface {
 type Conversation interface {
 	// Self is the bot's own account.
 	Self(ctx context.Context) (forge.User, error)
-	// Comments lists them all, oldest first.
+	// Comments lists every comment, oldest first.
 	Comments(ctx context.Context, ref forge.Ref) ([]forge.Comment, error)
 	DeleteComment(ctx context.Context, repo forge.Repo, id int64) error
 }
@@ -101,7 +101,7 @@ func (o Outbox) Deliver(ctx context.Context, task store.Task) error {
 	return o.Store.Finish(ctx, task)
 }
 
-// unlessRefused drops a write that the run can do without, once the forge has said no to it.
+// unlessRefused drops a write that the run can do without, once the forge has refused it.
 func (o Outbox) unlessRefused(owed decide.Write, err error) error {
 	if _, transient := errors.AsType[*forge.UnavailableError](err); err == nil || transient || errors.Is(err, store.ErrLeaseLost) || errors.Is(err, context.Canceled) {
 		return err
@@ -110,7 +110,7 @@ func (o Outbox) unlessRefused(owed decide.Write, err error) error {
 	return nil
 }
 
-// deliverCheck drops one that failed earlier and has been overtaken since, as the latest check is the one that counts.
+// deliverCheck drops a write that failed earlier and has been overtaken since, as only the latest check counts.
 func (o Outbox) deliverCheck(ctx context.Context, host Forge, task store.Task, owed decide.Write) error {
 	if task.Failures > 0 && owed.Run != "" {
 		r, err := o.Store.Run(ctx, owed.Run)

@@ -33,7 +33,7 @@ func (o Outbox) QueueRepair(ctx context.Context, task store.Task) error {
 	return o.Store.Owe(ctx, store.Task{Key: fmt.Sprint("mend ", task.Key, " ", task.Claims), Topic: task.Topic, Body: body})
 }
 
-// repair leaves the forge with one of what a key names, in its latest words.
+// repair leaves the forge with a single copy of what a key names, in its latest wording.
 func (o Outbox) repair(ctx context.Context, host Forge, key string) error {
 	owner, err := o.Store.Task(ctx, store.Outbox, key)
 	var owed decide.Write

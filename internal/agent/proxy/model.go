@@ -25,9 +25,9 @@ import (
 // maxInFlight bounds how far calls made at once can overshoot a budget.
 const maxInFlight = 2
 
-// Meter decides whether a call may be made, and hears what became of it. Calls to it may overlap.
+// Meter decides whether a call may be made, and is told how the call ended. Calls to it may overlap.
 type Meter interface {
-	// Admit returns why no more may be spent, if so.
+	// Admit returns an error if no more may be spent.
 	Admit(model string) error
 	Spent(Usage)
 	// Unpriced is told of a model that was charged at the dearest known rate.
@@ -57,8 +57,7 @@ func NewModel(provider Provider, meter Meter) *Model {
 // Token stands in for the provider's key.
 func (m *Model) Token() string { return m.token }
 
-// Close waits until every call has been counted, and lets no more through.
-// The calls' contexts must have ended.
+// Close waits until every call has been counted, and lets no more calls through. The calls' contexts must have ended.
 func (m *Model) Close() {
 	m.closing.Do(func() {
 		for range maxInFlight {

@@ -186,7 +186,7 @@ func TestProviderFailures(t *testing.T) {
 		t.Errorf("401: %v after %d calls", r.failed, r.calls.Load())
 	}
 	if r := failing(1, 529, "Retry-After", "0"); r.failed != nil || r.calls.Load() != 2 {
-		t.Errorf("a passing overload: %v after %d calls", r.failed, r.calls.Load())
+		t.Errorf("a transient overload: %v after %d calls", r.failed, r.calls.Load())
 	}
 	if r := failing(9, 307, "Location", "/elsewhere"); r.calls.Load() != 1 {
 		t.Error("a redirect was followed")

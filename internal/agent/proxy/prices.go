@@ -15,8 +15,9 @@ const PricesDate = "2026-12-29"
 type Prices struct {
 	Input  float64 `yaml:"input"`
 	Output float64 `yaml:"output"`
-	// CacheRead and CacheWrite default to 0.1 and 1.25 times Input.
-	CacheRead  float64 `yaml:"cache_read"`
+	// CacheRead defaults to 0.1 times Input.
+	CacheRead float64 `yaml:"cache_read"`
+	// CacheWrite defaults to 1.25 times Input.
 	CacheWrite float64 `yaml:"cache_write"`
 }
 
@@ -81,7 +82,7 @@ var rates = map[string]rate{
 
 func byOutput(a, b rate) int { return cmp.Compare(a.output, b.output) }
 
-// dearest is charged for whatever has no rate, so that a cap is never passed in ignorance.
+// dearest is charged for a model with no rate, so that a cap is never exceeded unnoticed.
 func dearest() rate { return slices.MaxFunc(slices.Collect(maps.Values(rates)), byOutput) }
 
 // DearestPrices are what an unknown model costs.
@@ -103,8 +104,8 @@ func (r rate) at(promptTokens int64) Prices {
 	return Prices{Input: r.input * r.long.input, Output: r.output * r.long.output, CacheRead: r.cacheRead * r.long.input}
 }
 
-// PricesOf returns what a call of that model costs, and whether that is known.
-// The operator's prices describe the operator's model, not one that an agent names in its place.
+// PricesOf returns what a call of that model costs, and whether that is known. The operator's
+// prices describe the operator's model, not a model that an agent names in its place.
 func (p Provider) PricesOf(model string, promptTokens int64) (Prices, bool) {
 	listed, known := listedRate(model)
 	switch {

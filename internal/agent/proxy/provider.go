@@ -35,8 +35,9 @@ type Provider struct {
 	URL *url.URL
 	// Credentials is asked for each request, so that a replaced key counts at once.
 	Credentials func() Credentials
-	// Model and Prices are the operator's. Either may be unset.
-	Model  string
+	// Model is the model that the operator named, if any.
+	Model string
+	// Prices are the operator's prices, or nil.
 	Prices *Prices
 }
 
@@ -51,7 +52,7 @@ type Credentials struct {
 // A redirect would take the key to another host.
 var modelClient = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 
-// upstreamCall is a request that has been screened. One without a body is a GET.
+// upstreamCall is a request that has been screened. A request without a body is a GET.
 type upstreamCall struct {
 	endpoint, query string
 	header          http.Header
@@ -61,11 +62,11 @@ type upstreamCall struct {
 	tier string
 }
 
-// rejection is an answer that faults the request. Its body is redacted.
+// rejection is an answer that blames the request. Its body is redacted.
 type rejection struct {
 	failure
 	contentType, body string
-	// cause is a *RefusedError when the fault is the model's name.
+	// cause is a *RefusedError when the model's name is wrong.
 	cause error
 }
 

@@ -22,10 +22,10 @@ var (
 	ErrNoModel      = errors.New("the provider does not offer the model")
 )
 
-// RefusedError is a failure that no wait will mend.
+// RefusedError is a permanent failure, which no retry will fix.
 type RefusedError struct {
 	Cause error
-	// Model is the one that was asked for.
+	// Model is the model that was asked for.
 	Model string
 	// Said is the provider's own explanation, redacted.
 	Said string
@@ -49,17 +49,17 @@ type BusyError struct {
 
 func (e *BusyError) Error() string { return "the model provider is busy: " + e.Reason }
 
-// Both providers send some of these with the status of a rate limit.
+// Both providers send some of these codes with the status of a rate limit.
 var creditCodes = []string{
 	"billing_error", "enforced_spend_limit_reached",
 	"insufficient_quota", "credit_balance_exhausted", "billing_hard_limit_reached", "billing_not_active",
 	"organization_usage_limit_exceeded", "organization_spend_limit_exceeded", "project_spend_limit_exceeded", "api_key_spend_limit_exceeded",
 }
 
-// Anthropic tells these apart from other bad requests only in words.
+// Anthropic marks a lack of credit only in the message of a bad request.
 var creditPhrases = []string{"credit balance is too low", "api usage limits"}
 
-var passingCodes = []string{"overloaded_error", "rate_limit_error", "api_error", "server_error", "rate_limit_exceeded", "server_is_overloaded"}
+var transientCodes = []string{"overloaded_error", "rate_limit_error", "api_error", "server_error", "rate_limit_exceeded", "server_is_overloaded"}
 
 // failure is a provider's error, from a response or from inside a stream.
 type failure struct {
@@ -95,7 +95,7 @@ func (f failure) says(phrases ...string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(strings.ToLower(f.message), phrase) })
 }
 
-// classify returns a *RefusedError, a *BusyError, or nil for a fault of the request itself.
+// classify returns a *RefusedError, a *BusyError, or nil if the request itself is wrong.
 func (f failure) classify(model string) error {
 	refused := func(cause error) error { return &RefusedError{Cause: cause, Model: model, Said: f.message} }
 	switch {
@@ -107,7 +107,7 @@ func (f failure) classify(model string) error {
 		return refused(ErrWorkspace)
 	case f.hasCode("model_not_found"), f.status == http.StatusNotFound && f.says("model"):
 		return refused(ErrNoModel)
-	case f.status == http.StatusTooManyRequests, f.status >= http.StatusInternalServerError, f.status == 0 && f.hasCode(passingCodes...):
+	case f.status == http.StatusTooManyRequests, f.status >= http.StatusInternalServerError, f.status == 0 && f.hasCode(transientCodes...):
 		return &BusyError{Reason: f.String()}
 	}
 	return nil

@@ -16,7 +16,7 @@ const (
 	maxBody       = 32 << 20
 )
 
-// passedHeaders leave out any by which an agent could steer a gateway or choose an account.
+// passedHeaders leave out any header by which an agent could steer a gateway or choose an account.
 var passedHeaders = []string{
 	"Accept", "User-Agent", "Anthropic-Version", "Anthropic-Beta", "Openai-Beta", "X-App", "Originator", "Session_id", "Session-Id",
 	"X-Openai-Internal-Codex-Responses-Lite", // says where in the body Codex has put its tools
@@ -25,8 +25,8 @@ var passedHeaders = []string{
 // standardTiers cost no more than a model's list price.
 var standardTiers = []string{"", "auto", "default", "standard", "standard_only", "flex"}
 
-// localTools are the types of tool that run in the sandbox. The provider runs
-// any other on its own network, which would be a way out.
+// localTools are the types of tool that run in the sandbox. The provider runs any other tool
+// on its own network, which would be a way out.
 var localTools = []any{nil, "custom", "function", "namespace", "local_shell", "apply_patch"}
 
 // screen returns the request to send on, or why it is refused.

@@ -27,8 +27,8 @@ func (u Usage) Add(v Usage) Usage {
 // tally reads usage out of one answer, in any of the three wire formats.
 type tally struct {
 	input, output, cacheRead, cacheWrite int64
-	// keptAnHour is the part of cacheWrite that costs twice the input's price.
-	keptAnHour int64
+	// cacheWriteHour is the part of cacheWrite that costs twice the input's price.
+	cacheWriteHour int64
 	// generated counts the bytes of the model's words, for when no total comes.
 	generated int64
 	final     bool
@@ -57,13 +57,13 @@ func (t *tally) readUsage(usage gjson.Result) (found bool) {
 	t.input = max(t.input, count("input_tokens", "prompt_tokens")-read-written)
 	t.output = max(t.output, count("output_tokens", "completion_tokens"))
 	t.cacheRead = max(t.cacheRead, read, usage.Get("cache_read_input_tokens").Int())
-	t.keptAnHour = max(t.keptAnHour, usage.Get("cache_creation.ephemeral_1h_input_tokens").Int())
-	t.cacheWrite = max(t.cacheWrite, written, usage.Get("cache_creation_input_tokens").Int(), t.keptAnHour)
+	t.cacheWriteHour = max(t.cacheWriteHour, usage.Get("cache_creation.ephemeral_1h_input_tokens").Int())
+	t.cacheWrite = max(t.cacheWrite, written, usage.Get("cache_creation_input_tokens").Int(), t.cacheWriteHour)
 	return t.output > 0
 }
 
-// usage never gives a call away: hanging up before the total arrives is charged by size.
-// It also returns the name of what had no price, if anything.
+// usage never counts a call as free: a call that hangs up before the total arrives is
+// charged by size. It also returns the name of what had no price, if anything.
 func (t *tally) usage(call upstreamCall, provider Provider) (usage Usage, unpriced string) {
 	estimated := !t.final
 	if t.input+t.cacheRead+t.cacheWrite == 0 {
@@ -86,6 +86,6 @@ func (t *tally) usage(call upstreamCall, provider Provider) (usage Usage, unpric
 func (t *tally) cost(p Prices) float64 {
 	cacheRead, cacheWrite := cmp.Or(p.CacheRead, p.Input*0.1), cmp.Or(p.CacheWrite, p.Input*1.25)
 	perMillion := float64(t.input)*p.Input + float64(t.output)*p.Output + float64(t.cacheRead)*cacheRead +
-		float64(t.cacheWrite-t.keptAnHour)*cacheWrite + float64(t.keptAnHour)*max(cacheWrite, p.Input*2)
+		float64(t.cacheWrite-t.cacheWriteHour)*cacheWrite + float64(t.cacheWriteHour)*max(cacheWrite, p.Input*2)
 	return perMillion / 1e6
 }

@@ -33,7 +33,8 @@ func (in Installation) checkAgents(ctx context.Context, callModels bool) (checks
 	return checks
 }
 
-// tryAgent starts the agent in the sandbox. Where there is none to be had, which has a check of its own, it tries only the key.
+// tryAgent starts the agent in the sandbox. With no working sandbox, which is reported
+// separately, it tries only the key.
 func (in Installation) tryAgent(ctx context.Context, a *agent.Agent) (trial agent.Trial, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	defer cancel()

@@ -31,7 +31,7 @@ const (
 	minGitMinor = 38
 )
 
-// Status is how a check came out. A Warning stops no run.
+// Status is how a diagnosis came out. A Warning stops no run.
 type Status string
 
 // The statuses.
@@ -41,7 +41,7 @@ const (
 	Failed  Status = "failed"
 )
 
-// Check is one thing that was tried.
+// Check is one thing that was tried, and how it went.
 type Check struct {
 	Name   string `json:"name"`
 	Status Status `json:"status"`
@@ -55,13 +55,13 @@ func passed(name, format string, args ...any) Check {
 	return Check{Name: name, Status: Passed, Detail: fmt.Sprintf(format, args...)}
 }
 
-// failed takes the remedy from an error that is worded as "cause; remedy", and otherwise uses the one given.
+// failed takes the remedy from an error that is worded as "cause; remedy", and otherwise uses the given remedy.
 func failed(name string, err error, remedy string) Check {
 	cause, own, _ := strings.Cut(err.Error(), "; ")
 	return Check{Name: name, Status: Failed, Detail: cause, Remedy: cmp.Or(own, remedy)}
 }
 
-// Problems makes a failed check of each line of an error from the config.
+// Problems turns each line of an error from the config into a failure.
 func Problems(name string, err error) (checks []Check) {
 	for line := range strings.Lines(err.Error()) {
 		checks = append(checks, failed(name, errors.New(strings.TrimSpace(line)), "correct it in the config"))
@@ -84,7 +84,7 @@ func (in Installation) Machine(ctx context.Context, callModels bool) []Check {
 	return slices.Concat([]Check{checkGit(ctx), in.checkSandbox(ctx)}, in.checkRegistries(), in.checkAgents(ctx, callModels))
 }
 
-// checkRegistries only reads their tokens: no request suits every registry, and a repository's set-up tries them.
+// checkRegistries only reads their tokens: no request suits every registry, and a repository's set-up tries the tokens.
 func (in Installation) checkRegistries() []Check {
 	if _, err := in.Config.RegistryTokens(); err != nil {
 		return Problems("registries", err)

@@ -48,7 +48,7 @@ func Forge(ctx context.Context, settings operator.Forge, host Host) []Check {
 	}
 }
 
-// checkClock sends no credentials, since a wrong clock has them refused; a refusal is dated too.
+// checkClock sends no credentials, since a wrong clock would have them refused. A refusal has a Date header too.
 func checkClock(ctx context.Context, settings operator.Forge) Check {
 	const remedy = "check the forge's address, and that this machine can reach it"
 	address := settings.URL + "/api/v1/version"

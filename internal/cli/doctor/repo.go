@@ -75,7 +75,7 @@ func runTests(ctx context.Context, bench workspace.Options, repo forge.Repo, scr
 	if err != nil {
 		return nil, err
 	}
-	base, checked, err := opened.Survey(ctx)
+	base, linted, err := opened.Survey(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -83,15 +83,15 @@ func runTests(ctx context.Context, bench workspace.Options, repo forge.Repo, scr
 	for _, lacking := range opened.MissingToolchains(ctx) {
 		checks = append(checks, warning("toolchain", strings.TrimSuffix(lacking, "."), "put that version first on proofmill's PATH; until then, tests run with the one that is there"))
 	}
-	return slices.Concat(checks, []Check{judge(base, opened.TestCommand())}, outlook(base, opened.Linters(), checked)), nil
+	return slices.Concat(checks, []Check{judge(base, opened.TestCommand())}, outlook(base, opened.Linters(), linted)), nil
 }
 
-// outlook says what runs will prove, going by what was seen of the suite and of each check.
-func outlook(base testrun.Baseline, declared []lint.Linter, checked []lintrun.Result) (checks []Check) {
+// outlook says what runs will prove, going by what was seen of the suite and of each linter.
+func outlook(base testrun.Baseline, declared []lint.Linter, linted []lintrun.Result) (checks []Check) {
 	if count := base.Count(testresult.Passed); base.Problem == nil && count > 0 {
 		checks = append(checks, passed("proof", "test by test: new tests must fail before a change and pass after it, and the %d that pass now are guarded", count))
 	}
-	for i, result := range checked {
+	for i, result := range linted {
 		name, typed := "check "+declared[i].Name, declared[i].Typed()
 		if result.Trouble == "" {
 			checks = append(checks, passed(name, "`%s` is a gate; its findings so far (%d) will not count", typed, len(result.Findings)))

@@ -133,14 +133,14 @@ type Request struct {
 	// Tip is the base branch's current commit, if the change must merge into a branch.
 	Tip    string
 	Expect judge.Expectations
-	// Checks names the linters that were found in the base, and can run there.
-	Checks []string
+	// Linters names the linters that were found in the base, and can run there.
+	Linters []string
 }
 
 // Judge runs the named gates, cheapest first. An error is trouble with the
 // machine or the names; whatever the change does is a verdict.
 func Judge(ctx context.Context, bench *testrun.Workbench, request Request, names []string) (judge.Verdict, error) {
-	gates, err := Choose(bench.Config, names, request.Checks...)
+	gates, err := Choose(bench.Config, names, request.Linters...)
 	if err != nil {
 		return judge.Verdict{}, err
 	}
@@ -154,7 +154,7 @@ func Judge(ctx context.Context, bench *testrun.Workbench, request Request, names
 
 // With calls use with a pass for a request.
 func With(ctx context.Context, bench *testrun.Workbench, request Request, use func(*judge.Pass) error) error {
-	known := withLinters(bench.Config, request.Checks)
+	known := withLinters(bench.Config, request.Linters)
 	return judge.With(ctx, bench, judge.Request{Head: request.Head, Tip: request.Tip, Expect: request.Expect, Known: known}, use)
 }
 

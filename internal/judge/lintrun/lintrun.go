@@ -136,7 +136,7 @@ func (r *Runner) OnBaseNow(ctx context.Context, c *workspace.Checkout, linter li
 			return result, err
 		}
 	}
-	return result, r.pool.Store.KeepResult(ctx, key, data)
+	return result, r.pool.Store.CacheResult(ctx, key, data)
 }
 
 // Run runs a linter on a commit or tree. A linter that takes files is given those of the files that it covers.

@@ -55,7 +55,7 @@ func (t Trial) judge(ctx context.Context) (judge.Verdict, error) {
 	if request.Head, err = repo.Commit(ctx, git.Commit{Tree: tree, Parents: []string{tip}, Message: "Trial merge"}); err != nil {
 		return judge.Verdict{}, err
 	}
-	if request.Checks, err = t.linters(ctx); err != nil {
+	if request.Linters, err = t.linters(ctx); err != nil {
 		return judge.Verdict{}, err
 	}
 	return gates.Judge(ctx, t.Tip, request, t.breakable())

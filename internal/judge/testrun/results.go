@@ -70,7 +70,7 @@ func (w *Workbench) remember(key string, run *Run) {
 // forget drops a result that no longer holds.
 func (w *Workbench) forget(ctx context.Context, key string) error {
 	w.remember(key, nil)
-	return w.Store.KeepResult(ctx, key, nil)
+	return w.Store.CacheResult(ctx, key, nil)
 }
 
 func (w *Workbench) cache(ctx context.Context, key string, run *Run) error {
@@ -87,7 +87,7 @@ func (w *Workbench) cache(ctx context.Context, key string, run *Run) error {
 	if err != nil {
 		return err
 	}
-	return w.Store.KeepResult(ctx, key, data)
+	return w.Store.CacheResult(ctx, key, data)
 }
 
 func (w *Workbench) keyOf(ctx context.Context, rev string, selection testcmd.Selection) (string, error) {

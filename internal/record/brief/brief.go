@@ -35,7 +35,7 @@ type Brief struct {
 	Body  string `json:"body"`
 	// Digest identifies the title and body as they were written, hidden text included.
 	Digest string `json:"digest"`
-	// Path is the file that it was read from, if any.
+	// Path is the file that the brief was read from, if any.
 	Path       string   `json:"path,omitempty"`
 	Change     string   `json:"change,omitempty"`
 	Pipeline   string   `json:"pipeline,omitempty"`
@@ -46,7 +46,7 @@ type Brief struct {
 	Thread     []Remark `json:"thread,omitempty"`
 	// Unread counts the comments for which Thread had no room.
 	Unread int `json:"unread,omitempty"`
-	// Linked are the other issues of the repository that it refers to.
+	// Linked are the other issues of the repository that the brief refers to.
 	Linked []Linked `json:"linked,omitempty"`
 }
 

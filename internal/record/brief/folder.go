@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// ReadFolder returns the briefs in a folder by file name, and what is wrong with those that it left out.
+// ReadFolder returns the briefs in a folder by file name, and what is wrong with the files that it left out.
 func ReadFolder(dir string) ([]Brief, error) {
 	entries, err := os.ReadDir(dir)
 	problems := []error{err}

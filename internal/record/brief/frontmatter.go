@@ -27,7 +27,7 @@ type header struct {
 	DependsOn  any    `yaml:"depends_on"`
 	Status     string `yaml:"status"`
 
-	// Issue templates and note-taking tools write these. They mean nothing here.
+	// Issue templates and note-taking tools write the keys from here on, which are ignored.
 	Name        any `yaml:"name"`
 	About       any `yaml:"about"`
 	Description any `yaml:"description"`

@@ -3,8 +3,8 @@ package brief
 // maxThread bounds what a brief takes from its comments, in bytes.
 const maxThread = 128 << 10
 
-// TakeThread keeps as many remarks as there is room for, in their order. The author's first ones
-// say what is asked and the latest what was settled, so those in between are the ones to go.
+// TakeThread keeps as many remarks as there is room for, in their order. The author's first
+// remarks say what is asked and the latest say what was settled, so the middle is dropped.
 func (b *Brief) TakeThread(remarks []Remark, author string) {
 	kept, size := make([]bool, len(remarks)), 0
 	keep := func(i, room int) {

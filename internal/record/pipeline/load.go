@@ -32,7 +32,7 @@ type Library struct {
 	// BuiltIn has the folders pipelines, steps and prompts.
 	BuiltIn fs.FS
 	Gates   []string
-	// Agents is nil where the operator's config is not at hand.
+	// Agents is nil where the operator's config is not available.
 	Agents []string
 }
 
@@ -120,7 +120,7 @@ func (l Library) Load(name string) (*Pipeline, error) {
 	return p, l.validate(p)
 }
 
-// read follows extends. A repository's pipeline may extend the built-in one that it replaces.
+// read follows extends. A repository's pipeline may extend the built-in pipeline that it replaces.
 func (l Library) read(name string, chain []*Pipeline) (*Pipeline, error) {
 	replacing := len(chain) > 0 && strings.EqualFold(chain[len(chain)-1].Name, name)
 	fileName, data := l.find("pipelines", name, replacing)
@@ -195,7 +195,7 @@ func (p *Pipeline) inherit(parent *Pipeline) {
 	}
 }
 
-// fillFrom takes the keys that the node does not spell out from another; all of them, unless some are named.
+// fillFrom copies from another node the keys that this node does not set: the named keys, or all if none is named.
 func (n *Node) fillFrom(other *Node, only ...string) {
 	_, ownNext := n.places["next"]
 	for key, field := range yamlfile.Keys(reflect.TypeFor[Node]()) {

@@ -18,8 +18,8 @@ func (v *validator) checkReachable() {
 	}
 }
 
-// checkCycles leaves the budgeted edges out. Any cycle that remains, however
-// it is nested in budgeted ones, could go round for ever.
+// checkCycles leaves the budgeted edges out. Any cycle that remains, however it is nested in
+// budgeted cycles, could go round for ever.
 func (v *validator) checkCycles() {
 	finished := map[string]bool{}
 	var visit func(path []string)
@@ -45,19 +45,19 @@ func (v *validator) checkCycles() {
 	}
 }
 
-// standing is what holds on one way into a node. There are few, so all are tried.
-type standing struct {
+// pathState is what holds on one path into a node. There are few such states, so all are tried.
+type pathState struct {
 	node                                 string
 	planned, approved, published, merged bool
 	gated                                uint // a bit for each mandatory gate passed since the last write
 }
 
 func (v *validator) checkPaths() {
-	queue := []standing{{node: v.Start}}
+	queue := []pathState{{node: v.Start}}
 	if v.AfterMerge != "" {
-		queue = append(queue, standing{node: v.AfterMerge, planned: true, approved: true, published: true, merged: true})
+		queue = append(queue, pathState{node: v.AfterMerge, planned: true, approved: true, published: true, merged: true})
 	}
-	seen, reported := map[standing]bool{}, map[string]bool{}
+	seen, reported := map[pathState]bool{}, map[string]bool{}
 	for ; len(queue) > 0; queue = queue[1:] {
 		at := queue[0]
 		if seen[at] {
@@ -74,7 +74,7 @@ func (v *validator) checkPaths() {
 	}
 }
 
-func (s standing) along(edges Edges) (next []standing) {
+func (s pathState) along(edges Edges) (next []pathState) {
 	for _, edge := range edges {
 		s.node = edge.To
 		next = append(next, s)
@@ -82,7 +82,7 @@ func (s standing) along(edges Edges) (next []standing) {
 	return next
 }
 
-func (s standing) after(node *Node, passed bool) standing {
+func (s pathState) after(node *Node, passed bool) pathState {
 	switch {
 	case node.Writer():
 		s.gated = 0
@@ -103,7 +103,7 @@ func (s standing) after(node *Node, passed bool) standing {
 	return s
 }
 
-func (s standing) objection(node *Node) (cause, remedy string) {
+func (s pathState) objection(node *Node) (cause, remedy string) {
 	switch {
 	case s.published && (node.Writer() || node.Role == envelope.Planner || node.Action == Publish):
 		return "would change the work after it was published", "move it before the last gates"
@@ -122,7 +122,7 @@ func (s standing) objection(node *Node) (cause, remedy string) {
 	return "", ""
 }
 
-func (s standing) missing() (names []string) {
+func (s pathState) missing() (names []string) {
 	for bit, name := range gates.Required() {
 		if s.gated&(1<<bit) == 0 {
 			names = append(names, name)
@@ -131,8 +131,8 @@ func (s standing) missing() (names []string) {
 	return names
 }
 
-// GatesBeforePublishing lists the gates that stand on every way from the start to publishing.
-// One that every way makes blocking keeps that mark.
+// GatesBeforePublishing lists the gates on every path from the start to publishing. A gate
+// that is blocking on every path keeps that mark.
 func (p *Pipeline) GatesBeforePublishing() []string {
 	var names []string
 	for _, name := range p.GateNames() {
@@ -147,7 +147,7 @@ func (p *Pipeline) GatesBeforePublishing() []string {
 	return names
 }
 
-// publishesWithout reports whether some way to publishing meets none of a gate's spellings.
+// publishesWithout reports whether some path to publishing meets none of a gate's spellings.
 func (p *Pipeline) publishesWithout(spellings ...string) bool {
 	meant := func(name string) bool { return slices.Contains(spellings, name) }
 	seen := map[string]bool{}

@@ -75,7 +75,7 @@ type Node struct {
 // Edge leads to another node. Of a list, the first that applies and has budget left is taken.
 type Edge struct {
 	To string `yaml:"to" json:"to"`
-	// When maps "field" or "node.field" to a value. True and false ask whether it is filled in.
+	// When maps "field" or "node.field" to a value. True and false ask whether the field is filled in.
 	When          map[string]any `yaml:"when" json:"when,omitempty"`
 	MaxTraversals int            `yaml:"max_traversals" json:"max_traversals,omitempty"`
 	// Advisory edges are not taken once a person has made the run passive.
@@ -134,7 +134,7 @@ func (n *Node) at(key string) yamlfile.Place {
 
 func (p *Pipeline) names() []string { return slices.Sorted(maps.Keys(p.Nodes)) }
 
-// Order lists the nodes that can be reached from some, nearest first and success before failure.
+// Order lists the nodes that can be reached from the given nodes, nearest first and success before failure.
 func (p *Pipeline) Order(from ...string) []string {
 	var order []string
 	visit := func(name string) {

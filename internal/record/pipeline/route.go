@@ -60,7 +60,7 @@ func splitPath(own, path string) (node, field string) {
 	return own, path
 }
 
-// Filled reports whether a field holds anything but nothing, false or zero.
+// Filled reports whether a field holds a value other than empty, false or zero.
 func Filled(value any) bool {
 	switch strings.TrimSpace(Text(value)) {
 	case "", "false", "0", "[]", "{}":
@@ -80,7 +80,7 @@ func Text(value any) string {
 
 var placeholder = regexp.MustCompile(`\$\{\{\s*([\w-]+)\.([\w-]+)\s*\}\}`)
 
-// Expand replaces each ${{ node.field }}. What it puts in is not read again.
+// Expand replaces each ${{ node.field }}. Inserted text is not expanded again.
 func (o Outputs) Expand(text string) string {
 	return placeholder.ReplaceAllStringFunc(text, func(match string) string {
 		parts := placeholder.FindStringSubmatch(match)

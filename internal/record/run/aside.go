@@ -7,7 +7,7 @@ import (
 	"proofmill/internal/record/brief"
 )
 
-// The kinds of aside. One that calls an agent stands in Steps under this name.
+// The kinds of aside. An aside that calls an agent appears in Steps under this name.
 const (
 	// Answer has a read-only agent answer a question.
 	Answer = "@answer"
@@ -15,13 +15,14 @@ const (
 	SharePatch = "@patch"
 )
 
-// Aside is work for a worker that leaves the run where it stands, whatever its state.
+// Aside is a side job, such as answering a question. It leaves the run where it stands, whatever its state.
 type Aside struct {
 	Kind string `json:"kind"`
-	// Asked is the comment that asked for it, and On the issue or pull request that holds that.
+	// Asked is the comment that asked for the aside.
 	Asked forge.Comment `json:"asked,omitzero"`
-	On    int           `json:"on,omitempty"`
-	// Talk is a question, last after what was said before it in its thread.
+	// On is the issue or pull request that holds the comment.
+	On int `json:"on,omitempty"`
+	// Talk is a thread's earlier comments, followed by the question.
 	Talk []brief.Remark `json:"talk,omitempty"`
 
 	Due   time.Time `json:"due"`

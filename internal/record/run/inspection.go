@@ -9,16 +9,17 @@ const InspectionPipeline = "@check"
 // On a forge, the run's Issue is the pull request's number and its Author the pull request's.
 type Inspection struct {
 	Head string `json:"head"`
-	// Against is what people call the base: a branch, or in a local repository any revision, whose commit is then Tip.
+	// Against is what people call the base: a branch, or in a local repository any revision.
 	Against string `json:"against"`
-	Tip     string `json:"tip,omitempty"`
-	// Rules are those that the base branch had when the check was asked for.
+	// Tip is the commit that Against names, in a local repository.
+	Tip string `json:"tip,omitempty"`
+	// Rules names the base branch's rules when the check was asked for.
 	Rules string `json:"rules,omitempty"`
 	// Cancelled is set when the pull request changed or closed before there was a verdict.
 	Cancelled bool `json:"cancelled,omitempty"`
 	// Untrusted is set for code from a fork, or from someone without write access.
 	Untrusted bool `json:"untrusted,omitempty"`
-	// Binding is set when the verdict is that of the check which branch protection requires.
+	// Binding is set when the verdict goes to the required check.
 	Binding bool `json:"binding,omitempty"`
 	// Quick leaves out the mutants, which are slow to try and never change the verdict.
 	Quick bool `json:"quick,omitempty"`
@@ -42,5 +43,5 @@ func (r Run) CheckVerdict() judge.Grade {
 	return r.Grade()
 }
 
-// Binds reports whether what the run says of a commit is the word of the required check.
+// Binds reports whether the run's verdict on a commit goes to the required check.
 func (r Run) Binds() bool { return r.Inspection == nil || r.Inspection.Binding }

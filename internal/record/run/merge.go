@@ -12,7 +12,7 @@ import (
 // NoRules stands for the rules of a commit that has no .proofmill folder.
 const NoRules = "none"
 
-// Merge is what a verdict or a sign-off is for. It counts for no other.
+// Merge is what a verdict or a sign-off is for. Neither counts for any other merge.
 type Merge struct {
 	Head string `json:"head"`
 	// Into is the base branch.
@@ -31,7 +31,7 @@ type OpenPull struct {
 	ChecksAll bool `json:"checks_all,omitempty"`
 	// HasVerdict is set when a run or a check answers for the required check.
 	HasVerdict bool `json:"has_verdict,omitempty"`
-	// Announced says how an event that named this head arrived, once one has.
+	// Announced says how the first event that named this head arrived; empty until such an event has.
 	Announced Arrival `json:"announced,omitempty"`
 }
 
@@ -44,10 +44,10 @@ const (
 	Polled    Arrival = "polled"
 )
 
-// AnswersFor reports whether the run's word on its pull request is about this merge.
-// A check answers from its start; a run, once it has published.
+// AnswersFor reports whether the run's verdict on its pull request is about this merge. A
+// check answers from its start; a run, once it has published.
 func (r Run) AnswersFor(asked Merge) bool {
-	// Rounds that were stored without their rules are held to them by their next retest.
+	// A round that was stored without its rules is compared with them at its next retest.
 	sameRules := func(rules string) bool { return rules == "" || rules == asked.Rules }
 	if check := r.Inspection; check != nil {
 		rules := check.Rules
@@ -62,7 +62,7 @@ func (r Run) AnswersFor(asked Merge) bool {
 
 // Retest is the test of a published commit's merge with a base that has moved since its verdict.
 type Retest struct {
-	// Due is zero while none is wanted.
+	// Due is zero while no retest is wanted.
 	Due time.Time `json:"due,omitzero"`
 	// Last is when the latest retest ended.
 	Last time.Time `json:"last,omitzero"`
@@ -73,7 +73,7 @@ func (r Run) InBackground() bool {
 	return !r.Retest.Due.IsZero() && r.State != Running && len(r.Asides) == 0 && (r.Due.IsZero() || r.Retest.Due.Before(r.Due))
 }
 
-// NeedsRetest reports whether the verdict on the published commit could be another with the base branch at a tip.
+// NeedsRetest reports whether the verdict on the published commit could differ with the base branch at a tip.
 func (r Run) NeedsRetest(tip string) bool {
 	round := r.Published()
 	if round == nil || !r.Retest.Due.IsZero() {

@@ -2,7 +2,7 @@ package run
 
 import "time"
 
-// Outcome is how a step ended. A step that passed has none, and the pipeline's edges then say what follows.
+// Outcome is how a step ended. A step that passed has no outcome, and the pipeline's edges then say what follows.
 type Outcome interface{ isOutcome() }
 
 // Goto continues at a node, whatever the edges say.
@@ -14,7 +14,7 @@ type End struct{}
 // Pause waits for a person or for other work.
 type Pause struct {
 	For Wait
-	// Resume is the node that follows the wait, if not the one that paused.
+	// Resume is the node that follows the wait, if not the node that paused.
 	Resume string
 }
 

@@ -16,9 +16,10 @@ import (
 type Plan struct {
 	Number int           `json:"number"`
 	Body   envelope.Plan `json:"body"`
-	// BriefDigest and Base are what it was made for.
+	// BriefDigest identifies the brief that the plan was made for.
 	BriefDigest string `json:"brief_digest"`
-	Base        string `json:"base"`
+	// Base is the commit that the plan was made for.
+	Base string `json:"base"`
 	// TestCounts says how many existing tests each of Body.ChangesTests covers.
 	TestCounts []int `json:"test_counts,omitempty"`
 	// DocsOnly is set when the plan may write nothing but docs.
@@ -28,14 +29,15 @@ type Plan struct {
 	Critique     *envelope.Review `json:"critique,omitempty"`
 	Amendment    *Amendment       `json:"amendment,omitempty"`
 
-	// PostedOn is the issue or pull request that holds its comment, and Posted that comment's digest.
-	PostedOn int       `json:"posted_on,omitempty"`
+	// PostedOn is the issue or pull request that holds the plan's comment.
+	PostedOn int `json:"posted_on,omitempty"`
+	// Posted is the digest of the plan's comment.
 	Posted   string    `json:"posted,omitempty"`
 	Replaced bool      `json:"replaced,omitempty"`
 	Approval *Approval `json:"approval,omitempty"`
 }
 
-// Amendment is what a plan adds to the approved one.
+// Amendment is what a plan adds to the approved plan.
 type Amendment struct {
 	Files        []envelope.Need    `json:"files,omitempty"`
 	Criteria     []judge.Criterion  `json:"criteria,omitempty"`
@@ -43,7 +45,7 @@ type Amendment struct {
 	Diff         string             `json:"diff,omitempty"`
 	// Untestable are criteria that only a person will judge from now on.
 	Untestable []envelope.Untestable `json:"untestable,omitempty"`
-	// Release is the tag that approving it makes.
+	// Release is the tag that the approval creates.
 	Release string `json:"release,omitempty"`
 }
 

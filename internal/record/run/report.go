@@ -7,7 +7,8 @@ import (
 	"proofmill/internal/judge"
 )
 
-// Report is what one step saw. A round keeps only its latest verdict, so each attempt's is stored beside the run.
+// Report is what one step saw. A round keeps only its latest verdict, so each attempt's
+// report is stored beside the run.
 type Report struct {
 	Verdict *judge.Verdict `json:"verdict,omitempty"`
 	// Output is what the tools printed, if the step failed.

@@ -45,6 +45,6 @@ type AsideResult struct {
 type RetestResult struct {
 	// Round is the published round with the new tip, if its verdict holds there too.
 	Round *Round
-	// Outdated is set when it does not, so that the commit must be judged again.
+	// Outdated is set when the verdict does not hold on the new tip, so that the commit must be judged again.
 	Outdated bool
 }

@@ -29,25 +29,26 @@ type FollowUp struct {
 	Cause   Cause      `json:"cause,omitempty"`
 	By      forge.User `json:"by,omitzero"`
 	Request string     `json:"request,omitempty"`
-	// At is the commit that it is about, if it is about one.
+	// At is the commit that the follow-up is about, if any.
 	At string `json:"at,omitempty"`
-	// For is the merge that had no verdict, if that is why it was asked for.
+	// For is the merge that had no verdict, if that caused the follow-up.
 	For Merge `json:"for,omitzero"`
-	// Sources are the keys of the reviews and comments that ask for it.
+	// Sources are the keys of the reviews and comments that ask for the follow-up.
 	Sources []string `json:"sources,omitempty"`
-	// Remarks are the comments on lines that it is to answer, without their words, which Request has.
+	// Remarks are the comments on lines that the round is to answer. Their text is in Request.
 	Remarks []forge.Comment `json:"remarks,omitempty"`
 }
 
-// Round is one pass from a starting commit to a gated one.
+// Round is one pass from a starting commit to a gated commit.
 type Round struct {
 	Number int `json:"number"`
 	FollowUp
 	Hints []string `json:"hints,omitempty"`
 
-	// Base is what the gates measure from, and Tip the base branch's latest commit.
+	// Base is the commit that the gates measure from.
 	Base string `json:"base"`
-	Tip  string `json:"tip"`
+	// Tip is the base branch's latest commit.
+	Tip string `json:"tip"`
 	// Into is the base branch.
 	Into string `json:"into,omitempty"`
 	// Rules names the rules in force, as in a Merge.
@@ -58,13 +59,15 @@ type Round struct {
 	Began time.Time `json:"began,omitzero"`
 	// Tested is the tip with which the published change was last tested.
 	Tested string `json:"tested,omitempty"`
-	// Replaces is a commit of the run's own on the branch, which this round's takes the place of.
+	// Replaces is the run's own commit on the branch that this round's commit replaces.
 	Replaces string `json:"replaces,omitempty"`
-	// Start is the round's parent commit. Merging is a second one.
-	Start   string `json:"start"`
+	// Start is the round's parent commit.
+	Start string `json:"start"`
+	// Merging is the second parent, if the round is a merge.
 	Merging string `json:"merging,omitempty"`
-	// Work is the change as the builder may see it; Candidate adds the held-out tests.
-	Work      string `json:"work"`
+	// Work is the change as the builder may see it.
+	Work string `json:"work"`
+	// Candidate is Work with the held-out tests.
 	Candidate string `json:"candidate,omitempty"`
 	// Head is set once the round was published.
 	Head string `json:"head,omitempty"`
@@ -81,26 +84,31 @@ type Round struct {
 	// Conflicts are the files of Work that a merge left markers in.
 	Conflicts []string `json:"conflicts,omitempty"`
 
-	// Foreign are people's commits on the branch, and Exempt the files as they left them.
+	// Foreign lists people's commits on the branch.
 	Foreign []git.Logged `json:"foreign,omitempty"`
-	Exempt  []git.Entry  `json:"exempt,omitempty"`
+	// Exempt lists the files as those people left them.
+	Exempt []git.Entry `json:"exempt,omitempty"`
 
 	Summary string           `json:"summary,omitempty"`
 	Opinion *envelope.Review `json:"opinion,omitempty"`
 	Verdict *judge.Verdict   `json:"verdict,omitempty"`
-	// Notes, Sections and Replies are the builder's words for the reviewer, the pull request's template and Remarks.
-	Notes    []string           `json:"notes,omitempty"`
+	// Notes are the builder's words for the reviewer.
+	Notes []string `json:"notes,omitempty"`
+	// Sections are the builder's words for the pull request's template.
 	Sections []envelope.Section `json:"sections,omitempty"`
-	Replies  []envelope.Reply   `json:"replies,omitempty"`
-	// HasFragment is set when the candidate adds a changelog fragment, and AskedFragment once the builder was sent back for one.
-	HasFragment   bool `json:"has_fragment,omitempty"`
+	// Replies are the builder's answers to Remarks.
+	Replies []envelope.Reply `json:"replies,omitempty"`
+	// HasFragment is set when the candidate adds a changelog fragment.
+	HasFragment bool `json:"has_fragment,omitempty"`
+	// AskedFragment is set once the builder was sent back for a fragment.
 	AskedFragment bool `json:"asked_fragment,omitempty"`
 	// Judged names the gates that Verdict answers, as the pipeline spells them.
 	Judged []string `json:"judged,omitempty"`
 
-	// LastFailure identifies the latest failure with its tree, and Repeats counts it.
+	// LastFailure identifies the latest failure together with its tree.
 	LastFailure string `json:"last_failure,omitempty"`
-	Repeats     int    `json:"repeats,omitempty"`
+	// Repeats counts how often LastFailure has occurred.
+	Repeats int `json:"repeats,omitempty"`
 	// Restarts counts the times that the runner itself sent work round again.
 	Restarts int `json:"restarts,omitempty"`
 }
@@ -123,7 +131,7 @@ func (p Progress) Published() *Round {
 	return nil
 }
 
-// BeginRound adds a round that starts from the published commit, and forgets what agents were told in the last one.
+// BeginRound adds a round that starts from the published commit, and forgets what agents were told in the last round.
 func (p *Progress) BeginRound(followUp FollowUp, now time.Time) {
 	last := p.Published()
 	last.Into = cmp.Or(last.Into, p.Setup.BaseBranch)

@@ -74,8 +74,9 @@ type Run struct {
 	Forge string     `json:"forge"`
 	Repo  forge.Repo `json:"repo"`
 	Issue int        `json:"issue,omitempty"`
-	// Seq counts the runs of one issue, and Labelling is the last one that was acted on.
-	Seq       int        `json:"seq,omitempty"`
+	// Seq counts the runs of one issue.
+	Seq int `json:"seq,omitempty"`
+	// Labelling is the id of the last labelling that was acted on.
 	Labelling int64      `json:"labelling,omitempty"`
 	Starter   forge.User `json:"starter"`
 	// Requested is the pipeline that the label or the flag named.
@@ -93,10 +94,11 @@ type Run struct {
 	Waiting Wait  `json:"waiting,omitempty"`
 	Stop    *Stop `json:"stop,omitempty"`
 	Queued  bool  `json:"queued,omitempty"`
-	// Outage says why a running run is parked, and Outages how often in a row it was.
-	Outage  string `json:"outage,omitempty"`
-	Outages int    `json:"outages,omitempty"`
-	// OutageCause is the error behind it, which only the operator is shown.
+	// Outage says why a running run is parked.
+	Outage string `json:"outage,omitempty"`
+	// Outages counts the times in a row that the run was parked.
+	Outages int `json:"outages,omitempty"`
+	// OutageCause is the error behind Outage, which only the operator is shown.
 	OutageCause string `json:"outage_cause,omitempty"`
 	Passive     bool   `json:"passive,omitempty"`
 	// Merged is the commit in which the work reached the base branch.
@@ -122,8 +124,8 @@ type Run struct {
 	Progress
 }
 
-// Progress is the part of a run that the worker holding its lease changes.
-// Anyone else who changes it must take that lease away.
+// Progress is the part of a run that the worker holding its lease changes. Anyone else who
+// changes the progress must take that lease away.
 type Progress struct {
 	Brief    brief.Brief `json:"brief"`
 	IssueURL string      `json:"issue_url,omitempty"`
@@ -140,7 +142,7 @@ type Progress struct {
 	Traversals map[string]int   `json:"traversals"`
 	// Calls counts the calls of each role.
 	Calls map[string]int `json:"calls"`
-	// Tell is what the last node has for the next agent, by role; "" is for any role.
+	// Tell holds the last node's message for the next agent, by role; "" is for any role.
 	Tell map[string]string `json:"tell,omitempty"`
 	// Notes wait, by role, until that role is next called.
 	Notes map[string][]string `json:"notes"`
@@ -173,8 +175,8 @@ type Setup struct {
 	OffDefault bool      `json:"off_default,omitempty"`
 	Guidance   string    `json:"guidance,omitempty"`
 	Baseline   *Baseline `json:"baseline,omitempty"`
-	// Checks are those that the repository declares outside its config.
-	Checks []Check `json:"checks,omitempty"`
+	// Linters are the linters that the repository declares outside its config.
+	Linters []Linter `json:"checks,omitempty"`
 	// Conventional is set when the base's history follows Conventional Commits.
 	Conventional bool      `json:"conventional,omitempty"`
 	PullTemplate string    `json:"pull_template,omitempty"`
@@ -197,9 +199,10 @@ type Baseline struct {
 	PerTest    bool              `json:"per_test"`
 	Command    string            `json:"command,omitempty"`
 	Toolchains map[string]string `json:"toolchains,omitempty"`
-	// Failing are the tests that fail, and NotRun the projects and files whose tests are no part of the suite.
+	// Failing lists the tests that fail.
 	Failing []tests.Excuse `json:"failing,omitempty"`
-	NotRun  []string       `json:"not_run,omitempty"`
+	// NotRun lists the projects and files whose tests are no part of the suite.
+	NotRun []string `json:"not_run,omitempty"`
 }
 
 // Stop says why a run was not accepted, and where a retry goes on.
@@ -285,7 +288,7 @@ func (p Progress) HasUnprovedWork() bool {
 	return round != nil && round.Head == "" && round.Work != round.Start
 }
 
-// PipelineName is the pipeline in use, or the one asked for until it is read.
+// PipelineName is the pipeline in use, or the requested name until the pipeline is read.
 func (r Run) PipelineName() string {
 	if r.Setup == nil {
 		return r.Requested
@@ -293,7 +296,7 @@ func (r Run) PipelineName() string {
 	return r.Setup.Pipeline.Name
 }
 
-// Refusals lists the gate behind each time that work was sent back or refused.
+// Refusals lists the responsible gate for each time that work was sent back or refused.
 func (p Progress) Refusals() (gates []string) {
 	for _, step := range p.Steps {
 		gates = append(gates, step.RefusedBy...)

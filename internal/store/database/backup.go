@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 )
 
-// Backup writes one moment of the database to a new SQLite file, which appears only once it is whole.
+// Backup writes a snapshot of the database to a new SQLite file, which appears only once it is complete.
 func (db *DB) Backup(ctx context.Context, file string) (runs int, err error) {
 	if err := db.Verify(ctx); err != nil {
 		return 0, err
@@ -49,11 +49,11 @@ func (db *DB) leaveOneFile(ctx context.Context) error {
 // Restored is what a restore did.
 type Restored struct {
 	Runs int
-	// Damaged is the folder in which a damaged database was kept, if there was one.
+	// Damaged is the folder in which a damaged database was kept, if any.
 	Damaged string
 }
 
-// Restore fills a database that has no runs, or is damaged, from a backup by this version or an earlier one.
+// Restore fills a database that has no runs, or is damaged, from a backup by this version or an earlier version.
 func Restore(ctx context.Context, address, dir, file string) (restored Restored, err error) {
 	// Opening a backup would bring its schema up to date, so a copy is opened.
 	scratch, err := os.MkdirTemp(dir, "restore-")

@@ -33,7 +33,7 @@ func (db *DB) connectSQLite() error {
 	if err != nil {
 		return err
 	}
-	// It holds the signing key, and SQLite would make it readable by all.
+	// The file holds the signing key, and SQLite would make it readable by all.
 	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600); err == nil {
 		_ = file.Close()
 	}

@@ -12,7 +12,7 @@ import (
 
 var errInUse = errors.New("another proofmill process has the database open; stop it first")
 
-// Tables hold all that must be kept. River's hold only wake-ups.
+// Tables lists the tables that must be kept. River's tables hold only wake-ups.
 var Tables = []string{"settings", "runs", "files", "events", "tasks", "spend", "results", "ended_sessions", "pulls"}
 
 // AfterCopy frees every lease. The original may go on to make the writes that
@@ -22,8 +22,8 @@ var AfterCopy = []string{
 	`UPDATE tasks SET lease = lease + 1, leased_until = 0 WHERE due_at IS NOT NULL`,
 }
 
-// CopyTo replaces what a database with no runs holds by one moment of this one, which may be in use.
-// Either may be SQLite or Postgres. It copies all or nothing, and counts the runs.
+// CopyTo replaces the contents of a database that has no runs with a snapshot of this database, which
+// may be in use. Either may be SQLite or Postgres. It copies all or nothing, and counts the runs.
 func (db *DB) CopyTo(ctx context.Context, to *DB) (runs int, err error) {
 	if err := to.CheckUnused(ctx); err != nil {
 		return 0, err

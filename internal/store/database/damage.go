@@ -39,7 +39,7 @@ func (e *DamageError) Error() string {
 	return fmt.Sprintf("the database of %s is lost or damaged: %s; %s", e.Dir, e.Cause, e.Remedy())
 }
 
-// Explain turns SQLite's word that a file is corrupt into a *DamageError, and leaves any other error as it is.
+// Explain turns SQLite's report that a file is corrupt into a *DamageError, and leaves any other error as it is.
 func Explain(err error, dir string) error {
 	cause, ok := errors.AsType[*sqlite.Error](err)
 	if ok && slices.Contains([]int{sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}, cause.Code()&0xff) {
@@ -53,7 +53,7 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// wasUsed goes by what a folder gets only after its database has a signing key.
+// wasUsed looks for files that a data folder gets only after its database has a signing key.
 func wasUsed(dir string) bool {
 	return exists(filepath.Join(dir, PublicKeyFile)) || exists(filepath.Join(dir, "evidence"))
 }
@@ -102,7 +102,7 @@ func (db *DB) Verify(ctx context.Context) error {
 	return Explain(err, db.Dir)
 }
 
-// setAside moves an SQLite database into a new folder beside it, and returns that; nothing if there was no file.
+// setAside moves an SQLite database into a new folder beside it, and returns that folder; "" if there was no file.
 func setAside(dir string) (kept string, err error) {
 	users := flock.New(filepath.Join(dir, File+".users"))
 	alone, err := users.TryLock()

@@ -16,14 +16,16 @@ import (
 
 // DB is safe for concurrent use.
 type DB struct {
-	// On SQLite there is one writing connection, and reading never waits for it.
-	Writer, Reader Pool
+	// Writer has a single connection on SQLite.
+	Writer Pool
+	// Reader never waits for Writer.
+	Reader Pool
 	// Pool is nil on SQLite.
 	Pool     *pgxpool.Pool
 	Dir      string
 	users    *flock.Flock
 	readOnly bool
-	// scratch is the folder of the copy that a read-only database is read through, if it needs one.
+	// scratch is the folder of the temporary copy through which a read-only database is read, if any.
 	scratch string
 }
 
@@ -35,7 +37,7 @@ const File = "proofmill.db"
 func Open(ctx context.Context, address, dir string) (*DB, error) {
 	used := wasUsed(dir)
 	if used && address == "" {
-		// Before SQLite sees it, which would discard the log of an empty database.
+		// This comes before SQLite opens the file, since SQLite would discard the log of an empty database.
 		if err := checkFile(dir); err != nil {
 			return nil, err
 		}

@@ -22,7 +22,7 @@ func openSQLite(source string, connections int) (Pool, error) {
 	return Pool{db, &sync.Map{}}, err
 }
 
-// QueryRowContext must be given only a fixed set of texts, since none is ever let go.
+// QueryRowContext must be given only a fixed set of queries, since the cache never evicts a statement.
 func (d Pool) QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row {
 	if d.prepared == nil {
 		return d.DB.QueryRowContext(ctx, query, args...)

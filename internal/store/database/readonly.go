@@ -31,8 +31,8 @@ func (db *DB) CheckWritable() error {
 	return nil
 }
 
-// openReadOnly reads the database where it lies if it can. One that needs
-// its schema brought up to date, or its log replayed, is read through a copy.
+// openReadOnly reads the database in place if it can. A database that needs its schema
+// brought up to date, or its log replayed, is read through a copy.
 func openReadOnly(ctx context.Context, dir string) (*DB, error) {
 	db := &DB{Dir: dir, readOnly: true}
 	if db.connectReading(ctx, dir) == nil {

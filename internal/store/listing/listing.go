@@ -28,7 +28,7 @@ type Place struct {
 
 // Places lists the repositories that have runs, each under its latest name.
 func (x Index) Places(ctx context.Context) ([]Place, error) {
-	// It hops from one repository to the next along the index, so its cost does not grow with their runs.
+	// The query hops from one repository to the next along the index, so its cost does not grow with their runs.
 	rows, err := x.Reader.QueryContext(ctx, `WITH RECURSIVE known (repo) AS (
 			SELECT min(repo) FROM runs
 			UNION ALL SELECT (SELECT min(repo) FROM runs WHERE repo > known.repo) FROM known WHERE known.repo IS NOT NULL)
@@ -45,12 +45,13 @@ func (x Index) Places(ctx context.Context) ([]Place, error) {
 	return places, err
 }
 
-// Filter picks runs. It picks none of a repository that Repos does not name by its key.
+// Filter picks runs, and only from the repositories whose keys are in Repos.
 type Filter struct {
 	Repos []string
 	// State is a run's state, Merged or Closed.
-	State, Search string
-	Since         time.Time
+	State  string
+	Search string
+	Since  time.Time
 }
 
 // What became of a run's pull request. A Filter takes either in place of a state.
@@ -111,12 +112,14 @@ type Listed struct {
 	Pipeline string    `json:"pipeline"`
 	Merged   bool      `json:"merged"`
 	USD      float64   `json:"usd"`
-	// Closed says that its pull request was closed unmerged, and Queued that it waits for a worker.
+	// Closed is set when the run's pull request was closed unmerged.
 	Closed bool `json:"closed,omitempty"`
+	// Queued is set while the run waits for a worker.
 	Queued bool `json:"queued,omitempty"`
-	// Unproved says that it was accepted with something unverified, which nobody has signed off, merged or closed.
+	// Unproved is set when the run was accepted with something unverified, and nobody has signed
+	// off, merged or closed it.
 	Unproved bool `json:"unproved,omitempty"`
-	// Verdict is a check's, once its gates have reported.
+	// Verdict is set for a check, once its gates have reported.
 	Verdict judge.Grade `json:"verdict,omitempty"`
 	// Updated is in Unix milliseconds.
 	Updated int64 `json:"updated"`

@@ -31,10 +31,10 @@ func Flag(set bool) int {
 	return 0
 }
 
-// turkishI makes one letter of the four, since nothing says in which language a title is.
+// turkishI folds the four forms of i into one, since nothing says in which language a title is.
 var turkishI = strings.NewReplacer("i\u0307", "i", "ı", "i")
 
-// fold takes case out of a text. SQLite's lower knows only ASCII, and Postgres's depends on its locale.
+// fold removes differences of case. SQLite's lower knows only ASCII, and Postgres's depends on its locale.
 func fold(text string) string {
 	return turkishI.Replace(norm.NFC.String(cases.Fold().String(norm.NFD.String(query.AsText(text)))))
 }

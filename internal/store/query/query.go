@@ -16,7 +16,7 @@ func AsText(text string) string { return strings.ToValidUTF8(strings.ReplaceAll(
 // ErrNotFound means that there is no such row.
 var ErrNotFound = errors.New("not found")
 
-// ErrDatabase is in an error that says nothing about the work, only that the database failed under it.
+// ErrDatabase is wrapped by an error that comes from the database, and says nothing about the work.
 var ErrDatabase = errors.New("the database failed")
 
 func Failure(err error) error {

@@ -17,7 +17,7 @@ func WriteFile(ctx context.Context, tx *sql.Tx, runID, name string, content []by
 
 const RunFile = "run"
 
-// eachRun reads one record at a time. A damaged one is not whole, and must not keep the others from opening.
+// eachRun reads one record at a time. A damaged record must not keep the others from opening.
 func eachRun(ctx context.Context, tx *sql.Tx, visit func(r run.Run, whole bool) error) error {
 	rows, err := tx.QueryContext(ctx, `SELECT run FROM files WHERE name = $1`, RunFile)
 	if err != nil {

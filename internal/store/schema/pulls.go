@@ -20,7 +20,7 @@ func pullsMigration() *goose.Migration {
 
 func addPulls(ctx context.Context, tx *sql.Tx) error {
 	for _, statement := range []string{
-		// Reconciling fills it, since its survey of the open pull requests begins again.
+		// Reconciling fills this table, since its survey of the open pull requests begins again.
 		`CREATE TABLE pulls (repo TEXT NOT NULL, number BIGINT NOT NULL, head TEXT NOT NULL, content BYTEA NOT NULL, PRIMARY KEY (repo, number))`,
 		`ALTER TABLE runs ADD COLUMN background BIGINT NOT NULL DEFAULT 0`,
 		`DROP TABLE verdicts`,

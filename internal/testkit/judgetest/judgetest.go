@@ -202,7 +202,7 @@ func (s *store) Result(_ context.Context, key string) ([]byte, error) {
 	return data, nil
 }
 
-func (s *store) KeepResult(_ context.Context, key string, value []byte) error {
+func (s *store) CacheResult(_ context.Context, key string, value []byte) error {
 	s.results.Store(key, value)
 	return nil
 }

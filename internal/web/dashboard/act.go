@@ -28,7 +28,7 @@ func (d *Dashboard) act(v *visit) (err error) {
 }
 
 // outdated reports whether a button was pressed on a page that the run has since left behind, as the second
-// of two clicks is. Obeying it would plan again, or stop the attempt that a retry has just begun.
+// of two clicks is. Obeying the click would plan again, or stop the attempt that a retry has just begun.
 func (v *visit) outdated(name command.Name) bool {
 	seen := v.PostFormValue("endings")
 	if seen == "" {

@@ -12,7 +12,7 @@ import (
 	"proofmill/internal/workspace"
 )
 
-// attempt is what one step saw, whatever later ones did.
+// attempt is what one step saw, whatever later steps did.
 type attempt struct {
 	Bar bar
 	run.Report
@@ -30,7 +30,7 @@ const (
 	logTail   = 8 << 10
 )
 
-// failedCommands are those that failed on the change itself, and not on the base, where some are meant to.
+// failedCommands lists the commands that failed on the change itself. On the base, some are meant to fail.
 func failedCommands(verdict *judge.Verdict) (failed []workspace.Execution) {
 	if verdict == nil {
 		return nil

@@ -11,7 +11,7 @@ type measure struct {
 	Title, Means string
 	of           func(tally) (part float64, whole int)
 	spell        func(float64) string
-	// least is the lowest top that its chart may have.
+	// least is the lowest maximum that the chart's axis may have.
 	least float64
 }
 
@@ -67,5 +67,5 @@ func (m measure) Chart(periods []tally) chart {
 	return c
 }
 
-// Share is a gate's refusals in percent of the most.
+// Share is a gate's refusals, in percent of the highest count.
 func (t trends) Share(r refusal) int { return max(100*r.Times/t.Refusals[0].Times, 1) }

@@ -23,7 +23,8 @@ import (
 	"proofmill/internal/workflow/command"
 )
 
-// How old the forge's word on someone's access may be. A list asks about every repository, so it asks less often.
+// How long the forge's answer about someone's access is cached. A list asks about every
+// repository, so it asks less often.
 const (
 	runAccessAge  = time.Minute
 	listAccessAge = 5 * time.Minute
@@ -49,8 +50,9 @@ type visit struct {
 	*http.Request
 	w      http.ResponseWriter
 	viewer signin.Viewer
-	// run and access are set on a run's routes.
-	run    run.Run
+	// run is set on a run's routes.
+	run run.Run
+	// access is what the viewer may do in that run's repository.
 	access forge.Access
 }
 

@@ -25,7 +25,7 @@ const (
 )
 
 type diffView struct {
-	// Round is the one whose change is shown; nil if the run has none.
+	// Round is the round whose change is shown; nil if the run has none.
 	Round *run.Round
 	Files []diffFile
 	// Loose are the findings that belong to no file shown.
@@ -39,7 +39,7 @@ type diffFile struct {
 	Path, Note     string
 	Added, Deleted int64
 	Hunks          []hunk
-	// Loose are its findings that belong to no line shown.
+	// Loose are the file's findings that belong to no line shown.
 	Loose []judge.Finding
 }
 
@@ -60,7 +60,7 @@ func (l diffLine) Class() string {
 	return map[gitdiff.LineOp]string{gitdiff.OpAdd: "added", gitdiff.OpDelete: "removed"}[l.Op]
 }
 
-// patchRound is the round asked for, or else the one with the latest work.
+// patchRound is the round asked for, or else the round with the latest work.
 func (v *visit) patchRound() *run.Round {
 	if asked := v.number("round"); asked > 0 && asked <= len(v.run.Rounds) {
 		return &v.run.Rounds[asked-1]

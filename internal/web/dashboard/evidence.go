@@ -20,7 +20,7 @@ type evidenceView struct {
 	Key, Fingerprint string
 }
 
-// round is the one asked for, or else the latest that gates have judged.
+// round is the round asked for, or else the latest that gates have judged.
 func (v *visit) round() *run.Round {
 	for i, round := range slices.Backward(v.run.Rounds) {
 		if asked := v.number("round"); round.Verdict != nil && (asked == 0 || asked == round.Number) {
@@ -54,7 +54,7 @@ func (d *Dashboard) signedEvidence(v *visit) error {
 	return v.download("evidence.json", signed, err)
 }
 
-// patch names its file after the commit that it is the change of.
+// patch names the download after the round's commit.
 func (d *Dashboard) patch(v *visit) error {
 	round, of := v.patchRound(), "unproved"
 	if round != nil && round.Head != "" {
@@ -84,7 +84,8 @@ func (v *visit) download(saveAs string, content io.Reader, opening error) error 
 	return nil
 }
 
-// blob serves a log or a screenshot. The repository's code wrote it, so it is a bitmap or else plain text.
+// blob serves a log or a screenshot. The repository's code wrote the content, so it is
+// served as a bitmap or else plain text.
 func (d *Dashboard) blob(v *visit) error {
 	content, err := d.Store.Shared(v.run.RepoKey()).Blob(v.Context(), mux.Vars(v.Request)["digest"])
 	if err != nil {

@@ -24,9 +24,11 @@ type graph struct {
 
 type box struct {
 	Name, Status string
-	// Step is its latest visit, of Visits.
-	Step, Visits int
-	// Explained says that this visit failed, and kept what it saw.
+	// Step is the node's latest visit.
+	Step int
+	// Visits counts the node's visits.
+	Visits int
+	// Explained is set when the latest visit failed and stored a report.
 	Explained   bool
 	column, row int
 }

@@ -15,7 +15,7 @@ import (
 
 const runsPerPage = 50
 
-// scope is the repositories that a viewer may read, and the one that they chose.
+// scope is the repositories that a viewer may read, and the repository that the viewer chose.
 type scope struct {
 	Places []listing.Place `json:"-"`
 	Chosen string          `json:"-"`
@@ -55,8 +55,9 @@ func (s scope) keys() (keys []string) {
 type runList struct {
 	scope
 	Runs []listing.Listed `json:"runs"`
-	// Next and Previous are the addresses of other pages.
-	Next     string `json:"next,omitempty"`
+	// Next is the address of the next page.
+	Next string `json:"next,omitempty"`
+	// Previous is the address of the previous page.
 	Previous string `json:"-"`
 	State    string `json:"-"`
 	Search   string `json:"-"`

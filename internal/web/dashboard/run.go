@@ -30,7 +30,7 @@ func (r runView) CheckTitle() (string, error) {
 
 func (r runView) Listed() listing.Listed { return listing.AsListed(r.Run) }
 
-// SignedOff is who took on what the gates left unverified, if anyone has.
+// SignedOff is who accepted what the gates left unverified, if anyone has.
 func (r runView) SignedOff() string {
 	if !r.Unproved() {
 		return ""
@@ -42,7 +42,7 @@ func (r runView) CanRetry() bool {
 	return !r.Local() && r.State != run.Waiting && command.Against(r.Run, command.Retry) == ""
 }
 
-// Offers reports whether a command is one that would move the run on.
+// Offers reports whether a command would move the run on.
 func (r runView) Offers(name command.Name) bool { return render.View{Run: r.Run}.Offers(name) }
 
 // Worked leaves out the time spent waiting.
@@ -80,7 +80,7 @@ func (d *Dashboard) bars(v *visit) (bars []bar, err error) {
 	for i, step := range v.run.Steps {
 		bars = append(bars, bar{Step: step, Index: i})
 	}
-	// A node that runs has events but no step yet. So has one that an earlier version cut short.
+	// A node that is running has events but no step yet. So has a node that an earlier version cut short.
 	unfinished := bar{Step: run.Step{Node: v.run.Node, Started: v.run.Updated, Ended: time.Now()}, Index: len(bars), Live: true}
 	switch v.run.State {
 	case run.Aborted, run.Failed:

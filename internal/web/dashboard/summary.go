@@ -17,15 +17,17 @@ const (
 
 // summary is what a run's page opens on.
 type summary struct {
-	// Asked is the start of the brief, and Cut says that there is more.
+	// Asked is the start of the brief.
 	Asked string
-	Cut   bool
-	Plan  *envelope.Plan
-	// Criteria are the plan's. One that no gate has judged has no status.
+	// Cut is set when the brief is longer than Asked.
+	Cut  bool
+	Plan *envelope.Plan
+	// Criteria are the plan's. A criterion that no gate has judged has no status.
 	Criteria []judge.Proof
 	Gates    render.Standing
-	// Look is where a reviewer's time is best spent, and More counts what is left out of it.
+	// Look lists the findings on which a reviewer's time is best spent.
 	Look []judge.Finding
+	// More counts the findings that Look leaves out.
 	More int
 }
 
@@ -50,7 +52,7 @@ func summarise(r run.Run) summary {
 	return s
 }
 
-// Verdict is the latest, or nil.
+// Verdict is the latest verdict, or nil.
 func (s summary) Verdict() *judge.Verdict {
 	if s.Gates.Round == nil {
 		return nil
@@ -58,14 +60,14 @@ func (s summary) Verdict() *judge.Verdict {
 	return s.Gates.Verdict
 }
 
-// Proved counts the criteria that hold.
+// Proved counts the criteria that are proved.
 func (s summary) Proved() int { return len(s.Criteria) - len(s.open()) }
 
 func (s summary) open() []judge.Proof {
 	return slices.DeleteFunc(slices.Clone(s.Criteria), func(p judge.Proof) bool { return p.Status == judge.Passed })
 }
 
-// Passed counts the blocking gates that hold.
+// Passed counts the blocking gates that passed.
 func (s summary) Passed() int {
 	return len(s.Gates.Blocking) - len(s.Gates.Failed) - len(s.Gates.Unverified)
 }

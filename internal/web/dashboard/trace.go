@@ -22,9 +22,12 @@ const (
 type transcript struct {
 	Bar    bar
 	Events []store.Event
-	// After is the last event shown. Later and Earlier say that others are left out.
-	After          int64
-	Later, Earlier bool
+	// After is the last event shown.
+	After int64
+	// Later is set when later events are left out.
+	Later bool
+	// Earlier is set when earlier events are left out.
+	Earlier bool
 }
 
 // span is the part of a step's trace that the request has not seen; ok is false on a route with no step.
@@ -43,7 +46,7 @@ func (d *Dashboard) stepPage(v *visit) error {
 	if span.Step >= len(bars) {
 		return errNoPage
 	}
-	// A step that runs opens where it now is.
+	// A running step opens at its latest events.
 	read, fromEnd := d.Store.Traces.StepEvents, v.URL.Query().Has("end") || bars[span.Step].Live && !v.URL.Query().Has("after")
 	if fromEnd {
 		read = d.Store.Traces.LastStepEvents

@@ -20,8 +20,9 @@ const (
 type tally struct {
 	Name string `json:"name"`
 	Runs int    `json:"runs"`
-	// Judged runs were accepted or refused; FirstTry ones were accepted with no gate ever sending them back.
-	Judged    int     `json:"judged"`
+	// Judged counts the runs that were accepted or refused.
+	Judged int `json:"judged"`
+	// FirstTry counts the runs that were accepted and that no gate ever sent back.
 	FirstTry  int     `json:"first_try"`
 	Published int     `json:"published"`
 	Merged    int     `json:"merged"`
@@ -52,9 +53,10 @@ type trends struct {
 	By       map[string][]tally `json:"by"`
 	Pipeline string             `json:"-"`
 	Model    string             `json:"-"`
-	// Pipelines and Models are those that could be chosen.
+	// Pipelines lists the pipelines that the viewer can choose.
 	Pipelines []tally `json:"-"`
-	Models    []tally `json:"-"`
+	// Models lists the models that the viewer can choose.
+	Models []tally `json:"-"`
 }
 
 func (d *Dashboard) trends(v *visit) (t trends, err error) {

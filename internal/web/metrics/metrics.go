@@ -22,7 +22,7 @@ import (
 
 const readTimeout = 5 * time.Second
 
-// Metrics is one process's. It is safe for concurrent use.
+// Metrics holds one process's metrics. It is safe for concurrent use.
 type Metrics struct {
 	registry   *prometheus.Registry
 	nodes      *prometheus.HistogramVec
@@ -91,7 +91,7 @@ type scraped struct {
 	quotas Quotas
 }
 
-// Describe says nothing, which lets Collect leave out what it cannot read.
+// Describe sends no descriptions, which lets Collect leave out what it cannot read.
 func (scraped) Describe(chan<- *prometheus.Desc) {}
 
 func (s scraped) Collect(metrics chan<- prometheus.Metric) {

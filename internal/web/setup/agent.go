@@ -28,7 +28,7 @@ func needsAgent() bool {
 	return err != nil
 }
 
-// likelyAgent is the first that is installed.
+// likelyAgent is the first kind of agent that is installed.
 func likelyAgent() string {
 	installed := slices.IndexFunc(agentOptions, func(option agentOption) bool {
 		_, err := exec.LookPath(option.Kind)
@@ -37,8 +37,8 @@ func likelyAgent() string {
 	return agentOptions[max(installed, 0)].Kind
 }
 
-// keepAgentKey stores a key, and tries it with one tiny call. Only what another entry in the
-// form can mend counts against it: anything else is a doubt, and stops nothing.
+// keepAgentKey stores a key, and tries it with one tiny call. Only a failure that the form
+// can fix rejects the key: any other is shown as a warning, and stops nothing.
 func (z *Wizard) keepAgentKey(ctx context.Context, c choice, key string) (doubt, err error) {
 	if !slices.ContainsFunc(agentOptions, func(option agentOption) bool { return option.Kind == c.Agent }) {
 		return nil, errors.New("choose one of the agents listed")

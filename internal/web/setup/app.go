@@ -27,7 +27,7 @@ func (c choice) manifest() (operator.Manifest, error) {
 	return m, err
 }
 
-// review takes the form, and shows what will be asked of GitHub in another that posts there.
+// review takes the form, and shows a second form with what will be asked of GitHub, which posts there.
 func (z *Wizard) review(w http.ResponseWriter, r *http.Request) {
 	if z.app != nil {
 		http.Redirect(w, r, Path, http.StatusSeeOther)

@@ -29,16 +29,16 @@ var (
 type choice struct {
 	OnGitea                                bool
 	GitHub, Gitea, Organization, PublicURL string
-	// Agent is empty when the service finds its own, or the config is to name one.
+	// Agent is empty when the service discovers an agent, or the config is to name one.
 	Agent string
-	// Workspace is for a model key that belongs to several.
+	// Workspace is for a model key that belongs to several workspaces.
 	Workspace string
 	web       *url.URL
 	// browser is where the person reaches this service now.
 	browser string
 }
 
-// Home is the dashboard's address. On a laptop, links to it work for the one who set it up.
+// Home is the dashboard's address. On a laptop, links to it work for the person who set it up.
 func (c choice) Home() string { return cmp.Or(c.PublicURL, c.browser) }
 
 func field(r *http.Request, name string) string { return strings.TrimSpace(r.PostFormValue(name)) }
@@ -128,7 +128,7 @@ func isPrivate(host string) bool {
 	return len(labels) == 1 || slices.Contains([]string{"localhost", "local", "localdomain", "lan", "home", "corp", "internal", "arpa"}, labels[len(labels)-1])
 }
 
-// takeAgentKey falls back on the key that was given before Back, since no page ever repeats one.
+// takeAgentKey falls back on the key that was given before Back, since no page ever repeats a key.
 func (z *Wizard) takeAgentKey(r *http.Request, c choice) (doubt, err error) {
 	key := field(r, "key")
 	if key == "" && z.keptKeyFor == c.Agent {

@@ -14,7 +14,8 @@ import (
 	"proofmill/internal/operator"
 )
 
-// connectGitea tries the bot's token, and starts the service with it. That polls, since only an admin can add a webhook.
+// connectGitea tries the bot's token, and starts the service with it. The service polls,
+// since only an admin can add a webhook.
 func (z *Wizard) connectGitea(r *http.Request, c choice) error {
 	address, err := giteaAddress(c.Gitea)
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 
 func (z *Wizard) beside(name string) string { return filepath.Join(filepath.Dir(z.ConfigFile), name) }
 
-// save writes the config last, so that one never names a secret that is missing.
+// save writes the config last, so that a config never names a missing secret.
 func (z *Wizard) save() error {
 	if _, err := os.Lstat(z.ConfigFile); err == nil {
 		return fmt.Errorf("%s has appeared meanwhile; move it away", z.ConfigFile)
@@ -42,10 +42,10 @@ func (z *Wizard) forgeSettings() (keys string, secrets []secret) {
 	return fmt.Sprintf("    api_url: %q\n    app_id: %d\n    client_id: %q\n", z.app.APIURL, z.app.AppID, z.app.ClientID), secrets
 }
 
-// polls also holds when the forge gave no secret, since no delivery could then be trusted.
+// polls is also true when the forge gave no secret, since no delivery could then be trusted.
 func (z *Wizard) polls() bool { return z.choice.PublicURL == "" || z.app.WebhookSecret == "" }
 
-// writePrivate makes a new file of mode 0600, whatever stood there.
+// writePrivate makes a new file of mode 0600, replacing any old file.
 func writePrivate(path, content string) error {
 	file, err := os.CreateTemp(filepath.Dir(path), ".setup-")
 	if err != nil {

@@ -47,7 +47,7 @@ func sentence(text string) string {
 
 // Wizard is one installation's set-up.
 type Wizard struct {
-	// ConfigFile is written, and the secrets beside it.
+	// ConfigFile is where the config is written. The secrets go beside it.
 	ConfigFile string
 	// Examine checks this machine.
 	Examine func(context.Context) []doctor.Check
@@ -65,16 +65,19 @@ type Wizard struct {
 	mu                  sync.Mutex
 	link, session, flow string
 	choice              choice
-	// typed is the form as it was last sent, right or wrong. keptKeyFor is the agent whose key came with it.
-	typed      *choice
+	// typed is the form as it was last sent, valid or not.
+	typed *choice
+	// keptKeyFor is the agent whose key came with that form.
 	keptKeyFor string
 	doubt      error
-	// app is set once GitHub has made it, saved once it is on disk, and host once the service runs.
+	// app is set once GitHub has made the App.
 	app        *operator.Forge
 	installURL string
-	saved      bool
-	host       doctor.Host
-	closed     bool
+	// saved is set once the App's settings are on disk.
+	saved bool
+	// host is set once the service runs.
+	host   doctor.Host
+	closed bool
 }
 
 // Link returns the path that opens the page, once.
@@ -101,7 +104,7 @@ func same(given, secret string) bool {
 	return secret != "" && subtle.ConstantTimeCompare([]byte(given), []byte(secret)) == 1
 }
 
-// admitted also has requests take turns.
+// admitted also serialises requests.
 func (z *Wizard) admitted(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		z.mu.Lock()

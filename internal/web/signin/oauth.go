@@ -14,7 +14,7 @@ import (
 	"golang.org/x/oauth2"
 )
 
-// Forges names those at which people can sign in.
+// Forges names the forges at which people can sign in.
 func (d *Door) Forges() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(d.options.Providers)), func(name string) bool { return d.options.Providers[name].OAuth() == nil })
 }

@@ -41,13 +41,15 @@ type Provider interface {
 
 // Options is what a Door is made from. Every process of a fleet needs the same.
 type Options struct {
-	// Secret signs sessions, and Token lets the operator in. Neither may be empty.
-	Secret, Token string
+	// Secret signs sessions, and must not be empty.
+	Secret string
+	// Token lets the operator in, and must not be empty.
+	Token string
 	// PublicURL may be empty; then a request's own host stands for it.
 	PublicURL string
 	// Providers are by the forge's name.
 	Providers map[string]Provider
-	// Endings, if nil, are remembered by this process alone.
+	// Endings may be nil; sign-outs are then known to this process alone.
 	Endings Endings
 }
 
@@ -70,7 +72,7 @@ func New(options Options) *Door {
 		sum := sha256.Sum256([]byte(purpose + "\x00" + options.Secret))
 		return sum[:]
 	}
-	// None of these fails with sizes that are right.
+	// None of these calls fails with the right sizes.
 	block, _ := aes.NewCipher(derive("seal"))
 	box, _ := cipher.NewGCMWithRandomNonce(block)
 	answers, _ := lru.New[question, answer](50_000)
@@ -86,7 +88,7 @@ func Link(address, token string) string { return address + "/signin?token=" + to
 // Viewer is someone who was let in.
 type Viewer struct {
 	forge.User
-	// Forge is where they signed in; empty for the operator, who sees everything.
+	// Forge is where the viewer signed in; empty for the operator, who sees everything.
 	Forge string
 	token string
 }
@@ -141,7 +143,7 @@ func (d *Door) claims(c claims, secret string, until time.Time) claims {
 	return c
 }
 
-// write makes the cookie's name the audience, so that one kind cannot pass for another.
+// write makes the cookie's name the audience, so that one kind of cookie cannot stand in for another.
 func (d *Door) write(w http.ResponseWriter, r *http.Request, name string, c claims) error {
 	c.Audience = jwt.ClaimStrings{name}
 	signed, err := jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString(d.key)

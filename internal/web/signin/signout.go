@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// Endings remembers the sessions that were signed out of, since a copy of a cookie outlives the browser's.
+// Endings records the sessions that were signed out of, since a copy of a cookie outlives the browser's.
 type Endings interface {
 	EndSession(ctx context.Context, id string, lapses time.Time) error
 	SessionEnded(ctx context.Context, id string) (bool, error)

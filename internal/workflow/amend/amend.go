@@ -27,7 +27,8 @@ type Amender struct {
 // MaxScope keeps a plan's scope short enough to be shown whole, whatever else is cut.
 const MaxScope = 32 << 10
 
-// Amend asks a person for what the approved plan lacks, and comes back to this node. It reports false if that is nothing.
+// Amend asks a person for what the approved plan lacks, and comes back to this node. It
+// reports false if the plan lacks nothing.
 func (a Amender) Amend(ctx context.Context, more run.Amendment) (run.Outcome, bool, error) {
 	body := a.Run.Approved().Body
 	more.Files = slices.DeleteFunc(more.Files, func(need envelope.Need) bool {
@@ -57,7 +58,7 @@ func (a Amender) Amend(ctx context.Context, more run.Amendment) (run.Outcome, bo
 	return run.Pause{For: run.ForApproval}, true, err
 }
 
-// leaveToPerson returns the criteria with the untestable ones made manual, and the reasons that changed one.
+// leaveToPerson returns the criteria with each untestable criterion made manual, and the reasons for those changes.
 func leaveToPerson(criteria []judge.Criterion, untestable []envelope.Untestable) (amended []judge.Criterion, reasons []envelope.Untestable) {
 	amended = slices.Clone(criteria)
 	for _, given := range untestable {

@@ -56,8 +56,9 @@ type Command struct {
 	Text string
 	// Bare is set for /approve without our name, which other bots answer too.
 	Bare bool
-	// Dressed is set for a near miss that is a command but for its bullet or backticks. Text is then that command.
-	Dressed bool
+	// InMarkup is set for a near miss that would be a command without its bullet or backticks.
+	// Text is then that command.
+	InMarkup bool
 }
 
 // Parse returns a comment's commands in order, each verb once. A near miss is
@@ -83,7 +84,7 @@ func Parse(body string) []Command {
 	case len(misses) > 0:
 		return misses
 	}
-	return dressed(body)
+	return inMarkup(body)
 }
 
 func parseLine(line markdown.Line) (Command, bool) {

@@ -18,7 +18,7 @@ func parsed(body string) string {
 		if c.Text != "" && c.Name != command.NearMiss {
 			text += " " + c.Text
 		}
-		if c.Dressed {
+		if c.InMarkup {
 			text += " of " + c.Text
 		}
 		found = append(found, text)

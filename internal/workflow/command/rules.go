@@ -7,7 +7,8 @@ import (
 	"proofmill/internal/record/run"
 )
 
-// Obstacle is why a run cannot carry out a command, whoever gives it. Each names the reply that says so.
+// Obstacle is why a run cannot carry out a command, whoever gives it. Each obstacle is the
+// name of its reply's template.
 type Obstacle string
 
 // The obstacles.
@@ -20,8 +21,8 @@ const (
 	NoPatch     Obstacle = "no-patch"
 )
 
-// Against returns what keeps a run from carrying out a command, or "".
-// Commands are both accepted and offered by it, so that none is offered only to be refused.
+// Against returns what keeps a run from carrying out a command, or "". It decides both what
+// is accepted and what is offered, so that no command is offered only to be refused.
 func Against(r run.Run, name Name) Obstacle {
 	switch name {
 	case Approve:
@@ -59,7 +60,7 @@ func againstRetry(r run.Run) Obstacle {
 	case r.State == run.Accepted, r.State == run.Running && r.Outage == "":
 		return NothingToDo
 	}
-	// Work on a pull request goes on whatever has become of its issue.
+	// Work on a pull request goes on whatever has become of the issue.
 	return unless(r.Published() != nil || issueIsOpen(r), NoOpenIssue)
 }
 

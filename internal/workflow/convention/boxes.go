@@ -20,7 +20,7 @@ var (
 	link = regexp.MustCompile(`\]\([^)]*\)`)
 	word = regexp.MustCompile(`[\p{L}\p{N}]+`)
 
-	// A box is ticked only if each of its words is known, so that one which claims anything more stays empty.
+	// A box is ticked only if each of its words is known, so that a box which claims anything more stays empty.
 	fillers = strings.Fields(`i ve have has my the a an all and is are was were been this these it its of to for in with that
 		change changes code pr pull request commit commits message messages title check checks unit existing locally
 		entry fragment file specification format prove fix or feature works effective`)

@@ -21,7 +21,7 @@ func TestASubjectGetsATypeOnlyWhereOneIsWanted(t *testing.T) {
 		{convention.Style{Pattern: `^(fix|feat): `}, "Add a flag", "fix: add a flag"},
 		{convention.Style{Pattern: `^[A-Z]`, Conventional: true}, "Add a flag", "Add a flag"},
 	} {
-		if got := tc.style.Dress(tc.subject, "fix"); got != tc.want {
+		if got := tc.style.WithType(tc.subject, "fix"); got != tc.want {
 			t.Errorf("%+v: got %q, want %q", tc.style, got, tc.want)
 		}
 	}
@@ -83,7 +83,7 @@ func FuzzText(f *testing.F) {
 				t.Errorf("%q leads out", file)
 			}
 		}
-		convention.Style{Conventional: true}.Dress(text, "fix")
+		convention.Style{Conventional: true}.WithType(text, "fix")
 		if rest, _ := convention.SplitTrailers(text); !strings.Contains(text, rest) {
 			t.Errorf("%q is not part of the message", rest)
 		}

@@ -21,7 +21,7 @@ var (
 // Contributing picks a repository's guide for contributors among its files, or "".
 func Contributing(files []string) string { return first(files, contributing) }
 
-// PullTemplate picks its template for pull requests likewise.
+// PullTemplate picks a repository's template for pull requests among its files, or "".
 func PullTemplate(files []string) string { return first(files, pullTemplate) }
 
 func first(files []string, pattern *regexp.Regexp) string {
@@ -52,7 +52,8 @@ func IsFragment(folder, file string) bool {
 	return path.Dir(file) == folder && !notFragment.MatchString(path.Base(file))
 }
 
-// Imports lists the paths that a CLAUDE.md takes in with @, from the repository's root. None leads out of it.
+// Imports lists the paths that a CLAUDE.md takes in with @, from the repository's root. No
+// path leads out of the repository.
 func Imports(file, text string) (paths []string) {
 	for _, match := range imported.FindAllStringSubmatch(code.ReplaceAllString(text, " "), -1) {
 		name := strings.TrimRight(match[1], ".,;:!?)")

@@ -27,7 +27,7 @@ func IsConventional(subjects []string) bool {
 
 // Style is what a repository asks of subjects and titles.
 type Style struct {
-	// Pattern, if set, was checked with the config, and outranks Conventional.
+	// Pattern, if set, was validated with the config, and outranks Conventional.
 	Pattern      string
 	Conventional bool
 }
@@ -38,8 +38,8 @@ func (s Style) Allows(subject string) bool {
 	return matches
 }
 
-// Dress gives a subject a type, such as fix, where the style wants one and it has none.
-func (s Style) Dress(subject, kind string) string {
+// WithType adds a type, such as fix, to a subject that has none, if the style requires a type.
+func (s Style) WithType(subject, kind string) string {
 	if conventional.MatchString(subject) {
 		return subject
 	}

@@ -42,9 +42,12 @@ var (
 
 // Section is one heading of a template, with what stands under it. The first may have no heading.
 type Section struct {
-	// Line is the heading as it is written, and Title its words.
-	Line, Title, Body string
-	Topic             Topic
+	// Line is the heading as it is written.
+	Line string
+	// Title is the heading's words.
+	Title string
+	Body  string
+	Topic Topic
 }
 
 // Sections reads a template as it would show. No topic is given to more than one section.

@@ -5,10 +5,10 @@ import (
 	"strings"
 )
 
-// trailer leaves out a one-word token that is not a known one: "Note: …" ends many a paragraph of prose.
+// trailer leaves out an unknown one-word token, since "Note: …" ends many a paragraph of prose.
 var trailer = regexp.MustCompile(`^(?i:[a-z]+(?:-[a-z]+)+|BREAKING CHANGE|refs?|fixes|closes|resolves|issue|bug|link|changelog): \S`)
 
-// SplitTrailers parts a commit message's text from the trailers that end it.
+// SplitTrailers separates a commit message's text from the trailers that end it.
 func SplitTrailers(message string) (text string, trailers []string) {
 	lines := strings.Split(strings.TrimSpace(message), "\n")
 	end := len(lines)

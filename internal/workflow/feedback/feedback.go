@@ -47,7 +47,7 @@ const (
 
 // Judge runs the named gates, and says what each agent may be told of the verdict.
 func Judge(ctx context.Context, bench *testrun.Workbench, request gates.Request, names []string) (verdict judge.Verdict, told Feedback, err error) {
-	chosen, err := gates.Choose(bench.Config, names, request.Checks...)
+	chosen, err := gates.Choose(bench.Config, names, request.Linters...)
 	if err != nil {
 		return verdict, told, err
 	}
@@ -77,7 +77,7 @@ func JudgeTests(ctx context.Context, bench *testrun.Workbench, request gates.Req
 	return verdict, told, err
 }
 
-// ofRefusal may run more gates to learn whose fault the refusal is, and adds what they say to the verdict.
+// ofRefusal may run more gates to learn who caused the refusal, and adds what they say to the verdict.
 func ofRefusal(ctx context.Context, pass *judge.Pass, chosen []judge.Gate, verdict *judge.Verdict) (told Feedback, err error) {
 	if chosen, err = runPastTestersFindings(ctx, pass, chosen, verdict); err != nil {
 		return told, err

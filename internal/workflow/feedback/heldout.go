@@ -32,7 +32,8 @@ func visibleVerdict(ctx context.Context, pass *judge.Pass, chosen []judge.Gate, 
 	return visible, err
 }
 
-// withHistoryRead lets what the reading gates saw stand, since the commit without the held-out files has no history.
+// withHistoryRead keeps the results of the gates that read history, since the commit without
+// the held-out files has none.
 func withHistoryRead(pass *judge.Pass, gates []judge.Gate) []judge.Gate {
 	gates = slices.Clone(gates)
 	for i, gate := range gates {
@@ -51,7 +52,8 @@ func withHistoryRead(pass *judge.Pass, gates []judge.Gate) []judge.Gate {
 	return gates
 }
 
-// withoutHeldOut drops the findings that are in a held-out file, or that name one, as a finding of duplicated code does.
+// withoutHeldOut drops the findings that are in a held-out file, or that name such a file,
+// as a finding of duplicated code does.
 func withoutHeldOut(pass *judge.Pass, findings []judge.Finding) []judge.Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(f judge.Finding) bool {
 		return slices.ContainsFunc(pass.Expect.HeldOut, func(file string) bool { return f.Path == file || strings.Contains(f.Text(), file) })

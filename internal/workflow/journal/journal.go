@@ -27,7 +27,7 @@ const (
 
 // Journal lasts as long as one lease on a run.
 type Journal struct {
-	// Watch, if set, hears of each trace event as it happens.
+	// Watch, if set, is called with each trace event as it happens.
 	Watch func(runID string, event store.Event)
 
 	store    *store.Store
@@ -62,7 +62,7 @@ func (j *Journal) Recall(ctx context.Context) error {
 	return store.IgnoreNotFound(err)
 }
 
-// Learn keeps more secrets out of all that the run has shown or will show.
+// Learn adds secrets to redact from all that the run has shown or will show.
 func (j *Journal) Learn(ctx context.Context, secrets []string) error {
 	if !j.know(secrets) || j.trace == nil {
 		return nil

@@ -12,7 +12,7 @@ import (
 	"proofmill/internal/workflow/step"
 )
 
-// MakeCandidate makes the very commit that will be published, should it pass.
+// MakeCandidate makes the exact commit that will be published if it passes.
 func (j Judge) MakeCandidate(ctx context.Context) (run.Outcome, error) {
 	round := j.Run.Round()
 	heldOut := slices.DeleteFunc(slices.Clone(round.TesterFiles), func(e git.Entry) bool { return !slices.Contains(round.HeldOut, e.Path) })

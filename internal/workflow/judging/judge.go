@@ -34,7 +34,7 @@ type Judge struct {
 // Subject is what the gates are asked about a commit. A check has no plan, so its claims are read from its diff.
 func (j Judge) Subject(head string, exempt []string) evidence.Subject {
 	round := j.Run.Round()
-	subject := evidence.Subject{Base: round.Base, Head: head, Tip: round.Tip, Checks: j.Run.Setup.CheckNames()}
+	subject := evidence.Subject{Base: round.Base, Head: head, Tip: round.Tip, Linters: j.Run.Setup.LinterNames()}
 	plan := j.Run.Approved()
 	if plan == nil {
 		subject.Inferred = true
@@ -143,7 +143,7 @@ func (j Judge) testerInline(ctx context.Context) (map[string][]string, error) {
 	return digests, nil
 }
 
-// MissedMutants lists a verdict's faults that no test would notice.
+// MissedMutants lists a verdict's mutants that no test catches.
 func MissedMutants(verdict *judge.Verdict) []necessity.Mutant {
 	lines := necessity.Lines.Of(verdict)
 	if lines == nil {

@@ -57,7 +57,7 @@ func TestAConflictGoesToNoAgent(t *testing.T) {
 	}
 }
 
-func TestWhenARefusalIsTheTestersFault(t *testing.T) {
+func TestWhenARefusalGoesToTheTester(t *testing.T) {
 	for _, tc := range []struct {
 		name, gate  string
 		named, want bool

@@ -72,7 +72,8 @@ func (j Judge) SendBack(verdict judge.Verdict, output string, texts map[string]s
 	return j.CountRepeatedFailure(&run.Failure{Refused: true, Stop: run.Stop{Reason: reason, Remedy: j.testersExcuse(), Output: output}}, verdict.Tree, tell)
 }
 
-// testersExcuse is what a tester said that left a criterion with no test. With tests held out it could give them away.
+// testersExcuse is what a tester said that left a criterion with no test. With tests held
+// out the words could reveal those tests.
 func (j Judge) testersExcuse() string {
 	said := pipeline.Text(j.Run.Outputs[j.Run.Setup.Pipeline.Playing(envelope.Tester)]["summary"])
 	if said == "" || !j.untested() || len(j.Run.Round().HeldOut) > 0 {

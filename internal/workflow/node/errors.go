@@ -34,7 +34,7 @@ func (s *Session) reportError(err error) run.Outcome {
 	return outage
 }
 
-// outageOf recognises an error that passes by itself.
+// outageOf recognises a transient error.
 func outageOf(err error) (run.Outage, bool) {
 	if unavailable, ok := errors.AsType[*forge.UnavailableError](err); ok {
 		return run.Outage{Reason: unavailable.Headline(), RetryAfter: unavailable.RetryAfter}, true
@@ -66,14 +66,14 @@ func outcomeOf(visit *step.Visit, err error) run.Outcome {
 	if folder, ok := errors.AsType[*git.FolderError](err); ok {
 		return step.GiveUp(fmt.Sprintf("Git cannot use the repository in `%s`.", folder.Dir), "Mend what git names; `git fsck` there may say more.", text)
 	}
-	// Outages also counts the waits for others, which must not make a first error the last.
+	// Outages also counts the waits for other services, which must not make a first internal error final.
 	if (r.Outage != internalError || r.Outages+1 < maxInternalErrors) && !errors.Is(err, forge.ErrGone) {
 		return run.Outage{Reason: internalError}
 	}
 	return step.GiveUp(fmt.Sprintf("proofmill could not finish the step %s.", r.Node), "The operator may have to look at this.", text)
 }
 
-// baseGone has unpublished work planned again, since only that reads the brief's base anew.
+// baseGone has unpublished work planned again, since only planning reads the brief's base anew.
 func baseGone(visit *step.Visit) run.Outcome {
 	failure := step.GiveUp(fmt.Sprintf("The base branch `%s` no longer exists.", visit.Run.Setup.BaseBranch), "Restore it.", "")
 	if visit.Run.Published() == nil && visit.Run.Inspection == nil {

@@ -37,7 +37,7 @@ type Tools struct {
 	Redactor *redact.Redactor
 	Site     render.Site
 	Version  string
-	// Watch, if set, hears of each trace event as it happens.
+	// Watch, if set, is called with each trace event as it happens.
 	Watch func(runID string, event store.Event)
 }
 
@@ -126,7 +126,7 @@ func (s *Session) do(ctx context.Context) (outcome run.Outcome, files Files, err
 	return outcome, files, err
 }
 
-// takeUp comes before anything is paid for: at a lease's first node, and at the start of each follow-up.
+// takeUp runs before any agent is paid: at a lease's first node, and at the start of each follow-up.
 func (s *Session) takeUp(ctx context.Context) (run.Outcome, error) {
 	r := &s.visit.Run
 	host, hasPulls := s.forge.(takeup.Forge)
@@ -156,7 +156,7 @@ func (s *Session) resume(ctx context.Context) error {
 	return s.dir.Restore(ctx)
 }
 
-// interruption is the reason why the worker must drop the run, if there is one.
+// interruption is the reason why the worker must drop the run, or nil.
 func interruption(ctx context.Context, err error) error {
 	if ctx.Err() == nil && errors.Is(err, store.ErrLeaseLost) {
 		return err

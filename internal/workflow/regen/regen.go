@@ -20,8 +20,8 @@ import (
 // Result is an agent's work with its lockfiles and generated files made by code.
 type Result struct {
 	Tree string
-	// Relocked are the lockfiles that were made again, or the manifests of
-	// projects that keep none. Set-up must run again if there are any.
+	// Relocked are the lockfiles that were made again, or the manifests of projects that keep no
+	// lockfile. Set-up must run again if there are any.
 	Relocked []string
 	// Failure is the output of a command that failed, for the agent.
 	Failure string
@@ -101,7 +101,8 @@ func (r *regeneration) plan(ctx context.Context, before, after string) (changed 
 	return len(changes) > 0, nil
 }
 
-// isByProduct is true of a lockfile, unless it goes with its manifest, comes with a new one or was asked for by name.
+// isByProduct is true of a lockfile, unless it goes with its manifest, comes with a new
+// manifest or was asked for by name.
 func (r *regeneration) isByProduct(change git.Change, now *trees.Tree) bool {
 	paths := r.pool.Paths()
 	kind, locks := paths.LockfileKind(change.Path)

@@ -6,13 +6,14 @@ import "proofmill/internal/agent/envelope"
 type Aside struct {
 	Trouble string
 	Answer  envelope.Report
-	// Commit is the one that was read, or that the patch applies to.
-	Commit, Ref, Patch string
+	// Commit is the commit that was read, or that the patch applies to.
+	Commit     string
+	Ref, Patch string
 }
 
-// Unmendable is a failed job of CI that no change of code can mend.
-type Unmendable struct {
+// UnfixableJob is a failed CI job that no change of code can fix.
+type UnfixableJob struct {
 	Job string
-	// Sign is the part of its output that shows so. With none, the job checks a policy.
+	// Sign is the part of the job's output that shows so. It is empty for a job that enforces a policy.
 	Sign string
 }

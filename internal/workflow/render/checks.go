@@ -31,7 +31,7 @@ func (v View) GateChecks() ([]forge.Check, error) {
 	return checks, errors.Join(problems...)
 }
 
-// SignedOff is who took on what the gates left unverified on the published commit.
+// SignedOff is who accepted what the gates left unverified on the published commit.
 func (v View) SignedOff() string {
 	if round := v.Published(); round != nil {
 		return v.SignOffs[round.Head].Login

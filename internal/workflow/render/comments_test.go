@@ -34,7 +34,7 @@ func preservedOnly(r *run.Run) { r.Plan().Body.Criteria = []judge.Criterion{stay
 func plans(s *sheet) {
 	s.comment("a small fix", "plan", planned)
 	s.comment("a base with excused tests, and tests that are not run", "plan", planned, excused)
-	s.comment("checks that were found", "plan", planned, func(r *run.Run) { r.Setup.Checks = foundChecks })
+	s.comment("checks that were found", "plan", planned, func(r *run.Run) { r.Setup.Linters = foundLinters })
 	s.comment("large work, which only some may approve", "plan", planned, weighed, restricted)
 	s.comment("no red-green criterion, in a project with no tests", "plan", planned, preservedOnly, func(r *run.Run) {
 		r.Setup.Baseline, r.Plan().Body.Toolchain = &run.Baseline{}, "go"
@@ -209,7 +209,7 @@ func replies(s *sheet) {
 	reply("label-needs-write-access", nil, unprepared)
 	reply("may-not-approve", reporter, planned, restricted)
 	reply("near-miss", command.Command{Text: "/aprove"}, planned)
-	s.render("near-miss, pasted", "near-miss", view(s.T, planned).About(command.Command{Text: "/proofmill retry", Dressed: true}))
+	s.render("near-miss, pasted", "near-miss", view(s.T, planned).About(command.Command{Text: "/proofmill retry", InMarkup: true}))
 	reply("needs-text", command.Revise, planned)
 	reply("no-open-issue", nil, refused, withdrawn(run.IssueClosed))
 	reply("reopened", nil, refused)
@@ -226,7 +226,7 @@ func replies(s *sheet) {
 	reply("sign-off-outdated", run.OpenPull{Merge: run.Merge{Head: laterCommit, Into: "main"}}, published)
 	reply("no-check", laterCommit)
 	reply("repairs-spent", 2, published)
-	reply("ci-beyond-code", Unmendable{Job: "deploy", Sign: "Input required and not supplied: token"}, published)
+	reply("ci-beyond-code", UnfixableJob{Job: "deploy", Sign: "Input required and not supplied: token"}, published)
 	reply("too-much-asked", 10, planned)
 	reply("nothing-read", nil, unprepared)
 	reply("no-patch", nil, published)

@@ -20,7 +20,7 @@ const maxSubject, maxTitle = 100, 200
 
 var (
 	commitTypes = map[string]string{"bug": "fix", "feature": "feat", "new project": "feat", "refactor": "refactor", "docs": "docs"}
-	// ownTrailer is one that only code may write, since it records who decided what.
+	// ownTrailer matches a trailer that only code may write, since it records who decided what.
 	ownTrailer = regexp.MustCompile(`(?i)^(?:approved-by|requested-by|proofmill-run):`)
 	// seeAlso points to issues without closing them.
 	seeAlso = regexp.MustCompile(`(?i)^(?:refs?|see-also|related-to|issue|bug): [#\d, ]+$`)
@@ -61,10 +61,10 @@ func (w wording) line(text string) string {
 }
 
 func (w wording) subject(text string, limit int) string {
-	return usertext.Clip(w.Dress(w.line(text), w.kind), limit)
+	return usertext.Clip(w.WithType(w.line(text), w.kind), limit)
 }
 
-// trailers keeps the builder's, but for those that code writes itself.
+// trailers keeps the builder's trailers, except those that code writes itself.
 func (w wording) trailers(given []string, signs bool) string {
 	var kept []string
 	for _, line := range given {

@@ -40,7 +40,7 @@ func (v View) SARIF(version string) ([]byte, error) {
 // sarifText keeps brackets from being read as a link.
 var sarifText = strings.NewReplacer("[", `\[`, "]", `\]`)
 
-// remarksOrSummaries lets a gate that points at nothing still be heard.
+// remarksOrSummaries falls back on a gate's summary if the gate has no findings.
 func (v View) remarksOrSummaries() []judge.Finding {
 	findings := v.Remarks()
 	for _, result := range v.Concerns() {

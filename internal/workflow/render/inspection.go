@@ -48,8 +48,8 @@ func (v View) Remarks() (findings []judge.Finding) {
 	return findings
 }
 
-// InspectionCheck is the one check that a check run reports, whatever its state.
-// It takes the required name only where the repository has asked for that.
+// InspectionCheck is the forge's check for a run of proofmill check, whatever its state. It
+// takes the required check's name only where the repository has asked for that.
 func (v View) InspectionCheck() (check forge.Check, err error) {
 	check = forge.Check{Name: forge.CheckPrefix, Head: v.Inspection.Head, URL: v.Link(), Conclusion: v.inspectionConclusion()}
 	if !v.Inspection.Binding {

@@ -21,7 +21,7 @@ func inspected(results ...judge.Result) stage {
 
 func claimed(r *run.Run) {
 	verdict := r.Round().Verdict
-	necessity.Lines.Set(verdict, &necessity.Account{Changed: 3, Mutants: missedFaults})
+	necessity.Lines.Set(verdict, &necessity.Account{Changed: 3, Mutants: missedMutants})
 	verdict.Criteria = []judge.Proof{{
 		Status: judge.Passed, Fails: "with wrong results from Range", Tests: []judge.ProofTest{{Name: "TestRangeIncludesLast", Before: "failed by assertion", After: "passed"}},
 	}}
@@ -32,7 +32,7 @@ var (
 		Gate: "test-integrity", Severity: judge.Warning, Path: "a, b: 50%_test.go", Line: 4,
 		Message: "Test[@everyone](x) was edited. Its old version still passes.", Diff: "- want(2)\n+ ::error::want(3)",
 	}}}
-	missedFault = judge.Result{Name: "necessity", Advisory: true, Status: judge.Failed, Summary: "1 of 2 mutants caught.", Findings: []judge.Finding{{
+	missedMutant = judge.Result{Name: "necessity", Advisory: true, Status: judge.Failed, Summary: "1 of 2 mutants caught.", Findings: []judge.Finding{{
 		Gate: "necessity", Severity: judge.Warning, Path: "range.go", Line: 7, Message: "No test notices a moved boundary.", Diff: "- a <= b\n+ a < b",
 	}}}
 )
@@ -45,7 +45,7 @@ func inspections(s *sheet) {
 		s.render(title+", in a terminal", "inspection-text", v.ForTerminal())
 	}
 	add("at work", inspecting)
-	add("clean", inspected(missedFault), claimed)
+	add("clean", inspected(missedMutant), claimed)
 	add("for review", inspected(editedTest), func(r *run.Run) { r.Setup.Config.Approval.NotAuthor = true })
 	add("for review, where nothing waits for it", inspected(editedTest), func(r *run.Run) { r.Inspection.Binding = false })
 	add("signed off", inspected(editedTest), signedOff)
@@ -54,7 +54,7 @@ func inspections(s *sheet) {
 		r.State, r.Stop = run.Failed, &run.Stop{Reason: "The config cannot be used.", Remedy: "Correct it.", Output: "line 2: unknown key"}
 	})
 
-	v := view(s.T, inspected(editedTest, missedFault))
+	v := view(s.T, inspected(editedTest, missedMutant))
 	sarif, err := v.SARIF("1.0")
 	s.add("SARIF", string(sarif), err)
 	s.add("a workflow's commands", v.Annotations(), nil)

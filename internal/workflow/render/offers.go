@@ -6,8 +6,7 @@ import (
 	"proofmill/internal/workflow/command"
 )
 
-// Offers reports whether a command is one of those that would move the run on.
-// A template names a command as a way on only behind this, or behind Takes.
+// Offers reports whether a command would move the run on. A template suggests a command only behind Offers or Takes.
 func (v View) Offers(name command.Name) bool { return slices.Contains(command.Offers(v.Run), name) }
 
 // Takes reports whether the run would carry out a command.

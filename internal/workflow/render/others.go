@@ -6,7 +6,8 @@ import (
 	"proofmill/forge"
 )
 
-// ChecksOn returns the checks, other than the required one, of the last round that reported on a commit; none if no round did.
+// ChecksOn returns the checks, other than the required check, of the last round that
+// reported on a commit; none if no round did.
 func (v View) ChecksOn(head string) ([]forge.Check, error) {
 	if v.Inspection != nil {
 		check, err := v.InspectionCheck()

@@ -13,11 +13,13 @@ import (
 // Task is all that one agent is told.
 type Task struct {
 	Role string
-	// Method is the role's prompt, and Instructions are the node's own.
-	Method, Instructions string
-	Setup                *run.Setup
-	TestCommand          string
-	Writes               []string
+	// Method is the role's prompt.
+	Method string
+	// Instructions are the node's own.
+	Instructions string
+	Setup        *run.Setup
+	TestCommand  string
+	Writes       []string
 
 	// LocalGuidance is the repository's guidance for the planned paths.
 	LocalGuidance string
@@ -40,13 +42,13 @@ type Task struct {
 	News []string
 }
 
-// Question is what a person asks, last after what was said before it.
+// Question is a thread's earlier comments, followed by the person's question.
 type Question struct {
 	Talk   []brief.Remark
 	Thread forge.Thread
 }
 
-// Headings lists those of the pull request's template that the builder is to fill in.
+// Headings lists the headings of the pull request's template that the builder is to fill in.
 func (t Task) Headings() (titles []string) {
 	for _, section := range convention.Sections(t.Setup.PullTemplate) {
 		if section.AsksBuilder() {
@@ -58,7 +60,7 @@ func (t Task) Headings() (titles []string) {
 
 // Prompt writes an agent's prompt.
 func Prompt(task Task) (string, error) {
-	// The tag that fences data off depends on that data, so the data cannot hold it.
+	// The tag that fences data off is derived from that data, so the data cannot contain the tag.
 	all, err := json.Marshal([]any{task.Brief, task.Feedback, task.Request, task.Diff, task.Research, task.Question, task.Setback})
 	if err != nil {
 		return "", err

@@ -41,7 +41,7 @@ func rolePrompts(s *sheet) {
 	s.prompt("tester, after a held-out test failed", recheck)
 	mend := taskAt(work, "mend")
 	checked := *mend.Setup
-	checked.Checks, mend.Setup = foundChecks, &checked
+	checked.Linters, mend.Setup = foundLinters, &checked
 	s.prompt("tester, with findings of the repository's checks", mend)
 
 	s.prompt("tester, after faults were missed", taskAt(work, "catch-faults"))
@@ -127,7 +127,7 @@ func notes(s *sheet) {
 		{Gate: "health", Message: "1 function is too complex."},
 		{Gate: "health", Path: "range.go", Line: 5, Message: "`Range` has a cognitive complexity of 23."},
 	})
-	note("missed", missedFaults)
+	note("missed", missedMutants)
 	note("review", objection())
 	for _, role := range []string{envelope.Tester, envelope.Builder, envelope.Documenter} {
 		text, err := Note("rolled-back", run.Step{Role: role, RolledBack: []string{"pager.go", "go.mod"}})

@@ -17,11 +17,12 @@ import (
 // Account is what models said of the published change.
 type Account struct {
 	// How has the builder's words on each commit, oldest first.
-	How, Notes []string
-	sections   []envelope.Section
+	How      []string
+	Notes    []string
+	sections []envelope.Section
 }
 
-// Account gathers that from the published rounds.
+// Account gathers the account from the published rounds.
 func (v View) Account() (account Account) {
 	for _, round := range v.Rounds {
 		if round.Head == "" {
@@ -38,8 +39,10 @@ func (v View) Account() (account Account) {
 // FormSection is a section of the repository's template, filled in.
 type FormSection struct {
 	convention.Section
-	// Own is the template's text, which is the repository's own Markdown. Said is the builder's.
-	Own, Said string
+	// Own is the template's text, which is the repository's own Markdown.
+	Own string
+	// Said is the builder's text.
+	Said string
 }
 
 // Form is the repository's template for pull requests, filled in.
@@ -77,15 +80,15 @@ func (v View) facts() convention.Facts {
 			facts.TestsPass = len(tests.Excuses.Of(round.Verdict)) == 0
 		case result.Name == redgreen.Gate.Name:
 			facts.TestsAdded = true
-		// A check also passes with the findings that the base has.
-		case (configured || slices.Contains(setup.CheckNames(), result.Name)) && !result.Inherited:
+		// A linter's gate also passes with the findings that the base has.
+		case (configured || slices.Contains(setup.LinterNames(), result.Name)) && !result.Inherited:
 			facts.Passed = append(facts.Passed, result.Name)
 		}
 	}
 	return facts
 }
 
-// ReplyTo is the builder's answer to a comment on a line, if it gave one.
+// ReplyTo is the builder's answer to a comment on a line, if any.
 func (v View) ReplyTo(comment int64) string {
 	replies := v.Round().Replies
 	if at := slices.IndexFunc(replies, func(reply envelope.Reply) bool { return reply.Comment == comment }); at >= 0 {

@@ -67,7 +67,7 @@ func functions(s style, m measure) template.FuncMap {
 	}
 }
 
-// splitLine parts a message from the tool's output that follows it, whose lines must stay lines.
+// splitLine separates a message from the tool's output that follows it, whose lines must stay lines.
 func splitLine(text string) [2]string {
 	first, rest, _ := strings.Cut(strings.TrimSpace(usertext.Lines(text)), "\n")
 	return [2]string{first, strings.Trim(rest, "\n")}

@@ -8,7 +8,7 @@ import (
 	"proofmill/internal/record/run"
 )
 
-// Candidate is an open pull request, with the latest run or check on it if there is one.
+// Candidate is an open pull request, with the latest run or check on it if any.
 type Candidate struct {
 	Pull run.OpenPull
 	Run  run.Run
@@ -40,7 +40,7 @@ func (s Site) RequiredCheck(candidates []Candidate) (worst forge.Check, err erro
 	return keyedByContent(worst, holder.Run), nil
 }
 
-// OwnCheck is the required check as a run or a check has it for its own commit, whatever has become of its pull request.
+// OwnCheck is the required check for a run's own commit, whatever has become of its pull request.
 func (v View) OwnCheck() (check forge.Check, err error) {
 	if v.Inspection != nil {
 		check, err = v.InspectionCheck()
@@ -85,7 +85,7 @@ func severity(check forge.Check, of Candidate) int {
 	return slices.Index([]forge.Conclusion{forge.Success, forge.Pending, forge.ActionRequired, forge.Failure}, check.Conclusion)
 }
 
-// keyedByContent lets the forge's adapter see whether a check is news.
+// keyedByContent lets the forge's adapter see whether a check has changed.
 func keyedByContent(check forge.Check, from run.Run) forge.Check {
 	round := 0
 	if published := from.Published(); published != nil {

@@ -162,13 +162,13 @@ func doubted(r *run.Run) {
 	round.Verdict.Results = append(round.Verdict.Results,
 		judge.Result{Name: "manual", Status: judge.Unverified, Summary: "1 criterion needs a person."},
 		judge.Result{Name: "necessity", Status: judge.Failed, Advisory: true, Summary: "2 of 3 changed lines run; 1 of 3 mutants caught (1 not run).", Findings: []judge.Finding{
-			{Gate: "necessity", Severity: judge.Warning, Path: "range.go", Line: 21, Message: "No test notices a moved boundary.", Diff: missedFaults[0].Diff()},
+			{Gate: "necessity", Severity: judge.Warning, Path: "range.go", Line: 21, Message: "No test notices a moved boundary.", Diff: missedMutants[0].Diff()},
 			{Gate: "necessity", Severity: judge.Warning, Path: "range.go", Line: 22, Message: "No test runs this line."},
 		}})
-	necessity.Lines.Set(round.Verdict, &necessity.Account{Changed: 3, NotRun: []necessity.Line{missedFaults[1].Line}, Mutants: append([]necessity.Mutant{{Outcome: necessity.Caught}}, missedFaults...)})
+	necessity.Lines.Set(round.Verdict, &necessity.Account{Changed: 3, NotRun: []necessity.Line{missedMutants[1].Line}, Mutants: append([]necessity.Mutant{{Outcome: necessity.Caught}}, missedMutants...)})
 }
 
-var missedFaults = []necessity.Mutant{
+var missedMutants = []necessity.Mutant{
 	{Line: necessity.Line{Path: "range.go", Number: 21}, Kind: "a moved boundary", Before: "if last < first {", After: "if last <= first {", Outcome: necessity.Missed},
 	{Line: necessity.Line{Path: "range.go", Number: 22}, Kind: "a dropped call", Before: "swap(&first, &last)", Outcome: necessity.NotRun},
 }
@@ -274,7 +274,7 @@ func weighed(r *run.Run) {
 	})
 }
 
-var foundChecks = []run.Check{
+var foundLinters = []run.Linter{
 	{Name: "gofmt", Command: "gofmt -l .", Formats: true},
 	{Name: "go-vet", Command: "go vet ./..."},
 	{Name: "golangci-lint", Command: "golangci-lint run", LeftOut: "its program is missing"},

@@ -12,10 +12,14 @@ import (
 type Standing struct {
 	*run.Round
 	// Open are the criteria that are not proved.
-	Open []judge.Proof
-	// Failed and Unverified are among the Blocking gates; Look is what the advisory ones found.
-	Blocking, Failed, Unverified []judge.Result
-	Look                         []judge.Finding
+	Open     []judge.Proof
+	Blocking []judge.Result
+	// Failed lists the blocking gates that failed.
+	Failed []judge.Result
+	// Unverified lists the blocking gates that could not tell.
+	Unverified []judge.Result
+	// Look lists what the advisory gates found.
+	Look []judge.Finding
 }
 
 // Standing sorts a round's verdict.

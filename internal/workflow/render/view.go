@@ -32,7 +32,7 @@ type Site struct {
 type View struct {
 	run.Run
 	Site Site
-	// It is what one text is about: a plan, a gate's result, a command.
+	// It is the subject of one text: a plan, a gate's result, a command.
 	It any
 
 	terminal bool
@@ -117,7 +117,7 @@ func (v View) GateNames() (names []string) {
 	for _, name := range v.Setup.Pipeline.GateNames() {
 		meant := []string{name}
 		if name == gates.Own {
-			meant = append(gates.Names(v.Setup.Config, func(gate judge.Gate) bool { return gate.Own }), v.Setup.CheckNames()...)
+			meant = append(gates.Names(v.Setup.Config, func(gate judge.Gate) bool { return gate.Own }), v.Setup.LinterNames()...)
 		}
 		names = append(names, slices.DeleteFunc(meant, func(name string) bool { return name == manual.Gate.Name || slices.Contains(names, name) })...)
 	}

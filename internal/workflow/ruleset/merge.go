@@ -59,7 +59,7 @@ func readCommit(ctx context.Context, repo *git.Repo, commit string) (Rules, erro
 	return files.Read(nil)
 }
 
-// usualPublisher is the pipeline whose gates a check takes.
+// usualPublisher is the pipeline whose gates a check runs.
 func (r Rules) usualPublisher() string {
 	name := cmp.Or(r.Config.Pipeline, DefaultPipeline)
 	if flow, err := r.Load(name); err == nil && flow.Doing(pipeline.Publish) == "" {

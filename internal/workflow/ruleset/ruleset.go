@@ -78,13 +78,13 @@ func (f Files) add(path string, content io.Reader) (err error) {
 	return err
 }
 
-// Rules is a checked config, and the pipelines that go with it.
+// Rules is a validated config, and the pipelines that go with it.
 type Rules struct {
 	Config config.Config
 	pipeline.Library
 }
 
-// Read checks the config. Agents is nil where the operator's are not known.
+// Read validates the config. Agents is nil where the operator's agents are not known.
 func (f Files) Read(agents []string) (Rules, error) {
 	rules := Rules{Library: pipeline.Library{Own: f, BuiltIn: templates.Files, Agents: agents}}
 	for path := range f {

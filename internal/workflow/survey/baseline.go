@@ -24,7 +24,7 @@ func (b Base) RunBaseline(ctx context.Context) (run.Outcome, error) {
 		return nil, err
 	}
 	lacking := bench.MissingToolchains(ctx)
-	base, checked, err := bench.Survey(ctx)
+	base, linted, err := bench.Survey(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -52,24 +52,24 @@ func (b Base) RunBaseline(ctx context.Context) (run.Outcome, error) {
 	if seen.PerTest {
 		b.Record.Summary += fmt.Sprintf(" Tests on the base: %d passed, %d failed, %d skipped.", seen.Passed, seen.Failed, seen.Skipped)
 	}
-	b.NoteChecks(checked)
+	b.NoteLinters(linted)
 	b.Run.Setup.Caveats = append(b.Run.Setup.Caveats, lacking...)
 	b.Record.Summary = strings.Join(append([]string{b.Record.Summary}, lacking...), " ")
 	return nil, nil
 }
 
-// NoteChecks records which of the base's checks will judge the run, and which cannot.
-func (b Base) NoteChecks(results []lintrun.Result) {
+// NoteLinters records which of the base's linters will judge the run, and which cannot.
+func (b Base) NoteLinters(results []lintrun.Result) {
 	asked := b.Run.Setup.Pipeline.GateNames()
 	if !slices.Contains(asked, gates.Own) && !slices.Contains(asked, gates.Own+gates.Blocking) {
 		return
 	}
-	for i, check := range b.Dir.Bench.Linters() {
-		noted := run.Check{Name: check.Name, Command: check.Typed(), Formats: check.Formats, LeftOut: b.Journal.Redact(results[i].Trouble)}
-		if slices.Contains(b.Run.Setup.Checks, noted) {
+	for i, linter := range b.Dir.Bench.Linters() {
+		noted := run.Linter{Name: linter.Name, Command: linter.Typed(), Formats: linter.Formats, LeftOut: b.Journal.Redact(results[i].Trouble)}
+		if slices.Contains(b.Run.Setup.Linters, noted) {
 			continue
 		}
-		b.Run.Setup.Checks = append(b.Run.Setup.Checks, noted)
+		b.Run.Setup.Linters = append(b.Run.Setup.Linters, noted)
 		if noted.LeftOut != "" {
 			b.Record.Summary += " `" + noted.Command + "` is left out: " + noted.LeftOut + "."
 		}

@@ -62,7 +62,7 @@ func (b Base) ReadRules(ctx context.Context, tip string, setup *run.Setup) (run.
 	return nil, errors.Join(b.protectLinked(ctx, entries, setup), b.readCustoms(ctx, tip, entries, setup))
 }
 
-// noPipeline sends people to where the name came from.
+// noPipeline tells people where the unknown pipeline's name came from.
 func (b Base) noPipeline(name string, known []string, cause error) run.Outcome {
 	choices := "`" + strings.Join(known, "`, `") + "`"
 	remedy := fmt.Sprintf("Correct `pipeline` in %s to one of %s.", b.BriefName(), choices)

@@ -8,7 +8,7 @@ import (
 	"proofmill/internal/git"
 )
 
-// TakeBranch makes the branch's head the round's start, and notes what people did to it since the last one.
+// TakeBranch makes the branch's head the round's start, and notes what people did to it since the last round.
 func (d *Dir) TakeBranch(ctx context.Context) error {
 	round := d.run.Round()
 	head, err := d.Fetch(ctx, d.run.Branch)
@@ -50,8 +50,8 @@ func (d *Dir) TakeBranch(ctx context.Context) error {
 	return err
 }
 
-// RetakeTests makes the tester's visible files those of the work, after people or a merge changed them.
-// One in conflict is given up, since the builder must be free to resolve it.
+// RetakeTests makes the tester's visible files those of the work, after people or a merge
+// changed them. A file in conflict is given up, since the builder must be free to resolve it.
 func (d *Dir) RetakeTests(ctx context.Context, conflicts []string) error {
 	round := d.run.Round()
 	files, err := d.Bench.Files(ctx, round.Work)

@@ -23,7 +23,7 @@ type Forge interface {
 	Repository(ctx context.Context, repo forge.Repo) (forge.Repository, error)
 	// Remote returns fresh credentials, which are read-only unless write is set.
 	Remote(ctx context.Context, repo forge.Repo, write bool) (forge.Remote, error)
-	// Identity is whose the published commits are.
+	// Identity is the author of published commits.
 	Identity(ctx context.Context, repo forge.Repo) (forge.Identity, error)
 }
 
@@ -32,7 +32,7 @@ type Host struct {
 	Store   *store.Store
 	Sandbox *sandbox.Sandbox
 	Folders Folders
-	// GrantsSubmodule reports whether a repository may read another of its forge that is not public.
+	// GrantsSubmodule reports whether a repository may read another repository of its forge that is not public.
 	GrantsSubmodule func(forgeName, repository, submodule string) bool
 	// RegistriesFor lists the private registries that a repository may use.
 	RegistriesFor func(forgeName, repository string) []registry.Private
@@ -58,7 +58,7 @@ type Dir struct {
 	spooled map[string]string
 	// linked maps the commits whose submodules and large files were fetched to what is missing.
 	linked map[string][]string
-	// leaks is what each scan for secrets found, by base and tree.
+	// leaks caches what each scan for secrets found, by base and tree.
 	leaks map[string][]secrets.Leak
 }
 

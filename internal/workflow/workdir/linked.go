@@ -29,7 +29,7 @@ type gitFolders interface {
 type linkedFetch struct {
 	*Dir
 	submodules int
-	// gaps say what could not be had, for people.
+	// gaps tell people what could not be fetched.
 	gaps []string
 }
 
@@ -137,8 +137,8 @@ func (f *linkedFetch) fillSubmodule(ctx context.Context, parent level, module gi
 	return f.fill(ctx, at, module.Commit)
 }
 
-// fetchSubmodule says why it could not, if so. Without a grant it asks as a stranger would:
-// the forge's credentials can read more than this repository's writers may.
+// fetchSubmodule returns the reason if it cannot fetch. Without a grant it fetches
+// anonymously, since the forge's credentials can read more than this repository's writers may.
 func (f *linkedFetch) fetchSubmodule(ctx context.Context, parent level, at *level, module git.Submodule) (why string, err error) {
 	name, address, sameForge := git.Sibling(parent.remote.URL, module.URL)
 	if !sameForge {

@@ -10,8 +10,8 @@ import (
 	"proofmill/internal/text/secrets"
 )
 
-// LearnSecrets finds the credentials that a tree adds to the base, and keeps them out of all that the run
-// has shown or will show. Their shape is not enough for that: a password is one only where it is assigned.
+// LearnSecrets finds the credentials that a tree adds to the base, and keeps them out of all that the run has
+// shown or will show. Patterns alone cannot do that: a password is recognisable only where it is assigned.
 func (d *Dir) LearnSecrets(ctx context.Context, tree string) ([]secrets.Leak, error) {
 	base := d.run.Round().Base
 	if leaks, scanned := d.leaks[base+tree]; scanned {
@@ -32,7 +32,7 @@ func (d *Dir) LearnSecrets(ctx context.Context, tree string) ([]secrets.Leak, er
 	return leaks, nil
 }
 
-// addedSecrets leaves out those that the base holds too, such as a fixture that was moved.
+// addedSecrets leaves out the secrets that the base holds too, such as a fixture that was moved.
 func (d *Dir) addedSecrets(ctx context.Context, base, tree string) ([]secrets.Leak, error) {
 	commit, err := d.Repo.Commit(ctx, git.Commit{Tree: tree, Parents: []string{base}, Message: "Work in progress"})
 	if err != nil {
@@ -83,7 +83,7 @@ func (d *Dir) withoutSecrets(ctx context.Context, tree string, leaks []secrets.L
 	return d.Repo.Edit(ctx, tree, blotted)
 }
 
-// HideSecrets learns those of a writer's tree, and takes them out of what it said of its work.
+// HideSecrets learns the secrets in a writing agent's tree, and redacts them from what the agent said of its work.
 func (d *Dir) HideSecrets(ctx context.Context, fields map[string]any, tree string) (map[string]any, error) {
 	leaks, err := d.LearnSecrets(ctx, tree)
 	if err != nil || len(leaks) == 0 {

@@ -25,7 +25,7 @@ func (e *SizeError) Failure() *run.Failure {
 
 func mebibytes(size int64) string { return fmt.Sprintf("%d MiB", (size+1<<20-1)>>20) }
 
-// CheckSize holds what the round itself wrote, of the changes that would be kept, to the limits.
+// CheckSize applies the size limits to the changes that the round itself wrote and that would be kept.
 func (d *Dir) CheckSize(ctx context.Context, tree string, kept func(git.Change) bool) error {
 	files, err := d.written(ctx, tree, kept)
 	if err != nil {

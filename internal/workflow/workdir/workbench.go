@@ -19,7 +19,7 @@ import (
 	"proofmill/internal/workspace"
 )
 
-// Workbench returns the one for the round's base.
+// Workbench returns the workbench for the round's base.
 func (d *Dir) Workbench(ctx context.Context) (*testrun.Workbench, error) {
 	bench := d.BenchOn(d.run.Round().Base, d.run.Setup.Config)
 	if d.Bench != nil && d.Bench.Base == bench.Base && d.Bench.Toolchain == bench.Toolchain && d.Bench.Store == bench.Store {
@@ -54,7 +54,8 @@ func (d *Dir) InScope(path string) bool {
 	return d.Bench.InScope(d.run.Approved().Body.Writes, path)
 }
 
-// EditsInline reports whether a change to a source file that can hold tests is of some kind. One that cannot be read is not.
+// EditsInline reports whether a change to a source file that can hold tests is of some kind.
+// It is false for a file that cannot be read.
 func (d *Dir) EditsInline(ctx context.Context, change git.Change, is func(lang.Edit) bool) bool {
 	if !d.Bench.Paths().MayInline(change.Path) || change.Old.Mode != change.New.Mode {
 		return false
@@ -80,7 +81,7 @@ func (d *Dir) ReadText(ctx context.Context, entry git.Entry, limit int) (text st
 type redacted struct {
 	store.Shared
 	redactor *redact.Redactor
-	// fresh ignores kept results, for a person who asked to run the gates again.
+	// fresh ignores cached results, for a person who asked to run the gates again.
 	fresh bool
 }
 

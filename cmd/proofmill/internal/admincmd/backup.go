@@ -43,7 +43,7 @@ func (c Backup) Run(ctx context.Context) error {
 	return err
 }
 
-// openExisting keeps a mistyped --data from passing for an installation with no runs.
+// openExisting keeps a mistyped --data from looking like an installation with no runs.
 func openExisting(ctx context.Context, in app.Installation, address string) (*store.Store, error) {
 	if address == "" && !app.Exists(filepath.Join(in.DataDir(), database.File)) && !app.Exists(filepath.Join(in.DataDir(), database.PublicKeyFile)) {
 		return nil, cli.Usage(fmt.Errorf("%s holds no database; name the service's data folder with --data", in.DataDir()))

@@ -40,7 +40,7 @@ func (c Init) Run(ctx context.Context) error {
 			tree.Content[file], _ = os.ReadFile(filepath.Join(repo.Name, file)) // one that is gone says nothing
 		}
 	}
-	// A config that is wrong is for validate to explain.
+	// The command validate explains an invalid config.
 	if files, err := ruleset.FromFolder(repo.Name); err == nil {
 		rules, _ := files.Read(nil)
 		tree.Config = rules.Config

@@ -40,7 +40,7 @@ func (c Validate) Run() error {
 	return c.report(problems, rules.Names())
 }
 
-// checkOperator returns the operator's agents; nil where there is no config to say.
+// checkOperator returns the names of the operator's agents, or nil if there is no config.
 func (c Validate) checkOperator() ([]string, error) {
 	cfg, err := c.LoadConfig()
 	if failed, ok := errors.AsType[cli.Exit](err); ok {

@@ -36,7 +36,7 @@ type App struct {
 	Log    *slog.Logger
 }
 
-// Open is enough to read runs and give commands. Doing their work also takes OpenWorkTools.
+// Open loads enough to read runs and give commands. Doing a run's work also takes OpenWorkTools.
 func (in Installation) Open(ctx context.Context) (*App, error) {
 	cfg, err := in.LoadConfig()
 	if err != nil {
@@ -68,7 +68,7 @@ func (in Installation) OpenWith(ctx context.Context, cfg operator.Config, log *s
 	return s, nil
 }
 
-// writePublicKey keeps any other key that stood there, since evidence may have been signed with that one.
+// writePublicKey keeps a copy of any other key in that file, since evidence may have been signed with the old key.
 func (s *App) writePublicKey() error {
 	key, path := s.Tools.Signer.Public().PEM(), s.PublicKeyPath()
 	if holds(path, key) || s.Store.DB.CheckWritable() != nil {
@@ -102,7 +102,7 @@ func (s *App) OpenWorkTools(ctx context.Context) (found string, err error) {
 	return found, s.OpenGateTools(ctx)
 }
 
-// OpenGateTools is enough to judge.
+// OpenGateTools opens only what the gates need.
 func (s *App) OpenGateTools(ctx context.Context) error {
 	if err := s.Store.DB.CheckWritable(); err != nil {
 		return cli.Usage(err)
@@ -126,7 +126,7 @@ func (s *App) OpenGateTools(ctx context.Context) error {
 	return nil
 }
 
-// Find reads the run whose id starts so; with no id, the latest.
+// Find reads the run whose id has a prefix; with no prefix, the latest run.
 func (s *App) Find(ctx context.Context, id string) (run.Run, error) {
 	ids, err := s.Store.RunIDs(ctx, id, 2)
 	switch {

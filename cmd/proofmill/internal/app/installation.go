@@ -16,7 +16,7 @@ const (
 	PublicKeyFile = database.PublicKeyFile
 )
 
-// Installation is the flags that say where proofmill keeps its things.
+// Installation holds the flags that say where the config and the data folder are.
 type Installation struct {
 	Config string `type:"path" env:"PROOFMILL_CONFIG" placeholder:"FILE" help:"The operator's config. Default: config.yml in the data folder, if it is there."`
 	Data   string `type:"path" env:"PROOFMILL_DATA" placeholder:"DIR" help:"The data folder. Default: ~/.local/share/proofmill."`
@@ -35,7 +35,7 @@ func absolute(path string) string {
 	return path
 }
 
-// LoadConfig never looks in the working folder, where a repository that is not trusted could supply one.
+// LoadConfig never looks in the working folder, where an untrusted repository could supply a config.
 func (in Installation) LoadConfig() (operator.Config, error) {
 	path := in.Config
 	if own := filepath.Join(in.DataDir(), OwnConfigFile); path == "" && Exists(own) {

@@ -88,7 +88,7 @@ func (s *App) Outcome(ctx context.Context, r run.Run) (Outcome, error) {
 	return out, err
 }
 
-// WriteEvidence turns to a temporary folder where the data folder cannot take the file.
+// WriteEvidence falls back on a temporary folder if the data folder cannot take the file.
 func (s *App) WriteEvidence(name string, signed []byte) (path string, err error) {
 	dir := filepath.Join(s.flags.DataDir(), "evidence")
 	path = filepath.Join(dir, name)
@@ -102,7 +102,7 @@ func (s *App) WriteEvidence(name string, signed []byte) (path string, err error)
 	return path, os.WriteFile(path, signed, 0o644)
 }
 
-// Describe words how a run stands, and what to do next.
+// Describe says how a run stands, and what to do next.
 func (s *App) Describe(r run.Run) (string, error) {
 	view := s.View(r)
 	if r.Inspection != nil {
@@ -149,7 +149,7 @@ func verifyLine(r run.Run, out Outcome) string {
 	return shell.Quote(words...)
 }
 
-// View words a run so that the commands it names find this installation.
+// View returns a view of a run in which suggested commands carry this installation's flags.
 func (s *App) View(r run.Run) render.View {
 	view := s.Tools.Site.View(r)
 	if s.flags.Data == "" || s.flags.Data == absolute(os.Getenv("PROOFMILL_DATA")) {

@@ -97,7 +97,7 @@ func openToJudge(ctx context.Context, in app.Installation) (*app.App, error) {
 	return s, nil
 }
 
-// inspect leaves no check waiting when it is interrupted, since starting again costs nothing.
+// inspect aborts the check when interrupted, since starting again costs nothing.
 func inspect(ctx context.Context, s *app.App, asked runner.Local, inspection run.Inspection) (run.Run, error) {
 	asked.Config = s.Config.Path
 	begun, err := s.Inspect(ctx, asked, inspection)

@@ -22,7 +22,7 @@ const (
 	notJudged = "not judged"
 )
 
-// each goes oldest first, so that a commit's results are those of the next one's base.
+// each goes oldest first, so that a commit's cached results serve as the next commit's base.
 func (c Check) each(ctx context.Context, asked runner.Local) error {
 	steps, err := c.steps(ctx, asked)
 	if err != nil {

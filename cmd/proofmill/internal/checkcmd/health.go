@@ -110,7 +110,7 @@ func (c Health) readBase(ctx context.Context, repo forge.Repo, cfg config.Config
 	return health.ReadCommit(ctx, store, commit, cfg)
 }
 
-// baseline returns the accepted breaches, after making them the current ones if that was asked for.
+// baseline returns the accepted breaches. If asked to, it first accepts all current breaches.
 func (c Health) baseline(path string, current []health.Breach) ([]health.Breach, error) {
 	if c.UpdateBaseline {
 		content, err := json.MarshalIndent(health.Report{Breaches: current}, "", "  ")

@@ -16,12 +16,13 @@ import (
 
 // checked is a check as --json prints it.
 type checked struct {
-	// Verdict is absent, and Reason says why, if the gates could not report.
-	Verdict judge.Grade    `json:"verdict,omitempty"`
-	Reason  string         `json:"reason,omitempty"`
-	Base    string         `json:"base"`
-	Head    string         `json:"head"`
-	Gates   []judge.Result `json:"gates"`
+	// Verdict is absent if the gates could not report.
+	Verdict judge.Grade `json:"verdict,omitempty"`
+	// Reason says why there is no verdict.
+	Reason string         `json:"reason,omitempty"`
+	Base   string         `json:"base"`
+	Head   string         `json:"head"`
+	Gates  []judge.Result `json:"gates"`
 
 	Run         string             `json:"run"`
 	Subject     string             `json:"subject"`

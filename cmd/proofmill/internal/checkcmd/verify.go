@@ -90,7 +90,7 @@ func (c Verify) check(ctx context.Context, file []byte, key evidence.PublicKey, 
 		return err
 	}
 	defer audit.Close()
-	// This makes a clone without trees fetch the one that is needed. CheckTree reports a commit that is not there.
+	// This makes a treeless clone fetch the commit's tree. CheckTree reports a missing commit.
 	_, _ = local.Resolve(ctx, repo, record.Head+"^{tree}")
 	if err := audit.CheckTree(ctx); err != nil {
 		return err

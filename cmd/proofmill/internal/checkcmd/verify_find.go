@@ -45,7 +45,7 @@ func (c Verify) find(ctx context.Context) ([]byte, error) {
 	return file, err
 }
 
-// stored makes no data folder where there is none.
+// stored does not create a data folder.
 func (c Verify) stored(ctx context.Context, read func(*app.App) ([]byte, error)) ([]byte, error) {
 	if !app.Exists(c.DataDir()) {
 		return nil, store.ErrNotFound

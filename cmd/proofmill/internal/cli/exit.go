@@ -12,7 +12,7 @@ const (
 	ExitWaiting = 3
 )
 
-// Exit ends the program with a status. Its cause is nil when all has been said.
+// Exit ends the program with a status. Its cause is nil when there is nothing more to print.
 type Exit struct {
 	Status int
 	Cause  error
@@ -20,7 +20,7 @@ type Exit struct {
 
 func (e Exit) Error() string { return fmt.Sprint(e.Cause) }
 
-// Usage marks an error as the caller's to mend.
+// Usage marks an error as a usage error.
 func Usage(err error) error {
 	if err == nil {
 		return nil

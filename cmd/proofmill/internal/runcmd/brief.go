@@ -55,7 +55,7 @@ func (c Brief) Run(ctx context.Context) error {
 	return err
 }
 
-// Create writes a file unless there is one.
+// Create writes a file unless it exists.
 func Create(path, text string) (created bool, err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return false, err

@@ -62,7 +62,7 @@ func (d *driver) begin(ctx context.Context, asked runner.Local) (run.Run, error)
 	return d.drive(ctx, r.ID)
 }
 
-// drive advances a run for as long as it can go on, with a person's answers if one is there.
+// drive advances a run as far as it can go, and asks for answers if a person is at the terminal.
 func (d *driver) drive(ctx context.Context, id string) (run.Run, error) {
 	for {
 		r, err := d.Advance(ctx, id)

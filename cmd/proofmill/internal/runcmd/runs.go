@@ -34,7 +34,7 @@ type listedRun struct {
 	USD        float64   `json:"usd"`
 	Updated    time.Time `json:"updated"`
 	Issue      int       `json:"issue,omitempty"`
-	// Standing is what the table says of it.
+	// Standing is the run's status as the table shows it.
 	Standing string `json:"standing"`
 }
 

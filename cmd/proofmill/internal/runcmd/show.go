@@ -65,7 +65,7 @@ func (c Show) printEvent(_ string, event store.Event) {
 	}
 }
 
-// replay reads the run before its events, so that none is missed when it ends in between.
+// replay reads the run before its events, so that no event is missed if the run ends in between.
 func (c Show) replay(ctx context.Context, s *app.App, r run.Run, show func(string, store.Event)) (run.Run, error) {
 	for after := int64(0); ; {
 		events, err := s.Store.Traces.Events(ctx, r.ID, after, 500)

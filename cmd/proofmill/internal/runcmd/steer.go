@@ -19,7 +19,7 @@ type storedRun struct {
 	cli.JSONFlag
 }
 
-// reopen finds a local run, and equips a driver with the config that it was started with, unless another is named.
+// reopen finds a local run, and makes a driver with the run's original config, unless another config is named.
 func (c storedRun) reopen(ctx context.Context) (*driver, run.Run, error) {
 	s, err := c.Open(ctx)
 	if err != nil {

@@ -14,14 +14,14 @@ import (
 	"proofmill/webhook"
 )
 
-// hookedOneByOne is a forge on which each repository needs a webhook of its own.
-type hookedOneByOne interface {
+// perRepoWebhooks is a forge on which each repository needs a webhook of its own.
+type perRepoWebhooks interface {
 	// Origin is the repository that a delivery is from.
 	Origin(payload []byte) forge.Repo
 }
 
-// overheard is a source that says when it is given a delivery.
-type overheard struct {
+// recordingSource is a webhook source that records which repositories it has had a delivery from.
+type recordingSource struct {
 	webhook.Source
 	name    string
 	service *service
@@ -29,16 +29,16 @@ type overheard struct {
 	noted sync.Map
 }
 
-func (o *overheard) Parse(header http.Header, payload []byte) ([]forge.Event, error) {
+func (o *recordingSource) Parse(header http.Header, payload []byte) ([]forge.Event, error) {
 	o.service.delivered()
-	if hooked, ok := o.Source.(hookedOneByOne); ok {
+	if hooked, ok := o.Source.(perRepoWebhooks); ok {
 		o.note(run.RepoKey(o.name, hooked.Origin(payload)))
 	}
 	return o.Source.Parse(header, payload)
 }
 
 // note is how doctor learns of a webhook that the bot may not look at.
-func (o *overheard) note(repoKey string) {
+func (o *recordingSource) note(repoKey string) {
 	if _, done := o.noted.Load(repoKey); done {
 		return
 	}
@@ -52,7 +52,7 @@ func (o *overheard) note(repoKey string) {
 func (c Serve) connect(ctx context.Context, s *service, settings operator.Forge, host app.Adapter) error {
 	if settings.WebhookSecret != "" && c.Role != "worker" {
 		var deliveries http.Handler = &webhook.Handler{
-			Source: &overheard{Source: host, name: settings.Name, service: s},
+			Source: &recordingSource{Source: host, name: settings.Name, service: s},
 			Secret: func() string { return host.Settings().WebhookSecret },
 			Keep: func(deliveryID string, events []forge.Event) error {
 				return s.Receive(settings.Name, deliveryID, events)

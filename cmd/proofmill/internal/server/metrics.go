@@ -39,7 +39,7 @@ func (redisLog) Printf(ctx context.Context, format string, args ...any) {
 	slog.DebugContext(ctx, fmt.Sprintf(format, args...))
 }
 
-// serveMetrics listens apart from the deliveries, whose address is public, until the process ends.
+// serveMetrics listens until the process ends. It has an address of its own, since the webhook's is public.
 func (t telemetry) serveMetrics(s *service) error {
 	if t.Metrics == "" {
 		return nil

@@ -43,7 +43,7 @@ type service struct {
 	access signin.Options
 	// metrics is nil unless they were asked for.
 	metrics *metrics.Metrics
-	// delivered hears of each delivery whose signature is right.
+	// delivered is called for each delivery with a valid signature.
 	delivered func()
 	stopWork  func() error
 }

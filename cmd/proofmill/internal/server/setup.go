@@ -20,8 +20,8 @@ import (
 	"proofmill/internal/web/setup"
 )
 
-// newcomer is a service with no config. It serves the set-up page until it can be the real one.
-type newcomer struct {
+// setupServer is a service with no config. It serves the set-up page until the real service can start.
+type setupServer struct {
 	Serve
 	log     *slog.Logger
 	address net.Addr
@@ -38,7 +38,7 @@ func (c Serve) setUp(ctx context.Context, log *slog.Logger) error {
 	if err != nil {
 		return cli.Usage(err)
 	}
-	n := &newcomer{Serve: c, log: log, address: listener.Addr()}
+	n := &setupServer{Serve: c, log: log, address: listener.Addr()}
 	n.wizard = &setup.Wizard{
 		ConfigFile: filepath.Join(c.DataDir(), app.OwnConfigFile), Register: github.Register, Examine: n.examine,
 		Open:      func(settings operator.Forge) (doctor.Host, error) { return app.Adapters[settings.Kind](settings, nil) },
@@ -57,7 +57,7 @@ func (c Serve) setUp(ctx context.Context, log *slog.Logger) error {
 	return serveHTTP(ctx, listener, n, n.drain)
 }
 
-func (n *newcomer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (n *setupServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if s := n.running.Load(); s != nil {
 		s.routes.ServeHTTP(w, r)
 	} else {
@@ -65,12 +65,12 @@ func (n *newcomer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (n *newcomer) examine(ctx context.Context) []doctor.Check {
+func (n *setupServer) examine(ctx context.Context) []doctor.Check {
 	cfg, _ := n.LoadConfig() // there is none yet, and the defaults are valid
 	return doctor.Installation{Config: cfg, DataDir: n.DataDir()}.Machine(ctx, false)
 }
 
-func (n *newcomer) goLive(ctx context.Context) (doctor.Host, error) {
+func (n *setupServer) goLive(ctx context.Context) (doctor.Host, error) {
 	cfg, err := n.LoadConfig()
 	if err != nil {
 		return nil, err
@@ -92,7 +92,7 @@ func (n *newcomer) goLive(ctx context.Context) (doctor.Host, error) {
 	return s.forges[0], nil
 }
 
-func (n *newcomer) drain() error {
+func (n *setupServer) drain() error {
 	s := n.running.Load()
 	if s == nil {
 		return nil

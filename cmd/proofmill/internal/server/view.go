@@ -50,7 +50,7 @@ func (c View) Run(ctx context.Context) error {
 		return cli.Usage(err)
 	}
 	defer listener.Close()
-	// The link stands in a browser's arguments, so it is not the service's, and ends with this process.
+	// The link shows in a browser's arguments, so it has a token of its own, which ends with this process.
 	access := signin.Options{Secret: signin.NewSecret(), Token: signin.NewSecret()}
 	link, err := c.announce(ctx, s, access, listener.Addr().String())
 	if err != nil {

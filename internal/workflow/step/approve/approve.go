@@ -14,7 +14,7 @@ import (
 	"proofmill/internal/workflow/workdir"
 )
 
-// Approval is the step.
+// Approval waits for a person to approve the latest plan.
 type Approval struct {
 	*step.Visit
 	Dir  *workdir.Dir

@@ -13,7 +13,7 @@ import (
 	"proofmill/internal/workflow/workdir"
 )
 
-// Follow is the step.
+// Follow begins a round from the pull request's branch.
 type Follow struct {
 	*step.Visit
 	Dir    *workdir.Dir
@@ -33,7 +33,7 @@ func (s Follow) Do(ctx context.Context) (run.Outcome, error) {
 	}
 	s.Record.Summary = fmt.Sprintf("Round %d starts from %.12s.", round.Number, round.Start)
 	if round.Cause != run.Push && round.Cause != run.Recheck && len(round.Foreign) == 0 {
-		// The base may have lost this commit since. Only from it can the run's own change be told apart.
+		// The base may have lost this commit since. The run's own change can be told apart only from this commit.
 		round.Base = s.Run.OwnBase()
 	}
 	if outcome, err := s.Base.AdoptRules(ctx, round.Base); err != nil || outcome != nil {

@@ -84,8 +84,8 @@ func (s Gates) judgeNode(ctx context.Context, node *pipeline.Node) (run.Outcome,
 	return nil, nil
 }
 
-// alreadyJudged reports whether a node's gates have spoken of the work as it stands. That is taken only of
-// necessity, which nothing but the tree decides, and of what the catching of faults has just judged.
+// alreadyJudged reports whether a node's gates have judged the work as it stands. A result is reused only for
+// necessity, which depends on nothing but the tree, and for gates that the step CatchMutants has just run.
 func (s Gates) alreadyJudged(ctx context.Context, node *pipeline.Node) (bool, error) {
 	round := s.Run.Round()
 	afterCatching := len(s.Run.Steps) > 0 && s.Run.Setup.Pipeline.CatchesMutants(s.Run.Steps[len(s.Run.Steps)-1].Node)

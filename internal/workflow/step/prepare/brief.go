@@ -25,7 +25,7 @@ type Tracker interface {
 
 func (s Prepare) issue() forge.Ref { return forge.Ref{Repo: s.Run.Repo, Number: s.Run.Issue} }
 
-// readBrief is the only place that does, so edits after approval never reach an agent.
+// readBrief is the only place that reads the brief, so edits after approval never reach an agent.
 func (s Prepare) readBrief(ctx context.Context) (run.Outcome, error) {
 	issues, hosted := s.Forge.(Tracker)
 	if !hosted {
@@ -55,7 +55,7 @@ func (s Prepare) readBrief(ctx context.Context) (run.Outcome, error) {
 	return nil, s.readLinked(ctx, issues)
 }
 
-// readLinked passes over what is no issue, such as a pull request, but only so often.
+// readLinked skips a bounded number of references that are not issues, such as pull requests.
 func (s Prepare) readLinked(ctx context.Context, issues Tracker) error {
 	numbers := slices.DeleteFunc(s.Run.Brief.References(s.Run.Repo.Name), func(number int) bool { return number == s.Run.Issue })
 	for _, number := range numbers[:min(len(numbers), 2*brief.MaxLinked)] {

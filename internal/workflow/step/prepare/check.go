@@ -109,13 +109,13 @@ func (s Check) surveyBase(ctx context.Context) error {
 		return err
 	}
 	s.Run.Setup.Caveats = slices.Concat(gaps, bench.MissingToolchains(ctx))
-	base, checked, err := bench.Survey(ctx)
+	base, linted, err := bench.Survey(ctx)
 	if err != nil {
 		return err
 	}
 	s.Run.Setup.Baseline = &run.Baseline{Command: bench.TestCommand(), Toolchains: base.Toolchains}
 	if base.Problem == nil {
-		s.Base.NoteChecks(checked)
+		s.Base.NoteLinters(linted)
 	}
 	return nil
 }

@@ -8,7 +8,7 @@ import (
 	"proofmill/forge"
 )
 
-// nameBranch gives the run its branch. A name that the forge turned out not to take is tried flat.
+// nameBranch gives the run its branch. If the forge rejects the name, the flat form is tried.
 func (s Publish) nameBranch(ctx context.Context) error {
 	name, inFolder := strings.CutPrefix(s.Run.Branch, forge.BranchPrefix)
 	switch {

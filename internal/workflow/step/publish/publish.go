@@ -86,7 +86,7 @@ func staleWorkflows(err error) bool {
 	return err != nil && !transient && strings.Contains(err.Error(), "workflow")
 }
 
-// checkGated does not trust the pipeline's validation with the one thing that must hold.
+// checkGated verifies that the mandatory gates passed, rather than trust the pipeline's validation.
 func (s Publish) checkGated(ctx context.Context) error {
 	round := s.Run.Round()
 	if round.Candidate == "" || round.Verdict == nil || round.Verdict.Refused() {

@@ -15,7 +15,7 @@ const (
 	maxMergeTests = 3
 )
 
-// meetTip is the last look at the base before publishing. No outcome lets the candidate go out.
+// meetTip is the last look at the base before publishing. A nil outcome lets the candidate be published.
 func (s Publish) meetTip(ctx context.Context) (run.Outcome, error) {
 	round := s.Run.Round()
 	if outcome, err := s.judgeCandidate(ctx, s.Run.Setup.AddedGates); err != nil || outcome != nil {

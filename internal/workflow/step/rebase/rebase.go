@@ -26,8 +26,8 @@ type OntoTip struct {
 // OntoBranch brings the work onto what a person pushed to the run's branch while the round ran.
 type OntoBranch OntoTip
 
-// Do brings the work onto the base's tip. A branch that people have seen is merged with it. Only where that
-// would bring back what a forced push took off the base, and the branch holds no person's commit, is it made anew.
+// Do brings the work onto the base's tip, by a merge if people have seen the branch. The branch is rebuilt only
+// if a merge would bring back what a forced push took off the base, and the branch holds no person's commit.
 func (s OntoTip) Do(ctx context.Context) (run.Outcome, error) {
 	round := s.Run.Round()
 	rewritten, err := s.Dir.LookAtTip(ctx)

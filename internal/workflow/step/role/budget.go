@@ -13,7 +13,7 @@ import (
 // allowance is what the tightest caps leave for one call.
 type allowance struct {
 	run.Spend
-	// used is what the run has spent before it.
+	// used is what the run has spent before the call.
 	used run.Spend
 	// caps names the setting behind each quantity.
 	caps map[string]string
@@ -64,7 +64,7 @@ func (a allowance) exhausted() string {
 	return ""
 }
 
-// stop lets a pipeline route on a node's time-out. Past a cap of the operator's nothing leads on.
+// stop lets a pipeline route on a node's time-out. An operator's cap ends the run.
 func (a allowance) stop(what string) *run.Failure {
 	limit, budgeted := a.caps[what]
 	if !budgeted {

@@ -63,7 +63,7 @@ func (s *Play) acceptWork(ctx context.Context, fields map[string]any, tree strin
 	return s.askForFragment(ctx)
 }
 
-// keepWords keeps those of an earlier call that a later one does not give again.
+// keepWords keeps an earlier call's notes, sections and replies unless a later call gives them again.
 func keepWords(round *run.Round, answer envelope.Work) {
 	round.Summary = answer.Summary
 	if len(answer.Notes) > 0 {
@@ -81,7 +81,7 @@ func (s *Play) passOnDisputes(disputes []envelope.Dispute) error {
 	return errors.Join(err, s.Note(s.Node().Role, "disputed", disputes))
 }
 
-// regenerate has code make lockfiles and generated files, and resumes the agent if packages changed under it.
+// regenerate has code make lockfiles and generated files, and resumes the agent if packages changed meanwhile.
 func (s *Play) regenerate(ctx context.Context, before string) (run.Outcome, error) {
 	round, role := s.Run.Round(), s.Node().Role
 	if round.Work == before {

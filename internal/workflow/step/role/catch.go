@@ -20,8 +20,8 @@ type CatchMutants struct{ *Play }
 // Do can only add to work that has passed. Whatever goes wrong in it, that work stands as it was.
 func (s CatchMutants) Do(ctx context.Context) (run.Outcome, error) {
 	node, round := s.Node(), s.Run.Round()
-	faults := judging.MissedMutants(round.Verdict)
-	if len(faults) == 0 || round.Candidate == "" {
+	mutants := judging.MissedMutants(round.Verdict)
+	if len(mutants) == 0 || round.Candidate == "" {
 		s.Record.Summary = "No fault was missed."
 		return nil, nil
 	}
@@ -29,7 +29,7 @@ func (s CatchMutants) Do(ctx context.Context) (run.Outcome, error) {
 		return nil, err
 	}
 	s.Run.Tell = nil
-	if err := s.Note(envelope.Tester, "missed", faults); err != nil {
+	if err := s.Note(envelope.Tester, "missed", mutants); err != nil {
 		return nil, err
 	}
 	role := part{from: round.Candidate, may: func(c git.Change) bool { return s.Dir.InScope(c.Path) && s.addsTests(ctx, c) }}
@@ -57,7 +57,7 @@ func (s CatchMutants) addsTests(ctx context.Context, change git.Change) bool {
 	return adds && (paths.IsTest(change.Path) || paths.KeepsCode(edit))
 }
 
-// keepIfCatching takes the new tests if every gate holds with them as it did without, and they catch a fault that was missed.
+// keepIfCatching keeps the new tests if every gate ends as it did without them, and they catch a missed mutant.
 func (s CatchMutants) keepIfCatching(ctx context.Context, tree string) (summary string, err error) {
 	round := s.Run.Round()
 	changes, err := s.Dir.Repo.Changes(ctx, round.Candidate, tree)
@@ -119,7 +119,7 @@ func weakens(before, after judge.Verdict) bool {
 	})
 }
 
-// newlyCaught tells faults apart by their text, since a test beside the code may move its lines.
+// newlyCaught tells mutants apart by their text, since a test beside the code may move the code's lines.
 func newlyCaught(before, after *judge.Verdict) int {
 	if necessity.Lines.Of(after) == nil {
 		return 0

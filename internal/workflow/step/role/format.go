@@ -9,7 +9,7 @@ import (
 
 // format runs the repository's formatters on what an agent changed and may keep.
 func (c *conversation) format(ctx context.Context, role part, tree string) (string, error) {
-	if !slices.ContainsFunc(c.Run.Setup.Checks, func(check run.Check) bool { return check.Formats }) {
+	if !slices.ContainsFunc(c.Run.Setup.Linters, func(linter run.Linter) bool { return linter.Formats }) {
 		return tree, nil
 	}
 	changes, err := c.Dir.Repo.Changes(ctx, role.from, tree)
@@ -22,5 +22,5 @@ func (c *conversation) format(ctx context.Context, role part, tree string) (stri
 			files = append(files, change.Path)
 		}
 	}
-	return c.Dir.Bench.Lint.Format(ctx, c.workspace, c.Run.Setup.CheckNames(), tree, files)
+	return c.Dir.Bench.Lint.Format(ctx, c.workspace, c.Run.Setup.LinterNames(), tree, files)
 }

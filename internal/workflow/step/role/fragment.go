@@ -20,7 +20,7 @@ func (s *Play) allowFragment(plan *run.Plan) {
 	}
 }
 
-// askForFragment sends the builder back once. Not every change needs one, so it may then decline.
+// askForFragment sends the builder back once. Not every change needs a fragment, so the builder may then decline.
 func (s *Play) askForFragment(ctx context.Context) (run.Outcome, error) {
 	round, fragments := s.Run.Round(), s.Run.Setup.Fragments
 	expected := fragments.Folder != "" && round.Number == 1 && s.Run.Approved().WritesSource && !s.Run.Setup.Config.IsProtected(fragments.Folder+"/x")

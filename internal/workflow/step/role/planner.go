@@ -51,7 +51,7 @@ func checkPaths(patterns []string) error {
 
 func (s *Play) checkCriteria(criteria []judge.Criterion) error {
 	proofs := []string{"", judge.RedGreen, judge.Preserved, judge.Covers, judge.Stable, judge.Manual}
-	for _, name := range append(gates.Known(s.Run.Setup.Config), s.Run.Setup.CheckNames()...) {
+	for _, name := range append(gates.Known(s.Run.Setup.Config), s.Run.Setup.LinterNames()...) {
 		proofs = append(proofs, judge.GatePrefix+name)
 	}
 	seen := map[string]bool{}
@@ -128,8 +128,8 @@ func (s *Play) shape(body *envelope.Plan) {
 	body.Writes = writes
 }
 
-// withOwnCriteria puts the brief's criteria into the plan word for word: in
-// place of the planner's with the same words, else of the one at the same place.
+// withOwnCriteria puts the brief's criteria into the plan word for word. Each replaces the
+// planner's criterion with the same words, or else the criterion at the same position.
 func withOwnCriteria(planned []judge.Criterion, own []string) []judge.Criterion {
 	ownSlugs := make([]string, len(own))
 	for i, text := range own {

@@ -35,7 +35,7 @@ type Play struct {
 	Agents  map[string]*agent.Agent
 	Budget  operator.Budget
 
-	// question is set while the agent answers one.
+	// question is set while the agent answers a person's question.
 	question *render.Question
 }
 
@@ -124,7 +124,7 @@ func (s *Play) perform(ctx context.Context, node *pipeline.Node, role part) (fie
 	return talk.work(ctx, role)
 }
 
-// work tells an agent that left too much while it still has its checkout.
+// work tells an agent that its changes are too large while it still has its checkout.
 func (c *conversation) work(ctx context.Context, role part) (fields map[string]any, tree string, outcome run.Outcome, err error) {
 	for corrections := 0; ; corrections++ {
 		fields, outcome, err = c.converse(ctx)
@@ -159,7 +159,7 @@ func (p part) keeps(node *pipeline.Node, change git.Change) bool {
 	return p.may != nil && p.may(change) && (len(node.Writes) == 0 || config.Matches(node.Writes, change.Path))
 }
 
-// rollBack undoes the changes that a role may not make, and names them to it.
+// rollBack undoes the changes that a role may not make, and tells the role which.
 func (s *Play) rollBack(ctx context.Context, node *pipeline.Node, role part, tree string) (kept string, err error) {
 	kept, s.Record.RolledBack, err = s.Dir.RollBack(ctx, role.from, tree, func(change git.Change) bool { return role.keeps(node, change) })
 	if err != nil || len(s.Record.RolledBack) == 0 {

@@ -54,7 +54,7 @@ func (s *Play) addForRole(ctx context.Context, task *render.Task) error {
 	switch role {
 	case envelope.Planner:
 		task.Setback = s.Run.Setback
-		kept, err := s.keptReport(ctx)
+		kept, err := s.cachedReport(ctx)
 		if kept != nil {
 			task.Research = append(task.Research, *kept)
 		}

@@ -16,7 +16,7 @@ import (
 	"proofmill/internal/workflow/render"
 )
 
-const keptReportKey = "report"
+const cachedReportKey = "report"
 
 // acceptReview takes a critique of a plan that is not yet posted, or an opinion of the work.
 func (s *Play) acceptReview(_ context.Context, fields map[string]any, _ string) (run.Outcome, error) {
@@ -38,7 +38,7 @@ func (s *Play) acceptReview(_ context.Context, fields map[string]any, _ string) 
 	return nil, nil
 }
 
-// checkReport holds each place that a scout cites against the commit.
+// checkReport verifies that each place that a scout cites exists in the commit.
 func (s *Play) checkReport(ctx context.Context, fields map[string]any) error {
 	report, err := envelope.As[envelope.Report](fields)
 	if err != nil || len(report.Notes) == 0 {
@@ -79,8 +79,8 @@ func isFolder(files map[string]git.Entry, name string) bool {
 	return path.Clean(name) == "."
 }
 
-// keptReport is a scout's report with the files that it cites, as they then were.
-type keptReport struct {
+// cachedReport is a scout's report with the files that it cites, as they then were.
+type cachedReport struct {
 	Report envelope.Report `json:"report"`
 	Cited  []git.Entry     `json:"cited"`
 }
@@ -94,20 +94,20 @@ func (s *Play) acceptReport(ctx context.Context, fields map[string]any, _ string
 	if err != nil {
 		return nil, err
 	}
-	kept, err := json.Marshal(keptReport{report, cited(report, files)})
+	kept, err := json.Marshal(cachedReport{report, cited(report, files)})
 	if err != nil {
 		return nil, err
 	}
-	return nil, s.Store.Shared(s.Run.RepoKey()).KeepResult(ctx, keptReportKey, kept)
+	return nil, s.Store.Shared(s.Run.RepoKey()).CacheResult(ctx, cachedReportKey, kept)
 }
 
-// keptReport returns the repository's kept report while every file that it cites is unchanged.
-func (s *Play) keptReport(ctx context.Context) (*envelope.Report, error) {
-	stored, err := s.Store.Shared(s.Run.RepoKey()).Result(ctx, keptReportKey)
+// cachedReport returns the repository's cached report while every file that it cites is unchanged.
+func (s *Play) cachedReport(ctx context.Context) (*envelope.Report, error) {
+	stored, err := s.Store.Shared(s.Run.RepoKey()).Result(ctx, cachedReportKey)
 	if stored == nil {
 		return nil, err
 	}
-	var kept keptReport
+	var kept cachedReport
 	if err := json.Unmarshal(stored, &kept); err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ func (s *Play) needsTester() bool {
 	return sentHere || (!plan.DocsOnly && slices.ContainsFunc(plan.Body.Criteria, judge.Criterion.NeedsTests))
 }
 
-// tester works on a line of its own, so that when it is called again it sees its tests and not the builder's code.
+// tester works on a line of commits of its own, so that a later call sees its tests and not the builder's code.
 func (s *Play) tester(ctx context.Context) (part, error) {
 	round := s.Run.Round()
 	if round.TesterStart == "" {
@@ -134,8 +134,8 @@ func (s *Play) takeTests(ctx context.Context, tree string, holdOut []string) err
 	return s.Dir.SetWork(ctx, work)
 }
 
-// untouchedTests sorts the tester's earlier files that now stand as it found them:
-// those of an earlier round stay its own, and in the work all go back to that state.
+// untouchedTests sorts the tester's earlier files that are back in their original state. Files
+// from an earlier round stay the tester's, and in the work all of them are reset to that state.
 func (s *Play) untouchedTests(ctx context.Context, changes []git.Change) (kept, restored []git.Entry, err error) {
 	round := s.Run.Round()
 	if len(round.TesterFiles) == 0 {

@@ -20,7 +20,7 @@ import (
 	"proofmill/internal/workspace"
 )
 
-// Command is the step.
+// Command runs a node's shell command.
 type Command struct {
 	*step.Visit
 	Dir *workdir.Dir

@@ -46,7 +46,7 @@ func (s TakeUp) adopt(ctx context.Context, found publication) (run.Outcome, erro
 	return run.End{}, nil
 }
 
-// restoreSetup reads what a run that had not got so far lacks.
+// restoreSetup reads the setup of a run that had not got that far.
 func (s TakeUp) restoreSetup(ctx context.Context, found publication) (run.Outcome, error) {
 	r, record := &s.Run, found.record
 	if r.Brief.Digest == "" {
@@ -68,8 +68,8 @@ func (s TakeUp) restoreSetup(ctx context.Context, found publication) (run.Outcom
 	}
 	setup := &run.Setup{BaseBranch: cmp.Or(record.BaseBranch, found.pull.Into)}
 	setup.OffDefault, r.Requested = setup.BaseBranch != repository.DefaultBranch, record.Pipeline
-	for _, name := range record.Subject.Checks {
-		setup.Checks = append(setup.Checks, run.Check{Name: name})
+	for _, name := range record.Subject.Linters {
+		setup.Linters = append(setup.Linters, run.Linter{Name: name})
 	}
 	outcome, err := s.Base.ReadRules(ctx, record.Base, setup)
 	if err == nil && outcome == nil {
@@ -101,7 +101,8 @@ func (s TakeUp) restoreRound(ctx context.Context, record evidence.Record) error 
 	return err
 }
 
-// restorePlans keeps the plans' numbers as people have seen them. Evidence has the words of the latest only, which include the others'.
+// restorePlans keeps the plans' numbers as people have seen them. Evidence has the words of
+// the latest plan only, which include the earlier plans'.
 func (s TakeUp) restorePlans(ctx context.Context, record evidence.Record) error {
 	latest, err := s.Amender.Describe(ctx, record.Subject.Plan)
 	if err != nil {

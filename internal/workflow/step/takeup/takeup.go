@@ -21,7 +21,7 @@ import (
 	"proofmill/internal/workflow/workdir"
 )
 
-// Forge is one that has pull requests.
+// Forge is a forge that has pull requests.
 type Forge interface {
 	workdir.Forge
 	Issue(ctx context.Context, ref forge.Ref) (forge.Issue, error)
@@ -29,7 +29,7 @@ type Forge interface {
 	Contribution(ctx context.Context, ref forge.Ref) (forge.Contribution, error)
 }
 
-// TakeUp is the step.
+// TakeUp continues a run from its published commit.
 type TakeUp struct {
 	*step.Visit
 	Dir     *workdir.Dir
