@@ -43,9 +43,9 @@ type commandLine struct {
 
 	Check    checkcmd.Check    `cmd:"" group:"Check" help:"Judge any commit, or a stretch of history, with no agent and no key."`
 	Doctor   admincmd.Doctor   `cmd:"" group:"Check" help:"Try git, the sandbox, the agents, the forges and the storage, and say how to mend them."`
-	Validate admincmd.Validate `cmd:"" group:"Check" help:"Check configs and pipelines without running anything."`
+	Validate admincmd.Validate `cmd:"" group:"Check" help:"Validate configs and pipelines without running anything."`
 	Health   checkcmd.Health   `cmd:"" group:"Check" help:"Measure the work tree's code against the limits on complexity, size and duplication."`
-	Verify   checkcmd.Verify   `cmd:"" group:"Check" help:"Check the signed evidence of a run or a check."`
+	Verify   checkcmd.Verify   `cmd:"" group:"Check" help:"Verify the signed evidence of a run or a check."`
 
 	Serve      server.Serve      `cmd:"" group:"Operate" help:"Run the service."`
 	Backup     admincmd.Backup   `cmd:"" group:"Operate" help:"Copy the database to a file, also while serving."`

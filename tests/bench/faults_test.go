@@ -74,16 +74,16 @@ func besideStryker(b *testing.B, t *table) {
 	}
 	whole, tried := middle(pairs), len(lines.With(necessity.Caught))+len(lines.With(necessity.Missed))
 	theirTried, theirMissed := readStryker(b, filepath.Join(d.repo(), "reports/mutation/mutation.json"))
-	t.atMost(fmt.Sprintf("`necessity` on a Jest 29 project, for each fault tried (%d), beside StrykerJS (%d)", tried, theirTried),
+	t.atMost(fmt.Sprintf("`necessity` on a Jest 29 project, for each mutant tried (%d), beside StrykerJS (%d)", tried, theirTried),
 		pair{whole.ours / float64(tried), whole.theirs / float64(theirTried), "s"}, 0.5)
 	t.report("The same: the whole of each", whole.String())
 
 	flagged := slices.Clone(lines.NotRun)
-	for _, fault := range slices.Concat(lines.With(necessity.Missed), lines.With(necessity.NotRun)) {
-		flagged = append(flagged, fault.Line)
+	for _, mutant := range slices.Concat(lines.With(necessity.Missed), lines.With(necessity.NotRun)) {
+		flagged = append(flagged, mutant.Line)
 	}
 	both := slices.DeleteFunc(slices.Clone(theirMissed), func(line int) bool { return !slices.Contains(flagged, necessity.Line{Path: "cart.js", Number: line}) })
-	t.report("Of the lines on which StrykerJS finds a missed fault, those that `necessity` flags", fmt.Sprint(len(both), " of ", len(theirMissed)))
+	t.report("Of the lines on which StrykerJS finds a missed mutant, those that `necessity` flags", fmt.Sprint(len(both), " of ", len(theirMissed)))
 }
 
 func readStryker(b *testing.B, file string) (tried int, missedLines []int) {

@@ -114,7 +114,7 @@ func slowSuite(b *testing.B, t *table) {
 	if r.Grade() != "clean" {
 		b.Fatalf("the check says %s", r.Grade())
 	}
-	t.atMost("`proofmill check` to its verdict, with the base's results kept", pair{spent.wall, bare, "s"}, 1.6)
+	t.atMost("`proofmill check` to its verdict, with the base's results cached", pair{spent.wall, bare, "s"}, 1.6)
 }
 
 func otherLanguages(b *testing.B, t *table) {

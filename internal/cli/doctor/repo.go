@@ -130,7 +130,7 @@ func judge(base testrun.Baseline, command string) Check {
 	case problem != nil:
 		check := Check{"tests", Failed, problem.Cause, "fix the project, or say under setup and test in " + file + " how it is run", usertext.Tail(problem.Output, 2000)}
 		if problem.Stopped != "" {
-			check.Remedy = "raise that limit, unless the project has a fault that runs into it"
+			check.Remedy = "raise that limit, unless the project has a bug that runs into it"
 		}
 		if len(problem.Refused) > 0 {
 			check.Remedy += "; the sandbox refused " + strings.Join(problem.Refused, ", ") + ", which sandbox.setup_hosts or sandbox.registries can allow"

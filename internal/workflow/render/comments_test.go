@@ -34,7 +34,7 @@ func preservedOnly(r *run.Run) { r.Plan().Body.Criteria = []judge.Criterion{stay
 func plans(s *sheet) {
 	s.comment("a small fix", "plan", planned)
 	s.comment("a base with excused tests, and tests that are not run", "plan", planned, excused)
-	s.comment("checks that were found", "plan", planned, func(r *run.Run) { r.Setup.Linters = foundLinters })
+	s.comment("linters that were found", "plan", planned, func(r *run.Run) { r.Setup.Linters = foundLinters })
 	s.comment("large work, which only some may approve", "plan", planned, weighed, restricted)
 	s.comment("no red-green criterion, in a project with no tests", "plan", planned, preservedOnly, func(r *run.Run) {
 		r.Setup.Baseline, r.Plan().Body.Toolchain = &run.Baseline{}, "go"

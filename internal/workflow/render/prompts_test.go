@@ -44,7 +44,7 @@ func rolePrompts(s *sheet) {
 	checked.Linters, mend.Setup = foundLinters, &checked
 	s.prompt("tester, with findings of the repository's checks", mend)
 
-	s.prompt("tester, after faults were missed", taskAt(work, "catch-faults"))
+	s.prompt("tester, after mutants were missed", taskAt(work, "catch-faults"))
 
 	builder := taskAt(work, "build")
 	builder.TestFiles = []string{"range_test.go"}

@@ -269,7 +269,7 @@ func weighed(r *run.Run) {
 	plan.Body.Criteria = slices.Concat(plan.Body.Criteria, []judge.Criterion{
 		looksRight,
 		{ID: "C4", Text: "`Last` is tested", Priority: judge.Must, Proof: judge.Covers},
-		{ID: "C5", Text: "`TestPrefetch` no longer wavers", Priority: judge.Must, Proof: judge.Stable},
+		{ID: "C5", Text: "`TestPrefetch` is no longer flaky", Priority: judge.Must, Proof: judge.Stable},
 		{ID: "C6", Text: "The linter is content", Priority: judge.Must, Proof: "gate:lint"},
 	})
 }

@@ -117,7 +117,7 @@ func (r Rules) checkNames(source []byte) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Config.Checks)) {
 		if known := all.Languages.LinterNames(); !slices.Contains(known, name) {
-			problems = append(problems, file.At("checks", name).Problem(fmt.Sprintf("unknown check %q", name), yamlfile.Suggest(name, known)))
+			problems = append(problems, file.At("checks", name).Problem(fmt.Sprintf("unknown linter %q", name), yamlfile.Suggest(name, known)))
 		}
 	}
 	for _, choice := range [][2]string{{"pipeline", r.Config.Pipeline}, {"large_work", r.Config.Large}} {

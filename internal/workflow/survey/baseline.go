@@ -31,7 +31,7 @@ func (b Base) RunBaseline(ctx context.Context) (run.Outcome, error) {
 	if problem := base.Problem; problem != nil {
 		remedy := "No agent was called. Fix the base, or say how it is set up and tested."
 		if problem.Stopped != "" {
-			remedy = "No agent was called. The operator can raise that limit, unless the base has a fault that runs into it."
+			remedy = "No agent was called. The operator can raise that limit, unless the base has a bug that runs into it."
 		}
 		if len(problem.Refused) > 0 {
 			remedy += " The sandbox refused `" + strings.Join(problem.Refused, "`, `") + "`; the operator can allow hosts under `sandbox.setup_hosts`, " +

@@ -21,11 +21,11 @@ import (
 type Check struct {
 	Base string `placeholder:"REF" xor:"base" help:"What the commit would be merged into. Default: the default branch."`
 	Head string `placeholder:"REF" xor:"head" help:"The commit to judge. Default: the current one."`
-	Each string `placeholder:"A..B" xor:"base,head,markdown,sarif,annotations,evidence" help:"Judge each first-parent commit of a stretch of history against its parent. No faults are tried."`
+	Each string `placeholder:"A..B" xor:"base,head,markdown,sarif,annotations,evidence" help:"Judge each first-parent commit of a stretch of history against its parent. Mutation testing is skipped."`
 	app.RepoFlag
 	app.Installation
 	Strict bool `help:"Exit with 1 for the verdict review too."`
-	Quick  bool `help:"Try no faults on the changed lines. The verdict is the same."`
+	Quick  bool `help:"Skip mutation testing. The verdict is the same."`
 	checkFiles
 	cli.JSONFlag
 }

@@ -22,7 +22,7 @@ func (s CatchMutants) Do(ctx context.Context) (run.Outcome, error) {
 	node, round := s.Node(), s.Run.Round()
 	mutants := judging.MissedMutants(round.Verdict)
 	if len(mutants) == 0 || round.Candidate == "" {
-		s.Record.Summary = "No fault was missed."
+		s.Record.Summary = "No mutant was missed."
 		return nil, nil
 	}
 	if _, err := s.Dir.Workbench(ctx); err != nil {
@@ -81,11 +81,11 @@ func (s CatchMutants) keepIfCatching(ctx context.Context, tree string) (summary 
 	case verdict.Refused() || weakens(*before.Verdict, verdict):
 		summary = "The new tests were dropped: the gates do not pass with them."
 	case caught == 0:
-		summary = "The new tests were dropped: they catch none of the missed faults."
+		summary = "The new tests were dropped: they catch none of the missed mutants."
 	default:
 		s.Show(&verdict)
 		round.Verdict = &verdict
-		return "New tests catch " + judge.Plural(caught, "more fault") + ".", nil
+		return "New tests catch " + judge.Plural(caught, "more mutant") + ".", nil
 	}
 	*round = before
 	return summary, nil
