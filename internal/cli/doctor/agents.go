@@ -13,24 +13,24 @@ import (
 	"proofmill/internal/sandbox"
 )
 
-func (in Installation) checkAgents(ctx context.Context, callModels bool) (checks []Check) {
+func (in Installation) checkAgents(ctx context.Context, callModels bool) (diagnoses []Diagnosis) {
 	agents, found, err := in.Config.OpenAgents()
 	if err != nil {
-		checks = Problems("agent", err)
+		diagnoses = Problems("agent", err)
 	}
 	for _, name := range slices.Sorted(maps.Keys(agents)) {
 		a := agents[name]
 		if a == nil {
 			continue
 		}
-		check := passed("agent "+name, "%s", cmp.Or(found, "its "+a.Describe().Kind+" program is there"))
+		diagnosis := passed("agent "+name, "%s", cmp.Or(found, "its "+a.Describe().Kind+" program is there"))
 		if callModels {
 			trial, err := in.tryAgent(ctx, a)
-			check = afterTrial(check, a, trial, err)
+			diagnosis = afterTrial(diagnosis, a, trial, err)
 		}
-		checks = append(checks, check)
+		diagnoses = append(diagnoses, diagnosis)
 	}
-	return checks
+	return diagnoses
 }
 
 // tryAgent starts the agent in the sandbox. With no working sandbox, which is reported
@@ -53,24 +53,24 @@ func (in Installation) tryAgent(ctx context.Context, a *agent.Agent) (trial agen
 	return trial, err
 }
 
-func afterTrial(check Check, a *agent.Agent, trial agent.Trial, err error) Check {
+func afterTrial(diagnosis Diagnosis, a *agent.Agent, trial agent.Trial, err error) Diagnosis {
 	if refused, ok := errors.AsType[*agent.RefusedError](err); ok {
-		return Check{Name: check.Name, Status: Failed, Detail: refused.Cause.Error(), Remedy: refused.Remedy, Output: refused.Said}
+		return Diagnosis{Name: diagnosis.Name, Status: Failed, Detail: refused.Cause.Error(), Remedy: refused.Remedy, Output: refused.Said}
 	}
 	if exit, ok := errors.AsType[*agent.ExitError](err); ok {
 		remedy := a.Install() + ", with the Node that it asks for first on PATH"
-		return Check{Name: check.Name, Status: Failed, Detail: "its program does not start in the sandbox", Remedy: remedy, Output: exit.Output}
+		return Diagnosis{Name: diagnosis.Name, Status: Failed, Detail: "its program does not start in the sandbox", Remedy: remedy, Output: exit.Output}
 	}
 	setting := "agents." + a.Describe().Name
 	switch {
 	case errors.Is(err, agent.ErrUntried):
-		return warning(check.Name, "its key was not tried: "+err.Error(), "set "+setting+".model")
+		return warning(diagnosis.Name, "its key was not tried: "+err.Error(), "set "+setting+".model")
 	case err != nil:
-		return Check{Name: check.Name, Status: Failed, Detail: err.Error(), Remedy: "check its key, model and base_url, and that the provider can be reached"}
+		return Diagnosis{Name: diagnosis.Name, Status: Failed, Detail: err.Error(), Remedy: "check its key, model and base_url, and that the provider can be reached"}
 	case trial.Unpriced != "":
-		return warning(check.Name, "the model took its key, but "+trial.Unpriced, "set "+setting+".prices")
+		return warning(diagnosis.Name, "the model took its key, but "+trial.Unpriced, "set "+setting+".prices")
 	case trial.Model != "":
-		check.Detail += fmt.Sprintf(", and the model took its key (%s)", trial.Model)
+		diagnosis.Detail += fmt.Sprintf(", and the model took its key (%s)", trial.Model)
 	}
-	return check
+	return diagnosis
 }

@@ -41,8 +41,8 @@ const (
 	Failed  Status = "failed"
 )
 
-// Check is one thing that was tried, and how it went.
-type Check struct {
+// Diagnosis is one thing that was tried, and how it went.
+type Diagnosis struct {
 	Name   string `json:"name"`
 	Status Status `json:"status"`
 	Detail string `json:"detail"`
@@ -51,26 +51,26 @@ type Check struct {
 	Output string `json:"output,omitempty"`
 }
 
-func passed(name, format string, args ...any) Check {
-	return Check{Name: name, Status: Passed, Detail: fmt.Sprintf(format, args...)}
+func passed(name, format string, args ...any) Diagnosis {
+	return Diagnosis{Name: name, Status: Passed, Detail: fmt.Sprintf(format, args...)}
 }
 
 // failed takes the remedy from an error that is worded as "cause; remedy", and otherwise uses the given remedy.
-func failed(name string, err error, remedy string) Check {
+func failed(name string, err error, remedy string) Diagnosis {
 	cause, own, _ := strings.Cut(err.Error(), "; ")
-	return Check{Name: name, Status: Failed, Detail: cause, Remedy: cmp.Or(own, remedy)}
+	return Diagnosis{Name: name, Status: Failed, Detail: cause, Remedy: cmp.Or(own, remedy)}
 }
 
 // Problems turns each line of an error from the config into a failure.
-func Problems(name string, err error) (checks []Check) {
+func Problems(name string, err error) (diagnoses []Diagnosis) {
 	for line := range strings.Lines(err.Error()) {
-		checks = append(checks, failed(name, errors.New(strings.TrimSpace(line)), "correct it in the config"))
+		diagnoses = append(diagnoses, failed(name, errors.New(strings.TrimSpace(line)), "correct it in the config"))
 	}
-	return checks
+	return diagnoses
 }
 
-func warning(name, detail, remedy string) Check {
-	return Check{Name: name, Status: Warning, Detail: detail, Remedy: remedy}
+func warning(name, detail, remedy string) Diagnosis {
+	return Diagnosis{Name: name, Status: Warning, Detail: detail, Remedy: remedy}
 }
 
 // Installation is what is examined.
@@ -80,19 +80,19 @@ type Installation struct {
 }
 
 // Machine checks git, the sandbox and the agents. Only with callModels does it use the network.
-func (in Installation) Machine(ctx context.Context, callModels bool) []Check {
-	return slices.Concat([]Check{checkGit(ctx), in.checkSandbox(ctx)}, in.checkRegistries(), in.checkAgents(ctx, callModels))
+func (in Installation) Machine(ctx context.Context, callModels bool) []Diagnosis {
+	return slices.Concat([]Diagnosis{checkGit(ctx), in.checkSandbox(ctx)}, in.checkRegistries(), in.checkAgents(ctx, callModels))
 }
 
 // checkRegistries only reads their tokens: no request suits every registry, and a repository's set-up tries the tokens.
-func (in Installation) checkRegistries() []Check {
+func (in Installation) checkRegistries() []Diagnosis {
 	if _, err := in.Config.RegistryTokens(); err != nil {
 		return Problems("registries", err)
 	}
 	return nil
 }
 
-func checkGit(ctx context.Context) Check {
+func checkGit(ctx context.Context) Diagnosis {
 	remedy := fmt.Sprintf("install git 2.%d or later, and put it on PATH", minGitMinor)
 	out, err := exec.CommandContext(ctx, "git", "version").Output()
 	if err != nil {
@@ -120,37 +120,37 @@ func (in Installation) inSandbox(ctx context.Context, use func(box *sandbox.Sand
 	return use(box, dir)
 }
 
-func (in Installation) checkSandbox(ctx context.Context) (check Check) {
+func (in Installation) checkSandbox(ctx context.Context) (diagnosis Diagnosis) {
 	err := in.inSandbox(ctx, func(box *sandbox.Sandbox, _ string) error {
 		switch gaps := box.Unenforced(); {
 		case box.Kind() == sandbox.None:
-			check = warning("sandbox", "there is none, so agents and tests can do all that this user can", "remove sandbox.kind: none, on Linux with bubblewrap")
+			diagnosis = warning("sandbox", "there is none, so agents and tests can do all that this user can", "remove sandbox.kind: none, on Linux with bubblewrap")
 		case len(gaps) > 0:
-			check = warning("sandbox", box.Kind()+" works, but does not enforce: "+strings.Join(gaps, ", "), "docs/security.md says what each limit needs")
+			diagnosis = warning("sandbox", box.Kind()+" works, but does not enforce: "+strings.Join(gaps, ", "), "docs/security.md says what each limit needs")
 		default:
 			how, _ := box.Enforcement()
-			check = passed("sandbox", "%s works, with a system-call filter; %s", box.Kind(), how)
+			diagnosis = passed("sandbox", "%s works, with a system-call filter; %s", box.Kind(), how)
 		}
 		return nil
 	})
 	if err != nil {
 		return failed("sandbox", err, "install bubblewrap, and allow unprivileged user namespaces")
 	}
-	return check
+	return diagnosis
 }
 
 // Storage checks the database and Redis.
-func (in Installation) Storage(ctx context.Context) []Check {
+func (in Installation) Storage(ctx context.Context) []Diagnosis {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	checks := []Check{in.checkDatabase(ctx)}
+	diagnoses := []Diagnosis{in.checkDatabase(ctx)}
 	if in.Config.Redis != "" {
-		checks = append(checks, in.checkRedis(ctx))
+		diagnoses = append(diagnoses, in.checkRedis(ctx))
 	}
-	return checks
+	return diagnoses
 }
 
-func (in Installation) checkDatabase(ctx context.Context) Check {
+func (in Installation) checkDatabase(ctx context.Context) Diagnosis {
 	kind, remedy := "SQLite in "+in.DataDir, "make the data folder writable by this user, or name another with --data"
 	if err := os.MkdirAll(in.DataDir, 0o700); err != nil {
 		return failed("database", err, remedy)
@@ -163,7 +163,7 @@ func (in Installation) checkDatabase(ctx context.Context) Check {
 		err = errors.Join(db.DB.CheckWritable(), db.DB.Verify(ctx), db.Close())
 	}
 	if damage, ok := errors.AsType[*database.DamageError](err); ok {
-		return Check{Name: "database", Status: Failed, Detail: damage.Cause, Remedy: damage.Remedy()}
+		return Diagnosis{Name: "database", Status: Failed, Detail: damage.Cause, Remedy: damage.Remedy()}
 	}
 	if err != nil {
 		return failed("database", err, remedy)
@@ -171,7 +171,7 @@ func (in Installation) checkDatabase(ctx context.Context) Check {
 	return passed("database", "%s, with a current schema", kind)
 }
 
-func (in Installation) checkRedis(ctx context.Context) Check {
+func (in Installation) checkRedis(ctx context.Context) Diagnosis {
 	options, err := redis.ParseURL(in.Config.Redis)
 	if err != nil { // which may repeat a password
 		return failed("redis", errors.New("its address cannot be read"), "write redis://HOST:PORT")

@@ -73,15 +73,15 @@ func TestEachRefusalOfAProviderHasItsOwnRemedy(t *testing.T) {
 		"default": using("novel", answers), "poor": using("", provider(scriptedmodel.OutOfCredit())), "old": using(scriptedmodel.Retired, answers),
 		"homeless": using("", scriptedmodel.InWorkspace("w", answers)), "unlisted": using("", http.NotFoundHandler()), "broken": broken,
 	}
-	checks := doctor.Installation{Config: cfg, DataDir: t.TempDir()}.Machine(t.Context(), true)
-	expect(t, checks,
+	diagnoses := doctor.Installation{Config: cfg, DataDir: t.TempDir()}.Machine(t.Context(), true)
+	expect(t, diagnoses,
 		`warning agent default: the model took its key, but "novel" is not in the price table`,
 		"failed agent poor: the account at the model's provider is out of credit, or at its spending limit; add credit",
 		"is retired or misspelt; set agents.old.model to a current one, such as ",
 		"failed agent homeless: the key needs the id of a workspace that it belongs to; set agents.homeless.headers",
 		"warning agent unlisted: its key was not tried",
 		"failed agent broken: its program does not start in the sandbox; run npm install -g @earendil-works/pi-coding-agent")
-	if all := fmt.Sprint(checks); strings.Contains(all, `{"`) {
+	if all := fmt.Sprint(diagnoses); strings.Contains(all, `{"`) {
 		t.Errorf("raw JSON is shown: %s", all)
 	}
 }

@@ -25,31 +25,31 @@ type Host interface {
 }
 
 // Forge checks the clock, the credentials, the App's permissions and events, and that there is a repository to work on.
-func Forge(ctx context.Context, settings operator.Forge, host Host) []Check {
+func Forge(ctx context.Context, settings operator.Forge, host Host) []Diagnosis {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	name := "forge " + settings.Name
-	checks := []Check{checkClock(ctx, settings)}
+	diagnoses := []Diagnosis{checkClock(ctx, settings)}
 	standing, err := host.Standing(ctx)
 	if err != nil {
-		return append(checks, failed(name, err, "check the forge's address and credentials in the config"))
+		return append(diagnoses, failed(name, err, "check the forge's address and credentials in the config"))
 	}
 	if standing.App != nil {
-		checks = append(checks, checkApp(settings, standing)...)
+		diagnoses = append(diagnoses, checkApp(settings, standing)...)
 	}
 	switch repos, err := host.Repositories(ctx); {
 	case err != nil:
-		return append(checks, failed(name, err, "check what the bot was granted"))
+		return append(diagnoses, failed(name, err, "check what the bot was granted"))
 	case len(repos) == 0:
-		return append(checks, failed(name, errors.New(standing.Name+" has no repository"), "install the App on one, or on Gitea give the bot write access to one"))
+		return append(diagnoses, failed(name, errors.New(standing.Name+" has no repository"), "install the App on one, or on Gitea give the bot write access to one"))
 	default:
-		checks = append(checks, passed(name, "signed in as %s, with repositories: %d", standing.Name, len(repos)))
-		return append(checks, Token(ctx, settings.Name, host, repos[0])...)
+		diagnoses = append(diagnoses, passed(name, "signed in as %s, with repositories: %d", standing.Name, len(repos)))
+		return append(diagnoses, Token(ctx, settings.Name, host, repos[0])...)
 	}
 }
 
 // checkClock sends no credentials, since a wrong clock would have them refused. A refusal has a Date header too.
-func checkClock(ctx context.Context, settings operator.Forge) Check {
+func checkClock(ctx context.Context, settings operator.Forge) Diagnosis {
 	const remedy = "check the forge's address, and that this machine can reach it"
 	address := settings.URL + "/api/v1/version"
 	if settings.Kind == operator.GitHub {
@@ -74,15 +74,15 @@ func checkClock(ctx context.Context, settings operator.Forge) Check {
 	return passed("clock", "it agrees with %s's", settings.Name)
 }
 
-func checkApp(settings operator.Forge, standing forge.Standing) (checks []Check) {
+func checkApp(settings operator.Forge, standing forge.Standing) (diagnoses []Diagnosis) {
 	name := "app " + settings.Name
 	manifest, err := operator.AppManifest()
 	if err != nil {
-		return []Check{failed(name, err, "correct app.yml, and build again")}
+		return []Diagnosis{failed(name, err, "correct app.yml, and build again")}
 	}
 	lacks := func(who string, missing []string, remedy string) {
 		if len(missing) > 0 {
-			checks = append(checks, failed(name, fmt.Errorf("%s %s", who, strings.Join(missing, ", ")), remedy))
+			diagnoses = append(diagnoses, failed(name, fmt.Errorf("%s %s", who, strings.Join(missing, ", ")), remedy))
 		}
 	}
 	const where = "in the App's settings, under Permissions & events"
@@ -99,13 +99,13 @@ func checkApp(settings operator.Forge, standing forge.Standing) (checks []Check)
 		who := "the installation on " + cmp.Or(installed.Holder, "an account")
 		lacks(who+" has not accepted", missingPermissions(standing.App.Permissions, installed.Permissions), "its owner can accept them on the installation's page")
 		if installed.Suspended {
-			checks = append(checks, warning(name, who+" is suspended", "its owner can lift that on the installation's page"))
+			diagnoses = append(diagnoses, warning(name, who+" is suspended", "its owner can lift that on the installation's page"))
 		}
 	}
-	if len(checks) == 0 {
-		return []Check{passed(name, "it has all that app.yml asks for")}
+	if len(diagnoses) == 0 {
+		return []Diagnosis{passed(name, "it has all that app.yml asks for")}
 	}
-	return checks
+	return diagnoses
 }
 
 func missingPermissions(wanted, have map[string]string) (missing []string) {

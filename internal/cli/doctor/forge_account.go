@@ -18,7 +18,7 @@ type account interface {
 }
 
 // Token checks that a token may write, where the bot has one.
-func Token(ctx context.Context, forgeName string, host Host, repo forge.Repo) []Check {
+func Token(ctx context.Context, forgeName string, host Host, repo forge.Repo) []Diagnosis {
 	bot, ok := host.(account)
 	if !ok {
 		return nil
@@ -27,16 +27,16 @@ func Token(ctx context.Context, forgeName string, host Host, repo forge.Repo) []
 	missing, err := bot.MissingScopes(ctx, repo)
 	switch {
 	case err != nil:
-		return []Check{failed(name, err, "check what the bot was granted")}
+		return []Diagnosis{failed(name, err, "check what the bot was granted")}
 	case len(missing) > 0:
-		return []Check{failed(name, fmt.Errorf("the token cannot write: it lacks %s", strings.Join(missing, " and ")),
+		return []Diagnosis{failed(name, fmt.Errorf("the token cannot write: it lacks %s", strings.Join(missing, " and ")),
 			"make one that may write to repositories and issues, and read users and organizations")}
 	}
-	return []Check{passed(name, "it may write to repositories and issues")}
+	return []Diagnosis{passed(name, "it may write to repositories and issues")}
 }
 
 // Webhooks checks that each repository of a forge that is not polled can tell the service what happens.
-func (in Installation) Webhooks(ctx context.Context, settings operator.Forge, host Host) []Check {
+func (in Installation) Webhooks(ctx context.Context, settings operator.Forge, host Host) []Diagnosis {
 	bot, ok := host.(account)
 	if !ok || settings.Poll > 0 {
 		return nil
@@ -52,16 +52,16 @@ func (in Installation) Webhooks(ctx context.Context, settings operator.Forge, ho
 	for _, repo := range in.unheard(ctx, settings.Name, repos) {
 		hooked, err := bot.Hooked(ctx, repo)
 		if err != nil {
-			return []Check{failed(name, err, "check what the bot was granted")}
+			return []Diagnosis{failed(name, err, "check what the bot was granted")}
 		}
 		if !hooked {
 			silent = append(silent, repo.Name)
 		}
 	}
 	if len(silent) == 0 {
-		return []Check{passed(name, "every repository has one")}
+		return []Diagnosis{passed(name, "every repository has one")}
 	}
-	return []Check{failed(name, fmt.Errorf("the forge is not polled, and no webhook is known for %s", strings.Join(silent, ", ")),
+	return []Diagnosis{failed(name, fmt.Errorf("the forge is not polled, and no webhook is known for %s", strings.Join(silent, ", ")),
 		"add one that leads to /webhook/"+settings.Name+" and press its Test button while the service runs, or set poll: 30s")}
 }
 

@@ -19,10 +19,10 @@ import (
 )
 
 // expect wants a check whose line holds each text, and a remedy for all that did not pass.
-func expect(t *testing.T, checks []doctor.Check, texts ...string) {
+func expect(t *testing.T, diagnoses []doctor.Diagnosis, texts ...string) {
 	t.Helper()
 	var lines []string
-	for _, c := range checks {
+	for _, c := range diagnoses {
 		lines = append(lines, fmt.Sprintf("%s %s: %s; %s", c.Status, c.Name, c.Detail, c.Remedy))
 		if (c.Status == doctor.Passed) != (c.Remedy == "") {
 			t.Errorf("only what did not pass has a remedy, and all of that: %+v", c)
@@ -40,7 +40,7 @@ func TestAnAppIsExamined(t *testing.T) {
 	harness.Must(t, err)
 	defer func() { harness.Must(t, sim.Close()) }()
 	settings := sim.Forge()
-	examine := func() []doctor.Check {
+	examine := func() []doctor.Diagnosis {
 		host, err := github.New(settings, nil)
 		harness.Must(t, err)
 		return doctor.Forge(t.Context(), settings, host)

@@ -26,36 +26,36 @@ import (
 )
 
 // Repository checks a work tree as it stands, uncommitted changes included, by running its set-up and tests. It writes nothing there.
-func (in Installation) Repository(ctx context.Context, dir string) (checks []Check) {
+func (in Installation) Repository(ctx context.Context, dir string) (diagnoses []Diagnosis) {
 	repo, err := local.Open(ctx, dir)
 	if err != nil {
-		return []Check{failed("repository", err, "name a git repository with --repo")}
+		return []Diagnosis{failed("repository", err, "name a git repository with --repo")}
 	}
 	files, err := ruleset.FromFolder(repo.Name)
 	if err != nil {
-		return []Check{failed("config", err, "make .proofmill readable")}
+		return []Diagnosis{failed("config", err, "make .proofmill readable")}
 	}
 	rules, err := files.Read(in.Config.AgentNames())
 	for _, problem := range append(yamlfile.Problems(err), rules.Check()...) {
-		checks = append(checks, failed("config", errors.New(fmt.Sprint(problem)), "correct it"))
+		diagnoses = append(diagnoses, failed("config", errors.New(fmt.Sprint(problem)), "correct it"))
 	}
-	if len(checks) > 0 {
-		return checks
+	if len(diagnoses) > 0 {
+		return diagnoses
 	}
-	checks = []Check{passed("config", "valid, with the pipelines %s", strings.Join(rules.Names(), ", "))}
+	diagnoses = []Diagnosis{passed("config", "valid, with the pipelines %s", strings.Join(rules.Names(), ", "))}
 	err = in.inSandbox(ctx, func(box *sandbox.Sandbox, scratch string) error {
 		box = box.WithRegistries(in.Config.RegistriesFor(run.LocalForge, repo.Name))
 		found, err := runTests(ctx, workspace.Options{Sandbox: box, Config: rules.Config, Store: workspace.Forgetful{}}, repo, scratch)
-		checks = append(checks, found...)
+		diagnoses = append(diagnoses, found...)
 		return err
 	})
 	if err != nil {
-		return append(checks, failed("tests", err, "mend what failed above"))
+		return append(diagnoses, failed("tests", err, "mend what failed above"))
 	}
-	return checks
+	return diagnoses
 }
 
-func runTests(ctx context.Context, bench workspace.Options, repo forge.Repo, scratch string) ([]Check, error) {
+func runTests(ctx context.Context, bench workspace.Options, repo forge.Repo, scratch string) ([]Diagnosis, error) {
 	objects, err := local.Objects(ctx, repo)
 	if err != nil {
 		return nil, err
@@ -79,29 +79,29 @@ func runTests(ctx context.Context, bench workspace.Options, repo forge.Repo, scr
 	if err != nil {
 		return nil, err
 	}
-	var checks []Check
+	var diagnoses []Diagnosis
 	for _, lacking := range opened.MissingToolchains(ctx) {
-		checks = append(checks, warning("toolchain", strings.TrimSuffix(lacking, "."), "put that version first on proofmill's PATH; until then, tests run with the one that is there"))
+		diagnoses = append(diagnoses, warning("toolchain", strings.TrimSuffix(lacking, "."), "put that version first on proofmill's PATH; until then, tests run with the one that is there"))
 	}
-	return slices.Concat(checks, []Check{judge(base, opened.TestCommand())}, outlook(base, opened.Linters(), linted)), nil
+	return slices.Concat(diagnoses, []Diagnosis{judge(base, opened.TestCommand())}, outlook(base, opened.Linters(), linted)), nil
 }
 
 // outlook says what runs will prove, going by what was seen of the suite and of each linter.
-func outlook(base testrun.Baseline, declared []lint.Linter, linted []lintrun.Result) (checks []Check) {
+func outlook(base testrun.Baseline, declared []lint.Linter, linted []lintrun.Result) (diagnoses []Diagnosis) {
 	if count := base.Count(testresult.Passed); base.Problem == nil && count > 0 {
-		checks = append(checks, passed("proof", "test by test: new tests must fail before a change and pass after it, and the %d that pass now are guarded", count))
+		diagnoses = append(diagnoses, passed("proof", "test by test: new tests must fail before a change and pass after it, and the %d that pass now are guarded", count))
 	}
 	for i, result := range linted {
 		name, typed := "check "+declared[i].Name, declared[i].Typed()
 		if result.Trouble == "" {
-			checks = append(checks, passed(name, "`%s` is a gate; its findings so far (%d) will not count", typed, len(result.Findings)))
+			diagnoses = append(diagnoses, passed(name, "`%s` is a gate; its findings so far (%d) will not count", typed, len(result.Findings)))
 			continue
 		}
-		check := warning(name, "`"+typed+"` is left out: "+result.Trouble, "make it run, or switch it off with checks: {"+declared[i].Name+": false}")
-		check.Output = usertext.Tail(result.Output, 1000)
-		checks = append(checks, check)
+		diagnosis := warning(name, "`"+typed+"` is left out: "+result.Trouble, "make it run, or switch it off with checks: {"+declared[i].Name+": false}")
+		diagnosis.Output = usertext.Tail(result.Output, 1000)
+		diagnoses = append(diagnoses, diagnosis)
 	}
-	return checks
+	return diagnoses
 }
 
 // snapshot gives git an index and an objects folder of our own, so the repository gains nothing.
@@ -123,19 +123,19 @@ func snapshot(ctx context.Context, dir, scratch string) (string, error) {
 	return git("write-tree")
 }
 
-func judge(base testrun.Baseline, command string) Check {
+func judge(base testrun.Baseline, command string) Diagnosis {
 	const file = ".proofmill/config.yml"
 	counts := fmt.Sprintf("in the sandbox, %d passed, %d failed and %d were skipped", base.Count(testresult.Passed), base.Count(testresult.Failed), base.Count(testresult.Skipped))
 	switch problem := base.Problem; {
 	case problem != nil:
-		check := Check{"tests", Failed, problem.Cause, "fix the project, or say under setup and test in " + file + " how it is run", usertext.Tail(problem.Output, 2000)}
+		diagnosis := Diagnosis{"tests", Failed, problem.Cause, "fix the project, or say under setup and test in " + file + " how it is run", usertext.Tail(problem.Output, 2000)}
 		if problem.Stopped != "" {
-			check.Remedy = "raise that limit, unless the project has a bug that runs into it"
+			diagnosis.Remedy = "raise that limit, unless the project has a bug that runs into it"
 		}
 		if len(problem.Refused) > 0 {
-			check.Remedy += "; the sandbox refused " + strings.Join(problem.Refused, ", ") + ", which sandbox.setup_hosts or sandbox.registries can allow"
+			diagnosis.Remedy += "; the sandbox refused " + strings.Join(problem.Refused, ", ") + ", which sandbox.setup_hosts or sandbox.registries can allow"
 		}
-		return check
+		return diagnosis
 	case command == "":
 		return warning("tests", "no test suite was found", "name one under test.run in "+file)
 	case len(base.Failures()) > 0:

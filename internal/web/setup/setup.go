@@ -50,7 +50,7 @@ type Wizard struct {
 	// ConfigFile is where the config is written. The secrets go beside it.
 	ConfigFile string
 	// Examine checks this machine.
-	Examine func(context.Context) []doctor.Check
+	Examine func(context.Context) []doctor.Diagnosis
 	// Register ends GitHub's manifest flow.
 	Register func(ctx context.Context, web *url.URL, code string) (settings operator.Forge, installURL string, err error)
 	// Open makes an adapter for a forge that is not yet in the config.
@@ -156,10 +156,10 @@ func (z *Wizard) ask(w http.ResponseWriter, r *http.Request, c choice, problem e
 	if problem != nil {
 		status = http.StatusBadRequest
 	}
-	checks := z.Examine(r.Context())
-	view := map[string]any{"Choice": c, "Problem": problem, "Checks": checks, "OfferPolling": errors.Is(problem, errUnreachable), "KeyKept": z.keptKeyFor != ""}
+	diagnoses := z.Examine(r.Context())
+	view := map[string]any{"Choice": c, "Problem": problem, "Diagnoses": diagnoses, "OfferPolling": errors.Is(problem, errUnreachable), "KeyKept": z.keptKeyFor != ""}
 	if needsAgent() { // then the form is that check's remedy
-		view["Agents"], view["Checks"] = agentOptions, slices.DeleteFunc(checks, func(check doctor.Check) bool { return check.Name == "agent" })
+		view["Agents"], view["Diagnoses"] = agentOptions, slices.DeleteFunc(diagnoses, func(diagnosis doctor.Diagnosis) bool { return diagnosis.Name == "agent" })
 	}
 	render(w, status, "ask", view)
 }

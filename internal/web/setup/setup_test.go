@@ -38,7 +38,7 @@ func newSession(t *testing.T) *session {
 	s := &session{T: t}
 	s.wizard = &setup.Wizard{
 		ConfigFile: filepath.Join(t.TempDir(), "config.yml"),
-		Examine:    func(context.Context) []doctor.Check { return nil },
+		Examine:    func(context.Context) []doctor.Diagnosis { return nil },
 		GoLive:     func() (doctor.Host, error) { return s, nil },
 		Installed:  func(context.Context) error { return nil },
 		Register: func(_ context.Context, web *url.URL, code string) (operator.Forge, string, error) {

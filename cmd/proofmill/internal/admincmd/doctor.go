@@ -28,11 +28,11 @@ func (c Doctor) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var checks []doctor.Check
-	report := func(more []doctor.Check) {
-		checks = append(checks, more...)
+	var diagnoses []doctor.Diagnosis
+	report := func(more []doctor.Diagnosis) {
+		diagnoses = append(diagnoses, more...)
 		if !c.JSON {
-			printChecks(more)
+			printDiagnoses(more)
 		}
 	}
 	in := doctor.Installation{Config: cfg, DataDir: c.DataDir()}
@@ -42,9 +42,9 @@ func (c Doctor) Run(ctx context.Context) error {
 	if c.Repo != "" {
 		report(in.Repository(ctx, c.Repo))
 	}
-	healthy := !slices.ContainsFunc(checks, func(check doctor.Check) bool { return check.Status == doctor.Failed })
+	healthy := !slices.ContainsFunc(diagnoses, func(diagnosis doctor.Diagnosis) bool { return diagnosis.Status == doctor.Failed })
 	if c.JSON {
-		err = cli.PrintJSON(map[string]any{"healthy": healthy, "checks": checks})
+		err = cli.PrintJSON(map[string]any{"healthy": healthy, "checks": diagnoses})
 	}
 	if !healthy {
 		return cli.Exit{Status: cli.ExitFailed, Cause: err}
@@ -52,28 +52,28 @@ func (c Doctor) Run(ctx context.Context) error {
 	return err
 }
 
-func checkForges(ctx context.Context, in doctor.Installation) (checks []doctor.Check) {
+func checkForges(ctx context.Context, in doctor.Installation) (diagnoses []doctor.Diagnosis) {
 	forges, err := app.OpenForges(in.Config, nil)
 	if err != nil {
 		return doctor.Problems("forge", err)
 	}
 	for i, settings := range in.Config.Forges {
-		checks = append(checks, doctor.Forge(ctx, settings, forges[i])...)
-		checks = append(checks, in.Webhooks(ctx, settings, forges[i])...)
+		diagnoses = append(diagnoses, doctor.Forge(ctx, settings, forges[i])...)
+		diagnoses = append(diagnoses, in.Webhooks(ctx, settings, forges[i])...)
 	}
-	return checks
+	return diagnoses
 }
 
-func printChecks(checks []doctor.Check) {
+func printDiagnoses(diagnoses []doctor.Diagnosis) {
 	const indent = "                        "
-	for _, check := range checks {
-		text := check.Detail
-		if check.Output != "" {
-			text += "\n" + strings.TrimSpace(check.Output)
+	for _, diagnosis := range diagnoses {
+		text := diagnosis.Detail
+		if diagnosis.Output != "" {
+			text += "\n" + strings.TrimSpace(diagnosis.Output)
 		}
-		if check.Remedy != "" {
-			text += "\nRemedy: " + check.Remedy
+		if diagnosis.Remedy != "" {
+			text += "\nRemedy: " + diagnosis.Remedy
 		}
-		fmt.Printf("%-8s %-14s %s\n", check.Status, check.Name, strings.ReplaceAll(markdown.Printable(text), "\n", "\n"+indent))
+		fmt.Printf("%-8s %-14s %s\n", diagnosis.Status, diagnosis.Name, strings.ReplaceAll(markdown.Printable(text), "\n", "\n"+indent))
 	}
 }

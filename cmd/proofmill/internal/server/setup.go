@@ -65,7 +65,7 @@ func (n *setupServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (n *setupServer) examine(ctx context.Context) []doctor.Check {
+func (n *setupServer) examine(ctx context.Context) []doctor.Diagnosis {
 	cfg, _ := n.LoadConfig() // there is none yet, and the defaults are valid
 	return doctor.Installation{Config: cfg, DataDir: n.DataDir()}.Machine(ctx, false)
 }
