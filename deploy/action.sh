@@ -29,7 +29,7 @@ set_up_sandbox() {
 # It leaves PATH alone, since the Go on it is the one that the project's own tests are to use.
 build() {
 	command -v go >/dev/null || fail "Go 1.21 or later is needed to build proofmill. Set it up first, or name a binary."
-	(cd "$ACTION_PATH" && GOTOOLCHAIN=auto GOFLAGS=-buildvcs=false GOWORK=off go build -o "$work/proofmill" ./cmd/proofmill)
+	(cd "$ACTION_PATH" && GOTOOLCHAIN=auto CGO_ENABLED=0 GOFLAGS="-buildvcs=false -trimpath" GOWORK=off go build -o "$work/proofmill" ./cmd/proofmill)
 }
 
 # The token is sent only if the checkout kept none, and only to the workflow's own server.
