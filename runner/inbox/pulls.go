@@ -1,6 +1,7 @@
 package inbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -97,10 +98,12 @@ func (h handler) tellRun(ctx context.Context, state pullState) (run.Run, error) 
 
 // savePull has the required check worked out again on the commits that the pull request has left and come to.
 func (h handler) savePull(ctx context.Context, before run.OpenPull, earlierRun string, state pullState) error {
-	now, out := state.now, h.outbound()
+	now := state.now
 	if now == before {
 		return nil
 	}
+	// These writes take their turn with the run's own, or both could find the check missing and make it twice.
+	out := decide.WithoutRun(h.Forge, forge.Ref{Repo: h.Repo, Number: cmp.Or(state.run.Issue, h.Number)}, h.Setting())
 	// A run that has just opened the pull request reports on it in a moment.
 	justOpened := state.orphan && before.Head == ""
 	if now.Head != "" && !justOpened && (now.Merge != before.Merge || now.ChecksAll != before.ChecksAll) {
