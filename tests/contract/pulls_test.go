@@ -81,8 +81,11 @@ var ofPulls = []clause{
 		}
 		review := must(b.adapter.Review(b.Context(), b.at(pull.Number), onLines[0].Request, onLines[0].Author))
 		b.equal("the review", []any{review.Author.Login, review.Body, review.Standing}, []any{writer, "Be warmer.", true})
-		b.ok(b.adapter.Reply(b.Context(), b.at(pull.Number), onLines[0].Thread, "Done."))
-		b.equal("the thread has the reply", slices.Contains(b.people.Thread(pull.Number, "greeting"), "Done."), true)
+		for _, remark := range onLines {
+			b.ok(b.adapter.Reply(b.Context(), b.at(pull.Number), remark.Thread, "Done: "+remark.Body))
+		}
+		thread := b.people.Thread(pull.Number, "greeting")
+		b.equal("a thread's reply", thread[1:], []string{"Done: " + thread[0]})
 
 		b.people.Review(pull.Number, standin.Review{Author: review.Author, Body: "Good."})
 		b.equal("it stands after an approval", must(b.adapter.Review(b.Context(), b.at(pull.Number), review.ID, review.Author)).Standing, false)

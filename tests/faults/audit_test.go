@@ -96,6 +96,9 @@ func (w *world) auditPull(i *issue, key evidence.PublicKey, late []string) (repe
 			repeated++
 			continue
 		}
+		if slices.Contains(names, check.Name) {
+			w.Logf("%s has %s once more: %+v", i, check.Name, i.repo.Checks(pulls[0].Head))
+		}
 		names = append(names, check.Name)
 		want := forge.Success
 		if strings.HasSuffix(check.Name, "necessity") { // the project's language has no coverage

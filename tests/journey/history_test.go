@@ -21,7 +21,9 @@ var (
 	histories = flag.Uint64("histories", 2, "how many random histories to play")
 )
 
-func TestRandomHistories(t *testing.T) { playOnSimulator(t, randomHistories(*firstSeed, *histories, 3)) }
+func TestRandomHistories(t *testing.T) {
+	playOnSimulator(t, randomHistories(*firstSeed, *histories, 3))
+}
 
 // randomHistories go on for some bursts of moves. After each burst the required checks must come to what the model says.
 func randomHistories(first, count uint64, bursts int) (scenarios []scenario) {

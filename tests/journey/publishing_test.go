@@ -2,9 +2,11 @@ package journey_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
 
+	"proofmill/forge"
 	"proofmill/internal/testkit/githubsim"
 	"proofmill/internal/testkit/harness"
 	"proofmill/internal/testkit/standin"
@@ -30,7 +32,10 @@ var publishing = []scenario{
 		w.sim.Intercept(nil)
 		const naming = 1 // the look for a free branch name takes a token before any fetch
 		third := w.git(w.clone("main"), "rev-parse", fmt.Sprint("HEAD~", pushes.Load()-naming-3))
-		w.holds(pull.Body, "`main` at `"+third[:12], "Merged with main at "+third[:12])
+		// A retest may have rewritten the pull request's body already.
+		w.until("a check names the third tip", func() bool {
+			return slices.ContainsFunc(w.repo.Checks(pull.Head), func(c forge.Check) bool { return strings.Contains(c.Title, "Merged with main at "+third[:12]) })
+		})
 	}},
 	{name: "a push that times out in GitHub's own checks is made again", play: func(w *world) {
 		w.github.RefusePushes("Unable to determine if workflow can be created or updated due to timeout; `workflows` scope may be required.")
