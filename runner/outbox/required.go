@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"proofmill/forge"
@@ -21,10 +22,22 @@ func (o Outbox) deliverRequired(ctx context.Context, host Forge, owed decide.Wri
 	}
 	if pull.Head != "" && pull.Head != owed.Required {
 		if err := o.updateRequired(ctx, host, owed, pull.Head); err != nil {
-			return err
+			return awaitCommit(err)
 		}
 	}
-	return o.updateRequired(ctx, host, owed, owed.Required)
+	if err = o.updateRequired(ctx, host, owed, owed.Required); pull.Head == owed.Required {
+		return awaitCommit(err)
+	}
+	return err
+}
+
+// awaitCommit keeps an open pull request's head from counting as deleted, which would drop the write.
+// Gitea shows a fork's new head a moment before the base repository has the commit.
+func awaitCommit(err error) error {
+	if errors.Is(err, forge.ErrGone) {
+		return errors.New("the forge does not have the pull request's head yet: " + err.Error())
+	}
+	return err
 }
 
 // updateRequired looks again after each write. The tasks of two pull requests with one head

@@ -54,6 +54,16 @@ var onlyOnGitHub = []scenario{
 		w.until("the gates report again", func() bool { return len(w.repo.Checks(pull.Head)) > first })
 		w.calls("builder", 1)
 	}},
+	{name: "a head that the forge shows before it has the commit still gets its check", play: func(w *world) {
+		w.sim.Intercept(once(func(call githubsim.Call) githubsim.Fault {
+			if call.Applied || !strings.HasSuffix(call.Route, "/check-runs") {
+				return githubsim.Fault{}
+			}
+			return githubsim.Fault{Status: http.StatusNotFound, Message: "Not Found"}
+		}))
+		_, head := w.contribute("mine", provedFix)
+		w.waived(head)
+	}},
 	{name: "where commits must be signed, GitHub makes them", play: func(w *world) {
 		w.github.RequireSigning()
 		w.agent.Play("builder", harness.Build+"; chmod +x src/greeting", harness.Built)
