@@ -139,3 +139,17 @@ func (s *App) Find(ctx context.Context, id string) (run.Run, error) {
 	}
 	return s.Store.Run(ctx, ids[0])
 }
+
+// OpenRun is Open and then Find. After an error there is nothing to close.
+func (in Installation) OpenRun(ctx context.Context, id string) (*App, run.Run, error) {
+	s, err := in.Open(ctx)
+	if err != nil {
+		return nil, run.Run{}, err
+	}
+	r, err := s.Find(ctx, id)
+	if err != nil {
+		s.Close()
+		return nil, r, err
+	}
+	return s, r, nil
+}

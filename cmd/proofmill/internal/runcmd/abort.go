@@ -14,15 +14,11 @@ type Abort struct{ storedRun }
 func (Abort) Help() string { return cli.Example("proofmill abort 3f9a1c") }
 
 func (c Abort) Run(ctx context.Context) error {
-	s, err := c.Open(ctx)
+	s, r, err := c.OpenRun(ctx, c.ID)
 	if err != nil {
 		return err
 	}
 	defer s.Close()
-	r, err := s.Find(ctx, c.ID)
-	if err != nil {
-		return err
-	}
 	by := forge.User{Login: "the operator"}
 	if r.Local() {
 		by = local.User(ctx, r.Repo)

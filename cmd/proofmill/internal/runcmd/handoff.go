@@ -12,15 +12,11 @@ type Handoff struct{ storedRun }
 func (Handoff) Help() string { return cli.Example("proofmill handoff 3f9a1c > HANDOFF.md") }
 
 func (c Handoff) Run(ctx context.Context) error {
-	s, err := c.Open(ctx)
+	s, r, err := c.OpenRun(ctx, c.ID)
 	if err != nil {
 		return err
 	}
 	defer s.Close()
-	r, err := s.Find(ctx, c.ID)
-	if err != nil {
-		return err
-	}
 	pack, err := s.View(r).Handoff()
 	if err != nil {
 		return err

@@ -31,15 +31,12 @@ func (Show) Help() string {
 }
 
 func (c Show) Run(ctx context.Context) error {
-	s, err := c.Open(ctx)
+	s, r, err := c.OpenRun(ctx, c.ID)
 	if err != nil {
 		return err
 	}
 	defer s.Close()
-	r, err := s.Find(ctx, c.ID)
 	switch {
-	case err != nil:
-		return err
 	case c.Patch:
 		return showPatch(ctx, s, r)
 	case c.Plan:

@@ -21,15 +21,11 @@ type storedRun struct {
 
 // reopen finds a local run, and makes a driver with the run's original config, unless another config is named.
 func (c storedRun) reopen(ctx context.Context) (*driver, run.Run, error) {
-	s, err := c.Open(ctx)
-	if err != nil {
-		return nil, run.Run{}, err
-	}
-	r, err := s.Find(ctx, c.ID)
-	s.Close()
+	s, r, err := c.OpenRun(ctx, c.ID)
 	if err != nil {
 		return nil, r, err
 	}
+	s.Close()
 	if !r.Local() {
 		return nil, r, cli.Usage(errors.New("that run is on a forge; give it commands in a comment there"))
 	}
