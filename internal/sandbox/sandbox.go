@@ -84,7 +84,7 @@ func New(ctx context.Context, cfg Config, scratchDir string, hidden ...string) (
 	s := &Sandbox{cfg: cfg.withDefaults(), scratch: hostfs.Resolve(scratchDir), self: self}
 	s.registries = registry.NewFinder(s.cfg.Tools.Managers)
 	s.trust = sync.OnceValue(func() network.Trust { return network.ReadTrust(s.cfg.Tools.CertificateVariables) })
-	s.root = rootfs.Host(append([]string{s.scratch}, hidden...), s.cfg.Mounts, s.cfg.Tools.hints())
+	s.root = rootfs.Host(append([]string{s.scratch}, hidden...), s.cfg.Mounts, s.cfg.Tools.Hints)
 	if s.confined() {
 		err = s.probe(ctx)
 	}

@@ -9,16 +9,8 @@ import (
 )
 
 // Tools is what the sandbox must know of toolchains to let them work. It knows none by itself.
-// The fields that have no comment are those of rootfs.Hints.
 type Tools struct {
-	InstallSigns         []string
-	PackageFolders       []string
-	PathVariables        map[string]string
-	Variables            []string
-	CertificateVariables []string
-	CredentialFiles      []string
-	Etc                  []string
-
+	rootfs.Hints
 	// ProxyVariables name a proxy.
 	ProxyVariables []string
 	// Offline are settings, as NAME=value, for a command that can reach no host. They spare it a tool's waits between tries.
@@ -31,40 +23,37 @@ type Tools struct {
 
 // general is what no one toolchain owns.
 var general = Tools{
-	InstallSigns:         []string{"lib", "libexec"},
-	PathVariables:        map[string]string{"SSL_CERT_DIR": ""},
-	CertificateVariables: []string{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO"},
-	ProxyVariables:       []string{"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"},
-	CredentialFiles:      []string{".netrc", ".env", "credentials"},
-	// Each costs a mount for every command.
-	Etc: []string{
-		"alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "os-release", "lsb-release", "debian_version",
-		"protocols", "services", "mime.types", "shells", "locale.alias", "fonts",
-		"ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "ca-certificates/extracted", "pki/ca-trust", "pki/tls/certs", "crypto-policies",
+	Hints: rootfs.Hints{
+		InstallSigns:         []string{"lib", "libexec"},
+		PathVariables:        map[string]string{"SSL_CERT_DIR": ""},
+		CertificateVariables: []string{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO"},
+		CredentialFiles:      []string{".netrc", ".env", "credentials"},
+		// Each costs a mount for every command.
+		Etc: []string{
+			"alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "os-release", "lsb-release", "debian_version",
+			"protocols", "services", "mime.types", "shells", "locale.alias", "fonts",
+			"ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "ca-certificates/extracted", "pki/ca-trust", "pki/tls/certs", "crypto-policies",
+		},
 	},
-}
-
-func (t Tools) hints() rootfs.Hints {
-	return rootfs.Hints{
-		InstallSigns: t.InstallSigns, PackageFolders: t.PackageFolders, PathVariables: t.PathVariables, Variables: t.Variables,
-		CertificateVariables: t.CertificateVariables, CredentialFiles: t.CredentialFiles, Etc: t.Etc,
-	}
+	ProxyVariables: []string{"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"},
 }
 
 // Plus returns both together.
 func (t Tools) Plus(u Tools) Tools {
 	return Tools{
-		InstallSigns:         slices.Concat(t.InstallSigns, u.InstallSigns),
-		PackageFolders:       slices.Concat(t.PackageFolders, u.PackageFolders),
-		PathVariables:        union(t.PathVariables, u.PathVariables),
-		Variables:            slices.Concat(t.Variables, u.Variables),
-		CertificateVariables: slices.Concat(t.CertificateVariables, u.CertificateVariables),
-		ProxyVariables:       slices.Concat(t.ProxyVariables, u.ProxyVariables),
-		Offline:              slices.Concat(t.Offline, u.Offline),
-		CredentialFiles:      slices.Concat(t.CredentialFiles, u.CredentialFiles),
-		Etc:                  slices.Concat(t.Etc, u.Etc),
-		Above:                union(t.Above, u.Above),
-		Managers:             slices.Concat(t.Managers, u.Managers),
+		Hints: rootfs.Hints{
+			InstallSigns:         slices.Concat(t.InstallSigns, u.InstallSigns),
+			PackageFolders:       slices.Concat(t.PackageFolders, u.PackageFolders),
+			PathVariables:        union(t.PathVariables, u.PathVariables),
+			Variables:            slices.Concat(t.Variables, u.Variables),
+			CertificateVariables: slices.Concat(t.CertificateVariables, u.CertificateVariables),
+			CredentialFiles:      slices.Concat(t.CredentialFiles, u.CredentialFiles),
+			Etc:                  slices.Concat(t.Etc, u.Etc),
+		},
+		ProxyVariables: slices.Concat(t.ProxyVariables, u.ProxyVariables),
+		Offline:        slices.Concat(t.Offline, u.Offline),
+		Above:          union(t.Above, u.Above),
+		Managers:       slices.Concat(t.Managers, u.Managers),
 	}
 }
 

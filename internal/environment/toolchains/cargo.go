@@ -19,6 +19,7 @@ import (
 	"proofmill/internal/sandbox"
 	"proofmill/internal/sandbox/registry"
 	"proofmill/internal/sandbox/relay"
+	"proofmill/internal/sandbox/rootfs"
 )
 
 // cargoConfig is the part of Cargo's config that says where crates come from. It has no place for a token.
@@ -37,11 +38,13 @@ type cargoSource struct {
 
 func rustTools() sandbox.Tools {
 	tools := sandbox.Tools{
-		PathVariables:        map[string]string{"RUSTUP_HOME": ".rustup"},
-		Variables:            []string{"RUSTUP_TOOLCHAIN"},
-		CertificateVariables: []string{"CARGO_HTTP_CAINFO"},
-		CredentialFiles:      []string{"credentials.toml"},
-		Managers:             []registry.Manager{{Kind: "cargo", Files: []string{"Cargo.toml"}, Words: []string{"cargo"}, Ask: askCargo}},
+		Hints: rootfs.Hints{
+			PathVariables:        map[string]string{"RUSTUP_HOME": ".rustup"},
+			Variables:            []string{"RUSTUP_TOOLCHAIN"},
+			CertificateVariables: []string{"CARGO_HTTP_CAINFO"},
+			CredentialFiles:      []string{"credentials.toml"},
+		},
+		Managers: []registry.Manager{{Kind: "cargo", Files: []string{"Cargo.toml"}, Words: []string{"cargo"}, Ask: askCargo}},
 	}
 	// Cargo takes mirrors only from a file, and looks for one in every folder above the checkout.
 	if mirrors, _ := readCargoConfig(); mirrors != "" {

@@ -13,13 +13,16 @@ import (
 
 	"proofmill/internal/sandbox"
 	"proofmill/internal/sandbox/registry"
+	"proofmill/internal/sandbox/rootfs"
 )
 
 func goTools() sandbox.Tools {
 	return sandbox.Tools{
-		InstallSigns:  []string{"pkg/tool"},
-		PathVariables: map[string]string{"GOROOT": ""},
-		Variables:     []string{"GOTOOLCHAIN"},
+		Hints: rootfs.Hints{
+			InstallSigns:  []string{"pkg/tool"},
+			PathVariables: map[string]string{"GOROOT": ""},
+			Variables:     []string{"GOTOOLCHAIN"},
+		},
 		Managers: []registry.Manager{{
 			Kind: "go", Files: []string{"go.mod", "go.work"}, Words: []string{"go"},
 			Ask: askProxies, Check: checkProxy, Add: addProxy,

@@ -13,17 +13,20 @@ import (
 	"proofmill/internal/sandbox"
 	"proofmill/internal/sandbox/registry"
 	"proofmill/internal/sandbox/relay"
+	"proofmill/internal/sandbox/rootfs"
 )
 
 func nodeTools() sandbox.Tools {
 	return sandbox.Tools{
-		InstallSigns:         []string{"tools/image"}, // Volta's
-		PackageFolders:       []string{"node_modules"},
-		PathVariables:        map[string]string{"VOLTA_HOME": "", "PLAYWRIGHT_BROWSERS_PATH": ""},
-		CertificateVariables: []string{"NODE_EXTRA_CA_CERTS"},
-		ProxyVariables:       []string{"YARN_HTTP_PROXY", "YARN_HTTPS_PROXY"},
-		Offline:              []string{"npm_config_fetch_retries=0"},
-		CredentialFiles:      []string{"etc/npmrc", "local/etc/npmrc", ".npmrc"},
+		Hints: rootfs.Hints{
+			InstallSigns:         []string{"tools/image"}, // Volta's
+			PackageFolders:       []string{"node_modules"},
+			PathVariables:        map[string]string{"VOLTA_HOME": "", "PLAYWRIGHT_BROWSERS_PATH": ""},
+			CertificateVariables: []string{"NODE_EXTRA_CA_CERTS"},
+			CredentialFiles:      []string{"etc/npmrc", "local/etc/npmrc", ".npmrc"},
+		},
+		ProxyVariables: []string{"YARN_HTTP_PROXY", "YARN_HTTPS_PROXY"},
+		Offline:        []string{"npm_config_fetch_retries=0"},
 		Managers: []registry.Manager{{
 			Kind: "npm", Installed: "node_modules",
 			Files: []string{"package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock"},

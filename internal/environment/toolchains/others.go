@@ -1,13 +1,18 @@
 package toolchains
 
-import "proofmill/internal/sandbox"
+import (
+	"proofmill/internal/sandbox"
+	"proofmill/internal/sandbox/rootfs"
+)
 
 // otherTools lets other toolchains, and the managers of their versions, work in the sandbox.
 func otherTools() sandbox.Tools {
 	return sandbox.Tools{
-		InstallSigns:  []string{"installs"},
-		PathVariables: map[string]string{"JAVA_HOME": "", "RBENV_ROOT": "", "ASDF_DATA_DIR": "", "MISE_DATA_DIR": ""},
-		Variables:     []string{"RBENV_VERSION"},
-		Etc:           []string{"chromium", "chromium.d", "java*", "maven/m2.conf", "maven/logging", "php"},
+		Hints: rootfs.Hints{
+			InstallSigns:  []string{"installs"},
+			PathVariables: map[string]string{"JAVA_HOME": "", "RBENV_ROOT": "", "ASDF_DATA_DIR": "", "MISE_DATA_DIR": ""},
+			Variables:     []string{"RBENV_VERSION"},
+			Etc:           []string{"chromium", "chromium.d", "java*", "maven/m2.conf", "maven/logging", "php"},
+		},
 	}
 }

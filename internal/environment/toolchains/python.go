@@ -17,16 +17,19 @@ import (
 	"proofmill/internal/sandbox"
 	"proofmill/internal/sandbox/registry"
 	"proofmill/internal/sandbox/relay"
+	"proofmill/internal/sandbox/rootfs"
 )
 
 func pythonTools() sandbox.Tools {
 	return sandbox.Tools{
-		InstallSigns:         []string{"conda-meta"},
-		PathVariables:        map[string]string{"PYENV_ROOT": ""},
-		Variables:            []string{"PYENV_VERSION"},
-		CertificateVariables: []string{"REQUESTS_CA_BUNDLE", "PIP_CERT"},
-		Offline:              []string{"PIP_RETRIES=0"},
-		CredentialFiles:      []string{".condarc", "pip.conf"},
+		Hints: rootfs.Hints{
+			InstallSigns:         []string{"conda-meta"},
+			PathVariables:        map[string]string{"PYENV_ROOT": ""},
+			Variables:            []string{"PYENV_VERSION"},
+			CertificateVariables: []string{"REQUESTS_CA_BUNDLE", "PIP_CERT"},
+			CredentialFiles:      []string{".condarc", "pip.conf"},
+		},
+		Offline: []string{"PIP_RETRIES=0"},
 		Managers: []registry.Manager{{
 			Kind: "python", Files: []string{"pyproject.toml", "setup.py", "requirements.txt"}, Words: []string{"pip", "pip3", "uv", "poetry"},
 			Ask: askIndexes, Check: checkIndex, Add: addIndex,
