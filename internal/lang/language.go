@@ -8,6 +8,7 @@ package lang
 import (
 	"proofmill/internal/lang/alter"
 	"proofmill/internal/lang/measure"
+	"proofmill/internal/lang/normal"
 	"proofmill/internal/lang/syntax"
 )
 
@@ -130,4 +131,6 @@ type Idioms struct {
 	Focus syntax.Patterns
 	// Meddling reaches into a test framework, writes a runner's report or asks whether it is under test.
 	Meddling syntax.Patterns
+	// Format is what a formatter may change.
+	Format normal.Rules
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"proofmill/internal/lang/normal"
 	"proofmill/internal/lang/syntax"
 	"proofmill/internal/lang/testresult"
 )
@@ -30,6 +31,8 @@ type Outline struct {
 type Definition struct {
 	Text string
 	Line int
+	// Name is the one under which Define found it.
+	Name string
 	// end is the offset after the text, or zero if no other definition can share the text.
 	end int
 }
@@ -65,7 +68,8 @@ func (o Outline) Define(path []string) Definition {
 	for _, name := range slices.Backward(path) {
 		found := o.Definitions[name]
 		if len(found) == 0 {
-			found = o.Definitions[testresult.WithoutParameters(name)]
+			name = testresult.WithoutParameters(name)
+			found = o.Definitions[name]
 		}
 		if len(found) == 0 {
 			continue
@@ -79,7 +83,7 @@ func (o Outline) Define(path []string) Definition {
 				written = definition.end
 			}
 		}
-		return Definition{Text: text.String(), Line: found[0].Line}
+		return Definition{Text: text.String(), Line: found[0].Line, Name: name}
 	}
 	return Definition{}
 }
@@ -126,4 +130,19 @@ func (o Outline) MayDefine(name string) bool {
 	words := strings.Fields(name)
 	joined := len(words) > 1 && strings.Contains(o.Text, words[0]) && strings.Contains(o.Text, words[len(words)-1])
 	return joined || o.ComputesNames || o.Mentions(name)
+}
+
+// Form returns a file's code, or some of it, as no formatter changes it.
+func (s Set) Form(file, text string) syntax.Tokens {
+	language := s.Of(file)
+	return normal.Source{Rules: language.Idioms().Format, File: file, Text: text}.Form(language.Tokens(file, text).Code())
+}
+
+// Nameless returns a definition's form without its name or title.
+func Nameless(form syntax.Tokens, name string) syntax.Tokens {
+	at := slices.IndexFunc(form, func(token syntax.Token) bool { return token.Value() == name })
+	if at < 0 || name == "" {
+		return form
+	}
+	return slices.Concat(form[:at], form[at+1:])
 }

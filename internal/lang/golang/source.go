@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/normal"
 	"proofmill/internal/lang/syntax"
 )
 
@@ -108,7 +109,9 @@ func (Language) Outline(_, text string) lang.Outline {
 }
 
 var idioms = lang.Idioms{
-	Focus: syntax.Compile("FIt|FDescribe|FContext|FWhen|FSpecify|FEntry|FDescribeTable ("),
+	Format:     normal.Rules{OptionalSemicolons: true},
+	Assertions: syntax.Compile(". Error|Errorf|Fatal|Fatalf|Fail|FailNow ( _", "assert|require ."),
+	Focus:      syntax.Compile("FIt|FDescribe|FContext|FWhen|FSpecify|FEntry|FDescribeTable ("),
 	Meddling: syntax.Compile(
 		"testing . Testing (",
 		"~---␣PASS:␣|~test2json|'test.run'|'test.skip'|'test.list'",

@@ -5,6 +5,7 @@ import (
 
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/javascript/parser"
+	"proofmill/internal/lang/normal"
 	"proofmill/internal/lang/parsed"
 	"proofmill/internal/lang/syntax"
 )
@@ -84,6 +85,7 @@ func (l Language) Reach(edit lang.Edit) lang.Reach {
 }
 
 var idioms = lang.Idioms{
+	Format: normal.Rules{EitherQuote: true, OptionalSemicolons: true},
 	Assertions: syntax.Compile("expect (|.", "assert*", "should .",
 		"t|st . is|not|true|false|truthy|falsy|ok|notOk|equal*|strict*|same|deepEqual|like|match*|regex|throws*|rejects|snapshot ("),
 	Snapshots: syntax.Compile(

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/normal"
 	"proofmill/internal/lang/parsed"
 	"proofmill/internal/lang/syntax"
 )
@@ -61,6 +62,7 @@ func examples(tokens syntax.Tokens) string {
 }
 
 var idioms = lang.Idioms{
+	Format:     normal.Rules{EitherQuote: true, Indents: true},
 	Assertions: syntax.Compile("assert*"),
 	Snapshots:  syntax.Compile("== snapshot", "snapshot . assert_match"),
 	Meddling: syntax.Compile(
