@@ -198,6 +198,9 @@ func (ws *Workspace) Run(ctx context.Context, script Script, services []sandbox.
 func (o Outcome) WithOutput(output *Log) Outcome {
 	o.log = testresult.Plain(output.String())
 	o.Output = usertext.Tail(o.log, MaxOutput)
+	if o.ExitCode != 0 && len(o.log) > MaxOutput {
+		o.Output = testresult.Excerpt(o.log, MaxOutput)
+	}
 	return o
 }
 

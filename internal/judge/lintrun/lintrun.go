@@ -144,7 +144,7 @@ func (r *Runner) Run(ctx context.Context, c *workspace.Checkout, linter lint.Lin
 	// This also takes back whatever an earlier command has fixed or formatted.
 	ws, err := c.Workspace(ctx, rev)
 	if failed, ok := errors.AsType[*workspace.SetupError](err); ok {
-		return Result{ExitCode: 1, Trouble: failed.Headline(), Output: usertext.Tail(failed.Output, testresult.MaxOutput)}, nil
+		return Result{ExitCode: 1, Trouble: failed.Headline(), Output: testresult.Excerpt(failed.Output, testresult.MaxOutput)}, nil
 	}
 	if err != nil {
 		return result, err
@@ -163,7 +163,7 @@ func (r *Runner) Run(ctx context.Context, c *workspace.Checkout, linter lint.Lin
 		result.Trouble = outcome.trouble()
 	}
 	if outcome.ExitCode != 0 {
-		result.Output = usertext.Tail(outcome.Output, testresult.MaxOutput)
+		result.Output = testresult.Excerpt(outcome.Output, testresult.MaxOutput)
 	}
 	result.Findings = slices.DeleteFunc(result.Findings, func(f lint.Finding) bool { return linter.Covers != nil && linter.Formats && !linter.Covers(f.Path) })
 	result.Execution, err = c.Record(ctx, outcome.Outcome, linter.Script)

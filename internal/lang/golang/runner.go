@@ -173,14 +173,35 @@ func (s *stream) testEvent(e event) {
 		t.Status = max(t.Status, status)
 	case ends:
 		t.Status, s.ended[i] = status, true
-	case len(t.Output) < testresult.MaxOutput && !strings.HasPrefix(e.Output, "=== "):
-		t.Output += usertext.Clip(e.Output, testresult.MaxOutput)
+	case !strings.HasPrefix(e.Output, "=== "):
+		t.Output = withLine(t.Output, e.Output)
 	}
 	if t.Status != testresult.Failed {
 		t.Output = ""
 	} else if ends {
 		s.failed[e.Package] = true
 	}
+}
+
+// withLine keeps the end of what a test logs, where its failure is, but the start of a panic.
+func withLine(output, line string) string {
+	switch {
+	case strings.HasPrefix(line, "panic: ") && !strings.Contains(output, "panic: "):
+		return usertext.Tail(output, testresult.MaxOutput/4) + usertext.Clip(line, testresult.MaxOutput/2)
+	case len(output)+len(line) > testresult.MaxOutput && strings.Contains("\n"+output, "\npanic: "):
+		return output
+	case len(output)+len(line) > 2*testresult.MaxOutput:
+		return bothEnds(output + usertext.Clip(line, testresult.MaxOutput/2))
+	}
+	return output + line
+}
+
+// bothEnds keeps the first lines too, since a test may go on after its first failure.
+func bothEnds(output string) string {
+	if len(output) <= testresult.MaxOutput {
+		return output
+	}
+	return usertext.Clip(output, testresult.MaxOutput/3) + "\n" + usertext.Tail(output, testresult.MaxOutput*2/3-1)
 }
 
 // running leaves out a test that waits for its turn among parallel tests.
@@ -213,6 +234,7 @@ func (s *stream) finish(int) testresult.Report {
 }
 
 func (s *stream) explain(t *testresult.Test, ended bool) {
+	t.Output = bothEnds(t.Output)
 	t.Message = ownWords(t.Output)
 	switch {
 	case strings.Contains("\n"+t.Message, "\npanic: "):

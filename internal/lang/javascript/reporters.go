@@ -11,7 +11,6 @@ import (
 	"proofmill/internal/lang/pathset"
 	"proofmill/internal/lang/shell"
 	"proofmill/internal/lang/testresult"
-	"proofmill/internal/text/usertext"
 )
 
 //go:embed *-reporter.cjs reporting.cjs
@@ -42,7 +41,7 @@ func (followed) read(c call, ended shell.Ending) (testresult.Report, bool) {
 	report = testresult.Report{Unseen: "a file did not load, so no test ran"}
 	for _, file := range c.site.Files {
 		if runnable.Has(file) && strings.Contains(ended.Output, c.site.Root+"/"+file) && c.holdsTests(file) {
-			report.Tests = append(report.Tests, testresult.BrokenIn(file, file, usertext.Tail(ended.Output, testresult.MaxOutput)))
+			report.Tests = append(report.Tests, testresult.BrokenIn(file, file, testresult.Excerpt(ended.Output, testresult.MaxOutput)))
 		}
 	}
 	return report, len(report.Tests) > 0 && len(c.site.Running()) == 0

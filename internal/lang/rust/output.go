@@ -126,6 +126,9 @@ func (s *stream) other(line string) {
 		s.failing = -1
 	case s.failing >= 0:
 		t := &s.report.Tests[s.failing]
+		if len(t.Output) > testresult.MaxOutput/2 && panicPlace.MatchString(line) && !panicPlace.MatchString(t.Output) {
+			t.Output = "" // what the test printed must not crowd out why it failed
+		}
 		t.Output = usertext.Clip(t.Output+line, testresult.MaxOutput)
 	case startLine.MatchString(line):
 		s.running++

@@ -33,9 +33,18 @@ func Plain(output string) string {
 func (t *Test) Fail(output string) {
 	output = strings.TrimSpace(Plain(output))
 	t.Status = Failed
-	t.Output = usertext.Clip(output, MaxOutput)
-	t.Message = usertext.Clip(withoutFrames(output), MaxOutput)
+	t.Output = fromCause(output)
+	t.Message = fromCause(withoutFrames(output))
 	t.Cause = CauseOf(t.Message)
+}
+
+// fromCause keeps the start of a test's output, where its error is, unless other output has pushed that out of sight.
+func fromCause(output string) string {
+	output = afterWarnings(output)
+	if at := cause.FindStringIndex(output); at != nil && at[0] > MaxOutput/2 {
+		return Excerpt(output, MaxOutput)
+	}
+	return usertext.Clip(output, MaxOutput)
 }
 
 func withoutFrames(output string) string {
@@ -76,9 +85,9 @@ func (t Test) Steady() []string {
 // Headline is a failure's error in one short line.
 func (t Test) Headline() string {
 	const limit = 200
-	lines := strings.Split(t.Message, "\n")
+	lines := strings.Split(afterWarnings(t.Message), "\n")
 	for i, line := range lines {
-		if errorName.MatchString(strings.TrimSpace(line)) {
+		if errorName.MatchString(strings.TrimSpace(line)) || cause.MatchString(line) {
 			lines = lines[i:]
 			break
 		}

@@ -25,7 +25,7 @@ func StepResult(dir string, command shell.Command, ended shell.Ending) Test {
 	if ended.ExitCode != 0 {
 		output := Plain(ended.Output)
 		t.Status = Failed
-		t.Output = usertext.Tail(output, MaxOutput)
+		t.Output = Excerpt(output, MaxOutput)
 		t.Message = cmp.Or(withoutFrames(output), "It printed nothing.")
 		t.Cause = fmt.Sprint("exit status ", ended.ExitCode)
 	}

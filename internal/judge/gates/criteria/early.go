@@ -10,7 +10,6 @@ import (
 	"proofmill/internal/judge/suite"
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang/testresult"
-	"proofmill/internal/text/usertext"
 )
 
 // BeforeBuilding finds what is wrong with the criteria's tests while the tester can still correct them.
@@ -116,5 +115,5 @@ func (r review) problemWithCover(ctx context.Context, criterion judge.Criterion)
 		return "", err
 	}
 	account := proof.Account(r.Suite, suite.Named{Seen: seen}, r.Expect.Tests[criterion.ID])
-	return p.Note + account + "\n" + usertext.Tail(seen.Output, judge.MaxMessage/2), nil
+	return p.Note + account + "\n" + testresult.Excerpt(seen.Output, judge.MaxMessage/2), nil
 }

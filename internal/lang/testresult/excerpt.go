@@ -1,0 +1,53 @@
+package testresult
+
+import (
+	"regexp"
+	"strings"
+
+	"proofmill/internal/text/usertext"
+)
+
+var (
+	// warning starts what a compiler, a package manager or an interpreter says before it goes on.
+	warning = regexp.MustCompile(`^(?:\(node:\d+\) |\S+:\d+(?::\d+)?: |npm |\[)?(?:\[\w+\] )?(?:\w*Warning|warning|WARNING|warn|WARN)\b[\]:\[ ]`)
+	// underWarning is a line that belongs to the warning above it.
+	underWarning = regexp.MustCompile("^(?:\\s|\\d* *\\||\\.\\.\\.|(?:help|note): |\\(Use `node --trace)")
+	// cause starts what made a command fail.
+	cause = regexp.MustCompile(`(?m)^[ \t]*(?:error\b|ERROR\b|\[ERROR\]|npm (?:error|ERR!)|fatal\b|panic: |E {3}|--- FAIL|not ok |thread '.*panicked|` +
+		`\S+:\d+(?::\d+)?: (?:fatal )?error|[\w$.]*(?:Error|Exception)(?::| \[))`)
+)
+
+// afterWarnings drops the warnings that some output starts with, unless it holds nothing else.
+func afterWarnings(output string) string {
+	rest, inWarning := output, false
+	for line := range strings.Lines(output) {
+		if inWarning = warning.MatchString(line) || inWarning && underWarning.MatchString(line) && !cause.MatchString(line); !inWarning {
+			return rest
+		}
+		rest = rest[len(line):]
+	}
+	return output
+}
+
+// Excerpt shortens a failure's output to its first error and its end. Without an error that it knows, it keeps the end.
+func Excerpt(output string, limit int) string {
+	output = afterWarnings(output)
+	if len(output) <= limit {
+		return output
+	}
+	at := cause.FindStringIndex(output)
+	if at == nil {
+		return usertext.Tail(output, limit)
+	}
+	// The lines just before an error often say where it is.
+	start := max(at[0]-limit/8, 0)
+	if start > 0 {
+		start += strings.IndexByte(output[start-1:], '\n')
+	}
+	from := afterWarnings(output[start:])
+	if len(from) <= limit {
+		return from
+	}
+	head := usertext.Clip(from, limit*2/3) + "\n"
+	return head + usertext.Tail(from, limit-len(head))
+}
