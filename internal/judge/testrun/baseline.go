@@ -40,6 +40,9 @@ type Problem struct {
 	Config string
 }
 
+// maxProblem is how much of the output a Problem keeps, so that nobody who shows it has to cut its cause off.
+const maxProblem = 2 << 10
+
 // Baseline sets the base up and runs its suite. A result with any failure in it was seen by this Workbench itself.
 func (w *Workbench) Baseline(ctx context.Context) (Baseline, error) {
 	w.measuring.Lock()
@@ -121,7 +124,7 @@ func (w *Workbench) problem(run *Run) *Problem {
 		return nil
 	}
 	refused := slices.Compact(slices.Sorted(slices.Values(run.Refused)))
-	return &Problem{Cause: cause, Output: run.Output, Stopped: run.Stopped, Refused: refused, Config: w.suggestedConfig()}
+	return &Problem{Cause: cause, Output: testresult.Excerpt(run.Output, maxProblem), Stopped: run.Stopped, Refused: refused, Config: w.suggestedConfig()}
 }
 
 // anyPasses does not know which of several commands with only an exit status runs the tests, so all of them must pass.
@@ -167,31 +170,4 @@ func (w *Workbench) runnable(ctx context.Context, selection testcmd.Selection) (
 		return testcmd.Everything(), err
 	}
 	return selection, nil
-}
-
-// timeouts bound the tests alone, and the whole command. Zero leaves it to the watchdog and the sandbox's limit.
-type timeouts struct {
-	tests, whole time.Duration
-	compiles     bool
-}
-
-// timeouts follow the base's measured time.
-func (c *Checkout) timeouts(ctx context.Context, unit testcmd.Unit) (timeouts, error) {
-	if configured := c.bench.Config.Test.Timeout; configured > 0 || c.measuresBase {
-		return timeouts{whole: configured, compiles: unit.Compiles}, nil
-	}
-	baseline, err := c.bench.Baseline(ctx)
-	if err != nil {
-		return timeouts{}, err
-	}
-	slack := 30 * time.Second
-	if len(baseline.Tests) == 0 {
-		slack *= 3
-	}
-	limits := timeouts{tests: (slack + 4*baseline.Testing).Round(time.Second), whole: slack + 4*baseline.Duration}
-	// A change may import packages that the cache has never compiled.
-	if unit.Compiles {
-		limits.whole += 3 * time.Minute
-	}
-	return limits, nil
 }

@@ -8,8 +8,8 @@ import (
 
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 	"proofmill/internal/sandbox"
-	"proofmill/internal/text/usertext"
 	"proofmill/internal/trees"
 	"proofmill/internal/workspace"
 )
@@ -131,7 +131,7 @@ func (c *Checkout) runProject(ctx context.Context, project lang.Project, selecti
 	}
 	box := c.ws.Box
 	job, selected := project.Prepare(selection, testcmd.Site{
-		Root: box.Inside(sandbox.Checkout), Scratch: box.Inside(sandbox.IO), Timeout: limits.tests, Files: options.filesWith(c.shown.Tree.Files),
+		Root: box.Inside(sandbox.Checkout), Scratch: box.Inside(sandbox.IO), Timeout: limits.forRunner(), Files: options.filesWith(c.shown.Tree.Files),
 		Glob: c.ws.Glob, Read: c.ws.ReadFile, MayReuse: options.reuse && len(options.added) == 0,
 		ReadScratch: func(name string) ([]byte, error) { return box.ReadFile(sandbox.IO, name, workspace.MaxReport) },
 	})
@@ -145,7 +145,7 @@ func (c *Checkout) runProject(ctx context.Context, project lang.Project, selecti
 	c.bench.Trace("test", project.Command())
 	var outcome workspace.Outcome
 	if job.Reuse != nil {
-		outcome, err = c.runReusing(ctx, job, Limits{Time: limits.whole, Memory: options.memory}, run)
+		outcome, err = c.runReusing(ctx, job, Limits{Time: limits.forOneRun(), Memory: options.memory}, run)
 	} else {
 		outcome, err = c.runJob(ctx, job, limits, options.memory)
 	}
@@ -160,7 +160,7 @@ func (c *Checkout) runProject(ctx context.Context, project lang.Project, selecti
 	run.Add(report)
 	run.Projects = append(run.Projects, ProjectRun{Project: project.ID(), Tests: len(report.Tests)})
 	if outcome.ExitCode != 0 || report.Incomplete != "" {
-		run.Output = usertext.Tail(run.Output+outcome.Output, workspace.MaxOutput)
+		run.Output = testresult.Excerpt(run.Output+outcome.Output, workspace.MaxOutput)
 	}
 	return c.addCommand(ctx, run, outcome, job.Script)
 }

@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -80,6 +81,39 @@ func (w *watchdog) await(ctx context.Context, compiles bool) error {
 	}
 }
 
+// awaitNew is await for a tree with new tests. The base's time bounds an old test, and anything else gets patience on top.
+func (w *watchdog) awaitNew(ctx context.Context, limits timeouts) error {
+	ticker := time.NewTicker(stallChecks)
+	defer ticker.Stop()
+	// The empty name stands for the time outside any test.
+	since := map[string]time.Time{"": time.Now()}
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-ticker.C:
+		}
+		running, _ := w.progress()
+		if len(running) == 0 {
+			running = []string{""}
+		}
+		still := make(map[string]time.Time, len(running))
+		for _, name := range running {
+			still[name] = cmp.Or(since[name], time.Now())
+			limit := limits.tests + patience
+			if name == "" {
+				limit = limits.forOneRun()
+			} else if limits.old[name] {
+				limit = limits.tests
+			}
+			if time.Since(still[name]) >= limit {
+				return stalled{fmt.Errorf("it timed out after %s", limit.Round(time.Second))}
+			}
+		}
+		since = still
+	}
+}
+
 // inTest names the tests that had started and not ended, as the end of a sentence.
 func (w *watchdog) inTest() string {
 	running, _ := w.progress()
@@ -98,10 +132,15 @@ func (c *Checkout) runJob(ctx context.Context, job testcmd.Job, limits timeouts,
 	dog := &watchdog{job: job}
 	watched, stop := context.WithCancelCause(ctx)
 	var waiting sync.WaitGroup
-	if limits.whole == 0 {
+	script := workspace.Script{Run: job.Script, Env: workspace.Unattended, Memory: memory}
+	switch {
+	case limits.whole == 0:
 		waiting.Go(func() { stop(dog.await(watched, limits.compiles)) })
+	case limits.old != nil:
+		waiting.Go(func() { stop(dog.awaitNew(watched, limits)) })
+	default:
+		script.Timeout = limits.whole
 	}
-	script := workspace.Script{Run: job.Script, Env: workspace.Unattended, Timeout: limits.whole, Memory: memory}
 	outcome, err := c.ws.Run(watched, script, c.ws.Services, &workspace.Log{Watch: dog.watch, Written: &dog.printed})
 	stop(nil)
 	waiting.Wait()
