@@ -23,7 +23,7 @@ func report(compared []comparison) judge.Result {
 		}
 		restOn(&r, "the linter on the base", c.before.Execution)
 		restOn(&r, "the linter on the change", c.now.Execution)
-		addFindings(&r, judge.Failure, c.added)
+		addFindings(&r, judge.Failure, c.added, seeIt(c))
 		if c.Configured {
 			return concludeConfigured(r, c)
 		}
@@ -31,7 +31,7 @@ func report(compared []comparison) judge.Result {
 		inherited += countErrors(c.now.Findings) - countErrors(c.added)
 		if c.now.Trouble != "" {
 			r.AllPlaced = false
-			r.Add(judge.Failure, judge.Place{}, "It runs on the base, but on the change "+c.now.Trouble+".\n"+c.now.Output)
+			r.Add(judge.Failure, judge.Place{}, "It runs on the base, but on the change "+c.now.Trouble+"."+seeIt(c)+"\n"+c.now.Output)
 		}
 	}
 	if len(commands) == 0 {
@@ -50,33 +50,37 @@ func concludeConfigured(r judge.Result, c comparison) judge.Result {
 	typed, now := "`"+c.Command+"`", c.now
 	switch {
 	case now.ExitCode == 0:
-		addFindings(&r, judge.Warning, now.Findings)
+		addFindings(&r, judge.Warning, now.Findings, "")
 		return r.Conclude(typed+" passed.", "")
 	case now.CannotStart() && c.before.CannotStart():
 		r.Add(judge.Warning, judge.Place{}, now.Output)
 		return r.Unless(typed + " cannot run on the base either.")
 	case len(now.Findings) > 0 && len(c.added) == 0 && now.Stopped == "":
 		r.Inherited = true
-		addFindings(&r, judge.Notice, now.Findings)
+		addFindings(&r, judge.Notice, now.Findings, "")
 		return r.Unless("It fails, but only with what it also reports on the base.")
 	}
 	r.AllPlaced = len(c.added) > 0 && now.Stopped == ""
 	how := cmp.Or(now.Trouble, fmt.Sprint("it exited with status ", now.ExitCode))
-	r.Add(judge.Failure, judge.Place{}, strings.ToUpper(how[:1])+how[1:]+".\n"+now.Output)
+	r.Add(judge.Failure, judge.Place{}, strings.ToUpper(how[:1])+how[1:]+"."+seeIt(c)+"\n"+now.Output)
 	if now.Stopped != "" {
 		return r.Conclude("", typed+" did not finish: "+now.Stopped+".")
 	}
 	return r.Conclude("", typed+" failed.")
 }
 
-// addFindings lowers the severity of what the tool itself only warns of.
-func addFindings(r *judge.Result, severity judge.Severity, findings []lint.Finding) {
+// seeIt is the sentence that tells how to reproduce what a linter says.
+func seeIt(c comparison) string { return " To see it, run `" + c.Typed() + "`." }
+
+// addFindings lowers the severity of what the tool itself only warns of. Any other finding ends with a sentence.
+func addFindings(r *judge.Result, severity judge.Severity, findings []lint.Finding, sentence string) {
 	for _, f := range findings {
-		own := severity
+		at := judge.Place{Path: f.Path, Line: f.Line}
 		if f.Warning {
-			own = judge.Warning
+			r.Add(judge.Warning, at, f.Message)
+		} else {
+			r.Add(severity, at, strings.TrimSpace(f.Message+"\n"+strings.TrimSpace(sentence)))
 		}
-		r.Add(own, judge.Place{Path: f.Path, Line: f.Line}, f.Message)
 	}
 }
 
