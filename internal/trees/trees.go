@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"proofmill/internal/config"
 	"proofmill/internal/environment"
@@ -38,6 +39,8 @@ type Reader struct {
 
 	mu    sync.Mutex
 	views map[string]*Tree
+	// ownCommands is set once each tree is tested by its own commands, and not by the base's.
+	ownCommands atomic.Bool
 }
 
 // Tree is what is known of a git tree without checking it out. It must not be changed.
@@ -139,6 +142,14 @@ func (r *Reader) View(ctx context.Context, rev string) (*Tree, error) {
 	return v, nil
 }
 
+// UseOwnCommands has each tree tested from now on by the commands of its own manifests.
+func (r *Reader) UseOwnCommands() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.ownCommands.Store(true)
+	r.views = map[string]*Tree{r.base.ID: r.base}
+}
+
 func (r *Reader) readView(ctx context.Context, id string) (*Tree, error) {
 	entries, err := r.options.Repo.Files(ctx, id)
 	if err != nil {
@@ -146,7 +157,7 @@ func (r *Reader) readView(ctx context.Context, id string) (*Tree, error) {
 	}
 	v := &Tree{ID: id, Entries: make(map[string]git.Entry, len(entries))}
 	tree := &lang.Tree{Content: map[string][]byte{}, Config: r.options.Config, Planned: r.options.Planned, OnPath: environment.HasProgram}
-	if r.base != nil {
+	if r.base != nil && !r.ownCommands.Load() {
 		tree.Base = r.base.Tree
 	}
 	var wanted []git.Entry
