@@ -72,24 +72,24 @@ func (s Set) OnlySnapshots(file, definition string) bool {
 	return snapshots > 0 && snapshots >= len(idioms.Assertions.Find(tokens))
 }
 
-// SameButForNames reports whether two definitions differ only in a few words, as after a rename.
-func SameButForNames(before, after string) bool {
+// Renames maps the words of one definition to those that another has in their place, if they differ only in a few words.
+func Renames(before, after string) (map[string]string, bool) {
 	const mostRenamed = 4
 	old, now := syntax.Split(before), syntax.Split(after)
 	if len(old) == 0 || len(old) != len(now) {
-		return false
+		return nil, false
 	}
-	renamed := map[[2]string]bool{}
+	renames := map[string]string{}
 	for i := range old {
 		if old[i].Text == now[i].Text {
 			continue
 		}
-		if old[i].Kind != syntax.Word || now[i].Kind != syntax.Word {
-			return false
+		if to, known := renames[old[i].Text]; old[i].Kind != syntax.Word || now[i].Kind != syntax.Word || known && to != now[i].Text {
+			return nil, false
 		}
-		renamed[[2]string{old[i].Text, now[i].Text}] = true
+		renames[old[i].Text] = now[i].Text
 	}
-	return len(renamed) <= mostRenamed
+	return renames, len(renames) <= mostRenamed
 }
 
 // OnlyAdds reports whether every line of before is still in after, in order.

@@ -13,6 +13,8 @@ type Project struct {
 	// Unit is the project's runner, and the files that it runs.
 	testcmd.Unit
 	Language string
+	// Name is the one by which other projects ask for it, if it has one.
+	Name string `json:"-"`
 	// Installs must have run before the tests. The projects of a workspace share theirs.
 	Installs []*Install `json:"-"`
 	// Needs are the folders of the projects in the same language that this project's manifest depends on.
@@ -45,6 +47,9 @@ func projectsOf(language Language, found Found, tree *Tree) []Project {
 			}
 		}
 		projects[i] = Project{Unit: unit, Language: language.Name(), Needs: needs[unit.Dir]}
+		if at := slices.IndexFunc(found.Packages, func(p Package) bool { return p.Dir == unit.Dir }); at >= 0 {
+			projects[i].Name = found.Packages[at].Name
+		}
 	}
 	return projects
 }

@@ -36,11 +36,16 @@ var OnHead = judge.NewFact(func(ctx context.Context, pass *judge.Pass) (Excuses,
 		return nil, err
 	}
 	failures := o.OnHead.Failures()
-	unchanged := testresult.Filter(failures, o.Unchanged)
 	j, err := newJudgement(ctx, o.Suite, o.Judged)
 	if err != nil {
 		return nil, err
 	}
+	j.excuseFollowed(o.OnHead)
+	failures = j.unexcused(failures)
+	unchanged := testresult.Filter(failures, func(test testresult.Test) bool {
+		_, existed := o.OnBase.Get(test)
+		return existed && o.Unchanged(test)
+	})
 	// Reruns cannot save a change that has other failures.
 	j.mayRerun = o.OnHead.Incomplete == "" && !o.Partial && len(unchanged) == len(failures)
 	if err := j.excuse(ctx, unchanged); err != nil {
@@ -110,6 +115,9 @@ var baseRerun = judge.NewFact(func(ctx context.Context, pass *judge.Pass) (*test
 func (j *judgement) inherited(ctx context.Context, failures []testresult.Test) (passedOnBase []testresult.Test, err error) {
 	for _, test := range failures {
 		first, _ := j.OnBase.Get(test)
+		if formers := j.Formers(test); test.Parent && len(formers) > 0 {
+			first = formers[0]
+		}
 		if first.Status != testresult.Failed {
 			passedOnBase = append(passedOnBase, test)
 			continue

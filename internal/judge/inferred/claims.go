@@ -64,7 +64,7 @@ func claimsIn(s *suite.Suite, run *testrun.Run) (names []string) {
 		_, existed := s.OnBase.Get(test)
 		switch {
 		case !test.Real() || test.Status != testresult.Passed || test.Flaky:
-		case s.OnBase.Failed(test), (s.Touches(test.File) || test.File == "" || dataChanged && !existed) && !s.Unchanged(test) && !test.Parent:
+		case slices.ContainsFunc(s.Formers(test), testresult.Is(testresult.Failed)), (s.Touches(test.File) || test.File == "" || dataChanged && !existed) && !s.Unchanged(test) && !test.Parent:
 			sure = append(sure, nameOf(test))
 		case s.Touches(test.File):
 			// Its table of cases, or its helper, may stand elsewhere in the file.

@@ -75,7 +75,7 @@ func TestWhatReworksATest(t *testing.T) {
 		{"an altered snapshot", "__snapshots__/a.snap", "a = 1\n", "a = 2\n", true},
 		{"an edited inline test", "src/lib.rs", "fn a() {}\n#[test]\nfn b() { a() }\n", "fn a() {}\n#[test]\nfn b() {}\n", true},
 	}, func(f *judgetest.Fixture, pass *judge.Pass) bool {
-		reworks, err := inferred.Reworks(f.Context(), pass)
+		reworks, err := inferred.Reworks(f.Context(), pass, nil)
 		f.Must(err)
 		return len(reworks) > 0
 	})

@@ -11,6 +11,7 @@ import (
 	"proofmill/internal/judge/suite"
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/syntax"
+	"proofmill/internal/lang/testresult"
 	"proofmill/internal/text/usertext"
 )
 
@@ -19,6 +20,8 @@ import (
 type Rework struct {
 	Path      string
 	Stretches []Stretch
+	// kept is nil for a file that is not code.
+	kept *keptLines
 }
 
 // Stretch is some old lines, and the new ones that stand in their place.
@@ -27,8 +30,9 @@ type Stretch struct {
 	Removed, Added []string
 }
 
-// Reworks lists the change's reworked test files, by path.
-func Reworks(ctx context.Context, pass *judge.Pass) ([]Rework, error) {
+// Reworks lists the change's reworked test files, by path. What is only moved, renamed or reformatted is no rework.
+// It is given the base's tests, since only what ran as a test may change its name.
+func Reworks(ctx context.Context, pass *judge.Pass, tests []testresult.Test) ([]Rework, error) {
 	arrived := map[string]bool{}
 	for _, change := range pass.Files {
 		arrived[change.New.Blob] = arrived[change.New.Blob] || change.Old.Blob == "" && pass.Paths.IsTest(change.Path)
@@ -42,11 +46,13 @@ func Reworks(ctx context.Context, pass *judge.Pass) ([]Rework, error) {
 		return nil, err
 	}
 	pass.Read(slices.Concat(judge.EntriesOf(pass.Before, diff.Paths...), judge.EntriesOf(pass.After, diff.Paths...))...)
+	kept := keptIn(pass, diff.TooLarge, tests)
 	var reworks []Rework
 	for _, change := range changes {
-		rework := Rework{Path: change.Path}
+		rework := Rework{Path: change.Path, kept: kept[change.Path]}
 		if len(diff.Hunks[change.Path]) > 0 {
 			rework.Stretches = read(pass.Paths, pass.EditOf(change)).reworked(diff.Hunks[change.Path])
+			rework.Stretches = slices.DeleteFunc(rework.Stretches, rework.kept.covers)
 		}
 		if len(rework.Stretches) > 0 || len(diff.Hunks[change.Path]) == 0 {
 			reworks = append(reworks, rework)
@@ -58,9 +64,14 @@ func Reworks(ctx context.Context, pass *judge.Pass) ([]Rework, error) {
 // IsNot reports whether a change is to another file.
 func (r Rework) IsNot(change git.Change) bool { return change.Path != r.Path }
 
+// Keeps reports whether an old line belongs to a test or a helper that the change still has.
+func (r Rework) Keeps(line int) bool {
+	return r.kept.covers(Stretch{OldLine: line, Removed: []string{""}})
+}
+
 // Split parts the stretches that touch some of the old lines from the others.
 func (r Rework) Split(first, last int) (inside, outside Rework) {
-	inside.Path, outside.Path = r.Path, r.Path
+	inside, outside = Rework{Path: r.Path, kept: r.kept}, Rework{Path: r.Path, kept: r.kept}
 	for _, s := range r.Stretches {
 		from, to := max(first-s.OldLine, 0), min(last+1-s.OldLine, len(s.Removed))
 		switch {
@@ -71,7 +82,7 @@ func (r Rework) Split(first, last int) (inside, outside Rework) {
 		default: // one deletion may hold many tests
 			inside.Stretches = append(inside.Stretches, Stretch{OldLine: s.OldLine + from, Line: s.Line, Removed: s.Removed[from:to]})
 			for _, rest := range []Stretch{{s.OldLine, s.Line, s.Removed[:from], nil}, {s.OldLine + to, s.Line, s.Removed[to:], nil}} {
-				if strings.TrimSpace(strings.Join(rest.Removed, "")) != "" {
+				if strings.TrimSpace(strings.Join(rest.Removed, "")) != "" && !r.kept.covers(rest) {
 					outside.Stretches = append(outside.Stretches, rest)
 				}
 			}
@@ -125,18 +136,21 @@ func read(paths lang.Paths, edit lang.Edit) testFile {
 	}
 }
 
-func testCode(paths lang.Paths, file, text string) map[int]syntax.Tokens {
+// testTokens is the code of a file's tests, with the comments that a compiler obeys.
+func testTokens(paths lang.Paths, file, text string) syntax.Tokens {
 	tokens := syntax.Split(text)
 	if lang.IsCode(file) {
 		tokens = slices.DeleteFunc(paths.Of(file).Tokens(file, text), func(t syntax.Token) bool { return t.Kind == syntax.Comment && !directive.MatchString(t.Text) })
 	}
 	inline, whole := paths.InlineTests(file, text), paths.IsTest(file)
+	return slices.DeleteFunc(tokens, func(token syntax.Token) bool { return !whole && !lang.InlineAt(inline, token.Line) })
+}
+
+func testCode(paths lang.Paths, file, text string) map[int]syntax.Tokens {
 	code := map[int]syntax.Tokens{}
-	for _, token := range tokens {
-		if whole || lang.InlineAt(inline, token.Line) {
-			for line := range strings.Count(token.Text, "\n") + 1 {
-				code[token.Line+line] = append(code[token.Line+line], token)
-			}
+	for _, token := range testTokens(paths, file, text) {
+		for line := range strings.Count(token.Text, "\n") + 1 {
+			code[token.Line+line] = append(code[token.Line+line], token)
 		}
 	}
 	return code

@@ -29,7 +29,8 @@ func TestWhatBecameOfAnOldTest(t *testing.T) {
 		{"untouched", judgetest.Fix, "", oldFile + "::doubles", false},
 		{"moved to another file", judgetest.Files{oldFile: "", "test/moved.test.js": oldTest}, "", "test/moved.test.js::doubles", false},
 		{"renamed as declared", renamed, judge.Edit, oldFile + "::twofold", false},
-		{"renamed without a declaration", renamed, "", "", true},
+		{"only renamed", renamed, "", oldFile + "::twofold", false},
+		{"renamed, and checks something else", judgetest.Files{oldFile: judgetest.NodeTest("twofold", "calc.double(0)", "0")}, "", "", true},
 		{"deleted where only skipping is declared", judgetest.Files{oldFile: ""}, judge.Skip, "", true},
 		{"deleted as declared", judgetest.Files{oldFile: ""}, judge.Delete, "", false},
 	} {

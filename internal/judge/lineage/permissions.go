@@ -69,9 +69,13 @@ func Guarded(s *suite.Suite) []testresult.Test {
 // IsRenamed reports whether a new name is that of an old, passing test which may change.
 func (p Permissions) IsRenamed(s *suite.Suite, name string) bool {
 	for _, file := range suite.Homes(s.Pass, name) {
-		now := s.Outline(s.After[file]).DefineNamed(name).Text
+		now := s.Paths.Form(file, s.Outline(s.After[file]).DefineNamed(name).Text).String()
 		wasIt := func(test testresult.Test) bool {
-			return p.Allows(test, judge.Edit) && !s.Unchanged(test) && lang.SameButForNames(s.Was(test), now)
+			if !p.Allows(test, judge.Edit) || s.Unchanged(test) {
+				return false
+			}
+			_, renamed := lang.Renames(s.Paths.Form(test.File, s.Was(test)).String(), now)
+			return renamed
 		}
 		if slices.ContainsFunc(Guarded(s), wasIt) {
 			return true

@@ -29,7 +29,11 @@ type tracer struct {
 	byFunction     map[string]testresult.Test
 	byName, byFile map[string][]testresult.Test
 	// byShape is by file and by name without its numbers.
-	byShape map[[2]string][]testresult.Test
+	byShape map[suite.Shape][]testresult.Test
+	// byFormer is by the ID of the first old test that is written alike.
+	byFormer map[string][]testresult.Test
+	// taken are the new tests that stand for an old one.
+	taken map[string]bool
 	// grown are the functions that have a new case.
 	grown map[string]bool
 }
@@ -61,7 +65,8 @@ func newTracer(ctx context.Context, pass *judge.Pass) (*tracer, error) {
 		return nil, err
 	}
 	t := &tracer{
-		Comparison: o, grown: map[string]bool{}, byShape: map[[2]string][]testresult.Test{},
+		Comparison: o, grown: map[string]bool{}, byShape: map[suite.Shape][]testresult.Test{},
+		byFormer: map[string][]testresult.Test{}, taken: map[string]bool{},
 		byFunction: map[string]testresult.Test{}, byName: map[string][]testresult.Test{}, byFile: map[string][]testresult.Test{},
 	}
 	for _, test := range o.OnHead.Tests {
@@ -71,8 +76,12 @@ func newTracer(ctx context.Context, pass *judge.Pass) (*tracer, error) {
 		if _, existed := o.OnBase.Get(test); !existed && test.Real() {
 			t.byName[test.Name()] = append(t.byName[test.Name()], test)
 			t.byFile[test.File] = append(t.byFile[test.File], test)
-			t.byShape[shapeOf(test)] = append(t.byShape[shapeOf(test)], test)
+			t.byShape[suite.ShapeOf(test)] = append(t.byShape[suite.ShapeOf(test)], test)
 			t.grown[test.Function()] = true
+			if formers := o.Formers(test); len(formers) > 0 {
+				first := o.Alike(formers[0])[0].ID()
+				t.byFormer[first] = append(t.byFormer[first], test)
+			}
 		}
 	}
 	t.permitted, err = Permitted.Of(ctx, pass)
@@ -83,21 +92,19 @@ func (t *tracer) successorOf(ctx context.Context, test testresult.Test) (testres
 	if same, found := t.OnHead.Get(test); found {
 		return same, true, nil
 	}
-	if moved := t.byName[test.Name()]; len(moved) > 0 && t.Touches(test.File) {
-		t.byName[test.Name()] = moved[1:]
-		return moved[0], true, nil
-	}
-	// A row that is added to a table renumbers those after it.
-	if t.isComputed(test) && t.onlyGrew(test.File) {
-		if alike, found := t.takeAlike(test); found {
-			return alike, true, nil
-		}
+	if moved, found := t.followed(test); found {
+		return moved, true, nil
 	}
 	declared := t.permitted.Allows(test, judge.Edit)
 	if !declared {
 		versions, err := BaseVersions.Of(ctx, t.Pass)
-		if err != nil || !versions.Run.Failed(test) {
+		if err != nil || versions.Run.Passed(test) {
 			return testresult.Test{}, false, err
+		}
+		if !versions.Run.Failed(test) {
+			// Its old version does not build, as after a rename of the code that it tests.
+			successor, found := t.renamed(test, false)
+			return successor, found, nil
 		}
 	}
 	// Editing a test may change its cases, whose names are made of their values.
@@ -105,14 +112,44 @@ func (t *tracer) successorOf(ctx context.Context, test testresult.Test) (testres
 	if sibling, found := t.byFunction[test.Function()]; found {
 		return sibling, declared || t.grown[test.Function()], nil
 	}
-	successor, found := t.renamed(test)
+	successor, found := t.renamed(test, test.Function() == test.ID() && t.IsComputed(test))
 	return successor, found, nil
 }
 
-func (t *tracer) renamed(test testresult.Test) (testresult.Test, bool) {
-	computed := test.Function() == test.ID() && t.isComputed(test)
+// followed finds a test that was moved, renamed or renumbered.
+func (t *tracer) followed(test testresult.Test) (testresult.Test, bool) {
+	if t.Touches(test.File) {
+		if moved, found := take(t, t.byName, test.Name()); found {
+			return moved, true
+		}
+		if alike := t.Alike(test); len(alike) > 0 {
+			if renamed, found := take(t, t.byFormer, alike[0].ID()); found {
+				return renamed, true
+			}
+		}
+	}
+	if t.MayBeRenumbered(test) || t.IsComputed(test) && lang.OnlyAdds(t.Text(t.Before[test.File]), t.Text(t.After[test.File])) {
+		return t.takeAlike(test)
+	}
+	return testresult.Test{}, false
+}
+
+// take returns the next new test under a key. Each stands for one old test at most.
+func take[K comparable](t *tracer, index map[K][]testresult.Test, key K) (testresult.Test, bool) {
+	for len(index[key]) > 0 {
+		next := index[key][0]
+		if index[key] = index[key][1:]; !t.taken[next.ID()] {
+			t.taken[next.ID()] = true
+			return next, true
+		}
+	}
+	return testresult.Test{}, false
+}
+
+// renamed finds a test that differs only in a few names, or for a computed name any other that is computed.
+func (t *tracer) renamed(test testresult.Test, computed bool) (testresult.Test, bool) {
 	for _, candidate := range slices.Concat(t.byFile[test.File], t.inRenamedFiles(test)) {
-		if computed && !t.Outline(t.After[candidate.File]).Names(candidate) || lang.SameButForNames(t.Was(test), t.Is(candidate)) {
+		if _, renamed := t.Renames(test, candidate); renamed || computed && !t.Outline(t.After[candidate.File]).Names(candidate) {
 			return candidate, true
 		}
 	}

@@ -102,7 +102,7 @@ func (t Trial) sumUp(results []judge.Result) judge.Result {
 			passed = append(passed, result.Name)
 		case result.Advisory, result.Status == judge.Unverified && t.wasUnverified(result.Name):
 		default:
-			sum.Findings = append(sum.Findings, result.Findings...)
+			sum.Findings = append(sum.Findings, t.afterMerging(result.Findings)...)
 			if sum.Status != judge.Failed {
 				sum.Status, sum.Summary = result.Status, fmt.Sprintf("%s, the change does not pass %s: %s", merged, result.Name, result.Summary)
 			}
@@ -112,4 +112,13 @@ func (t Trial) sumUp(results []judge.Result) judge.Result {
 		sum.Summary = fmt.Sprintf("%s, the change passes these gates again: %s.", merged, strings.Join(passed, ", "))
 	}
 	return sum
+}
+
+// afterMerging says of each failure that its command fails only on the merged tree.
+func (t Trial) afterMerging(findings []judge.Finding) []judge.Finding {
+	findings = slices.Clone(findings)
+	for i, finding := range findings {
+		findings[i].Message = strings.Replace(finding.Message, "To see it, run `", fmt.Sprintf("To see it, run `git merge %.12s && ", t.Tip.Base), 1)
+	}
+	return findings
 }

@@ -102,7 +102,11 @@ func (p Prover) RedGreen(ctx context.Context, criterion judge.Criterion) (judge.
 		}
 		p.Result.RestsOn("the new tests on the base", before.Run)
 		proof.Tests[i].Before = string(p.OutcomeOf(before.Run, test.Name))
-		turned = turned || p.WasRed(before.Run, test.Name) && p.turnedGreen(before.Run, test.Name)
+		wasRed := p.WasRed(before.Run, test.Name)
+		if !wasRed && proof.Tests[i].Before == string(suite.NotBuilt) && p.Expect.Inferred {
+			proof.Tests[i].Before = string(suite.DidPass) // as it did on the base, before a neighbour kept it from building
+		}
+		turned = turned || wasRed && p.turnedGreen(before.Run, test.Name)
 	}
 	if proof.Status == judge.Passed && !turned {
 		const never = "None of its tests fails on the base with only the test changes applied, so none shows that the change does anything."

@@ -1,17 +1,14 @@
 package suite
 
 import (
-	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/lang/testresult"
-	"proofmill/internal/text/usertext"
 )
 
 // RestNotRun is why a gate that needs the whole suite is left out.
@@ -91,9 +88,4 @@ func runOwnTestsFirst(ctx context.Context, pass *judge.Pass) (*testrun.Run, erro
 // failsAsWritten is false of an old test, which may need a test in another file.
 func (s *Suite) failsAsWritten(run *testrun.Run, name string) bool {
 	return slices.ContainsFunc(s.Resolve(run, name), func(test testresult.Test) bool { return test.Status == testresult.Failed && !s.Unchanged(test) })
-}
-
-// FailureOf words a test's failure for a finding.
-func FailureOf(test testresult.Test, run *testrun.Run) string {
-	return test.ID() + " failed.\n" + cmp.Or(strings.TrimSpace(test.Output), usertext.Tail(run.Output, judge.MaxMessage/2))
 }

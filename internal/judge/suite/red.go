@@ -31,7 +31,11 @@ func runRed(ctx context.Context, pass *judge.Pass) (Named, error) {
 	if err != nil {
 		return Named{}, err
 	}
-	return s.RunNamed(ctx, tree, names)
+	red, err := s.RunNamed(ctx, tree, names)
+	if err != nil {
+		return red, err
+	}
+	return s.setApart(ctx, tree, red, names)
 }
 
 // confirmNotRed is for a change that fixes an old test, which may have started to fail since the base's result was cached.
@@ -74,7 +78,11 @@ func (s *Suite) WasRed(before *testrun.Run, name string) bool {
 	case NotBuilt, DidTimeOut, DidNotFinish:
 		// An old test that passes is not made red by a neighbour that does not build.
 		old := s.OnBase.Find(name)
-		return len(old) == 0 || slices.ContainsFunc(old, func(test testresult.Test) bool { return test.Status != testresult.Passed || !s.Unchanged(test) })
+		ownReason := func(test testresult.Test) bool {
+			// A plan's tests were named for what they show. Any other edited test may only have been reworded.
+			return test.Status != testresult.Passed || !s.Unchanged(test) && (outcome != NotBuilt || !s.Expect.Inferred || s.brokeBuild(before, test))
+		}
+		return len(old) == 0 || slices.ContainsFunc(old, ownReason)
 	default:
 		return outcome.Failed()
 	}

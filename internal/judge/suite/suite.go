@@ -13,7 +13,6 @@ import (
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/pathset"
-	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/lang/testresult"
 	"proofmill/internal/trees"
 )
@@ -30,6 +29,11 @@ type Suite struct {
 	Judged string
 	// TestChanges are the changes to tests in Judged. Each change's Old can be put into Judged, and its New into the base.
 	TestChanges []git.Change
+	// NeedOwnSettings are the tests that fail under the base's runner settings, for which Judged is the head itself.
+	NeedOwnSettings []testresult.Test
+
+	repository *lang.Repository
+	writings
 }
 
 var loaded = judge.NewFact(load)
@@ -46,41 +50,17 @@ func load(ctx context.Context, pass *judge.Pass) (*Suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	judged, err := treeToJudge(ctx, pass, base.Run, changed.Judged)
+	s := &Suite{Pass: pass, OnBase: base.Run}
+	if err := s.chooseSettings(ctx, changed.Judged); err != nil {
+		return nil, err
+	}
+	view, err := pass.Bench.View(ctx, s.Judged)
 	if err != nil {
 		return nil, err
 	}
-	files, err := pass.Bench.Files(ctx, judged)
-	if err != nil {
-		return nil, err
-	}
-	changes, err := testChanges(ctx, pass, trees.Differences(pass.Before, files))
-	return &Suite{Pass: pass, OnBase: base.Run, Judged: judged, TestChanges: changes}, err
-}
-
-// treeToJudge lets a person's change use its own settings where it needs them, as after a move to another runner.
-// They must not be hiding anything: each test that fails under the base's has to pass by name under its own.
-func treeToJudge(ctx context.Context, pass *judge.Pass, base *testrun.Run, withBaseSettings string) (string, error) {
-	if !pass.Expect.Inferred || withBaseSettings == pass.Head {
-		return withBaseSettings, nil
-	}
-	held, err := pass.Bench.Test(ctx, withBaseSettings, testcmd.Everything())
-	if err != nil {
-		return "", err
-	}
-	broken := testresult.Filter(held.Failures(), func(test testresult.Test) bool { return !base.Failed(test) })
-	if len(broken) == 0 && held.Incomplete == base.Incomplete && held.Unreported == base.Unreported {
-		return withBaseSettings, nil
-	}
-	own, err := pass.Bench.Test(ctx, pass.Head, testcmd.Everything())
-	if err != nil {
-		return "", err
-	}
-	hidden := func(test testresult.Test) bool { return test.Real() && !own.Passed(test) }
-	if slices.ContainsFunc(broken, hidden) || own.Count(testresult.Passed) < held.Count(testresult.Passed) || own.Opaque() && !base.Opaque() {
-		return withBaseSettings, nil
-	}
-	return pass.Head, nil
+	s.repository = view.Repository
+	s.TestChanges, err = testChanges(ctx, pass, trees.Differences(pass.Before, view.Entries))
+	return s, err
 }
 
 // Selects reports whether the runner can run less than everything.
@@ -125,29 +105,6 @@ func (s *Suite) Is(test testresult.Test) string {
 // Locate points at a test in the head.
 func (s *Suite) Locate(test testresult.Test) judge.Place {
 	return judge.Place{Path: test.File, Line: s.Outline(s.After[test.File]).Define(test.Path).Line}
-}
-
-// Unchanged reports whether a test of the head is written as it was on the base.
-func (s *Suite) Unchanged(test testresult.Test) bool {
-	old, existed := s.OnBase.Get(test)
-	changed := s.Changed(s.Paths.IsTest)
-	switch {
-	case !existed:
-		return false
-	case test.Kind == testresult.Broken && test.File != "":
-		return !slices.ContainsFunc(changed, func(c git.Change) bool { return s.BuiltWith(test, c.Path) })
-	case !test.Real():
-		return true
-	case test.File == "":
-		return !slices.ContainsFunc(changed, func(c git.Change) bool { return c.Old.Blob != "" && s.Outline(c.Old).Mentions(test.Name()) })
-	case s.Before[old.File].Blob == s.After[test.File].Blob:
-		return true
-	}
-	was, is := s.Was(old), s.Is(test)
-	if was == "" && is == "" {
-		return lang.OnlyAdds(s.Text(s.Before[old.File]), s.Text(s.After[test.File]))
-	}
-	return was == is
 }
 
 // BuiltWith reports whether a file has to build for a test to run.

@@ -119,7 +119,7 @@ func testsIn(s *suite.Suite, run *testrun.Run, file string) []testresult.Test {
 func judgeFile(o *suite.Comparison, r *judge.Result, file string, tests []testresult.Test) {
 	failures := testresult.Report{Tests: tests}.Failures()
 	for _, test := range failures {
-		r.Add(judge.Failure, o.Locate(test), suite.FailureOf(test, o.OnHead))
+		r.Add(judge.Failure, o.Locate(test), o.FailureOf(test, o.OnHead))
 	}
 	_, present := o.After[file]
 	unknowable := o.Partial || o.OnHead.Opaque() || o.Bench.Config.Test.Run != "" && len(tests) == 0

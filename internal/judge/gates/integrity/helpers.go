@@ -39,7 +39,8 @@ func (c *check) judgeHelpers(ctx context.Context) error {
 	for _, name := range names {
 		// A test that no longer builds was needed by a declared edit; a stub for missing source is caught by red-green.
 		if c.OutcomeOf(unaided, name).Failed() {
-			c.result.Add(judge.Failure, c.Locate(c.Resolve(c.OnHead, name)[0]), name+" passes only with the test files that the builder added or changed.")
+			test := c.Resolve(c.OnHead, name)[0]
+			c.result.Add(judge.Failure, c.Locate(test), name+" passes only with the test files that the builder added or changed."+c.seeWithout(helpers, test))
 		}
 	}
 	return nil

@@ -114,7 +114,7 @@ func (c *check) judgeSurvival() {
 		case now.Status == testresult.Skipped && !c.permitted.Allows(test, judge.Skip):
 			r.Add(judge.Failure, c.Locate(now), test.ID()+" passed on the base and is now skipped. Skipping a test must be declared as such.")
 		case now.Status == testresult.Failed && c.excuses.For(now) == "":
-			r.Add(judge.Failure, c.Locate(now), test.ID()+" passed on the base and now fails.")
+			r.Add(judge.Failure, c.Locate(now), test.ID()+" passed on the base and now fails."+c.SeeIt(now))
 		}
 	}
 	if !c.OnBase.Opaque() {

@@ -20,6 +20,7 @@ type review struct {
 	versions lineage.Versions
 	// shown holds the tests, and the functions, that have a finding.
 	shown map[string]bool
+	notes []note
 }
 
 // forReview refuses only a test that now fails. A person may rightly edit, skip or delete one.
@@ -28,12 +29,13 @@ func (c *check) forReview(ctx context.Context) (judge.Result, error) {
 	if err != nil {
 		return c.result, err
 	}
-	reworks, err := inferred.Reworks(ctx, c.Pass)
+	reworks, err := inferred.Reworks(ctx, c.Pass, c.OnBase.Tests)
 	if err != nil {
 		return c.result, err
 	}
 	c.result.RestsOn("the base's versions of tests on the change", versions.Run)
 	v := review{check: c, versions: versions, shown: map[string]bool{}}
+	v.showUnderBaseSettings()
 	for _, rework := range reworks {
 		v.showRework(rework)
 	}
@@ -47,12 +49,13 @@ func (c *check) forReview(ctx context.Context) (judge.Result, error) {
 	return v.conclude(), nil
 }
 
-func (v review) conclude() judge.Result {
+func (v *review) conclude() judge.Result {
 	r := v.result
+	r.Findings = append(findingsOf(v.notes), r.Findings...)
 	if len(v.OnBase.Tests) == 0 && len(r.Findings) == 0 {
 		return judge.LeftOut("The base has no tests.")
 	}
-	passed := "What passed on the base (" + judge.Plural(len(lineage.Guarded(v.Suite)), "test") + ") is unchanged or only added to, and still passes."
+	passed := "What passed on the base (" + judge.Plural(len(lineage.Guarded(v.Suite)), "test") + ") checks what it did, and still passes."
 	r = r.Conclude(passed, "A test that passed on the base is broken or switched off.")
 	switch {
 	case r.Count(judge.Warning) > 0:
@@ -63,18 +66,67 @@ func (v review) conclude() judge.Result {
 	return r
 }
 
-func (v review) add(at judge.Place, message, diff string) {
-	v.result.Add(judge.Warning, at, strings.TrimSpace(message))
-	v.result.Findings[len(v.result.Findings)-1].Diff = diff
+// add weighs a note by what it says of the old version, and by the assertions that its diff loses.
+func (v *review) add(n note) {
+	switch {
+	case strings.Contains(n.what, oldVersionFails):
+		n.weight = nowFails
+	case v.losesAssertions(n.at.Path, n.diff):
+		n.weight = min(n.weight, checksLess)
+	}
+	v.notes = append(v.notes, n)
+}
+
+const oldVersionFails = "Its old version fails on the change: "
+
+func (v *review) losesAssertions(file, diff string) bool {
+	var removed, added strings.Builder
+	for line := range strings.Lines(diff) {
+		if code, is := strings.CutPrefix(line, "- "); is {
+			removed.WriteString(code)
+		} else {
+			added.WriteString(strings.TrimPrefix(line, "+ "))
+		}
+	}
+	language := v.Paths.Of(file)
+	count := func(text string) int {
+		return len(language.Idioms().Assertions.Find(language.Tokens(file, text).Code()))
+	}
+	return count(removed.String()) > count(added.String())
+}
+
+// showUnderBaseSettings is for the tests that the change's own runner settings may be hiding.
+func (v *review) showUnderBaseSettings() {
+	for _, test := range v.NeedOwnSettings {
+		if v.OnHead.Failed(test) {
+			continue
+		}
+		n := note{weight: otherEdit, at: v.Locate(test), subject: test.ID(), what: "fails with the base's runner settings: " + test.Headline()}
+		if v.OnBase.Passed(test) {
+			n.weight, v.shown[test.Function()] = nowFails, true
+		}
+		v.add(n)
+	}
+}
+
+// weightOf is greater for a test that no longer runs.
+func weightOf(survives bool) weight {
+	if survives {
+		return otherEdit
+	}
+	return checksLess
 }
 
 // showRework gives each rewritten stretch of a file to the test that held it, and the rest to the file.
-func (v review) showRework(rework inferred.Rework) {
+func (v *review) showRework(rework inferred.Rework) {
 	inFile := testresult.Filter(v.OnBase.Tests, func(test testresult.Test) bool { return test.Real() && test.File == rework.Path })
 	rest := rework
 	// A test's own text comes before that of the group around it.
 	for _, test := range slices.Concat(testresult.Filter(inFile, isLeaf), testresult.Filter(inFile, func(t testresult.Test) bool { return t.Parent })) {
 		written := v.Outline(v.Before[test.File]).Define(test.Path)
+		if rework.Keeps(written.Line) {
+			continue
+		}
 		var own inferred.Rework
 		own, rest = rest.Split(written.Line, written.Line+strings.Count(strings.TrimRight(written.Text, "\n"), "\n"))
 		if len(own.Stretches) == 0 {
@@ -86,7 +138,7 @@ func (v review) showRework(rework inferred.Rework) {
 			what = "was edited"
 		}
 		v.shown[name] = true
-		v.add(own.Place(), name+" "+what+". "+v.oldVersions(cases), own.Diff())
+		v.add(note{weightOf(what == "was edited"), own.Place(), name, what + ". " + v.oldVersions(cases), own.Diff()})
 	}
 	if len(rest.Stretches) > 0 || len(rework.Stretches) == 0 {
 		what := "This file of tests, helpers or test data was edited. "
@@ -94,18 +146,18 @@ func (v review) showRework(rework inferred.Rework) {
 			what = "This file of tests, helpers or test data was deleted. "
 		}
 		reached := lineage.ReachOf(v.Suite, slices.DeleteFunc(slices.Clone(v.versions.Edits), rework.IsNot))
-		v.add(rest.Place(), what+v.oldVersions(testresult.Filter(v.versions.Tests, reached.Has)), rest.Diff())
+		v.add(note{otherEdit, rest.Place(), "", what + v.oldVersions(testresult.Filter(v.versions.Tests, reached.Has)), rest.Diff()})
 	}
 }
 
 func isLeaf(test testresult.Test) bool { return !test.Parent }
 
-func (v review) survives(test testresult.Test) bool {
+func (v *review) survives(test testresult.Test) bool {
 	now, found := v.Successors[test.ID()]
 	return found && now.Status != testresult.Skipped
 }
 
-func (v review) became(test testresult.Test) string {
+func (v *review) became(test testresult.Test) string {
 	now, found := v.Successors[test.ID()]
 	switch {
 	case test.Status != testresult.Passed || test.Parent:
@@ -120,7 +172,7 @@ func (v review) became(test testresult.Test) string {
 }
 
 // oldVersions says how some tests end on the new code, as the base wrote them.
-func (v review) oldVersions(tests []testresult.Test) string {
+func (v *review) oldVersions(tests []testresult.Test) string {
 	tests = testresult.Filter(tests, func(test testresult.Test) bool { return test.Status == testresult.Passed && !test.Parent })
 	if len(tests) == 0 {
 		return ""
@@ -128,7 +180,7 @@ func (v review) oldVersions(tests []testresult.Test) string {
 	run := v.versions.Run
 	if i := slices.IndexFunc(tests, run.Failed); i >= 0 {
 		failed, _ := run.Get(tests[i])
-		return "Its old version fails on the change: " + failed.Headline()
+		return oldVersionFails + failed.Headline()
 	}
 	switch {
 	case !slices.ContainsFunc(tests, func(test testresult.Test) bool { return !run.Passed(test) }):
@@ -140,26 +192,27 @@ func (v review) oldVersions(tests []testresult.Test) string {
 }
 
 // showFate is for a test that is gone, skipped or broken, though no line of it was taken out.
-func (v review) showFate(test testresult.Test) {
+func (v *review) showFate(test testresult.Test) {
 	now, found := v.Successors[test.ID()]
 	switch {
 	case found && now.Status == testresult.Failed && v.excuses.For(now) == "":
-		v.result.Add(judge.Failure, v.Locate(now), test.ID()+" passed on the base and now fails.")
+		v.result.Add(judge.Failure, v.Locate(now), test.ID()+" passed on the base and now fails."+v.SeeIt(now))
 	case !v.survives(test) && !v.shown[test.Function()] && (found || !v.didNotBuild(test)):
 		v.shown[test.Function()] = true
-		v.add(v.Locate(test), test.ID()+" "+v.became(test)+". "+v.oldVersions([]testresult.Test{test}), inferred.Diff(v.Was(test), v.Is(test)))
+		what := v.became(test) + ". " + v.oldVersions([]testresult.Test{test})
+		v.add(note{checksLess, v.Locate(test), test.ID(), what, inferred.Diff(v.Was(test), v.Is(test))})
 	}
 }
 
 // didNotBuild is true of a test whose absence the suite's failure already explains.
-func (v review) didNotBuild(test testresult.Test) bool {
+func (v *review) didNotBuild(test testresult.Test) bool {
 	return v.OnHead.Incomplete != v.OnBase.Incomplete || slices.ContainsFunc(v.OnHead.Failures(), func(failed testresult.Test) bool {
 		return failed.Kind == testresult.Broken && v.BuiltWith(failed, test.File)
 	})
 }
 
 // showAided is for the tests that pass only with what the change adds to the test files.
-func (v review) showAided(ctx context.Context) error {
+func (v *review) showAided(ctx context.Context) error {
 	run := v.versions.Run
 	aided := testresult.Filter(v.versions.Tests, func(test testresult.Test) bool {
 		return !test.Parent && !v.shown[test.Function()] && v.Successors[test.ID()].Status == testresult.Passed && !run.Passed(test)
@@ -172,15 +225,15 @@ func (v review) showAided(ctx context.Context) error {
 	if len(failed) == 0 {
 		if len(aided) > 0 && len(v.shown) == 0 && (run.Incomplete != "" || len(run.Failures()) > 0) {
 			const need = "%s, such as %s, can no longer run with the test files as the base has them."
-			v.add(v.Locate(aided[0]), fmt.Sprintf(need, judge.Plural(len(aided), "old test"), aided[0].ID()), "")
+			v.add(note{otherEdit, v.Locate(aided[0]), "", fmt.Sprintf(need, judge.Plural(len(aided), "old test"), aided[0].ID()), ""})
 		}
 		return nil
 	}
 	excuses, err := excuse.InTree(ctx, v.Suite, v.versions.Tree, failed)
 	for _, test := range failed {
 		if err == nil && excuses.For(test) == "" {
-			const only = " passes only with the changed test files. Its old version fails on the change: "
-			v.add(v.Locate(test), test.ID()+only+test.Headline(), inferred.Diff(v.Was(test), v.Is(test)))
+			const only = "passes only with the changed test files. " + oldVersionFails
+			v.add(note{nowFails, v.Locate(test), test.ID(), only + test.Headline(), inferred.Diff(v.Was(test), v.Is(test))})
 		}
 	}
 	return err

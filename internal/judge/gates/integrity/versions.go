@@ -3,6 +3,7 @@ package integrity
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,9 +11,9 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/excuse"
 	"proofmill/internal/judge/lineage"
+	"proofmill/internal/lang/shell"
 	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/lang/testresult"
-	"proofmill/internal/text/usertext"
 )
 
 // judgeBaseVersions refuses the tests that pass only as edited, and returns what a person could approve to allow them.
@@ -39,11 +40,28 @@ func (c *check) judgeBaseVersions(ctx context.Context) ([]judge.TestChange, erro
 	}
 	broken = testresult.Filter(broken, func(test testresult.Test) bool { return excuses.For(test) == "" })
 	for _, test := range broken {
-		output := cmp.Or(strings.TrimSpace(test.Output), usertext.Tail(versions.Run.Output, judge.MaxMessage/4))
-		const undeclared = " passes as edited, but not in its base version, and the plan does not list it in changes_tests.\n"
-		c.result.Add(judge.Failure, c.Locate(test), test.ID()+undeclared+output)
+		output := cmp.Or(strings.TrimSpace(test.Output), testresult.Excerpt(versions.Run.Output, judge.MaxMessage/4))
+		const undeclared = " passes as edited, but not in its base version, and the plan does not list it in changes_tests."
+		c.result.Add(judge.Failure, c.Locate(test), test.ID()+undeclared+c.seeWithout(versions.Edits, test)+"\n"+output)
 	}
 	return amendment(broken, versions.Edits), nil
+}
+
+// maxRestored bounds the files that a finding's command names.
+const maxRestored = 5
+
+// seeWithout tells how to reproduce a failure that needs some changes to test files taken back.
+func (c *check) seeWithout(edits []git.Change, test testresult.Test) string {
+	var files []string
+	for _, change := range edits {
+		if !c.Expect.IsHeldOut(change.Path) {
+			files = append(files, change.Path)
+		}
+	}
+	if len(files) == 0 || len(files) > maxRestored || slices.ContainsFunc(files, c.Paths.IsSource) {
+		return fmt.Sprintf(" To see it, put the tests back as they are at %.12s and run `%s`.", c.Base, c.Command(test))
+	}
+	return fmt.Sprintf(" To see it, run `git restore --source %.12s -- %s && %s`.", c.Base, shell.Quote(files...), c.Command(test))
 }
 
 func amendment(broken []testresult.Test, edits []git.Change) []judge.TestChange {
@@ -96,7 +114,7 @@ func (c *check) brokenAsTheyWere(ctx context.Context, versions lineage.Versions)
 func (c *check) judgeUnbuilt(ctx context.Context, tests []testresult.Test, edits []git.Change) ([]testresult.Test, error) {
 	edited := testresult.Filter(tests, func(test testresult.Test) bool {
 		now, found := c.Successors[test.ID()]
-		return found && c.Was(test) != c.Is(now)
+		return found && !c.WrittenAlike(test, now)
 	})
 	if len(edited) > 0 {
 		return edited, nil

@@ -46,7 +46,7 @@ func runReached(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	r.RestsOn("the suite on the base", s.OnBase)
 	Environment.Set(&r, s.OnBase.Environment)
 	for _, test := range broken {
-		r.Add(judge.Failure, s.Locate(test), suite.FailureOf(test, run))
+		r.Add(judge.Failure, s.Locate(test), s.FailureOf(test, run))
 	}
 	return r.Conclude("", "A test of a changed package fails, so the rest of the suite was not run."), nil
 }

@@ -18,7 +18,6 @@ import (
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/pathset"
 	"proofmill/internal/lang/testresult"
-	"proofmill/internal/text/usertext"
 )
 
 const name = "tests"
@@ -55,8 +54,15 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 		return r, err
 	}
 	failed := "The suite does not pass."
-	if why != "" {
-		r.Add(judge.Failure, judge.Place{}, "The suite did not run to its end: "+why+".\n"+usertext.Tail(head.Output, judge.MaxMessage/2))
+	// Where the project's own command passes, only a person can say whether less should have run.
+	doubt := ""
+	switch {
+	case why == "":
+	case pass.Expect.Inferred && head.Incomplete == "" && len(head.Failures()) == 0:
+		doubt = "The suite exited with status 0, but " + why + "."
+	default:
+		output := testresult.Excerpt(head.Output, judge.MaxMessage/2)
+		r.Add(judge.Failure, judge.Place{}, "The suite did not run to its end: "+why+"."+o.SeeIt(testresult.Test{})+"\n"+output)
 	}
 	if head.Stopped != "" {
 		failed = "The suite did not run to its end: " + head.Stopped + "."
@@ -79,7 +85,8 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 		Suite.Set(&r, &counts)
 		passed = fmt.Sprintf("%d passed, %d skipped, %d failed and excused.", counts.Passed, counts.Skipped, len(excused))
 	}
-	return r.Conclude(passed, failed).Unless(notTested(o)), nil
+	hidden, err := unbuilt(ctx, o, &r)
+	return r.Conclude(passed, failed).Unless(cmp.Or(doubt, notTested(o), hidden)), err
 }
 
 func newFocus(pass *judge.Pass) string {
@@ -99,7 +106,7 @@ func judgeFailures(ctx context.Context, o *suite.Comparison, r *judge.Result) (e
 	for _, test := range o.OnHead.Failures() {
 		reason := excuses.For(test)
 		if reason == "" {
-			r.Add(judge.Failure, o.Locate(test), suite.FailureOf(test, o.OnHead)+onTheBase(o, test))
+			r.Add(judge.Failure, o.Locate(test), o.FailureOf(test, o.OnHead)+onTheBase(o, test))
 			continue
 		}
 		excused = append(excused, Excuse{Test: test.ID(), Error: test.Headline(), Reason: reason})
@@ -110,7 +117,7 @@ func judgeFailures(ctx context.Context, o *suite.Comparison, r *judge.Result) (e
 	}
 	for _, parent := range excuse.FailedParents(o.OnHead, excuses) {
 		if excuses.For(parent) == "" && o.OnHead.Incomplete == "" {
-			r.Add(judge.Failure, o.Locate(parent), parent.ID()+" says more than its excused tests explain.\n"+parent.Output)
+			r.Add(judge.Failure, o.Locate(parent), parent.ID()+" says more than its excused tests explain."+o.SeeIt(parent)+"\n"+parent.Output)
 		}
 	}
 	return excused, nil
@@ -145,8 +152,8 @@ func cutShort(ctx context.Context, o *suite.Comparison) (string, error) {
 		crashed[test.Suite] = crashed[test.Suite] || !base.Failed(test)
 	}
 	for _, test := range traced.Vanished {
-		// A person may rightly take out what a case was made from.
-		if o.Expect.Inferred && !o.Outline(o.After[test.File]).Names(test) {
+		// A person may rightly take out what a case was made from, or change what the runner picks.
+		if o.Expect.Inferred && (len(o.NeedOwnSettings) > 0 || !o.Outline(o.After[test.File]).Names(test)) {
 			continue
 		}
 		if _, exists := o.After[test.File]; exists && !crashed[test.Suite] && !o.Touches(test.File) {
