@@ -12,13 +12,14 @@ import (
 
 // Command is the project's own command that runs a test. For the zero test it is the whole suite's.
 func (s *Suite) Command(test testresult.Test) string {
-	owner := ""
-	for _, project := range slices.Backward(s.repository.Projects) {
+	var all []string
+	for _, project := range s.repository.Projects {
 		if !project.Groundwork && (test.File != "" && project.Owns(test.File) || test.File == "" && project.Dir == test.Package) {
-			owner = project.Command()
+			return project.Typed()
 		}
+		all = append(all, project.Typed())
 	}
-	return cmp.Or(owner, s.repository.TestCommand())
+	return cmp.Or(strings.Join(slices.Compact(all), " && "), s.repository.TestCommand())
 }
 
 // SeeIt is the sentence that tells how to reproduce a test's failure.

@@ -126,12 +126,16 @@ func (l Language) unit(tree *lang.Tree, dir, root string) testcmd.Unit {
 	run := script{Commands: testScript(tree, dir), Tape: dependencies["tape"] != ""}
 	if len(run.Commands) == 0 {
 		run.Commands = usualScript(tree, dependencies)
-		return testcmd.Unit{Runner: run, Dir: dir}
+		unit := testcmd.Unit{Runner: run, Dir: dir}
+		if !slices.Contains(run.runners(), tool(nodeTest{})) {
+			unit.Entry = "npx " + run.Command()
+		}
+		return unit
 	}
 	if len(run.runners()) == 0 {
 		run.Commands = besideWrapper(run.Commands, tree.Judging(), dir)
 	}
 	// Any other runner may be given files of any name.
 	findsByName := func(t tool) bool { return t == jest{} || t == vitest{} || t == nodeTest{} }
-	return testcmd.Unit{Runner: run, Dir: dir, Opaque: !slices.ContainsFunc(run.runners(), findsByName)}
+	return testcmd.Unit{Runner: run, Entry: "npm test", Dir: dir, Opaque: !slices.ContainsFunc(run.runners(), findsByName)}
 }

@@ -2,6 +2,7 @@
 package testcmd
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -23,6 +24,8 @@ type Runner interface {
 // Unit is one runner in one folder.
 type Unit struct {
 	Runner Runner
+	// Entry is what a person types to start Runner, where its own command needs a package manager's PATH.
+	Entry string `json:"-"`
 	// Dir is from the repository's root, which is ".".
 	Dir string
 	// Opaque is set when nothing but running it shows whether it has tests.
@@ -41,6 +44,9 @@ type Unit struct {
 
 // Command is how a person runs the unit's tests.
 func (u Unit) Command() string { return shell.InFolder(u.Dir, u.Runner.Command()) }
+
+// Typed is Command as it works in any shell.
+func (u Unit) Typed() string { return shell.InFolder(u.Dir, cmp.Or(u.Entry, u.Runner.Command())) }
 
 // Owns reports whether a file is one that this unit's runner would run.
 func (u Unit) Owns(file string) bool {
