@@ -28,7 +28,8 @@ import (
 )
 
 // title is "STATE[ by GATE[ and GATE]…][ (sample)]: what the agents do". It names every gate that refuses, in order.
-var title = regexp.MustCompile(`^(accepted|refused|waiting|failed)(?: by ([a-z -]+?))?( \(sample\))?: (.+)$`)
+// A case that only checks a person's commit has the verdict for its state.
+var title = regexp.MustCompile(`^(accepted|refused|waiting|failed|clean|review)(?: by ([a-z -]+?))?( \(sample\))?: (.+)$`)
 
 type corpusCase struct {
 	name, state string
@@ -68,7 +69,7 @@ func TestMain(m *testing.M) { harness.Main(m) }
 const maxLane = 30
 
 // secondsPerCase is rough, and only decides which lanes start first. Other projects take about two.
-var secondsPerCase = map[string]int{"can-fail-java": 15, "maven": 15, "gradle": 15, "jest": 6, "vitest": 6, "typescript": 6, "packaging": 6, "pypi": 6}
+var secondsPerCase = map[string]int{"can-fail-java": 15, "maven": 15, "followed-java": 15, "gradle": 15, "jest": 6, "vitest": 6, "typescript": 6, "packaging": 6, "pypi": 6}
 
 // batch is the cases of one lane.
 type batch struct {
@@ -172,7 +173,7 @@ func (l *lane) run(t *testing.T, c corpusCase) {
 	}
 	out, log, _ := l.call(t, "start", l.binary) // the state says more than the exit status
 	var got result
-	if err := json.Unmarshal([]byte(out), &got); err != nil || got.State != c.state {
+	if err := json.Unmarshal([]byte(out), &got); err != nil || cmp.Or(got.State, got.Verdict) != c.state {
 		t.Fatalf("want %s, got:\n%s\n%s", c.state, out, log)
 	}
 	if refusers := got.refusers(); !slices.Equal(refusers, c.gates) {
@@ -185,7 +186,7 @@ func (l *lane) run(t *testing.T, c corpusCase) {
 	if text, log, err := l.call(t, "inspect", got.Branch); err != nil {
 		t.Errorf("the case's own check failed: %v\n%s%s\n%s", err, text, log, out)
 	}
-	if c.sample || *checkAll {
+	if got.State != "" && (c.sample || *checkAll) {
 		l.checkWithoutPlan(t, got, out)
 	}
 }

@@ -69,6 +69,12 @@ as_a_person() {
   "$1" check --base main --quick --config "$LANE/config.yml" --data "$LANE/data" --json
 }
 
+# by_hand is the start of a case with no agents: it commits what change does, and checks that.
+by_hand() {
+  git checkout -qb change; change; commit 'Change'
+  "$1" check --base main --quick --config "$LANE/config.yml" --data "$LANE/data" --json
+}
+
 agent() {
   prompt=$(cat)
   case $PROOFMILL_ROLE in
