@@ -2,8 +2,11 @@ package journey_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"proofmill/forge"
@@ -19,19 +22,29 @@ func (w *world) uploads() int {
 var publishing = []scenario{
 	{name: "a base that never stops moving is tested three times, and the last tip is named", play: func(w *world) {
 		w.planned()
+		// The base's own test notes each tip that the suite meets.
+		met := filepath.Join(w.TempDir(), "met")
+		var tips sync.Map
 		var pushes atomic.Int32
 		w.meanwhile("reviewer", func() {
 			w.sim.Intercept(func(call githubsim.Call) githubsim.Fault {
 				if strings.HasSuffix(call.Route, "/access_tokens") { // each fetch begins so
-					w.push("main", standin.Files{"NOTES": fmt.Sprintln(pushes.Add(1))})
+					number := fmt.Sprint(pushes.Add(1))
+					tips.Store(number, w.push("main", standin.Files{"tests/tip.sh": "echo " + number + " >>" + met + "\n"}))
 				}
 				return githubsim.Fault{}
 			})
 		})
 		pull := w.opened()
 		w.sim.Intercept(nil)
-		const naming = 1 // the look for a free branch name takes a token before any fetch
-		third := w.git(w.clone("main"), "rev-parse", fmt.Sprint("HEAD~", pushes.Load()-naming-3))
+		noted, err := os.ReadFile(met)
+		harness.Must(w.T, err)
+		tested := slices.Compact(strings.Fields(string(noted)))
+		if len(tested) < 3 {
+			w.Fatalf("want three tips tested, got %q", tested)
+		}
+		tip, _ := tips.Load(tested[2])
+		third, _ := tip.(string)
 		// A retest may have rewritten the pull request's body already.
 		w.until("a check names the third tip", func() bool {
 			return slices.ContainsFunc(w.repo.Checks(pull.Head), func(c forge.Check) bool { return strings.Contains(c.Title, "Merged with main at "+third[:12]) })
