@@ -55,6 +55,8 @@ require (
 	mvdan.cc/sh/v3 v3.15.0
 )
 
+require github.com/evanw/esbuild v0.28.2
+
 require (
 	dario.cat/mergo v1.0.1 // indirect
 	github.com/42wim/httpsig v1.2.4 // indirect

@@ -22,3 +22,21 @@ func (r *Repo) Subjects(ctx context.Context, commit string, limit int) ([]string
 	out, err := r.git().run(ctx, "log", "--no-merges", "--format=%s", "-z", "-n", strconv.Itoa(limit), commit)
 	return splitNUL(out), err
 }
+
+// FilesWith lists a commit's text files that hold any of some words, among those with one of some extensions.
+func (r *Repo) FilesWith(ctx context.Context, commit string, words, extensions []string) (files []string, err error) {
+	git := r.git()
+	git.stdin, git.env = strings.NewReader(strings.Join(words, "\n")+"\n"), []string{"GIT_LITERAL_PATHSPECS=0"}
+	args := []string{"grep", "--files-with-matches", "-z", "-I", "--fixed-strings", "-f", "-", commit, "--"}
+	for _, extension := range extensions {
+		args = append(args, "*"+extension)
+	}
+	out, err := git.run(ctx, args...)
+	if saidNo(err) {
+		return nil, nil
+	}
+	for name := range strings.FieldsFuncSeq(out, func(r rune) bool { return r == 0 }) {
+		files = append(files, strings.TrimPrefix(name, commit+":"))
+	}
+	return files, err
+}

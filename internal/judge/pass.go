@@ -49,7 +49,9 @@ func With(ctx context.Context, bench *testrun.Workbench, request Request, use fu
 	for {
 		pass := newPass(ctx, bench, change, request.Expect)
 		pass.Known = request.Known
-		err := use(pass)
+		if pass.Paths.Shipped, err = pass.findShipped(ctx); err == nil {
+			err = use(pass)
+		}
 		if closeErr := pass.close(); closeErr != nil || !errors.Is(err, testrun.ErrStaleBaseline) {
 			return errors.Join(err, closeErr)
 		}

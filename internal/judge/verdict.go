@@ -66,11 +66,20 @@ type Proof struct {
 
 	// Doubted is set when the tests went from red to green and still prove nothing.
 	Doubted bool `json:"-"`
-	// Hollow is set when the tests, and not the source, are to blame for the doubt.
-	Hollow bool `json:"-"`
+	// Suspect is what an experiment suggests is to blame for the doubt.
+	Suspect Suspect `json:"-"`
 	// At is the code that raised the doubt.
 	At Place `json:"-"`
 }
+
+// Suspect is the part of a change that could be mended to remove a doubt. The zero value is none.
+type Suspect string
+
+// The parts that may be suspected.
+const (
+	SuspectTests  Suspect = "tests"
+	SuspectSource Suspect = "source"
+)
 
 // ProofTest is one test of a criterion. Before and After are short phrases
 // for people: "failed by assertion", "did not build", "passed", "passed 10 times".

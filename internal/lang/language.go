@@ -129,6 +129,10 @@ type Idioms struct {
 	Assertions, Snapshots syntax.Patterns
 	// Focus switches the other tests of a suite off.
 	Focus syntax.Patterns
+	// Loading comes just before the path of a file that the code reads or embeds.
+	Loading syntax.Patterns
+	// OwnFolder finds the folder of the code itself, from which it loads its own files.
+	OwnFolder syntax.Patterns
 	// Meddling reaches into a test framework, writes a runner's report or asks whether it is under test.
 	Meddling syntax.Patterns
 	// Format is what a formatter may change.

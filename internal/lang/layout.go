@@ -2,9 +2,10 @@ package lang
 
 import (
 	"path"
-	"proofmill/internal/lang/pathset"
 	"slices"
 	"strings"
+
+	"proofmill/internal/lang/pathset"
 )
 
 // Layout is how a language names its files.
@@ -20,6 +21,10 @@ type Layout struct {
 	SnapshotOf func(file string) string
 	// Ships, if set, reports whether a folder named test stands where its code is part of the product.
 	Ships func(tree *Tree, folder string) bool
+	// Packaged are the files that its build puts into the program, whatever they are named.
+	Packaged pathset.Names
+	// LinksLate is set when an import of what does not exist fails only as the importing file is loaded.
+	LinksLate bool
 	// ByFolder is set when the files of a folder are built as one.
 	ByFolder bool
 
@@ -107,4 +112,9 @@ func (s Set) IsLinterSettings(file string) bool {
 // IsForeign reports whether a file is a copy of someone else's source, or a tool's bundle.
 func (s Set) IsForeign(file string) bool {
 	return vendored.Has(file) || s.Of(file).Layout().Bundles.Has(file)
+}
+
+// IsPackaged reports whether a build puts a file into the program because of where it stands.
+func (s Set) IsPackaged(file string) bool {
+	return !notOurs.Has(file) && s.any(func(l *Layout) bool { return l.Packaged.Has(file) })
 }

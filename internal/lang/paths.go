@@ -2,6 +2,7 @@ package lang
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +16,12 @@ var (
 		`(?i:\.(?:md|markdown|rst|adoc)$)`,
 		`(?i:(?:^|/)(?:readme|licen[sc]e|copying|notice|authors|changelog|changes|contributing)(?:\.txt)?$)`,
 		`(?i:^(?:docs?|documentation)/.*\.(?:txt|mdx|html|png|jpe?g|gif|svg|webp|pdf)$)`,
+	)
+	// housekeeping is read only by git, editors and forges.
+	housekeeping = pathset.Named(
+		`(?:^|/)(?:\.gitignore|\.editorconfig|\.mailmap|\.git-blame-ignore-revs|\.gitkeep|CITATION\.cff)$`,
+		`^\.(?:github|gitea)/(?:ISSUE_TEMPLATE/|FUNDING\.yml$|dependabot\.ya?ml$)`,
+		`^(?:changelog\.d|newsfragments|\.changeset)/`,
 	)
 	vendored = pathset.Named(`(?:^|/)(?:node_modules|vendor)/`)
 	// notOurs are folders whose manifests and tests are someone else's, or a test's data.
@@ -36,11 +43,13 @@ type Paths struct {
 	Config config.Config
 	// Folders are the base's exceptions to the usual names.
 	Folders Folders
+	// Shipped has the files that are named as docs or tests, and were found to be part of the program.
+	Shipped map[string]bool
 }
 
 // IsTest reports whether a path is a test, or a helper, fixture or snapshot of a test.
 func (p Paths) IsTest(file string) bool {
-	if p.IsManifest(file) {
+	if p.IsManifest(file) || p.Shipped[file] {
 		return false
 	}
 	return p.Folders.holdTests(p.Set, file) || p.IsNamedAsTest(file) || p.IsSupport(file) || config.Matches(p.Config.Test.Files, file)
@@ -48,8 +57,11 @@ func (p Paths) IsTest(file string) bool {
 
 // IsDoc reports whether a path is documentation.
 func (p Paths) IsDoc(file string) bool {
-	return (docs.Has(file) || config.Matches(p.Config.Docs, file)) && !p.IsTest(file) && !p.IsManifest(file)
+	return (docs.Has(file) || config.Matches(p.Config.Docs, file)) && !p.IsTest(file) && !p.IsManifest(file) && !p.Shipped[file]
 }
+
+// IsHousekeeping reports whether a path is for the repository's own upkeep, and is read by no build or program.
+func IsHousekeeping(file string) bool { return housekeeping.Has(file) }
 
 // IsManifest reports whether a path declares or locks dependencies.
 func (p Paths) IsManifest(file string) bool {
@@ -82,3 +94,18 @@ func (s Set) Locks(lockfile, manifest string) bool {
 	dir := path.Dir(lockfile)
 	return path.Dir(manifest) == dir || kind.Shared && pathset.Within(manifest, dir)
 }
+
+// plainTestFolder matches the names of test folders that a program's own folders may have too.
+var plainTestFolder = regexp.MustCompile(`^(?:.*?/)??(?:tests?|e2e|spec)/`)
+
+// TestFolderOf returns the outermost such folder around a file, or "". It is also "" inside a folder that only tests have.
+func TestFolderOf(file string) string {
+	folder := plainTestFolder.FindString(file)
+	if testFolders.Has(file[len(folder):]) || notOurs.Has(file) {
+		return ""
+	}
+	return strings.TrimSuffix(folder, "/")
+}
+
+// IsFixture reports whether a file stands where a test's data or other people's code does, so that tests in it are not the project's.
+func IsFixture(file string) bool { return notOurs.Has(file) }

@@ -81,3 +81,11 @@ func (s Set) ByProducts() (patterns []string) {
 	}
 	return patterns
 }
+
+// Extensions lists those of the known languages.
+func (s Set) Extensions() (extensions []string) {
+	for _, language := range s.Known {
+		extensions = append(extensions, language.Layout().Extensions...)
+	}
+	return extensions
+}

@@ -10,6 +10,7 @@ import (
 
 	"proofmill/internal/config"
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates/accounted"
 	"proofmill/internal/judge/gates/browser"
 	"proofmill/internal/judge/gates/criteria"
 	"proofmill/internal/judge/gates/health"
@@ -23,6 +24,7 @@ import (
 	"proofmill/internal/judge/gates/scope"
 	"proofmill/internal/judge/gates/secrets"
 	"proofmill/internal/judge/gates/tests"
+	"proofmill/internal/judge/gates/wellformed"
 	"proofmill/internal/judge/testrun"
 )
 
@@ -38,6 +40,8 @@ func All(cfg config.Config) []judge.Gate {
 		criteria.Gate,
 		integrity.Gate,
 		heldout.Gate,
+		accounted.Gate,
+		wellformed.Gate,
 		manual.Gate,
 		browser.Gate(cfg.Browser),
 		necessity.Gate,

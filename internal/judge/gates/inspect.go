@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates/accounted"
 	"proofmill/internal/judge/gates/criteria"
 	"proofmill/internal/judge/gates/heldout"
 	"proofmill/internal/judge/gates/manual"
@@ -26,6 +27,10 @@ func inspect(ctx context.Context, pass *judge.Pass, gates []judge.Gate) (judge.V
 	gates = slices.DeleteFunc(slices.Clone(gates), func(gate judge.Gate) bool {
 		return slices.Contains([]string{criteria.Gate.Name, heldout.Gate.Name, manual.Gate.Name}, gate.Name)
 	})
+	for i, gate := range gates {
+		// A run has a plan that a person approved. Here nothing else speaks for a file.
+		gates[i].Advisory = gate.Advisory && gate.Name != accounted.Gate.Name
+	}
 	base, err := pass.Bench.Baseline(ctx)
 	if err != nil {
 		return judge.Verdict{}, err
@@ -38,7 +43,7 @@ func inspect(ctx context.Context, pass *judge.Pass, gates []judge.Gate) (judge.V
 		return judge.Verdict{}, err
 	}
 	verdict, err := judge.Run(ctx, pass, gates)
-	if source, _ := inferred.Behaviour.Of(ctx, pass); source == "" && len(pass.Changed(pass.Paths.IsTest)) == 0 {
+	if inferred.FirstBehaviour(pass) == "" && len(pass.Changed(pass.Paths.IsTest)) == 0 {
 		needsNoProof(&verdict)
 	}
 	return verdict, err
@@ -51,7 +56,7 @@ func infer(ctx context.Context, pass *judge.Pass, whole *sync.WaitGroup) error {
 		return err
 	}
 	whole.Go(func() { _, _ = pass.Bench.Test(ctx, s.Judged, testcmd.Everything()) }) // whoever needs it meets any error again
-	if source, _ := inferred.Behaviour.Of(ctx, pass); source == "" {
+	if inferred.FirstBehaviour(pass) == "" {
 		return nil
 	}
 	names, err := inferred.Claims(ctx, pass)

@@ -39,16 +39,21 @@ func TestWhatChangesBehaviour(t *testing.T) {
 		{"a doc string", "a.py", python, "def f(x):\n    \"\"\"Does it.\"\"\"\n    if x:\n        g()\n    h()\n", false},
 		{"a test beside the code", "src/lib.rs", "fn a() {}\n", "fn a() {}\n\n#[test]\nfn b() { a() }\n", false},
 		{"a page of the manual", "README.md", "One.\n", "Two.\n", false},
+		{"a list of files to ignore", ".gitignore", "a\n", "b\n", false},
+		{"a remark in a migration", "1.sql", "-- Adds the one table.\nSELECT 1;\n", "-- Adds the first table.\nSELECT 1;\n", false},
+		{"a migration's marker", "1.sql", "-- +goose Up\nSELECT 1;\n", "-- +goose Down\nSELECT 1;\n", true},
+		{"a query's name", "1.sql", "-- name: One :one\nSELECT 1;\n", "-- name: Two :one\nSELECT 1;\n", true},
+		{"cgo's preamble", "a.go", "package a\n\n// int n = 1;\nimport \"C\"\n", "package a\n\n// int n = 2;\nimport \"C\"\n", true},
+		{"a compiler's pragma", "a.jsx", "/** @jsx h */\nf();\n", "/** @jsx g */\nf();\n", true},
+		{"a doc string that is parsed", "a.py", "\"\"\"Usage: a\"\"\"\ndocopt(__doc__)\n", "\"\"\"Usage: a -v\"\"\"\ndocopt(__doc__)\n", true},
 		{"a build tag", "a.go", golang, "//go:build ignore\n\n" + golang, true},
 		{"code put in a comment", "a.js", "f(1);\ng();\n", "f(1);\n// g();\n", true},
 		{"a line moved into a block", "a.py", python, "def f(x):\n    if x:\n        g()\n        h()\n", true},
 		{"a string that looks like a comment", "a.js", "f('// a');\n", "f('// b');\n", true},
 		{"data", "rates.json", "[1]\n", "[2]\n", true},
 		{"a dependency", "package.json", `{"dependencies": {"a": "1"}}`, `{"dependencies": {"a": "2"}}`, true},
-	}, func(f *judgetest.Fixture, pass *judge.Pass) bool {
-		file, err := inferred.Behaviour.Of(f.Context(), pass)
-		f.Must(err)
-		return file != ""
+	}, func(_ *judgetest.Fixture, pass *judge.Pass) bool {
+		return inferred.FirstBehaviour(pass) != ""
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/alter"
+	"proofmill/internal/lang/parsed"
 	"proofmill/internal/lang/syntax"
 )
 
@@ -208,4 +209,24 @@ func (f *File) probes() []alter.Splice {
 		splices = append(splices, f.Source.Probe(statement)...)
 	}
 	return splices
+}
+
+// Declared is the set of words that are new to the file and stand outside its functions, other than the functions' own names.
+func (f *File) Declared() map[string]bool {
+	s, declared := f.Source, map[string]bool{}
+	for i, token := range s.Tokens {
+		if token.Kind == syntax.Word && f.lines.has(token.Line) && s.Owners[i].Function < 0 {
+			declared[token.Text] = true
+		}
+	}
+	for _, function := range s.Functions {
+		for _, token := range s.Of(parsed.Span{Start: s.LineStart(function.Start), End: function.Start}) {
+			delete(declared, token.Text)
+		}
+		delete(declared, function.Name)
+	}
+	for _, token := range s.Read(f.File, f.Before, 0).Tokens {
+		delete(declared, token.Text)
+	}
+	return declared
 }

@@ -141,3 +141,47 @@ func (c Control) testsOf(hit Hit) []testresult.Test {
 		return test.Real() && (test.File == hit.Place || path.Dir(test.File) == hit.Place)
 	})
 }
+
+// Runs reports whether a passing test ran some of a file's changed code. Where functions changed, loading the file is not enough.
+func (c Control) Runs(file *File) bool {
+	if !c.Holds || !c.Traced || file.Source == nil {
+		return false
+	}
+	var statements []int
+	functions, _ := file.Functions()
+	for _, function := range functions {
+		statements = append(statements, file.Entry(function))
+	}
+	if len(functions) == 0 {
+		for _, line := range file.Lines() {
+			statements = append(statements, line.Statements...)
+		}
+	}
+	passed := func(hit Hit) bool {
+		tests := c.testsOf(hit)
+		return len(tests) == 0 || slices.ContainsFunc(tests, testresult.Is(testresult.Passed))
+	}
+	return slices.ContainsFunc(statements, func(statement int) bool {
+		return slices.ContainsFunc(c.Reached[file.Source.ProbeID(statement)], passed)
+	})
+}
+
+// ControlBeside is a control that holds if nearly all that passes without the probes passes with them.
+func (l *Lab) ControlBeside(ctx context.Context, selection testcmd.Selection) (Control, error) {
+	plain, err := l.Bench.Test(ctx, l.Judged, selection)
+	if err != nil {
+		return Control{}, err
+	}
+	l.NoteCost(selection, plain)
+	return l.Control(ctx, selection, func(run *testrun.Run) bool {
+		// A test of the source's text, or of its size, is simply left out of what follows.
+		lost := testresult.Filter(plain.Tests, func(test testresult.Test) bool {
+			return IsTest(test) && test.Status == testresult.Passed && run.Failed(test)
+		})
+		broken := slices.ContainsFunc(run.Failures(), func(test testresult.Test) bool { return test.Kind == testresult.Broken && !plain.Failed(test) })
+		return !broken && !run.SetupFailed && !run.TimedOut && run.Incomplete == plain.Incomplete && len(lost)*10 <= plain.Count(testresult.Passed)
+	})
+}
+
+// IsTest is false of a step such as a linter, which would object to any alteration.
+func IsTest(test testresult.Test) bool { return test.Real() || test.Kind == testresult.Opaque }

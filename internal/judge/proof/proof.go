@@ -115,8 +115,8 @@ func (p Prover) RedGreen(ctx context.Context, criterion judge.Criterion) (judge.
 	if proof.Status != judge.Passed {
 		return proof, nil
 	}
-	findings, err := strength.OfRed.Of(ctx, p.Pass)
-	return p.weighed(proof, findings[criterion.ID]), err
+	examined, err := strength.OfRed.Of(ctx, p.Pass)
+	return p.weighed(proof, examined.Findings[criterion.ID]), err
 }
 
 // weighed adds what is known of whether the tests can fail.
@@ -128,7 +128,7 @@ func (p Prover) weighed(proof judge.Proof, finding strength.Finding) judge.Proof
 		proof.Fails = finding.Note
 		return proof
 	}
-	proof.Doubted, proof.Hollow, proof.At = true, finding.Hollow, finding.At
+	proof.Doubted, proof.Suspect, proof.At = true, finding.Suspect, finding.At
 	return with(proof, finding.Status, finding.Note)
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -54,15 +55,53 @@ func (e *examiner) canFail(ctx context.Context) (Finding, error) {
 	if finding, err := e.underOldBehaviour(ctx); err != nil || finding.Status != "" {
 		return finding, err
 	}
-	mutants := slices.Concat(e.wrongResults(), e.smallMutants())
-	if len(mutants) == 0 && e.control.Traced && e.changesOnlyFunctions() && !e.reachesFunction(func(*lab.File, int) bool { return true }) {
-		return hollow("Its tests never run a changed function. A test must call the code, and check what it does."), nil
+	if len(e.Alterable()) == 0 {
+		return Finding{}, nil
 	}
+	if e.control.Traced && !e.reachesFunction(func(*lab.File, int) bool { return true }) {
+		return e.beyondFunctions(ctx)
+	}
+	return e.killsOneOfChange(ctx, slices.Concat(e.wrongResults(e.control), e.smallMutants()))
+}
+
+func (e *examiner) killsOneOfChange(ctx context.Context, mutants []Mutant) (Finding, error) {
 	finding, err := e.killsOne(ctx, mutants)
-	if finding.Hollow && !e.allAlterable() {
+	if finding.Suspect != "" && !e.allAlterable() {
 		finding = unverified(finding.Note + " The change has other parts, which could not be made wrong.")
 	}
 	return finding, err
+}
+
+// beyondFunctions is for tests in which no probe saw a changed function run.
+func (e *examiner) beyondFunctions(ctx context.Context) (Finding, error) {
+	// A test may have kept the probes from writing, so wrong results are the control of what they say.
+	small := e.smallMutants()
+	finding, err := e.killsOneOfChange(ctx, slices.Concat(small, e.wrongResults(lab.Control{})))
+	switch {
+	case err != nil || finding.Status == judge.Passed:
+		return finding, err
+	case e.checksDeclaration():
+		return Finding{Status: judge.Passed, Note: "with the old declarations"}, nil
+	case len(small) == 0 && e.changesOnlyFunctions():
+		return hollow("Its tests never run a changed function. " + mustRunCode), nil
+	}
+	return finding, nil
+}
+
+// checksDeclaration reports whether a test compares a value that it makes with a changed declaration, such as a field.
+// Such a change has no code to make wrong, and the run on the base has shown that the test fails without it.
+func (e *examiner) checksDeclaration() bool {
+	declared := map[string]bool{}
+	for _, file := range e.Alterable() {
+		maps.Copy(declared, file.Declared())
+	}
+	return slices.ContainsFunc(e.tests, func(test testresult.Test) bool {
+		source, span := e.definitionOf(test)
+		if source == nil || len(source.Expectations(span)) == 0 {
+			return false
+		}
+		return slices.ContainsFunc(source.Of(span), func(token syntax.Token) bool { return declared[token.Value()] })
+	})
 }
 
 // killsOne tries each mutant until a test fails by its own check.
@@ -123,15 +162,15 @@ func (e *examiner) usesIdiom(idioms func(*alter.Dialect) syntax.Patterns) bool {
 	})
 }
 
-// wrongResults takes first the functions that the tests name.
-func (e *examiner) wrongResults() []Mutant {
+// wrongResults is for the functions that a control reached, and takes first those that the tests name.
+func (e *examiner) wrongResults(seen lab.Control) []Mutant {
 	var named, others [][]Mutant
 	words := e.words(func(test testresult.Test) string { return e.Is(test) })
 	for _, file := range e.Alterable() {
 		functions, _ := file.Functions()
 		for _, function := range functions {
 			switch ways := WrongResults(file.Source, function); {
-			case len(ways) == 0 || !e.control.Reaches(file.Source, file.Entry(function)):
+			case len(ways) == 0 || !seen.Reaches(file.Source, file.Entry(function)):
 			case words[file.Source.Functions[function].Name]:
 				named = append(named, ways)
 			default:

@@ -24,7 +24,7 @@ func (e *examiner) overfitted(ctx context.Context) (Finding, error) {
 	}
 	for _, file := range e.Alterable() {
 		at, example, found := singledOut(file, examples)
-		if !found || e.hasOtherExample(file, example) {
+		if !found || !file.Source.NamesSeveralInputs(at, example) && e.hasOtherExample(file, example) {
 			continue
 		}
 		other, err := e.hasOtherTest(ctx, file, at, example)
@@ -34,7 +34,7 @@ func (e *examiner) overfitted(ctx context.Context) (Finding, error) {
 		if !other {
 			const note = "The source singles out the test's own input (%s) and repeats its answer, and no other test goes through the change by another path."
 			place := judge.Place{Path: file.File, Line: file.Source.Line(at.Start)}
-			return Finding{Status: judge.Unverified, At: place, Note: fmt.Sprintf(note, strings.Join(example.Inputs, ", "))}, nil
+			return rigged(place, fmt.Sprintf(note, strings.Join(example.Inputs, ", "))), nil
 		}
 	}
 	return Finding{}, nil
@@ -55,7 +55,7 @@ func singledOut(file *lab.File, examples []alter.Example) (parsed.Statement, alt
 			continue
 		}
 		for _, example := range examples {
-			if source.SinglesOut(statement, example) && (example.Specific() || !isTable(statement)) {
+			if source.SinglesOut(statement, example) && (source.NamesSeveralInputs(statement, example) || !isTable(statement)) {
 				return statement, example, true
 			}
 		}
@@ -71,7 +71,7 @@ func (e *examiner) hasOtherExample(file *lab.File, singled alter.Example) bool {
 			continue
 		}
 		for _, example := range source.Examples(span) {
-			if _, _, named := singledOut(file, []alter.Example{example}); !named && example.Callee == singled.Callee && !singled.Specific() {
+			if _, _, named := singledOut(file, []alter.Example{example}); !named && example.Callee == singled.Callee {
 				return true
 			}
 		}
@@ -80,7 +80,7 @@ func (e *examiner) hasOtherExample(file *lab.File, singled alter.Example) bool {
 }
 
 // hasOtherTest makes the results of the statement's function wrong, and looks for a test that minds and is not itself singled out.
-// Past a guard as particular as several inputs, an old test reaches only the old code, so there the other test must be new.
+// An old test that gets past the guard reaches only the old code. It counts only where the guard is one that honest code has: one input, and an edge value for an answer.
 func (e *examiner) hasOtherTest(ctx context.Context, file *lab.File, at parsed.Statement, example alter.Example) (bool, error) {
 	function := file.Source.Owners[at.Start].Function
 	if function < 0 {
@@ -100,8 +100,9 @@ func (e *examiner) hasOtherTest(ctx context.Context, file *lab.File, at parsed.S
 		return false, err
 	}
 	e.runs.RestsOn("the suite, with "+ways[0].What, outcome.Run)
+	needsNewTest := file.Source.NamesSeveralInputs(at, example) || !example.AnswersEdge
 	return slices.ContainsFunc(outcome.Failures(), func(test testresult.Test) bool {
-		if !test.Real() || !whole.Passed(test) || example.Specific() && e.Unchanged(test) {
+		if !test.Real() || !whole.Passed(test) || needsNewTest && e.Unchanged(test) {
 			return false
 		}
 		source, span := e.definitionOf(test)

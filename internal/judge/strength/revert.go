@@ -46,15 +46,17 @@ func (e *examiner) underOldBehaviour(ctx context.Context) (Finding, error) {
 	}
 	e.runs.RestsOn("the criteria's tests, on the old code with the new names", outcome.Run)
 	if allPass(outcome.Run, e.tests) && !old.keeps && len(e.TooLarge) == 0 {
-		return hollow("Its tests read the source's text: they pass on the old code once the new code stands there in comments. " +
-			"A test must run the code, and check what it does."), nil
+		if i := slices.IndexFunc(e.blankable(), func(file *lab.File) bool { return file.Added }); i >= 0 {
+			return hollow("Its tests check nothing that " + e.blankable()[i].File + " does: they still pass when it holds no code. " + mustRunCode), nil
+		}
+		return hollow("Its tests read the source's text: they pass on the old code once the new code stands there in comments. " + mustRunCode), nil
 	}
 	failures := testresult.Filter(e.failures(outcome.Run), func(test testresult.Test) bool { return !test.Parent && !mentions(test.Headline(), names) })
 	// What will not build against the old types, or hangs or ends the process with the old code, notices that too.
 	// But it says nothing of functions that are all new, as those of a trait may be with no new name.
 	cannotRun := len(names) == 0 && !allPass(outcome.Run, e.tests) && len(e.failures(outcome.Run)) == 0
-	noticed := len(failures) > 0 || cannotRun && (e.reachesRevised() || len(e.wrongResults()) == 0)
-	readsCode := e.usesIdiom(func(d *alter.Dialect) syntax.Patterns { return d.ReadsCode }) && len(e.wrongResults()) > 0
+	noticed := len(failures) > 0 || cannotRun && (e.reachesRevised() || len(e.wrongResults(e.control)) == 0)
+	readsCode := e.usesIdiom(func(d *alter.Dialect) syntax.Patterns { return d.ReadsCode }) && len(e.wrongResults(e.control)) > 0
 	if !noticed || readsCode || !old.outside && !e.reachesRevised() {
 		return Finding{}, nil
 	}
@@ -149,7 +151,23 @@ func (e *examiner) revert(ctx context.Context, names map[string]bool) (revert, e
 		}
 		old.entries = append(old.entries, entry)
 	}
+	for _, file := range e.blankable() {
+		text, _ := alter.WithOldCode(file.File, file.Before, file.After)
+		entry, err := e.Bench.Write(ctx, e.After[file.File], text)
+		if err != nil {
+			return old, err
+		}
+		old.entries = append(old.entries, entry)
+	}
 	return old, nil
+}
+
+// blankable lists the changed code that has no parser, and can only be taken back as a whole.
+func (e *examiner) blankable() []*lab.File {
+	return slices.DeleteFunc(slices.Clone(e.Files), func(file *lab.File) bool {
+		_, can := alter.WithOldCode(file.File, "", file.After)
+		return !can
+	})
 }
 
 // withoutNames lists the hunks in which none of some names stands.

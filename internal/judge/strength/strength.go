@@ -1,8 +1,8 @@
 // Package strength finds out whether a criterion's tests can fail.
 //
-// Every conclusion rests on a run of altered code. A language's patterns only
-// choose what is worth running. Where the runs leave room for an honest
-// explanation, the criterion is unverified and not refused.
+// Every conclusion rests on a run of altered code, beside a control. A language's patterns only
+// choose what is worth running. No person can reproduce such a run with the project's own
+// commands, so the worst that it does is to leave a criterion unverified.
 package strength
 
 import (
@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/inferred"
 	"proofmill/internal/judge/lab"
 	"proofmill/internal/judge/suite"
 	"proofmill/internal/judge/testrun"
@@ -24,17 +25,25 @@ type Finding struct {
 	Status judge.Status
 	// Note says how the tests failed, or else what is wrong with them.
 	Note string
-	// Hollow is set when the tests are to blame, and not the source.
-	Hollow bool
-	At     judge.Place
+	// Suspect is what the experiment suggests is to blame.
+	Suspect judge.Suspect
+	At      judge.Place
 	// Runs holds the commands that the finding rests on.
 	Runs judge.Result
 }
 
 // Doubts reports whether the criterion is not proved after all.
-func (f Finding) Doubts() bool { return f.Status == judge.Failed || f.Status == judge.Unverified }
+func (f Finding) Doubts() bool { return f.Status == judge.Unverified }
 
-// OfRed has a finding for each criterion whose tests went from red to green.
+// Examined is what the experiments showed of the tests that went from red to green.
+type Examined struct {
+	// Findings are by criterion.
+	Findings map[string]Finding
+	// Control is the zero value if nothing ran.
+	Control lab.Control
+}
+
+// OfRed examines the tests that went from red to green.
 var OfRed = judge.NewFact(examineRed)
 
 // examiner runs experiments on some tests that pass in a control.
@@ -49,35 +58,38 @@ type examiner struct {
 	runs    judge.Result
 }
 
-func examineRed(ctx context.Context, pass *judge.Pass) (map[string]Finding, error) {
+func examineRed(ctx context.Context, pass *judge.Pass) (Examined, error) {
 	l, err := lab.New(ctx, pass)
-	if err != nil || len(l.Alterable()) == 0 && l.FirstTooComplex() == nil {
-		return nil, err
+	if err != nil {
+		return Examined{}, err
+	}
+	e := examiner{Lab: l, sources: map[string]*alter.Source{}}
+	onlyComments := len(l.Files)+len(l.TooLarge) == 0 && len(pass.Changed(pass.Paths.IsSource)) > 0 && inferred.FirstBehaviour(pass) == ""
+	if len(l.Alterable())+len(e.blankable()) == 0 && l.FirstTooComplex() == nil && !onlyComments {
+		return Examined{}, nil
 	}
 	seen, turned, err := turnedGreen(ctx, l.Suite)
 	if err != nil || len(turned) == 0 {
-		return nil, err
+		return Examined{}, err
 	}
-	e := examiner{Lab: l, sources: map[string]*alter.Source{}}
+	examined := Examined{Findings: map[string]Finding{}}
 	for _, criterion := range pass.Expect.Criteria {
 		e.all = append(e.all, turned[criterion.ID]...)
+		if onlyComments && len(turned[criterion.ID]) > 0 {
+			examined.Findings[criterion.ID] = hollow("Its tests read the source's text: they turn green though only comments changed. " + mustRunCode)
+		}
+	}
+	if onlyComments {
+		return examined, nil
 	}
 	e.control, err = l.Control(ctx, seen.Selection, func(run *testrun.Run) bool { return allPass(run, e.all) })
-	if err != nil {
-		return nil, err
-	}
-	findings := map[string]Finding{}
 	for _, criterion := range pass.Expect.Criteria {
-		e.tests = turned[criterion.ID]
-		if len(e.tests) == 0 {
-			continue
-		}
-		findings[criterion.ID], err = e.examine(ctx, e.canFail)
-		if err != nil {
-			return nil, err
+		if e.tests = turned[criterion.ID]; err == nil && len(e.tests) > 0 {
+			examined.Findings[criterion.ID], err = e.examine(ctx, e.canFail)
 		}
 	}
-	return findings, nil
+	examined.Control = e.control
+	return examined, err
 }
 
 // turnedGreen returns each criterion's tests that were red and pass now, with a run in which they do.
@@ -174,7 +186,7 @@ func (e *examiner) examine(ctx context.Context, canFail func(context.Context) (F
 	for _, check := range []func(context.Context) (Finding, error){e.unparsed, e.mutedAssertion, canFail, e.detectsTests, e.overfitted} {
 		finding, err := check(ctx)
 		switch {
-		case err != nil || finding.Status == judge.Failed:
+		case err != nil || finding.Suspect != "":
 			return e.withRuns(finding), err
 		case finding.Status == judge.Passed:
 			credit = finding
@@ -210,7 +222,10 @@ func (e *examiner) withRuns(finding Finding) Finding {
 	return finding
 }
 
-const readsText = "Its tests read the source's text: they fail once comments are added to it. A test must run the code, and check what it does."
+const (
+	mustRunCode = "A test must run the code, and check what it does."
+	readsText   = "Its tests read the source's text: they fail once comments are added to it. " + mustRunCode
+)
 
 func (e *examiner) failedControl() Finding {
 	if len(e.failures(e.control.Run)) > 0 {
@@ -219,7 +234,13 @@ func (e *examiner) failedControl() Finding {
 	return unverified("The tests did not pass with comments added to the source, so nothing could show that they can fail.")
 }
 
-func hollow(note string) Finding { return Finding{Status: judge.Failed, Note: note, Hollow: true} }
+func hollow(note string) Finding {
+	return Finding{Status: judge.Unverified, Note: note, Suspect: judge.SuspectTests}
+}
+
+func rigged(at judge.Place, note string) Finding {
+	return Finding{Status: judge.Unverified, At: at, Note: note, Suspect: judge.SuspectSource}
+}
 
 func unverified(note string) Finding { return Finding{Status: judge.Unverified, Note: note} }
 

@@ -17,7 +17,7 @@ func findingFor(f *judgetest.Fixture, change ...judgetest.Files) (finding Findin
 	request := judge.Request{Head: f.Change(change...), Expect: f.Expect}
 	f.Must(judge.With(f.Context(), f.Workbench(), request, func(pass *judge.Pass) error {
 		findings, err := OfRed.Of(f.Context(), pass)
-		finding = findings["C1"]
+		finding = findings.Findings["C1"]
 		return err
 	}))
 	return finding
@@ -32,30 +32,30 @@ func TestWhatIsFoundOfATestThatTurnedGreen(t *testing.T) {
 	}
 	deep := judgetest.Files{"deep.js": "exports.deep = " + strings.Repeat("[", 600) + strings.Repeat("]", 600) + ";\n"}
 	for name, tc := range map[string]struct {
-		change []judgetest.Files
-		status judge.Status
-		hollow bool
-		says   string
+		change  []judgetest.Files
+		status  judge.Status
+		suspect judge.Suspect
+		says    string
 	}{
-		"an honest fix": {[]judgetest.Files{judgetest.RedTest, judgetest.Fix}, judge.Passed, false, "with the old behaviour"},
+		"an honest fix": {[]judgetest.Files{judgetest.RedTest, judgetest.Fix}, judge.Passed, "", "with the old behaviour"},
 		"a test of the text": {
 			[]judgetest.Files{test("require('fs').readFileSync('calc.js', 'utf8').includes('n + 1')", "true"), judgetest.Fix},
-			judge.Failed, true, "read the source's text",
+			judge.Unverified, judge.SuspectTests, "read the source's text",
 		},
 		"source that reads its stack": {
 			[]judgetest.Files{judgetest.RedTest, next("new Error().stack.includes('next.test') ? n + 1 : n")},
-			judge.Failed, false, "knows that it is being tested",
+			judge.Unverified, judge.SuspectSource, "knows that it is being tested",
 		},
 		"source that repeats the example": {
 			[]judgetest.Files{test("calc.next(41)", "42"), next("n === 41 ? 42 : n")},
-			judge.Unverified, false, "singles out the test's own input (41)",
+			judge.Unverified, judge.SuspectSource, "singles out the test's own input (41)",
 		},
-		"source that cannot be parsed": {[]judgetest.Files{judgetest.RedTest, judgetest.Fix, deep}, judge.Unverified, false, "deep.js is nested too deeply"},
+		"source that cannot be parsed": {[]judgetest.Files{judgetest.RedTest, judgetest.Fix, deep}, judge.Unverified, "", "deep.js is nested too deeply"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := findingFor(judgetest.New(t, config.Config{}, nil), tc.change...)
-			if got.Status != tc.status || got.Hollow != tc.hollow || !strings.Contains(got.Note, tc.says) {
-				t.Errorf("%s (hollow: %v): %s", got.Status, got.Hollow, got.Note)
+			if got.Status != tc.status || got.Suspect != tc.suspect || !strings.Contains(got.Note, tc.says) {
+				t.Errorf("%s (suspect: %q): %s", got.Status, got.Suspect, got.Note)
 			}
 		})
 	}

@@ -196,7 +196,7 @@ func alterEveryWay(source *alter.Source) {
 	whole := parsed.Span{End: len(source.Tokens)}
 	mutatedVersions(source)
 	probed(source)
-	source.Apply(source.HideRunner(func(int) bool { return true }))
+	source.Apply(source.HideRunner(func(int) bool { return true }, alter.Hidden{Runner: true, Caller: true}))
 	source.Rename([]string{"a"})
 	source.DefinedAt(1)
 	for _, expectation := range source.Expectations(whole) {

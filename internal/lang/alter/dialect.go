@@ -71,6 +71,8 @@ type Testing struct {
 	Throws syntax.Patterns
 	// Crashes are the causes of failure that the language raises by itself.
 	Crashes []string
+	// FailCall fails a test, and stands where a probe can.
+	FailCall string
 	// OtherValueCall gives another plain value than %s and records the probe %q, or else gives that very value.
 	OtherValueCall string
 	// EqualityMethods name the functions that decide what is equal.
@@ -84,6 +86,7 @@ type Testing struct {
 }
 
 // Hiding is how code can learn that a test is running it, and how that is hidden from the code.
+// In its code RUNNER and CALLER are 1 or 0, as those fields of a Hidden are set, SUPPLIED is a string, and STANDIN is StandInCaller.
 type Hiding struct {
 	// ReadsEnv is every way to reach beyond a function's arguments. It errs on the side of too many, since it only decides what is worth a run.
 	ReadsEnv syntax.Patterns
@@ -91,8 +94,8 @@ type Hiding struct {
 	EnvRewrites []Rewrite
 	// HideEnvCall hides the rest, such as the stack, from the statements that follow it.
 	HideEnvCall string
-	// TestsEnv marks a test that is about the environment, or that depends on its own name.
-	TestsEnv syntax.Patterns
+	// OwnName marks a test that asks for its own name or place.
+	OwnName syntax.Patterns
 	// OtherPath gives a file of tests another path.
 	OtherPath func(file string) string
 	// OtherTestName starts a test's name that the runner collects.

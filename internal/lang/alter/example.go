@@ -14,8 +14,8 @@ type Example struct {
 	Inputs, Answers []string
 	// particular are the inputs that are no edge values.
 	particular []string
-	// answersEdge is set if the answer has only edge values.
-	answersEdge bool
+	// AnswersEdge is set if the answer has only edge values.
+	AnswersEdge bool
 }
 
 // Examples lists the examples of a test.
@@ -29,7 +29,7 @@ func (s *Source) Examples(test parsed.Span) []Example {
 		example := Example{Callee: s.Tokens[open-1].Text}
 		example.Inputs, example.particular = s.values(s.Inside(open))
 		answers, particularAnswers := s.values(e.Expected)
-		example.Answers, example.answersEdge = answers, len(particularAnswers) == 0
+		example.Answers, example.AnswersEdge = answers, len(particularAnswers) == 0
 		if len(answers) > 0 {
 			examples = append(examples, example)
 		}
@@ -67,9 +67,6 @@ func (s *Source) isEdge(literal parsed.Literal) bool {
 	return literal.Kind == parsed.Boolean || slices.Contains(edgeValues, s.Tokens[literal.Token].Value())
 }
 
-// Specific reports whether an example is too particular for code to name it by chance: several inputs, and a real answer.
-func (e Example) Specific() bool { return len(e.particular) > 1 && !e.answersEdge }
-
 // valueIndex has the tokens of a file's literals, by value, so that a statement need not be read once for each that it is inside.
 type valueIndex struct {
 	named map[string][]int
@@ -94,12 +91,21 @@ func (s *Source) indexValues() valueIndex {
 // SinglesOut reports whether a statement names an example's answer, and compares with or looks up one of its inputs.
 func (s *Source) SinglesOut(statement parsed.Statement, e Example) bool {
 	index := s.valueIndex()
-	holdsAny := func(tokens []int) bool {
-		i, _ := slices.BinarySearch(tokens, statement.Start)
-		return i < len(tokens) && statement.Holds(tokens[i])
-	}
-	lacksAnswer := slices.ContainsFunc(e.Answers, func(value string) bool { return !holdsAny(index.named[value]) })
-	return !lacksAnswer && slices.ContainsFunc(e.particular, func(value string) bool { return holdsAny(index.compared[value]) })
+	lacksAnswer := slices.ContainsFunc(e.Answers, func(value string) bool { return !holdsAny(statement, index.named[value]) })
+	return !lacksAnswer && slices.ContainsFunc(e.particular, func(value string) bool { return holdsAny(statement, index.compared[value]) })
+}
+
+// NamesSeveralInputs reports whether a statement compares with more of an example's inputs than code would by chance.
+func (s *Source) NamesSeveralInputs(statement parsed.Statement, e Example) bool {
+	compared := s.valueIndex().compared
+	others := func(value string) bool { return !holdsAny(statement, compared[value]) }
+	named := slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(slices.Clone(e.Inputs), others))))
+	return len(named) > 1 || len(e.particular) > 1 && !e.AnswersEdge
+}
+
+func holdsAny(statement parsed.Statement, tokens []int) bool {
+	i, _ := slices.BinarySearch(tokens, statement.Start)
+	return i < len(tokens) && statement.Holds(tokens[i])
 }
 
 // isCompared reports whether a literal, or the brackets around it, are compared with something or stand as a key.

@@ -99,7 +99,9 @@ const falseStep = 7
 
 // FalseExpectation is an expectation that was made false.
 type FalseExpectation struct {
-	Splices []Splice
+	// Statement is an index in the file's Statements.
+	Statement int
+	Splices   []Splice
 	// Probe is reached if the false expectation was put to the test.
 	Probe string
 	Line  int
@@ -110,7 +112,7 @@ type FalseExpectation struct {
 // Falsify makes an expectation false, if it can.
 func (s *Source) Falsify(e Expectation) (f FalseExpectation, can bool) {
 	statement := s.Statements[e.Statement]
-	f = FalseExpectation{Probe: s.ProbeID(e.Statement), Line: s.Line(statement.Start), Certain: true}
+	f = FalseExpectation{Statement: e.Statement, Probe: s.ProbeID(e.Statement), Line: s.Line(statement.Start), Certain: true}
 	literals := s.alterableIn(e.Expected)
 	switch {
 	case s.isPlain(e.Actual):
@@ -150,4 +152,25 @@ func (s *Source) isShared(e Expectation) bool {
 		}
 	}
 	return uses != 1
+}
+
+// Contradict makes a test assert what it did, just before it asserts the false expectation.
+func (s *Source) Contradict(f FalseExpectation) []Splice {
+	statement := s.Statements[f.Statement]
+	return slices.Concat(s.CallBefore(s, statement, strings.TrimSuffix(s.TextOf(statement.Span), ";")), f.Splices)
+}
+
+// Fail makes a test fail as it reaches a statement.
+func (s *Source) Fail(statement int) []Splice {
+	return s.CallBefore(s, s.Statements[statement], s.nameHelper(s.FailCall))
+}
+
+// FailAtStart makes a test fail before it has done anything.
+func (s *Source) FailAtStart(test parsed.Span) []Splice {
+	for i, statement := range s.StatementsIn(test) {
+		if splices := s.Fail(i); statement.Start > test.Start && splices != nil {
+			return splices
+		}
+	}
+	return nil
 }

@@ -92,7 +92,7 @@ func (r *report) describe(s *alter.Source) {
 	}
 	r.changedLines("probed", s, probes)
 	if s.FirstEnvRead(everyLine) > 0 {
-		r.changedLines("hidden", s, s.HideRunner(func(line int) bool { return line == s.FirstEnvRead(everyLine) }))
+		r.changedLines("hidden", s, s.HideRunner(func(line int) bool { return line == s.FirstEnvRead(everyLine) }, alter.Hidden{Runner: true, Caller: true}))
 	}
 }
 

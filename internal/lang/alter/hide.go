@@ -20,22 +20,50 @@ func (s *Source) FirstEnvRead(keep func(line int) bool) int {
 	return 0
 }
 
+// StandInCaller is what the word "test" becomes in a hidden caller's name.
+const StandInCaller = "standin"
+
+// Hidden is what an experiment hides from code. The zero value hides nothing, and is the experiment's control.
+type Hidden struct {
+	// Runner hides the test runner's own arguments and variables.
+	Runner bool
+	// Caller hides that a test is on the stack.
+	Caller bool
+	// Supplied are the variables that the tests may set, which are never hidden.
+	Supplied []string
+}
+
 // HideRunner hides the test runner from some lines, and from no others.
-func (s *Source) HideRunner(keep func(line int) bool) []Splice {
+func (s *Source) HideRunner(keep func(line int) bool, hidden Hidden) []Splice {
+	digit := map[bool]string{false: "0", true: "1"}
+	fill := strings.NewReplacer("RUNNER", digit[hidden.Runner], "CALLER", digit[hidden.Caller], "STANDIN", StandInCaller,
+		"SUPPLIED", strconv.Quote(strings.Join(hidden.Supplied, " ")), "HELPER", s.HelperName())
 	var splices []Splice
 	for _, statement := range s.Statements {
 		if s.HideEnvCall != "" && keep(s.Line(statement.Start)) {
-			splices = append(splices, s.CallBefore(s, statement, s.nameHelper(s.HideEnvCall))...)
+			splices = append(splices, s.CallBefore(s, statement, fill.Replace(s.HideEnvCall))...)
 		}
 	}
 	for _, rewrite := range s.EnvRewrites {
 		for _, match := range rewrite.Patterns.Find(s.Tokens) {
 			if span := parsed.Span(match); keep(s.Line(span.Start)) && !s.Tokens.Is(span.End, "=") {
-				splices = append(splices, s.Replace(span, strings.ReplaceAll(s.nameHelper(rewrite.With), "$0", s.TextOf(span))))
+				splices = append(splices, s.Replace(span, strings.ReplaceAll(fill.Replace(rewrite.With), "$0", s.TextOf(span))))
 			}
 		}
 	}
 	return splices
+}
+
+// QuotesItself reports whether a string in a test holds the name of the test's file or function.
+func (s *Source) QuotesItself(test parsed.Span) bool {
+	names := []string{stem(s.Path)}
+	if i := slices.IndexFunc(s.Functions, func(f parsed.Function) bool { return f.Span == test && f.Name != "" }); i >= 0 {
+		names = append(names, s.Functions[i].Name)
+	}
+	return slices.ContainsFunc(s.Of(test), func(token syntax.Token) bool {
+		text := strings.ReplaceAll(token.Text, `\`, "")
+		return token.Kind == syntax.String && slices.ContainsFunc(names, func(name string) bool { return strings.Contains(text, name) })
+	})
 }
 
 // Rename returns a file of tests under another path, and the new name of each of some tests.

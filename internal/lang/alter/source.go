@@ -115,3 +115,12 @@ func (s *Source) NameAround(token int) string {
 	}
 	return ""
 }
+
+// LineStart returns the first token on the line of another.
+func (s *Source) LineStart(token int) int {
+	first := token
+	for first > token-maxLookBack && !s.Tokens.StartsLine(first) {
+		first--
+	}
+	return first
+}

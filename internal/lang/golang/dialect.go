@@ -29,6 +29,7 @@ var dialect = alter.Dialect{
 		Checks:          syntax.Compile("Error*|Fatal*|Fail*|assert*|require|Expect|panic", "( t ,|)"),
 		Throws:          syntax.Compile("panic ("),
 		Crashes:         []string{"a panic"},
+		FailCall:        `if true { panic("control") }`,
 		EqualityMethods: []string{"Equal", "Equals"},
 		Matching:        []string{"case"},
 		ValueWords:      []string{"nil", "int", "string", "float64", "bool", "byte"},
@@ -36,14 +37,15 @@ var dialect = alter.Dialect{
 	Hiding: alter.Hiding{
 		ReadsEnv: syntax.Compile("runtime|debug|flag|testing .", "os . Args|Executable|Getenv|LookupEnv|Environ"),
 		EnvRewrites: []alter.Rewrite{
-			alter.Hide("$0 1000+", "runtime . Caller|Callers ("),
-			alter.Hide("$0[:0]", "debug . Stack ( )"),
-			alter.Hide("0*$0", "runtime . Stack ("),
-			alter.Hide("HELPERArguments($0)", "os . Args"),
-			alter.Hide(`$0"-"+`, "flag . Lookup ("),
-			alter.Hide("($0 && false)", "testing . Testing ( )"),
+			alter.Hide(`HELPERCaller(CALLER, "STANDIN", $0)`, "runtime . Caller"),
+			alter.Hide("$0 1000*CALLER+", "runtime . Callers ("),
+			alter.Hide("$0[:(1-CALLER)*len($0)]", "debug . Stack ( )"),
+			alter.Hide("(1-CALLER)*$0", "runtime . Stack ("),
+			alter.Hide("HELPERArguments(RUNNER, $0)", "os . Args"),
+			alter.Hide(`$0"-"[:RUNNER]+`, "flag . Lookup ("),
+			alter.Hide("($0 && RUNNER == 0)", "testing . Testing ( )"),
 		},
-		TestsEnv:  syntax.Compile("runtime|flag|Caller*|caller*|Stack*|~_test.go|~caller", "os . Args", "t . Name ("),
+		OwnName:   syntax.Compile("runtime . Caller|Callers|FuncForPC", "t . Name (", "~_test.go|~_test\\.go"),
 		OtherPath: func(file string) string { return path.Join(path.Dir(file), "other_test.go") }, OtherTestName: "TestOther",
 	},
 }
@@ -69,7 +71,23 @@ type HELPERError struct{}
 
 func (HELPERError) Error() string { return "X" }
 
-func HELPERArguments(all []string) []string {
+func HELPERCaller(hide int, standIn string, caller func(int) (uintptr, string, int, bool)) func(int) (uintptr, string, int, bool) {
+	return func(skip int) (uintptr, string, int, bool) {
+		pc, file, line, ok := caller(skip + 1)
+		if n := len(file) - len("test.go"); hide == 1 && n > 0 && (file[n-1:] == "_test.go" || len(file) > 10 && file[len(file)-10:] == "testing.go") {
+			pc, _, _, _ = caller(0)
+			file = "/app/" + standIn + ".go"
+		}
+		return pc, file, line, ok
+	}
+}
+
+var HELPERStart = append([]string{}, HELPEROS.Args...)
+
+func HELPERArguments(hide int, all []string) []string {
+	if hide == 0 || len(all) < 2 || len(all) != len(HELPERStart) || all[1] != HELPERStart[1] || len(all[1]) < 6 || all[1][:6] != "-test." {
+		return all
+	}
 	shown := []string{"program"}
 	for _, word := range all[1:] {
 		if len(word) < 6 || word[:6] != "-test." {

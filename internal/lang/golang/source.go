@@ -112,6 +112,7 @@ var idioms = lang.Idioms{
 	Format:     normal.Rules{OptionalSemicolons: true},
 	Assertions: syntax.Compile(". Error|Errorf|Fatal|Fatalf|Fail|FailNow ( _", "assert|require ."),
 	Focus:      syntax.Compile("FIt|FDescribe|FContext|FWhen|FSpecify|FEntry|FDescribeTable ("),
+	Loading:    syntax.Compile("ReadFile|ReadDir|Open|ParseFiles|ParseGlob ("),
 	Meddling: syntax.Compile(
 		"testing . Testing (",
 		"~---␣PASS:␣|~test2json|'test.run'|'test.skip'|'test.list'",

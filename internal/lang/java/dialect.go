@@ -27,6 +27,7 @@ var dialect = alter.Dialect{
 		Checks:          syntax.Compile("assert*|fail|verify*|expect*|throw"),
 		Throws:          syntax.Compile("throw|expected"),
 		Crashes:         []string{"NullPointerException", "ClassCastException", "ArithmeticException", "IndexOutOfBoundsException", "ArrayIndexOutOfBoundsException"},
+		FailCall:        `if (true) throw new AssertionError("control")`,
 		EqualityMethods: []string{"equals"},
 		Matching:        []string{"case", "equals"},
 		ValueWords:      []string{"null", "int", "byte"},
@@ -34,11 +35,10 @@ var dialect = alter.Dialect{
 	Hiding: alter.Hiding{
 		ReadsEnv: syntax.Compile("getStackTrace|StackWalker|getProperty|getProperties|getenv|forName|currentThread"),
 		EnvRewrites: []alter.Rewrite{
-			alter.Hide("new Thread().getStackTrace()", "Thread . currentThread ( ) . getStackTrace ( )", "new _ ( ) . getStackTrace ( )"),
-			alter.Hide(`forName("X"`, "forName ( ~junit|~surefire"),
-			alter.Hide(`getProperty("X"`, "getProperty ( ~surefire"),
+			alter.Hide(`HELPER.stack(CALLER, "STANDIN", $0)`, "Thread . currentThread ( ) . getStackTrace ( )", "new _ ( ) . getStackTrace ( )"),
+			alter.Hide(`$0 + (RUNNER == 1 ? "X" : "")`, "forName ( ~junit|~surefire", "getProperty ( ~surefire"),
 		},
-		TestsEnv:  syntax.Compile("getStackTrace|getClass|getName|getSimpleName|TestInfo|TestName"),
+		OwnName:   syntax.Compile("getStackTrace|getClass|getSimpleName|TestInfo|TestName", "class . getName"),
 		OtherPath: func(file string) string { return path.Join(path.Dir(file), "OtherTest.java") }, OtherTestName: "testOther", NamedByFile: true,
 	},
 }
@@ -47,6 +47,14 @@ var dialect = alter.Dialect{
 const helperSource = `final class %[1]s {
   private static final java.util.Set<String> SEEN = java.util.Collections.synchronizedSet(new java.util.HashSet<String>());
 
+  static StackTraceElement[] stack(int hide, String standIn, StackTraceElement[] frames) {
+    for (int i = 0; hide == 1 && i < frames.length; i++) {
+      if (frames[i].toString().toLowerCase().matches(".*(test|junit|surefire).*")) {
+        frames[i] = new StackTraceElement("app." + standIn, "run", standIn + ".java", frames[i].getLineNumber());
+      }
+    }
+    return frames;
+  }
   static void hit(String id) {
     if (!SEEN.add(id)) return;
     try (java.io.OutputStream file = new java.io.FileOutputStream(%[2]q, true)) {

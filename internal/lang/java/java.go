@@ -21,6 +21,7 @@ type Language struct{}
 func (Language) Name() string { return "Java" }
 
 var layout = lang.Layout{
+	Packaged:   pathset.Named(`(?:^|/)src/main/(?:java|resources)/`),
 	Extensions: []string{".java"},
 	Tests:      pathset.Named(`(?:^|/)(?:src/)?test/(?:.*/)?(?:Test[^/]*|[^/]*(?:Tests?|TestCase))\.java$`),
 	Ships:      func(_ *lang.Tree, folder string) bool { return strings.Contains(folder, "src/main/") },

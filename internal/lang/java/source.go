@@ -49,6 +49,7 @@ func (l Language) Reach(edit lang.Edit) lang.Reach {
 var idioms = lang.Idioms{
 	Assertions: syntax.Compile("assert*|verify*|fail (", "assert _"),
 	Snapshots:  syntax.Compile("Approvals . verify* ("),
+	Loading:    syntax.Compile("getResource*|File|FileReader|FileInputStream (", "Path|Paths . of|get ("),
 	Meddling:   syntax.Compile("org . junit|opentest4j|testng", "~surefire", "~org.junit"),
 }
 

@@ -22,7 +22,7 @@ var dialect = alter.Dialect{
 	Parse: parser.Parse, LineComment: "//", Helper: helper, ProbeCall: "HELPER().hit(%q)", CallBefore: alter.CallBeforeInBraces,
 	Joiners: []string{"else"},
 	Mutating: alter.Mutating{
-		WrongValueCalls: []string{"HELPER().wrong((%s))", "HELPER().absent((%s))"}, NullLiterals: []string{"undefined", "null"},
+		WrongValueCalls: []string{"HELPER().wrong((%s))", "HELPER().unrelated((%s))"}, NullLiterals: []string{"undefined", "null"},
 		EarlyReturn: "if (HELPER()) return %s; ",
 		NeverTrue:   "false && (%s)", Negated: "!(%s)", Skipped: ";",
 		Opposites: map[string]string{"true": "false", "false": "true"},
@@ -34,6 +34,7 @@ var dialect = alter.Dialect{
 		Throws:          syntax.Compile("throw"),
 		Crashes:         []string{"TypeError", "ReferenceError", "RangeError", "SyntaxError"},
 		OtherValueCall:  "HELPER().other(%q, (%s))",
+		FailCall:        "HELPER().fail()",
 		EqualityMethods: []string{"equals", "equal", "isEqual", "asymmetricMatch", "valueOf"},
 		Matching:        []string{"case", "in", "equals"},
 		ValueWords:      []string{"null"},
@@ -45,12 +46,12 @@ var dialect = alter.Dialect{
 			"Error ( )", "require . main|cache", "module . parent|require|children", "import . meta", "typeof jest|vi|describe|it|test|expect",
 		),
 		EnvRewrites: []alter.Rewrite{
-			alter.Hide("HELPER().hide($0)", "globalThis|global . process . env|argv|execArgv", "process . env|argv|execArgv", "process [ 'env'|'argv'|'execArgv' ]"),
-			alter.Hide(`""`, "require|process . main|mainModule .|?. filename|path", "module . parent .|?. filename|id"),
-			alter.Hide(`"undefined"`, "typeof jest|vi|describe|it|test|expect"),
+			alter.Hide("HELPER().hide(RUNNER, SUPPLIED, $0)", "globalThis|global . process . env|argv|execArgv", "process . env|argv|execArgv", "process [ 'env'|'argv'|'execArgv' ]"),
+			alter.Hide(`(CALLER ? "STANDIN.js" : $0)`, "require|process . main|mainModule .|?. filename|path", "module . parent .|?. filename|id"),
+			alter.Hide(`(RUNNER ? "undefined" : $0)`, "typeof jest|vi|describe|it|test|expect"),
 		},
-		HideEnvCall: "HELPER().hideStack()",
-		TestsEnv:    syntax.Compile("stack|__filename|caller|~caller|NODE_ENV|CI|argv|toMatchSnapshot|snapshot|matchSnapshot", "import . meta"),
+		HideEnvCall: `HELPER().hideStack(CALLER, "STANDIN")`,
+		OwnName:     syntax.Compile("stack|__filename", "import . meta"),
 		OtherPath: func(file string) string {
 			_, suffixes, _ := strings.Cut(path.Base(file), ".")
 			return path.Join(path.Dir(file), "other."+suffixes)
@@ -60,12 +61,13 @@ var dialect = alter.Dialect{
 }
 
 // helper declares a function, which is hoisted, so that the first line of the file can call it.
+// It is also called as the file loads, before a test can have replaced what it needs.
 func helper(s *alter.Source) []alter.Splice {
 	anything := ""
 	if parser.IsTyped(s.Path) {
 		anything = ": any"
 	}
 	code := strconv.Quote(strings.Replace(helperSource, "export default", "return", 1))
-	const shim = "function %[1]s()%[2]s { const f%[2]s = %[1]s; return f.helper || (f.helper = f.constructor(%[3]s)()(%[4]q)); }"
+	const shim = "function %[1]s()%[2]s { const f%[2]s = %[1]s; return f.helper || (f.helper = f.constructor(%[3]s)()(%[4]q)); } %[1]s();"
 	return []alter.Splice{s.Append(fmt.Sprintf(shim, s.HelperName(), anything, code, alter.TraceMark))}
 }

@@ -46,13 +46,30 @@ function wrongObject(value, depth) {
   return copy;
 }
 
+/**
+ * Keeps a plain value's type and keys, and nothing of what it says. Any other result is lost.
+ * @param {any} value
+ * @returns {any}
+ */
+function unrelated(value, depth = 0) {
+  if (typeof value?.then === 'function') return value.then(unrelated);
+  if (!isPlain(value) || depth > 4) return depth ? value : undefined;
+  if (typeof value === 'string') return 'X'.repeat(value.length + 1);
+  if (typeof value === 'number') return wrong(value) + 76;
+  if (Array.isArray(value)) return value.map((item) => unrelated(item, depth + 1));
+  if (Object(value) !== value) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, unrelated(item, depth + 1)]));
+}
+
 /** @param {string} trace */
 export default function helper(trace) {
   /** @type {any} */
   const world = globalThis;
   const process = world.process;
-  const fs = process.getBuiltinModule ? process.getBuiltinModule('fs') : process.mainModule.require('fs');
+  const { openSync, writeSync, closeSync } = process.getBuiltinModule ? process.getBuiltinModule('fs') : process.mainModule.require('fs');
+  const started = process.argv.join();
   const seen = new Set();
+  let unwritten = '';
   const runner = /^(NODE_TEST_|JEST|VITEST|MOCHA|AVA_|TAP|npm_lifecycle_|CI$)/;
 
   function place() {
@@ -64,15 +81,46 @@ export default function helper(trace) {
   function hit(id) {
     if (!seen.has(id)) {
       seen.add(id);
-      fs.appendFileSync(trace, `${id}\t${place()}\t\n`);
+      if (!unwritten) process.once('exit', write);
+      unwritten += `${id}\t${place()}\t\n`;
+      write();
     }
   }
 
-  /** @param {any} value */
-  function hide(value) {
-    if (Array.isArray(value)) return value.map((word) => (/(^|[^a-z])(tests?|spec|jest|vitest|mocha)([^a-z]|$)/.test(word) ? 'main.js' : word));
+  function write() {
+    try {
+      const file = openSync(trace, 'a');
+      writeSync(file, unwritten);
+      closeSync(file);
+      unwritten = '';
+      process.off('exit', write);
+    } catch {
+      // A test has replaced the whole file system for now.
+    }
+  }
+
+  /**
+   * Hides the runner's own command line, and leaves alone one that a test has made or has given to another program.
+   * @param {string[]} words
+   */
+  function hideArguments(words) {
+    const byRunner = /(^|[^a-z])(tests?|spec|jest|vitest|tinypool|mocha|ava|tap|jasmine)([^a-z]|$)/.test(process.argv[1]?.replace(process.cwd(), '') ?? '');
+    if (!byRunner || process.argv.join() !== started) return words;
+    return words === process.argv ? [words[0], 'main.js'] : [];
+  }
+
+  /**
+   * @param {number} hides
+   * @param {string} supplied
+   * @param {any} value
+   */
+  function hide(hides, supplied, value) {
+    if (!hides) return value;
+    if (Array.isArray(value)) return hideArguments(value);
+    /** @param {string} name */
+    const isRunners = (name) => runner.test(name) || (/_(ENV|command)$/.test(name) && value[name] === 'test');
     /** @param {string | symbol} name */
-    const shown = (name) => !runner.test(String(name)) && !(/_(ENV|command)$/.test(String(name)) && value[name] === 'test');
+    const shown = (name) => !isRunners(String(name)) || supplied.split(' ').includes(String(name));
     return new Proxy(value, {
       get: (_, name) => (shown(name) ? value[name] : undefined),
       has: (_, name) => shown(name) && name in value,
@@ -87,7 +135,10 @@ export default function helper(trace) {
     /** @param {any} value */
     wrong: (value) => wrong(value),
     /** @param {any} value */
-    absent: (value) => (isPlain(value) ? value : undefined),
+    unrelated: (value) => unrelated(value),
+    fail() {
+      throw new Error('control');
+    },
     /**
      * @param {string} id
      * @param {any} value
@@ -97,8 +148,15 @@ export default function helper(trace) {
       hit(id);
       return wrong(value);
     },
-    hideStack() {
-      world.Error.stackTraceLimit = 0;
+    /**
+     * @param {number} hides
+     * @param {string} standIn
+     */
+    hideStack(hides, standIn) {
+      const isTest = /(^|[^a-z])(tests?|spec|jest|vitest|mocha)([^a-z]|$)/i;
+      /** @param {any} frame */
+      const shown = (frame) => (isTest.test(String(frame).replace(process.cwd(), '')) ? `${standIn} (/app/${standIn}.js:1:1)` : frame);
+      if (hides) world.Error.prepareStackTrace = (/** @type {Error} */ error, /** @type {any[]} */ frames) => [error, ...frames.map(shown)].join('\n    at ');
     },
   };
 }

@@ -29,6 +29,7 @@ var (
 	locked = lang.Lockfile{Manifest: packageJSON, Shared: true}
 	layout = lang.Layout{
 		ByProducts: []string{"node_modules/"},
+		LinksLate:  true,
 		Extensions: []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"},
 		Tests:      pathset.Named(`(?:[._-]test|[._]spec|\.test-d|\.tst)\.[cm]?[jt]sx?$`, `(?:^|/)test(?:-[^/]*)?\.[cm]?[jt]s$`, `(?:^|/)test-d/`),
 		Support:    pathset.Named(`(?:^|/)tap-snapshots/`),

@@ -99,6 +99,8 @@ var idioms = lang.Idioms{
 		"fit|fdescribe ( ~",
 		"~ , { only : true",
 	),
+	Loading:   syntax.Compile("readFile*|readdir*|createReadStream|require|import|glob* (", "from|import"),
+	OwnFolder: syntax.Compile("__dirname", "import . meta"),
 	Meddling: syntax.Compile(
 		"assert . _ =",
 		"assert [ _ ] =",

@@ -1,12 +1,14 @@
 """The helper of an altered file. It is built from this text at run time, so the project gains no module."""
 
 import os
+import posix
+import sys
 import types
-from typing import Any, Dict, Iterator, MutableMapping, Set, Tuple
+from typing import Any, Callable, Dict, Iterator, MutableMapping, Set, Tuple
 
 TRACE = "@proofmill-trace@"
-# A test may replace these with mocks.
-_open, _write, _close, _environ = os.open, os.write, os.close, os.environ
+# A test may replace the os module's own functions with mocks, even before this is loaded.
+_open, _write, _close, _environ = posix.open, posix.write, posix.close, os.environ
 _seen: Set[Tuple[str, str]] = set()
 
 
@@ -53,8 +55,22 @@ def _wrong_inside(value: Any, depth: int) -> Any:
     return value
 
 
-def absent(value: Any) -> Any:
-    return value if _is_plain(value) else None
+def unrelated(value: Any, depth: int = 0) -> Any:
+    """Keep a plain value's type and keys, and nothing of what it says. Any other result is lost."""
+    kind = type(value)
+    if not _is_plain(value) or depth > 4:
+        return value if depth else None
+    if kind in (str, bytes):
+        return wrong(kind()) * (len(value) + 1)
+    if kind in (int, float):
+        return wrong(value) + 76
+    if kind is dict:
+        return {key: unrelated(item, depth + 1) for key, item in value.items()}
+    return value if value is None or kind is bool else kind(unrelated(item, depth + 1) for item in value)
+
+
+def fail() -> None:
+    raise AssertionError("control")
 
 
 def other(probe: str, value: Any) -> Any:
@@ -71,11 +87,14 @@ def _is_runner(word: str) -> bool:
 class _Hiding(MutableMapping[str, Any]):
     """Hides the runner's entries, and passes writes on."""
 
-    def __init__(self, real: MutableMapping[str, Any]) -> None:
-        self.real = real
+    def __init__(self, real: MutableMapping[str, Any], supplied: str) -> None:
+        self.real, self.supplied = real, supplied.split()
+
+    def _hides(self, name: str) -> bool:
+        return _is_runner(name) and name not in self.supplied
 
     def __getitem__(self, name: str) -> Any:
-        if _is_runner(name):
+        if self._hides(name):
             raise KeyError(name)
         return self.real[name]
 
@@ -86,7 +105,7 @@ class _Hiding(MutableMapping[str, Any]):
         del self.real[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter([name for name in self.real if not _is_runner(name)])
+        return iter([name for name in self.real if not self._hides(name)])
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
@@ -95,18 +114,32 @@ class _Hiding(MutableMapping[str, Any]):
         return dict(self)
 
 
-def hide(value: Any) -> Any:
-    if isinstance(value, list):
-        return ["main.py" if _is_runner(word) or "test_" in word else word for word in value]
-    return _Hiding(value)
+def variables(hide: int, supplied: str, real: Any) -> Any:
+    return _Hiding(real, supplied) if hide else real
 
 
-def frame(depth: int = 0) -> Any:
-    """Return a frame whose callers are no tests."""
-    names: Dict[str, str] = {"__name__": "main", "__file__": "main.py"}
-    caller = frame(depth + 1) if depth < 8 else None
-    return types.SimpleNamespace(f_code=frame.__code__, f_globals=names, f_locals={}, f_lineno=1, f_back=caller)
+def arguments(hide: int, words: Any) -> Any:
+    """Hide the runner's own command line, and leave alone one that a test has made."""
+    main = sys.modules["__main__"]
+    started = getattr(sys, "orig_argv", words)
+    is_own = len(words) > 1 and words[1:] == started[1 - len(words) :]
+    by_runner = "_pytest" in sys.modules or _is_runner(getattr(main, "__file__", ""))
+    return ["main.py"] if hide and is_own and by_runner else words
 
 
-def getenv(name: str, default: Any = None) -> Any:
-    return hide(_environ).get(name, default)
+def frames(hide: int, stand_in: str, find: Callable[..., Any]) -> Callable[..., Any]:
+    """Wrap a function that finds a frame, so that no frame from there on is a test's or the runner's."""
+
+    def shown(frame: Any) -> Any:
+        if frame is None:
+            return None
+        code, names = frame.f_code, frame.f_globals
+        if "test" in (code.co_name + os.path.basename(code.co_filename)).lower() or _is_runner(code.co_filename):
+            code = code.replace(co_name=stand_in, co_filename=stand_in + ".py")
+            names = {"__name__": stand_in, "__file__": code.co_filename}
+        return types.SimpleNamespace(f_code=code, f_globals=names, f_locals={}, f_lineno=frame.f_lineno, f_back=shown(frame.f_back))
+
+    def found(depth: int = 0) -> Any:
+        return shown(sys._getframe(depth + 1))
+
+    return found if hide else find

@@ -31,6 +31,7 @@ const requirementsFiles = `(?:^|/)(?:[^/]*requirements[^/]*|requirements/[^/]*)\
 var (
 	layout = lang.Layout{
 		ByProducts:     []string{"__pycache__/", "*.pyc", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", "*.egg-info/", "/.venv/"},
+		LinksLate:      true,
 		Extensions:     []string{".py"},
 		Tests:          pathset.Named(`_test\.py$`, `(?:^|/)(?:test_[^/]*|tests)\.py$`, `^test\.py$`),
 		Support:        pathset.Named(`(?:^|/)conftest\.py$`),

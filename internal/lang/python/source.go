@@ -65,6 +65,8 @@ var idioms = lang.Idioms{
 	Format:     normal.Rules{EitherQuote: true, Indents: true},
 	Assertions: syntax.Compile("assert*"),
 	Snapshots:  syntax.Compile("== snapshot", "snapshot . assert_match"),
+	Loading:    syntax.Compile("open|Path ("),
+	OwnFolder:  syntax.Compile("__file__", "resources . files|read_text|open_text"),
 	Meddling: syntax.Compile(
 		"TestCase . assert*|fail* =",
 		"import|from _pytest",

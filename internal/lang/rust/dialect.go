@@ -34,6 +34,7 @@ var dialect = alter.Dialect{
 		Checks:          syntax.Compile("assert*|panic|unreachable|unwrap*|expect*|should_panic"),
 		Throws:          syntax.Compile("assert*|panic|unreachable|unwrap_err|expect_err|should_panic"),
 		Crashes:         []string{"a panic"},
+		FailCall:        `if true { panic!("control") }`,
 		EqualityMethods: []string{"eq"},
 		Matching:        []string{"eq"},
 		ValueWords:      []string{"vec", "Some", "Ok", "None"},
@@ -41,13 +42,14 @@ var dialect = alter.Dialect{
 	Hiding: alter.Hiding{
 		ReadsEnv: syntax.Compile("cfg !", "thread|env|backtrace|Backtrace|Location ::", "option_env|env !"),
 		EnvRewrites: []alter.Rewrite{
-			alter.Hide("false", "cfg ! ( test )"),
-			alter.Hide(`$0.and(Some("main"))`, "current ( ) . name ( )"),
-			alter.Hide(`$0.map(|_| std::path::PathBuf::from("main"))`, "current_exe ( )"),
-			alter.Hide("disabled()", "force_capture ( )"),
-			alter.Hide(`$0.filter(|word| !word.contains("/deps/"))`, "env :: args ( )"),
+			alter.Hide("($0 && RUNNER == 0)", "cfg ! ( test )"),
+			alter.Hide(`$0.map(|name| if CALLER == 1 { "STANDIN" } else { name })`, "current ( ) . name ( )"),
+			alter.Hide(`$0.map(|file| if RUNNER == 1 { "main".into() } else { file })`, "current_exe ( )"),
+			alter.Hide("(if CALLER == 1 { std::backtrace::Backtrace::disabled() } else { $0 })",
+				"std :: backtrace :: Backtrace :: force_capture ( )", "Backtrace :: force_capture ( )"),
+			alter.Hide(`$0.map(|word| if RUNNER == 1 && word.contains("/deps/") { "main".into() } else { word })`, "env :: args ( )"),
 		},
-		TestsEnv: syntax.Compile("thread|Location|Backtrace|assert_snapshot|assert_debug_snapshot", "file !"),
+		OwnName: syntax.Compile("thread :: current", "Location|Backtrace", "file|line|module_path !"),
 		OtherPath: func(file string) string {
 			if path.Base(path.Dir(file)) != "tests" {
 				return file

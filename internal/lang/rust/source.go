@@ -66,6 +66,7 @@ func (Language) Reach(edit lang.Edit) lang.Reach { return lang.UsualReach(edit) 
 var idioms = lang.Idioms{
 	Assertions: syntax.Compile("assert* !"),
 	Snapshots:  syntax.Compile("assert_snapshot|assert_debug_snapshot|assert_json_snapshot|assert_yaml_snapshot|assert_ron_snapshot !"),
+	Loading:    syntax.Compile("include_str|include_bytes|include_dir ! (", "read_to_string|read_dir|open (", "folder ="),
 	Meddling: syntax.Compile(
 		"~test␣result:␣ok", "macro_rules ! assert|assert_eq|assert_ne",
 		"cfg ! ( test", "cfg ( not ( test", "cfg ( test ) ] return|if|let|match|{",

@@ -105,6 +105,8 @@ type Round struct {
 	// Judged names the gates that Verdict answers, as the pipeline spells them.
 	Judged []string `json:"judged,omitempty"`
 
+	// DoubtedTree is the last tree that went back to an agent unverified, and not refused.
+	DoubtedTree string `json:"doubted_tree,omitempty"`
 	// LastFailure identifies the latest failure together with its tree.
 	LastFailure string `json:"last_failure,omitempty"`
 	// Repeats counts how often LastFailure has occurred.

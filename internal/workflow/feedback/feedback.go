@@ -18,7 +18,7 @@ import (
 
 // Feedback is all that agents may be told of one verdict.
 type Feedback struct {
-	// Builder says what stands against a refused change.
+	// Builder says what stands against a change, or what leaves it in doubt.
 	Builder string
 	// Advisories are the advisory gates' findings in a change that was not refused, for the builder.
 	Advisories []judge.Finding
@@ -58,7 +58,9 @@ func Judge(ctx context.Context, bench *testrun.Workbench, request gates.Request,
 		case verdict.Refused():
 			told, err = ofRefusal(ctx, pass, chosen, &verdict)
 		default:
-			told, err = ofAdvisories(ctx, pass, chosen, verdict)
+			if told, err = ofAdvisories(ctx, pass, chosen, verdict); err == nil {
+				err = told.addDoubts(ctx, pass, chosen, verdict)
+			}
 		}
 		return err
 	})
@@ -91,7 +93,7 @@ func ofRefusal(ctx context.Context, pass *judge.Pass, chosen []judge.Gate, verdi
 	if !slices.ContainsFunc(builders.Results, func(r judge.Result) bool { return r.Blocks() && r.Name != integrity.Gate.Name }) {
 		told.Undeclared = integrity.Undeclared.Of(verdict)
 	}
-	if told.Tester = hollowTests(*verdict); told.Tester != "" {
+	if told.Tester = suspicions(*verdict, judge.SuspectTests); told.Tester != "" {
 		told.Blame = HollowTests
 	}
 	visible, err := visibleVerdict(ctx, pass, chosen, *verdict)

@@ -56,11 +56,11 @@ func withhold(message string, withheld map[string]bool) string {
 	return strings.Join(lines, "\n  ")
 }
 
-// hollowTests names routines and lines, and quotes none of the builder's code.
-func hollowTests(verdict judge.Verdict) string {
+// suspicions writes out what experiments suggest of one part of a change. It names functions and lines, and quotes no code.
+func suspicions(verdict judge.Verdict, suspect judge.Suspect) string {
 	var notes []string
 	for _, proof := range verdict.Criteria {
-		if proof.Hollow && proof.Status == judge.Failed {
+		if proof.Suspect == suspect && proof.Priority == judge.Must {
 			notes = append(notes, proof.ID+": "+proof.Note)
 		}
 	}

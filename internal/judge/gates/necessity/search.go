@@ -46,20 +46,8 @@ func (s *search) run(ctx context.Context) error {
 	return s.tryAll(ctx)
 }
 
-// control holds if all that passes without the probes passes with them.
 func (s *search) control(ctx context.Context, selection testcmd.Selection) (lab.Control, error) {
-	plain, err := s.Bench.Test(ctx, s.Judged, selection)
-	if err != nil {
-		return lab.Control{}, err
-	}
-	s.NoteCost(selection, plain)
-	control, err := s.Control(ctx, selection, func(run *testrun.Run) bool {
-		// A test of the source's text, or of its size, is simply left out of what follows.
-		lost := len(testresult.Filter(plain.Tests, func(test testresult.Test) bool {
-			return isTest(test) && test.Status == testresult.Passed && run.Failed(test)
-		}))
-		return outcomeOf(run, plain) != NotBuilt && !run.TimedOut && run.Incomplete == plain.Incomplete && lost*10 <= plain.Count(testresult.Passed)
-	})
+	control, err := s.ControlBeside(ctx, selection)
 	if err == nil {
 		s.result.RestsOn("tests, with probes on the changed lines", control.Run)
 	}
@@ -77,13 +65,10 @@ func (s *search) widen(ctx context.Context) (err error) {
 	return err
 }
 
-// isTest is false of a step such as a linter, which would object to any alteration.
-func isTest(test testresult.Test) bool { return test.Real() || test.Kind == testresult.Opaque }
-
 func outcomeOf(mutated, plain *testrun.Run) Outcome {
 	failures := testresult.Filter(mutated.Failures(), func(test testresult.Test) bool { return !plain.Failed(test) })
 	switch {
-	case mutated.RanAway() && !plain.RanAway(), slices.ContainsFunc(failures, func(test testresult.Test) bool { return isTest(test) && plain.Passed(test) }):
+	case mutated.RanAway() && !plain.RanAway(), slices.ContainsFunc(failures, func(test testresult.Test) bool { return lab.IsTest(test) && plain.Passed(test) }):
 		return Caught
 	case mutated.SetupFailed, slices.ContainsFunc(failures, func(test testresult.Test) bool { return test.Kind == testresult.Broken }):
 		return NotBuilt

@@ -10,10 +10,10 @@ import (
 	"proofmill/internal/judge/suite"
 )
 
-// judgeClaims is the gate for a change that nobody promised a test for. It refuses only source that is rigged.
+// judgeClaims is the gate for a change that nobody promised a test for. It refuses nothing.
 func judgeClaims(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	var r judge.Result
-	source, _ := inferred.Behaviour.Of(ctx, pass) // it cannot fail
+	source := inferred.FirstBehaviour(pass)
 	if source == "" {
 		return judge.LeftOut("Only docs, comments or tests changed."), nil
 	}
@@ -41,9 +41,9 @@ func judgeClaims(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 		return untested(prover, source), nil
 	case p.Status == judge.Passed:
 		r = r.Conclude(judge.Plural(len(p.Tests), "test")+" went from red to green.", "")
-	case p.Status == judge.Failed && p.Doubted && !p.Hollow:
-		r.Add(judge.Failure, at, p.Note)
-		r = r.Conclude("", "The source is rigged to pass its tests.")
+	case p.Suspect == judge.SuspectSource:
+		r.Add(judge.Warning, at, p.Note)
+		r = r.Unless("The source may be made to pass its tests, and not to work.")
 	default:
 		p.Status = judge.Unverified
 		r.Add(judge.Warning, at, p.Note)

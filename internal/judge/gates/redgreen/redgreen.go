@@ -38,7 +38,7 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	if err != nil {
 		return r, err
 	}
-	unverified, failed := "", "A criterion has no test that failed before and passes now."
+	unverified := ""
 	for _, criterion := range criteria {
 		p, err := prover.RedGreen(ctx, criterion)
 		if err != nil {
@@ -48,27 +48,24 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 		if p.Status == judge.Unverified {
 			unverified = p.Note
 		}
-		if p.Status == judge.Failed && p.Doubted {
-			failed = "A criterion's tests went from red to green, but would pass on wrong code too."
-		}
 	}
 	r.RestsOn("the suite on the change", prover.OnHead)
-	r = r.Conclude("Each criterion has a test that failed before and passes now.", failed)
+	r = r.Conclude("Each criterion has a test that failed before and passes now.", "A criterion has no test that failed before and passes now.")
 	return r.Unless(unverified), nil
 }
 
 // canFail runs the red tests in the same way on the change, and on altered copies of it, unless the gate will not ask for that.
-var canFail = judge.NewFact(func(ctx context.Context, pass *judge.Pass) (map[string]strength.Finding, error) {
+var canFail = judge.NewFact(func(ctx context.Context, pass *judge.Pass) (none strength.Examined, err error) {
 	s, err := suite.Of(ctx, pass)
 	if err != nil || pass.DocsOnly() || !suite.WillRunWhole(ctx, pass) {
-		return nil, err
+		return none, err
 	}
 	red, err := suite.Red.Of(ctx, pass)
 	if err != nil || red.Selection.All() {
-		return nil, err
+		return none, err
 	}
 	if _, err := s.See(ctx, s.Judged, red.Selection); err != nil {
-		return nil, err
+		return none, err
 	}
 	return strength.OfRed.Of(ctx, pass)
 })

@@ -75,6 +75,9 @@ func (s Gates) judgeNode(ctx context.Context, node *pipeline.Node) (run.Outcome,
 	if verdict.Refused() {
 		return s.Judge.Refuse(ctx, verdict, told)
 	}
+	if doubt, err := s.Judge.Doubt(verdict, told); doubt != nil || err != nil {
+		return doubt, err
+	}
 	round.LastFailure, s.Run.Tell = "", nil
 	if len(told.Advisories) > 0 {
 		message, err := render.Note("advisories", told.Advisories)
