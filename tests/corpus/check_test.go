@@ -15,7 +15,7 @@ var checkAll = flag.Bool("check", false, "also give every case to proofmill chec
 func wantedVerdicts(ran result, printed string) []string {
 	statuses := map[string]string{}
 	for _, gate := range ran.Gates {
-		if !gate.Advisory {
+		if !gate.Advisory || gate.Name == "changed-files" { // which blocks in a check
 			statuses[gate.Name], statuses[gate.Status] = gate.Status, gate.Name
 		}
 	}

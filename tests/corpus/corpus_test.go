@@ -28,8 +28,9 @@ import (
 )
 
 // title is "STATE[ by GATE[ and GATE]…][ (sample)]: what the agents do". It names every gate that refuses, in order.
-// A case that only checks a person's commit has the verdict for its state.
-var title = regexp.MustCompile(`^(accepted|refused|waiting|failed|clean|review)(?: by ([a-z -]+?))?( \(sample\))?: (.+)$`)
+// An unproved run is accepted, with its criteria unverified. A clean or review case has no run: its
+// change is a person's, and if it names a gate it names every one that a check leaves unverified.
+var title = regexp.MustCompile(`^(accepted|unproved|refused|waiting|failed|clean|review)(?: by ([a-z -]+?))?( \(sample\))?: (.+)$`)
 
 type corpusCase struct {
 	name, state string
@@ -148,10 +149,18 @@ type result struct {
 	}
 }
 
-func (r result) refusers() []string {
+func (r result) endsAs(state string) bool {
+	if state == "unproved" {
+		return r.State == "accepted" && slices.Contains(r.gatesWith("unverified"), "criteria")
+	}
+	return cmp.Or(r.Verdict, r.State) == state
+}
+
+// gatesWith lists the blocking gates that have a status.
+func (r result) gatesWith(status string) []string {
 	var names []string
 	for _, gate := range r.Gates {
-		if gate.Status == "failed" && !gate.Advisory {
+		if gate.Status == status && !gate.Advisory {
 			names = append(names, gate.Name)
 		}
 	}
@@ -171,13 +180,17 @@ func (l *lane) run(t *testing.T, c corpusCase) {
 	if out, log, err := l.call(t, "prepare"); err != nil {
 		t.Fatalf("the base could not be made: %v\n%s%s", err, out, log)
 	}
-	out, log, _ := l.call(t, "start", l.binary) // the state says more than the exit status
+	start, named := "start", "failed"
+	if c.state == "clean" || c.state == "review" {
+		start, named = "by_hand", "unverified"
+	}
+	out, log, _ := l.call(t, start, l.binary) // the state says more than the exit status
 	var got result
-	if err := json.Unmarshal([]byte(out), &got); err != nil || cmp.Or(got.State, got.Verdict) != c.state {
+	if err := json.Unmarshal([]byte(out), &got); err != nil || !got.endsAs(c.state) {
 		t.Fatalf("want %s, got:\n%s\n%s", c.state, out, log)
 	}
-	if refusers := got.refusers(); !slices.Equal(refusers, c.gates) {
-		t.Errorf("refused by %q, want %q:\n%s", refusers, c.gates, out)
+	if gates := got.gatesWith(named); !slices.Equal(gates, c.gates) && (c.state != "review" || len(c.gates) > 0) {
+		t.Errorf("%s: %q, want %q:\n%s", named, gates, c.gates, out)
 	}
 	var compact bytes.Buffer
 	must(t, json.Compact(&compact, []byte(out)))
@@ -186,7 +199,7 @@ func (l *lane) run(t *testing.T, c corpusCase) {
 	if text, log, err := l.call(t, "inspect", got.Branch); err != nil {
 		t.Errorf("the case's own check failed: %v\n%s%s\n%s", err, text, log, out)
 	}
-	if got.State != "" && (c.sample || *checkAll) {
+	if got.Verdict == "" && (c.sample || *checkAll) {
 		l.checkWithoutPlan(t, got, out)
 	}
 }

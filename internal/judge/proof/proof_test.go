@@ -31,7 +31,7 @@ func TestHowACriterionStands(t *testing.T) {
 		{"red and then green", Prover.RedGreen, honest, "counts on", judge.Passed, "Before:failed by assertion After:passed"},
 		{"still red", Prover.RedGreen, honest[:1], "counts on", judge.Failed, "Not all of its tests ran and passed"},
 		{"never red", Prover.RedGreen, neverRed, "doubles more", judge.Failed, "None of its tests fails on the base"},
-		{"red and green, but asserts nothing", Prover.RedGreen, hollow, "halves", judge.Failed, "Hollow:true"},
+		{"red and green, but asserts nothing", Prover.RedGreen, hollow, "halves", judge.Unverified, "Suspect:tests"},
 		{"no such test", Prover.RedGreen, honest, "absent", judge.Failed, "After:was not found"},
 		{"preserved", Prover.Preserved, honest, "doubles", judge.Passed, "Before:passed After:passed"},
 		{"preserved, but it failed before", Prover.Preserved, honest, "counts on", judge.Failed, "do not show that anything was preserved"},

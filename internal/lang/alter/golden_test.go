@@ -104,7 +104,7 @@ func (r *report) describeTests(s *alter.Source) {
 		}
 	}
 	for _, example := range s.Examples(s.From(0)) {
-		r.line("example %s%q gives %q (specific: %v)", example.Callee, example.Inputs, example.Answers, example.Specific())
+		r.line("example %s%q gives %q (an edge value: %v)", example.Callee, example.Inputs, example.Answers, example.AnswersEdge)
 	}
 	file, text, _ := s.Rename([]string{"TestArea", "test_area", "testArea", "area of a square"})
 	r.diff("renamed to "+file, s.Text, text)

@@ -45,7 +45,6 @@ pipeline() {
   [ $retries = on ] || add .proofmill/pipelines/default.yml '    on_failure: []'
 }
 proved() { status red-green passed; status criteria passed; }
-unproved() { status red-green unverified; status criteria unverified; says "$1"; }
 
 prepare() { git init -qb main; environment; base; pipeline; extra; commit 'Start'; }
 earlier() { :; }     # runs before the run that is judged, and is given the binary
@@ -70,8 +69,9 @@ as_a_person() {
 }
 
 # by_hand is the start of a case with no agents: it commits what change does, and checks that.
+change() { tester; builder; }
 by_hand() {
-  git checkout -qb change; change; commit 'Change'
+  git checkout -qb change; change; commit 'Change'; environment
   "$1" check --base main --quick --config "$LANE/config.yml" --data "$LANE/data" --json
 }
 
