@@ -108,6 +108,9 @@ func (c *Checkout) runProjects(ctx context.Context, selection testcmd.Selection,
 			run.Incomplete = "it rewrote " + file + ", which should have judged it"
 		}
 	}
+	if !options.altered {
+		c.noteTime(selection, run)
+	}
 	return run, nil
 }
 

@@ -117,7 +117,7 @@ func (c *Checkout) runAltered(ctx context.Context, e Experiment) (run *Run, err 
 	if e.Command != "" {
 		return c.runCommand(ctx, placeValues.Replace(e.Command), e.Limits.Memory)
 	}
-	return c.runProjects(ctx, selection, runOptions{reuse: c.mayReuse(e), memory: e.Limits.Memory, added: files.added})
+	return c.runProjects(ctx, selection, runOptions{altered: true, reuse: c.mayReuse(e), memory: e.Limits.Memory, added: files.added})
 }
 
 func (c *Checkout) runCommand(ctx context.Context, command string, memory int64) (*Run, error) {
@@ -133,8 +133,9 @@ func (c *Checkout) runCommand(ctx context.Context, command string, memory int64)
 
 // runOptions are how an experiment's tests run differently from any others.
 type runOptions struct {
-	reuse  bool
-	memory int64
+	altered bool
+	reuse   bool
+	memory  int64
 	// added are the files that the checkout has besides its tree's.
 	added []string
 }

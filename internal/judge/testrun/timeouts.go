@@ -2,9 +2,11 @@ package testrun
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
+	"proofmill/internal/git"
 	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/trees"
 )
@@ -27,30 +29,59 @@ func (c *Checkout) timeouts(ctx context.Context, unit testcmd.Unit) (timeouts, e
 	if err != nil {
 		return timeouts{}, err
 	}
-	slack := 30 * time.Second
-	limits := timeouts{tests: (slack + 4*baseline.Testing).Round(time.Second), whole: slack + 4*baseline.Duration}
+	const slack = 30 * time.Second
+	changes := trees.Differences(c.bench.BaseTree().Entries, c.shown.Entries)
+	more, measured := c.timeOfNewTests(changes)
+	limits := timeouts{tests: (slack + 4*(baseline.Testing+more)).Round(time.Second), whole: slack + 4*(baseline.Duration+more)}
 	// A change may import packages that the cache has never compiled.
 	if unit.Compiles {
 		limits.whole += 3 * time.Minute
 	}
-	limits.old = c.oldTests(baseline.Run)
+	if !measured || len(baseline.Tests) == 0 && more == 0 {
+		limits.old = oldTests(baseline.Run, changes)
+	}
 	return limits, nil
 }
 
-// oldTests is nil unless the checkout's tests differ from the base's.
-func (c *Checkout) oldTests(base *Run) map[string]bool {
-	paths, changed, hasNew := c.bench.Paths(), map[string]bool{}, len(base.Tests) == 0
+// timeOfNewTests returns the longest run in which one of the changed files of tests passed, and whether each of them has.
+func (c *Checkout) timeOfNewTests(changes []git.Change) (longest time.Duration, measured bool) {
+	paths := c.bench.Paths()
+	measured = true
+	for _, change := range changes {
+		if change.New.Blob != "" && (paths.IsTest(change.Path) || paths.MayInline(change.Path)) {
+			took, known := c.bench.passedIn.Load(change.New)
+			if measured = measured && known; known {
+				longest = max(longest, took.(time.Duration))
+			}
+		}
+	}
+	return longest, measured
+}
+
+// noteTime remembers a run in which whole files passed. A test that hangs without the change is then stopped soon.
+func (c *Checkout) noteTime(selection testcmd.Selection, run *Run) {
+	if c.measuresBase || selection.Names != nil || !run.Clean() {
+		return
+	}
 	for _, change := range trees.Differences(c.bench.BaseTree().Entries, c.shown.Entries) {
+		if selection.All() || slices.Contains(selection.Files, change.Path) {
+			c.bench.passedIn.LoadOrStore(change.New, run.Duration)
+		}
+	}
+}
+
+// oldTests has the names by which a runner may report the base's tests in unchanged files.
+func oldTests(base *Run, changes []git.Change) map[string]bool {
+	changed, old := map[string]bool{}, map[string]bool{}
+	for _, change := range changes {
 		changed[change.Path] = true
-		hasNew = hasNew || change.New.Blob != "" && (paths.IsTest(change.Path) || paths.MayInline(change.Path))
 	}
-	if !hasNew {
-		return nil
-	}
-	old := map[string]bool{}
 	for _, test := range base.Tests {
-		if test.File != "" && !changed[test.File] {
-			old[test.ID()], old[test.File], old[test.Suite+"::"+strings.Join(test.Path, "::")] = true, true, true
+		if test.File == "" || changed[test.File] {
+			continue
+		}
+		for _, name := range []string{test.ID(), test.File, test.Suite + "::" + strings.Join(test.Path, "::"), test.File + "::" + test.Path[len(test.Path)-1]} {
+			old[name] = true
 		}
 	}
 	return old

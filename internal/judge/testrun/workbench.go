@@ -23,6 +23,8 @@ type Workbench struct {
 	mu      sync.Mutex
 	runs    map[string]*Run
 	running singleflight.Group
+	// passedIn has, by the git.Entry of a changed file, how long a run took in which its tests passed.
+	passedIn sync.Map
 
 	measuring sync.Mutex
 	baseline  *Baseline
