@@ -44,7 +44,7 @@ var OnHead = judge.NewFact(func(ctx context.Context, pass *judge.Pass) (Excuses,
 	failures = j.unexcused(failures)
 	unchanged := testresult.Filter(failures, func(test testresult.Test) bool {
 		_, existed := o.OnBase.Get(test)
-		return existed && o.Unchanged(test)
+		return (existed || slices.ContainsFunc(o.Formers(test), testresult.Is(testresult.Failed))) && o.Unchanged(test)
 	})
 	// Reruns cannot save a change that has other failures.
 	j.mayRerun = o.OnHead.Incomplete == "" && !o.Partial && len(unchanged) == len(failures)
@@ -114,8 +114,8 @@ var baseRerun = judge.NewFact(func(ctx context.Context, pass *judge.Pass) (*test
 // inherited excuses what the base's whole suite fails alike, and returns the tests that it was seen to pass.
 func (j *judgement) inherited(ctx context.Context, failures []testresult.Test) (passedOnBase []testresult.Test, err error) {
 	for _, test := range failures {
-		first, _ := j.OnBase.Get(test)
-		if formers := j.Formers(test); test.Parent && len(formers) > 0 {
+		var first testresult.Test
+		if formers := j.Formers(test); len(formers) > 0 {
 			first = formers[0]
 		}
 		if first.Status != testresult.Failed {
@@ -133,7 +133,7 @@ func (j *judgement) inherited(ctx context.Context, failures []testresult.Test) (
 		if err != nil {
 			return nil, err
 		}
-		switch second, _ := again.Get(test); {
+		switch second, _ := again.Get(first); {
 		case second.Status != testresult.Failed:
 			passedOnBase = append(passedOnBase, test)
 		case j.sameWay(second, test) || j.sameButForNoise(first, second, test):

@@ -54,12 +54,12 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 		return r, err
 	}
 	failed := "The suite does not pass."
-	// Where the project's own command passes, only a person can say whether less should have run.
+	// Where the project's own command does not fail for it, only a person can say whether less should have run.
 	doubt := ""
 	switch {
 	case why == "":
-	case pass.Expect.Inferred && head.Incomplete == "" && len(head.Failures()) == 0:
-		doubt = "The suite exited with status 0, but " + why + "."
+	case pass.Expect.Inferred && head.Incomplete == "":
+		doubt = "The suite ran to its end, but " + why + "."
 	default:
 		output := testresult.Excerpt(head.Output, judge.MaxMessage/2)
 		r.Add(judge.Failure, judge.Place{}, "The suite did not run to its end: "+why+"."+o.SeeIt(testresult.Test{})+"\n"+output)
