@@ -82,7 +82,7 @@ type Result struct {
 
 	// Inherited is set when the gate's command fails, though only as it does on the base.
 	Inherited bool `json:"inherited,omitempty"`
-	// AllPlaced is set when the findings name every place that fails a linter, so that each can go to whoever may fix it.
+	// AllPlaced is set when the findings name every place that fails the gate, so that each can go to whoever may fix it.
 	AllPlaced bool `json:"-"`
 	// Criteria are moved into the verdict.
 	Criteria []Proof `json:"-"`

@@ -30,6 +30,12 @@ type Leak struct {
 	Secret string
 }
 
+// genericRules know no provider's format, so they also match digests and made-up values.
+var genericRules = []string{guessing, "jwt", "jwt-base64", "curl-auth-header", "curl-auth-user"}
+
+// Generic reports whether only a person can tell if the value is a secret.
+func (l Leak) Generic() bool { return slices.Contains(genericRules, l.Rule) }
+
 const (
 	chunkSize = 256 << 10
 	// overlap is scanned twice, so that a secret across two chunks is found.
@@ -50,6 +56,8 @@ type scanner struct {
 	midLine      bool
 	added        []byte
 	leaks        []Leak
+	// generic counts the generic leaks, which have a limit of their own so that they cannot crowd out a token.
+	generic int
 
 	// Compiling all the rules takes longer than the rest of a small run, so each waits for its keyword.
 	active   map[string]bool
@@ -130,7 +138,7 @@ func (s *scanner) add(text []byte) error {
 func (s *scanner) flush() error {
 	text := textOf(s.added)
 	s.added = s.added[:0]
-	if text == "" || len(s.leaks) >= maxLeaks {
+	if text == "" || len(s.leaks)-s.generic >= maxLeaks {
 		return nil
 	}
 	if err := s.activate(strings.ToLower(text)); err != nil || s.detector == nil {
@@ -139,11 +147,21 @@ func (s *scanner) flush() error {
 	noisy := slices.ContainsFunc(s.noisy, func(a *config.Allowlist) bool { return a.PathAllowed(s.path) })
 	for _, f := range s.detector.Detect(detect.Fragment(sources.Fragment{Raw: breakEmptyMarkers(text), FilePath: s.path})) { //nolint:staticcheck // the only call that takes a path
 		leak := Leak{Commit: s.commit, Path: s.path, Line: s.line + f.StartLine, Rule: f.RuleID, Secret: strings.ReplaceAll(f.Secret, "\x00", "")}
-		if (!noisy || f.RuleID != guessing) && !slices.Contains(s.leaks, leak) {
-			s.leaks = append(s.leaks, leak)
+		if !noisy || f.RuleID != guessing {
+			s.keep(leak)
 		}
 	}
 	return nil
+}
+
+func (s *scanner) keep(leak Leak) {
+	if leak.Generic() && s.generic >= maxLeaks || slices.Contains(s.leaks, leak) {
+		return
+	}
+	s.leaks = append(s.leaks, leak)
+	if leak.Generic() {
+		s.generic++
+	}
 }
 
 // activate makes the detector know every rule that has a keyword in the text.

@@ -13,6 +13,7 @@ import (
 	"proofmill/internal/judge/gates"
 	"proofmill/internal/judge/gates/integrity"
 	"proofmill/internal/judge/gates/necessity"
+	"proofmill/internal/judge/gates/secrets"
 	"proofmill/internal/judge/testrun"
 )
 
@@ -39,7 +40,7 @@ const (
 	HeldOutFails
 	// HollowTests means that a criterion's tests cannot fail.
 	HollowTests
-	// LintInTests means that all that fails is linters' findings in the tester's files.
+	// LintInTests means that all that fails is findings of linters, or possible secrets, in the tester's files.
 	LintInTests
 	// UnfitTests means that the tests were refused before any code was written.
 	UnfitTests
@@ -71,6 +72,9 @@ func Judge(ctx context.Context, bench *testrun.Workbench, request gates.Request,
 func JudgeTests(ctx context.Context, bench *testrun.Workbench, request gates.Request) (verdict judge.Verdict, told Feedback, err error) {
 	err = gates.With(ctx, bench, request, func(pass *judge.Pass) (err error) {
 		verdict, err = judge.Run(ctx, pass, gates.BeforeBuilding)
+		if err == nil && secrets.OnlyGeneric.Of(&verdict) { // a person is asked once, about the finished work
+			verdict, err = judge.Run(ctx, pass, slices.DeleteFunc(slices.Clone(gates.BeforeBuilding), func(gate judge.Gate) bool { return gate.Name == secrets.Gate.Name }))
+		}
 		return err
 	})
 	if verdict.Refused() {
@@ -86,7 +90,7 @@ func ofRefusal(ctx context.Context, pass *judge.Pass, chosen []judge.Gate, verdi
 	}
 	builders, testers := splitByOwner(pass, *verdict)
 	if !builders.Refused() {
-		const dispute = "All that stands against the change is findings of the repository's own linters in the tester's files, " +
+		const dispute = "All that stands against the change is findings in the tester's files, " +
 			"which you may not change. Dispute one of its tests to have them corrected."
 		return Feedback{Builder: dispute, Tester: failures(testers, builderLines(pass)), Blame: LintInTests}, nil
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates/secrets"
 	"proofmill/internal/lang"
 )
 
@@ -54,6 +55,9 @@ func runPastTestersFindings(ctx context.Context, pass *judge.Pass, chosen []judg
 		if result.Blocks() {
 			later.Results = append(later.Results, result)
 		}
+	}
+	if secrets.OnlyGeneric.Of(verdict) {
+		secrets.OnlyGeneric.Set(&later, true)
 	}
 	*verdict = later
 	return rest, nil

@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"strings"
 	"testing"
@@ -25,4 +26,33 @@ func TestASecretInAnEarlierCommitIsFoundAndNotRepeated(t *testing.T) {
 func TestASecretThatTheBaseHoldsMayMove(t *testing.T) {
 	f := judgetest.New(t, config.Config{}, judgetest.Files{"old.txt": token})
 	f.Want(Gate, f.Change(judgetest.Files{"old.txt": "", "new.txt": token}), judge.Passed)
+}
+
+func TestAGenericMatchIsLeftToAPerson(t *testing.T) {
+	const jwt = "eyJhbGciOiJIUzI1NiJ9" + ".eyJzdWIiOiIxMjM0NTY3ODkwIn0" + ".dozjgNryP4J3jVmNHl0w5N_XgL0n3I9PlFUP0THsR8U"
+	digest := func(n int) string { return fmt.Sprintf("expected_key = \"%x\"\n", sha256.Sum256([]byte{byte(n)})) }
+	var many strings.Builder
+	for n := range 250 {
+		many.WriteString(digest(n))
+	}
+	for _, tc := range []struct {
+		name    string
+		files   judgetest.Files
+		inCheck judge.Status
+	}{
+		{"a digest", judgetest.Files{"a.py": digest(0)}, judge.Unverified},
+		{"a JWT", judgetest.Files{"a.py": "check('" + jwt + "')"}, judge.Unverified},
+		{"a token beside a digest", judgetest.Files{"a.py": digest(0) + token}, judge.Failed},
+		{"a token behind more digests than are listed", judgetest.Files{"a.py": many.String(), "z.py": token}, judge.Failed},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			f := judgetest.New(t, config.Config{}, nil)
+			head := f.Change(tc.files)
+			if verdict := f.Want(Gate, head, judge.Failed); OnlyGeneric.Of(&verdict) != (tc.inCheck == judge.Unverified) {
+				t.Errorf("in a run, only generic is %t", OnlyGeneric.Of(&verdict))
+			}
+			f.Expect.Inferred = true
+			f.Want(Gate, head, tc.inCheck)
+		})
+	}
 }
