@@ -19,7 +19,7 @@ const (
 	Remarked EventKind = "remark"
 	// BaseMoved: Branch, which is not one of ours, was pushed to.
 	BaseMoved EventKind = "base-moved"
-	// PullChanged: pull request Number, by any author, may have another head, base or state.
+	// PullChanged: pull request Number, by any author, may have another head, base or state, or other approvals.
 	// Head is the commit that the event names.
 	PullChanged EventKind = "pull"
 	// Queued: a merge queue awaits checks on Head, which is on its own Branch and ends with pull request Number.

@@ -155,6 +155,14 @@ type Review struct {
 	Standing bool
 }
 
+// Approval is an approving review that stands: not dismissed, and not followed by its author's request for changes.
+type Approval struct {
+	By User
+	// Head is the commit that was reviewed.
+	Head string
+	At   time.Time
+}
+
 // Conclusion is a finished check's outcome, in GitHub's words.
 type Conclusion string
 

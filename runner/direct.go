@@ -89,6 +89,9 @@ func (rn *Runner) Command(ctx context.Context, id string, asked command.Command,
 	if !r.Local() && (asked.Name == command.Approve || asked.Name == command.SignOff) {
 		return "", errors.New("a run on a forge is approved there, by a comment")
 	}
+	if !r.Local() && (asked.Name == command.Waive || asked.Name == command.Draft) {
+		return "", errors.New("a run on a forge is overruled there, by a comment")
+	}
 	c := decide.Commanded{Commands: []command.Command{asked}, By: by, CanWrite: true}
 	if asked.Name == command.Approve {
 		c.Facts.BriefDigest = r.Brief.Digest

@@ -31,6 +31,8 @@ type commandLine struct {
 	Approve runcmd.Approve `cmd:"" group:"Work on a local repository" help:"Approve a run's plan, and go on."`
 	Revise  runcmd.Revise  `cmd:"" group:"Work on a local repository" help:"Plan again with feedback or answers, or change an accepted branch."`
 	Resume  runcmd.Resume  `cmd:"" group:"Work on a local repository" help:"Go on with a run that was interrupted or failed."`
+	Draft   runcmd.Draft   `cmd:"" group:"Work on a local repository" help:"Leave a refused run's work on a branch, with its failures."`
+	Waive   runcmd.Waive   `cmd:"" group:"Work on a local repository" help:"Let one failed gate of a run or a check pass, and go on."`
 	Merge   runcmd.Merge   `cmd:"" group:"Work on a local repository" help:"Merge a run's gated commit, and mark its brief done."`
 	Autorun runcmd.Autorun `cmd:"" group:"Work on a local repository" help:"Run a folder's briefs as they become ready."`
 	Compare runcmd.Compare `cmd:"" group:"Work on a local repository" help:"Run one brief two ways, and show them side by side."`

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net/http"
 	"slices"
+	"strings"
 
 	sdk "code.gitea.io/sdk/gitea"
 
@@ -13,7 +14,9 @@ import (
 	"proofmill/forge/hosted"
 )
 
-func writes(mode string) bool { return mode == "write" || mode == "admin" || mode == "owner" }
+func administers(mode string) bool { return mode == "admin" || mode == "owner" }
+
+func writes(mode string) bool { return mode == "write" || administers(mode) }
 
 // CanWrite asks Gitea now. Only a repository's admin may ask outright; any
 // other bot goes by who can be assigned.
@@ -36,6 +39,26 @@ func (f *Forge) CanWrite(ctx context.Context, repo forge.Repo, who forge.User) (
 	return f.pastTeams(ctx, at, who)
 }
 
+// IsAdmin asks Gitea now. A bot that is not an admin itself can tell only who owns the repository or its organisation.
+func (f *Forge) IsAdmin(ctx context.Context, repo forge.Repo, who forge.User) (bool, error) {
+	at, err := f.at(ctx, repo)
+	if err != nil || who.Login == "" {
+		return false, err
+	}
+	granted, _, err := at.client.CollaboratorPermission(at.owner, at.name, who.Login)
+	if err == nil && granted != nil {
+		return administers(string(granted.Permission)) && user(granted.User).ID == who.ID, nil
+	}
+	if hosted.Optional(err) != nil {
+		return false, err
+	}
+	if strings.EqualFold(at.owner, who.Login) {
+		return true, nil
+	}
+	standing, _, err := at.client.GetOrgPermissions(at.owner, who.Login)
+	return err == nil && standing.IsOwner, hosted.Optional(err)
+}
+
 type team struct {
 	ID         int64
 	Name       string
@@ -44,7 +67,7 @@ type team struct {
 }
 
 func (t team) writes() bool {
-	return t.Permission == "owner" || t.Permission == "admin" || writes(t.Units["repo.code"])
+	return administers(t.Permission) || writes(t.Units["repo.code"])
 }
 
 // pastTeams rules out that someone is assignable only through a team that cannot write code.

@@ -34,7 +34,7 @@ var readers = map[string]func(*delivery) []forge.Event{
 	"issue_comment":         (*delivery).Commented,
 	"pull_request":          (*delivery).pull,
 	"pull_request_rejected": (*delivery).review,
-	"pull_request_approved": (*delivery).remark,
+	"pull_request_approved": (*delivery).approval,
 	"pull_request_comment":  (*delivery).remark,
 	"push":                  (*delivery).Pushed,
 	"status":                (*delivery).status,
@@ -71,7 +71,11 @@ func (d *delivery) pull() []forge.Event {
 }
 
 func (d *delivery) review() []forge.Event {
-	return d.OnPull(d.Is("reviewed"), forge.Event{Kind: forge.Reviewed})
+	return append(d.OnPull(d.Is("reviewed"), forge.Event{Kind: forge.Reviewed}), d.ApprovalsChanged(d.Is("reviewed"))...)
+}
+
+func (d *delivery) approval() []forge.Event {
+	return append(d.remark(), d.ApprovalsChanged(d.Is("reviewed"))...)
 }
 
 func (d *delivery) remark() []forge.Event {

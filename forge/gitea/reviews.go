@@ -26,7 +26,8 @@ func (at place) Verdicts(ctx context.Context, number int) ([]hosted.Verdict, err
 		return hosted.Verdict{
 			ID: r.ID, Author: user(r.Reviewer), Body: r.Body, Submitted: cmp.Or(submitted[r.ID], r.Submitted),
 			Requests: r.State == sdk.ReviewStateRequestChanges && !r.Dismissed, Approves: r.State == sdk.ReviewStateApproved,
-			Pending: r.State == sdk.ReviewStatePending || r.State == sdk.ReviewStateRequestReview,
+			Pending:   r.State == sdk.ReviewStatePending || r.State == sdk.ReviewStateRequestReview,
+			Dismissed: r.Dismissed, Head: r.CommitID,
 		}
 	}), err
 }
@@ -42,6 +43,16 @@ func (at place) submissions(ctx context.Context, number int) (map[int64]time.Tim
 		}
 	}
 	return submitted, err
+}
+
+// Approvals lists the approving reviews that stand.
+func (f *Forge) Approvals(ctx context.Context, ref forge.Ref) ([]forge.Approval, error) {
+	at, err := f.at(ctx, ref.Repo)
+	if err != nil {
+		return nil, err
+	}
+	verdicts, err := at.Verdicts(ctx, ref.Number)
+	return hosted.Approvals(verdicts), err
 }
 
 // Review reads a review; id 0 means the author's latest.

@@ -84,10 +84,12 @@ func (d *delivery) mergeGroup() []forge.Event {
 }
 
 func (d *delivery) review() []forge.Event {
-	if strings.EqualFold(d.Review.State, "changes_requested") {
-		return d.OnPull(d.Is("submitted"), hosted.Reviewed(d.Review.ID))
+	state := strings.ToLower(d.Review.State)
+	approvals := d.ApprovalsChanged(d.Is("dismissed") || d.Is("submitted") && (state == "approved" || state == "changes_requested"))
+	if state == "changes_requested" {
+		return append(d.OnPull(d.Is("submitted"), hosted.Reviewed(d.Review.ID)), approvals...)
 	}
-	return d.OnPull(d.Is("submitted") && !d.Sender.User().Bot, forge.Event{Kind: forge.Remarked})
+	return append(d.OnPull(d.Is("submitted") && !d.Sender.User().Bot, forge.Event{Kind: forge.Remarked}), approvals...)
 }
 
 func (d *delivery) remark() []forge.Event {

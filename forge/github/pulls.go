@@ -110,8 +110,19 @@ func (at place) Verdicts(ctx context.Context, number int) ([]hosted.Verdict, err
 		return hosted.Verdict{
 			ID: r.GetID(), Author: user(r.User), Body: r.GetBody(), Submitted: r.GetSubmittedAt().Time,
 			Requests: r.GetState() == "CHANGES_REQUESTED", Approves: r.GetState() == "APPROVED", Pending: r.GetState() == "PENDING",
+			Dismissed: r.GetState() == "DISMISSED", Head: r.GetCommitID(),
 		}
 	}), err
+}
+
+// Approvals lists the approving reviews that stand.
+func (f *Forge) Approvals(ctx context.Context, ref forge.Ref) ([]forge.Approval, error) {
+	at, err := f.at(ctx, ref.Repo)
+	if err != nil {
+		return nil, err
+	}
+	verdicts, err := at.Verdicts(ctx, ref.Number)
+	return hosted.Approvals(verdicts), err
 }
 
 // Review reads a review; id 0 means the author's latest.

@@ -112,18 +112,30 @@ func (f *Forge) activeInstallations(ctx context.Context) ([]int64, error) {
 
 // CanWrite asks GitHub now. Maintainers show as write there, and triagers as read.
 func (f *Forge) CanWrite(ctx context.Context, repo forge.Repo, who forge.User) (bool, error) {
+	permission, err := f.permission(ctx, repo, who)
+	return permission == "write" || permission == "admin", err
+}
+
+// IsAdmin asks GitHub now.
+func (f *Forge) IsAdmin(ctx context.Context, repo forge.Repo, who forge.User) (bool, error) {
+	permission, err := f.permission(ctx, repo, who)
+	return permission == "admin", err
+}
+
+func (f *Forge) permission(ctx context.Context, repo forge.Repo, who forge.User) (string, error) {
 	at, err := f.at(ctx, repo)
 	if err != nil || who.Login == "" {
-		return false, err
+		return "", err
 	}
 	level, _, err := at.client.Repositories.GetPermissionLevel(ctx, at.owner, at.name, who.Login)
 	if errors.Is(err, forge.ErrGone) {
-		return false, nil
+		return "", nil
 	}
 	// A login can pass to another account.
-	id := level.GetUser().GetID()
-	same := id == 0 || who.ID == 0 || id == who.ID
-	return same && (level.GetPermission() == "write" || level.GetPermission() == "admin"), err
+	if id := level.GetUser().GetID(); id != 0 && who.ID != 0 && id != who.ID {
+		return "", err
+	}
+	return level.GetPermission(), err
 }
 
 // EnsureLabel creates the label that starts runs, if it is missing.

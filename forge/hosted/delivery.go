@@ -161,6 +161,12 @@ func (d *Delivery) PullChanged(concerns bool) []forge.Event {
 	return d.Hint(concerns && d.Pull.Number > 0, forge.Event{Kind: forge.PullChanged, Number: d.Pull.Number, Head: d.Pull.Head.SHA})
 }
 
+// ApprovalsChanged is the event for a review that may give or take back the sign-off of anybody's pull request.
+// It names no head, since a review does not announce one.
+func (d *Delivery) ApprovalsChanged(concerns bool) []forge.Event {
+	return d.Hint(concerns && d.Pull.Number > 0, forge.Event{Kind: forge.PullChanged, Number: d.Pull.Number})
+}
+
 func worthReading(comment forge.Comment, expected bool) bool {
 	if comment.Author.Login == "" || comment.Author.Bot || strings.HasPrefix(comment.Body, forge.MarkerPrefix) {
 		return false

@@ -17,6 +17,10 @@ type Verdict struct {
 	// Requests is set if the review requests changes and was not dismissed.
 	Requests bool
 	Approves bool
+	// Dismissed is set for a review that no longer counts.
+	Dismissed bool
+	// Head is the commit that was reviewed.
+	Head string
 	// Pending is set for a review that its author has yet to submit.
 	Pending bool
 }
@@ -33,6 +37,20 @@ func FindReview(verdicts []Verdict, id int64, author forge.User) (forge.Review, 
 		return forge.Review{ID: verdict.ID, Author: verdict.Author, Body: verdict.Body, Standing: verdict.Requests && !withdrawn}, nil
 	}
 	return forge.Review{}, fmt.Errorf("the review: %w", forge.ErrGone)
+}
+
+// Approvals picks the approving reviews that stand, from a list that is oldest first.
+func Approvals(verdicts []Verdict) (standing []forge.Approval) {
+	for _, verdict := range verdicts {
+		if !verdict.Approves && !verdict.Requests && !verdict.Dismissed {
+			continue
+		}
+		standing = slices.DeleteFunc(standing, func(earlier forge.Approval) bool { return earlier.By.ID == verdict.Author.ID })
+		if verdict.Approves && !verdict.Dismissed {
+			standing = append(standing, forge.Approval{By: verdict.Author, Head: verdict.Head, At: verdict.Submitted})
+		}
+	}
+	return standing
 }
 
 // editGrace covers the moment between a review's submission and the forge's touching its comments.

@@ -40,10 +40,8 @@ func Parse(data []byte, reserved []string) (Config, error) {
 	check.conventions(cfg)
 	check.duration(cfg.Approval.Expires, "approval", "expires")
 	check.duration(cfg.Necessity.Budget, "necessity", "budget")
-	for i, user := range cfg.Approval.Users {
-		check.that(login.MatchString(user), file.At("approval", "users", i).Problem(
-			fmt.Sprintf("%q is not one person's login", user), "list each login by itself; teams and addresses cannot be named"))
-	}
+	check.logins(cfg.Approval.Users, "users")
+	check.logins(cfg.Approval.Waivers, "waivers")
 	return cfg, errors.Join(check.problems...)
 }
 
@@ -55,6 +53,13 @@ type checker struct {
 func (c *checker) that(holds bool, problem error) {
 	if !holds {
 		c.problems = append(c.problems, problem)
+	}
+}
+
+func (c *checker) logins(users []string, key string) {
+	for i, user := range users {
+		c.that(login.MatchString(user), c.file.At("approval", key, i).Problem(
+			fmt.Sprintf("%q is not one person's login", user), "list each login by itself; teams and addresses cannot be named"))
 	}
 }
 

@@ -93,6 +93,10 @@ type Approval struct {
 	Users     []string      `yaml:"users" json:"users,omitempty"`
 	NotAuthor bool          `yaml:"not_author" json:"not_author,omitempty"`
 	Expires   time.Duration `yaml:"expires" json:"expires,omitempty"`
+	// Waivers may waive a gate, as the repository's admins may.
+	Waivers []string `yaml:"waivers" json:"waivers,omitempty"`
+	// ByReview has an approving review of a pull request's head count as its sign-off.
+	ByReview bool `yaml:"sign_off_by_review" json:"sign_off_by_review,omitempty"`
 }
 
 // Release is the policy of the release pipeline.

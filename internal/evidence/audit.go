@@ -17,6 +17,7 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/gates"
 	"proofmill/internal/judge/testrun"
+	"proofmill/internal/judge/waiver"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/sandbox/hostfs"
 	"proofmill/internal/workspace"
@@ -100,7 +101,11 @@ func (a *Audit) Rerun(ctx context.Context, box *sandbox.Sandbox, rules Rules) ([
 		return nil, err
 	}
 	names := slices.Concat(gates.Required(), required, a.record.Judged)
-	now, err := gates.Judge(ctx, bench, subject.Request(), names)
+	chosen, err := gates.Choose(cfg, names, subject.Linters...)
+	if err != nil {
+		return nil, err
+	}
+	now, err := a.judge(ctx, bench, chosen)
 	if err != nil {
 		return nil, err
 	}
@@ -109,11 +114,21 @@ func (a *Audit) Rerun(ctx context.Context, box *sandbox.Sandbox, rules Rules) ([
 			return nil, err
 		}
 	}
-	chosen, err := gates.Choose(cfg, names)
-	if err != nil {
-		return nil, err
-	}
 	return compare(chosen, a.record.Results, now.Results)
+}
+
+// judge honours the record's waivers, except where none can be given.
+func (a *Audit) judge(ctx context.Context, bench *testrun.Workbench, chosen []judge.Gate) (verdict judge.Verdict, err error) {
+	err = gates.With(ctx, bench, a.record.Subject.Request(), func(pass *judge.Pass) (err error) {
+		verdict, err = gates.Run(ctx, pass, waiver.Gates(chosen, a.record.Waivers()))
+		return err
+	})
+	for _, result := range verdict.Results {
+		if path := waiver.ProtectedPath(bench.Config, result); path != "" && result.Waiver != nil {
+			return verdict, fmt.Errorf("the record waives the gate %s, but %s is protected", result.Name, path)
+		}
+	}
+	return verdict, err
 }
 
 // checkSubject makes sure that what is run again is what was signed.
@@ -169,11 +184,12 @@ func compare(chosen []judge.Gate, signed, now []judge.Result) (comparisons []Com
 		compared.Now, compared.Summary = status(now, result.Name)
 		comparisons = append(comparisons, compared)
 		advisory := slices.ContainsFunc(chosen, func(gate judge.Gate) bool { return gate.Name == result.Name && gate.Advisory })
+		_, waived := judge.Verdict{Results: signed}.Waivers()[result.Name]
 		switch {
 		case advisory:
 		case compared.Signed != compared.Now:
 			err = errors.Join(err, fmt.Errorf("the gate %s was signed as %s, and is now %s", result.Name, compared.Signed, compared.Now))
-		case compared.Now == string(judge.Failed):
+		case compared.Now == string(judge.Failed) && !waived:
 			err = errors.Join(err, fmt.Errorf("the gate %s fails, and it is a blocking one", result.Name))
 		}
 	}

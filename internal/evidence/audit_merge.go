@@ -8,6 +8,7 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/merged"
 	"proofmill/internal/judge/testrun"
+	"proofmill/internal/judge/waiver"
 	"proofmill/internal/workspace"
 )
 
@@ -30,7 +31,7 @@ func (a *Audit) withMerge(ctx context.Context, options workspace.Options, rules 
 	if trial.Tip, err = testrun.New(ctx, options); err != nil {
 		return nil, err
 	}
-	results, err = trial.Run(ctx)
+	results, err = waiver.RunTrial(ctx, trial)
 	for _, result := range alone {
 		if !slices.ContainsFunc(results, func(newer judge.Result) bool { return newer.Name == result.Name }) {
 			results = append(results, result)

@@ -33,7 +33,7 @@ type Record struct {
 	Issue      int       `json:"issue,omitempty"`
 	Proofmill  string    `json:"proofmill"`
 	SignedAt   time.Time `json:"signed_at"`
-	// Accepted is false when a blocking gate failed, as it can on a person's push.
+	// Accepted is false when a blocking gate failed and was not waived, as on a person's push or a draft.
 	Accepted bool `json:"accepted"`
 	// Grade is set for a check.
 	Grade judge.Grade `json:"verdict,omitempty"`

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/text/usertext"
@@ -80,6 +81,9 @@ type Result struct {
 	// Artifacts are files that the gate stored, such as screenshots.
 	Artifacts []Artifact `json:"artifacts,omitempty"`
 
+	// Waiver is set when a person has let the failure pass. The status stays what was seen.
+	Waiver *Waiver `json:"waiver,omitempty"`
+
 	// Inherited is set when the gate's command fails, though only as it does on the base.
 	Inherited bool `json:"inherited,omitempty"`
 	// AllPlaced is set when the findings name every place that fails the gate, so that each can go to whoever may fix it.
@@ -89,6 +93,19 @@ type Result struct {
 	// data is moved into the verdict.
 	data map[string]any
 }
+
+// Waiver is a person's decision to let one failed gate pass.
+type Waiver struct {
+	By     string    `json:"by" redact:"-"`
+	ByID   int64     `json:"by_id,omitempty"`
+	Reason string    `json:"reason"`
+	At     time.Time `json:"at"`
+	// URL is the comment that gave the waiver.
+	URL string `json:"url,omitempty" redact:"-"`
+}
+
+// Waivers holds waivers by the name of their gate.
+type Waivers map[string]Waiver
 
 // Artifact is a stored file.
 type Artifact struct {
@@ -133,7 +150,7 @@ func (r Result) Unless(reason string) Result {
 }
 
 // Blocks reports whether the result refuses the change.
-func (r Result) Blocks() bool { return r.Status == Failed && !r.Advisory }
+func (r Result) Blocks() bool { return r.Status == Failed && !r.Advisory && r.Waiver == nil }
 
 // RestsOn records the commands of some runs.
 func (r *Result) RestsOn(purpose string, runs ...*testrun.Run) {

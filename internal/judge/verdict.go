@@ -23,7 +23,33 @@ func (v Verdict) Result(gate string) (Result, bool) {
 	return v.Results[at], true
 }
 
-// Refused reports whether a blocking gate failed.
+// Waive marks the failures that have a waiver.
+func (v *Verdict) Waive(waivers Waivers) {
+	v.Results = slices.Clone(v.Results)
+	for i, result := range v.Results {
+		if waiver, given := waivers[result.Name]; given && result.Blocks() {
+			v.Results[i].Waiver = &waiver
+		}
+	}
+}
+
+// Waivers lists the waivers that the results are marked with.
+func (v Verdict) Waivers() Waivers {
+	waivers := Waivers{}
+	for _, result := range v.Results {
+		if result.Waiver != nil {
+			waivers[result.Name] = *result.Waiver
+		}
+	}
+	return waivers
+}
+
+// NeedsSignOff reports whether a blocking gate is unverified.
+func (v Verdict) NeedsSignOff() bool {
+	return slices.ContainsFunc(v.Results, func(r Result) bool { return r.Status == Unverified && !r.Advisory })
+}
+
+// Refused reports whether a blocking gate failed, and was not waived.
 func (v Verdict) Refused() bool { return slices.ContainsFunc(v.Results, Result.Blocks) }
 
 // Grade is a verdict in one word.
@@ -36,12 +62,12 @@ const (
 	Refused Grade = "refused"
 )
 
-// Grade is never changed by an advisory gate.
+// Grade is never changed by an advisory gate, and is never Clean after a waiver.
 func (v Verdict) Grade() Grade {
 	switch {
 	case v.Refused():
 		return Refused
-	case slices.ContainsFunc(v.Results, func(r Result) bool { return r.Status == Unverified && !r.Advisory }):
+	case v.NeedsSignOff(), len(v.Waivers()) > 0:
 		return Review
 	}
 	return Clean

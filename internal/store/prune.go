@@ -18,7 +18,7 @@ const (
 	oldTraces = `DELETE FROM events WHERE run IN (
 		SELECT id FROM runs WHERE ` + longEnded + ` AND EXISTS (SELECT 1 FROM events WHERE run = id) LIMIT 10)`
 	oldSessions = `DELETE FROM files WHERE (run, name) IN (
-		SELECT run, name FROM runs JOIN files ON run = id WHERE ` + longEnded + ` AND name LIKE 'session/%' LIMIT 50)`
+		SELECT run, name FROM runs JOIN files ON run = id WHERE ` + longEnded + ` AND (name LIKE 'session/%' OR name LIKE 'ruling/%') LIMIT 50)`
 	oldBlobs   = `DELETE FROM results WHERE (repo, key) IN (SELECT repo, key FROM results WHERE kept_at < $1 AND key LIKE 'blob/%' LIMIT 200)`
 	oldResults = `DELETE FROM results WHERE (repo, key) IN (SELECT repo, key FROM results WHERE kept_at < $1 AND key NOT LIKE 'blob/%' LIMIT 200)`
 )

@@ -66,8 +66,11 @@ func (d *Decision) mayApprove(user forge.User) bool {
 		return true
 	}
 	rule := d.Setup.Config.Approval
-	named := slices.ContainsFunc(rule.Users, func(login string) bool { return strings.EqualFold(strings.TrimPrefix(login, "@"), user.Login) })
-	return (len(rule.Users) == 0 || named) && (!rule.NotAuthor || user.ID != d.Author.ID)
+	return (len(rule.Users) == 0 || isNamed(rule.Users, user)) && (!rule.NotAuthor || user.ID != d.Author.ID)
+}
+
+func isNamed(logins []string, user forge.User) bool {
+	return slices.ContainsFunc(logins, func(login string) bool { return strings.EqualFold(strings.TrimPrefix(login, "@"), user.Login) })
 }
 
 // approve binds an approval to the one plan, and the one text of the brief, that the approver could have read.

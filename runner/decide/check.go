@@ -2,6 +2,7 @@ package decide
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -31,9 +32,9 @@ func (ev CheckAsked) applyTo(d *Decision) {
 type check struct{ *Decision }
 
 func (d check) apply(ev Event) {
-	before, gatesBefore, signedBefore := d.Run, len(d.Gates()), len(d.SignOffs)
+	before, shownBefore := d.Run, d.shown()
 	switch ev := ev.(type) {
-	case Started, CheckAsked, Dequeued, Enqueued, Finished, Superseded, Retested:
+	case Started, CheckAsked, Dequeued, Enqueued, Finished, Superseded, Retested, ApprovalsSeen:
 		ev.applyTo(d.Decision)
 	case PullSeen:
 		d.see(ev)
@@ -48,9 +49,18 @@ func (d check) apply(ev Event) {
 	}
 	_, retested := ev.(Retested)
 	startsOrStops := d.Grade() == "" && d.Active() != before.Active()
-	if !d.Local() && (startsOrStops || retested || d.Grade() != before.Grade() || len(d.Gates()) != gatesBefore || len(d.SignOffs) != signedBefore) {
+	if !d.Local() && (startsOrStops || retested || d.shown() != shownBefore) {
 		d.report()
 	}
+}
+
+// shown changes whenever the report on a verdict does.
+func (d check) shown() string {
+	waived := 0
+	if d.Grade() != "" {
+		waived = len(d.Published().Verdict.Waivers())
+	}
+	return fmt.Sprint(d.Grade(), len(d.Gates()), d.SignOffs, waived)
 }
 
 func (d check) see(ev PullSeen) {
@@ -75,8 +85,10 @@ func (d check) obey(c Commanded, asked command.Command) {
 		d.Out.DeclineOnce(c, "needs-write-access", c.By)
 	case asked.Name == command.SignOff && outdated:
 		d.Out.Decline(c, "sign-off-outdated", c.Pull)
-	case asked.Name == command.SignOff && d.Grade() == judge.Review && d.Binds():
+	case asked.Name == command.SignOff && d.Grade() == judge.Review && d.Binds() && d.Published().Verdict.NeedsSignOff():
 		d.signOff(c, asked.Text)
+	case asked.Name == command.Waive && command.Against(d.Run, command.Waive) == "":
+		d.waive(c, asked.Text)
 	case outdated:
 		d.Out.Decline(c, "check-which", c.Pull.Head)
 	case asked.Name == command.Abort && d.Active():

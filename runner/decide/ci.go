@@ -43,6 +43,10 @@ func (ev CIFailed) applyTo(d *Decision) {
 	if !d.PullIsOpen() || d.Published().Head != ev.Head || !d.madeByUs(ev.Head) || d.State == run.Aborted {
 		return
 	}
+	// A person has seen that this commit fails, and chose it all the same.
+	if published := d.Published(); published.IsWaived() || d.Drafted && published.Verdict.Refused() {
+		return
+	}
 	var output strings.Builder
 	for _, job := range ev.Jobs {
 		if why, beyond := beyondCode(job); beyond {

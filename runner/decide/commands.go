@@ -15,6 +15,8 @@ type Commanded struct {
 	Commands []command.Command
 	By       forge.User
 	CanWrite bool
+	// IsAdmin is asked of the forge only for a waiver.
+	IsAdmin bool
 	// Comment is zero outside a conversation.
 	Comment forge.Comment
 	// Key names the comment among all events.
@@ -40,6 +42,7 @@ func (c Commanded) applyTo(d *Decision) {
 	if len(c.Commands) == 0 {
 		d.answer(c)
 	}
+	defer d.sayWhatStillFails(c, d.waiverCount())
 	for _, asked := range c.Commands {
 		switch {
 		case asked.Bare && !MeansUs(d.Run, c.On): // another bot's business
@@ -115,6 +118,10 @@ func (d *Decision) obey(c Commanded, asked command.Command) {
 		d.ask(c, asked.Text)
 	case command.Patch:
 		d.putAside(c, run.Aside{Kind: run.SharePatch})
+	case command.Draft:
+		d.draft(c)
+	case command.Waive:
+		d.waive(c, asked.Text)
 	case command.Recheck:
 		d.askFollowUp(c, run.FollowUp{Cause: run.Recheck})
 	}
@@ -170,6 +177,8 @@ func (d *Decision) retry(c Commanded, hint string) {
 		d.replan()
 	case d.Stop.Resume == run.Prepare: // planning again would lose sight of the pull request
 		d.begin(d.Round().FollowUp)
+	case d.Stop.Resume == run.Follow && d.Round().Head != "" && d.Drafted && hint != "":
+		d.begin(run.FollowUp{Cause: run.Review, By: c.By, Request: c.By.Login + ": " + hint})
 	case d.Stop.Resume == run.Follow && d.Round().Head != "":
 		d.begin(run.FollowUp{Cause: run.Recheck, By: c.By})
 	default:

@@ -135,7 +135,7 @@ func (ev Finished) applyTo(d *Decision) {
 	case run.End:
 		d.end()
 	case *run.Failure:
-		if outcome.Final || !d.takeEdge(true) {
+		if outcome.Final || outcome.Refused && d.keepsWork() || !d.takeEdge(true) {
 			d.fail(outcome)
 		}
 	default:
@@ -179,7 +179,7 @@ func (d *Decision) wait(reason run.Wait) {
 
 // takeEdge reports false if no edge of the pipeline leads on.
 func (d *Decision) takeEdge(failed bool) bool {
-	next := d.Setup.Pipeline.Route(pipeline.Position{Node: d.Node, Failed: failed, Passive: d.Passive, Outputs: d.Outputs, Traversals: d.Traversals})
+	next := d.Setup.Pipeline.Route(pipeline.Position{Node: d.Node, Failed: failed, Passive: d.Passive || d.keepsWork(), Outputs: d.Outputs, Traversals: d.Traversals})
 	if next != "" {
 		d.proceed(next)
 	}

@@ -13,6 +13,7 @@ import (
 	"proofmill/forge"
 	"proofmill/internal/agent/envelope"
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates/secrets"
 	"proofmill/internal/record/pipeline"
 	"proofmill/internal/record/run"
 	"proofmill/internal/workflow/command"
@@ -56,7 +57,7 @@ func TestEveryCommandThatIsOfferedWorksAsTyped(t *testing.T) {
 			states[fmt.Sprint(r.State, r.Waiting, r.Withdrawn, r.Pull != nil, r.PullClosed, r.Merged != "")] = true
 		}
 	}
-	for _, name := range []command.Name{command.Approve, command.Revise, command.Retry, command.Resolve, command.SignOff, command.Abort, command.Patch} {
+	for _, name := range []command.Name{command.Approve, command.Revise, command.Retry, command.Resolve, command.SignOff, command.Abort, command.Patch, command.Draft, command.Waive} {
 		if tried[name] == 0 {
 			t.Errorf("no walk was offered %s", name)
 		}
@@ -107,7 +108,10 @@ func (w *walk) typed(text string) Commanded {
 	if text == "/proofmill revise" || text == "/proofmill ask" {
 		text += " Shorter?"
 	}
-	c := Commanded{Commands: command.Parse(text), By: writer, CanWrite: true, On: issueNumber, Comment: forge.Comment{ID: int64(1000 + len(w.history))}}
+	if strings.HasPrefix(text, "/proofmill waive ") {
+		text += " The gate is wrong."
+	}
+	c := Commanded{Commands: command.Parse(text), By: writer, CanWrite: true, IsAdmin: true, On: issueNumber, Comment: forge.Comment{ID: int64(1000 + len(w.history))}}
 	if w.run.Pull != nil {
 		c.On = pullNumber
 	}
@@ -133,7 +137,7 @@ func (w *walk) try(text, offeredIn string) command.Name {
 	if d.Out.Declined || d.Out.Err != nil || len(d.Out.Writes) < 2 {
 		w.fail("%s does not work, though offered in:\n%s\nThe answer: %q (%v)", text, offeredIn, posted(w.T, d), d.Out.Err)
 	}
-	goesOn := slices.Contains([]command.Name{command.Approve, command.Retry, command.Revise, command.Resolve}, name)
+	goesOn := slices.Contains([]command.Name{command.Approve, command.Retry, command.Revise, command.Resolve, command.Draft}, name)
 	if after := Decide(d.Run, IssueSeen{w.run.Withdrawn}, noon); goesOn && !after.Active() {
 		w.fail("after %s the run is %s", text, after.State)
 	}
@@ -184,7 +188,8 @@ func (w *walk) next() Event {
 			return Expired{}
 		}
 	}
-	return w.typed("/proofmill " + pick(w, "retry", "retry", "revise", "abort", "resolve", "recheck", "sign-off", "approve", "status", "handoff", "ask", "patch", "aprove"))
+	return w.typed("/proofmill " + pick(w, "retry", "retry", "revise", "abort", "resolve", "recheck", "sign-off", "approve", "status", "handoff", "ask", "patch", "aprove",
+		"draft", "draft", "waive tests", "waive tests", "waive scope", "waive secrets", "waive merge"))
 }
 
 func standsAt(head, into, tip string) PullSeen {
@@ -205,7 +210,7 @@ func (w *walk) nodeEnds() Event {
 	default:
 		outcome = w.work(&r)
 	}
-	return Finished{StepResult: run.StepResult{Outcome: outcome, Progress: &r.Progress}}
+	return Finished{StepResult: run.StepResult{Outcome: outcome, Progress: &r.Progress}, After: len(w.run.Steps)}
 }
 
 func (w *walk) work(r *run.Run) run.Outcome {
@@ -222,6 +227,11 @@ func (w *walk) work(r *run.Run) run.Outcome {
 			return run.Pause{For: run.ForApproval}
 		}
 		return run.Goto{Node: "build"}
+	case run.Draft:
+		r.Pull, r.Round().Head, r.Drafted = &forge.Pull{Number: pullNumber}, w.commit(), true
+		return &run.Failure{Final: true, Refused: true, Stop: run.Stop{Reason: "Refused.", Resume: run.Follow}}
+	case run.Regate:
+		return w.report(r, r.Round().Head, pick(w, judge.Passed, judge.Unverified, judge.Failed))
 	case run.Follow:
 		if cause := r.Round().Cause; cause == run.Push || cause == run.Recheck {
 			return w.report(r, r.Round().Start, pick(w, judge.Passed, judge.Unverified, judge.Failed))
@@ -234,16 +244,29 @@ func (w *walk) work(r *run.Run) run.Outcome {
 		return run.Pause{For: run.ForApproval}
 	case r.Merged != "":
 		return run.End{}
-	case roll == 1:
-		r.Round().Work = w.commit()
+	case roll <= 2:
+		r.Round().Work, r.Round().Verdict = w.commit(), w.refusal()
+		r.Steps = append(r.Steps, run.Step{Node: "gates", RefusedBy: []string{"tests"}})
 		return &run.Failure{Final: true, Refused: true, Stop: run.Stop{Reason: "Refused.", Resume: pick(w, "build", run.Rebase)}}
 	}
 	return w.report(r, w.commit(), pick(w, judge.Passed, judge.Unverified))
 }
 
+// refusal has one or two failed gates, some of which cannot be overruled.
+func (w *walk) refusal() *judge.Verdict {
+	verdict := &judge.Verdict{Tree: w.commit()}
+	for range 2 {
+		failed := judge.Result{Name: pick(w, "tests", "tests", "tests", "scope", "secrets", "merge"), Status: judge.Failed}
+		failed.Findings = []judge.Finding{{Path: pick(w, "src/a", ".proofmill/config.yml")}}
+		verdict.Merge(judge.Verdict{Results: []judge.Result{failed}})
+	}
+	secrets.OnlyGeneric.Set(verdict, w.IntN(2) == 0)
+	return verdict
+}
+
 func (w *walk) report(r *run.Run, head string, status judge.Status) run.Outcome {
 	r.Pull, r.Round().Head = &forge.Pull{Number: pullNumber}, head
-	r.Round().Verdict = &judge.Verdict{Results: []judge.Result{{Name: "merge", Status: status}}}
+	r.Round().Verdict = &judge.Verdict{Tree: w.commit(), Results: []judge.Result{{Name: pick(w, "merge", "tests"), Status: status}}}
 	if status == judge.Failed {
 		return &run.Failure{Final: true, Refused: true, Stop: run.Stop{Reason: "Refused.", Resume: run.Follow, Behind: w.IntN(2) == 0}}
 	}

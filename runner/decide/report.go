@@ -40,7 +40,8 @@ func (d *Decision) report() {
 	d.postChecks()
 	d.lookAgainAtPull()
 	// The pull request was opened with the body of its first report.
-	if opening := len(d.Rounds) == 1 && d.Setup.Pipeline.Nodes[d.Node].Action != ""; !opening {
+	node := d.Setup.Pipeline.Nodes[d.Node]
+	if opening := len(d.Rounds) == 1 && node != nil && node.Action != ""; !opening {
 		d.rewritePull()
 		return
 	}

@@ -3,7 +3,6 @@ package decide
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"proofmill/forge"
 	"proofmill/internal/judge"
@@ -25,21 +24,66 @@ func (d *Decision) signOff(c Commanded, commit string) {
 // takeSignOff binds a sign-off to the verdict that the signer could have read: a verdict for the pull
 // request as it now stands, from a round that had begun by then. It reports whether the sign-off is new.
 func (d *Decision) takeSignOff(c Commanded) bool {
-	published, written := d.Published(), c.Comment.Created
-	tooEarly := !written.IsZero() && written.Before(published.Began.Truncate(time.Second)) // forges count whole seconds
-	if tooEarly || (c.Pull != nil && !d.AnswersFor(c.Pull.Merge)) {
+	published := d.Published()
+	if writtenBefore(c.Comment.Created, published.Began) || (c.Pull != nil && !d.AnswersFor(c.Pull.Merge)) {
 		d.Out.Decline(c, "sign-off-outdated", c.Pull)
 		return false
 	}
 	d.Out.acknowledge(c)
-	if _, done := d.SignOffs[published.Head]; done {
+	if _, done := d.SignOffs[published.Head]; done && d.Reviewed != published.Head {
 		return false
 	}
+	d.sign(c.By)
+	return true
+}
+
+func (d *Decision) sign(by forge.User) {
 	if d.SignOffs == nil {
 		d.SignOffs = map[string]forge.User{}
 	}
-	d.SignOffs[published.Head] = c.By
-	return true
+	d.SignOffs[d.Published().Head], d.Reviewed = by, ""
+}
+
+// ApprovalsSeen is the approving reviews that now stand on a pull request, from people with write access.
+type ApprovalsSeen struct {
+	Pull      run.OpenPull
+	Approvals []forge.Approval
+}
+
+// CountsReviews reports whether an approving review, or the withdrawal of one, could change the run's sign-off.
+func CountsReviews(r run.Run, pull run.OpenPull) bool {
+	if r.Grade() != judge.Review || !r.Setup.Config.Approval.ByReview || !r.AnswersFor(pull.Merge) {
+		return false
+	}
+	_, signed := r.SignOffs[pull.Head]
+	return r.Published().Verdict.NeedsSignOff() && (!signed || r.Reviewed == pull.Head)
+}
+
+// A review counts as a sign-off would that was written at the same time, and only for as long as it stands.
+func (ev ApprovalsSeen) applyTo(d *Decision) {
+	if !CountsReviews(d.Run, ev.Pull) {
+		return
+	}
+	head := ev.Pull.Head
+	signer, signed := d.SignOffs[head]
+	standing := slices.DeleteFunc(slices.Clone(ev.Approvals), func(a forge.Approval) bool { return a.Head != head || !d.mayApprove(a.By) })
+	if signed && slices.ContainsFunc(standing, func(a forge.Approval) bool { return a.By.ID == signer.ID }) {
+		return
+	}
+	switch at := slices.IndexFunc(standing, func(a forge.Approval) bool { return !writtenBefore(a.At, d.Published().Began) }); {
+	case at >= 0:
+		d.sign(standing[at].By)
+		d.Reviewed = head
+	case signed:
+		delete(d.SignOffs, head)
+		d.Reviewed = ""
+	default:
+		return
+	}
+	if d.Inspection == nil {
+		d.postChecks()
+		d.rewritePull()
+	}
 }
 
 // dropStaleSignOff follows a new verdict on a commit. The sign-off of an earlier verdict

@@ -97,6 +97,11 @@ func (h handler) addFacts(ctx context.Context, r run.Run, c *decide.Commanded) (
 			return err
 		}
 	}
+	if c.CanWrite && slices.ContainsFunc(c.Commands, isWaiver) {
+		if c.IsAdmin, err = h.host.IsAdmin(ctx, h.Repo, c.By); err != nil {
+			return err
+		}
+	}
 	if c.CanWrite && r.Stop != nil && r.Published() == nil && r.Inspection == nil {
 		_, withdrawn, err := h.wantedIssue(ctx)
 		if err != nil {
@@ -130,5 +135,7 @@ func (h handler) approvalFacts(ctx context.Context, r run.Run) (facts decide.App
 	}
 	return facts, err
 }
+
+func isWaiver(asked command.Command) bool { return asked.Name == command.Waive }
 
 func isCheck(asked command.Command) bool { return asked.Name == command.Check }

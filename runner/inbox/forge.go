@@ -19,6 +19,8 @@ type Forge interface {
 type directory interface {
 	// CanWrite asks the forge now. An unknown user cannot write.
 	CanWrite(ctx context.Context, repo forge.Repo, user forge.User) (bool, error)
+	// IsAdmin asks the forge now. It is false where the forge does not tell the bot.
+	IsAdmin(ctx context.Context, repo forge.Repo, user forge.User) (bool, error)
 	// Repositories lists the repositories that the bot may work on.
 	Repositories(ctx context.Context) ([]forge.Repo, error)
 	// EnsureLabel creates the label that starts runs, if it is missing.
@@ -43,6 +45,8 @@ type pulls interface {
 	Remarks(ctx context.Context, ref forge.Ref) ([]forge.Remark, error)
 	// Review reads a review; id 0 means the author's latest.
 	Review(ctx context.Context, ref forge.Ref, id int64, author forge.User) (forge.Review, error)
+	// Approvals lists the approving reviews that stand.
+	Approvals(ctx context.Context, ref forge.Ref) ([]forge.Approval, error)
 	// FailedJobs lists the checks other than ours that stand failed on a commit, with their output's end.
 	FailedJobs(ctx context.Context, repo forge.Repo, head string) ([]forge.FailedJob, error)
 }

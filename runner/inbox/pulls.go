@@ -41,6 +41,9 @@ func (h handler) syncPull(ctx context.Context) (state pullState, err error) {
 	if state.run, err = h.checkUnasked(ctx, state); err != nil {
 		return state, err
 	}
+	if state.run, err = h.countApprovals(ctx, state); err != nil {
+		return state, err
+	}
 	state.now.HasVerdict = state.Open && state.run.ID != "" && (state.run.Inspection == nil || state.now.ChecksAll)
 	return state, h.savePull(ctx, before, earlierRun, state)
 }

@@ -75,6 +75,32 @@ func (h handler) changesRequested(ctx context.Context, pull forge.Ref) (decide.E
 	return h.reviewed(ctx, pull, review)
 }
 
+// countApprovals tells a run of the approving reviews, if its repository takes one for the sign-off.
+func (h handler) countApprovals(ctx context.Context, state pullState) (run.Run, error) {
+	r := state.run
+	if !state.Open || !decide.CountsReviews(r, state.now) {
+		return r, nil
+	}
+	approvals, err := h.host.Approvals(ctx, h.ref())
+	if err != nil {
+		return r, err
+	}
+	seen := decide.ApprovalsSeen{Pull: state.now}
+	for _, approval := range approvals {
+		writer, err := h.isWriter(ctx, approval.By)
+		if err != nil {
+			return r, err
+		}
+		if writer {
+			seen.Approvals = append(seen.Approvals, approval)
+		}
+	}
+	if len(seen.Approvals) == 0 && r.Reviewed != state.now.Head {
+		return r, nil
+	}
+	return h.Apply(ctx, store.Change{Run: r.ID}, seen)
+}
+
 const (
 	// remarkAge bounds what a delivery can be about, since the keys of older remarks may have been pruned.
 	remarkAge  = time.Hour

@@ -89,5 +89,11 @@ var ofPulls = []clause{
 
 		b.people.Review(pull.Number, standin.Review{Author: review.Author, Body: "Good."})
 		b.equal("it stands after an approval", must(b.adapter.Review(b.Context(), b.at(pull.Number), review.ID, review.Author)).Standing, false)
+		approvals := must(b.adapter.Approvals(b.Context(), b.at(pull.Number)))
+		if len(approvals) != 1 || approvals[0].By.Login != writer || approvals[0].Head != pull.Head || approvals[0].At.IsZero() {
+			b.Errorf("the approvals of %s are %+v", pull.Head, approvals)
+		}
+		b.people.Review(pull.Number, standin.Review{Author: review.Author, Body: "No, wait.", Standing: true})
+		b.equal("approvals after a request for changes", len(must(b.adapter.Approvals(b.Context(), b.at(pull.Number)))), 0)
 	}},
 }

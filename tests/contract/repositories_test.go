@@ -29,6 +29,13 @@ var ofRepositories = []clause{
 		b.people.Grant(writer, "read")
 		b.equal("a former writer", canWrite(writer), false)
 	}},
+	{"the owner is an admin, and a writer is not", func(b bench) {
+		isAdmin := func(login string) bool {
+			author := must(b.adapter.Issue(b.Context(), b.at(b.people.OpenIssue(login, "Mine", "")))).Author
+			return must(b.adapter.IsAdmin(b.Context(), b.repo, author))
+		}
+		b.equal("the owner, a writer and a reader", []bool{isAdmin(owner), isAdmin(writer), isAdmin(reader)}, []bool{true, false, false})
+	}},
 	{"the label is made once", func(b bench) {
 		b.ok(b.adapter.EnsureLabel(b.Context(), b.repo))
 		b.ok(b.adapter.EnsureLabel(b.Context(), b.repo))

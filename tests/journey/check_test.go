@@ -45,23 +45,23 @@ func (w *world) reports(on int) []forge.Comment { return w.said(on, "No model ha
 
 func checksOnRequest(w *world) {
 	number, head := w.contribute("mine", breaking)
-	w.waived(head)
+	w.passesThrough(head)
 	w.repo.Comment(reader, number, "/proofmill check")
 	w.hears(number, "write access")
 	w.repo.Comment(writer, number, "/proofmill check")
 	w.concludes(head, askedCheck, forge.Failure)
 	w.holds(w.hears(number, "Refused").Body, "greets passed on the base and now fails")
-	w.waived(head)
+	w.passesThrough(head)
 
 	head = w.push("mine", untestedFix)
-	w.waived(head)
+	w.passesThrough(head)
 	w.repo.Comment(writer, number, "/proofmill check")
 	w.concludes(head, askedCheck, forge.Neutral)
 	w.hears(number, "a person must look")
 	w.equal("reports", len(w.reports(number)), 1)
 
 	head = w.push("mine", provedFix)
-	w.waived(head)
+	w.passesThrough(head)
 	w.repo.Comment(writer, number, "/proofmill check")
 	w.concludes(head, askedCheck, forge.Success)
 	w.until("the report is gone", func() bool { return len(w.reports(number)) == 0 })

@@ -24,7 +24,7 @@ func onGitea() []scenario {
 	if *replayAll {
 		return slices.Concat(scenarios, everyday, rarer)
 	}
-	return slices.Concat(scenarios, slowReviews, journeys, followUps, repositories, teamwork)
+	return slices.Concat(scenarios, slowReviews, journeys, followUps, repositories, teamwork, overrulings)
 }
 
 func TestOnGitea(t *testing.T) {

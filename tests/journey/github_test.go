@@ -62,7 +62,7 @@ var onlyOnGitHub = []scenario{
 			return githubsim.Fault{Status: http.StatusNotFound, Message: "Not Found"}
 		}))
 		_, head := w.contribute("mine", provedFix)
-		w.waived(head)
+		w.passesThrough(head)
 	}},
 	{name: "where commits must be signed, GitHub makes them", play: func(w *world) {
 		w.github.RequireSigning()

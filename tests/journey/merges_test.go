@@ -99,7 +99,7 @@ var rarerMerges = []scenario{
 		number, push := w.repo.Fork(reader, wordy)
 		w.issue = number
 		head := w.pull().Head
-		w.waived(head)
+		w.passesThrough(head)
 		w.push("release", checksAll)
 		w.repo.Retarget(reader, number, "release")
 		w.required(head, forge.Pending, "/proofmill check")
@@ -171,7 +171,7 @@ var rarerMerges = []scenario{
 	}},
 	{name: "a pull request that was open before checks were asked for is judged", play: func(w *world) {
 		_, head := w.contribute("mine", breaking)
-		w.waived(head)
+		w.passesThrough(head)
 		w.push("main", checksAll)
 		w.required(head, forge.Failure, "Refused")
 	}},
@@ -184,7 +184,7 @@ var stacks = []scenario{
 		head := w.push("above", breaking)
 		w.push("main", checksAll)
 		w.issue = w.repo.OpenPull(writer, forge.Proposal{Branch: "above", Base: "below", Title: "The upper layer"})
-		w.waived(head)
+		w.passesThrough(head)
 		w.github.Stack(writer, w.issue, "main")
 		w.required(head, forge.Failure, "(main at")
 	}},

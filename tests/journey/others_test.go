@@ -12,7 +12,7 @@ func (w *world) propose(branch string) (number int, head string) {
 	return w.repo.OpenPull(writer, forge.Proposal{Branch: branch, Base: "main", Title: "Mine"}), head
 }
 
-func (w *world) waived(head string) {
+func (w *world) passesThrough(head string) {
 	w.Helper()
 	check := w.judged(head)
 	w.equal("the check", check.Conclusion, forge.Success)
@@ -29,10 +29,10 @@ func (w *world) refusedPull() standin.Pull {
 
 func othersPass(w *world) {
 	_, head := w.propose("mine")
-	w.waived(head)
-	w.waived(w.push("mine", standin.Files{"more": "More.\n"}))
+	w.passesThrough(head)
+	w.passesThrough(w.push("mine", standin.Files{"more": "More.\n"}))
 	_, head = w.propose("proofmill/mine")
-	w.waived(head)
+	w.passesThrough(head)
 	w.calls("planner", 0)
 }
 
@@ -44,7 +44,7 @@ var othersPulls = []scenario{
 		w.push("other-base", nil)
 		w.repo.OpenPull(writer, forge.Proposal{Branch: pull.Branch, Base: "other-base", Title: "The same commit"})
 		_, later := w.propose("later")
-		w.waived(later)
+		w.passesThrough(later)
 		w.settled(w.issue)
 		w.equal("the summary check", w.judged(pull.Head).Conclusion, forge.Failure)
 	}},
@@ -60,7 +60,7 @@ func queuePasses(w *world) {
 	refused := w.refusedPull()
 	first, _ := w.propose("first")
 	last, _ := w.propose("last")
-	w.waived(w.enqueue(first))
+	w.passesThrough(w.enqueue(first))
 	for _, entry := range []string{w.enqueue(refused.Number), w.enqueue(last)} {
 		w.equal("an entry that holds the refused commit", w.judged(entry).Conclusion, forge.Failure)
 		w.holds(w.judged(entry).Summary, refused.Head[:12])
@@ -71,12 +71,12 @@ var mergeQueues = []scenario{
 	{name: "the queue passes unless it holds a refused commit", play: queuePasses},
 	{name: "the queue passes unless it holds a refused commit, with polling", polls: true, play: queuePasses},
 	{name: "the queue passes our accepted commit, and forks and bots pass", play: func(w *world) {
-		w.waived(w.enqueue(w.published().Number))
+		w.passesThrough(w.enqueue(w.published().Number))
 		fork := w.push("proofmill/fork", standin.Files{"fork": "x\n"})
 		w.github.OpenFromFork(reader, forge.Proposal{Branch: "proofmill/fork", Base: "main", Title: "From a fork"})
-		w.waived(fork)
+		w.passesThrough(fork)
 		bump := w.push("bump", standin.Files{"bump": "x\n"})
 		w.repo.OpenPull("updater[bot]", forge.Proposal{Branch: "bump", Base: "main", Title: "Bump"})
-		w.waived(bump)
+		w.passesThrough(bump)
 	}},
 }

@@ -14,6 +14,7 @@ type Tests struct {
 	NewCriteria  []judge.Criterion  `json:"new_criteria,omitempty" jsonschema:"Only when a review asks for behaviour that no criterion covers. A person is asked."`
 	ChangesTests []judge.TestChange `json:"changes_tests,omitempty" jsonschema:"Existing tests that must change and that the plan does not list. A person is asked."`
 	Untestable   []Untestable       `json:"untestable,omitempty" jsonschema:"Criteria that no test can prove. A person is asked to judge them instead."`
+	GateDisputes []GateDispute      `json:"gate_disputes,omitempty" jsonschema:"Gates whose refusal you believe is wrong. They still fail; a person reads your reason."`
 }
 
 // Untestable is the tester's reason why no test can prove a criterion.
@@ -35,6 +36,8 @@ type Work struct {
 	Needs    []Need    `json:"needs_files,omitempty" jsonschema:"Files outside the plan's writes that the work cannot do without. A person is asked."`
 	Blocked  string    `json:"blocked,omitempty" jsonschema:"Why the plan cannot work, if so. The run stops and a person reads this."`
 
+	GateDisputes []GateDispute `json:"gate_disputes,omitempty" jsonschema:"Gates whose refusal you believe is wrong. They still fail; a person reads your reason."`
+
 	Notes    []string  `json:"notes,omitempty" jsonschema:"What a reviewer should know and the diff does not show, such as a choice that you made."`
 	Sections []Section `json:"sections,omitempty" jsonschema:"Only if you are given headings of the pull request's template: your text for each."`
 	Replies  []Reply   `json:"replies,omitempty" jsonschema:"Only if the request has numbered comments: your answer to each."`
@@ -55,6 +58,12 @@ type Reply struct {
 // Dispute is the builder's objection to a test.
 type Dispute struct {
 	Test   string `json:"test"`
+	Reason string `json:"reason"`
+}
+
+// GateDispute is an agent's objection to a gate's refusal.
+type GateDispute struct {
+	Gate   string `json:"gate"`
 	Reason string `json:"reason"`
 }
 

@@ -18,15 +18,14 @@ type Report struct {
 // ReportFile names the stored Report of a step.
 func ReportFile(step int) string { return fmt.Sprint("report/", step) }
 
-// Unproved reports whether an accepted run's commit has a must criterion or a blocking gate that is unverified.
+// Unproved reports whether an accepted run's commit has a must criterion that is not proved, or a blocking gate that is unverified or waived.
 func (r Run) Unproved() bool {
 	round := r.Published()
 	if r.State != Accepted || round == nil || round.Verdict == nil {
 		return false
 	}
 	open := func(p judge.Proof) bool { return p.Priority == judge.Must && p.Status != judge.Passed }
-	unverified := func(g judge.Result) bool { return !g.Advisory && g.Status == judge.Unverified }
-	return slices.ContainsFunc(round.Verdict.Criteria, open) || slices.ContainsFunc(round.Verdict.Results, unverified)
+	return slices.ContainsFunc(round.Verdict.Criteria, open) || round.Verdict.Grade() == judge.Review
 }
 
 // AwaitsJudgement reports whether a person has yet to sign off, merge or close work that is Unproved.
@@ -35,5 +34,6 @@ func (r Run) AwaitsJudgement() bool {
 		return false
 	}
 	_, signed := r.SignOffs[r.Published().Head]
-	return !signed
+	verdict := r.Published().Verdict
+	return !signed && (verdict.NeedsSignOff() || len(verdict.Waivers()) == 0)
 }

@@ -105,6 +105,12 @@ type Round struct {
 	// Judged names the gates that Verdict answers, as the pipeline spells them.
 	Judged []string `json:"judged,omitempty"`
 
+	// Waivers are what people have let pass. Verdict is marked with one only once the gates have taken it up.
+	Waivers      []Waiver      `json:"waivers,omitempty"`
+	GateDisputes []GateDispute `json:"gate_disputes,omitempty"`
+
+	// Idle holds, by node, a digest of all that its agent was given when it last changed nothing.
+	Idle map[string]string `json:"idle,omitempty"`
 	// DoubtedTree is the last tree that went back to an agent unverified, and not refused.
 	DoubtedTree string `json:"doubted_tree,omitempty"`
 	// LastFailure identifies the latest failure together with its tree.
@@ -203,6 +209,9 @@ const (
 
 // PatchFile names the stored change of a round, proved or not, without its secrets.
 func PatchFile(round int) string { return fmt.Sprint("patch/", round) }
+
+// RulingFile names what some gates said, by a digest of all that they were given. Nothing serves it.
+func RulingFile(digest string) string { return "ruling/" + digest }
 
 // EvidenceFile names the stored evidence of a commit.
 func EvidenceFile(head string) string { return "evidence/" + head }

@@ -61,6 +61,8 @@ const (
 	Follow = "@follow"
 	// Regate judges a commit that is already on that branch.
 	Regate = "@regate"
+	// Draft publishes refused work as a draft, because a person asked.
+	Draft = "@draft"
 	// Rebase moves unpublished work onto the base branch's tip.
 	Rebase = "@rebase"
 )
@@ -115,6 +117,8 @@ type Run struct {
 	// Repairs are the commits whose failing CI was taken up.
 	Repairs  []string              `json:"repairs,omitempty"`
 	SignOffs map[string]forge.User `json:"sign_offs,omitempty"`
+	// Reviewed is the commit whose sign-off is an approving review, which can be taken back.
+	Reviewed string `json:"reviewed,omitempty"`
 
 	Created time.Time `json:"created"`
 	Updated time.Time `json:"updated"`
@@ -162,6 +166,8 @@ type Progress struct {
 	Branch  string      `json:"branch,omitempty"`
 	Pull    *forge.Pull `json:"pull,omitempty"`
 	Release string      `json:"release,omitempty"`
+	// Drafted is set once refused work was published as a draft.
+	Drafted bool `json:"drafted,omitempty"`
 }
 
 // Setup is what was read from the base commit.

@@ -69,7 +69,7 @@ func (s summary) open() []judge.Proof {
 
 // Passed counts the blocking gates that passed.
 func (s summary) Passed() int {
-	return len(s.Gates.Blocking) - len(s.Gates.Failed) - len(s.Gates.Unverified)
+	return len(s.Gates.Blocking) - len(s.Gates.Failed) - len(s.Gates.Unverified) - len(s.Gates.Waived)
 }
 
 // TestFiles hold the tests that the criteria rest on.

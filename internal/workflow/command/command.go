@@ -34,14 +34,17 @@ const (
 	Check    Name = "check"
 	Ask      Name = "ask"
 	Patch    Name = "patch"
+	Draft    Name = "draft"
+	Waive    Name = "waive"
 	NearMiss Name = "near-miss"
 )
 
 const maxText = 16 << 10
 
 var (
-	withoutText = []Name{Abort, Status, Passive, Help, Handoff, Resolve, Recheck, Patch}
+	withoutText = []Name{Abort, Status, Passive, Help, Handoff, Resolve, Recheck, Patch, Draft}
 	attempt     = regexp.MustCompile(`(?i)^[/\\] ?(ap+r+o*v\w*|ap+orv\w*|pro+f+[- ]?mil+\w*)\b`)
+	nextCommand = regexp.MustCompile(`(?i)\n\s*/(?:proofmill|approve)\b`)
 	commitID    = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
 	// mailTrailer starts a signature, or the quoted mail that was answered.
 	mailTrailer = regexp.MustCompile(`(?m)^(-- ?|On .{5,200} wrote:|-+ ?Original Message ?-+|Sent from my .*|Get Outlook for (iOS|Android).*)$`)
@@ -52,7 +55,7 @@ type Command struct {
 	Name Name
 	// Plan is the number after approve, or 0.
 	Plan int
-	// Text is the feedback, the hint, the question or the commit that is meant; for a near miss, the line.
+	// Text is the feedback, the hint, the question, the commit that is meant, or a gate and a reason; for a near miss, the line.
 	Text string
 	// Bare is set for /approve without our name, which other bots answer too.
 	Bare bool
@@ -61,14 +64,14 @@ type Command struct {
 	InMarkup bool
 }
 
-// Parse returns a comment's commands in order, each verb once. A near miss is
+// Parse returns a comment's commands in order, each verb but waive once. A near miss is
 // returned only when there is no command.
 func Parse(body string) []Command {
 	var commands, misses []Command
 	for _, line := range markdown.OwnLines(body) {
 		found, ok := parseLine(line)
 		switch {
-		case ok && !slices.ContainsFunc(commands, func(c Command) bool { return c.Name == found.Name }):
+		case ok && !slices.ContainsFunc(commands, found.repeats):
 			commands = append(commands, found)
 			if found.Name == Revise || found.Name == Retry || found.Name == Ask {
 				return commands // what follows is its text
@@ -87,6 +90,10 @@ func Parse(body string) []Command {
 	return inMarkup(body)
 }
 
+func (c Command) repeats(earlier Command) bool {
+	return c.Name == earlier.Name && (c.Name != Waive || c.Text == earlier.Text)
+}
+
 func parseLine(line markdown.Line) (Command, bool) {
 	words := strings.Fields(strings.ToLower(line.Text))
 	switch {
@@ -99,9 +106,12 @@ func parseLine(line markdown.Line) (Command, bool) {
 	switch name {
 	case Approve:
 		return approval(args, false)
-	case Revise, Retry, Ask:
-		after := strings.TrimSpace(line.Text[len("/proofmill"):])[len(words[1]):]
-		return Command{Name: name, Text: Words(after + "\n" + line.Rest)}, true
+	case Revise, Retry, Ask, Waive:
+		text := strings.TrimSpace(line.Text[len("/proofmill"):])[len(words[1]):] + "\n" + line.Rest
+		if at := nextCommand.FindStringIndex(text); at != nil && name == Waive { // one comment may waive several gates
+			text = text[:at[0]]
+		}
+		return Command{Name: name, Text: Words(text)}, true
 	case SignOff, Check:
 		commit := strings.Join(args, " ")
 		return Command{Name: name, Text: commit}, commit == "" || commitID.MatchString(commit)

@@ -3,7 +3,6 @@ package command
 import (
 	"slices"
 
-	"proofmill/internal/judge"
 	"proofmill/internal/record/run"
 )
 
@@ -49,6 +48,10 @@ func Against(r run.Run, name Name) Obstacle {
 		return unless(r.HasUnprovedWork(), NoPatch)
 	case SignOff:
 		return unless(r.PullIsOpen() && leavesUnverified(r.Published()), NothingToDo)
+	case Waive:
+		return againstWaiving(r)
+	case Draft:
+		return againstDraft(r)
 	}
 	return ""
 }
@@ -76,14 +79,16 @@ func issueIsOpen(r run.Run) bool {
 }
 
 func leavesUnverified(round *run.Round) bool {
-	return round.Verdict != nil && slices.ContainsFunc(round.Verdict.Results, func(result judge.Result) bool {
-		return result.Status == judge.Unverified && !result.Advisory
-	})
+	return round.Verdict != nil && round.Verdict.NeedsSignOff()
 }
 
 // Offers lists the commands that would move a run on, the likeliest first.
 func Offers(r run.Run) []Name {
-	return slices.DeleteFunc(useful(r), func(name Name) bool { return Against(r, name) != "" })
+	names := useful(r)
+	if r.Stop != nil && len(r.Pending) == 0 {
+		names = append(names, overrulings(r)...)
+	}
+	return slices.DeleteFunc(names, func(name Name) bool { return Against(r, name) != "" })
 }
 
 func useful(r run.Run) []Name {

@@ -30,6 +30,13 @@ type Feedback struct {
 	Undeclared []judge.TestChange
 }
 
+// Redacted returns a copy in which all free text has been through redact.
+func (f Feedback) Redacted(redact func(string) string) Feedback {
+	f.Builder, f.Tester = redact(f.Builder), redact(f.Tester)
+	f.Advisories = judge.Verdict{Results: []judge.Result{{Findings: f.Advisories}}}.Redacted(redact).Results[0].Findings
+	return f
+}
+
 // Blame is why a refusal goes to the tester.
 type Blame int
 
@@ -46,12 +53,8 @@ const (
 	UnfitTests
 )
 
-// Judge runs the named gates, and says what each agent may be told of the verdict.
-func Judge(ctx context.Context, bench *testrun.Workbench, request gates.Request, names []string) (verdict judge.Verdict, told Feedback, err error) {
-	chosen, err := gates.Choose(bench.Config, names, request.Linters...)
-	if err != nil {
-		return verdict, told, err
-	}
+// Judge runs some gates, and says what each agent may be told of the verdict.
+func Judge(ctx context.Context, bench *testrun.Workbench, request gates.Request, chosen []judge.Gate) (verdict judge.Verdict, told Feedback, err error) {
 	err = gates.With(ctx, bench, request, func(pass *judge.Pass) (err error) {
 		verdict, err = gates.Run(ctx, pass, chosen)
 		switch {
@@ -69,11 +72,11 @@ func Judge(ctx context.Context, bench *testrun.Workbench, request gates.Request,
 }
 
 // JudgeTests judges the tester's work before any code is written.
-func JudgeTests(ctx context.Context, bench *testrun.Workbench, request gates.Request) (verdict judge.Verdict, told Feedback, err error) {
+func JudgeTests(ctx context.Context, bench *testrun.Workbench, request gates.Request, chosen []judge.Gate) (verdict judge.Verdict, told Feedback, err error) {
 	err = gates.With(ctx, bench, request, func(pass *judge.Pass) (err error) {
-		verdict, err = judge.Run(ctx, pass, gates.BeforeBuilding)
+		verdict, err = judge.Run(ctx, pass, chosen)
 		if err == nil && secrets.OnlyGeneric.Of(&verdict) { // a person is asked once, about the finished work
-			verdict, err = judge.Run(ctx, pass, slices.DeleteFunc(slices.Clone(gates.BeforeBuilding), func(gate judge.Gate) bool { return gate.Name == secrets.Gate.Name }))
+			verdict, err = judge.Run(ctx, pass, slices.DeleteFunc(slices.Clone(chosen), func(gate judge.Gate) bool { return gate.Name == secrets.Gate.Name }))
 		}
 		return err
 	})

@@ -14,7 +14,10 @@ import (
 func TestMain(m *testing.M) { judgetest.Main(m) }
 
 func judged(f *judgetest.Fixture, head string, names ...string) (judge.Verdict, Feedback) {
-	verdict, told, err := Judge(f.Context(), f.Workbench(), gates.Request{Head: head, Expect: f.Expect}, gates.Expand(names))
+	bench := f.Workbench()
+	chosen, err := gates.Choose(bench.Config, gates.Expand(names))
+	f.Must(err)
+	verdict, told, err := Judge(f.Context(), bench, gates.Request{Head: head, Expect: f.Expect}, chosen)
 	f.Must(err)
 	return verdict, told
 }

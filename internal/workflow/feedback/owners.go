@@ -52,7 +52,7 @@ func runPastTestersFindings(ctx context.Context, pass *judge.Pass, chosen []judg
 		return nil, err
 	}
 	for _, result := range verdict.Results {
-		if result.Blocks() {
+		if _, again := later.Result(result.Name); result.Blocks() && !again {
 			later.Results = append(later.Results, result)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"proofmill/internal/judge/gates/necessity"
 	"proofmill/internal/judge/gates/redgreen"
 	"proofmill/internal/lang"
+	"proofmill/internal/store"
 	"proofmill/internal/workflow/amend"
 	"proofmill/internal/workflow/feedback"
 	"proofmill/internal/workflow/step"
@@ -29,6 +30,7 @@ type Judge struct {
 	Dir     *workdir.Dir
 	Base    survey.Base
 	Amender amend.Amender
+	Store   *store.Store
 }
 
 // Subject is what the gates are asked about a commit. A check has no plan, so its claims are read from its diff.
@@ -82,16 +84,21 @@ func (j Judge) Gates(ctx context.Context, head string, names []string) (judge.Ve
 		return judge.Verdict{}, feedback.Feedback{}, err
 	}
 	names = gates.Defined(bench.Config, names)
-	verdict, told, err := feedback.Judge(ctx, bench, subject.Request(), names)
+	said, err := j.rule(ctx, subject, names)
+	verdict, told := said.Verdict, said.Told
 	if err != nil {
 		return verdict, told, err
 	}
-	j.Show(&verdict)
 	round := j.Run.Round()
-	if round.Verdict == nil || round.Verdict.Tree != verdict.Tree || (round.Verdict.Refused() && round.Head == "") {
+	continues := j.continues(verdict.Tree)
+	if round.Verdict == nil || round.Verdict.Tree != verdict.Tree || (round.Verdict.Refused() && round.Head == "" && !continues) {
 		round.Verdict, round.Judged = &judge.Verdict{Tree: verdict.Tree}, nil
 	}
 	round.Verdict.Merge(verdict)
+	if continues {
+		verdict = *round.Verdict
+		j.SumUp(verdict)
+	}
 	for _, name := range names {
 		if !slices.Contains(round.Judged, name) {
 			round.Judged = append(round.Judged, name)

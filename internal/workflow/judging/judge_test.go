@@ -14,17 +14,17 @@ import (
 
 func building(t *testing.T, node string) Judge { return Judge{Visit: steptest.Building(t, node)} }
 
-func TestTheSameFailureIsSaidTwiceAndThenLeftToAPerson(t *testing.T) {
+func TestTheSameFailureOnTheSameTreeIsLeftToAPerson(t *testing.T) {
 	s := building(t, "gates")
 	s.Record.RefusedBy = []string{"tests"}
 	for i, step := range []struct {
-		tree        string
-		rule, final bool
-	}{{"a", false, false}, {"a", true, false}, {"b", false, false}, {"b", true, false}, {"b", true, true}} {
+		tree  string
+		final bool
+	}{{"a", false}, {"a", false}, {"b", false}, {"b", false}, {"b", true}} {
 		outcome, err := s.Refuse(t.Context(), judge.Verdict{Tree: step.tree}, feedback.Feedback{Builder: "TestSeen fails with " + steptest.Secret})
 		harness.Must(t, err)
 		got, told := outcome.(*run.Failure), s.Run.Tell[""]
-		if !got.Refused || got.Final != step.final || strings.Contains(told, "same failure as last time") != step.rule {
+		if !got.Refused || got.Final != step.final {
 			t.Errorf("refusal %d: got %+v, and the builder is told:\n%s", i+1, got, told)
 		}
 		if !strings.Contains(told, "TestSeen fails") || strings.Contains(told, steptest.Secret) {

@@ -7,6 +7,7 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/merged"
 	"proofmill/internal/judge/testrun"
+	"proofmill/internal/judge/waiver"
 )
 
 // TestMerged tests what merging a commit would make of the base's tip, and puts that in the round's verdict.
@@ -30,11 +31,12 @@ func (j Judge) TestMerged(ctx context.Context, head string) error {
 	if trial.Tip, err = testrun.New(ctx, j.Dir.BenchOn(round.Tip, cfg)); err != nil {
 		return err
 	}
-	replacements, err := trial.Run(ctx)
+	replacements, err := waiver.RunTrial(ctx, trial)
 	if err != nil {
 		return err
 	}
 	verdict := judge.Verdict{Results: replacements}
+	verdict.Waive(round.WaiversOn(round.Verdict.Tree))
 	j.Show(&verdict)
 	round.Verdict.Merge(verdict)
 	return nil

@@ -69,7 +69,7 @@ func (j Judge) SendBack(verdict judge.Verdict, output string, texts map[string]s
 		}
 	}
 	reason := "Refused by `" + strings.Join(j.Record.RefusedBy, "`, `") + "`."
-	return j.CountRepeatedFailure(&run.Failure{Refused: true, Stop: run.Stop{Reason: reason, Remedy: j.testersExcuse(), Output: output}}, verdict.Tree, tell)
+	return j.CountRepeatedFailure(&run.Failure{Refused: true, Stop: run.Stop{Reason: reason, Remedy: j.testersExcuse(), Output: output}}, verdict.Tree, tell), nil
 }
 
 // testersExcuse is what a tester said that left a criterion with no test. With tests held

@@ -39,7 +39,7 @@ func (s *Session) steps() steps {
 	visit, dir, tools := &s.visit, s.dir, s.tools
 	b := steps{session: s, visit: visit, dir: dir, amender: amend.Amender{Visit: visit, Dir: dir}}
 	b.base = survey.Base{Visit: visit, Dir: dir, Agents: slices.Sorted(maps.Keys(tools.Agents))}
-	b.judge = judging.Judge{Visit: visit, Dir: dir, Base: b.base, Amender: b.amender}
+	b.judge = judging.Judge{Visit: visit, Dir: dir, Base: b.base, Amender: b.amender, Store: tools.Store}
 	b.attester = attest.Attester{Visit: visit, Dir: dir, Judge: b.judge, Signer: tools.Signer, Version: tools.Version, Sandbox: tools.Sandbox.Kind()}
 	b.rebase = rebase.OntoTip{Visit: visit, Dir: dir, Base: b.base}
 	return b
@@ -56,7 +56,10 @@ func (b steps) current() step.Step {
 	case run.Follow:
 		return follow.Follow{Visit: b.visit, Dir: b.dir, Base: b.base, Rebase: b.rebase}
 	case run.Regate:
-		return b.judgeCommit(slices.Concat(r.Published().Judged, r.Setup.AddedGates))
+		// A draft was published before it had met every gate.
+		return b.judgeCommit(slices.Concat(r.Published().Judged, r.Setup.Pipeline.GatesBeforePublishing(), r.Setup.AddedGates))
+	case run.Draft:
+		return publish.Draft{Publish: b.publish()}
 	case run.Rebase:
 		return b.rebase
 	}
@@ -83,14 +86,19 @@ func (b steps) action(node *pipeline.Node) step.Step {
 	case pipeline.JudgeCommit:
 		return b.judgeCommit(node.Gates)
 	case pipeline.Publish:
-		return publish.Publish{
-			Visit: b.visit, Dir: b.dir, Judge: b.judge, Attester: b.attester, Base: b.base, Rebase: b.rebase, Forge: s.forge, Site: s.tools.Site,
-			HoldsLease: func(ctx context.Context) error { return s.tools.Store.Holds(ctx, s.lease) },
-		}
+		return b.publish()
 	case pipeline.Release:
 		return publish.Release{Visit: b.visit, Dir: b.dir, Amender: b.amender, Forge: s.forge, Site: s.tools.Site}
 	}
 	return report{}
+}
+
+func (b steps) publish() publish.Publish {
+	s := b.session
+	return publish.Publish{
+		Visit: b.visit, Dir: b.dir, Judge: b.judge, Attester: b.attester, Base: b.base, Rebase: b.rebase, Forge: s.forge, Site: s.tools.Site,
+		HoldsLease: func(ctx context.Context) error { return s.tools.Store.Holds(ctx, s.lease) },
+	}
 }
 
 func (b steps) judgeCommit(names []string) step.Step {

@@ -52,6 +52,9 @@ func (v View) gateCheck(result judge.Result) (check forge.Check, err error) {
 	if by := v.SignedOff(); by != "" && result.Name == manual.Gate.Name {
 		conclusion, title = forge.Success, "Signed off by "+by
 	}
+	if waiver := result.Waiver; waiver != nil {
+		conclusion, title = forge.Success, fmt.Sprintf("Failed, and waived by %s: %s", waiver.By, waiver.Reason)
+	}
 	check = v.check(forge.CheckPrefix+" / "+result.Name, conclusion, title)
 	if result.Name == merge.Gate.Name {
 		check.Key += "/" + v.Published().Tip
@@ -83,14 +86,23 @@ func conclude(result judge.Result) forge.Conclusion {
 
 func (v View) summaryCheck() (check forge.Check, err error) {
 	standing := v.Standing(v.Published())
-	conclusion, title := forge.Success, "Every blocking gate passed"
+	conclusion, title, noFailure := forge.Success, "Every blocking gate passed", "No gate failed"
+	if len(standing.Waived) > 0 {
+		if noFailure, err = whole(comments, "waivers-line", standing.Waived); err != nil {
+			return check, err
+		}
+		title = noFailure
+	}
+	if untested := standing.Untested(); untested != "" {
+		title, noFailure = title+", but "+untested, noFailure+", but "+untested
+	}
 	switch {
 	case len(standing.Failed) > 0:
 		conclusion, title = forge.Failure, plural(len(standing.Failed), "gate")+" failed"
 	case len(standing.Unverified) > 0 && v.SignedOff() != "":
-		title = "No gate failed; " + v.SignedOff() + " signed off what is unverified"
+		title = noFailure + "; " + v.SignedOff() + " signed off what is unverified"
 	case len(standing.Unverified) > 0:
-		conclusion, title = forge.ActionRequired, "No gate failed; "+plural(len(standing.Unverified), "gate")+" unverified"
+		conclusion, title = forge.ActionRequired, noFailure+"; "+plural(len(standing.Unverified), "gate")+" unverified"
 		if v.Takes(command.SignOff) { // a commit status shows nothing but its title
 			title += fmt.Sprintf(". To accept that, comment /proofmill sign-off %.12s", standing.Head)
 		}

@@ -127,7 +127,7 @@ func checks(s *sheet) {
 	s.check("the head of two pull requests", check, err)
 	check, err = Site{}.RequiredCheck([]Candidate{standingAt(own, 8, laterCommit)})
 	s.check("a commit that the run has not judged", check, err)
-	check, err = Waiver(laterCommit)
+	check, err = PassThrough(laterCommit)
 	s.check("somebody else's commit", check, err)
 	check, err = QueueCheck(laterCommit, nil, false)
 	s.check("a merge queue's commit", check, err)

@@ -30,6 +30,7 @@ var goldenFiles = map[string]func(*sheet){
 	"commits.golden":     commits,
 	"statuses.golden":    statuses,
 	"stops.golden":       stops,
+	"overruled.golden":   overruled,
 	"replies.golden":     replies,
 	"reports.golden":     reports,
 	"handoffs.golden":    handoffs,

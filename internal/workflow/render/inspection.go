@@ -18,7 +18,7 @@ func (v View) Markdown(name string) (string, error) { return fit(name, v) }
 func (v View) Concerns() (concerns []judge.Result) {
 	standing := v.Standing(v.Published())
 	advisory := slices.DeleteFunc(slices.Clone(v.Gates()), func(r judge.Result) bool { return !r.Advisory || r.Status == judge.Passed })
-	for _, result := range slices.Concat(standing.Failed, standing.Unverified, advisory) {
+	for _, result := range slices.Concat(standing.Failed, standing.Unverified, standing.Waived, advisory) {
 		result.Findings = slices.DeleteFunc(slices.Clone(result.Findings), func(f judge.Finding) bool { return f.Severity == judge.Notice })
 		concerns = append(concerns, result)
 	}
@@ -39,7 +39,7 @@ func (v View) Passes() (names []string) {
 func (v View) Remarks() (findings []judge.Finding) {
 	for _, result := range v.Concerns() {
 		for _, finding := range result.Findings {
-			if result.Advisory {
+			if result.Advisory || result.Waiver != nil {
 				finding.Severity = judge.Notice
 			}
 			findings = append(findings, finding)
@@ -56,7 +56,7 @@ func (v View) InspectionCheck() (check forge.Check, err error) {
 		check.Name += " / check"
 	}
 	check.Key = fmt.Sprintf("%s/%d/%d/%s", v.ID, v.Endings, len(v.Gates()), check.Conclusion)
-	check.SignOff = v.Inspection.Binding && v.Grade() == judge.Review && v.SignedOff() == ""
+	check.SignOff = v.AwaitsSignOff()
 	for _, finding := range v.Remarks() {
 		if finding.Path != "" && len(check.Annotations) < maxAnnotations {
 			check.Annotations = append(check.Annotations, forge.Annotation{
@@ -75,7 +75,7 @@ func (v View) InspectionCheck() (check forge.Check, err error) {
 
 func (v View) inspectionConclusion() forge.Conclusion {
 	switch grade := v.Grade(); {
-	case grade == judge.Clean, grade == judge.Review && v.SignedOff() != "":
+	case grade == judge.Clean, grade == judge.Review && (v.SignedOff() != "" || !v.Published().Verdict.NeedsSignOff()):
 		return forge.Success
 	case grade == judge.Refused:
 		return forge.Failure

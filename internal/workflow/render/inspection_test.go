@@ -3,6 +3,7 @@ package render
 import (
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/gates/necessity"
+	"proofmill/internal/judge/gates/tests"
 	"proofmill/internal/record/run"
 )
 
@@ -16,6 +17,7 @@ func inspected(results ...judge.Result) stage {
 		inspecting(r)
 		r.State, r.Round().Head = run.Accepted, headCommit
 		r.Round().Verdict = &judge.Verdict{Results: append([]judge.Result{{Name: "secrets", Status: judge.Passed, Summary: "No commit adds a secret."}}, results...)}
+		tests.Suite.Set(r.Round().Verdict, &tests.Counts{Passed: 12})
 	}
 }
 
@@ -27,7 +29,12 @@ func claimed(r *run.Run) {
 	}}
 }
 
+func counted(counts *tests.Counts) stage {
+	return func(r *run.Run) { tests.Suite.Set(r.Round().Verdict, counts) }
+}
+
 var (
+	noTests    = judge.Result{Name: "tests", Status: judge.Unverified, Summary: "No tests were found."}
 	editedTest = judge.Result{Name: "test-integrity", Status: judge.Unverified, Summary: "Existing tests, or the way they run, changed.", Findings: []judge.Finding{{
 		Gate: "test-integrity", Severity: judge.Warning, Path: "a, b: 50%_test.go", Line: 4,
 		Message: "Test[@everyone](x) was edited. Its old version still passes.", Diff: "- want(2)\n+ ::error::want(3)",
@@ -50,6 +57,10 @@ func inspections(s *sheet) {
 	add("for review, where nothing waits for it", inspected(editedTest), func(r *run.Run) { r.Inspection.Binding = false })
 	add("signed off", inspected(editedTest), signedOff)
 	add("refused", inspected(editedTest, failedTests()))
+	add("for review, where no test ran", inspected(noTests), counted(nil))
+	add("clean, where every test was skipped", inspected(), counted(&tests.Counts{Skipped: 3}))
+	add("waived", inspected(failedTests()), waived)
+	add("waived, and for review", inspected(editedTest, failedTests()), waived, func(r *run.Run) { r.Setup.Config.Approval.ByReview = true })
 	add("not judged", inspecting, func(r *run.Run) {
 		r.State, r.Stop = run.Failed, &run.Stop{Reason: "The config cannot be used.", Remedy: "Correct it.", Output: "line 2: unknown key"}
 	})

@@ -3,6 +3,7 @@ package render
 import (
 	"slices"
 
+	"proofmill/internal/judge"
 	"proofmill/internal/workflow/command"
 )
 
@@ -14,3 +15,11 @@ func (v View) Takes(name command.Name) bool { return command.Against(v.Run, name
 
 // HasWayOn reports whether there is something for a person to do.
 func (v View) HasWayOn() bool { return v.Stop != nil || v.PullClosed || len(command.Offers(v.Run)) > 0 }
+
+// CanBeWaived reports whether waivers could let a check's commit pass. A run's own are among its Offers.
+func (v View) CanBeWaived() bool { return command.CanBeWaived(v.Run) }
+
+// AwaitsSignOff reports whether a check's required check waits for a sign-off.
+func (v View) AwaitsSignOff() bool {
+	return v.Inspection.Binding && v.Grade() == judge.Review && v.Published().Verdict.NeedsSignOff() && v.SignedOff() == ""
+}

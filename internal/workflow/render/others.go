@@ -22,10 +22,10 @@ func (v View) ChecksOn(head string) ([]forge.Check, error) {
 	return nil, nil
 }
 
-// Waiver is the check on a commit that is not ours, for branch protection that requires one.
-func Waiver(head string) (check forge.Check, err error) {
+// PassThrough is the check on a commit that is not ours, for branch protection that requires one.
+func PassThrough(head string) (check forge.Check, err error) {
 	check = forge.Check{Name: forge.CheckPrefix, Head: head, Conclusion: forge.Success, Title: "Nothing was judged: this is not proofmill's change"}
-	check.Summary, err = fit("waiver", nil)
+	check.Summary, err = fit("pass-through", nil)
 	return check, err
 }
 

@@ -122,7 +122,6 @@ func notes(s *sheet) {
 	note("too-large", "A changed file may be 20 MiB at most, and `debug.log` is 31 MiB.")
 	note("refused", "tests: 1 test fails.\n```\nrange_test.go:18: got [3], want []")
 	note("doubted", "C1: Its tests never run a changed function.")
-	note("repeated", nil)
 	note("command-failed", map[string]string{"Reason": "The command of the node `lint` exited with status 1.", "Command": "go vet ./...", "Output": "range.go:9: unreachable code"})
 	note("advisories", []judge.Finding{
 		{Gate: "health", Message: "1 function is too complex."},

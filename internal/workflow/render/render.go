@@ -58,6 +58,7 @@ func functions(s style, m measure) template.FuncMap {
 		},
 		"more":   func(list any) int { return max(0, reflect.ValueOf(list).Len()-m.items) },
 		"cut":    func() bool { return m.text < measures[0].text },
+		"brief":  func(text string) string { return usertext.Clip(text, 60) },
 		"short":  func(id string) string { return id[:min(len(id), 12)] },
 		"plural": plural, "dollars": Dollars, "count": Count, "span": Span,
 		"number":    func(text string) bool { return strings.Trim(text, "0123456789") == "" },

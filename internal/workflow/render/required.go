@@ -29,7 +29,7 @@ func (s Site) RequiredCheck(candidates []Candidate) (worst forge.Check, err erro
 		}
 		numbers = append(numbers, fmt.Sprint("#", candidate.Pull.Number))
 	}
-	if len(candidates) > 1 && !holder.isWaived() {
+	if len(candidates) > 1 && !holder.passesThrough() {
 		note, err := fit("shared-head", map[string]any{"Numbers": numbers, "Worst": holder.Pull.Number})
 		if err != nil {
 			return worst, err
@@ -52,12 +52,12 @@ func (v View) OwnCheck() (check forge.Check, err error) {
 
 func (c Candidate) isOwnPull() bool { return c.Run.ID != "" && c.Run.Inspection == nil }
 
-func (c Candidate) isWaived() bool { return !c.isOwnPull() && !c.Pull.ChecksAll }
+func (c Candidate) passesThrough() bool { return !c.isOwnPull() && !c.Pull.ChecksAll }
 
 func (s Site) checkFor(c Candidate) (forge.Check, error) {
 	switch {
-	case c.isWaived():
-		return Waiver(c.Pull.Head)
+	case c.passesThrough():
+		return PassThrough(c.Pull.Head)
 	case c.Run.ID != "" && c.Run.AnswersFor(c.Pull.Merge):
 		return s.View(c.Run).OwnCheck()
 	case c.isOwnPull():
@@ -77,9 +77,9 @@ func (v View) unjudged(head string) (check forge.Check, err error) {
 	return check, err
 }
 
-// severity ranks a real pass above a waiver, since it says more.
+// severity ranks a real pass above a pass-through, since it says more.
 func severity(check forge.Check, of Candidate) int {
-	if of.isWaived() {
+	if of.passesThrough() {
 		return -1
 	}
 	return slices.Index([]forge.Conclusion{forge.Success, forge.Pending, forge.ActionRequired, forge.Failure}, check.Conclusion)

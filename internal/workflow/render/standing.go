@@ -2,9 +2,11 @@ package render
 
 import (
 	"slices"
+	"strings"
 
 	"proofmill/internal/agent/envelope"
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates/tests"
 	"proofmill/internal/record/run"
 )
 
@@ -14,8 +16,9 @@ type Standing struct {
 	// Open are the criteria that are not proved.
 	Open     []judge.Proof
 	Blocking []judge.Result
-	// Failed lists the blocking gates that failed.
+	// Failed lists the blocking gates that failed, and were not waived.
 	Failed []judge.Result
+	Waived []judge.Result
 	// Unverified lists the blocking gates that could not tell.
 	Unverified []judge.Result
 	// Look lists what the advisory gates found.
@@ -47,12 +50,41 @@ func (s *Standing) add(result judge.Result) {
 		return
 	}
 	s.Blocking = append(s.Blocking, result)
-	switch result.Status {
-	case judge.Failed:
+	switch {
+	case result.Waiver != nil:
+		s.Waived = append(s.Waived, result)
+	case result.Status == judge.Failed:
 		s.Failed = append(s.Failed, result)
-	case judge.Unverified:
+	case result.Status == judge.Unverified:
 		s.Unverified = append(s.Unverified, result)
 	}
+}
+
+// Untested says that no test ran or none passed, if that is so. A suite that gives only an exit status ran if it passed.
+func (s Standing) Untested() string {
+	if s.Round == nil || s.Verdict == nil {
+		return ""
+	}
+	suite, _ := s.Verdict.Result(tests.Gate.Name)
+	switch counts := tests.Suite.Of(s.Verdict); {
+	case counts == nil && (suite.Status == judge.Passed || suite.Status == judge.Failed), counts != nil && counts.Passed > 0:
+		return ""
+	case counts != nil && counts.Failed > 0, len(tests.Excuses.Of(s.Verdict)) > 0:
+		return "no test passed"
+	}
+	return "no test ran"
+}
+
+// Disputed lists what agents said against gates, less the gates that have passed since.
+func (s Standing) Disputed() []run.GateDispute {
+	if s.Round == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(s.GateDisputes), func(dispute run.GateDispute) bool {
+		return s.Verdict != nil && slices.ContainsFunc(s.Verdict.Results, func(r judge.Result) bool {
+			return strings.EqualFold(r.Name, dispute.Gate) && r.Status == judge.Passed
+		})
+	})
 }
 
 // TestPaths lists the test files that the tester wrote for the published commit.

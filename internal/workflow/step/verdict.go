@@ -22,6 +22,25 @@ func (v *Visit) Show(verdict *judge.Verdict) {
 	v.Record.Summary = Tally(verdict.Results)
 }
 
+// SumUp has the step answer for a verdict, whichever step its gates ran in.
+func (v *Visit) SumUp(verdict judge.Verdict) {
+	v.lastVerdict, v.Record.RefusedBy, v.Record.Summary = &verdict, nil, Tally(verdict.Results)
+	for _, result := range verdict.Results {
+		if result.Blocks() {
+			v.Record.RefusedBy = append(v.Record.RefusedBy, result.Name)
+		}
+	}
+}
+
+// Recall is SumUp for a verdict of which no gate ran again.
+func (v *Visit) Recall(verdict judge.Verdict) {
+	v.SumUp(verdict)
+	v.Record.Summary = JudgedAlready
+}
+
+// JudgedAlready sums up a step that ran no gate.
+const JudgedAlready = "This very tree was judged already."
+
 // Tally sums up some gates' results in a sentence.
 func Tally(results []judge.Result) string {
 	switch len(results) {
@@ -34,7 +53,11 @@ func Tally(results []judge.Result) string {
 	for _, result := range results {
 		counts[result.Status]++
 	}
-	return fmt.Sprintf("%d passed, %d failed, %d unverified.", counts[judge.Passed], counts[judge.Failed], counts[judge.Unverified])
+	failed := fmt.Sprintf("%d failed", counts[judge.Failed])
+	if waived := len(judge.Verdict{Results: results}.Waivers()); waived > 0 {
+		failed += fmt.Sprintf(" (%d waived)", waived)
+	}
+	return fmt.Sprintf("%d passed, %s, %d unverified.", counts[judge.Passed], failed, counts[judge.Unverified])
 }
 
 // KeepReport stores what the step saw, which the next attempt's verdict would otherwise replace.

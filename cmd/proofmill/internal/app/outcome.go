@@ -27,17 +27,18 @@ type Outcome struct {
 	Evidence  string         `json:"evidence,omitempty"`
 	PublicKey string         `json:"public_key,omitempty"`
 
-	Pipeline string           `json:"pipeline,omitempty"`
-	Waiting  run.Wait         `json:"waiting_for,omitempty"`
-	Reason   string           `json:"reason,omitempty"`
-	Output   string           `json:"output,omitempty"`
-	Trouble  string           `json:"trouble,omitempty"`
-	Plan     *NumberedPlan    `json:"plan,omitempty"`
-	Asks     []string         `json:"questions,omitempty"`
-	Criteria []judge.Proof    `json:"criteria,omitempty"`
-	Report   pipeline.Outputs `json:"report,omitempty"`
-	Merged   string           `json:"merged,omitempty"`
-	Spent    run.Spend        `json:"spent"`
+	Pipeline string            `json:"pipeline,omitempty"`
+	Waiting  run.Wait          `json:"waiting_for,omitempty"`
+	Reason   string            `json:"reason,omitempty"`
+	Output   string            `json:"output,omitempty"`
+	Trouble  string            `json:"trouble,omitempty"`
+	Plan     *NumberedPlan     `json:"plan,omitempty"`
+	Asks     []string          `json:"questions,omitempty"`
+	Criteria []judge.Proof     `json:"criteria,omitempty"`
+	Report   pipeline.Outputs  `json:"report,omitempty"`
+	Merged   string            `json:"merged,omitempty"`
+	Disputes []run.GateDispute `json:"gate_disputes,omitempty"`
+	Spent    run.Spend         `json:"spent"`
 }
 
 type NumberedPlan struct {
@@ -45,7 +46,7 @@ type NumberedPlan struct {
 	envelope.Plan
 }
 
-// Outcome also writes an accepted run's evidence to a file.
+// Outcome also writes the evidence of an accepted run or a draft to a file.
 func (s *App) Outcome(ctx context.Context, r run.Run) (Outcome, error) {
 	out := Outcome{
 		Run: r.ID, State: r.State, Gates: append([]judge.Result{}, r.Gates()...), Pipeline: r.PipelineName(),
@@ -69,7 +70,7 @@ func (s *App) Outcome(ctx context.Context, r run.Run) (Outcome, error) {
 		out.Plan = &NumberedPlan{plan.Number, plan.Body}
 	}
 	if round := r.Round(); round != nil {
-		out.Base = round.Base
+		out.Base, out.Disputes = round.Base, s.View(r).Standing(round).Disputed()
 		if round.Verdict != nil {
 			out.Criteria = round.Verdict.Criteria
 		}
@@ -77,7 +78,8 @@ func (s *App) Outcome(ctx context.Context, r run.Run) (Outcome, error) {
 	if !s.Tools.Site.View(r).Publishes() {
 		out.Report = r.Outputs
 	}
-	if r.State != run.Accepted || r.Published() == nil || r.Inspection != nil && r.Published().Head == out.Base {
+	isDraft := r.State == run.Refused && r.Drafted && r.Round().Head != ""
+	if r.State != run.Accepted && !isDraft || r.Published() == nil || r.Inspection != nil && r.Published().Head == out.Base {
 		return out, nil
 	}
 	out.Head, out.Branch, out.PublicKey = r.Published().Head, r.Branch, s.PublicKeyPath()
@@ -127,7 +129,7 @@ func (s *App) Show(ctx context.Context, r run.Run, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	if out.Evidence != "" {
+	if out.Evidence != "" && r.State == run.Accepted {
 		text += "\nCheck it with: " + verifyLine(r, out)
 	}
 	if out.Trouble != "" {

@@ -141,6 +141,11 @@ func (v verification) print() error {
 	if err := terminal.Table(os.Stdout, rows); err != nil || !v.Valid {
 		return err
 	}
+	for _, result := range record.Results {
+		if waiver := result.Waiver; waiver != nil {
+			fmt.Printf("\nThe gate %s failed, and %s waived it: %s", terminal.Line(result.Name), terminal.Line(waiver.By), terminal.Line(waiver.Reason))
+		}
+	}
 	if record.Grade != "" {
 		fmt.Printf("\nThe check's verdict was %s.", record.Grade)
 	}

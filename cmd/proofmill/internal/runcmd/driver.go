@@ -36,6 +36,21 @@ func openDriver(ctx context.Context, in app.Installation, json bool) (*driver, e
 	return d, err
 }
 
+// openChecker makes a driver for a check, which needs no agent.
+func openChecker(ctx context.Context, in app.Installation) (*driver, error) {
+	s, err := in.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.OpenGateTools(ctx); err != nil {
+		s.Close()
+		return nil, err
+	}
+	d := &driver{App: s, progress: terminal.NewProgress(os.Stderr)}
+	s.Tools.Watch = d.progress.ShowSteps
+	return d, nil
+}
+
 func newDriver(ctx context.Context, s *app.App, json bool) (*driver, error) {
 	found, err := s.OpenWorkTools(ctx)
 	if err != nil {

@@ -32,6 +32,10 @@ func (c storedRun) reopen(ctx context.Context) (*driver, run.Run, error) {
 	if c.Config == "" {
 		c.Config = r.Config
 	}
+	if r.Inspection != nil {
+		d, err := openChecker(ctx, c.Installation)
+		return d, r, err
+	}
 	d, err := openDriver(ctx, c.Installation, c.JSON)
 	return d, r, err
 }

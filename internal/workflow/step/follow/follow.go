@@ -39,6 +39,7 @@ func (s Follow) Do(ctx context.Context) (run.Outcome, error) {
 	if outcome, err := s.Base.AdoptRules(ctx, round.Base); err != nil || outcome != nil {
 		return outcome, err
 	}
+	round.InheritWaivers(*s.Run.Published())
 	if _, err := s.Dir.Workbench(ctx); err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -30,16 +31,17 @@ type Commit struct {
 // Do ends the round, unless a check has mutants to try.
 func (s Commit) Do(ctx context.Context) (run.Outcome, error) {
 	round := s.Run.Round()
-	verdict, told, err := s.Judge.Gates(ctx, round.Start, s.Names)
+	head := cmp.Or(round.Head, round.Start) // the first is set if a gate was waived since the commit was judged
+	verdict, told, err := s.Judge.Gates(ctx, head, s.Names)
 	if err != nil {
 		return nil, err
 	}
-	if !verdict.Refused() && round.Start != round.Base {
-		if err := s.Judge.TestMerged(ctx, round.Start); err != nil {
+	if !verdict.Refused() && head != round.Base && round.Tested != round.Tip {
+		if err := s.Judge.TestMerged(ctx, head); err != nil {
 			return nil, err
 		}
 	}
-	if round.Head = round.Start; round.Head == round.Base { // the tip holds the commit already
+	if round.Head = head; round.Head == round.Base { // the tip holds the commit already
 		round.Tested = round.Tip
 	}
 	var outcome run.Outcome
@@ -54,18 +56,19 @@ func (s Commit) Do(ctx context.Context) (run.Outcome, error) {
 func (s Commit) afterCheck() run.Outcome {
 	verdict := s.Run.Round().Verdict
 	s.Record.Summary = fmt.Sprintf("Verdict: %s. %s", verdict.Grade(), step.Tally(verdict.Results))
+	suite, _ := verdict.Result(tests.Gate.Name)
 	var whyNoMutants string
 	switch {
 	case s.Node().Terminal:
 		return nil
-	case slices.Contains(s.Record.RefusedBy, tests.Gate.Name):
+	case suite.Status == judge.Failed:
 		whyNoMutants = "The suite does not pass."
 	case s.Run.Inspection.Quick:
 		whyNoMutants = "It was not asked for."
 	default:
 		return nil
 	}
-	verdict.LeftOut = append(verdict.LeftOut, judge.Omission{Name: necessity.Gate.Name, Reason: whyNoMutants})
+	verdict.Merge(judge.Verdict{LeftOut: []judge.Omission{{Name: necessity.Gate.Name, Reason: whyNoMutants}}})
 	return run.End{}
 }
 
@@ -73,12 +76,12 @@ func (s Commit) afterRound(ctx context.Context, feedback string) (run.Outcome, e
 	round := s.Run.Round()
 	keepsBase, err := s.Dir.Repo.Reaches(ctx, round.Tip, s.Run.OwnBase())
 	if err == nil {
-		round.HasFragment, err = s.Dir.AddsFragment(ctx, round.Start)
+		round.HasFragment, err = s.Dir.AddsFragment(ctx, round.Head)
 	}
 	if err != nil || !round.Verdict.Refused() {
 		return run.End{}, err
 	}
-	stop := run.Stop{Reason: fmt.Sprintf("The gates refuse `%.12s`.", round.Start), Output: feedback, Resume: run.Follow}
+	stop := run.Stop{Reason: fmt.Sprintf("The gates refuse `%.12s`.", round.Head), Output: feedback, Resume: run.Follow}
 	stop.Behind = !keepsBase || slices.Contains(s.Record.RefusedBy, merge.Gate.Name)
 	if round.At != "" && round.Cause == run.Recheck && stop.Behind {
 		stop.Reason = fmt.Sprintf("`%s` has moved, and the pull request now conflicts with it.", s.Run.Setup.BaseBranch)

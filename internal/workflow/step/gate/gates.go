@@ -47,7 +47,7 @@ func (s Gates) Do(ctx context.Context) (run.Outcome, error) {
 func (s Gates) judgeNode(ctx context.Context, node *pipeline.Node) (run.Outcome, error) {
 	round := s.Run.Round()
 	if judged, err := s.alreadyJudged(ctx, node); judged || err != nil {
-		s.Record.Summary = "This very tree was judged already."
+		s.Record.Summary = step.JudgedAlready
 		s.Run.Outputs[s.Run.Node] = map[string]any{"missed": len(judging.MissedMutants(round.Verdict))}
 		return nil, err
 	}

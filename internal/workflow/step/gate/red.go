@@ -7,7 +7,6 @@ import (
 	"proofmill/internal/agent/envelope"
 	"proofmill/internal/git"
 	"proofmill/internal/record/run"
-	"proofmill/internal/workflow/feedback"
 	"proofmill/internal/workflow/judging"
 	"proofmill/internal/workflow/step"
 	"proofmill/internal/workflow/workdir"
@@ -40,11 +39,10 @@ func (s SeeRed) Do(ctx context.Context) (run.Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	verdict, told, err := feedback.JudgeTests(ctx, bench, s.Judge.Subject(head, nil).Request())
+	verdict, told, err := s.Judge.Tests(ctx, head)
 	if err != nil {
 		return nil, err
 	}
-	s.Show(&verdict)
 	if !verdict.Refused() {
 		return nil, nil
 	}

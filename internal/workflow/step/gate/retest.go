@@ -60,10 +60,15 @@ func (s Retest) Do(ctx context.Context) (result run.RetestResult, err error) {
 	return run.RetestResult{Round: round}, s.Attester.Report(ctx)
 }
 
-func statuses(verdict *judge.Verdict) map[string]judge.Status {
-	byGate := map[string]judge.Status{}
+type status struct {
+	judge.Status
+	waived bool
+}
+
+func statuses(verdict *judge.Verdict) map[string]status {
+	byGate := map[string]status{}
 	for _, result := range verdict.Results {
-		byGate[result.Name] = result.Status
+		byGate[result.Name] = status{result.Status, result.Waiver != nil}
 	}
 	return byGate
 }

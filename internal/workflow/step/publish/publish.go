@@ -12,7 +12,9 @@ import (
 
 	"proofmill/forge"
 	"proofmill/internal/git"
+	"proofmill/internal/judge"
 	"proofmill/internal/judge/gates"
+	"proofmill/internal/judge/gates/scope"
 	"proofmill/internal/record/run"
 	"proofmill/internal/store"
 	"proofmill/internal/store/query"
@@ -50,8 +52,8 @@ func (s Publish) Do(ctx context.Context) (run.Outcome, error) {
 	if err := s.checkGated(ctx); err != nil {
 		return step.GiveUp("The work was not published: "+err.Error()+".", "", ""), nil
 	}
-	if _, err := s.Dir.Workbench(ctx); err != nil {
-		return nil, err
+	if outcome, err := s.checkPaths(ctx); err != nil || outcome != nil {
+		return outcome, err
 	}
 	if err := s.nameBranch(ctx); err != nil {
 		return nil, err
@@ -68,16 +70,45 @@ func (s Publish) Do(ctx context.Context) (run.Outcome, error) {
 	case err != nil:
 		return refusal(err)
 	}
+	if err := s.announce(ctx, head); err != nil {
+		return refusal(err)
+	}
+	return nil, nil
+}
+
+// announce signs the verdict on a commit that was pushed, and opens its pull request.
+func (s Publish) announce(ctx context.Context, head string) error {
+	round := s.Run.Round()
 	round.Head, s.Record.Summary = head, fmt.Sprintf("Published %.12s on %s.", head, s.Run.Branch)
-	err = s.Attester.Report(ctx)
+	err := s.Attester.Report(ctx)
 	if err == nil {
 		err = s.openPull(ctx)
 	}
 	if err != nil {
 		round.Head, s.Reported = "", false
-		return refusal(err)
 	}
-	return nil, nil
+	return err
+}
+
+// checkPaths asks git, since a verdict whose gate scope failed may not list every path.
+func (s Publish) checkPaths(ctx context.Context) (run.Outcome, error) {
+	round := s.Run.Round()
+	subject, err := s.Judge.SubjectOf(ctx, round.Candidate)
+	if scoped, _ := round.Verdict.Result(scope.Gate.Name); err != nil || scoped.Status != judge.Failed {
+		return nil, err
+	}
+	changes, err := s.Dir.Repo.Changes(ctx, round.Base, round.Candidate)
+	for _, change := range changes {
+		if s.Run.Setup.Config.IsProtected(change.Path) && !slices.Contains(subject.Exempt, change.Path) {
+			return s.keepRefused(fmt.Sprintf("The work was not published: it changes the protected path `%s`.", change.Path), ""), nil
+		}
+	}
+	return nil, err
+}
+
+// keepRefused ends the run with nothing pushed. A retry goes to the builder.
+func (s Publish) keepRefused(reason, output string) *run.Failure {
+	return &run.Failure{Refused: true, Final: true, Stop: run.Stop{Reason: reason, Output: output, Resume: s.BuilderNode()}}
 }
 
 // staleWorkflows is GitHub's refusal of a branch whose workflows are older than the default branch's.
@@ -95,20 +126,33 @@ func (s Publish) checkGated(ctx context.Context) error {
 	if tree, err := s.Dir.Repo.Tree(ctx, round.Candidate); err != nil || tree != round.Verdict.Tree {
 		return errors.New("the gates judged another tree")
 	}
-	for _, name := range gates.Required() {
-		if !slices.Contains(round.Judged, name) && !slices.Contains(round.Judged, name+"!") {
-			return fmt.Errorf("the gate %s has not judged it", name)
-		}
+	if name := unjudged(round); name != "" {
+		return fmt.Errorf("the gate %s has not judged it", name)
 	}
 	return nil
 }
 
+// unjudged names a mandatory gate that was not asked about the round's tree; "" if all were.
+func unjudged(round *run.Round) string {
+	for _, name := range gates.Required() {
+		if !slices.Contains(round.Judged, name) && !slices.Contains(round.Judged, name+gates.Blocking) {
+			return name
+		}
+	}
+	return ""
+}
+
 // refusal keeps the work when the forge says no; an outage stays an error, to be waited out.
 func refusal(err error) (run.Outcome, error) {
-	if _, transient := errors.AsType[*forge.UnavailableError](err); transient || errors.Is(err, query.ErrDatabase) || errors.Is(err, store.ErrLeaseLost) {
+	if isOutage(err) {
 		return nil, err
 	}
 	return step.GiveUp("The work passed its gates, but the forge refused to take it.", "Lift what stands in the way; a retry publishes the same work.", err.Error()), nil
+}
+
+func isOutage(err error) bool {
+	_, transient := errors.AsType[*forge.UnavailableError](err)
+	return transient || errors.Is(err, query.ErrDatabase) || errors.Is(err, store.ErrLeaseLost)
 }
 
 func (s Publish) pushCandidate(ctx context.Context) (string, error) {
@@ -139,7 +183,8 @@ func (s Publish) openPull(ctx context.Context) error {
 	}
 	ctx = forge.WithFence(ctx, s.HoldsLease)
 	pull, err := pulls.OpenPull(ctx, s.Run.Repo, forge.Proposal{
-		Branch: s.Run.Branch, Base: s.Run.Setup.BaseBranch, Title: render.Title(s.Run), Body: body, Draft: s.Run.Setup.Config.Pull.Draft,
+		Branch: s.Run.Branch, Base: s.Run.Setup.BaseBranch, Title: render.Title(s.Run), Body: body,
+		Draft: s.Run.Setup.Config.Pull.Draft || s.Run.Drafted,
 	})
 	if err == nil {
 		s.Run.Pull = &pull

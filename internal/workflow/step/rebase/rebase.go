@@ -92,7 +92,7 @@ func (s OntoTip) goOnFrom(ctx context.Context, tree string, conflicts []string) 
 		return nil, err
 	}
 	round.Candidate, round.Conflicts, s.Run.Tell = "", conflicts, nil
-	round.Verdict, round.Judged = nil, nil // the same tree may add something else to another base
+	round.Verdict, round.Judged, round.Waivers = nil, nil, nil // the same tree may add something else to another base
 	if round.TesterStart != "" {
 		round.TesterStart = round.Start
 	}

@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"proofmill/internal/agent/envelope"
 	"proofmill/internal/git"
 	"proofmill/internal/record/run"
+	"proofmill/internal/text/usertext"
 	"proofmill/internal/workflow/regen"
 	"proofmill/internal/workflow/render"
 	"proofmill/internal/workflow/step"
@@ -42,6 +44,10 @@ func (s *Play) acceptWork(ctx context.Context, fields map[string]any, tree strin
 		return nil, err
 	}
 	round.Rechecking = false
+	if role == envelope.Builder { // even the same tree now comes with another message
+		round.Waivers = nil
+	}
+	s.keepGateDisputes(answer.GateDisputes)
 	if role == envelope.Builder || round.Summary == "" {
 		keepWords(round, answer)
 	}
@@ -70,6 +76,20 @@ func keepWords(round *run.Round, answer envelope.Work) {
 		round.Notes = answer.Notes
 	}
 	round.Sections, round.Replies = append(answer.Sections, round.Sections...), append(answer.Replies, round.Replies...)
+}
+
+// keepGateDisputes keeps each role's latest words on each gate.
+func (s *Play) keepGateDisputes(disputes []envelope.GateDispute) {
+	const maxDisputes, maxGate, maxReason = 10, 80, 2000
+	round, role := s.Run.Round(), s.Node().Role
+	for _, dispute := range disputes {
+		dispute.Gate, dispute.Reason = usertext.Clip(strings.Trim(dispute.Gate, "` "), maxGate), usertext.Clip(dispute.Reason, maxReason)
+		round.GateDisputes = slices.DeleteFunc(round.GateDisputes, func(old run.GateDispute) bool {
+			return old.Role == role && strings.EqualFold(old.Gate, dispute.Gate)
+		})
+		round.GateDisputes = append(round.GateDisputes, run.GateDispute{Role: role, GateDispute: dispute})
+	}
+	round.GateDisputes = round.GateDisputes[max(0, len(round.GateDisputes)-maxDisputes):]
 }
 
 func (s *Play) passOnDisputes(disputes []envelope.Dispute) error {

@@ -83,11 +83,22 @@ func (c *conversation) sessionFile() string {
 	return fmt.Sprintf("session/%s/%d/%d", c.Run.Node, len(c.Run.Rounds), len(c.Run.Plans))
 }
 
+// newsFor is what happened since a role was last called.
+func (s *Play) newsFor(role string) []string {
+	news := append(slices.Clone(s.Run.Notes[role]), cmp.Or(s.Run.Tell[role], s.Run.Tell[""]))
+	return slices.DeleteFunc(news, func(text string) bool { return text == "" })
+}
+
+func (s *Play) takeNews(role string) []string {
+	news := s.newsFor(role)
+	delete(s.Run.Notes, role)
+	s.Run.Tell = nil
+	return news
+}
+
 func (c *conversation) firstCall(ctx context.Context) (agent.Call, error) {
 	role := c.node.Role
-	news := slices.DeleteFunc(append(c.Run.Notes[role], cmp.Or(c.Run.Tell[role], c.Run.Tell[""])), func(text string) bool { return text == "" })
-	delete(c.Run.Notes, role)
-	c.Run.Tell = nil
+	news := c.takeNews(role)
 	call := agent.Call{Role: role, Env: slices.Concat(c.workspace.Env, []string{c.workspace.SearchPath()}, c.Variables(c.node)), Services: c.workspace.Services}
 	var err error
 	if call.Schema, err = c.schema.JSON(); err != nil {

@@ -83,6 +83,13 @@ func (s *Play) Do(ctx context.Context) (run.Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
+	task, err := s.taskOf(ctx, node, role)
+	if err != nil {
+		return nil, err
+	}
+	if s.Run.Round().Idle[s.Run.Node] == task.digest {
+		return s.repeatAnswer(ctx, node, role, task)
+	}
 	fields, tree, outcome, err := s.perform(ctx, node, role)
 	if err != nil || outcome != nil {
 		return outcome, err
@@ -95,6 +102,7 @@ func (s *Play) Do(ctx context.Context) (run.Outcome, error) {
 			return nil, err
 		}
 	}
+	s.noteIdle(task, tree)
 	s.Run.Outputs[s.Run.Node] = fields
 	s.Record.Summary = step.FirstLine(pipeline.Text(fields["summary"]))
 	return role.accept(ctx, fields, tree)

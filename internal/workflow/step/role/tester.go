@@ -50,6 +50,7 @@ func (s *Play) tester(ctx context.Context) (part, error) {
 		if err != nil {
 			return nil, err
 		}
+		s.keepGateDisputes(answer.GateDisputes)
 		if round.Rechecking {
 			return nil, s.acceptRecheck(ctx, from, tree)
 		}

@@ -105,5 +105,5 @@ func (s Command) commandFailed(ctx context.Context, how, output string) (run.Out
 	if err != nil {
 		return nil, err
 	}
-	return s.CountRepeatedFailure(&run.Failure{Stop: stop}, tree, map[string]string{"": message})
+	return s.CountRepeatedFailure(&run.Failure{Stop: stop}, tree, map[string]string{"": message}), nil
 }

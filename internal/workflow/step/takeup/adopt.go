@@ -36,6 +36,7 @@ func (s TakeUp) adopt(ctx context.Context, found publication) (run.Outcome, erro
 		return nil, err
 	}
 	r.Branch, r.Pull, r.Blockers, r.Questions = found.pull.Branch, &found.pull.Pull, nil, nil
+	r.Drafted = r.Drafted || !record.Accepted // only a draft is the bot's own commit, and refused
 	s.Files[run.EvidenceFile(record.Head)] = found.signed
 	s.Record.Round = len(r.Rounds)
 	s.Record.Summary = fmt.Sprintf("Took up pull request %d, on which %.12s was published already.", found.pull.Number, record.Head)
@@ -94,6 +95,11 @@ func (s TakeUp) restoreRound(ctx context.Context, record evidence.Record) error 
 	round := s.Run.Round()
 	for _, path := range slices.Sorted(maps.Keys(subject.TesterFiles)) {
 		round.TesterFiles = append(round.TesterFiles, workdir.EntryAt(files, path))
+	}
+	for _, result := range record.Results {
+		if result.Waiver != nil {
+			round.Waivers = append(round.Waivers, run.Waiver{Waiver: *result.Waiver, Gate: result.Name, Tree: record.Tree, Tip: subject.Tip})
+		}
 	}
 	for _, path := range subject.Exempt {
 		round.Exempt = append(round.Exempt, workdir.EntryAt(files, path))

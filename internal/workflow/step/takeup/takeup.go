@@ -138,5 +138,8 @@ func (s TakeUp) newCommits(ctx context.Context, pull forge.Contribution) ([]git.
 // isPublishing is true when the run was only cut short while it published this very work. That step then finishes.
 func (s TakeUp) isPublishing(record evidence.Record) bool {
 	round := s.Run.Round()
-	return round != nil && round.Verdict != nil && round.Verdict.Tree == record.Tree && s.Node() != nil && s.Node().Action == pipeline.Publish
+	if round == nil || round.Verdict == nil {
+		return false
+	}
+	return s.Run.Node == run.Draft || round.Verdict.Tree == record.Tree && s.Node() != nil && s.Node().Action == pipeline.Publish
 }
