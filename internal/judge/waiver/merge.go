@@ -44,13 +44,14 @@ func failsOnlyAs(result judge.Result, waived []judge.Result) bool {
 	return !slices.ContainsFunc(result.Findings, func(f judge.Finding) bool { return f.Severity == judge.Failure && !known[failureOf(f)] })
 }
 
-// failure is a finding without what a merge moves: its line, its commit and its tool's output.
+// failure is a finding without what a merge moves: its line, its commit, the command that shows it and its tool's output.
 type failure struct{ gate, path, headline string }
 
 var commitID = regexp.MustCompile(`\b[0-9a-f]{12}\b`)
 
 func failureOf(finding judge.Finding) failure {
 	headline, _, _ := strings.Cut(finding.Message, "\n")
+	headline, _, _ = strings.Cut(headline, " To see it")
 	return failure{finding.Gate, finding.Path, commitID.ReplaceAllString(headline, "")}
 }
 

@@ -141,4 +141,5 @@ func notes(s *sheet) {
 	note("regenerate-failed", "go: example.com/missing: no matching versions")
 	note("setup-failed", "go: updates to go.mod needed")
 	note("conflicts", []string{"range.go", "pager.go"})
+	note("conflicts-remain", []string{"range.go", "pager.go"})
 }

@@ -147,5 +147,5 @@ func (s *Play) checkResolved(ctx context.Context) (run.Outcome, error) {
 		return nil, nil
 	}
 	s.Record.Summary = "Conflict markers remain in " + strings.Join(open, ", ") + "."
-	return s.Restart(s.Run.Node), s.Note(s.Node().Role, "conflicts", open)
+	return s.Restart(s.Run.Node), s.Note(s.Node().Role, "conflicts-remain", open)
 }
