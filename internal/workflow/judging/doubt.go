@@ -14,12 +14,12 @@ import (
 )
 
 // Doubt sends unverified work back along the node's on_failure edges, once for each tree.
-// It returns nil where no edge is left, and the work then goes on as it is.
+// It returns nil where no edge is left or a change would void a waiver, and the work then goes on as it is.
 func (j Judge) Doubt(verdict judge.Verdict, told feedback.Feedback) (*run.Failure, error) {
 	round := j.Run.Round()
 	at := pipeline.Position{Node: j.Run.Node, Failed: true, Outputs: j.Run.Outputs, Traversals: map[string]int{}, Passive: j.Run.Passive}
 	maps.Copy(at.Traversals, j.Run.Traversals)
-	if !told.Doubts() || round.DoubtedTree == verdict.Tree || j.Run.Setup.Pipeline.Route(at) == "" {
+	if !told.Doubts() || round.IsWaived() || round.DoubtedTree == verdict.Tree || j.Run.Setup.Pipeline.Route(at) == "" {
 		return nil, nil
 	}
 	text := cmp.Or(told.Builder, told.Tester)
