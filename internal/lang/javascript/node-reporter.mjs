@@ -93,7 +93,9 @@ class Reader {
     switch (type) {
       case 'test:stderr': {
         const file = resolve(data.file ?? '');
-        this.stderr.set(file, ((this.stderr.get(file) ?? '') + data.message).slice(-3000));
+        const all = (this.stderr.get(file) ?? '') + data.message;
+        // Half a warning could not be told from the error that follows it.
+        this.stderr.set(file, all.length > 3000 ? all.slice(-3000).replace(/^.*\n(?=.)/, '') : all);
         return [];
       }
       case 'test:start':

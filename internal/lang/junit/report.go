@@ -12,7 +12,6 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"proofmill/internal/lang/testresult"
-	"proofmill/internal/text/usertext"
 )
 
 // Problem is a failure, an error or a reason to skip.
@@ -136,7 +135,7 @@ func (c Case) Test() testresult.Test {
 		}
 		texts = append(texts, text)
 	}
-	t.Fail(usertext.Tail(strings.Join(texts, "\n"), testresult.MaxOutput))
+	t.Fail(testresult.Excerpt(strings.Join(texts, "\n"), testresult.MaxOutput))
 	if len(problems) > 0 {
 		t.Cause = cmp.Or(testresult.CauseOf(problems[0].Type), testresult.CauseOf(problems[0].Message), t.Cause)
 	}

@@ -1,6 +1,7 @@
 package testresult
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -17,16 +18,24 @@ var (
 		`\S+:\d+(?::\d+)?: (?:fatal )?error|[\w$.]*(?:Error|Exception)(?::| \[))`)
 )
 
-// afterWarnings drops the warnings that some output starts with, unless it holds nothing else.
+// afterWarnings drops the warnings before the first error. With no error that it knows, it drops only those at the start.
 func afterWarnings(output string) string {
-	rest, inWarning := output, false
-	for line := range strings.Lines(output) {
-		if inWarning = warning.MatchString(line) || inWarning && underWarning.MatchString(line) && !cause.MatchString(line); !inWarning {
-			return rest
-		}
-		rest = rest[len(line):]
+	before, hasCause := output, false
+	if at := cause.FindStringIndex(output); at != nil {
+		before, hasCause = output[:at[0]], true
 	}
-	return output
+	var kept strings.Builder
+	read, inWarning := 0, false
+	for line := range strings.Lines(before) {
+		if inWarning = warning.MatchString(line) || inWarning && underWarning.MatchString(line); !inWarning {
+			if !hasCause {
+				break
+			}
+			kept.WriteString(line)
+		}
+		read += len(line)
+	}
+	return cmp.Or(kept.String()+output[read:], output)
 }
 
 // Excerpt shortens a failure's output to its first error and its end. Without an error that it knows, it keeps the end.
