@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -30,6 +31,8 @@ type Outline struct {
 // Definition is the text of one test or function, in whole lines.
 type Definition struct {
 	Text string
+	// Code is Text without whatever else shares its first and last lines.
+	Code string
 	Line int
 	// Name is the one under which Define found it.
 	Name string
@@ -55,7 +58,12 @@ func (o *Outline) AddLines(name string, line int, tokens syntax.Tokens) {
 	}
 	last, _ := slices.BinarySearch(o.lineEnds, tokens[len(tokens)-1].End())
 	start, end := o.lineEnds[tokens[0].Line-1], o.lineEnds[last]
-	o.Add(name, Definition{Text: o.Text[start:end], Line: line, end: end})
+	code := o.Text[start:tokens[len(tokens)-1].End()]
+	// Its indentation stays, which is part of the code in some languages.
+	if len(code)-len(strings.TrimLeft(code, " \t")) < tokens[0].Offset-start {
+		code = code[tokens[0].Offset-start:]
+	}
+	o.Add(name, Definition{Text: o.Text[start:end], Code: code, Line: line, end: end})
 }
 
 // Define returns the text of a test and its first line, or nothing if it is not
@@ -83,7 +91,11 @@ func (o Outline) Define(path []string) Definition {
 				written = definition.end
 			}
 		}
-		return Definition{Text: text.String(), Line: found[0].Line, Name: name}
+		code := text.String()
+		if len(found) == 1 {
+			code = cmp.Or(found[0].Code, code)
+		}
+		return Definition{Text: text.String(), Code: code, Line: found[0].Line, Name: name}
 	}
 	return Definition{}
 }

@@ -60,7 +60,25 @@ func runBaseVersions(ctx context.Context, pass *judge.Pass) (Versions, error) {
 	if err != nil {
 		return v, err
 	}
+	v.Tests = withoutRenumbered(s, v.Run, v.Tests)
 	return v, s.ConfirmBase(ctx, v.Run, v.Tests)
+}
+
+// withoutRenumbered drops the tests that passed in a run under another computed name, as when it holds an address.
+func withoutRenumbered(s *suite.Suite, run *testrun.Run, tests []testresult.Test) []testresult.Test {
+	passed := map[suite.Shape]int{}
+	for _, test := range run.Tests {
+		if _, existed := s.OnBase.Get(test); !existed && test.Status == testresult.Passed {
+			passed[suite.ShapeOf(test)]++
+		}
+	}
+	return testresult.Filter(tests, func(test testresult.Test) bool {
+		if _, ran := run.Get(test); ran || !s.IsComputed(test) {
+			return true
+		}
+		passed[suite.ShapeOf(test)]--
+		return passed[suite.ShapeOf(test)] < 0
+	})
 }
 
 // takenBack leaves a fixture that may change as it is now.

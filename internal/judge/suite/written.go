@@ -43,7 +43,7 @@ func (s *Suite) writingOf(test testresult.Test, files map[string]git.Entry) writ
 	key := formKey{entry, definition.Name}
 	code, known := s.forms.Load(key)
 	if !known {
-		text := definition.Text
+		text := definition.Code
 		if text == "" {
 			text = s.Text(entry)
 		}
@@ -138,7 +138,7 @@ func (p Position) Overlaps(other Position) bool { return p.From < other.To && ot
 // PositionOf finds a line of a file in a test's code, so that it can be found again once that is reformatted.
 func (s *Suite) PositionOf(test testresult.Test, file git.Entry, line int) Position {
 	outline := s.Outline(file)
-	text := outline.Define(test.Path).Text
+	text := outline.Define(test.Path).Code
 	if text == "" {
 		text = outline.Text
 	}

@@ -85,7 +85,7 @@ func (l Language) Reach(edit lang.Edit) lang.Reach {
 }
 
 var idioms = lang.Idioms{
-	Format: normal.Rules{EitherQuote: true, OptionalSemicolons: true},
+	Format: normal.Rules{EitherQuote: true, OptionalSemicolons: true, BareKeys: true},
 	Assertions: syntax.Compile("expect (|.", "assert*", "should .",
 		"t|st . is|not|true|false|truthy|falsy|ok|notOk|equal*|strict*|same|deepEqual|like|match*|regex|throws*|rejects|snapshot ("),
 	Snapshots: syntax.Compile(

@@ -6,7 +6,6 @@ package normal
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"proofmill/internal/lang/syntax"
@@ -18,6 +17,8 @@ type Rules struct {
 	EitherQuote bool
 	// OptionalSemicolons is set where the end of a line can end a statement.
 	OptionalSemicolons bool
+	// BareKeys is set where an object's key may go without quotes.
+	BareKeys bool
 	// Indents is set where indentation makes blocks.
 	Indents bool
 }
@@ -49,7 +50,7 @@ func (s Source) Form(tokens syntax.Tokens) syntax.Tokens {
 		}
 		depth += tokens.Nesting(i)
 		if token.Kind == syntax.String {
-			token.Text = s.literal(tokens, i)
+			token = s.unquotedKey(tokens, i, s.literal(tokens, i))
 		}
 		if !idle[i] {
 			form = append(form, token)
@@ -112,6 +113,16 @@ func (s Source) literal(tokens syntax.Tokens, i int) string {
 	return prefix + `"` + value + `"`
 }
 
+// unquotedKey gives a string its normal text, or makes it a word where it is a key that needs no quotes.
+func (s Source) unquotedKey(tokens syntax.Tokens, i int, text string) syntax.Token {
+	token := tokens[i]
+	token.Text = text
+	if key := token.Value(); s.BareKeys && tokens.Is(i-1, "{", ",") && tokens.Is(i+1, ":") && key != "" && !strings.ContainsFunc(key, syntax.IsNotWordPart) {
+		token.Kind, token.Text = syntax.Word, key
+	}
+	return token
+}
+
 var quotes = strings.NewReplacer(`\\`, `\\`, `\'`, `'`, `\"`, `"`)
 
 // keywords may stand before a bracket that is no call's.
@@ -158,15 +169,14 @@ func (s Source) close(tokens syntax.Tokens, open bracket, end int, idle []bool) 
 		makesTuple := open.commas == 1 && (round && !applied && !imports || s.Indents && tokens.Is(open.at, "[") && applied)
 		idle[end-1] = !makesTuple
 	}
-	if !round || end == open.at+1 {
-		return
-	}
-	last := end+1 == len(tokens) || tokens.Is(end+1, ",", ";", ")", "]", "}") || tokens.StartsLine(end+1) && tokens.IsKind(end+1, syntax.Word)
-	whole := open.commas == 0 && last && slices.ContainsFunc([]string{"assert", "return", "=", ",", "(", "[", "=>"}, func(text string) bool {
-		return tokens.Is(before, text) && (text != "assert" || s.Indents)
-	})
-	parameter := end == open.at+2 && tokens.Is(end+1, "=>")
-	if imports || whole || parameter {
+	if round && end > open.at+1 && (imports || s.onlyWraps(tokens, open, end)) {
 		idle[open.at], idle[end] = true, true
 	}
+}
+
+// onlyWraps is true of round brackets around a whole value, or around an arrow function's one parameter.
+func (s Source) onlyWraps(tokens syntax.Tokens, open bracket, end int) bool {
+	first := tokens.Is(open.at-1, "return", "=", ",", "(", "[", "=>") || s.Indents && tokens.Is(open.at-1, "assert")
+	last := end+1 == len(tokens) || tokens.Is(end+1, ",", ";", ")", "]", "}") || tokens.StartsLine(end+1) && tokens.IsKind(end+1, syntax.Word)
+	return first && last && open.commas == 0 || end == open.at+2 && tokens.Is(end+1, "=>")
 }

@@ -13,6 +13,8 @@ func TestOnlyWhatMeansNothingIsLeftOut(t *testing.T) {
 		same       bool
 	}{
 		{"a.js", "eq(f('it\\'s'), [1, 2]);", "eq(\n  f(\"it's\"),\n  [1, 2,],\n)", true},
+		{"a.js", "x = {'a': 1}", "x = { a: 1 }", true},
+		{"a.py", "x = {'a': 1}", "x = {a: 1}", false},
 		{"a.js", "xs.map(x => x + 1)", "xs.map((x) => x + 1);", true},
 		{"a.js", "function f() { return check() }", "function f() { return\n check() }", false},
 		{"a.js", "for (i = 0; i < 3; i++)\n check(i)", "for (i = 0; i < 3; i++);\n check(i)", false},

@@ -13,7 +13,7 @@ func (s Source) Statements(tokens syntax.Tokens) (statements []syntax.Tokens) {
 		switch {
 		case i == 0 || depth > 0 || tokens.Is(i, "else", "elif", "except", "catch", "finally"):
 		case !s.Indents:
-			starts = s.follows(tokens, i)
+			starts = s.follows(tokens, i) && !awaitsBody(tokens[start:i])
 		case startsLogicalLine(tokens, i):
 			starts = s.column(tokens[i]) <= column && !tokens.Is(line, "@")
 			line = i
@@ -27,6 +27,11 @@ func (s Source) Statements(tokens syntax.Tokens) (statements []syntax.Tokens) {
 		statements = append(statements, tokens[start:])
 	}
 	return statements
+}
+
+// awaitsBody is true of the bare head of a loop or a condition.
+func awaitsBody(tokens syntax.Tokens) bool {
+	return tokens.Is(0, "if", "for", "while") && tokens.Is(1, "(") && tokens.Next(2, ")") == len(tokens)-1
 }
 
 // follows reports whether a token outside all brackets starts a new statement, where braces make blocks.

@@ -92,10 +92,13 @@ func (r reader) add(kind kind, tokens syntax.Tokens) (*Part, syntax.Tokens) {
 var groupWords = []string{"describe", "suite", "context"}
 
 func (r reader) isGroup(head, body syntax.Tokens) bool {
-	if len(body) == 0 || !head.Is(0, groupWords...) && head.Next(0, "class", "mod") < 0 {
+	if len(head) == 0 || len(body) == 0 || !head.Is(0, groupWords...) && head.Next(0, "class", "mod") < 0 {
 		return false
 	}
-	return r.language.Outline(r.source.File, r.source.Text[head[0].Offset:body[len(body)-1].End()]+"\n}").HoldsTests
+	text := func(tokens syntax.Tokens) string {
+		return r.source.Text[tokens[0].Offset:tokens[len(tokens)-1].End()] + "\n"
+	}
+	return r.language.Outline(r.source.File, text(head)+text(body)+"}").HoldsTests
 }
 
 // plainWords say of a group only that it is one.

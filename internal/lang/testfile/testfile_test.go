@@ -49,6 +49,7 @@ func TestWhatIsFoundAgain(t *testing.T) {
 	}{
 		"renamed and reordered":     {js, files{"t/a.js": jsTop + jsTwo + swap(jsOne, "one", "first")}, true},
 		"put in a group":            {js, files{"t/a.js": jsTop + "describe('m', () => {\n" + jsOne + jsTwo + "});\n"}, true},
+		"its group is spread out":   {files{"a.js": "describe('m', () => { test('one', () => { a() }) })\n"}, files{"a.js": "describe('n', () => {\n  test('one', () => {\n a();\n });\n});\n"}, true},
 		"split into a new folder":   {js, files{"t/a.js": swap(jsTop, ", b", "") + jsOne, "t/u/b.js": swap(jsTop, "a, ", "", "../", "../../") + jsTwo}, true},
 		"moved beside a fake":       {js, files{"t/a.js": jsTop + jsOne, "t/b.js": swap(jsTop, "src/m", "fake") + jsTwo}, false},
 		"given a fake":              {js, files{"t/a.js": swap(jsTop, "src/m", "fake") + jsOne + jsTwo}, false},
