@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"proofmill/internal/config/yamlfile"
 )
@@ -31,6 +34,10 @@ func Parse(data []byte, reserved []string) (Config, error) {
 	check.commands(cfg, reserved)
 	check.globs(cfg.Protected, "protected")
 	check.globs(cfg.Docs, "docs")
+	for i, glob := range cfg.Projects {
+		check.that(glob != "" && doublestar.ValidatePattern(glob) && filepath.IsLocal(glob), file.At("projects", i).Problem(
+			fmt.Sprintf("%q is not a folder of the repository, or a glob of folders", glob), "write, say, apps/web or packages/*, or . for the root"))
+	}
 	check.test(cfg.Test)
 	for _, name := range slices.Sorted(maps.Keys(cfg.Env)) {
 		check.that(variableName.MatchString(name), file.At("env", name).Problem(

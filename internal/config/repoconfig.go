@@ -4,16 +4,24 @@
 // the gates that judge it. The zero Config is a working one.
 package config
 
-import "time"
+import (
+	"path"
+	"slices"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
 
 // Path is where the file stands in a repository.
 const Path = ".proofmill/config.yml"
 
 // Config is a repository's settings. Runs store it as JSON.
 type Config struct {
-	Setup string          `yaml:"setup" json:"setup,omitempty"`
-	Test  Test            `yaml:"test" json:"test,omitzero"`
-	Gates map[string]Gate `yaml:"gates" json:"gates,omitempty"`
+	// Projects are globs of the folders whose projects are tested. All are, if it is empty.
+	Projects []string        `yaml:"projects" json:"projects,omitempty"`
+	Setup    string          `yaml:"setup" json:"setup,omitempty"`
+	Test     Test            `yaml:"test" json:"test,omitzero"`
+	Gates    map[string]Gate `yaml:"gates" json:"gates,omitempty"`
 	// Checks switches off, by name, the linters that are found without being configured.
 	Checks    map[string]bool    `yaml:"checks" json:"checks,omitempty"`
 	Generate  []Generator        `yaml:"generate" json:"generate,omitempty"`
@@ -36,6 +44,11 @@ type Config struct {
 
 	Commit Commit `yaml:"commit" json:"commit,omitzero"`
 	Pull   Pull   `yaml:"pull_request" json:"pull_request,omitzero"`
+}
+
+// Chooses reports whether the project in a folder is to be tested.
+func (c Config) Chooses(dir string) bool {
+	return len(c.Projects) == 0 || slices.ContainsFunc(c.Projects, func(glob string) bool { return doublestar.MatchUnvalidated(path.Clean(glob), dir) })
 }
 
 // Commit is what the repository asks of commit messages.

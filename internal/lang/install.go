@@ -11,7 +11,9 @@ import (
 
 // Install is one package manager at work in one folder.
 type Install struct {
-	Dir string
+	// Language is empty for the config's own set-up.
+	Language string
+	Dir      string
 	// Setup is empty if there is nothing to install.
 	Setup string
 	// Fallback runs if Setup fails, and makes do with less.
@@ -40,6 +42,8 @@ type InstallCache struct {
 	Builds bool
 	// SelfContained is set when the folders need nothing from the cache, so that they work where a change's downloads are gone.
 	SelfContained bool
+	// Portable is like SelfContained, but allows that the folders hold what the project's own code made.
+	Portable bool
 	// Then is the rest of the set-up, which depends on the project's other files, and runs after a copy is put in place.
 	Then string
 }
@@ -54,6 +58,15 @@ func Always(script string) func(map[string]string) string {
 	return func(map[string]string) string { return script }
 }
 
+// ID identifies the install from one commit to the next.
+func (i Install) ID() string { return i.Language + " in " + i.Dir }
+
+// Command is how a person runs the install, from the repository's root.
+func (i Install) Command() string { return shell.InFolder(i.Dir, i.Setup) }
+
+// Script is Command with its fallback.
+func (i Install) Script() string { return shell.InFolder(i.Dir, i.withFallback()) }
+
 func (i Install) withFallback() string {
 	if i.Fallback == "" {
 		return i.Setup
@@ -61,58 +74,37 @@ func (i Install) withFallback() string {
 	return "{ " + i.Setup + " || " + i.Fallback + "; }"
 }
 
-// SetupCommand is how a person installs what the tests need.
-func (p *Repository) SetupCommand() string { return p.setup(func(i Install) string { return i.Setup }) }
-
-func (p *Repository) setup(command func(Install) string) string {
-	if p.Tree.Config.Setup != "" {
-		return p.Tree.Config.Setup
+// SetupCommand is how a person installs what the tests need. It is empty if they need nothing.
+func (p *Repository) SetupCommand() string {
+	commands := make([]string, len(p.Installs))
+	for i, install := range p.Installs {
+		commands[i] = install.Command()
 	}
-	var steps []string
-	for _, install := range p.needed() {
-		step := shell.InFolder(install.Dir, command(install))
-		if IsAuxiliary(install.Dir) {
-			// Its tests then fail, with the cause; that is no reason to test nothing else.
-			step = "{ " + step + " || true; }"
-		}
-		steps = append(steps, step)
-	}
-	return strings.Join(steps, " && ")
+	return strings.Join(commands, " && ")
 }
 
-// needed leaves out a folder with no tests, such as a documentation site, which is not worth failing for.
-func (p *Repository) needed() []Install {
-	var needed []Install
-	for _, install := range p.installs {
-		used := slices.ContainsFunc(p.Projects, func(project Project) bool { return slices.Contains(project.Installs, install) })
-		if used || install.Setup != "" && install.Dir == "." {
-			needed = append(needed, *install)
+// assignInstalls gives each project the installs that its tests need, and keeps only those.
+// A folder with no tests, such as a documentation site, is not worth installing.
+func (p *Repository) assignInstalls() {
+	cfg, found := p.Tree.Config, p.found
+	if cfg.Setup != "" {
+		found = []Install{{Dir: ".", Setup: cfg.Setup}}
+	}
+	for _, install := range found {
+		// Tests may run another language's tools, and a configured command may need any install.
+		used := install.Dir == "." && (len(cfg.Projects) == 0 || install.Language == "")
+		for i, project := range p.Projects {
+			around := pathset.Within(project.Dir, install.Dir)
+			configured := cfg.Test.Run != "" && !IsAuxiliary(install.Dir)
+			used = used || around || configured
+			if install.Setup != "" && (configured || around && (install.Language == "" || install.Language == project.Language)) {
+				p.Projects[i].Installs = append(p.Projects[i].Installs, install.ID())
+			}
+		}
+		if used && install.Setup != "" {
+			p.Installs = append(p.Installs, install)
 		}
 	}
-	return needed
-}
-
-// InstallCache describes the whole set-up. It has no Folder unless a copy can stand in for every install.
-func (p *Repository) InstallCache() InstallCache {
-	needed := p.needed()
-	if p.Tree.Config.Setup != "" || len(needed) == 0 {
-		return InstallCache{}
-	}
-	all := InstallCache{Folder: needed[0].Cache.Folder, SelfContained: true}
-	var then []string
-	for _, install := range needed {
-		if install.Cache.Folder != all.Folder {
-			return InstallCache{}
-		}
-		all.Inputs = append(all.Inputs, install.Cache.Inputs...)
-		all.Unpinned, all.Builds = all.Unpinned || install.Cache.Unpinned, all.Builds || install.Cache.Builds
-		all.SelfContained = all.SelfContained && install.Cache.SelfContained
-		if install.Cache.Then != "" {
-			then = append(then, shell.InFolder(install.Dir, install.Cache.Then))
-		}
-	}
-	all.Then = strings.Join(then, " && ")
-	return all
 }
 
 // Relock is how to bring one lockfile up to date with its manifests.
@@ -127,7 +119,7 @@ type Relock struct {
 // Relock returns what to run after a manifest's dependencies changed to these versions.
 func (p *Repository) Relock(file string, changed map[string]string) Relock {
 	var relock Relock
-	for _, install := range p.installs {
+	for _, install := range p.found {
 		if install.Manifest != path.Base(file) || !pathset.Within(file, install.Dir) || install.Relock == nil {
 			continue
 		}

@@ -26,7 +26,11 @@ func (p *Repository) Outlook() Outlook {
 		o.WillNot = append(o.WillNot, "That existing behaviour is kept: no tests were found. If there are some, name their command under test.run.")
 	}
 	for _, dir := range p.Untested {
-		o.WillNot = append(o.WillNot, fmt.Sprintf("The tests in %s/: it is an example with packages of its own.", dir))
+		why := "it is an example with packages of its own"
+		if !p.Tree.Config.Chooses(dir) {
+			why = "the config's projects leave it out"
+		}
+		o.WillNot = append(o.WillNot, fmt.Sprintf("The tests in %s/: %s.", dir, why))
 	}
 	for _, linter := range p.Linters() {
 		if linter.Why != "" {

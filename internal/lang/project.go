@@ -15,8 +15,8 @@ type Project struct {
 	Language string
 	// Name is the one by which other projects ask for it, if it has one.
 	Name string `json:"-"`
-	// Installs must have run before the tests. The projects of a workspace share theirs.
-	Installs []*Install `json:"-"`
+	// Installs are the IDs of the installs without which its tests cannot run. The projects of a workspace share theirs.
+	Installs []string
 	// Needs are the folders of the projects in the same language that this project's manifest depends on.
 	Needs []string
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"proofmill/internal/lang/pathset"
 	"proofmill/internal/lang/shell"
 	"proofmill/internal/lang/testcmd"
 )
@@ -35,8 +34,8 @@ type Repository struct {
 	Idle []Project
 	// Untested are the folders of projects that have tests which are not run.
 	Untested []string
-	// Setup is the script that runs every install which is needed. It is empty if none is.
-	Setup string
+	// Installs are those that are needed, in the order in which they run.
+	Installs []Install
 	// Probes say how to learn the version of each toolchain on which results depend.
 	Probes []Probe
 	// BuildsByMtime is set if a toolchain takes its cache to be up to date when the sources are older.
@@ -46,9 +45,10 @@ type Repository struct {
 	Tree      *Tree
 	Folders   Folders
 
-	installs []*Install
-	scripts  []Script
-	caches   []map[string]string
+	// found has every install, needed or not.
+	found   []Install
+	scripts []Script
+	caches  []map[string]string
 }
 
 // Probe is how to learn which version of a toolchain one project gets. A file in its folder may choose that.
@@ -75,7 +75,6 @@ func (s Set) Detect(tree *Tree) *Repository {
 		p.Projects, p.Idle, p.Untested = []Project{{Unit: configured[0], Language: s.Other.Name()}}, nil, nil
 	}
 	p.assignInstalls()
-	p.Setup = p.setup(Install.withFallback)
 	return p
 }
 
@@ -109,31 +108,20 @@ func (p *Repository) add(language Language, found Found) {
 		hasTests := slices.ContainsFunc(tests, project.Owns)
 		switch {
 		case IsAuxiliary(project.Dir) && !hasTests:
-		case tooCostly(project.Dir):
+		case hasTests && (tooCostly(project.Dir) || !p.Tree.Config.Chooses(project.Dir)):
 			p.Untested = append(p.Untested, project.Dir)
-		case hasTests || project.Opaque:
+		case hasTests || project.Opaque && p.Tree.Config.Chooses(project.Dir) || project.Groundwork:
 			p.Projects = append(p.Projects, project)
 		default:
 			p.Idle = append(p.Idle, project)
 		}
 	}
 	for _, install := range found.Installs {
-		p.installs = append(p.installs, &install)
+		install.Language = language.Name()
+		p.found = append(p.found, install)
 	}
 	p.scripts = append(p.scripts, found.Scripts...)
 	p.caches = append(p.caches, found.Caches)
-}
-
-// assignInstalls goes by folder and not by language, since tests may run another language's tools. A configured command may need any install.
-func (p *Repository) assignInstalls() {
-	for i, project := range p.Projects {
-		for _, install := range p.installs {
-			configured := p.Tree.Config.Test.Run != "" && !IsAuxiliary(install.Dir)
-			if install.Setup != "" && (configured || pathset.Within(project.Dir, install.Dir)) {
-				p.Projects[i].Installs = append(p.Projects[i].Installs, install)
-			}
-		}
-	}
 }
 
 // TestCommand is how a person runs the whole suite.

@@ -3,11 +3,9 @@ package sandbox
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"sync"
-	"syscall"
 	"time"
 
 	"proofmill/internal/sandbox/cache"
@@ -107,46 +105,6 @@ func (b *Box) Inside(p Place) string {
 		return places[p].inside
 	}
 	return b.Host(p)
-}
-
-// ReadFile reads a regular file of at most limit bytes, without following a link out of the place.
-func (b *Box) ReadFile(p Place, name string, limit int64) ([]byte, error) {
-	root, err := os.OpenRoot(b.Host(p))
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = root.Close() }()
-	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a FIFO would block
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file", name)
-	}
-	data, err := io.ReadAll(io.LimitReader(file, limit+1))
-	if int64(len(data)) > limit {
-		return nil, fmt.Errorf("%s is larger than %d bytes", name, limit)
-	}
-	return data, err
-}
-
-// WriteFile replaces whatever has that name, without following a link out of the place.
-func (b *Box) WriteFile(p Place, name string, data []byte) error {
-	root, err := os.OpenRoot(b.Host(p))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = root.Close() }()
-	if err := errors.Join(root.MkdirAll(filepath.Dir(name), 0o755), root.RemoveAll(name)); err != nil {
-		return err
-	}
-	return root.WriteFile(name, data, 0o644)
-}
-
-// Remove deletes a top-level entry of a place, with all that it holds.
-func (b *Box) Remove(p Place, name string) error {
-	return hostfs.RemoveTree(filepath.Join(b.Host(p), filepath.Base(name)))
 }
 
 // Confined is false for kind none.

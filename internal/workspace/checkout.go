@@ -92,9 +92,12 @@ func (c *Checkout) open(ctx context.Context, commit string, v *trees.Tree) (err 
 			return err
 		}
 	}
-	archive, err := c.pool.archiveOf(ctx, v)
+	installs, err := c.pool.installsOf(ctx, v)
 	if err == nil {
-		c.ws, err = c.pool.open(ctx, commit, v, archive, c.fillsCache)
+		c.ws, err = c.pool.open(ctx, commit, v, installs.packages(), c.fillsCache)
+	}
+	if err == nil {
+		c.ws.forGates = true
 	}
 	return err
 }

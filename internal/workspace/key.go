@@ -23,7 +23,7 @@ func (p *Pool) Key(ctx context.Context, v *trees.Tree, what any) (string, error)
 		return "", err
 	}
 	c := p.Config
-	return digestOf(resultFormat, v.ID, p.tags, v.Projects, v.TestCommand(), v.Setup, p.BaseTree().Env(""), c.Test, c.Env, c.Services, env, what)
+	return digestOf(resultFormat, v.ID, p.tags, v.Projects, v.TestCommand(), v.SetupCommand(), p.BaseTree().Env(""), c.Test, c.Env, c.Services, env, what)
 }
 
 func digestOf(parts ...any) (string, error) {

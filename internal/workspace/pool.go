@@ -46,8 +46,12 @@ type Pool struct {
 
 	mu     sync.Mutex
 	spares []*spare
-	// archives has the name of each tree's archive of packages.
-	archives map[string]string
+	// installs are by tree.
+	installs map[string]installs
+	// brokenInstalls are by ID.
+	brokenInstalls map[string]brokenInstall
+	// changeArchives are by the name that each would have in the cache.
+	changeArchives map[string]*changeArchive
 
 	predicting sync.Mutex
 	// environments are by tree, and by a digest of the files that choose toolchains.
@@ -69,7 +73,10 @@ func NewPool(ctx context.Context, options Options) (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Pool{Options: options, Reader: reader, archives: map[string]string{}, environments: map[string]environment.Environment{}}
+	p := &Pool{
+		Options: options, Reader: reader, environments: map[string]environment.Environment{},
+		installs: map[string]installs{}, brokenInstalls: map[string]brokenInstall{}, changeArchives: map[string]*changeArchive{},
+	}
 	p.tags, err = options.Repo.Tags(ctx)
 	return p, err
 }
@@ -85,7 +92,10 @@ func (p *Pool) variables(cacheDir string) []string {
 
 // CacheIsWarm reports whether setting the base up would add nothing to the cache.
 func (p *Pool) CacheIsWarm(ctx context.Context) (bool, error) {
-	archive, err := p.archiveOf(ctx, p.BaseTree())
-	installed := p.Cache == "" || p.BaseTree().Setup == "" || cache.Store(p.Cache).Has(archive) && !p.Untrusted
+	all, err := p.installsOf(ctx, p.BaseTree())
+	missing := func(install install) bool {
+		return install.archive == "" || !cache.Store(p.Cache).Has(install.archive) || p.Untrusted
+	}
+	installed := p.Cache == "" || !slices.ContainsFunc(all, missing)
 	return installed && len(p.missingLibraries()) == 0, err
 }

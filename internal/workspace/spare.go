@@ -76,16 +76,25 @@ func (p *Pool) takeSpare(v *trees.Tree, packages string) *spare {
 // sameAttributes reports whether two trees write a file that they share with the same bytes.
 func sameAttributes(a, b *trees.Tree) bool { return slices.Equal(a.Attributes, b.Attributes) }
 
-// sealPackages adds to the seal what a set-up has just made. If that fails, the files are not used again.
-func (ws *Workspace) sealPackages(v *trees.Tree, packages string) {
-	s, cached := ws.spare, v.InstallCache()
-	if s == nil || ws.used {
+func (ws *Workspace) hasPackages(packages string) bool {
+	return packages != "" && ws.spare != nil && ws.spare.packages == packages
+}
+
+// sealPackages adds to the seal the packages that a set-up has just put in place. If that fails, the files are not used again.
+func (ws *Workspace) sealPackages(v *trees.Tree, all installs) {
+	s := ws.spare
+	if s == nil || ws.used || all.packages() == "" {
 		return
 	}
-	s.packages = packages
+	s.packages = all.packages()
+	builds, folders := all.builds(), map[string]bool{}
+	for _, install := range all {
+		folders[install.Cache.Folder] = install.archive != "" || folders[install.Cache.Folder]
+	}
 	made := func(file string) bool {
 		_, tracked := v.Entries[file]
-		return !tracked && !inGitFolder(file) && (inFolderNamed(file, cached.Folder) || cached.Builds && !v.HasFolder(file))
+		installed := slices.ContainsFunc(strings.Split(file, "/"), func(name string) bool { return folders[name] })
+		return !tracked && !inGitFolder(file) && (installed || builds && !v.HasFolder(file))
 	}
 	if s.seal.Extend(s.worktree.Dir(), made) != nil {
 		ws.spare = nil

@@ -82,3 +82,25 @@ func TestPackagesAreInstalledOnceAndNoStepChangesThemForAnother(t *testing.T) {
 		t.Errorf("%d installs", installs)
 	}
 }
+
+func TestAChangeToAManifestIsInstalledOnceForAllTheGates(t *testing.T) {
+	testenv.Need(t, "npm")
+	const manifest = `{"version": "1.0.0", "workspaces": ["lib"], "scripts": {"test": "node --test", "prepare": "true"}}`
+	f := judgetest.New(t, config.Config{}, judgetest.Files{"package.json": manifest, "lib/package.json": `{"name": "lib", "version": "1.0.0"}`})
+	installs := 0
+	f.Options.Trace = func(kind, text string) {
+		if kind == "setup" && strings.Contains(text, "npm install") {
+			installs++
+		}
+	}
+	bench := f.Workbench()
+	head := f.Change(judgetest.Files{"package.json": strings.Replace(manifest, "1.0.0", "1.0.1", 1)})
+	for i, want := range []int{1, 1, 1, 2} {
+		if i == 3 {
+			bench.ForgetChangeInstalls()
+		}
+		if got := printed(f, bench, head, "ls node_modules; rm -r node_modules"); got != "lib" || installs != want {
+			t.Errorf("checkout %d has %q after %d installs, want %d", i, got, installs, want)
+		}
+	}
+}

@@ -30,30 +30,17 @@ type Workspace struct {
 	// spare is nil if the files cannot be used again.
 	spare      *spare
 	keepsCache bool
+	// forGates is set unless an agent or a pipeline's command works in it.
+	forGates bool
+	// borrowed is set once it has a copy of what a change's own install left.
+	borrowed bool
+	// failed has the installs that failed, by their IDs.
+	failed map[string]*SetupError
 	// used is set after the first set-up, when anything may have run.
 	used bool
 	// byProducts are the changes that set-up made.
 	byProducts []git.Change
 }
-
-// SetupError is a set-up that ran and failed.
-type SetupError struct {
-	Output string
-	// Refused lists the hosts that it was not allowed to reach.
-	Refused []string
-	// Stopped says which of the sandbox's limits ended it, if one did.
-	Stopped string
-}
-
-// Headline is the error without the output.
-func (e *SetupError) Headline() string {
-	if e.Stopped != "" {
-		return "set-up did not finish: " + e.Stopped
-	}
-	return "set-up failed"
-}
-
-func (e *SetupError) Error() string { return e.Headline() + ":\n" + e.Output }
 
 // Script is a shell command to run in a workspace.
 type Script struct {
@@ -89,18 +76,18 @@ func (p *Pool) Open(ctx context.Context, commit string, setup bool) (*Workspace,
 	if err != nil {
 		return nil, err
 	}
-	archive, err := p.archiveOf(ctx, v)
+	installs, err := p.installsOf(ctx, v)
 	if err != nil {
 		return nil, err
 	}
-	ws, err := p.open(ctx, commit, v, archive, false)
+	ws, err := p.open(ctx, commit, v, installs.packages(), false)
 	if err != nil {
 		return nil, err
 	}
 	switch {
-	case setup && v.Setup != "":
+	case setup && len(installs) > 0:
 		err = ws.noteByProducts(ctx, v, ws.SetUp(ctx, v))
-	case ws.hasPackages(archive) && v.InstallCache().Builds:
+	case ws.hasPackages(installs.packages()) && installs.builds():
 		err = ws.noteByProducts(ctx, v, nil)
 	}
 	if _, failed := errors.AsType[*SetupError](err); err != nil && !failed {

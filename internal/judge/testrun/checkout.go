@@ -64,7 +64,7 @@ func (c *Checkout) Test(ctx context.Context, rev string, selection testcmd.Selec
 // Retest runs a selection whether or not it has run before.
 func (c *Checkout) Retest(ctx context.Context, rev string, selection testcmd.Selection) (*Run, error) {
 	v, err := c.bench.View(ctx, rev)
-	if err != nil || selection.None() || len(v.Projects) == 0 && v.Setup == "" {
+	if err != nil || selection.None() || len(v.Projects)+len(v.Installs) == 0 {
 		return &Run{}, err
 	}
 	selection, err = c.bench.runnable(ctx, selection)
@@ -95,13 +95,23 @@ func (c *Checkout) Retest(ctx context.Context, rev string, selection testcmd.Sel
 func (c *Checkout) runProjects(ctx context.Context, selection testcmd.Selection, options runOptions) (*Run, error) {
 	run := &Run{}
 	snapshots := c.snapshots()
+	// stopped is the first project of the base that did not finish, which is the cause if no other passes.
+	var stopped *Run
 	for _, project := range c.shown.Projects {
-		if err := c.runProject(ctx, project, selection, options, run); err != nil {
+		own, err := c.runApart(ctx, project, selection, options)
+		if err != nil {
 			return nil, err
 		}
+		if c.measuresBase && own.Stopped != "" && len(c.shown.Projects) > 1 {
+			stopped, own = cmp.Or(stopped, own), unfinished(project, own)
+		}
+		run.join(project, own)
 		if run.RanAway() {
 			break
 		}
+	}
+	if stopped != nil && !anyPasses(run) {
+		return stopped, nil
 	}
 	for file, digest := range c.snapshots() {
 		if digest != snapshots[file] {
@@ -161,7 +171,6 @@ func (c *Checkout) runProject(ctx context.Context, project lang.Project, selecti
 	}
 	report.Testing = cmp.Or(report.Testing, outcome.Duration)
 	run.Add(report)
-	run.Projects = append(run.Projects, ProjectRun{Project: project.ID(), Tests: len(report.Tests)})
 	if outcome.ExitCode != 0 || report.Incomplete != "" {
 		run.Output = testresult.Excerpt(run.Output+outcome.Output, workspace.MaxOutput)
 	}

@@ -148,4 +148,4 @@ func (o runOptions) filesWith(tracked []string) []string {
 }
 
 // SetsUp reports whether anything runs before the tests.
-func (w *Workbench) SetsUp() bool { return w.BaseTree().Setup != "" }
+func (w *Workbench) SetsUp() bool { return len(w.BaseTree().Installs) > 0 }

@@ -56,8 +56,8 @@ func TestDetect(t *testing.T) {
 		{files{"Cargo.toml": "[workspace]", "a/Cargo.toml": "[package]", "a/src/lib.rs": ""}, "(cd a && cargo test)", ""},
 	} {
 		p := tc.files.detect(&lang.Tree{})
-		if p.TestCommand() != tc.test || !strings.Contains(p.Setup, tc.setup) || (p.Setup == "") != (tc.setup == "") {
-			t.Errorf("%v: test %q, setup %q", tc.files, p.TestCommand(), p.Setup)
+		if p.TestCommand() != tc.test || !strings.Contains(p.SetupCommand(), tc.setup) || (p.SetupCommand() == "") != (tc.setup == "") {
+			t.Errorf("%v: test %q, setup %q", tc.files, p.TestCommand(), p.SetupCommand())
 		}
 	}
 }

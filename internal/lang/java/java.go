@@ -2,6 +2,7 @@
 package java
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -62,6 +63,9 @@ func (Language) Find(tree *lang.Tree) lang.Found {
 			continue
 		}
 		roots = append(roots, dir)
+		pom := parse(string(tree.Read(dir, pomXML)))
+		name := cmp.Or(pom.value("groupId"), pom.value("parent", "groupId")) + ":" + pom.value("artifactId")
+		found.Packages = append(found.Packages, lang.Package{Name: name, Dir: dir, Manifest: pomXML})
 		runner := maven{Modules: modulesOf(tree, dir), ByMethod: selectsMethods(tree, dir), Source: sourceOnly(tree, dir)}
 		setup := strings.TrimSpace("sh ~/" + fetchFile + " " + runner.Source)
 		found.Units = append(found.Units, testcmd.Unit{Runner: runner, Dir: dir, Compiles: true, VersionScript: versionScript})

@@ -89,7 +89,7 @@ func (l Language) installCache(tree *lang.Tree, root string, roots map[string]st
 			return lang.InstallCache{}
 		}
 	}
-	cached := lang.InstallCache{Folder: "node_modules", Inputs: []pathset.Names{installInputs}, SelfContained: byNpm}
+	cached := lang.InstallCache{Folder: "node_modules", Inputs: []pathset.Names{installInputs}, SelfContained: byNpm, Portable: byNpm}
 	if own := scriptsOfInstall(tree, root); byNpm && len(own) > 0 {
 		cached.Then = `{ [ "$(npm config get ignore-scripts)" = true ] || (for script in ` + strings.Join(own, " ") +
 			`; do npm run "$script" --ignore-scripts || exit; done); }`

@@ -64,7 +64,7 @@ var setups = []struct {
 func TestSetUpInstallsWhatTestsNeedAndNoMore(t *testing.T) {
 	onlyOnPath(t, "pytest")
 	for _, tc := range setups {
-		setup := tc.files.detect(nil).Setup
+		setup := tc.files.detect(nil).SetupCommand()
 		words := strings.Fields(strings.ReplaceAll(setup, "; }", ""))
 		for _, word := range strings.Fields(tc.has + " " + tc.lacks) {
 			if want := slices.Contains(strings.Fields(tc.has), word); slices.Contains(words, word) != want {
@@ -75,7 +75,7 @@ func TestSetUpInstallsWhatTestsNeedAndNoMore(t *testing.T) {
 		for name, content := range tc.files {
 			untidy[name] = "\uFEFF" + strings.ReplaceAll(content, "\n", "\r\n\r\n")
 		}
-		if got := untidy.detect(nil).Setup; got != setup {
+		if got := untidy.detect(nil).SetupCommand(); got != setup {
 			t.Errorf("%s: with CRLF it is %s", tc.name, got)
 		}
 	}
@@ -85,7 +85,7 @@ func TestUVInstallsTheTestsGroupAndNotTheDocs(t *testing.T) {
 	onlyOnPath(t, "uv")
 	const want = "uv sync --frozen --all-packages --all-extras --no-extra=docs --no-group=release --group=tests"
 	f := files{uvLock: "", pyproject: "[project.optional-dependencies]\ndocs = []\ncli = []\n[dependency-groups]\ntests = []\ntests-random = []\nrelease = []"}
-	if got := f.detect(nil).Setup; got != want {
+	if got := f.detect(nil).SetupCommand(); got != want {
 		t.Error(got)
 	}
 }
@@ -95,8 +95,8 @@ func TestALockfileThatAChangeOutdatesPinsNothing(t *testing.T) {
 		return files{"poetry.lock": "", pyproject: "[tool.poetry.dependencies]\nx = '" + version + "'"}
 	}
 	base := asking("^1").detect(nil)
-	if head := asking("^2").detect(base.Tree); !strings.Contains(base.Setup, "poetry.lock") || strings.Contains(head.Setup, "poetry.lock") {
-		t.Errorf("%s, then %s", base.Setup, head.Setup)
+	if head := asking("^2").detect(base.Tree); !strings.Contains(base.SetupCommand(), "poetry.lock") || strings.Contains(head.SetupCommand(), "poetry.lock") {
+		t.Errorf("%s, then %s", base.SetupCommand(), head.SetupCommand())
 	}
 }
 
@@ -133,7 +133,7 @@ func FuzzSetUp(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		specifiers(text)
-		setup := files{pyproject: text, setupCfg: text, setupPy: text, toxINI: text, "requirements-dev.txt": text}.detect(nil).Setup
+		setup := files{pyproject: text, setupCfg: text, setupPy: text, toxINI: text, "requirements-dev.txt": text}.detect(nil).SetupCommand()
 		for _, words := range shell.Calls(setup) {
 			if words[0] != "python3" && words[0] != ".venv/bin/python" {
 				t.Errorf("a manifest's text became the command %q", words)

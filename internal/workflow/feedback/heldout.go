@@ -25,6 +25,7 @@ func visibleVerdict(ctx context.Context, pass *judge.Pass, chosen []judge.Gate, 
 	if err != nil {
 		return visible, err
 	}
+	pass.Bench.ForgetChangeInstalls()
 	err = judge.With(ctx, pass.Bench, request, func(without *judge.Pass) (err error) {
 		visible, err = judge.Run(ctx, without, withHistoryRead(pass, chosen))
 		return err

@@ -183,8 +183,12 @@ func (r *regeneration) commands(ctx context.Context, ws *workspace.Workspace, tr
 	if err != nil {
 		return "", err
 	}
-	if v.Setup != "" && len(r.pool.Config.Generate) > 0 {
-		scripts = append(scripts, workspace.Script{Run: v.Setup, Env: workspace.Unattended, Network: sandbox.Setup})
+	if len(v.Installs) > 0 && len(r.pool.Config.Generate) > 0 {
+		for _, install := range v.Installs {
+			if !lang.IsAuxiliary(install.Dir) {
+				scripts = append(scripts, workspace.Script{Run: install.Script(), Env: workspace.Unattended, Network: sandbox.Setup})
+			}
+		}
 	}
 	for _, generator := range r.pool.Config.Generate {
 		scripts = append(scripts, workspace.Script{Run: generator.Run})
