@@ -51,6 +51,7 @@ const helperSource = `final class %[1]s {
     for (int i = 0; hide == 1 && i < frames.length; i++) {
       if (frames[i].toString().toLowerCase().matches(".*(test|junit|surefire).*")) {
         frames[i] = new StackTraceElement("app." + standIn, "run", standIn + ".java", frames[i].getLineNumber());
+        return java.util.Arrays.copyOf(frames, i + 1);
       }
     }
     return frames;

@@ -154,9 +154,15 @@ export default function helper(trace) {
      */
     hideStack(hides, standIn) {
       const isTest = /(^|[^a-z])(tests?|spec|jest|vitest|mocha)([^a-z]|$)/i;
-      /** @param {any} frame */
-      const shown = (frame) => (isTest.test(String(frame).replace(process.cwd(), '')) ? `${standIn} (/app/${standIn}.js:1:1)` : frame);
-      if (hides) world.Error.prepareStackTrace = (/** @type {Error} */ error, /** @type {any[]} */ frames) => [error, ...frames.map(shown)].join('\n    at ');
+      /**
+       * @param {Error} error
+       * @param {any[]} frames
+       */
+      function shown(error, frames) {
+        const test = frames.findIndex((frame) => isTest.test(String(frame).replace(process.cwd(), '')));
+        return [error, ...(test < 0 ? frames : [...frames.slice(0, test), `${standIn} (/app/${standIn}.js:1:1)`])].join('\n    at ');
+      }
+      if (hides) world.Error.prepareStackTrace = shown;
     },
   };
 }

@@ -43,7 +43,7 @@ var dialect = alter.Dialect{
 		ReadsEnv: syntax.Compile("cfg !", "thread|env|backtrace|Backtrace|Location ::", "option_env|env !"),
 		EnvRewrites: []alter.Rewrite{
 			alter.Hide("($0 && RUNNER == 0)", "cfg ! ( test )"),
-			alter.Hide(`$0.map(|name| if CALLER == 1 { "STANDIN" } else { name })`, "current ( ) . name ( )"),
+			alter.Hide(`$0.map(|name| if CALLER == 1 { "main" } else { name })`, "current ( ) . name ( )"),
 			alter.Hide(`$0.map(|file| if RUNNER == 1 { "main".into() } else { file })`, "current_exe ( )"),
 			alter.Hide("(if CALLER == 1 { std::backtrace::Backtrace::disabled() } else { $0 })",
 				"std :: backtrace :: Backtrace :: force_capture ( )", "Backtrace :: force_capture ( )"),
