@@ -99,7 +99,12 @@ func TestAChangeToAManifestIsInstalledOnceForAllTheGates(t *testing.T) {
 		if i == 3 {
 			bench.ForgetChangeInstalls()
 		}
-		if got := printed(f, bench, head, "ls node_modules; rm -r node_modules"); got != "lib" || installs != want {
+		checkout := bench.NewCheckout()
+		ws, err := checkout.Workspace(t.Context(), head)
+		f.Must(err)
+		outcome, err := ws.Shell(t.Context(), workspace.Script{Run: "ls node_modules; rm -r node_modules"})
+		f.Must(errors.Join(err, checkout.Close()))
+		if got := strings.TrimSpace(outcome.Output); got != "lib" || installs != want {
 			t.Errorf("checkout %d has %q after %d installs, want %d", i, got, installs, want)
 		}
 	}
