@@ -1,6 +1,7 @@
 package inferred
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"proofmill/internal/git"
 	"proofmill/internal/judge"
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/manifest"
 	"proofmill/internal/lang/syntax"
 )
 
@@ -24,7 +26,11 @@ func FirstBehaviour(pass *judge.Pass) string {
 
 // IsInert reports whether a change to a file is only for people to read.
 func IsInert(pass *judge.Pass, change git.Change) bool {
-	return pass.Paths.IsDoc(change.Path) || lang.IsHousekeeping(change.Path) || onlyComments(pass, change)
+	file := change.Path
+	if extension := path.Ext(file); pass.Paths.IsManifest(file) && pass.Paths.OfManifest(file) != nil && (extension == ".json" || extension == ".toml") {
+		return manifest.SameBut(file, pass.Text(change.Old), pass.Text(change.New), func(string) bool { return false })
+	}
+	return pass.Paths.IsDoc(file) || lang.IsHousekeeping(file) || onlyComments(pass, change)
 }
 
 func onlyComments(pass *judge.Pass, change git.Change) bool {

@@ -51,6 +51,7 @@ func TestWhatChangesBehaviour(t *testing.T) {
 		{"a line moved into a block", "a.py", python, "def f(x):\n    if x:\n        g()\n        h()\n", true},
 		{"a string that looks like a comment", "a.js", "f('// a');\n", "f('// b');\n", true},
 		{"data", "rates.json", "[1]\n", "[2]\n", true},
+		{"a package's version and description", "package.json", `{"version": "1.0.0"}`, `{"version": "1.0.1", "description": "A."}`, false},
 		{"a dependency", "package.json", `{"dependencies": {"a": "1"}}`, `{"dependencies": {"a": "2"}}`, true},
 	}, func(_ *judgetest.Fixture, pass *judge.Pass) bool {
 		return inferred.FirstBehaviour(pass) != ""
@@ -62,6 +63,8 @@ func TestWhatReworksATest(t *testing.T) {
 	const old = top + check + end
 	each(t, []edit{
 		{"a new test", file, old, old + "test('b', () => {\n  return a();\n});\n", false},
+		{"a table that gains a row, and is lined up anew", "a_test.go", "package a\n\nvar cases = map[string]int{\n\t\"a\": 1,\n}\n",
+			"package a\n\nvar cases = map[string]int{\n\t\"long\": 2,\n\t\"a\":    1,\n}\n", false},
 		{"a further check", file, old, top + check + "  assert.equal(a(2), 2);\n" + end, false},
 		{"a further import", file, old, "const { a, b } = require('./a');\ntest('a', () => {\n" + check + end, false},
 		{"a comment", file, old, top + "  assert.equal(a(), 1); // One.\n" + end, false},

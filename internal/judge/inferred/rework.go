@@ -2,6 +2,7 @@ package inferred
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -177,15 +178,20 @@ func (f testFile) reworked(hunks []lab.Hunk) (stretches []Stretch) {
 // keepsOld allows an old line to gain a comma, a comment or a table's rows, and an import to gain names.
 func (f testFile) keepsOld(s Stretch) bool {
 	bare := func(line string) string { return strings.TrimRight(line, ", \t\r\n") }
+	// A formatter lines a table's old rows up anew when it gains a longer one.
+	spaced := func(line string, code syntax.Tokens) string { return fmt.Sprint(indent(line), bare(code.String())) }
 	kept := map[string]bool{}
-	for _, line := range s.Added {
+	for i, line := range s.Added {
 		kept[bare(line)] = true
+		if code := f.now[s.Line+i]; f.paths.Knows(f.File) && len(code) > 0 && code[0].Line == code[len(code)-1].LastLine() {
+			kept[spaced(line, code)] = true
+		}
 	}
 	added := codeIn(f.now, s.Line, len(s.Added))
 	for i, line := range s.Removed {
 		old := f.old[s.OldLine+i]
 		inPlace := i < len(s.Added) && indent(line) == indent(s.Added[i]) && gainsItems(old, f.now[s.Line+i])
-		if len(old) == 0 || kept[bare(line)] && len(added) > 0 || inPlace {
+		if len(old) == 0 || (kept[bare(line)] || kept[spaced(line, old)]) && len(added) > 0 || inPlace {
 			continue
 		}
 		if !isImport(old) || !holdsAll(added, old) {

@@ -7,7 +7,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path"
+	"reflect"
+	"regexp"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -84,4 +87,21 @@ func Swapped(before, after map[string]string, runners ...string) string {
 		}
 	}
 	return ""
+}
+
+// descriptive matches the keys that describe a package to people.
+var descriptive = regexp.MustCompile(`^(?:version|description|keywords|categories|classifiers|authors?|maintainers|contributors|license|` +
+	`homepage|repository|documentation|bugs|funding|urls|readme)$`)
+
+// SameBut reports whether two versions of a JSON or TOML manifest differ only in what describes the package, and in the keys that ignored accepts.
+func SameBut(file, before, after string, ignored func(key string) bool) bool {
+	read := func(text string) Table {
+		t := Read(file, []byte(text))
+		for _, part := range []Table{t, t.Table("project"), t.Table("package"), t.Table("workspace"), t.Table("workspace", "package"), t.Table("tool", "poetry")} {
+			maps.DeleteFunc(part, func(key string, _ any) bool { return descriptive.MatchString(key) || ignored(key) })
+		}
+		return t
+	}
+	parses := len(Read(file, []byte(before))) > 0 && len(Read(file, []byte(after))) > 0
+	return parses && reflect.DeepEqual(read(before), read(after))
 }

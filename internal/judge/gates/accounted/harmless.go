@@ -1,9 +1,7 @@
 package accounted
 
 import (
-	"maps"
 	"path"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,11 +13,11 @@ import (
 	"proofmill/internal/lang/manifest"
 )
 
-// mayAffectBehaviour is for a file that is no test. It is false too of settings, which test-integrity shows, and of dependencies, with which the suite ran.
+// mayAffectBehaviour is for a file that is no test. It is false too of settings and workflows, which other gates show, and of dependencies, with which the suite ran.
 func (a accountant) mayAffectBehaviour(change git.Change) bool {
 	file := change.Path
 	switch {
-	case inferred.IsInert(a.Pass, change), a.Paths.IsLinterSettings(file), a.Bench.RunnerFiles().Has(file):
+	case inferred.IsInert(a.Pass, change), a.Bench.Config.IsProtected(file) && !lang.IsCode(file), a.Paths.IsLinterSettings(file), a.Bench.RunnerFiles().Has(file):
 		return false
 	case a.Paths.IsManifest(file):
 		return a.changesEntryPoints(change)
@@ -32,9 +30,8 @@ func (a accountant) mayAffectBehaviour(change git.Change) bool {
 	return after == "" || after != eraser.Erased(file, a.Text(change.Old)) || inferred.ChangesDirective(a.Pass, change)
 }
 
-// descriptive matches the keys of a manifest that name dependencies, set up tools, or describe the package to people.
-var descriptive = regexp.MustCompile(`(?i)dependenc|^(?:version|description|keywords|categories|classifiers|authors?|maintainers|contributors|license|` +
-	`homepage|repository|documentation|bugs|funding|urls|readme|tool|scripts|engines|packageManager|overrides|resolutions|pnpm|lints|features)$`)
+// exercised matches the keys of a manifest that name dependencies or set tools up, and so took part in the suite's run.
+var exercised = regexp.MustCompile(`(?i)dependenc|^(?:tool|engines|packageManager|overrides|resolutions|pnpm|lints|features|target)$`)
 
 // changesEntryPoints is true of a manifest whose other keys changed, such as those that say what is loaded when the package is used.
 func (a accountant) changesEntryPoints(change git.Change) bool {
@@ -42,18 +39,10 @@ func (a accountant) changesEntryPoints(change git.Change) bool {
 	if extension := path.Ext(change.Path); locks || extension != ".json" && extension != ".toml" || change.Old.Blob == "" {
 		return false
 	}
-	read := func(entry git.Entry) manifest.Table {
-		table := manifest.Read(change.Path, []byte(a.Text(entry)))
-		for _, part := range []manifest.Table{table, table.Table("project"), table.Table("package"), table.Table("workspace"), table.Table("workspace", "package")} {
-			maps.DeleteFunc(part, func(key string, _ any) bool {
-				// A Python project's scripts are its commands.
-				return descriptive.MatchString(key) && (key != "scripts" || path.Ext(change.Path) == ".json")
-			})
-		}
-		delete(table, "target")
-		return table
-	}
-	return !reflect.DeepEqual(read(change.Old), read(change.New))
+	return !manifest.SameBut(change.Path, a.Text(change.Old), a.Text(change.New), func(key string) bool {
+		// A Python project's scripts are its commands.
+		return exercised.MatchString(key) || key == "scripts" && path.Ext(change.Path) == ".json"
+	})
 }
 
 // withoutMoved leaves out a deleted file most of whose lines are now in other changed files, which must answer for them.
