@@ -43,6 +43,7 @@ func Parse(data []byte, reserved []string) (Config, error) {
 		check.that(variableName.MatchString(name), file.At("env", name).Problem(
 			fmt.Sprintf("%q cannot name a variable", name), "use letters, digits and underscores"))
 	}
+	check.toolchains(cfg.Toolchains)
 	check.quality(cfg)
 	check.conventions(cfg)
 	check.duration(cfg.Approval.Expires, "approval", "expires")
@@ -83,7 +84,10 @@ func (c *checker) commands(cfg Config, reserved []string) {
 		c.that(!slices.Contains(reserved, strings.ToLower(name)), at.Problem(fmt.Sprintf("%q is a built-in gate", name), "give yours another name"))
 	}
 	for _, name := range slices.Sorted(maps.Keys(cfg.Services)) {
-		needRun(cfg.Services[name].Run, "services", name)
+		if cfg.Services[name].Image == "" {
+			needRun(cfg.Services[name].Run, "services", name)
+		}
+		c.service(name, cfg.Services[name])
 	}
 	for i, generator := range cfg.Generate {
 		needRun(generator.Run, "generate", i)

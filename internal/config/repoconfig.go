@@ -18,10 +18,13 @@ const Path = ".proofmill/config.yml"
 // Config is a repository's settings. Runs store it as JSON.
 type Config struct {
 	// Projects are globs of the folders whose projects are tested. All are, if it is empty.
-	Projects []string        `yaml:"projects" json:"projects,omitempty"`
-	Setup    string          `yaml:"setup" json:"setup,omitempty"`
-	Test     Test            `yaml:"test" json:"test,omitzero"`
-	Gates    map[string]Gate `yaml:"gates" json:"gates,omitempty"`
+	Projects []string `yaml:"projects" json:"projects,omitempty"`
+	// Toolchains maps some of ToolchainNames to versions. They come before version files and manifests.
+	Toolchains map[string]string `yaml:"toolchains" json:"toolchains,omitempty"`
+
+	Setup string          `yaml:"setup" json:"setup,omitempty"`
+	Test  Test            `yaml:"test" json:"test,omitzero"`
+	Gates map[string]Gate `yaml:"gates" json:"gates,omitempty"`
 	// Checks switches off, by name, the linters that are found without being configured.
 	Checks    map[string]bool    `yaml:"checks" json:"checks,omitempty"`
 	Generate  []Generator        `yaml:"generate" json:"generate,omitempty"`
@@ -88,12 +91,6 @@ type Gate struct {
 type Generator struct {
 	Run    string   `yaml:"run" json:"run"`
 	Writes []string `yaml:"writes" json:"writes"`
-}
-
-// Service is a server that tests need on the sandbox's loopback.
-type Service struct {
-	Run   string `yaml:"run" json:"run"`
-	Ready string `yaml:"ready" json:"ready,omitempty"`
 }
 
 // Necessity bounds mutation testing.

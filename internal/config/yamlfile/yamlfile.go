@@ -190,6 +190,18 @@ func (f *File) Has(path ...any) bool {
 	return found
 }
 
+// Decimal returns a number with a point as the file spells it. Decoding would make 3.1 of the version 3.10.
+func (f *File) Decimal(path ...any) (text string, found bool) {
+	node := f.root
+	for _, step := range path {
+		_, node = child(node, step)
+	}
+	if number, ok := unanchored(node).(*ast.FloatNode); ok {
+		return number.GetToken().Value, true
+	}
+	return "", false
+}
+
 func (f *File) find(path []any) (Place, bool) {
 	place, node := Place{File: f.Name, Line: 1}, f.root
 	for _, step := range path {
