@@ -85,7 +85,7 @@ func (d check) obey(c Commanded, asked command.Command) {
 		d.Out.DeclineOnce(c, "needs-write-access", c.By)
 	case asked.Name == command.SignOff && outdated:
 		d.Out.Decline(c, "sign-off-outdated", c.Pull)
-	case asked.Name == command.SignOff && d.Grade() == judge.Review && d.Binds() && d.Published().Verdict.NeedsSignOff():
+	case asked.Name == command.SignOff && d.takesSignOff():
 		d.signOff(c, asked.Text)
 	case asked.Name == command.Waive && command.Against(d.Run, command.Waive) == "":
 		d.waive(c, asked.Text)
@@ -102,6 +102,11 @@ func (d check) obey(c Commanded, asked command.Command) {
 	default:
 		d.Out.Decline(c, "inspection-commands", nil)
 	}
+}
+
+// takesSignOff is false of a verdict that is review only for its waivers.
+func (d check) takesSignOff() bool {
+	return d.Grade() == judge.Review && d.Binds() && d.Published().Verdict.NeedsSignOff()
 }
 
 func (d check) signOff(c Commanded, commit string) {

@@ -38,6 +38,9 @@ func waivesARun(w *world) {
 	w.lacks(pull.Body, "**wrong**", " @rosa", "fixes #9")
 	w.holds(w.evidence(w.clone(pull.Branch), pull.Head), `"by":"`+owner+`"`, "The rule is **wrong**", `"accepted":true`)
 	w.calls("builder", 2)
+	get, page := w.dashboard(), "/runs/"+w.runID()
+	w.holds(get(page), "<b>Waived</b> by "+owner)
+	w.holds(get(page+"/evidence"), "<b>Waived</b> by "+owner)
 
 	// The waiver outlasts a base that moves, but not a new head.
 	tip := w.push("main", standin.Files{"README": "More.\n"})
