@@ -187,6 +187,7 @@ func compare(chosen []judge.Gate, signed, now []judge.Result) (comparisons []Com
 		_, waived := judge.Verdict{Results: signed}.Waivers()[result.Name]
 		switch {
 		case advisory:
+		case compared.Signed == leftOut && compared.Now == string(judge.Passed): // such as a gate that is newer than the record
 		case compared.Signed != compared.Now:
 			err = errors.Join(err, fmt.Errorf("the gate %s was signed as %s, and is now %s", result.Name, compared.Signed, compared.Now))
 		case compared.Now == string(judge.Failed) && !waived:
