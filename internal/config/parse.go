@@ -34,6 +34,9 @@ func Parse(data []byte, reserved []string) (Config, error) {
 	check.commands(cfg, reserved)
 	check.globs(cfg.Protected, "protected")
 	check.globs(cfg.Docs, "docs")
+	cfg.Recipe = strings.ToLower(cfg.Recipe)
+	check.that(slices.Contains([]string{"", RecipeSettings, RecipeSteps, RecipeNone}, cfg.Recipe), file.At("recipe").Problem(
+		fmt.Sprintf("%q is no level of recipe", cfg.Recipe), "use settings, steps or none, or leave it out"))
 	for i, glob := range cfg.Projects {
 		check.that(glob != "" && doublestar.ValidatePattern(glob) && filepath.IsLocal(glob), file.At("projects", i).Problem(
 			fmt.Sprintf("%q is not a folder of the repository, or a glob of folders", glob), "write, say, apps/web or packages/*, or . for the root"))

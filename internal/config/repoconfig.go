@@ -17,6 +17,8 @@ const Path = ".proofmill/config.yml"
 
 // Config is a repository's settings. Runs store it as JSON.
 type Config struct {
+	// Recipe says how much is taken from the workflows. If it is empty, a run tries each level on the base, and stores the one that it chose.
+	Recipe string `yaml:"recipe" json:"recipe,omitempty"`
 	// Projects are globs of the folders whose projects are tested. All are, if it is empty.
 	Projects []string `yaml:"projects" json:"projects,omitempty"`
 	// Toolchains maps some of ToolchainNames to versions. They come before version files and manifests.
@@ -48,6 +50,16 @@ type Config struct {
 	Commit Commit `yaml:"commit" json:"commit,omitzero"`
 	Pull   Pull   `yaml:"pull_request" json:"pull_request,omitzero"`
 }
+
+// The levels of Config.Recipe.
+const (
+	// RecipeSettings takes the variables, the services, the test command's arguments, and a toolchain's one version.
+	RecipeSettings = "settings"
+	// RecipeSteps also takes a version from a matrix, and the steps that come before the tests.
+	RecipeSteps = "steps"
+	// RecipeNone takes nothing.
+	RecipeNone = "none"
+)
 
 // Chooses reports whether the project in a folder is to be tested.
 func (c Config) Chooses(dir string) bool {

@@ -166,7 +166,7 @@ func (r *Result) RestsOn(purpose string, runs ...*testrun.Run) {
 
 // Labelled puts a gate's name on a result, and keeps its weightiest findings.
 func (r Result) Labelled(gate Gate) Result {
-	r.Name, r.Advisory = gate.Name, gate.Advisory
+	r.Name, r.Advisory = gate.Name, gate.Advisory || r.Advisory
 	weight := func(f Finding) int { return slices.Index([]Severity{Failure, Warning, Notice}, f.Severity) }
 	r.Findings = append([]Finding{}, r.Findings...)
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return weight(a) - weight(b) })

@@ -5,13 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"proofmill/internal/lang/ci"
 	"proofmill/internal/lang/pathset"
 	"proofmill/internal/lang/shell"
 )
 
 // Install is one package manager at work in one folder.
 type Install struct {
-	// Language is empty for the config's own set-up.
+	// Language is empty for the config's own set-up, and for the workflows' steps.
 	Language string
 	Dir      string
 	// Setup is empty if there is nothing to install.
@@ -89,7 +90,10 @@ func (p *Repository) assignInstalls() {
 	cfg, found := p.Tree.Config, p.found
 	if cfg.Setup != "" {
 		found = []Install{{Dir: ".", Setup: cfg.Setup}}
+	} else if steps := p.Tree.Recipe().script(ci.PythonInstall, ci.Build); steps != "" {
+		found = append(slices.Clone(found), Install{Dir: ".", Setup: steps})
 	}
+	p.SetupBuilds = slices.ContainsFunc(found, func(install Install) bool { return install.Language == "" })
 	for _, install := range found {
 		// Tests may run another language's tools, and a configured command may need any install.
 		used := install.Dir == "." && (len(cfg.Projects) == 0 || install.Language == "")

@@ -61,6 +61,9 @@ func (p *Repository) Linters() []lint.Linter {
 			return strings.EqualFold(name, c.Name) || c.IsRunBy(cfg.Gates[name].Run)
 		})
 	})
+	for i, linter := range linters {
+		linters[i].NeverRun = !cfg.Checks[linter.Name] && p.Tree.neverRuns(linter)
+	}
 	slices.SortStableFunc(linters, func(a, b lint.Linter) int { return cmp.Compare(a.Name, b.Name) })
 	return linters
 }

@@ -39,6 +39,9 @@ func (p *Repository) Outlook() Outlook {
 			o.Will = append(o.Will, fmt.Sprintf("No new finding of `%s`, if it runs on the base: the gate %s.", linter.Typed(), linter.Name))
 		}
 	}
+	for _, step := range p.Uncovered() {
+		o.WillNot = append(o.WillNot, step+": no gate covers this step of the project's CI.")
+	}
 	o.Will = slices.Compact(o.Will)
 	return o
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"proofmill/internal/lang/ci"
 	"proofmill/internal/lang/shell"
 	"proofmill/internal/lang/testcmd"
 )
@@ -13,6 +14,8 @@ import (
 type Found struct {
 	Units    []testcmd.Unit
 	Installs []Install
+	// Configured is the config's own test command, if the language can read its results with no report.
+	Configured *testcmd.Unit
 	// IsTest tells the files for which a unit is worth running.
 	IsTest func(file string) bool
 	// Packages are the names under which projects can depend on one another.
@@ -36,6 +39,8 @@ type Repository struct {
 	Untested []string
 	// Installs are those that are needed, in the order in which they run.
 	Installs []Install
+	// SetupBuilds is set when set-up is the repository's own, and so may build the code as well as install packages.
+	SetupBuilds bool
 	// Probes say how to learn the version of each toolchain on which results depend.
 	Probes []Probe
 	// BuildsByMtime is set if a toolchain takes its cache to be up to date when the sources are older.
@@ -62,9 +67,14 @@ type Probe struct {
 // Detect finds every project of every language.
 func (s Set) Detect(tree *Tree) *Repository {
 	tree.index(s)
+	tree.Config = tree.Recipe().under(tree.Config)
 	p := &Repository{Tree: tree, Folders: s.foldersOf(tree)}
+	var recognised []Project
 	for _, language := range s.Known {
 		found := language.Find(tree)
+		if found.Configured != nil {
+			recognised = projectsOf(language, Found{Units: []testcmd.Unit{*found.Configured}}, tree)
+		}
 		if slices.ContainsFunc(found.Units, func(u testcmd.Unit) bool { return !IsAuxiliary(u.Dir) }) {
 			p.use(language.Toolchain(), found.Units)
 		}
@@ -73,6 +83,15 @@ func (s Set) Detect(tree *Tree) *Repository {
 	}
 	if configured := s.Other.Find(tree).Units; len(configured) > 0 {
 		p.Projects, p.Idle, p.Untested = []Project{{Unit: configured[0], Language: s.Other.Name()}}, nil, nil
+	}
+	if recognised != nil {
+		p.Projects = recognised
+	}
+	for i := range p.Projects {
+		p.Projects[i].Before = tree.Recipe().script(ci.Migration)
+	}
+	for _, step := range tree.Recipe().Steps {
+		p.scripts = append(p.scripts, Script{Dir: step.Dir, Text: step.Text})
 	}
 	p.assignInstalls()
 	return p

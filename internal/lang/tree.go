@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"proofmill/internal/config"
+	"proofmill/internal/lang/ci"
 )
 
 // Tree is a commit as a language sees it when it looks for projects.
@@ -30,6 +31,11 @@ type Tree struct {
 	// calls are the commands of its CI, task files and hooks.
 	calls     [][]string
 	readCalls sync.Once
+
+	jobs       []ci.Job
+	readJobs   sync.Once
+	recipe     Recipe
+	readRecipe sync.Once
 }
 
 // Reads reports whether finding projects needs a file's content.

@@ -60,7 +60,7 @@ func (c *Checkout) Workspace(ctx context.Context, rev string) (*Workspace, error
 	moved := c.shown == nil || c.shown.ID != v.ID
 	c.shown = v
 	// The repository's own set-up may build the code, and not only install packages.
-	if first || moved && c.pool.Config.Setup != "" {
+	if first || moved && v.SetupBuilds {
 		err = c.setUp(ctx, v)
 		c.setup, _ = errors.AsType[*SetupError](err)
 	}

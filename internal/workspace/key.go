@@ -23,10 +23,11 @@ func (p *Pool) Key(ctx context.Context, v *trees.Tree, what any) (string, error)
 		return "", err
 	}
 	c := p.Config
-	return digestOf(resultFormat, v.ID, p.tags, v.Projects, v.TestCommand(), v.SetupCommand(), p.BaseTree().Env(""), c.Test, c.Env, c.Services, env, what)
+	return Digest(resultFormat, v.ID, p.tags, v.Projects, v.TestCommand(), v.SetupCommand(), p.BaseTree().Env(""), c.Test, c.Env, c.Services, env, what)
 }
 
-func digestOf(parts ...any) (string, error) {
+// Digest names some values by their JSON.
+func Digest(parts ...any) (string, error) {
 	digest := sha256.New()
 	if err := json.NewEncoder(digest).Encode(parts); err != nil {
 		return "", fmt.Errorf("make a cache key: %w", err)
@@ -45,7 +46,7 @@ func (p *Pool) Environment(ctx context.Context, v *trees.Tree) (environment.Envi
 	for _, file := range v.Regular(v.Tree.Matching(environment.ChoosesToolchain)) {
 		choosers = append(choosers, v.Entries[file])
 	}
-	key, err := digestOf(choosers, v.Probes)
+	key, err := Digest(choosers, v.Probes)
 	if _, known := p.environments[key]; !known && err == nil {
 		err = p.predict(ctx, key, choosers, v.Probes)
 	}

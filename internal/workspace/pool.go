@@ -73,6 +73,7 @@ func NewPool(ctx context.Context, options Options) (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
+	options.Config = reader.BaseTree().Tree.Config // with the recipe's settings
 	p := &Pool{
 		Options: options, Reader: reader, environments: map[string]environment.Environment{},
 		installs: map[string]installs{}, brokenInstalls: map[string]brokenInstall{}, changeArchives: map[string]*changeArchive{},

@@ -56,7 +56,7 @@ func (ws *Workspace) SetUp(ctx context.Context, v *trees.Tree) error {
 
 // putCopies puts in place the packages that can be copied, and returns the set-up that is left to run.
 func (ws *Workspace) putCopies(ctx context.Context, v *trees.Tree, installs installs) (rest []install, err error) {
-	sealed, sealable := ws.hasPackages(installs.packages()), true
+	sealed, sealable := ws.hasPackages(installs.packages()) || ws.placed != "" && ws.placed == installs.packages(), true
 	for _, install := range installs {
 		if install.archive == "" {
 			rest = append(rest, install)
@@ -78,6 +78,9 @@ func (ws *Workspace) putCopies(ctx context.Context, v *trees.Tree, installs inst
 	}
 	if !sealed && sealable && len(ws.failed) == 0 && !ws.borrowed {
 		ws.sealPackages(v, installs)
+	}
+	if len(ws.failed) == 0 {
+		ws.placed = installs.packages()
 	}
 	return rest, nil
 }

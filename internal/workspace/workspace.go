@@ -34,6 +34,8 @@ type Workspace struct {
 	forGates bool
 	// borrowed is set once it has a copy of what a change's own install left.
 	borrowed bool
+	// placed names the packages that an earlier set-up put in the checkout.
+	placed string
 	// failed has the installs that failed, by their IDs.
 	failed map[string]*SetupError
 	// used is set after the first set-up, when anything may have run.

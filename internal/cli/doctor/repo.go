@@ -71,7 +71,7 @@ func runTests(ctx context.Context, bench workspace.Options, repo forge.Repo, scr
 		return nil, err
 	}
 	bench.Cache = filepath.Join(scratch, "cache")
-	opened, err := testrun.New(ctx, bench)
+	opened, err := testrun.WithBestRecipe(ctx, bench)
 	if err != nil {
 		return nil, err
 	}
@@ -82,6 +82,9 @@ func runTests(ctx context.Context, bench workspace.Options, repo forge.Repo, scr
 	var diagnoses []Diagnosis
 	for _, lacking := range opened.MissingToolchains(ctx) {
 		diagnoses = append(diagnoses, warning("toolchain", strings.TrimSuffix(lacking, "."), "put that version first on proofmill's PATH; until then, tests run with the one that is there"))
+	}
+	for _, step := range opened.BaseTree().Uncovered() {
+		diagnoses = append(diagnoses, warning("ci", "no gate covers "+step, "add it under gates, if it should judge changes"))
 	}
 	return slices.Concat(diagnoses, []Diagnosis{judge(base, opened.TestCommand())}, outlook(base, opened.Linters(), linted)), nil
 }

@@ -147,16 +147,24 @@ func anyPasses(run *Run) bool {
 	return false
 }
 
+// suggestedConfig has nothing for a repository that says already how it is set up or tested, since that is what failed.
 func (w *Workbench) suggestedConfig() string {
+	if w.Config.Setup != "" || w.Config.Test.Run != "" {
+		return ""
+	}
+	var typed []string
+	for _, project := range w.BaseTree().Projects {
+		typed = append(typed, project.Typed())
+	}
 	return strings.Join([]string{
 		"setup: " + strconv.Quote(cmp.Or(w.BaseTree().SetupCommand(), "true")) + " # installs what the tests need",
-		"# Uncomment what applies.",
+		w.BaseTree().AsConfig() + "# Uncomment what applies.",
 		"# test:",
-		"#   run: " + strconv.Quote(cmp.Or(w.TestCommand(), "./scripts/test")),
+		"#   run: " + strconv.Quote(cmp.Or(strings.Join(typed, " && "), "./scripts/test")),
 		"#   junit: reports/*.xml # where that command writes its report",
 		`# env: {DATABASE_URL: "postgres://127.0.0.1/test"}`,
 		"# services:",
-		"#   db: {run: ./scripts/postgres, ready: pg_isready -h 127.0.0.1}",
+		`#   db: {image: "postgres:16", env: {POSTGRES_PASSWORD: test}}`,
 	}, "\n") + "\n"
 }
 

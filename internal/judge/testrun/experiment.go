@@ -103,7 +103,7 @@ func (c *Checkout) runAltered(ctx context.Context, e Experiment) (run *Run, err 
 			return nil, err
 		}
 	}
-	if (len(e.Files) > 0 || c.altered) && (e.SetUp || c.bench.Config.Setup != "") {
+	if (len(e.Files) > 0 || c.altered) && (e.SetUp || c.shown.SetupBuilds) {
 		c.altered = len(e.Files) > 0
 		if err := ws.SetUp(ctx, c.shown); err != nil {
 			return nil, err

@@ -31,7 +31,7 @@ type jobEnd struct {
 // mayReuse is false where each run must have the box, its services or the host's loopback to itself.
 func (c *Checkout) mayReuse(e Experiment) bool {
 	w := c.bench
-	return e.Reuse && e.Command == "" && !e.SetUp && w.Config.Setup == "" && len(w.Config.Services) == 0 && w.Sandbox.Kind() != sandbox.None
+	return e.Reuse && e.Command == "" && !e.SetUp && !w.BaseTree().SetupBuilds && len(w.Config.Services) == 0 && w.Sandbox.Kind() != sandbox.None
 }
 
 // HasWaitingRunner reports whether a runner's process waits for the next experiment.

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/lint"
 	"proofmill/internal/lang/pathset"
 	"proofmill/internal/lang/shell"
 	"proofmill/internal/lang/testcmd"
@@ -66,7 +67,7 @@ func (l Language) Find(tree *lang.Tree) lang.Found {
 	found := lang.Found{IsTest: isTest}
 	for _, dir := range tree.OrRoot(tree.Folders(goMod), isTest, "go") {
 		content := tree.Read(dir, goMod)
-		run := runner{Module: modfile.ModulePath(content), Alone: outsideWorkspace(tree, dir)}
+		run := runner{Module: modfile.ModulePath(content), Alone: outsideWorkspace(tree, dir), Flags: flagsOfCI(tree, dir)}
 		found.Units = append(found.Units, testcmd.Unit{Runner: run, Dir: dir, Compiles: true})
 		found.Packages = append(found.Packages, lang.Package{Name: run.Module, Dir: dir, Manifest: goMod})
 
@@ -123,3 +124,15 @@ func (Language) Dependencies(_ string, content []byte) map[string]string {
 
 // KeepSettings implements lang.Settings. Nothing in go.mod decides how tests run.
 func (Language) KeepSettings(edit lang.Edit) lang.Kept { return lang.Kept{Content: edit.After} }
+
+// flagsOfCI returns the tags and -short, if the project's CI runs go test with them and in no other way.
+func flagsOfCI(tree *lang.Tree, dir string) (flags string) {
+	calls := tree.Recipe().Arguments(dir, "go", "test")
+	if len(calls) != 1 {
+		return ""
+	}
+	for _, word := range lint.Keep(calls[0], []string{"-short"}, "-tags", "--tags") {
+		flags += " " + shell.Quote(word)
+	}
+	return flags
+}

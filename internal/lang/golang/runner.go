@@ -20,6 +20,8 @@ type runner struct {
 	Module string
 	// Alone is set for a module that the repository's workspace leaves out.
 	Alone bool
+	// Flags are those of the project's CI that choose tests.
+	Flags string
 }
 
 func (r runner) program() string {
@@ -29,10 +31,10 @@ func (r runner) program() string {
 	return "go"
 }
 
-func (r runner) Command() string { return r.program() + " test ./..." }
+func (r runner) Command() string { return r.program() + " test" + r.Flags + " ./..." }
 
 func (r runner) Prepare(selection testcmd.Selection, site testcmd.Site) testcmd.Job {
-	script := r.program() + " test -json -count=1 -timeout=" + site.Timeout.String()
+	script := r.program() + " test" + r.Flags + " -json -count=1 -timeout=" + site.Timeout.String()
 	if pattern := runPattern(selection.Names); pattern != "" {
 		script += " -run " + shell.Quote(pattern)
 	}

@@ -11,6 +11,7 @@ import (
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/manifest"
 	"proofmill/internal/lang/pathset"
+	"proofmill/internal/lang/shell"
 	"proofmill/internal/lang/testcmd"
 )
 
@@ -89,7 +90,7 @@ func (Language) Toolchain() lang.Toolchain {
 
 // Find implements lang.Projects.
 func (l Language) Find(tree *lang.Tree) lang.Found {
-	found := lang.Found{IsTest: runnable.Has, Scripts: scriptsRunByConfig(tree)}
+	found := lang.Found{IsTest: runnable.Has, Scripts: scriptsRunByConfig(tree), Configured: configuredUnit(tree)}
 	dirs := tree.Folders(packageJSON)
 	// A project in another language may keep scripts among its tests' fixtures.
 	alone := !tree.HasOtherLanguage(l)
@@ -138,5 +139,9 @@ func (l Language) unit(tree *lang.Tree, dir, root string) testcmd.Unit {
 	}
 	// Any other runner may be given files of any name.
 	findsByName := func(t tool) bool { return t == jest{} || t == vitest{} || t == nodeTest{} }
-	return testcmd.Unit{Runner: run, Entry: "npm test", Dir: dir, Opaque: !slices.ContainsFunc(run.runners(), findsByName)}
+	entry := "npm test"
+	if name := testScriptName(tree, dir); name != "test" {
+		entry = "npm run " + shell.Quote(name)
+	}
+	return testcmd.Unit{Runner: run, Entry: entry, Dir: dir, Opaque: !slices.ContainsFunc(run.runners(), findsByName)}
 }

@@ -8,9 +8,11 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"proofmill/internal/config"
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/manifest"
 	"proofmill/internal/lang/shell"
+	"proofmill/internal/lang/testcmd"
 )
 
 var packageManagers = []string{"npm", "pnpm", "yarn"}
@@ -19,10 +21,49 @@ var packageManagers = []string{"npm", "pnpm", "yarn"}
 // that it runs written in place, so that each of their commands shows.
 func writtenScript(tree *lang.Tree, dir string) []shell.Command {
 	scripts := readPackage(tree.Judging(), dir).Table("scripts")
-	if strings.TrimSpace(scripts.String("test")) == "" {
+	name := testScriptName(tree, dir)
+	if strings.TrimSpace(scripts.String(name)) == "" {
 		return nil
 	}
-	return expander{scripts: scripts, used: map[string]bool{}}.withHooks("test", "", true)
+	return expander{scripts: scripts, used: map[string]bool{}}.withHooks(name, "", true)
+}
+
+// testScriptName is the script that the project's CI runs, where the package has none named test or that one did not do.
+func testScriptName(tree *lang.Tree, dir string) string {
+	scripts := readPackage(tree.Judging(), dir).Table("scripts")
+	if scripts.String("test") != "" && tree.Config.Recipe != config.RecipeSteps {
+		return "test"
+	}
+	for _, test := range tree.Recipe().Tests {
+		if test.Dir != dir || len(test.Words) == 0 || !slices.Contains(packageManagers, test.Words[0]) {
+			continue
+		}
+		if i := slices.IndexFunc(test.Words, func(word string) bool { return scripts.String(word) != "" }); i > 0 {
+			return test.Words[i]
+		}
+	}
+	return "test"
+}
+
+// configuredUnit reads the config's test command as a package's script, if it runs a known runner in one folder and names no report.
+func configuredUnit(tree *lang.Tree) *testcmd.Unit {
+	test, dir := tree.Config.Test, "."
+	commands := shell.Parse(test.Run)
+	if len(commands) == 1 && commands[0].Group != nil {
+		commands = commands[0].Group
+	}
+	if len(commands) > 1 && len(commands[0].Words) == 2 && commands[0].Words[0].Value == "cd" {
+		dir, commands = path.Clean(commands[0].Words[1].Value), commands[1:]
+	}
+	if test.Run == "" || test.JUnit+test.TAP+test.Select != "" || !tree.Has(dir, packageJSON) || slices.ContainsFunc(commands, changesShell) {
+		return nil
+	}
+	scripts := readPackage(tree.Judging(), dir).Table("scripts")
+	run := script{Commands: expander{scripts: scripts, used: map[string]bool{}}.expand(shell.Format(commands), true)}
+	if len(run.runners()) == 0 {
+		return nil
+	}
+	return &testcmd.Unit{Runner: run, Entry: shell.Format(commands), Dir: dir, Opaque: true}
 }
 
 // testScript is nil for a script that only tests a workspace's members, and for npm's placeholder.

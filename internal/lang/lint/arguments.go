@@ -34,3 +34,18 @@ func Literal(arguments []string) []string {
 	}
 	return arguments
 }
+
+// Keep returns the arguments that are one of some switches, or one of some flags with its value. It leaves out any that a shell would fill in.
+func Keep(arguments, switches []string, flags ...string) (kept []string) {
+	for i, word := range arguments {
+		name, _, joined := strings.Cut(word, "=")
+		switch {
+		case strings.Contains(word, "$"):
+		case slices.Contains(switches, word), joined && slices.Contains(flags, name):
+			kept = append(kept, word)
+		case slices.Contains(flags, word) && i+1 < len(arguments) && !strings.Contains(arguments[i+1], "$"):
+			kept = append(kept, word, arguments[i+1])
+		}
+	}
+	return kept
+}

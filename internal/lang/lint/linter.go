@@ -38,6 +38,8 @@ type Linter struct {
 	Programs string
 	// Timeout is zero for the sandbox's limit.
 	Timeout time.Duration
+	// NeverRun is set for a linter that nothing in the repository runs. It only advises, unless the base passes it.
+	NeverRun bool
 	// Configured is set for a gate of the repository's config. It must exit with 0, and it gets the config's services.
 	Configured bool
 }

@@ -77,15 +77,25 @@ func (p checked) hasSection(name string) bool {
 
 func (p checked) ruff() []lint.Linter {
 	hook, hooked := p.tree.Hook("ruff", "ruff-check")
-	_, run := p.tree.Runs("ruff", "check")
+	given, run := p.tree.Runs("ruff", "check")
 	_, action := p.tree.Runs("ruff-action")
 	if !hooked && !run && !action && p.ruffSettings() == nil {
 		return nil
 	}
 	arguments := slices.DeleteFunc(slices.Clone(hook.Args), func(word string) bool { return strings.Contains(word, "fix") })
+	if run && !hooked {
+		arguments = lint.Keep(given, []string{"--preview"}, "--select", "--ignore", "--extend-select", "--config", "--line-length", "--target-version")
+	}
 	c := lint.Linter{Name: "ruff", Command: strings.TrimSpace("ruff check " + shell.Quote(arguments...)), Read: readRuff, TakesFiles: true}
 	c.Script = c.Command + ` --no-fix --force-exclude --output-format json "$@"`
-	return p.with("ruff", hook, c)
+	linters := p.with("ruff", hook, c)
+	if paths, covers := p.paths(given), linters[0].Covers; len(paths) > 0 && !hooked {
+		linters[0].Command += " " + shell.Quote(paths...)
+		linters[0].Covers = func(file string) bool {
+			return covers(file) && slices.ContainsFunc(paths, func(dir string) bool { return pathset.Within(file, path.Join(p.dir, dir)) })
+		}
+	}
+	return linters
 }
 
 func (p checked) formatter() []lint.Linter {
@@ -109,6 +119,9 @@ func (p checked) flake8() []lint.Linter {
 	hook, hooked := p.tree.Hook("flake8")
 	if _, run := p.tree.Runs("flake8"); !hooked && !run && !p.tree.Has(p.dir, ".flake8") && !p.hasSection("flake8") {
 		return nil
+	}
+	if arguments, run := p.tree.Runs("flake8"); run && !hooked {
+		hook.Args = slices.Concat(p.paths(arguments), lint.Keep(arguments, nil, "--select", "--ignore", "--extend-ignore", "--exclude", "--max-line-length", "--max-complexity", "--config"))
 	}
 	command := strings.TrimSpace("flake8 " + shell.Quote(hook.Args...))
 	return p.with("flake8", hook, lint.Linter{Name: "flake8", Command: command, Script: command + " --format default --extend-exclude .venv"})
@@ -201,4 +214,15 @@ func readRuff(output string) (findings []lint.Finding) {
 // readMypy reads its lines, since only recent versions write JSON.
 func readMypy(output string) []lint.Finding {
 	return slices.DeleteFunc(lint.ReadLines(output), func(f lint.Finding) bool { return !strings.HasPrefix(f.Message, "error") })
+}
+
+// paths keeps the arguments that name some of the project's code, and not a flag's value.
+func (p checked) paths(arguments []string) (paths []string) {
+	for i, word := range arguments {
+		holds := func(file string) bool { return path.Ext(file) == ".py" && pathset.Within(file, path.Join(p.dir, word)) }
+		if word != "" && (i == 0 || !strings.HasSuffix(arguments[i-1], "exclude")) && slices.ContainsFunc(p.tree.Files, holds) {
+			paths = append(paths, word)
+		}
+	}
+	return paths
 }

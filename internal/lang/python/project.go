@@ -72,7 +72,7 @@ func (p project) runner() testcmd.Runner {
 			return unittest{Words: words, Roots: p.importRoots()}
 		}
 	}
-	return pytest{Roots: p.importRoots()}
+	return pytest{Roots: p.importRoots()}.asInCI(p.tree.Judging(), p.dir)
 }
 
 func (p project) mentionsPytest() bool {

@@ -9,7 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"proofmill/internal/lang"
 	"proofmill/internal/lang/junit"
+	"proofmill/internal/lang/lint"
+	"proofmill/internal/lang/pathset"
 	"proofmill/internal/lang/shell"
 	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/lang/testresult"
@@ -37,14 +40,41 @@ const (
 type pytest struct {
 	// Roots are the folders to import from, for a project that is not installed.
 	Roots []string
+	// Flags and Paths are those with which the project's CI chooses tests.
+	Flags, Paths []string
 }
 
-func (pytest) Command() string { return "pytest" }
+// asInCI takes over the arguments of the project's CI, if that runs pytest in one way only.
+func (p pytest) asInCI(tree *lang.Tree, dir string) pytest {
+	calls := tree.Recipe().Arguments(dir, "pytest")
+	if len(calls) != 1 {
+		return p
+	}
+	p.Flags = lint.Keep(calls[0], []string{"--doctest-modules"}, "-m", "--ignore", "--ignore-glob", "--deselect", "--ds", "-c", "--import-mode")
+	for i, word := range calls[0] {
+		holds := func(file string) bool { return pathset.Within(file, path.Join(dir, word)) }
+		isValue := i > 0 && slices.Contains([]string{"--cov", "--ignore", "-c", "--rootdir", "--cov-config"}, calls[0][i-1])
+		if word != "" && word[0] != '-' && !isValue && slices.ContainsFunc(tree.Files, holds) {
+			p.Paths = append(p.Paths, word)
+		}
+	}
+	return p
+}
+
+func (p pytest) Command() string {
+	return shell.Quote(slices.Concat([]string{"pytest"}, p.Flags, p.Paths)...)
+}
 
 func (p pytest) Prepare(selection testcmd.Selection, site testcmd.Site) testcmd.Job {
 	script := prelude(site, p.Roots) + "export PYTHONPATH=" + shell.Quote(site.Scratch) + `"${PYTHONPATH:+:$PYTHONPATH}"` + "\n" + finding +
 		"pytest -p proofmill_pytest -q --tb=short --maxfail=0 --continue-on-collection-errors --rootdir=. -o junit_family=xunit1 " +
 		shell.Quote("-o", "cache_dir="+site.Scratch+"/cache", "--junitxml="+site.Scratch+"/report")
+	if len(p.Flags) > 0 {
+		script += " " + shell.Quote(p.Flags...)
+	}
+	if selection.All() && len(p.Paths) > 0 {
+		script += " " + shell.Quote(p.Paths...)
+	}
 	if functions := functionsOf(selection.Names); len(functions) > 0 {
 		script += " -k " + shell.Quote(strings.Join(functions, " or "))
 	}

@@ -25,9 +25,11 @@ type cargo struct {
 	Library bool
 	// Examples is set when that library's doctests run.
 	Examples bool
+	// Features are the flags with which the project's CI chooses features.
+	Features string
 }
 
-func (cargo) Command() string { return "cargo test" }
+func (c cargo) Command() string { return "cargo test" + c.Features }
 
 func (c cargo) Prepare(selection testcmd.Selection, site testcmd.Site) testcmd.Job {
 	s := &stream{site: site, index: map[string]int{}, failing: -1, files: map[string]bool{}, lines: map[int]int{}}
@@ -40,6 +42,7 @@ func (c cargo) Prepare(selection testcmd.Selection, site testcmd.Site) testcmd.J
 
 func (c cargo) script(selection testcmd.Selection, site testcmd.Site) string {
 	var targets, documented []string
+	cargoTest := cargoTest + c.Features
 	defined := map[string]bool{}
 	for _, file := range selection.Files {
 		text, _ := site.Read(file) // one that is absent defines nothing

@@ -3,11 +3,14 @@ package rust
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/lint"
 	"proofmill/internal/lang/manifest"
 	"proofmill/internal/lang/pathset"
+	"proofmill/internal/lang/shell"
 )
 
 // runnerOf reads which of a package's targets can be asked for by name. Cargo refuses to run at all when given a target that the package lacks.
@@ -15,6 +18,7 @@ func runnerOf(tree *lang.Tree, dir string) cargo {
 	own := manifest.Read(cargoToml, tree.Read(dir, cargoToml))
 	library := tree.Has(dir, cmp.Or(own.String("lib", "path"), "src/lib.rs"))
 	c := cargo{Programs: map[string]string{}, Library: library && own.Value("lib", "test") != false, Examples: library && own.Value("lib", "doctest") != false}
+	c.Features = featuresOfCI(tree, dir)
 	if own.Value("package", "autotests") != false {
 		for _, file := range tree.Matching(isRust) {
 			if name := programOf(strings.TrimPrefix(file, dir+"/")); name != "" && pathset.Within(file, dir) {
@@ -68,4 +72,18 @@ var tools = pathset.Named(`(?:^|/)(?:fuzz|afl-fuzz|bench(?:es|marks?)?|tests)/`)
 // isTool reports whether a package that stands by itself is a fuzzer, a benchmark or what a test builds. Such often need more than Cargo.
 func isTool(tree *lang.Tree, dir string) bool {
 	return tools.Has(dir+"/") && workspaceOf(tree, dir) == dir && len(tree.Folders(cargoToml)) > 1
+}
+
+// featuresOfCI takes the fullest of the ways in which the project's CI tests a crate.
+func featuresOfCI(tree *lang.Tree, dir string) string {
+	own := tree.Recipe().Arguments(dir, "cargo", "test")
+	for _, arguments := range slices.Concat(own, tree.Recipe().Arguments(".", "cargo", "test")) {
+		if slices.Contains(arguments, "--all-features") {
+			return " --all-features"
+		}
+	}
+	if len(own) != 1 || len(lint.Keep(own[0], []string{"--workspace", "--all"}, "-p", "--package", "--manifest-path")) > 0 {
+		return ""
+	}
+	return strings.TrimRight(" "+shell.Quote(lint.Keep(own[0], []string{"--no-default-features"}, "--features", "-F")...), " ")
 }

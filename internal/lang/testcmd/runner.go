@@ -26,6 +26,8 @@ type Unit struct {
 	Runner Runner
 	// Entry is what a person types to start Runner, where its own command needs a package manager's PATH.
 	Entry string `json:"-"`
+	// Before is a script that prepares the services, which start anew for each run.
+	Before string `json:",omitempty"`
 	// Dir is from the repository's root, which is ".".
 	Dir string
 	// Opaque is set when nothing but running it shows whether it has tests.
@@ -150,6 +152,9 @@ func (u Unit) Prepare(selection Selection, site Site) (Job, bool) {
 	job := u.Runner.Prepare(own, site)
 	if u.Dir != "." {
 		job.Script = "cd " + shell.Quote(u.Dir) + " || exit\n" + job.Script
+	}
+	if u.Before != "" {
+		job.Script = u.Before + " || exit\n" + job.Script
 	}
 	read := job.Read
 	job.Read = func(exitCode int) testresult.Report {

@@ -189,6 +189,10 @@ type Setup struct {
 	Fragments    Fragments `json:"fragments,omitzero"`
 	// Caveats are what a reader of the plan should know about this repository.
 	Caveats []string `json:"caveats,omitempty"`
+	// Recipe is the level of the workflows' recipe that worked on the base. It is empty if there is no recipe.
+	Recipe string `json:"recipe,omitempty"`
+	// Uncovered are the steps of the project's CI that no gate covers, in Markdown.
+	Uncovered []string `json:"uncovered,omitempty"`
 }
 
 // Fragments is where a repository keeps one changelog file for each change.

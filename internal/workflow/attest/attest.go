@@ -2,6 +2,7 @@
 package attest
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -73,6 +74,7 @@ func (a Attester) evidenceRecord(ctx context.Context) (evidence.Record, error) {
 		Pipeline: setup.Pipeline.Name, Config: setup.Config, Sandbox: a.Sandbox, Agents: a.Run.Agents(),
 		Judged: round.Judged, Subject: subject, Verdict: *round.Verdict,
 	}
+	record.Config.Recipe = cmp.Or(record.Config.Recipe, setup.Recipe)
 	if plan := a.Run.Approved(); plan != nil {
 		record.BriefDigest, record.PlanDigest, record.PlannedBase = plan.BriefDigest, plan.Digest(), plan.Base
 	}

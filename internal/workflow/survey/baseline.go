@@ -15,11 +15,12 @@ import (
 	"proofmill/internal/workflow/step"
 )
 
+// RunBaseline tests the untouched base, and gives up if that cannot be done.
 func (b Base) RunBaseline(ctx context.Context) (run.Outcome, error) {
 	if b.Run.Setup.Pipeline.Doing(pipeline.Publish) == "" {
 		return nil, nil
 	}
-	bench, err := b.Dir.Workbench(ctx)
+	bench, err := b.Dir.ChooseRecipe(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -53,6 +54,7 @@ func (b Base) RunBaseline(ctx context.Context) (run.Outcome, error) {
 		b.Record.Summary += fmt.Sprintf(" Tests on the base: %d passed, %d failed, %d skipped.", seen.Passed, seen.Failed, seen.Skipped)
 	}
 	b.NoteLinters(linted)
+	b.Run.Setup.Uncovered = bench.BaseTree().Uncovered()
 	b.Run.Setup.Caveats = append(b.Run.Setup.Caveats, lacking...)
 	b.Record.Summary = strings.Join(append([]string{b.Record.Summary}, lacking...), " ")
 	return nil, nil

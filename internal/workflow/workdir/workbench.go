@@ -1,6 +1,7 @@
 package workdir
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"strings"
@@ -35,7 +36,26 @@ func (d *Dir) Workbench(ctx context.Context) (*testrun.Workbench, error) {
 	return d.Bench, err
 }
 
+// ChooseRecipe returns the workbench with as much of the workflows' recipe as works on the round's base, and keeps that for the run.
+func (d *Dir) ChooseRecipe(ctx context.Context) (*testrun.Workbench, error) {
+	setup := d.run.Setup
+	if setup.Recipe != "" {
+		return d.Workbench(ctx)
+	}
+	if _, err := d.FetchLinked(ctx, d.run.Round().Base); err != nil {
+		return nil, err
+	}
+	bench, err := testrun.WithBestRecipe(ctx, d.BenchOn(d.run.Round().Base, setup.Config))
+	if err != nil {
+		return nil, err
+	}
+	d.Bench, setup.Recipe = bench, bench.Config.Recipe
+	_, err = d.FetchLinked(ctx, d.run.Round().Tip)
+	return bench, err
+}
+
 func (d *Dir) BenchOn(base string, settings config.Config) workspace.Options {
+	settings.Recipe = cmp.Or(settings.Recipe, d.run.Setup.Recipe)
 	bench := workspace.Options{
 		Sandbox: d.host.Sandbox.WithRegistries(d.host.RegistriesFor(d.run.Forge, d.run.Repo.Name)),
 		Repo:    d.Repo, Base: base, Config: settings, Libraries: d.host.Folders.libraries(),

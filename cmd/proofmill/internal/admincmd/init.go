@@ -1,10 +1,12 @@
 package admincmd
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"proofmill/cmd/proofmill/internal/app"
 	"proofmill/cmd/proofmill/internal/cli"
@@ -45,6 +47,7 @@ func (c Init) Run(ctx context.Context) error {
 		rules, _ := files.Read(nil)
 		tree.Config = rules.Config
 	}
+	tree.Config.Recipe = cmp.Or(tree.Config.Recipe, config.RecipeSettings)
 	project := all.Languages.Detect(tree)
 	tests, outlook := project.TestCommand(), project.Outlook()
 	outlook.WillNot = append(outlook.WillNot, environment.Environment{}.MissingToolchains(ctx, project)...)
@@ -57,10 +60,14 @@ func (c Init) Run(ctx context.Context) error {
 		return err
 	}
 	if c.JSON {
-		return cli.PrintJSON(map[string]any{"config": config.Path, "created": created, "test_command": tests, "will_prove": outlook.Will, "will_not_prove": outlook.WillNot})
+		return cli.PrintJSON(map[string]any{"config": config.Path, "created": created, "test_command": tests, "recipe": project.AsConfig(),
+			"will_prove": outlook.Will, "will_not_prove": outlook.WillNot})
 	}
 	if tests != "" {
 		fmt.Println("Tests run with:", tests)
+	}
+	if recipe := project.AsConfig(); recipe != "" {
+		fmt.Printf("Taken from %s. To change any of it, paste it into %s:\n\n%s\n", strings.Join(tree.Recipe().Files, " and "), config.Path, markdown.Printable(recipe))
 	}
 	printList("Runs will prove:", outlook.Will)
 	printList("They will not prove, or may not:", outlook.WillNot)

@@ -15,6 +15,8 @@ import (
 func report(compared []comparison) judge.Result {
 	r := judge.Result{AllPlaced: true}
 	var commands []string
+	// advises is set while every linter is one that the project neither runs nor passes.
+	advises := true
 	inherited, leftOut := 0, "The change touches nothing that it checks."
 	for _, c := range compared {
 		if c.leftOut() {
@@ -27,6 +29,7 @@ func report(compared []comparison) judge.Result {
 		if c.Configured {
 			return concludeConfigured(r, c)
 		}
+		advises = advises && c.NeverRun && countErrors(c.before.Findings) > 0
 		commands = append(commands, "`"+c.Typed()+"`")
 		inherited += countErrors(c.now.Findings) - countErrors(c.added)
 		if c.now.Trouble != "" {
@@ -37,6 +40,7 @@ func report(compared []comparison) judge.Result {
 	if len(commands) == 0 {
 		return judge.LeftOut(leftOut)
 	}
+	r.Advisory = advises
 	typed := strings.Join(slices.Compact(commands), ", ")
 	passed := typed + " finds nothing new."
 	if r.Inherited = inherited > 0; r.Inherited {

@@ -100,7 +100,7 @@ func (s Check) surveyBase(ctx context.Context) error {
 	if _, err := s.Dir.LearnSecrets(ctx, tree); err != nil {
 		return err
 	}
-	bench, err := s.Dir.Workbench(ctx)
+	bench, err := s.Dir.ChooseRecipe(ctx)
 	if err != nil {
 		return err
 	}

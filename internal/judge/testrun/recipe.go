@@ -1,0 +1,94 @@
+package testrun
+
+import (
+	"context"
+	"slices"
+
+	"proofmill/internal/config"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
+	"proofmill/internal/workspace"
+)
+
+// levels are in the order in which they are tried: steps cost time on every tree, so they run only where the base needs them.
+var levels = []string{config.RecipeSettings, config.RecipeSteps, config.RecipeNone}
+
+// WithBestRecipe returns a workbench with as much of the workflows' recipe as works on the base. Its config says how much that is.
+// The choice is kept until the workflows or the config change, or the base stops working with it.
+func WithBestRecipe(ctx context.Context, options workspace.Options) (*Workbench, error) {
+	open := func(level string) (*Workbench, error) {
+		options.Config.Recipe = level
+		return New(ctx, options)
+	}
+	if options.Config.Recipe != "" {
+		return New(ctx, options)
+	}
+	first, err := open(levels[0])
+	if err != nil {
+		return nil, err
+	}
+	if len(first.BaseTree().Tree.Recipe().Files) == 0 {
+		first.Config.Recipe = ""
+		return first, nil
+	}
+	key, err := workspace.Digest("recipe", first.BaseTree().Tree.Jobs(), options.Config.Setup, options.Config.Test, options.Config.Env, options.Config.Services)
+	if err != nil {
+		return nil, err
+	}
+	kept, err := options.Store.Result(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	order := levels
+	if slices.Contains(levels, string(kept)) {
+		order = slices.Concat([]string{string(kept)}, levels)
+	}
+	best, works, err := tryLevels(ctx, order, len(kept) > 0, func(level string) (*Workbench, error) {
+		if level == levels[0] {
+			return first, nil
+		}
+		return open(level)
+	})
+	if err == nil && works && best.Config.Recipe != string(kept) {
+		err = options.Store.CacheResult(ctx, key, []byte(best.Config.Recipe))
+	}
+	return best, err
+}
+
+// tryLevels stops at a level under which nothing fails, or at a kept one that still works. It runs no way of testing twice.
+func tryLevels(ctx context.Context, order []string, firstIsKept bool, open func(level string) (*Workbench, error)) (best *Workbench, works bool, err error) {
+	var bestBase Baseline
+	tried := map[string]bool{}
+	for i, level := range order {
+		bench, err := open(level)
+		if err != nil {
+			return nil, false, err
+		}
+		way, err := bench.Key(ctx, bench.BaseTree(), testcmd.Everything())
+		if err != nil {
+			return nil, false, err
+		}
+		if tried[way] {
+			continue
+		}
+		tried[way] = true
+		base, err := bench.Baseline(ctx)
+		if err != nil {
+			return nil, false, err
+		}
+		if best == nil || base.isBetterThan(bestBase) {
+			best, bestBase = bench, base
+		}
+		if base.Problem == nil && (len(base.Tests) > 0 && base.Clean() || i == 0 && firstIsKept) {
+			break
+		}
+	}
+	return best, bestBase.Problem == nil, nil
+}
+
+func (b Baseline) isBetterThan(other Baseline) bool {
+	if b.Problem != nil || other.Problem != nil {
+		return b.Problem == nil
+	}
+	return b.Count(testresult.Passed) > other.Count(testresult.Passed)
+}

@@ -1,0 +1,186 @@
+package lang
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"proofmill/internal/config"
+	"proofmill/internal/lang/ci"
+	"proofmill/internal/lang/lint"
+	"proofmill/internal/lang/shell"
+)
+
+// Recipe is what the base's workflows say of how it is set up and tested. The zero value says nothing.
+type Recipe struct {
+	// Files are the workflows that it comes from.
+	Files      []string
+	Env        map[string]string
+	Services   map[string]config.Service
+	Toolchains map[string]string
+	// Steps are the commands that come before the tests, other than those whose work proofmill does itself.
+	Steps []ci.Command
+	Tests []ci.Command
+}
+
+// Jobs lists the jobs that the tree's workflows run for a pull request.
+func (t *Tree) Jobs() []ci.Job {
+	t.readJobs.Do(func() { t.jobs = ci.Read(t.Content) })
+	return t.jobs
+}
+
+// Recipe is as much of the base's recipe as the config's key recipe asks for.
+func (t *Tree) Recipe() Recipe {
+	base := t.Judging()
+	base.readRecipe.Do(func() { base.recipe = base.RecipeAt(base.Config.Recipe) })
+	return base.recipe
+}
+
+// RecipeAt takes, for each folder and runner, the first job that tests there.
+func (t *Tree) RecipeAt(level string) Recipe {
+	r := Recipe{Env: map[string]string{}, Services: map[string]config.Service{}, Toolchains: map[string]string{}}
+	if level != config.RecipeSettings && level != config.RecipeSteps {
+		return r
+	}
+	tested := map[string]bool{}
+	for _, job := range t.testJobsFirst() {
+		commands := job.Commands()
+		first := slices.IndexFunc(commands, func(c ci.Command) bool { return c.Kind == ci.Test })
+		switch {
+		case job.SetsUpAgent && len(r.Files) == 0:
+			r.add(job, commands, nil, level)
+		case first >= 0 && !tested[groundOf(commands[first])]:
+			tested[groundOf(commands[first])] = true
+			r.add(job, commands[:first], slices.DeleteFunc(commands[first:], func(c ci.Command) bool { return c.Kind != ci.Test }), level)
+		}
+	}
+	return r
+}
+
+// sideJob matches the jobs that run tests for some other end than to see them pass.
+var sideJob = regexp.MustCompile(`(?i)e2e|end-to-end|browser|playwright|cypress|bench|fuzz|miri|msrv|minim|nightly|cover|docs?\b|lint|release|publish|wasm|cross|sanitiz`)
+
+func (t *Tree) testJobsFirst() []ci.Job {
+	rank := func(job ci.Job) int {
+		return slices.Index([]bool{!job.SetsUpAgent && !sideJob.MatchString(path.Base(job.File)+" "+job.ID), !job.SetsUpAgent, true}, true)
+	}
+	return slices.SortedStableFunc(slices.Values(t.Jobs()), func(a, b ci.Job) int { return rank(a) - rank(b) })
+}
+
+// runnerFamilies tell apart the test commands of different languages in one folder.
+var runnerFamilies = regexp.MustCompile(`^(?:(npm|pnpm|yarn|bun|npx|node|jest|vitest)|(py|tox|nox|coverage)|(go)|(cargo)|(\S*(?:mvn|gradle)))`)
+
+func groundOf(test ci.Command) string {
+	groups := runnerFamilies.FindStringSubmatch(strings.Join(test.Words, " "))
+	return fmt.Sprint(test.Dir, " ", slices.IndexFunc(groups[min(1, len(groups)):], func(group string) bool { return group != "" }))
+}
+
+// ownVariables are proofmill's to set, or would colour a runner's output, or turn a compiler's warnings about altered code into errors.
+var ownVariables = regexp.MustCompile(`(?i)^(?:PATH|HOME|TMPDIR|SHELL|USER|CI|TERM|RUST\w*FLAGS|RUSTC\w*|GO(?:FLAGS|PATH|ROOT|CACHE|MODCACHE|PROXY|OS|ARCH|TOOLCHAIN|111MODULE)|` +
+	`(?:CARGO|RUSTUP|UV|PIP|NPM_CONFIG|PNPM|YARN|COREPACK|XDG|LD|GIT|GITHUB|MAVEN|GRADLE|JAVA)_\w+|\w*(?:COLOR|PROXY)\w*|PYTEST_ADDOPTS|PYTHONWARNINGS)$|\W`)
+
+func (r *Recipe) add(job ci.Job, before, tests []ci.Command, level string) {
+	if !slices.Contains(r.Files, job.File) {
+		r.Files = append(r.Files, job.File)
+	}
+	r.Tests = append(r.Tests, tests...)
+	for tool, toolchain := range job.Toolchains {
+		if r.Toolchains[tool] == "" && (level == config.RecipeSteps || !toolchain.OneOfSeveral) {
+			r.Toolchains[tool] = toolchain.Version
+		}
+	}
+	for _, service := range job.Services {
+		_, taken := r.Services[service.Name]
+		if _, known := config.ServerOf(service.Image); known && !taken {
+			r.Services[service.Name] = config.Service{Image: service.Image, Env: service.Env, Port: service.Port}
+		}
+	}
+	for _, test := range tests[:min(1, len(tests))] {
+		for name, value := range test.Env {
+			if _, taken := r.Env[name]; !taken && !ownVariables.MatchString(name) {
+				r.Env[name] = onLoopback(value, job)
+			}
+		}
+	}
+	for _, command := range before {
+		if level == config.RecipeSteps && (command.Kind == ci.Build || command.Kind == ci.PythonInstall || command.Kind == ci.Migration) {
+			r.Steps = append(r.Steps, command)
+		}
+	}
+}
+
+// onLoopback rewrites an address for a job in a container, which finds each service by its name.
+func onLoopback(value string, job ci.Job) string {
+	for _, service := range job.Services {
+		if job.Image != "" {
+			host := regexp.MustCompile(`(^|@|//)` + regexp.QuoteMeta(service.Name) + `($|:\d|/)`)
+			value = host.ReplaceAllString(value, "${1}127.0.0.1${2}")
+		}
+	}
+	return value
+}
+
+// under returns a config with the recipe's settings wherever it has none of its own.
+func (r Recipe) under(cfg config.Config) config.Config {
+	cfg.Env, cfg.Toolchains = overlaid(r.Env, cfg.Env), overlaid(r.Toolchains, cfg.Toolchains)
+	if len(cfg.Services) == 0 && len(r.Services) > 0 {
+		cfg.Services = r.Services
+	}
+	return cfg
+}
+
+func overlaid(under, over map[string]string) map[string]string {
+	if len(under) == 0 {
+		return over
+	}
+	both := maps.Clone(under)
+	maps.Copy(both, over)
+	return both
+}
+
+// Arguments returns what the recipe's tests give a program in a folder, for each time that they run it there.
+func (r Recipe) Arguments(dir string, program ...string) (calls [][]string) {
+	for _, test := range r.Tests {
+		if arguments, runs := lint.ArgumentsOf([][]string{test.Words}, program); runs && test.Dir == dir {
+			calls = append(calls, arguments)
+		}
+	}
+	return calls
+}
+
+// script writes the recipe's steps of some kinds as one script, which finds the projects' own programs.
+func (r Recipe) script(kinds ...ci.Kind) string {
+	var steps []string
+	for _, step := range r.Steps {
+		if !slices.Contains(kinds, step.Kind) {
+			continue
+		}
+		text := step.Text
+		if step.Kind == ci.PythonInstall {
+			_, packages, _ := strings.Cut(text, " install ")
+			text = `{ [ -x .venv/bin/python ] || python3 -m venv .venv; } && { python -m pip --version || python -m ensurepip; } >/dev/null && ` +
+				"python -m pip install --quiet " + strings.NewReplacer("--system", "", "--user", "").Replace(packages)
+		}
+		steps = append(steps, "("+shell.InFolder(step.Dir, `PATH="$PWD/.venv/bin:$PWD/node_modules/.bin:$PATH" && `+text)+")")
+	}
+	return strings.Join(steps, " && ")
+}
+
+// AsConfig writes out, as YAML for the repository's config, what is taken from its workflows. It is empty if that is nothing.
+func (p *Repository) AsConfig() string {
+	r := p.Tree.Recipe()
+	var text strings.Builder
+	write := func(key string, value any, size int) {
+		if encoded, _ := json.Marshal(value); size > 0 { // text and numbers always encode, and JSON is YAML
+			fmt.Fprintf(&text, "%s: %s\n", key, encoded)
+		}
+	}
+	write("toolchains", r.Toolchains, len(r.Toolchains))
+	write("env", r.Env, len(r.Env))
+	write("services", r.Services, len(r.Services))
+	return text.String()
+}
