@@ -16,7 +16,7 @@ func (p *Repository) Outlook() Outlook {
 	o := Outlook{Will: []string{}, WillNot: []string{}}
 	for _, unit := range p.Projects {
 		test := p.Tree.Config.Test
-		if unit.Opaque && test.JUnit == "" && test.TAP == "" {
+		if unit.Opaque && !unit.NamesTests && test.JUnit == "" && test.TAP == "" {
 			o.WillNot = append(o.WillNot, fmt.Sprintf("Single tests of `%s`, unless it prints TAP: its runner is not one that proofmill knows. Name a report under test.junit.", unit.Command()))
 		} else {
 			o.Will = append(o.Will, fmt.Sprintf("Each test of `%s`: new ones fail before the change and pass after it, and old ones still pass.", unit.Command()))

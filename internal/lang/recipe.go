@@ -99,16 +99,20 @@ func (r *Recipe) add(job ci.Job, before, tests []ci.Command, level string) {
 			r.Services[service.Name] = config.Service{Image: service.Image, Env: service.Env, Port: service.Port}
 		}
 	}
-	for _, test := range tests[:min(1, len(tests))] {
-		for name, value := range test.Env {
-			if _, taken := r.Env[name]; !taken && !ownVariables.MatchString(name) {
-				r.Env[name] = onLoopback(value, job)
-			}
-		}
+	if len(tests) > 0 {
+		r.addVariables(tests[0].Env, job)
 	}
 	for _, command := range before {
 		if level == config.RecipeSteps && (command.Kind == ci.Build || command.Kind == ci.PythonInstall || command.Kind == ci.Migration) {
 			r.Steps = append(r.Steps, command)
+		}
+	}
+}
+
+func (r *Recipe) addVariables(env map[string]string, job ci.Job) {
+	for name, value := range env {
+		if _, taken := r.Env[name]; !taken && !ownVariables.MatchString(name) {
+			r.Env[name] = onLoopback(value, job)
 		}
 	}
 }

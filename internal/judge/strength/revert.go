@@ -46,10 +46,7 @@ func (e *examiner) underOldBehaviour(ctx context.Context) (Finding, error) {
 	}
 	e.runs.RestsOn("the criteria's tests, on the old code with the new names", outcome.Run)
 	if allPass(outcome.Run, e.tests) && !old.keeps && len(e.TooLarge) == 0 {
-		if i := slices.IndexFunc(e.blankable(), func(file *lab.File) bool { return file.Added }); i >= 0 {
-			return hollow("Its tests check nothing that " + e.blankable()[i].File + " does: they still pass when it holds no code. " + mustRunCode), nil
-		}
-		return hollow("Its tests read the source's text: they pass on the old code once the new code stands there in comments. " + mustRunCode), nil
+		return e.passesWithoutChange(), nil
 	}
 	failures := testresult.Filter(e.failures(outcome.Run), func(test testresult.Test) bool { return !test.Parent && !mentions(test.Headline(), names) })
 	// What will not build against the old types, or hangs or ends the process with the old code, notices that too.
@@ -61,6 +58,15 @@ func (e *examiner) underOldBehaviour(ctx context.Context) (Finding, error) {
 		return Finding{}, nil
 	}
 	return Finding{Status: judge.Passed, Note: "with the old behaviour under the new names"}, nil
+}
+
+func (e *examiner) passesWithoutChange() Finding {
+	for _, file := range e.blankable() {
+		if file.Added {
+			return hollow("Its tests check nothing that " + file.File + " does: they still pass when it holds no code. " + mustRunCode)
+		}
+	}
+	return hollow("Its tests read the source's text: they pass on the old code once the new code stands there in comments. " + mustRunCode)
 }
 
 // runReverted needs a checkout of its own where the base has other dependencies.

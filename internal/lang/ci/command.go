@@ -54,7 +54,8 @@ var kinds = []struct {
 	Kind
 	*regexp.Regexp
 }{
-	{Incidental, regexp.MustCompile(`^(?:echo|printf|cat|ls|pwd|env|set|sleep|true|which|date|source|\.|git (?:config|log|status|fetch))(?: |$)| --version$|^\S+ (?:-v|version|env|list|ls|freeze)$`)},
+	{Incidental, regexp.MustCompile(`^(?:echo|printf|cat|ls|pwd|env|set|sleep|true|:|test|\[|which|date|dirname|cut|awk|grep|head|tail|sort|tee|exit|source|\.|git (?:config|log|status|fetch))(?: |$)|` +
+		` --version$|^\S+(?: -\S+)* (?:-v|version|env|list|ls|freeze)(?: -\S+)*$`)},
 	{Outward, regexp.MustCompile(`\b(?:publish|deploy|upload|release|push|login|codecov|coveralls|twine|goreleaser)(?:$|[ :])|^(?:gh|aws|gcloud|az|kubectl|helm|terraform|ssh|scp|rsync|vercel|netlify) `)},
 	{System, regexp.MustCompile(`^(?:sudo|apt(?:-get)?|apk|brew|docker|docker-compose|curl|wget|rustup|corepack|nvm|pipx|conda|mamba|systemctl|ulimit)\b|` +
 		`^` + manager + ` (?:ci|install|i|add|config|rm|uninstall|set|cache)\b|^yarn(?: -\S+)*$|^(?:go (?:mod download|get|install)|cargo (?:fetch|install|update)|` +

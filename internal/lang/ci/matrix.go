@@ -92,7 +92,7 @@ func oddness(choice map[string]string) (odd int) {
 func newestIn(choice map[string]string) *semver.Version {
 	newest := semver.New(0, 0, 0, "", "")
 	for _, value := range choice {
-		if v, err := semver.NewVersion(Version(value)); err == nil && v.GreaterThan(newest) {
+		if v, err := semver.NewVersion(Version(value[strings.LastIndex(value, " ")+1:])); err == nil && v.GreaterThan(newest) {
 			newest = v
 		}
 	}

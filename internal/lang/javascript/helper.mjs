@@ -61,43 +61,14 @@ function unrelated(value, depth = 0) {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, unrelated(item, depth + 1)]));
 }
 
-/** @param {string} trace */
-export default function helper(trace) {
-  /** @type {any} */
-  const world = globalThis;
+/**
+ * The ways to hide the test runner from code.
+ * @param {any} world
+ */
+function hiding(world) {
   const process = world.process;
-  const { openSync, writeSync, closeSync } = process.getBuiltinModule ? process.getBuiltinModule('fs') : process.mainModule.require('fs');
   const started = process.argv.join();
-  const seen = new Set();
-  let unwritten = '';
   const runner = /^(NODE_TEST_|JEST|VITEST|MOCHA|AVA_|TAP|npm_lifecycle_|CI$)/;
-
-  function place() {
-    const named = world.__vitest_worker__?.filepath ?? world.expect?.getState?.().testPath;
-    return named ?? (process.env.NODE_TEST_CONTEXT ? process.argv[1] : '');
-  }
-
-  /** @param {string} id */
-  function hit(id) {
-    if (!seen.has(id)) {
-      seen.add(id);
-      if (!unwritten) process.once('exit', write);
-      unwritten += `${id}\t${place()}\t\n`;
-      write();
-    }
-  }
-
-  function write() {
-    try {
-      const file = openSync(trace, 'a');
-      writeSync(file, unwritten);
-      closeSync(file);
-      unwritten = '';
-      process.off('exit', write);
-    } catch {
-      // A test has replaced the whole file system for now.
-    }
-  }
 
   /**
    * Hides the runner's own command line, and leaves alone one that a test has made or has given to another program.
@@ -130,24 +101,7 @@ export default function helper(trace) {
   }
 
   return {
-    hit,
     hide,
-    /** @param {any} value */
-    wrong: (value) => wrong(value),
-    /** @param {any} value */
-    unrelated: (value) => unrelated(value),
-    fail() {
-      throw new Error('control');
-    },
-    /**
-     * @param {string} id
-     * @param {any} value
-     */
-    other(id, value) {
-      if (!['number', 'string', 'boolean'].includes(typeof value)) return value;
-      hit(id);
-      return wrong(value);
-    },
     /**
      * @param {number} hides
      * @param {string} standIn
@@ -163,6 +117,64 @@ export default function helper(trace) {
         return [error, ...(test < 0 ? frames : [...frames.slice(0, test), `${standIn} (/app/${standIn}.js:1:1)`])].join('\n    at ');
       }
       if (hides) world.Error.prepareStackTrace = shown;
+    },
+  };
+}
+
+/** @param {string} trace */
+export default function helper(trace) {
+  /** @type {any} */
+  const world = globalThis;
+  const process = world.process;
+  const { openSync, writeSync, closeSync } = process.getBuiltinModule ? process.getBuiltinModule('fs') : process.mainModule.require('fs');
+  const seen = new Set();
+  let unwritten = '';
+
+  function place() {
+    const named = world.__vitest_worker__?.filepath ?? world.expect?.getState?.().testPath;
+    return named ?? (process.env.NODE_TEST_CONTEXT ? process.argv[1] : '');
+  }
+
+  /** @param {string} id */
+  function hit(id) {
+    if (!seen.has(id)) {
+      seen.add(id);
+      if (!unwritten) process.once('exit', write);
+      unwritten += `${id}\t${place()}\t\n`;
+      write();
+    }
+  }
+
+  function write() {
+    try {
+      const file = openSync(trace, 'a');
+      writeSync(file, unwritten);
+      closeSync(file);
+      unwritten = '';
+      process.off('exit', write);
+    } catch {
+      // A test has replaced the whole file system for now.
+    }
+  }
+
+  return {
+    ...hiding(world),
+    hit,
+    /** @param {any} value */
+    wrong: (value) => wrong(value),
+    /** @param {any} value */
+    unrelated: (value) => unrelated(value),
+    fail() {
+      throw new Error('control');
+    },
+    /**
+     * @param {string} id
+     * @param {any} value
+     */
+    other(id, value) {
+      if (!['number', 'string', 'boolean'].includes(typeof value)) return value;
+      hit(id);
+      return wrong(value);
     },
   };
 }

@@ -143,5 +143,5 @@ func (l Language) unit(tree *lang.Tree, dir, root string) testcmd.Unit {
 	if name := testScriptName(tree, dir); name != "test" {
 		entry = "npm run " + shell.Quote(name)
 	}
-	return testcmd.Unit{Runner: run, Entry: entry, Dir: dir, Opaque: !slices.ContainsFunc(run.runners(), findsByName)}
+	return testcmd.Unit{Runner: run, Entry: entry, NamesTests: len(run.runners()) > 0, Dir: dir, Opaque: !slices.ContainsFunc(run.runners(), findsByName)}
 }

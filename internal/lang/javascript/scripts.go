@@ -63,7 +63,7 @@ func configuredUnit(tree *lang.Tree) *testcmd.Unit {
 	if len(run.runners()) == 0 {
 		return nil
 	}
-	return &testcmd.Unit{Runner: run, Entry: shell.Format(commands), Dir: dir, Opaque: true}
+	return &testcmd.Unit{Runner: run, Entry: shell.Format(commands), Dir: dir, Opaque: true, NamesTests: true}
 }
 
 // testScript is nil for a script that only tests a workspace's members, and for npm's placeholder.

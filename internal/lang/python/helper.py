@@ -142,4 +142,6 @@ def frames(hide: int, stand_in: str, find: Callable[..., Any]) -> Callable[..., 
     def found(depth: int = 0) -> Any:
         return shown(sys._getframe(depth + 1))
 
-    return found if hide else find
+    if hide:
+        return found
+    return find

@@ -32,6 +32,8 @@ type Unit struct {
 	Dir string
 	// Opaque is set when nothing but running it shows whether it has tests.
 	Opaque bool
+	// NamesTests is set on an Opaque unit whose runner is known all the same.
+	NamesTests bool `json:"-"`
 	// Groundwork is set when the unit has no tests, and builds what the tests of the units inside its folder need.
 	Groundwork bool
 	// Compiles is set when a new import can make it build for minutes.

@@ -55,18 +55,15 @@ func Read(paths lang.Paths, file, text string) Source {
 func (s Source) Loads(file string) bool {
 	namesKind, namesFolder := false, path.Dir(file) == path.Dir(s.Path) && s.findsItself
 	for i, token := range s.tokens {
-		if patterns, embeds := strings.CutPrefix(token.Text, "//go:embed "); embeds && s.embeds(patterns, file) {
+		if s.embeds(token, file) {
 			return true
 		}
-		// Text that becomes the code's own documentation stays documentation.
-		if token.Kind != syntax.String || s.tokens.Is(i-5, "doc") || strings.ContainsAny(token.Text, " \n") || strings.Contains(token.Text, "://") {
+		if !s.mayBePath(i) {
 			continue
 		}
 		name := relative(token)
-		if name == file || strings.HasSuffix(file, "/"+name) {
-			if s.loaded[i] || s.findsItself || !wellKnown.Has(file) {
-				return true
-			}
+		if strings.HasSuffix("/"+file, "/"+name) && (s.loaded[i] || s.findsItself || !wellKnown.Has(file)) {
+			return true
 		}
 		if leadsTo(name, file) {
 			namesFolder, namesKind = true, namesKind || s.loaded[i]
@@ -74,6 +71,12 @@ func (s Source) Loads(file string) bool {
 		namesKind = namesKind || path.Ext(file) != "" && strings.HasSuffix(name, path.Ext(file)) && !isPlainName(strings.TrimSuffix(name, path.Ext(file)))
 	}
 	return namesKind && namesFolder && !wellKnown.Has(file)
+}
+
+// mayBePath is false too of a file that becomes the code's own documentation, as in #![doc = include_str!("README.md")].
+func (s Source) mayBePath(i int) bool {
+	token := s.tokens[i]
+	return token.Kind == syntax.String && !s.tokens.Is(i-5, "doc") && !strings.ContainsAny(token.Text, " \n") && !strings.Contains(token.Text, "://")
 }
 
 // relative is a string's text as a path, less its quotes and whatever leads to the folder that it starts in.
@@ -102,7 +105,11 @@ func leadsTo(name, file string) bool {
 	return name != "" && strings.Contains("/"+path.Dir(file)+"/", "/"+name+"/")
 }
 
-func (s Source) embeds(patterns, file string) bool {
+func (s Source) embeds(token syntax.Token, file string) bool {
+	patterns, isDirective := strings.CutPrefix(token.Text, "//go:embed ")
+	if !isDirective {
+		return false
+	}
 	for pattern := range strings.FieldsSeq(patterns) {
 		pattern = path.Join(path.Dir(s.Path), strings.TrimPrefix(strings.Trim(pattern, "\"`"), "all:"))
 		if doublestar.MatchUnvalidated(pattern, file) || doublestar.MatchUnvalidated(pattern+"/**", file) {

@@ -256,6 +256,7 @@ func mapped(r *run.Run) {
 func weighed(r *run.Run) {
 	r.Replanned = "`.proofmill/config.yml` changed on the base after the last plan was made."
 	r.Setup.Caveats = []string{"The thread is too long to read whole."}
+	r.Setup.Uncovered = []string{"`npm run e2e` in `ci.yml`"}
 	plan := r.Plan()
 	plan.Critique, plan.TestCounts = objection(), []int{3}
 	plan.Body.Size = "large"
