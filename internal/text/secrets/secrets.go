@@ -18,6 +18,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/zricethezav/gitleaks/v8/config"
 	"github.com/zricethezav/gitleaks/v8/detect"
+	"github.com/zricethezav/gitleaks/v8/report"
 	"github.com/zricethezav/gitleaks/v8/sources"
 )
 
@@ -145,13 +146,28 @@ func (s *scanner) flush() error {
 		return err
 	}
 	noisy := slices.ContainsFunc(s.noisy, func(a *config.Allowlist) bool { return a.PathAllowed(s.path) })
-	for _, f := range s.detector.Detect(detect.Fragment(sources.Fragment{Raw: breakEmptyMarkers(text), FilePath: s.path})) { //nolint:staticcheck // the only call that takes a path
+	found, err := s.detect(breakEmptyMarkers(text))
+	for _, f := range found {
 		leak := Leak{Commit: s.commit, Path: s.path, Line: s.line + f.StartLine, Rule: f.RuleID, Secret: strings.ReplaceAll(f.Secret, "\x00", "")}
 		if !noisy || f.RuleID != guessing {
 			s.keep(leak)
 		}
 	}
-	return nil
+	return err
+}
+
+// detect looks again if a match holds a keyword that the text hid by encoding it, or a provider's token would pass for generic.
+func (s *scanner) detect(text string) ([]report.Finding, error) {
+	fragment := detect.Fragment(sources.Fragment{Raw: text, FilePath: s.path}) //nolint:staticcheck // for the only call that takes a path
+	found, known := s.detector.Detect(fragment), len(s.active)
+	var matches strings.Builder
+	for _, f := range found {
+		matches.WriteString(strings.ToLower(f.Match) + "\n")
+	}
+	if err := s.activate(matches.String()); err != nil || len(s.active) == known {
+		return found, err
+	}
+	return s.detector.Detect(fragment), nil
 }
 
 func (s *scanner) keep(leak Leak) {

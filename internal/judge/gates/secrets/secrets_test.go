@@ -2,6 +2,7 @@ package secrets
 
 import (
 	"crypto/sha256"
+	"encoding/base64"
 	"fmt"
 	"strings"
 	"testing"
@@ -43,6 +44,7 @@ func TestAGenericMatchIsLeftToAPerson(t *testing.T) {
 		{"a digest", judgetest.Files{"a.py": digest(0)}, judge.Unverified},
 		{"a JWT", judgetest.Files{"a.py": "check('" + jwt + "')"}, judge.Unverified},
 		{"a token beside a digest", judgetest.Files{"a.py": digest(0) + token}, judge.Failed},
+		{"an encoded token beside a digest", judgetest.Files{"a.py": digest(0) + base64.StdEncoding.EncodeToString([]byte("token="+token))}, judge.Failed},
 		{"a token behind more digests than are listed", judgetest.Files{"a.py": many.String(), "z.py": token}, judge.Failed},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
