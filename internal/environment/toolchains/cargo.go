@@ -111,12 +111,25 @@ func defaultCargoIndex(ctx context.Context) string {
 	go func() { _ = server.Serve(listener) }() // it ends when closed
 	defer func() { _ = server.Close() }()
 	env := []string{"CARGO_HTTP_PROXY=http://" + listener.Addr().String(), "CARGO_NET_RETRY=0", "NO_PROXY=", "no_proxy="}
-	registry.Output(ctx, env, "cargo", "info", "proofmill")
+	fetchAnyCrate(ctx, env)
 	select {
 	case index := <-asked:
 		return index
 	default:
 		return ""
+	}
+}
+
+// fetchAnyCrate makes Cargo turn to its index. `cargo info` would need no manifest, but came only with 1.82.
+func fetchAnyCrate(ctx context.Context, env []string) {
+	const manifest = "[package]\nname = 'probe'\nversion = '0.0.0'\n[lib]\npath = 'lib.rs'\n[dependencies]\nproofmill = '1'\n[workspace]\n"
+	dir, err := os.MkdirTemp("", "proofmill-cargo-")
+	if err != nil {
+		return
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	if file := filepath.Join(dir, "Cargo.toml"); os.WriteFile(file, []byte(manifest), 0o600) == nil {
+		registry.Output(ctx, env, "cargo", "fetch", "--manifest-path", file)
 	}
 }
 

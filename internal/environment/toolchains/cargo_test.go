@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"reflect"
 	"strings"
 	"testing"
 
 	"proofmill/internal/lang/manifest"
 	"proofmill/internal/testkit/standin"
+	"proofmill/internal/testkit/testenv"
 )
 
 func TestCargoMirrorIsPassedOnWithoutItsToken(t *testing.T) {
@@ -31,5 +33,18 @@ func TestCargoMirrorIsPassedOnWithoutItsToken(t *testing.T) {
 	sources := tools.Managers[0].Ask(t.Context()).Sources
 	if len(sources) != 2 || sources[0].URL != index.URL || sources[1].URL != "https://crates.example.com" {
 		t.Errorf("sources = %+v", sources)
+	}
+}
+
+func TestACargoWithNoInfoCommandRevealsItsIndex(t *testing.T) {
+	older := t.TempDir()
+	script := "#!/bin/sh\n[ $1 != info ] && exec '" + testenv.Need(t, "cargo") + "' \"$@\"\n"
+	if err := (standin.Files{"cargo": script}).Write(older); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", older+":"+os.Getenv("PATH"))
+	t.Setenv("CARGO_HOME", t.TempDir())
+	if index := defaultCargoIndex(t.Context()); !strings.HasPrefix(index, "sparse+https://") {
+		t.Errorf("the index is %q", index)
 	}
 }

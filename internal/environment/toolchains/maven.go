@@ -2,11 +2,13 @@ package toolchains
 
 import (
 	"archive/zip"
+	"cmp"
 	"context"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"proofmill/internal/lang/java"
@@ -33,6 +35,7 @@ func askMaven(ctx context.Context) (s registry.Settings) {
 	files, usesCentral := java.MavenHomeFiles(own, allow)
 	if usesCentral {
 		s.Allow(central(home))
+		s.Set(registry.WithoutCredentials(os.Getenv(centralVariable)), centralVariable)
 	}
 	for name, text := range files {
 		s.Write(name, text)
@@ -52,7 +55,8 @@ func mavenHome(ctx context.Context) string {
 	return strings.TrimSpace(home)
 }
 
-// central returns the repository that an installation uses by itself, from the POM that all others inherit.
+// central returns the repository that an installation uses by itself. Up to 3.9 the POM that all others inherit
+// spells it out. Later it is a property, whose default is in a class of 3.10 and in the config of 4.
 func central(home string) string {
 	jars, _ := filepath.Glob(filepath.Join(home, "lib", "maven-model-builder*.jar")) // the pattern is well formed
 	if !filepath.IsAbs(home) || len(jars) == 0 {
@@ -63,6 +67,20 @@ func central(home string) string {
 		return ""
 	}
 	defer func() { _ = jar.Close() }()
-	inherited, _ := fs.ReadFile(jar, "org/apache/maven/model/pom-4.0.0.xml") // a POM that is absent names nothing
-	return java.FirstRepository(string(inherited))
+	// A file that is absent names nothing.
+	inherited, _ := fs.ReadFile(jar, "org/apache/maven/model/pom-4.0.0.xml")
+	if listed := java.FirstRepository(string(inherited)); strings.Contains(listed, "://") {
+		return listed
+	}
+	class, _ := fs.ReadFile(jar, "org/apache/maven/model/interpolation/ModelInterpolator.class")
+	properties, _ := os.ReadFile(filepath.Join(home, "conf", "maven-system.properties"))
+	return cmp.Or(os.Getenv(centralVariable), anyAddress.FindString(centralProperty.FindString(string(properties))), string(address.Find(class)))
 }
+
+// centralVariable moves that repository, from Maven 3.10 on.
+const centralVariable = "MAVEN_REPO_CENTRAL"
+
+var (
+	centralProperty = regexp.MustCompile(`(?m)^maven\.repo\.central\s*=.*`)
+	anyAddress      = regexp.MustCompile(`https?://[^\s}]+`)
+)

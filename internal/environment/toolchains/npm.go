@@ -29,8 +29,8 @@ func nodeTools() sandbox.Tools {
 		Offline:        []string{"npm_config_fetch_retries=0"},
 		Managers: []registry.Manager{{
 			Kind: "npm", Installed: "node_modules",
-			Files: []string{"package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock"},
-			Words: []string{"npm", "npx", "pnpm", "yarn", "corepack"},
+			Files: []string{"package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"},
+			Words: []string{"npm", "npx", "pnpm", "yarn", "corepack", "bun"},
 			Ask:   askRegistries, Check: checkRegistry, Add: addRegistry, Inspect: aliasLockedRegistries,
 		}},
 	}
@@ -51,6 +51,8 @@ func askRegistries(ctx context.Context) (s registry.Settings) {
 		}
 	}
 	s.Allow(registry.Output(ctx, []string{"COREPACK_ENABLE_NETWORK=0"}, "yarn", "config", "get", "registry"))
+	// Corepack leaves the proxy to Node, whose fetch heeds none unless it is told to.
+	s.Set("1", "NODE_USE_ENV_PROXY")
 	return s
 }
 

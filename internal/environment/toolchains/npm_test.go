@@ -51,3 +51,10 @@ func TestOnlyPackagesAreDownloads(t *testing.T) {
 		}
 	}
 }
+
+func TestCorepackIsToldToUseTheProxy(t *testing.T) {
+	t.Setenv("PATH", "")
+	if s := askRegistries(t.Context()); s.Get("NODE_USE_ENV_PROXY") != "1" {
+		t.Errorf("set-up gets %q", s.Env)
+	}
+}
