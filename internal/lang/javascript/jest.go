@@ -63,7 +63,7 @@ func jsonFlags(c call, ours ...string) []string {
 	return ours
 }
 
-//go:embed jest-reporter.mjs
+//go:embed jest-reporter.cjs
 var jestReporter []byte
 
 type jest struct{}
@@ -73,14 +73,14 @@ func (jest) is(words []string) bool {
 }
 
 func (jest) inputs(call) map[string][]byte {
-	return map[string][]byte{"jest-reporter.mjs": jestReporter}
+	return map[string][]byte{"jest-reporter.cjs": jestReporter}
 }
 
 func (j jest) arguments(c call) string { return jsonArguments(c, j.flags(c, "default")...) }
 
 // flags takes the reporter that writes the log.
 func (jest) flags(c call, reporter string) []string {
-	ours := []string{"--ci", "--reporters=" + reporter, "--reporters=" + c.scratch("jest-reporter.mjs"), "--json", "--outputFile=" + c.scratch(c.report)}
+	ours := []string{"--ci", "--reporters=" + reporter, "--reporters=" + c.scratch("jest-reporter.cjs"), "--json", "--outputFile=" + c.scratch(c.report)}
 	if !c.selection.All() {
 		ours = append(ours, "--runTestsByPath", "--coverage=false")
 	}

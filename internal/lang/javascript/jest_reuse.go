@@ -10,7 +10,7 @@ import (
 	"proofmill/internal/lang/testresult"
 )
 
-//go:embed jest-reuse.mjs
+//go:embed jest-reuse.cjs
 var jestReuse []byte
 
 // soleJest finds the call of Jest in a run that has no other command.
@@ -50,7 +50,7 @@ func (r *scriptRun) reusable(job testcmd.Job) (testcmd.Job, bool) {
 	if paths != "" {
 		return job, false
 	}
-	const reporter = "jest-reuse.mjs"
+	const reporter = "jest-reuse.cjs"
 	ours := append(jsonFlags(c, jest{}.flags(c, c.scratch(reporter))...), c.site.Paths(c.selection.Files)...)
 	request, _ := json.Marshal(ours) // text always encodes
 	job.Inputs[reporter] = jestReuse

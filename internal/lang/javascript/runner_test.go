@@ -137,3 +137,20 @@ func FuzzPackageScript(f *testing.F) {
 		}
 	})
 }
+
+func TestAValueStaysWithItsFlagOfNode(t *testing.T) {
+	for _, flag := range []string{"--disable-warning ExperimentalWarning", "--env-file-if-exists .env", "--test-shard 1/2", "--unhandled-rejections strict"} {
+		if got := prepare("node "+flag+" --test a.js", testcmd.Selection{Files: []string{"b.js"}}); !strings.Contains(got, "node "+flag+" --test ") {
+			t.Errorf("%s becomes\n%s", flag, got)
+		}
+	}
+}
+
+func TestJestIsGivenOnlyReportersThatRequireCanLoad(t *testing.T) {
+	site := emptySite
+	site.MayReuse = true
+	job := script{Commands: shell.Parse("jest")}.Prepare(testcmd.Selection{Files: []string{"a.test.js"}}, site)
+	if strings.Contains(job.Script, ".mjs") || strings.Count(job.Script, ".cjs") != 2 {
+		t.Error(job.Script)
+	}
+}
