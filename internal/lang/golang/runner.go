@@ -79,6 +79,7 @@ type stream struct {
 	// output is by package or build; open and failed are by package.
 	output       map[string]string
 	open, failed map[string]bool
+	plain        plainErrors
 }
 
 type event struct {
@@ -91,6 +92,7 @@ var statuses = map[string]testresult.Status{"pass": testresult.Passed, "fail": t
 func (s *stream) line(line []byte) []byte {
 	var e event
 	if len(line) == 0 || line[0] != '{' || json.Unmarshal(line, &e) != nil {
+		s.plain.line(string(line))
 		return line
 	}
 	if strings.HasPrefix(e.Output, "panic: test timed out after") {
@@ -224,6 +226,7 @@ func (s *stream) finish(int) testresult.Report {
 	for name := range s.open {
 		s.report.Incomplete = "the tests of " + name + " did not run to their end"
 	}
+	s.addPlainErrors()
 	for i := range s.report.Tests {
 		t := &s.report.Tests[i]
 		t.Package = path.Join(s.site.Dir, strings.TrimPrefix(t.Suite, s.module))
