@@ -3,6 +3,7 @@
 # That takes as long as a run of the tests, so a mark in the cache saves doing it twice for the same POMs and JDK.
 # The mark holds the flags that the build turned out to need, which the argument "flags" prints.
 # Any other argument is the Java version that the POM asks for as its source.
+# PHASE, with its flags, is how far the build goes.
 # shellcheck shell=sh
 inputs() {
 	echo "${JAVA_HOME:-}" "$(readlink -f "$(command -v javac)")"
@@ -15,7 +16,8 @@ if [ "${1:-}" = flags ]; then exec cat "$mark"; fi
 [ ! -e "$mark" ] || exit 0
 
 log=$(mktemp)
-build() { MVN_WITH_FLAGS -q -Dmaven.compiler.failOnError=false "$@" '-Dtest=*#none' test >"$log" 2>&1; }
+# shellcheck disable=SC2086
+build() { MVN_WITH_FLAGS -q -Dmaven.compiler.failOnError=false "$@" '-Dtest=*#none' ${PHASE:-test} >"$log" 2>&1; }
 compiled() { ! grep -q 'ERROR.*\.java:' "$log"; }
 # A plugin can refuse an older Maven even when it is skipped, and Debian's is such a one.
 newer() {

@@ -67,9 +67,9 @@ func (Language) Find(tree *lang.Tree) lang.Found {
 		name := cmp.Or(pom.value("groupId"), pom.value("parent", "groupId")) + ":" + pom.value("artifactId")
 		found.Packages = append(found.Packages, lang.Package{Name: name, Dir: dir, Manifest: pomXML})
 		runner := maven{Modules: modulesOf(tree, dir), ByMethod: selectsMethods(tree, dir), Source: sourceOnly(tree, dir)}
-		setup := strings.TrimSpace("sh ~/" + fetchFile + " " + runner.Source)
+		runner.Packages = needsPackages(tree, append([]string{dir}, runner.Modules...))
 		found.Units = append(found.Units, testcmd.Unit{Runner: runner, Dir: dir, Compiles: true, VersionScript: versionScript})
-		found.Installs = append(found.Installs, lang.Install{Dir: dir, Setup: setup, OnlyDownloads: true, Manifest: pomXML})
+		found.Installs = append(found.Installs, lang.Install{Dir: dir, Setup: runner.setup(), OnlyDownloads: true, Manifest: pomXML})
 	}
 	for _, dir := range gradleBuilds(tree) {
 		if slices.ContainsFunc(roots, func(root string) bool { return pathset.Within(dir, root) || pathset.Within(root, dir) }) {

@@ -26,9 +26,34 @@ type maven struct {
 	ByMethod bool
 	// Source is the Java version of a build that names no release. Set-up finds out whether the build needs a release.
 	Source string
+	// Packages is set when a module needs what another makes only as it is packaged.
+	Packages bool
 }
 
-func (maven) Command() string { return "mvn test" }
+// packagePhase leaves out what only a release needs, and makes each jar anew so that none is shaded twice.
+const packagePhase = "-Dmaven.javadoc.skip -Dmaven.source.skip -Dgpg.skip -Dmaven.jar.forceCreation package"
+
+func (m maven) Command() string {
+	if m.Packages {
+		return "mvn package"
+	}
+	return "mvn test"
+}
+
+func (m maven) phase() string {
+	if m.Packages {
+		return packagePhase
+	}
+	return "test"
+}
+
+func (m maven) setup() string {
+	setup := strings.TrimSpace("sh ~/" + fetchFile + " " + m.Source)
+	if m.Packages {
+		return "PHASE=" + shell.Quote(packagePhase) + " " + setup
+	}
+	return setup
+}
 
 func (m maven) Prepare(selection testcmd.Selection, site testcmd.Site) testcmd.Job {
 	script := mvn + " -o"
@@ -40,7 +65,7 @@ func (m maven) Prepare(selection testcmd.Selection, site testcmd.Site) testcmd.J
 	}
 	log, open := &buildLog{}, &openClasses{}
 	return testcmd.Job{
-		Script: script + " test", Stale: surefireReports.pattern(site.Dir), Watch: open.watching(log.line), Running: open.running,
+		Script: script + " " + m.phase(), Stale: surefireReports.pattern(site.Dir), Watch: open.watching(log.line), Running: open.running,
 		Read: func(exitCode int) testresult.Report {
 			report := surefireReports.read(site)
 			log.explain(&report, site.Dir, exitCode)
