@@ -17,6 +17,8 @@ type Install struct {
 	Dir      string
 	// Setup is empty if there is nothing to install.
 	Setup string
+	// Prelude makes the shell ready for Setup and Fallback. A person would not need it.
+	Prelude string
 	// Fallback runs if Setup fails, and makes do with less.
 	Fallback string
 	// OnlyDownloads is set when Setup does no more than fill the cache.
@@ -25,6 +27,8 @@ type Install struct {
 	Cache InstallCache
 
 	Manifest, Lockfile string
+	// Caveats say which lockfiles Setup does not keep to, and why, a sentence each.
+	Caveats []string
 	// Relock returns the script that brings the lockfile up to date with these dependencies. It may be nil.
 	Relock func(changed map[string]string) string
 	// Rewrites are the files besides the lockfile that Relock may change.
@@ -65,8 +69,35 @@ func (i Install) ID() string { return i.Language + " in " + i.Dir }
 // Command is how a person runs the install, from the repository's root.
 func (i Install) Command() string { return shell.InFolder(i.Dir, i.Setup) }
 
-// Script is Command with its fallback.
-func (i Install) Script() string { return shell.InFolder(i.Dir, i.withFallback()) }
+// Script is Command with its prelude and its fallback.
+func (i Install) Script() string {
+	if i.Prelude == "" || i.Setup == "" {
+		return shell.InFolder(i.Dir, i.withFallback())
+	}
+	return shell.InFolder(i.Dir, "("+i.Prelude+"; "+i.withFallback()+")")
+}
+
+// PassOver notes each of some lockfiles that is in the install's folder and is not used.
+func (i *Install) PassOver(tree *Tree, why string, lockfiles ...string) {
+	for _, name := range lockfiles {
+		if tree.Has(i.Dir, name) {
+			i.Caveats = append(i.Caveats, "`"+path.Join(i.Dir, name)+"` is not used: "+why+".")
+		}
+	}
+}
+
+// Caveats lists the lockfiles that the projects' set-up does not keep to. A config's own set-up answers for itself.
+func (p *Repository) Caveats() (caveats []string) {
+	for _, install := range p.found {
+		serves := func(project Project) bool {
+			return project.Language == install.Language && pathset.Within(project.Dir, install.Dir) || slices.Contains(project.Installs, install.ID())
+		}
+		if p.Tree.Config.Setup == "" && slices.ContainsFunc(p.Projects, serves) {
+			caveats = append(caveats, install.Caveats...)
+		}
+	}
+	return slices.Compact(caveats)
+}
 
 func (i Install) withFallback() string {
 	if i.Fallback == "" {

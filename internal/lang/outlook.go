@@ -42,6 +42,7 @@ func (p *Repository) Outlook() Outlook {
 	for _, step := range p.Uncovered() {
 		o.WillNot = append(o.WillNot, step+": no gate covers this step of the project's CI.")
 	}
+	o.WillNot = append(o.WillNot, p.Caveats()...)
 	o.Will = slices.Compact(o.Will)
 	return o
 }

@@ -2,6 +2,7 @@ package javascript
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -17,15 +18,31 @@ const (
 	npmShrinkwrap = "npm-shrinkwrap.json"
 	pnpmLock      = "pnpm-lock.yaml"
 	yarnLock      = "yarn.lock"
+	bunLock       = "bun.lock"
+	bunBinaryLock = "bun.lockb"
+)
+
+// ownHeaders has node-gyp compile against the Node that runs it. It would otherwise download the headers from a host that is no registry.
+const ownHeaders = `prefix=$(node -p 'path.resolve(process.execPath, "../..")') && [ -f "$prefix/include/node/node.h" ] && ` +
+	`export npm_config_nodedir="${npm_config_nodedir:-$prefix}"`
+
+// npm 12 reads no shrinkwrap, so for a while it goes by the other name.
+const (
+	shrinkwrapAsLock = `[ -e package-lock.json ] || { cp npm-shrinkwrap.json package-lock.json && trap 'rm -f package-lock.json' EXIT; }`
+	relockShrinkwrap = `(mv npm-shrinkwrap.json package-lock.json && trap 'mv package-lock.json npm-shrinkwrap.json' EXIT && %s)`
 )
 
 // installInputs are the package managers' settings, and the patches that they apply.
-var installInputs = pathset.Named(`(?:npm|yarn)[^/]*$`, `\.patch$`)
+var installInputs = pathset.Named(`(?:npm|yarn)[^/]*$`, `(?:^|/)bunfig\.toml$`, `\.patch$`)
 
 func (l Language) install(tree *lang.Tree, dir string, roots map[string]string) lang.Install {
-	install := lang.Install{Dir: dir, Manifest: packageJSON, Lockfile: npmLock}
+	install := lang.Install{Dir: dir, Manifest: packageJSON, Lockfile: npmLock, Prelude: ownHeaders}
 	relock := "npm install --package-lock-only --ignore-scripts"
 	switch {
+	case bunLockfile(tree, dir) != "" && tree.HasProgram("bun"):
+		install.Lockfile = bunLockfile(tree, dir)
+		install.Setup = "bun install --frozen-lockfile"
+		relock = "bun install --lockfile-only --ignore-scripts"
 	case tree.Has(dir, pnpmLock):
 		pnpm := program(tree, dir, "pnpm", "pnpm@10")
 		install.Lockfile = pnpmLock
@@ -46,6 +63,10 @@ func (l Language) install(tree *lang.Tree, dir string, roots map[string]string) 
 		relock = yarn + " --ignore-scripts"
 	case tree.Has(dir, npmShrinkwrap):
 		install.Lockfile = npmShrinkwrap
+		install.Prelude += "; " + shrinkwrapAsLock
+		if !tree.Has(dir, npmLock) {
+			relock = fmt.Sprintf(relockShrinkwrap, relock)
+		}
 		install.Setup = "npm ci --prefer-offline"
 	case tree.Has(dir, npmLock):
 		install.Setup = "npm ci --prefer-offline"
@@ -65,7 +86,42 @@ func (l Language) install(tree *lang.Tree, dir string, roots map[string]string) 
 	}
 	install.Cache = l.installCache(tree, dir, roots, strings.HasPrefix(install.Setup, "npm "))
 	install.Cache.Unpinned = relock == ""
+	noteOtherLockfiles(&install, tree)
 	return install
+}
+
+// bunLockfile names Bun's lockfile, if the project has no other or names Bun as its package manager.
+func bunLockfile(tree *lang.Tree, dir string) string {
+	has := func(name string) bool { return tree.Has(dir, name) }
+	named := strings.HasPrefix(readPackage(tree, dir).String("packageManager"), "bun@")
+	switch {
+	case !named && slices.ContainsFunc([]string{npmLock, npmShrinkwrap, pnpmLock, yarnLock}, has):
+		return ""
+	case has(bunLock):
+		return bunLock
+	case has(bunBinaryLock):
+		return bunBinaryLock
+	}
+	return ""
+}
+
+func noteOtherLockfiles(install *lang.Install, tree *lang.Tree) {
+	if install.Setup == "" {
+		return
+	}
+	instead := "set-up installs from `" + install.Lockfile + "`"
+	if install.Cache.Unpinned {
+		instead = "set-up takes the newest versions that `package.json` allows"
+	}
+	for _, name := range []string{npmLock, npmShrinkwrap, pnpmLock, yarnLock, bunLock, bunBinaryLock, "deno.lock"} {
+		switch {
+		case name == install.Lockfile && !install.Cache.Unpinned:
+		case name == bunLockfile(tree, install.Dir):
+			install.PassOver(tree, "Bun is not installed, so "+instead, name)
+		default:
+			install.PassOver(tree, instead, name)
+		}
+	}
 }
 
 // afterInstall lists the project's own scripts that npm runs after it has installed the packages.

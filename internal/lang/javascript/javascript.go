@@ -38,7 +38,7 @@ var (
 		Ships:      ships,
 		SnapshotOf: snapshotOwner,
 		Manifests:  pathset.Named(`(?:^|/)package\.json$`),
-		Lockfiles:  map[string]lang.Lockfile{npmLock: locked, npmShrinkwrap: locked, pnpmLock: locked, yarnLock: locked},
+		Lockfiles:  map[string]lang.Lockfile{npmLock: locked, npmShrinkwrap: locked, pnpmLock: locked, yarnLock: locked, bunLock: locked, bunBinaryLock: locked},
 		Workspaces: pathset.Named(`(?:^|/)pnpm-workspace\.yaml$`),
 		RunnerSettings: pathset.Named(
 			`(?:^|/)(?:vitest|jest|ava|nyc)\.(?:config|workspace|projects|setup)\.\w+$`,
@@ -84,7 +84,9 @@ func (Language) Toolchain() lang.Toolchain {
 			"PUPPETEER_SKIP_DOWNLOAD=true", "PUPPETEER_SKIP_CHROMIUM_DOWNLOAD=true", "PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD=1",
 			"CYPRESS_INSTALL_BINARY=0", "ELECTRON_SKIP_BINARY_DOWNLOAD=1", "CHROMEDRIVER_SKIP_DOWNLOAD=true", "GECKODRIVER_SKIP_DOWNLOAD=true",
 		},
-		Caches: map[string]string{"npm_config_cache": "npm", "pnpm_config_store_dir": "pnpm", "YARN_CACHE_FOLDER": "yarn", "COREPACK_HOME": "corepack"},
+		Caches: map[string]string{
+			"npm_config_cache": "npm", "pnpm_config_store_dir": "pnpm", "YARN_CACHE_FOLDER": "yarn", "COREPACK_HOME": "corepack", "BUN_INSTALL_CACHE_DIR": "bun",
+		},
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -27,10 +28,38 @@ func (p project) install() lang.Install {
 	}
 	if p.has(uvLock) && p.tree.HasProgram("uv") {
 		install.Setup, install.Manifest, install.Lockfile, install.Relock = p.uvSetup(), pyproject, uvLock, lang.Always("uv lock")
+		install.PassOver(p.tree, "set-up installs from `uv.lock`", slices.Concat(pinnedFrom[:2], unreadLockfiles)...)
 		return install
 	}
-	install.Setup, install.Cache.Unpinned = p.pipSetup(), p.lockfile() == ""
+	lockfile := p.lockfile()
+	install.Setup, install.Cache.Unpinned = p.pipSetup(), lockfile == ""
+	if path.Base(lockfile) == uvLock && install.Setup != "" {
+		install.Caveats = []string{"`" + path.Join(p.dir, lockfile) + "` is only partly used: uv is not installed, so pip keeps to its versions " +
+			"but takes every package from the index, even a member of the workspace."}
+	}
+	others := slices.DeleteFunc(slices.Concat(pinnedFrom, unreadLockfiles), func(name string) bool { return name == lockfile })
+	install.PassOver(p.tree, "set-up installs with pip, which is not held to its versions", others...)
 	return install
+}
+
+var (
+	// pinnedFrom are the lockfiles to whose versions pip can be held.
+	pinnedFrom      = []string{"poetry.lock", "pdm.lock", uvLock}
+	unreadLockfiles = []string{"Pipfile.lock", "pylock.toml", "pixi.lock", "conda-lock.yml"}
+)
+
+// workspace is the way up to the root of the uv workspace that locks the project, as in "../..". It is empty if there is none.
+func (p project) workspace() string {
+	if p.has(uvLock) || lang.IsAuxiliary(p.dir) {
+		return ""
+	}
+	for dir, up := p.dir, ".."; dir != "."; up += "/.." {
+		dir = path.Dir(dir)
+		if p.tree.Has(dir, uvLock) && readProject(p.tree, dir).toml.Table("tool", "uv", "workspace") != nil {
+			return up
+		}
+	}
+	return ""
 }
 
 func (p project) uvSetup() string {
@@ -160,7 +189,11 @@ func (p project) lockfile() string {
 	asked := func(tree *lang.Tree) map[string]string {
 		return Language{}.Dependencies(pyproject, tree.Read(p.dir, pyproject))
 	}
-	for _, name := range []string{"poetry.lock", "pdm.lock", uvLock} {
+	names := pinnedFrom
+	if up := p.workspace(); up != "" {
+		names = append(slices.Clone(names), path.Join(up, uvLock))
+	}
+	for _, name := range names {
 		if p.has(name) && (maps.Equal(asked(base), asked(p.tree)) || !bytes.Equal(base.Read(p.dir, name), p.tree.Read(p.dir, name))) {
 			return name
 		}

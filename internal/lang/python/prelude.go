@@ -17,8 +17,10 @@ func prelude(site testcmd.Site, roots []string) string {
 	return script + `export PYTHONPATH="` + folders + `${PYTHONPATH:+:$PYTHONPATH}"` + "\n"
 }
 
-const choosePython = `python=python3
-for venv in "$root/.venv" "$PWD/.venv"; do
+// choosePython takes the nearest environment, since a workspace has one for all its members.
+const choosePython = `python=python3 nearest=$PWD
+while [ ! -x "$nearest/.venv/bin/python" ] && [ "${#nearest}" -gt "${#root}" ]; do nearest=${nearest%/*}; done
+for venv in "$root/.venv" "$nearest/.venv"; do
   [ -x "$venv/bin/python" ] && python=$venv/bin/python PATH=$venv/bin:$PATH
 done
 `

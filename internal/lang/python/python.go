@@ -80,7 +80,6 @@ func (l Language) Find(tree *lang.Tree) lang.Found {
 	stray := func(file string) bool {
 		return discovered.Has(file) && !slices.ContainsFunc(dirs, func(dir string) bool { return pathset.Within(file, dir) })
 	}
-	workspace := tree.Has(".", uvLock) && tree.HasProgram("uv") && readProject(tree, ".").toml.Table("tool", "uv", "workspace") != nil
 	found := lang.Found{IsTest: amongTests.Has}
 	for _, dir := range slices.Compact(append(tree.OrRoot(nil, stray, "pytest"), dirs...)) {
 		p := readProject(tree, dir)
@@ -88,7 +87,7 @@ func (l Language) Find(tree *lang.Tree) lang.Found {
 		found.Units = append(found.Units, testcmd.Unit{Runner: runner, Dir: dir, VersionScript: versionScript(runner)})
 		found.Packages = append(found.Packages, lang.Package{Name: nameOf(p.toml.String("project", "name")), Dir: dir, Manifest: pyproject})
 		// A workspace of uv's has one environment, at its root.
-		if tree.Has(dir, uvLock) || !workspace || lang.IsAuxiliary(dir) {
+		if p.workspace() == "" || !tree.HasProgram("uv") {
 			found.Installs = append(found.Installs, p.install())
 		}
 	}

@@ -24,7 +24,7 @@ func (b Base) RunBaseline(ctx context.Context) (run.Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	lacking := bench.MissingToolchains(ctx)
+	lacking := append(bench.MissingToolchains(ctx), bench.BaseTree().Caveats()...)
 	base, linted, err := bench.Survey(ctx)
 	if err != nil {
 		return nil, err
