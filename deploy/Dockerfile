@@ -1,5 +1,5 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t proofmill .
-FROM golang:1.26-bookworm AS build
+FROM golang:1.26-trixie AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
@@ -7,10 +7,10 @@ COPY . .
 ARG VERSION=devel
 RUN make build VERSION="$VERSION"
 
-FROM node:22-bookworm-slim
-# The sandbox can use only the toolchains that the image has: here Go, Node and Python, with uv.
+FROM node:22-trixie-slim
+# The sandbox can use only the toolchains that the image has: here Go, Node, Python with uv, and C and C++ with CMake.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends bubblewrap build-essential ca-certificates curl git python3-pytest python3-venv \
+    && apt-get install -y --no-install-recommends bubblewrap build-essential ca-certificates cmake curl git python3-dev python3-pytest python3-venv \
     && rm -rf /var/lib/apt/lists/*
 RUN python3 -m venv /tmp/uv && /tmp/uv/bin/pip install --no-cache-dir uv==0.12.21 \
     && install /tmp/uv/bin/uv /usr/local/bin/uv && rm -rf /tmp/uv

@@ -16,13 +16,19 @@ as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo -n "$@"; fi; }
 
 install() { as_root apt-get update -qq && as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$1" >/dev/null; }
 
-sandbox_works() { bwrap --unshare-user --unshare-net --ro-bind / / true 2>/dev/null; }
+# with_git_setting KEY VALUE holds for the rest of this shell, and changes no file.
+with_git_setting() {
+	local next=${GIT_CONFIG_COUNT:-0}
+	export "GIT_CONFIG_KEY_$next=$1" "GIT_CONFIG_VALUE_$next=$2" GIT_CONFIG_COUNT=$((next + 1))
+}
 
 set_up_sandbox() {
 	command -v bwrap >/dev/null || install bubblewrap || fail "bubblewrap is missing, and could not be installed."
-	# Ubuntu 24.04 keeps user namespaces from ordinary users. Only a runner that is thrown away afterwards is changed.
-	if ! sandbox_works && [ "${RUNNER_ENVIRONMENT:-}" = github-hosted ]; then
-		as_root sysctl -q kernel.apparmor_restrict_unprivileged_userns=0
+	# Ubuntu restricts user namespaces. From 25.04 it exempts bubblewrap, but not the one in which proofmill mounts its caches.
+	# Only a runner that is thrown away afterwards is changed.
+	local restricted=kernel.apparmor_restrict_unprivileged_userns
+	if [ "${RUNNER_ENVIRONMENT:-}" = github-hosted ] && [ "$(sysctl -n "$restricted" 2>/dev/null)" = 1 ]; then
+		as_root sysctl -q "$restricted=0" || echo "::warning title=proofmill::User namespaces could not be allowed."
 	fi
 }
 
@@ -38,8 +44,10 @@ fetch() {
 	if [ -z "$token" ] || git -C "$repo" config --get-urlmatch http.extraheader "$(git -C "$repo" remote get-url origin)" >/dev/null 2>&1; then
 		git -C "$repo" fetch --quiet "$@"
 	else
-		GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=$header GIT_CONFIG_VALUE_0="Authorization: Basic $(printf 'x-access-token:%s' "$token" | base64 -w0)" \
+		(
+			with_git_setting "$header" "Authorization: Basic $(printf 'x-access-token:%s' "$token" | base64 -w0)"
 			git -C "$repo" fetch --quiet "$@"
+		)
 	fi
 }
 
@@ -48,10 +56,13 @@ commit_of() { git -C "$repo" rev-parse --quiet --verify --end-of-options "$1^{co
 # obtain prints the commit that a name stands for, here or on the server.
 obtain() { commit_of "$1" || { fetch -- origin "${1#origin/}" && commit_of FETCH_HEAD; }; }
 
-git -C "$repo" rev-parse --git-dir >/dev/null 2>&1 || fail "There is no checkout. Put actions/checkout before this step."
+# In a container job the checkout is another user's, and what actions/checkout told git ended with its step.
+if [ -d "$repo" ]; then with_git_setting safe.directory "$(cd "$repo" && pwd -P)"; fi
+said=$(git -C "$repo" rev-parse --git-dir 2>&1) || fail "Git finds no checkout (${said%%$'\n'*}). Put actions/checkout before this step."
 # The merge base, and the tags that builds ask for, may be anywhere in the history.
 if [ "$(git -C "$repo" rev-parse --is-shallow-repository)" = true ]; then
-	fetch --unshallow --tags origin "$(commit_of HEAD)" || fail "The history could not be fetched. Check out with fetch-depth: 0."
+	# Before 6.0.2, actions/checkout leaves a plain tag in place of an annotated one, which only force replaces.
+	fetch --unshallow --force --tags origin "$(commit_of HEAD)" || fail "The history could not be fetched. Check out with fetch-depth: 0."
 fi
 
 # A workflow checks out a trial merge. Its second parent is what the author wrote, and its first the base as it stands now.

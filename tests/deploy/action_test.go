@@ -37,7 +37,7 @@ func TestTheManualsWorkflowPassesActionlint(t *testing.T) {
 	harness.Must(t, standin.Files{"action.yml": read(t, root, "action.yml"), ".github/workflows/check.yml": workflow}.Write(dir))
 	lint := exec.Command("sh", "-c", "git init -q && actionlint")
 	lint.Dir = dir
-	if out, err := lint.CombinedOutput(); err != nil || !strings.Contains(workflow, "uses: ./") {
+	if out, err := lint.CombinedOutput(); err != nil || !strings.Contains(workflow, "uses: ./") || !strings.Contains(workflow, "merge_group") {
 		t.Errorf("%v\n%s\n%s", err, out, workflow)
 	}
 }
@@ -173,5 +173,27 @@ func TestTheActionJudgesAPullRequest(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestTheActionCopesWithWhatARunnerLeaves(t *testing.T) {
+	j := newJob(t, standin.Files{"src/greeting": "hello world\n"})
+	origin, workspace, programs := filepath.Join(j.dir, "origin"), filepath.Join(j.dir, "workspace"), filepath.Join(j.dir, "programs")
+	_, err := standin.Git{Dir: origin, As: "someone"}.Run("tag", "-am", "Release", "v1")
+	harness.Must(t, err)
+	_, err = standin.Git{Dir: workspace, As: "someone"}.Run("tag", "v1")
+	harness.Must(t, err)
+	if os.Geteuid() == 0 { // as in a container job
+		output(t, exec.Command("chown", "-R", "10001", workspace))
+	}
+	testenv.Need(t, "bwrap")
+	harness.Must(t, standin.Files{
+		"sysctl": "#!/bin/sh\nif [ $1 = -n ]; then echo 1; else echo \"sysctl $2\"; fi\n", "sudo": "#!/bin/sh\nshift; exec \"$@\"\n",
+	}.Write(programs))
+	t.Setenv("PATH", programs+":"+os.Getenv("PATH"))
+	t.Setenv("RUNNER_ENVIRONMENT", "github-hosted")
+	seen, status := j.run(map[string]string{"inputs.binary": harness.Binary(t), "inputs.quick": "true"})
+	if status != 0 || !strings.Contains(seen, "verdict=review") || !strings.Contains(seen, "sysctl kernel.apparmor_restrict_unprivileged_userns=0") {
+		t.Errorf("status %d:\n%s", status, seen)
 	}
 }
