@@ -15,6 +15,7 @@ default_permissions:
   actions: read        # the log of a failed job, to repair it
   statuses: read       # failures of other CI
   merge_queues: read   # the event merge_group
+  members: read        # to ask a team for a review
 
 # Events about installations are always sent, and a manifest may not list them.
 default_events:

@@ -109,3 +109,14 @@ func TestRoutesThatAnOlderServerLacksAreOptional(t *testing.T) {
 	f.equal(len(must(f.app.Blockers(t.Context(), f.issue))), 0)
 	f.equal(must(f.app.RequiresSigning(t.Context(), f.repo, "main")), false)
 }
+
+func TestAskingATeamTakesAPermissionThatTheManifestHas(t *testing.T) {
+	f := setUp(t)
+	f.branch()
+	pull := forge.Ref{Repo: f.repo, Number: must(f.app.OpenPull(t.Context(), f.repo, proposal)).Number}
+	f.ok(f.app.RequestReview(t.Context(), pull, "acme/maintainers"))
+	f.sim.Permit("members", "")
+	if err := f.app.RequestReview(t.Context(), pull, "acme/maintainers"); err == nil || !strings.Contains(err.Error(), "members: read") {
+		t.Errorf("without it: %v", err)
+	}
+}

@@ -3,6 +3,7 @@ package github
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"strings"
 
@@ -66,6 +67,9 @@ func (f *Forge) RequestReview(ctx context.Context, ref forge.Ref, reviewer strin
 		asked = gh.ReviewersRequest{TeamReviewers: []string{team}}
 	}
 	_, _, err = at.client.PullRequests.RequestReviewers(ctx, at.owner, at.name, ref.Number, asked)
+	if len(asked.TeamReviewers) > 0 && hosted.Refused(err, http.StatusUnprocessableEntity) {
+		return fmt.Errorf("%w; to ask a team, the App needs the permission members: read", err)
+	}
 	return err
 }
 

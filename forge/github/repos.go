@@ -170,3 +170,6 @@ func (f *Forge) Release(ctx context.Context, repo forge.Repo, release forge.Rele
 	}
 	return made.GetHTMLURL(), err
 }
+
+// GuardedFolder is where an App may not seem to write. GitHub compares it with the default branch's, for a new branch and for a new tag.
+func (*Forge) GuardedFolder() string { return ".github/workflows" }

@@ -62,6 +62,13 @@ func Uncommitted(ctx context.Context, repo forge.Repo) bool {
 	return err == nil && changes != ""
 }
 
+// FirstChanged names the first file of a commit that is not as in another, or "" if git names none.
+func FirstChanged(ctx context.Context, repo forge.Repo, from, to string) string {
+	names, _ := git(ctx, repo.Name, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=d", "--end-of-options", from, to)
+	first, _, _ := strings.Cut(names, "\x00")
+	return first
+}
+
 // File reads a path of a commit.
 func File(ctx context.Context, repo forge.Repo, revision, path string) ([]byte, error) {
 	content, err := git(ctx, repo.Name, "cat-file", "blob", revision+":"+path)

@@ -18,6 +18,8 @@ import (
 // maxSkew is how far ghinstallation dates an App's token back.
 const maxSkew = 30 * time.Second
 
+const teamsPermission = "members"
+
 // Host is a forge that can be asked about the bot.
 type Host interface {
 	Standing(ctx context.Context) (forge.Standing, error)
@@ -89,6 +91,13 @@ func checkApp(settings operator.Forge, standing forge.Standing) (diagnoses []Dia
 	if settings.Poll > 0 { // it serves only to be sent an event
 		delete(manifest.Permissions, "merge_queues")
 	}
+	// Only an organisation can grant it, and runs work without it.
+	delete(manifest.Permissions, teamsPermission)
+	if standing.App.Permissions[teamsPermission] == "" {
+		diagnoses = append(diagnoses, warning(name, "the App lacks the permission members: read, so it can ask no team for a review", "add it "+where))
+	}
+	asked := maps.Clone(standing.App.Permissions)
+	delete(asked, teamsPermission)
 	lacks("the App lacks the permissions", missingPermissions(manifest.Permissions, standing.App.Permissions), "add them "+where)
 	if settings.Poll <= 0 {
 		lacks("the App is not sent the events", slices.DeleteFunc(manifest.Events, func(event string) bool {
@@ -97,7 +106,7 @@ func checkApp(settings operator.Forge, standing forge.Standing) (diagnoses []Dia
 	}
 	for _, installed := range standing.Installations {
 		who := "the installation on " + cmp.Or(installed.Holder, "an account")
-		lacks(who+" has not accepted", missingPermissions(standing.App.Permissions, installed.Permissions), "its owner can accept them on the installation's page")
+		lacks(who+" has not accepted", missingPermissions(asked, installed.Permissions), "its owner can accept them on the installation's page")
 		if installed.Suspended {
 			diagnoses = append(diagnoses, warning(name, who+" is suspended", "its owner can lift that on the installation's page"))
 		}

@@ -50,6 +50,8 @@ func TestAnAppIsExamined(t *testing.T) {
 	harness.Must(t, err)
 	expect(t, examine(), "passed clock", "passed app github", "passed forge github")
 
+	sim.Permit("members", "")
+	expect(t, examine(), "warning app github: the App lacks the permission members: read")
 	sim.Permit("checks", "read")
 	sim.Permit("actions", "")
 	sim.Advance(time.Hour)

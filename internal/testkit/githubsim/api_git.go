@@ -3,6 +3,7 @@ package githubsim
 import (
 	"encoding/base64"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -143,8 +144,15 @@ type releaseBody struct {
 
 func createRelease(q *request, asked releaseBody) answer {
 	r := q.repo
-	if _, err := r.git().Run("tag", asked.Tag, asked.Commit); err != nil {
-		return invalid("Validation Failed")
+	if _, err := r.git().Run("rev-parse", "--verify", "refs/tags/"+asked.Tag); err != nil {
+		// It takes the permission workflows to tag a commit that has no ref, and other workflows than the default branch.
+		refs, _ := r.git().Run("for-each-ref", "--points-at", asked.Commit, "refs/heads", "refs/tags")
+		if differing, _ := r.git().Run("diff", "--name-only", asked.Commit, "HEAD", "--", ".github/workflows"); refs == "" && differing != "" {
+			return answer{http.StatusForbidden, object{"message": "Resource not accessible by integration"}}
+		}
+		if _, err := r.git().Run("tag", asked.Tag, asked.Commit); err != nil {
+			return invalid("Validation Failed")
+		}
 	}
 	url := r.url() + "/releases/" + asked.Tag
 	r.releases[asked.Tag] = thing(q.sim.nextID(), url).urls(url, "assets upload tarball zipball").

@@ -62,7 +62,15 @@ func createReply(q *request, posted edit) answer {
 	return created(p.remarks[len(p.remarks)-1].with(object{"in_reply_to_id": first["id"]}))
 }
 
-func requestReviewers(q *request, asked struct{ Reviewers []string }) answer {
+type reviewersBody struct {
+	Reviewers []string
+	Teams     []string `json:"team_reviewers"`
+}
+
+func requestReviewers(q *request, asked reviewersBody) answer {
+	if len(asked.Teams) > 0 && !allows(q.sim.permissions, "members", "read") {
+		return invalid("Could not resolve to a node with the global id of the team.")
+	}
 	if slices.ContainsFunc(asked.Reviewers, func(login string) bool { return q.repo.roles[login] == "" && login != q.repo.owner() }) {
 		return invalid("Reviews may only be requested from collaborators.")
 	}

@@ -72,7 +72,7 @@ func Start(dir string) (*Sim, error) {
 		Secret: rand.Text(), dir: dir, key: key, lastID: 1000, users: map[string]int64{}, tokens: map[string]*token{},
 		permissions: map[string]string{
 			"issues": "write", "pull_requests": "write", "contents": "write", "checks": "write",
-			"metadata": "read", "actions": "read", "statuses": "read", "merge_queues": "read",
+			"metadata": "read", "actions": "read", "statuses": "read", "merge_queues": "read", "members": "read",
 		},
 	}
 	if s.described, err = describe(); err != nil {

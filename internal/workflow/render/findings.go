@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/url"
@@ -17,18 +18,17 @@ var levels = map[judge.Severity]struct{ sarif, workflow string }{
 }
 
 // SARIF writes a check's findings in version 2.1.0 of that format, with a rule for each gate.
-func (v View) SARIF(version string) ([]byte, error) {
+// A finding about the whole change is put on the file anchor, since code scanning rejects a report in which one has no place.
+func (v View) SARIF(version, anchor string) ([]byte, error) {
 	rules, results := []object{}, []object{}
 	for _, gate := range v.Gates() {
 		rules = append(rules, object{"id": gate.Name, "shortDescription": object{"text": "The gate " + gate.Name}})
 	}
 	for _, finding := range v.remarksOrSummaries() {
 		result := object{"ruleId": finding.Gate, "level": levels[finding.Severity].sarif, "message": object{"text": sarifText.Replace(markdown.Printable(finding.Text()))}}
-		if finding.Path != "" {
-			result["locations"] = []object{{"physicalLocation": object{
-				"artifactLocation": object{"uri": (&url.URL{Path: finding.Path}).String()}, "region": object{"startLine": max(finding.Line, 1)},
-			}}}
-		}
+		result["locations"] = []object{{"physicalLocation": object{
+			"artifactLocation": object{"uri": (&url.URL{Path: cmp.Or(finding.Path, anchor)}).String()}, "region": object{"startLine": max(finding.Line, 1)},
+		}}}
 		results = append(results, result)
 	}
 	return json.MarshalIndent(object{"version": "2.1.0", "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "runs": []object{{

@@ -66,7 +66,7 @@ func inspections(s *sheet) {
 	})
 
 	v := view(s.T, inspected(editedTest, missedMutant))
-	sarif, err := v.SARIF("1.0")
+	sarif, err := v.SARIF("1.0", "first.go")
 	s.add("SARIF", string(sarif), err)
 	s.add("a workflow's commands", v.Annotations(), nil)
 	check, err := Unasked(headCommit)

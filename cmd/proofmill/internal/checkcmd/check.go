@@ -56,6 +56,7 @@ func (c Check) Run(ctx context.Context) error {
 	defer s.Close()
 	progress := terminal.NewProgress(os.Stderr)
 	s.Tools.Watch = progress.ShowSteps
+	progress.Begin("start")
 	r, err := inspect(ctx, s, asked, inspection)
 	progress.Rest()
 	if err != nil {
@@ -133,7 +134,8 @@ func (c Check) report(ctx context.Context, s *app.App, r run.Run) error {
 	} else {
 		_, err = fmt.Printf("\n%s\n", text)
 	}
-	if err = errors.Join(err, c.write(s.View(r), out)); err != nil {
+	anchor := cmp.Or(local.FirstChanged(ctx, r.Repo, out.Base, out.Head), ".")
+	if err = errors.Join(err, c.write(s.View(r), out, anchor)); err != nil {
 		return err
 	}
 	if out.Verdict == "" {

@@ -77,12 +77,12 @@ func (f checkFiles) checkFolders() error {
 	return nil
 }
 
-func (f checkFiles) write(view render.View, out checked) error {
+func (f checkFiles) write(view render.View, out checked, anchor string) error {
 	markdown, err := view.Markdown("inspection")
 	if err != nil {
 		return err
 	}
-	sarif, err := view.SARIF(app.Version())
+	sarif, err := view.SARIF(app.Version(), anchor)
 	if err != nil {
 		return err
 	}

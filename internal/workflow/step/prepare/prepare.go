@@ -52,6 +52,7 @@ func (s Prepare) Do(ctx context.Context) (run.Outcome, error) {
 	if outcome, err := s.Base.ReadRules(ctx, tip, setup); err != nil || outcome != nil {
 		return outcome, err
 	}
+	setup.Caveats = append(setup.Caveats, s.workflowCaveats(ctx, setup, tip)...)
 	replanning := s.Run.Setup != nil && s.Run.Setup.Pipeline.Name == setup.Pipeline.Name && len(s.Run.Feedback)+len(s.Run.Plans) > 0
 	rules, err := ruleset.ID(ctx, s.Dir.Repo, tip)
 	if err != nil {
@@ -77,4 +78,17 @@ func (s Prepare) noBase(setup *run.Setup) run.Outcome {
 	}
 	return step.GiveUp(fmt.Sprintf("The branch `%s` has no commits.", setup.BaseBranch),
 		"Commit something to it, such as a README, or name another `base_branch`.", "")
+}
+
+// workflowCaveats warns, before any money is spent, of a refusal that no retry would mend.
+func (s Prepare) workflowCaveats(ctx context.Context, setup *run.Setup, tip string) []string {
+	if !setup.OffDefault {
+		return nil
+	}
+	folder := s.Dir.OutOfStep(ctx, s.Forge, s.Run.Repo, tip)
+	if folder == "" {
+		return nil
+	}
+	return []string{fmt.Sprintf("`%s` on `%s` is not as on the default branch, so the forge may refuse the run's branch: proofmill may not write workflows. "+
+		"To be sure, make the two the same first.", folder, setup.BaseBranch)}
 }

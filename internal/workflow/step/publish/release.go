@@ -70,13 +70,26 @@ func (s Release) Do(ctx context.Context) (run.Outcome, error) {
 	release := forge.Release{Tag: plan.Body.Version, Commit: s.Run.Merged, Notes: cmp.Or(plan.Body.Spec, plan.Body.Summary)}
 	if s.Run.Release, err = s.Forge.Release(ctx, s.Run.Repo, s.Site.SafeRelease(s.Run, release)); err != nil {
 		s.Run.Release = ""
-		return refusal(err)
+		return s.refused(ctx, release, err)
 	}
 	s.Record.Summary = "Released " + release.Tag + "."
 	if s.Run.Setup.Config.Release.Check == "" {
 		return nil, nil
 	}
 	return run.Goto{Node: s.Run.Node}, nil
+}
+
+// refused explains the one refusal that each retry would meet again. A commit that has a tag already is not refused.
+func (s Release) refused(ctx context.Context, release forge.Release, err error) (run.Outcome, error) {
+	if isOutage(err) {
+		return nil, err
+	}
+	folder := s.Dir.OutOfStep(ctx, s.Forge, s.Run.Repo, release.Commit)
+	if folder == "" {
+		return refusal(err)
+	}
+	return step.GiveUp(fmt.Sprintf("The forge refused the release. `%s` has changed since `%.12s`, and proofmill may not tag other workflows than the default branch's.", folder, release.Commit),
+		fmt.Sprintf("Push the tag `%s` yourself, at that commit or at the branch's tip; a retry then publishes its notes.", release.Tag), err.Error()), nil
 }
 
 func (s Release) mergedBench(ctx context.Context) (*testrun.Workbench, error) {
