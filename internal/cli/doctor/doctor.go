@@ -77,6 +77,8 @@ func warning(name, detail, remedy string) Diagnosis {
 type Installation struct {
 	Config  operator.Config
 	DataDir string
+	// Trace, if set, is told of each command of a repository's as it starts.
+	Trace func(kind, text string)
 }
 
 // Machine checks git, the sandbox and the agents. Only with callModels does it use the network.

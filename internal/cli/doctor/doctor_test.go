@@ -97,3 +97,23 @@ func TestStorageIsTried(t *testing.T) {
 	harness.Must(t, standin.Files{"file": ""}.Write(in.DataDir))
 	expect(t, doctor.Installation{DataDir: filepath.Join(in.DataDir, "file")}.Storage(t.Context()), "not a directory; make the data folder writable")
 }
+
+func TestAPackageManagerThatNamesNoRegistryFails(t *testing.T) {
+	programs := t.TempDir()
+	harness.Must(t, standin.Files{
+		"mvn": "#!/bin/sh\necho Apache Maven 9\n", "cargo": "#!/bin/sh\nexit 1\n", "npm": "#!/bin/sh\necho '{\"registry\":\"https://mirror.example\"}'\n",
+	}.Write(programs))
+	t.Setenv("PATH", programs)
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("CARGO_HOME", t.TempDir())
+	cfg, err := operator.Load("")
+	harness.Must(t, err)
+	cfg.Sandbox.Kind = sandbox.Bubblewrap
+	diagnoses := doctor.Installation{Config: cfg}.PackageManagers(t.Context())
+	expect(t, diagnoses, "failed packages: no registry was learnt from mvn", "passed packages: a registry is known for npm")
+	if len(diagnoses) != 2 {
+		t.Errorf("a program that is absent or does not run is held against the host: %+v", diagnoses)
+	}
+	cfg.Sandbox.SetupHosts = []string{"mirror.example"}
+	expect(t, doctor.Installation{Config: cfg}.PackageManagers(t.Context()), "warning packages: no registry was learnt from mvn")
+}

@@ -45,7 +45,7 @@ func (in Installation) Repository(ctx context.Context, dir string) (diagnoses []
 	diagnoses = []Diagnosis{passed("config", "valid, with the pipelines %s", strings.Join(rules.Names(), ", "))}
 	err = in.inSandbox(ctx, func(box *sandbox.Sandbox, scratch string) error {
 		box = box.WithRegistries(in.Config.RegistriesFor(run.LocalForge, repo.Name))
-		found, err := runTests(ctx, workspace.Options{Sandbox: box, Config: rules.Config, Store: workspace.Forgetful{}}, repo, scratch)
+		found, err := runTests(ctx, workspace.Options{Sandbox: box, Config: rules.Config, Store: workspace.Forgetful{}, Trace: in.Trace}, repo, scratch)
 		diagnoses = append(diagnoses, found...)
 		return err
 	})
@@ -85,6 +85,9 @@ func runTests(ctx context.Context, bench workspace.Options, repo forge.Repo, scr
 	}
 	for _, step := range opened.BaseTree().Uncovered() {
 		diagnoses = append(diagnoses, warning("ci", "no gate covers "+step, "add it under gates, if it should judge changes"))
+	}
+	for _, caveat := range opened.BaseTree().Caveats() {
+		diagnoses = append(diagnoses, warning("lockfile", strings.TrimSuffix(caveat, "."), "put its package manager on proofmill's PATH, or say under setup in .proofmill/config.yml how to install"))
 	}
 	return slices.Concat(diagnoses, []Diagnosis{judge(base, opened.TestCommand())}, outlook(base, opened.Linters(), linted)), nil
 }

@@ -4,6 +4,7 @@
 package terminal
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -41,20 +42,33 @@ func Table(to io.Writer, rows [][]string) error {
 }
 
 // Progress prints a line for each node and gate. On a terminal, a last line shows what is happening now.
+// A terminal that cannot redraw gets that line anew every few seconds.
 type Progress struct {
-	to   *os.File
-	live bool
+	to         *os.File
+	live, dumb bool
 
 	mu       sync.Mutex
 	node     string
 	started  time.Time
 	activity string
 	redraw   *time.Timer
+	reminder *time.Timer
 }
 
 // NewProgress prints to a file.
 func NewProgress(to *os.File) *Progress {
-	return &Progress{to: to, live: Is(to) && os.Getenv("TERM") != "dumb"}
+	dumb := os.Getenv("TERM") == "dumb"
+	return &Progress{to: to, live: Is(to) && !dumb, dumb: Is(to) && dumb}
+}
+
+// Begin shows work that is no node of a run, until Rest.
+func (p *Progress) Begin(what string) {
+	p.Show("", store.Event{Kind: journal.EventNode, Text: what, At: time.Now().UnixMilli()})
+}
+
+// Trace shows the command that such work has started.
+func (p *Progress) Trace(kind, text string) {
+	p.Show("", store.Event{Kind: journal.EventCommand, Text: kind + ": " + text})
 }
 
 // Show takes a trace event.
@@ -106,17 +120,36 @@ func (p *Progress) erase() {
 
 func (p *Progress) draw() {
 	p.erase()
+	if p.dumb && p.node != "" && p.reminder == nil {
+		p.reminder = time.AfterFunc(remindEvery, p.remind)
+	}
 	if !p.live || p.node == "" {
 		return
 	}
-	width, _, _ := term.GetSize(int(p.to.Fd()))
-	line := []rune(fmt.Sprintf("… %-10s %7s  %s", p.node, render.Span(time.Since(p.started)), p.activity))
-	fmt.Fprint(p.to, string(line[:min(len(line), max(width-10, 30))]))
+	fmt.Fprint(p.to, p.status())
 	p.redraw = time.AfterFunc(time.Second/4, func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.draw()
 	})
+}
+
+const remindEvery = 8 * time.Second
+
+func (p *Progress) remind() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.reminder = nil
+	if p.node != "" {
+		p.print(p.status())
+		p.draw()
+	}
+}
+
+func (p *Progress) status() string {
+	width, _, _ := term.GetSize(int(p.to.Fd()))
+	line := []rune(fmt.Sprintf("… %-10s %7s  %s", p.node, render.Span(time.Since(p.started)), p.activity))
+	return string(line[:min(len(line), max(cmp.Or(width, 80)-10, 30))])
 }
 
 // Rest clears the last line, so that something else can be printed.

@@ -9,6 +9,7 @@ import (
 
 	"proofmill/cmd/proofmill/internal/app"
 	"proofmill/cmd/proofmill/internal/cli"
+	"proofmill/internal/cli/terminal"
 	"proofmill/internal/store"
 	"proofmill/internal/store/database"
 )
@@ -36,7 +37,10 @@ func (c Backup) Run(ctx context.Context) error {
 		return err
 	}
 	defer db.Close()
+	progress := terminal.NewProgress(os.Stderr)
+	progress.Begin("backup")
 	runs, err := db.DB.Backup(ctx, c.File)
+	progress.Rest()
 	if err == nil {
 		fmt.Printf("Wrote %s, with %s and the signing key.\n", c.File, countRuns(runs))
 	}

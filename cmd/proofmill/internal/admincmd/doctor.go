@@ -4,12 +4,14 @@ package admincmd
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
 	"proofmill/cmd/proofmill/internal/app"
 	"proofmill/cmd/proofmill/internal/cli"
 	"proofmill/internal/cli/doctor"
+	"proofmill/internal/cli/terminal"
 	"proofmill/internal/text/markdown"
 )
 
@@ -29,18 +31,23 @@ func (c Doctor) Run(ctx context.Context) error {
 		return err
 	}
 	var diagnoses []doctor.Diagnosis
-	report := func(more []doctor.Diagnosis) {
+	progress := terminal.NewProgress(os.Stderr)
+	examine := func(what string, check func(context.Context) []doctor.Diagnosis) {
+		progress.Begin(what)
+		more := check(ctx)
+		progress.Rest()
 		diagnoses = append(diagnoses, more...)
 		if !c.JSON {
 			printDiagnoses(more)
 		}
 	}
-	in := doctor.Installation{Config: cfg, DataDir: c.DataDir()}
-	report(in.Machine(ctx, true))
-	report(in.Storage(ctx))
-	report(checkForges(ctx, in))
+	in := doctor.Installation{Config: cfg, DataDir: c.DataDir(), Trace: progress.Trace}
+	examine("machine", func(ctx context.Context) []doctor.Diagnosis { return in.Machine(ctx, true) })
+	examine("packages", in.PackageManagers)
+	examine("storage", in.Storage)
+	examine("forges", func(ctx context.Context) []doctor.Diagnosis { return checkForges(ctx, in) })
 	if c.Repo != "" {
-		report(in.Repository(ctx, c.Repo))
+		examine("repository", func(ctx context.Context) []doctor.Diagnosis { return in.Repository(ctx, c.Repo) })
 	}
 	healthy := !slices.ContainsFunc(diagnoses, func(diagnosis doctor.Diagnosis) bool { return diagnosis.Status == doctor.Failed })
 	if c.JSON {

@@ -13,6 +13,7 @@ import (
 	"proofmill/cmd/proofmill/internal/cli"
 	"proofmill/forge"
 	"proofmill/forge/local"
+	"proofmill/internal/cli/terminal"
 	"proofmill/internal/config"
 	"proofmill/internal/git"
 	"proofmill/internal/judge/gates/health"
@@ -46,7 +47,10 @@ func (c Health) Run(ctx context.Context) error {
 	if err != nil {
 		return cli.Usage(err)
 	}
+	progress := terminal.NewProgress(os.Stderr)
+	progress.Begin("measure")
 	report, err := c.measure(ctx, repo, rules.Config)
+	progress.Rest()
 	if err != nil {
 		return err
 	}

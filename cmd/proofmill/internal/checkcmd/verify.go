@@ -46,7 +46,10 @@ func (c Verify) Run(ctx context.Context) error {
 		return cli.Usage(err)
 	}
 	result := verification{Key: key.Fingerprint()}
+	progress := terminal.NewProgress(os.Stderr)
+	progress.Begin("verify")
 	err = c.check(ctx, file, key, &result)
+	progress.Rest()
 	result.Valid = err == nil
 	if err != nil {
 		result.Reason = err.Error()
