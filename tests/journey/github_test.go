@@ -11,7 +11,10 @@ import (
 	"proofmill/forge"
 	"proofmill/internal/testkit/githubsim"
 	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/standin"
 )
+
+const workflowFile = ".github/workflows/ci.yml"
 
 // onlyOnGitHub needs what Gitea lacks, or faults that only a simulator can have.
 var onlyOnGitHub = []scenario{
@@ -39,6 +42,28 @@ var onlyOnGitHub = []scenario{
 			w.repo.Comment(login, w.issue, "/approve")
 		}
 		w.holds(w.settled(w.issue), "Waiting for approval")
+	}},
+	{name: "a base whose workflows are behind the default branch's is named in the plan", files: standin.Files{workflowFile: "on: push\n"}, play: func(w *world) {
+		w.push("older", standin.Files{"README": "On the side.\n"})
+		w.push("main", standin.Files{workflowFile: "on: pull_request\n"})
+		w.ask("---\nbase_branch: older\n---\nIt should greet the world.")
+		w.holds(w.plan(w.issue, 1).Body, "`.github/workflows` on `older` is not as on the default branch")
+	}},
+	{name: "a release that waited while the workflows changed says how to go on", files: standin.Files{workflowFile: "on: push\n"}, play: func(w *world) {
+		w.agent.Play("planner", "", `{"summary": "Release v1.1.0", "steps": [], "writes": ["VERSION"], "criteria": [], "version": "v1.1.0"}`)
+		w.agent.Play("builder", "echo v1.1.0 >VERSION", harness.Built)
+		w.ask("---\npipeline: release\n---\nRelease it.")
+		w.plan(w.issue, 1)
+		w.approve()
+		harness.Must(w.T, w.repo.Merge(writer, w.opened().Number))
+		w.plan(w.issue, 2)
+		w.push("main", standin.Files{workflowFile: "on: pull_request\n"})
+		w.approve()
+		w.hears(w.issue, "Push the tag `v1.1.0` yourself")
+		clone := w.cloneAsOwner()
+		w.git(clone, "push", "origin", "HEAD:refs/tags/v1.1.0")
+		w.repo.Comment(writer, w.issue, "/proofmill retry")
+		w.hears(w.issue, "**Released")
 	}},
 	{name: "transferring an issue stops its run", play: func(w *world) {
 		elsewhere, err := w.sim.CreateRepo(owner+"/elsewhere", "main", nil)

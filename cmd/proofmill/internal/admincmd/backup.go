@@ -81,7 +81,10 @@ func (c Restore) Run(ctx context.Context) error {
 	if err := os.MkdirAll(c.DataDir(), 0o700); err != nil {
 		return cli.Usage(fmt.Errorf("make the data folder: %w", err))
 	}
+	progress := terminal.NewProgress(os.Stderr)
+	progress.Begin("restore")
 	restored, err := database.Restore(ctx, cfg.Database, c.DataDir(), c.File)
+	progress.Rest()
 	if restored.Damaged != "" {
 		fmt.Printf("The damaged database is kept in %s.\n", restored.Damaged)
 	}
@@ -125,7 +128,10 @@ func (c Migrate) Run(ctx context.Context) error {
 		return err
 	}
 	defer to.Close()
+	progress := terminal.NewProgress(os.Stderr)
+	progress.Begin("migrate")
 	runs, err := from.DB.CopyTo(ctx, to)
+	progress.Rest()
 	if err == nil {
 		fmt.Printf("Copied %s and the signing key to Postgres. %s is no longer used.\n", countRuns(runs), filepath.Join(c.DataDir(), database.File))
 	}
