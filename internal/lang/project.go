@@ -40,7 +40,9 @@ func projectsOf(language Language, found Found, tree *Tree) []Project {
 	needs := needsOf(language, found.Packages, tree)
 	projects := make([]Project, len(found.Units))
 	for i, unit := range found.Units {
-		unit.Extensions = language.Layout().Extensions
+		if !unit.RunsAnyFile {
+			unit.Extensions = language.Layout().Extensions
+		}
 		for _, other := range found.Units {
 			if other.Dir != unit.Dir && pathset.Within(other.Dir, unit.Dir) {
 				unit.Nested = append(unit.Nested, other.Dir)

@@ -81,6 +81,7 @@ func (s Set) Detect(tree *Tree) *Repository {
 		p.BuildsByMtime = p.BuildsByMtime || len(found.Units) > 0 && language.Toolchain().BuildsByMtime
 		p.add(language, found)
 	}
+	p.addLastResort(s)
 	if configured := s.Other.Find(tree).Units; len(configured) > 0 {
 		p.Projects, p.Idle, p.Untested = []Project{{Unit: configured[0], Language: s.Other.Name()}}, nil, nil
 	}

@@ -9,6 +9,8 @@ import (
 // Set is the languages that proofmill knows.
 type Set struct {
 	Known []Language
+	// LastResort, if set, is known only in a repository where it finds a project, and no known language has tests.
+	LastResort Language
 	// Other stands in for every language that it does not know, and runs the config's own test command.
 	Other Language
 }

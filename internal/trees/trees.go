@@ -68,7 +68,7 @@ func (r *Reader) BaseTree() *Tree { return r.base }
 
 // Paths sorts paths by the usual conventions and by the base's config.
 func (r *Reader) Paths() lang.Paths {
-	return lang.Paths{Set: all.Languages, Config: r.options.Config, Folders: r.base.Folders}
+	return lang.Paths{Set: r.base.Languages(), Config: r.options.Config, Folders: r.base.Folders}
 }
 
 // TestCommand is how a person runs the base's suite; empty if that is not known.

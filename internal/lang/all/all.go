@@ -3,6 +3,7 @@ package all
 
 import (
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/cmake"
 	"proofmill/internal/lang/golang"
 	"proofmill/internal/lang/java"
 	"proofmill/internal/lang/javascript"
@@ -20,5 +21,6 @@ var Languages = lang.Set{
 		rust.Language{},
 		java.Language{},
 	},
-	Other: junit.Language{},
+	LastResort: cmake.Language{},
+	Other:      junit.Language{},
 }

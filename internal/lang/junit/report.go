@@ -31,6 +31,7 @@ type Case struct {
 	Failures []Problem `xml:"failure"`
 	Errors   []Problem `xml:"error"`
 	Skipped  []Problem `xml:"skipped"`
+	Output   string    `xml:"system-out"`
 	// These are the tries that failed before a try that passed, as Surefire and nextest write them.
 	FlakyFailures []Problem `xml:"flakyFailure"`
 	FlakyErrors   []Problem `xml:"flakyError"`

@@ -40,6 +40,8 @@ type Unit struct {
 	Compiles bool
 	// Extensions are the extensions of the files that the unit runs; nil for any.
 	Extensions []string
+	// RunsAnyFile is set when its tests may be scripts and data, besides files of its language.
+	RunsAnyFile bool `json:",omitempty"`
 	// VersionScript prints the version of the toolchain that Runner uses, where that may not be its language's usual one.
 	VersionScript string
 	// Nested are the folders inside Dir that other units of the language look after.

@@ -68,6 +68,9 @@ func inspections(s *sheet) {
 	v := view(s.T, inspected(editedTest, missedMutant))
 	sarif, err := v.SARIF("1.0", "first.go")
 	s.add("SARIF", string(sarif), err)
+	placeless := judge.Result{Name: "tests", Status: judge.Failed, Findings: []judge.Finding{{Gate: "tests", Severity: judge.Failure, Message: "The suite was cut short."}}}
+	sarif, err = view(s.T, inspected(placeless)).SARIF("1.0", "first.go")
+	s.add("SARIF of a finding with no place", string(sarif), err)
 	s.add("a workflow's commands", v.Annotations(), nil)
 	check, err := Unasked(headCommit)
 	s.check("a fork's commit", check, err)
