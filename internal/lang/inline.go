@@ -48,7 +48,8 @@ func (p Paths) InlineTests(file, text string) []InlineTest {
 // MayInline reports whether a path is source that could hold tests too.
 func (p Paths) MayInline(file string) bool {
 	_, inlines := p.Of(file).(Inliner)
-	return inlines && p.IsSource(file)
+	layout := p.Of(file).Layout()
+	return inlines && (layout.IsBuildScript == nil || layout.builds(file)) && p.IsSource(file)
 }
 
 // Graft returns the code of one version of a file with the tests of another. All of a file that cannot hold both is tests.

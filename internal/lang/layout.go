@@ -28,6 +28,10 @@ type Layout struct {
 	// ByFolder is set when the files of a folder are built as one.
 	ByFolder bool
 
+	// IsBuildScript, if set, is true of the files in another syntax that build its code and register its tests.
+	// They count as its source, and only they have inline tests. KeepSettings guards them as it does a manifest.
+	IsBuildScript func(file string) bool
+
 	Manifests pathset.Names
 	// Lockfiles describes each lockfile by its name.
 	Lockfiles map[string]Lockfile
@@ -52,6 +56,19 @@ type Lockfile struct {
 	Manifest string
 	// Shared is set when it also locks the manifests in the folders below it.
 	Shared bool
+}
+
+func (l *Layout) builds(file string) bool { return l.IsBuildScript != nil && l.IsBuildScript(file) }
+
+// OfSettings returns the language whose KeepSettings guards a file, or nil.
+func (p Paths) OfSettings(file string) Language {
+	if language := p.Of(file); language.Layout().builds(file) && !notOurs.Has(file) {
+		return language
+	}
+	if !p.IsManifest(file) {
+		return nil
+	}
+	return p.OfManifest(file)
 }
 
 // IsNamedAsTest reports whether a file's own name says that it holds tests.

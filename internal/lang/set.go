@@ -19,7 +19,7 @@ type Set struct {
 func (s Set) Of(file string) Language {
 	extension := path.Ext(file)
 	for _, language := range s.Known {
-		if slices.Contains(language.Layout().Extensions, extension) {
+		if slices.Contains(language.Layout().Extensions, extension) || language.Layout().builds(file) {
 			return language
 		}
 	}

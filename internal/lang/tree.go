@@ -41,7 +41,7 @@ type Tree struct {
 // Reads reports whether finding projects needs a file's content.
 func (s Set) Reads(file string) bool {
 	finds := s.any(func(l *Layout) bool { return l.Manifests.Has(file) || l.Workspaces.Has(file) })
-	finds = finds || s.LastResort != nil && s.LastResort.Layout().Manifests.Has(file)
+	finds = finds || s.LastResort != nil && s.LastResort.Layout().builds(file)
 	return (finds || s.declares(file)) && !notOurs.Has(file)
 }
 

@@ -55,14 +55,15 @@ var onlyOnGitHub = []scenario{
 		w.ask("---\npipeline: release\n---\nRelease it.")
 		w.plan(w.issue, 1)
 		w.approve()
-		harness.Must(w.T, w.repo.Merge(writer, w.opened().Number))
-		w.plan(w.issue, 2)
+		pull := w.opened().Number
+		harness.Must(w.T, w.repo.Merge(writer, pull))
+		w.plan(pull, 2)
 		w.push("main", standin.Files{workflowFile: "on: pull_request\n"})
-		w.approve()
-		w.hears(w.issue, "Push the tag `v1.1.0` yourself")
+		w.repo.Comment(writer, pull, "/approve")
+		w.hears(pull, "Push the tag `v1.1.0` yourself")
 		clone := w.cloneAsOwner()
 		w.git(clone, "push", "origin", "HEAD:refs/tags/v1.1.0")
-		w.repo.Comment(writer, w.issue, "/proofmill retry")
+		w.repo.Comment(writer, pull, "/proofmill retry")
 		w.hears(w.issue, "**Released")
 	}},
 	{name: "transferring an issue stops its run", play: func(w *world) {

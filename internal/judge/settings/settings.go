@@ -90,7 +90,7 @@ func (f finder) differenceIn(ctx context.Context, change git.Change) (difference
 		return difference{"what is loaded in place of the test runner", &change.Old}, nil
 	case f.runner.Has(file):
 		return f.unlessNewGround(ctx, change, difference{"how tests or gates are run", &change.Old})
-	case f.Paths.OfManifest(file) != nil && f.Paths.IsManifest(file):
+	case f.Paths.OfSettings(file) != nil:
 		return f.inManifest(ctx, change)
 	case !lang.IsCode(file):
 		return difference{}, nil
@@ -99,7 +99,7 @@ func (f finder) differenceIn(ctx context.Context, change git.Change) (difference
 }
 
 func (f finder) inManifest(ctx context.Context, change git.Change) (difference, error) {
-	kept := f.Paths.OfManifest(change.Path).KeepSettings(f.EditOf(change))
+	kept := f.Paths.OfSettings(change.Path).KeepSettings(f.EditOf(change))
 	if kept.Runner != "" {
 		return difference{"where " + kept.Runner + " comes from", &change.Old}, nil
 	}

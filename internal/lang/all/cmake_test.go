@@ -33,7 +33,7 @@ func TestCMakeCountsOnlyWhereNoOtherLanguageDoes(t *testing.T) {
 	} {
 		p := tc.files.detect(&lang.Tree{Config: config.Config{Test: config.Test{Run: tc.run}}})
 		paths := lang.Paths{Set: p.Languages()}
-		if strings.Contains(p.TestCommand(), "ctest") != tc.want || paths.Knows("a.c") != tc.want || paths.IsManifest("CMakeLists.txt") != tc.want {
+		if strings.Contains(p.TestCommand(), "ctest") != tc.want || paths.Knows("a.c") != tc.want || paths.MayInline("CMakeLists.txt") != tc.want {
 			t.Errorf("%s: want CMake %v, got %q", name, tc.want, p.TestCommand())
 		}
 	}

@@ -27,10 +27,12 @@ func (Language) Name() string { return "C and C++" }
 var layout = lang.Layout{
 	Extensions:     []string{".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx"},
 	Tests:          pathset.Named(`(?:^|/)(?:test[_-][^/]*|(?:[^/]*[_.-])?(?:unit)?tests?|[^/]*Tests?)\.(?:c|cc|cpp|cxx)$`),
-	Manifests:      pathset.Named(`(?:^|/)CMakeLists\.txt$`, `\.cmake$`),
+	IsBuildScript:  isScript,
 	RunnerSettings: pathset.Named(`(?:^|/)CTest(?:Custom|Testfile)\.cmake(?:\.in)?$`),
 	ByProducts:     []string{"CMakeFiles/", "CMakeCache.txt"},
 }
+
+func isScript(file string) bool { return path.Base(file) == cmakeLists || path.Ext(file) == ".cmake" }
 
 // Layout implements lang.Language.
 func (Language) Layout() *lang.Layout { return &layout }
@@ -66,14 +68,14 @@ func (Language) Find(tree *lang.Tree) lang.Found {
 		found.Units = append(found.Units, testcmd.Unit{Runner: runner, Dir: dir, Compiles: true, RunsAnyFile: true})
 		if runner.Downloads {
 			setup := runner.configure(`"$(mktemp -d)"`, dir)
-			found.Installs = append(found.Installs, lang.Install{Dir: dir, Setup: setup, OnlyDownloads: true, Manifest: cmakeLists})
+			found.Installs = append(found.Installs, lang.Install{Dir: dir, Setup: setup, OnlyDownloads: true})
 		}
 	}
 	return found
 }
 
 func commandsBelow(tree *lang.Tree, dir string) (commands []command) {
-	for _, file := range tree.Matching(func(file string) bool { return layout.Manifests.Has(file) && pathset.Within(file, dir) }) {
+	for _, file := range tree.Matching(func(file string) bool { return isScript(file) && pathset.Within(file, dir) }) {
 		commands = append(commands, parse(string(tree.Content[file]))...)
 	}
 	return commands
@@ -99,20 +101,4 @@ func (c command) discoversTests() bool {
 
 func (c command) downloads() bool {
 	return c.name == "fetchcontent_declare" || c.name == "cpmaddpackage"
-}
-
-// Dependencies implements lang.Projects.
-func (Language) Dependencies(_ string, content []byte) map[string]string {
-	found := map[string]string{}
-	for _, c := range parse(string(content)) {
-		switch {
-		case c.name == "fetchcontent_declare":
-			found[c.argument(0)] = strings.TrimSpace(c.after("GIT_TAG") + " " + c.after("URL"))
-		case c.name == "find_package" && strings.IndexAny(c.argument(1), "0123456789") == 0:
-			found[c.argument(0)] = c.argument(1)
-		case c.name == "find_package":
-			found[c.argument(0)] = ""
-		}
-	}
-	return found
 }

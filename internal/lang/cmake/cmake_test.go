@@ -57,6 +57,18 @@ func TestOldTestsKeepTheirSettings(t *testing.T) {
 	}
 }
 
+func TestNewTestsAreGraftedOntoTheOldBuild(t *testing.T) {
+	const (
+		before = "project(a VERSION 1) add_library(a a.c) if(TESTS) add_test(gone x) endif() install(a)"
+		tests  = "add_executable(t tests/t.c) target_link_libraries(t a) add_test(NAME t COMMAND t)"
+		after  = "project(a VERSION 2) add_library(a a.c b.c) target_link_libraries(a m) if(TESTS) " + tests + " endif() install(a)"
+	)
+	got := strings.Join(strings.Fields(Language{}.Graft(before, after)), " ")
+	if want := strings.Replace(before, "add_test(gone x)", tests, 1); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
 const frameworks = `// TEST(A, Commented) {}
 auto text = R"x(TEST(A, Quoted) {} )" )x";
 TEST_F(Stack, Grows) {
@@ -89,7 +101,8 @@ func FuzzAnyTextIsRead(f *testing.F) {
 		}
 		l.KeepSettings(lang.Edit{Before: lists, After: text})
 		l.KeepSettings(lang.Edit{Before: text, After: lists})
-		l.Dependencies(cmakeLists, []byte(text))
+		l.Inline(l.Graft(lists, text) + l.Graft(text, lists))
+		l.Outline(cmakeLists, text)
 		l.Outline("tests/a.c", text)
 		for _, token := range l.Tokens("a.c", text) {
 			if text[token.Offset:token.End()] != token.Text {

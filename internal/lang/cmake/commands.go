@@ -1,7 +1,6 @@
 package cmake
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -20,14 +19,6 @@ func (c command) argument(i int) string {
 		return ""
 	}
 	return c.arguments[i]
-}
-
-// after returns the argument that follows a keyword, or "".
-func (c command) after(keyword string) string {
-	if at := slices.Index(c.arguments, keyword); at >= 0 {
-		return c.argument(at + 1)
-	}
-	return ""
 }
 
 // form is equal for commands that differ only in layout.

@@ -10,7 +10,23 @@ import (
 )
 
 // Tokens implements lang.Sources.
-func (Language) Tokens(_, text string) syntax.Tokens { return syntax.Scan(text, take) }
+func (Language) Tokens(file, text string) syntax.Tokens {
+	if isScript(file) {
+		return syntax.Scan(text, takeFromScript)
+	}
+	return syntax.Scan(text, take)
+}
+
+func takeFromScript(s *syntax.Scanner) bool {
+	if length, _ := bracketed(s.Rest()); length == 0 && !s.At("#") && !s.At(`"`) {
+		return false
+	}
+	length, _, isWord := nextWord(s.Rest())
+	if isWord {
+		return s.Take(syntax.String, length)
+	}
+	return s.Take(syntax.Comment, length)
+}
 
 var rawOpener = regexp.MustCompile(`^(?:u8|[uUL])?R"([^\s()\\"]{0,16})\(`)
 
