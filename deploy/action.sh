@@ -16,12 +16,6 @@ as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo -n "$@"; fi; }
 
 install() { as_root apt-get update -qq && as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$1" >/dev/null; }
 
-# with_git_setting KEY VALUE holds for the rest of this shell, and changes no file.
-with_git_setting() {
-	local next=${GIT_CONFIG_COUNT:-0}
-	export "GIT_CONFIG_KEY_$next=$1" "GIT_CONFIG_VALUE_$next=$2" GIT_CONFIG_COUNT=$((next + 1))
-}
-
 set_up_sandbox() {
 	command -v bwrap >/dev/null || install bubblewrap || fail "bubblewrap is missing, and could not be installed."
 	# Ubuntu restricts user namespaces. From 25.04 it exempts bubblewrap, but not the one in which proofmill mounts its caches.
@@ -44,10 +38,8 @@ fetch() {
 	if [ -z "$token" ] || git -C "$repo" config --get-urlmatch http.extraheader "$(git -C "$repo" remote get-url origin)" >/dev/null 2>&1; then
 		git -C "$repo" fetch --quiet "$@"
 	else
-		(
-			with_git_setting "$header" "Authorization: Basic $(printf 'x-access-token:%s' "$token" | base64 -w0)"
+		GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=$header GIT_CONFIG_VALUE_0="Authorization: Basic $(printf 'x-access-token:%s' "$token" | base64 -w0)" \
 			git -C "$repo" fetch --quiet "$@"
-		)
 	fi
 }
 
@@ -56,8 +48,11 @@ commit_of() { git -C "$repo" rev-parse --quiet --verify --end-of-options "$1^{co
 # obtain prints the commit that a name stands for, here or on the server.
 obtain() { commit_of "$1" || { fetch -- origin "${1#origin/}" && commit_of FETCH_HEAD; }; }
 
-# In a container job the checkout is another user's, and what actions/checkout told git ended with its step.
-if [ -d "$repo" ]; then with_git_setting safe.directory "$(cd "$repo" && pwd -P)"; fi
+# In a container job the checkout is another user's, which git refuses. proofmill's git reads no safe.directory, so it gets a copy.
+if [ -d "$repo/.git" ] && [ ! -O "$repo/.git" ]; then
+	cp -RP "$repo/." "$work/checkout" || fail "The checkout is another user's, and could not be copied."
+	repo=$work/checkout
+fi
 said=$(git -C "$repo" rev-parse --git-dir 2>&1) || fail "Git finds no checkout (${said%%$'\n'*}). Put actions/checkout before this step."
 # The merge base, and the tags that builds ask for, may be anywhere in the history.
 if [ "$(git -C "$repo" rev-parse --is-shallow-repository)" = true ]; then
