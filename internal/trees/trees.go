@@ -230,3 +230,13 @@ func (v *Tree) Regular(files []string) []string {
 		return entry.Blob == "" || entry.Mode == git.ModeSymlink || entry.Mode == git.ModeSubmodule
 	})
 }
+
+// OwnLinters lists the linters that another tree declares, as they would be found if it were the base.
+func (r *Reader) OwnLinters(ctx context.Context, rev string) ([]lint.Linter, error) {
+	v, err := r.View(ctx, rev)
+	if err != nil {
+		return nil, err
+	}
+	own := &lang.Tree{Files: v.Tree.Files, Content: v.Tree.Content, Config: r.options.Config, OnPath: v.Tree.OnPath}
+	return all.Languages.Detect(own).Linters(), nil
+}

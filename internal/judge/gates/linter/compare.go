@@ -24,6 +24,8 @@ type comparison struct {
 	before, now lintrun.Result
 	// added are the findings of the change that the base does not have.
 	added []lint.Finding
+	// redefined is set when the base's command fails on a person's change, which runs the linter in another way or not at all, and passes so.
+	redefined bool
 }
 
 // leftOut is true of a linter that was only found, and does not work on the base.
@@ -54,7 +56,40 @@ func (in checkouts) compare(ctx context.Context, linter lint.Linter) (c comparis
 		c.before, err = in.Bench.Lint.OnBaseNow(ctx, in.base, linter)
 		c.added = in.added(c)
 	}
+	if err == nil && c.blamesChange() && in.Expect.Inferred && !linter.Configured {
+		c.redefined, err = in.passesItsOwnWay(ctx, c)
+	}
 	return c, err
+}
+
+// passesItsOwnWay is false of a change that leaves the linter's command and settings as they were.
+func (in checkouts) passesItsOwnWay(ctx context.Context, c comparison) (bool, error) {
+	linters, err := in.Bench.OwnLinters(ctx, in.Head)
+	if err != nil {
+		return false, err
+	}
+	changed, err := settings.Changed.Of(ctx, in.Pass)
+	if err != nil {
+		return false, err
+	}
+	at := slices.IndexFunc(linters, func(own lint.Linter) bool { return own.Name == c.Name && own.Dir == c.Dir })
+	if at < 0 || linters[at].Script == "" {
+		return true, nil
+	}
+	if linters[at].Script == c.Script && changed.Judged == in.Head {
+		return false, nil
+	}
+	c.now, err = in.Bench.Lint.Run(ctx, in.change, linters[at], in.Head, in.filesFor(linters[at]))
+	c.added = in.added(c)
+	return !c.blamesChange(), err
+}
+
+func (in checkouts) filesFor(linter lint.Linter) []string {
+	files := slices.Sorted(maps.Keys(in.After))
+	if linter.Formats {
+		files = slices.DeleteFunc(files, func(file string) bool { return !in.Touches(file) })
+	}
+	return files
 }
 
 func (in checkouts) lintChange(ctx context.Context, linter lint.Linter) (lintrun.Result, error) {
@@ -62,11 +97,7 @@ func (in checkouts) lintChange(ctx context.Context, linter lint.Linter) (lintrun
 	if err != nil {
 		return lintrun.Result{}, err
 	}
-	files := slices.Sorted(maps.Keys(in.After))
-	if linter.Formats {
-		files = slices.DeleteFunc(files, func(file string) bool { return !in.Touches(file) })
-	}
-	now, err := in.Bench.Lint.Run(ctx, in.change, linter, changed.Judged, files)
+	now, err := in.Bench.Lint.Run(ctx, in.change, linter, changed.Judged, in.filesFor(linter))
 	now.Findings = slices.DeleteFunc(now.Findings, func(f lint.Finding) bool { return slices.Contains(changed.Merged, f.Path) })
 	return now, err
 }

@@ -16,7 +16,7 @@ func report(compared []comparison) judge.Result {
 	r := judge.Result{AllPlaced: true}
 	var commands []string
 	// advises is set while every linter is one that the project neither runs nor passes.
-	advises := true
+	advises, redefined := true, ""
 	inherited, leftOut := 0, "The change touches nothing that it checks."
 	for _, c := range compared {
 		if c.leftOut() {
@@ -25,6 +25,11 @@ func report(compared []comparison) judge.Result {
 		}
 		restOn(&r, "the linter on the base", c.before.Execution)
 		restOn(&r, "the linter on the change", c.now.Execution)
+		if c.redefined {
+			redefined, commands, advises = "The change removes or alters `"+c.Typed()+"`, which would not pass it as the base has it.", append(commands, "`"+c.Typed()+"`"), false
+			addFindings(&r, judge.Warning, c.added, "")
+			continue
+		}
 		addFindings(&r, judge.Failure, c.added, seeIt(c))
 		if c.Configured {
 			return concludeConfigured(r, c)
@@ -46,7 +51,7 @@ func report(compared []comparison) judge.Result {
 	if r.Inherited = inherited > 0; r.Inherited {
 		passed = fmt.Sprintf("%s finds nothing new, beside %s that the base has too.", typed, judge.Plural(inherited, "finding"))
 	}
-	return r.Conclude(passed, typed+" finds what it does not on the base.")
+	return r.Conclude(passed, typed+" finds what it does not on the base.").Unless(redefined)
 }
 
 // concludeConfigured passes a command only if it exits with 0, since the repository asked for that.
