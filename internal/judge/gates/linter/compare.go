@@ -24,7 +24,7 @@ type comparison struct {
 	before, now lintrun.Result
 	// added are the findings of the change that the base does not have.
 	added []lint.Finding
-	// redefined is set when the base's command fails on a person's change, which runs the linter in another way or not at all, and passes so.
+	// redefined is set when the base's command fails on a person's change, which runs the linter in another way or not at all.
 	redefined bool
 }
 
@@ -57,29 +57,25 @@ func (in checkouts) compare(ctx context.Context, linter lint.Linter) (c comparis
 		c.added = in.added(c)
 	}
 	if err == nil && c.blamesChange() && in.Expect.Inferred && !linter.Configured {
-		c.redefined, err = in.passesItsOwnWay(ctx, c)
+		c.redefined, err = in.isRedefined(ctx, c)
 	}
 	return c, err
 }
 
-// passesItsOwnWay is false of a change that leaves the linter's command and settings as they were.
-func (in checkouts) passesItsOwnWay(ctx context.Context, c comparison) (bool, error) {
+// isRedefined is true of a linter whose command the change replaces or removes, and of one that passes with the change's own settings.
+func (in checkouts) isRedefined(ctx context.Context, c comparison) (bool, error) {
 	linters, err := in.Bench.OwnLinters(ctx, in.Head)
 	if err != nil {
 		return false, err
 	}
-	changed, err := settings.Changed.Of(ctx, in.Pass)
-	if err != nil {
-		return false, err
-	}
-	at := slices.IndexFunc(linters, func(own lint.Linter) bool { return own.Name == c.Name && own.Dir == c.Dir })
-	if at < 0 || linters[at].Script == "" {
+	if !slices.ContainsFunc(linters, func(own lint.Linter) bool { return own.Dir == c.Dir && own.Script == c.Script }) {
 		return true, nil
 	}
-	if linters[at].Script == c.Script && changed.Judged == in.Head {
-		return false, nil
+	changed, err := settings.Changed.Of(ctx, in.Pass)
+	if err != nil || changed.Judged == in.Head {
+		return false, err
 	}
-	c.now, err = in.Bench.Lint.Run(ctx, in.change, linters[at], in.Head, in.filesFor(linters[at]))
+	c.now, err = in.Bench.Lint.Run(ctx, in.change, c.Linter, in.Head, in.filesFor(c.Linter))
 	c.added = in.added(c)
 	return !c.blamesChange(), err
 }

@@ -6,6 +6,7 @@ package wellformed
 
 import (
 	"context"
+	"path"
 	"slices"
 
 	"proofmill/internal/git"
@@ -81,7 +82,7 @@ func (c *checker) parse(ctx context.Context) error {
 		// A test may well read a file that is broken on purpose.
 		read := c.Paths.IsTest(change.Path)
 		if fixtures++; read && fixtures <= maxFixtures {
-			read, err = accounted.Misses(ctx, c.Pass, &c.result, change)
+			read, err = c.isRead(ctx, change)
 		}
 		if !read {
 			c.result.Add(judge.Warning, judge.Place{Path: change.Path, Line: problem.Line}, "This does not parse: "+problem.Message)
@@ -90,7 +91,16 @@ func (c *checker) parse(ctx context.Context) error {
 	return err
 }
 
-// maxFixtures bounds the broken fixtures that are taken back, each at the cost of a run of the suite.
+// isRead puts a link that leads nowhere in a fixture's place. A test that lists its folder would not miss it if it were only gone.
+func (c *checker) isRead(ctx context.Context, change git.Change) (_ bool, err error) {
+	link := git.Entry{Path: change.Path, Mode: git.ModeSymlink}
+	if change.Old, err = c.Bench.Write(ctx, link, path.Base(change.Path)+".absent"); err != nil {
+		return false, err
+	}
+	return accounted.Misses(ctx, c.Pass, &c.result, change)
+}
+
+// maxFixtures bounds the broken fixtures that are tried so, each at the cost of a run of the suite.
 const maxFixtures = 3
 
 func failsToo(parser lang.Parser, edit lang.Edit) bool {
