@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -31,6 +32,16 @@ type Environment struct {
 	Sandbox string `json:"sandbox_sha256" redact:"-"`
 	// Toolchains maps each program to its version, or to several where projects differ. A program that does not run is left out.
 	Toolchains map[string]string `json:"toolchains,omitempty"`
+}
+
+// With adds the versions of programs that no project was asked about, such as servers.
+func (e Environment) With(versions map[string]string) Environment {
+	if len(versions) > 0 {
+		all := maps.Clone(versions)
+		maps.Copy(all, e.Toolchains)
+		e.Toolchains = all
+	}
+	return e
 }
 
 // versionFiles are read by the managers that choose a toolchain by folder.

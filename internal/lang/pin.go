@@ -16,9 +16,11 @@ const toolVersions = ".tool-versions"
 // Pin is what a file asks of a toolchain's version.
 type Pin struct {
 	File string
+	// Name is the toolchain's key in the config.
+	Name string
 	// Tool is the toolchain's name as people write it.
 	Tool string
-	// Wanted is the version as the file writes it.
+	// Wanted is the version as the file writes it. It is empty if any version will do.
 	Wanted string
 	// Range is Wanted in npm's syntax. If Range is empty, Wanted is a name that Asks must print.
 	Range string
@@ -31,7 +33,7 @@ var versionNumber = regexp.MustCompile(`\d+(?:\.\d+){1,2}`)
 // Unmet says what the host lacks, given a way to run its programs. It is empty if the pin is met, or cannot be read.
 func (p Pin) Unmet(ask func(command []string) string) string {
 	wanted, err := semver.NewConstraint(p.Range)
-	if err != nil && p.Range != "" {
+	if err != nil && p.Range != "" || p.Wanted == "" {
 		return ""
 	}
 	has := "none"
@@ -53,12 +55,18 @@ func (p Pin) Unmet(ask func(command []string) string) string {
 	return fmt.Sprintf("%s asks for %s %s, and this host has %s.", markdown.Code(p.File), p.Tool, markdown.Code(p.Wanted), has)
 }
 
-// Pins lists what the repository asks of its toolchains.
-func (p *Repository) Pins() (pins []Pin) {
+// Pins lists what the repository asks of its toolchains, the most binding first.
+// A version in the config sets aside every other pin of that toolchain, except a least version.
+func (p *Repository) Pins() []Pin {
+	configured := configuredPins(p.Tree)
+	var pins []Pin
 	for _, d := range p.Tree.languages.declarers() {
 		pins = append(pins, d.Pins(p.Tree)...)
 	}
-	return pins
+	pins = slices.DeleteFunc(append(pins, managedPins(p.Tree)...), func(pin Pin) bool {
+		return !strings.HasPrefix(pin.Range, ">=") && slices.ContainsFunc(configured, func(own Pin) bool { return own.Name == pin.Name })
+	})
+	return slices.Concat(configured, pins, p.neededPins())
 }
 
 // AtLeast returns the pin with a file's least version, or nothing if that is empty.
@@ -79,6 +87,12 @@ func (p Pin) Within(file, wanted, asNPM string) []Pin {
 	return []Pin{p}
 }
 
+// Channel returns the pin with a toolchain's name, as rustup takes it.
+func (p Pin) Channel(file, name string) []Pin {
+	p.Asks = append(slices.Clone(p.Asks), []string{"rustup", "toolchain", "list"})
+	return p.Within(file, name, "")
+}
+
 var leadingVersion = regexp.MustCompile(`^(?:v|[a-z]+-)?(\d+(?:\.\d+)*)`)
 
 // Series returns the pin with one version, of which only so many leading numbers must match. A name such as "lts" pins nothing.
@@ -88,6 +102,9 @@ func (p Pin) Series(file, version string, numbers int) []Pin {
 		return nil
 	}
 	parts := strings.Split(m[1], ".")
+	if p.Name == "java" && parts[0] == "1" && len(parts) > 1 { // Java 8 is also written 1.8
+		parts = parts[1:]
+	}
 	return p.Within(file, m[1], "~"+strings.Join(parts[:min(len(parts), numbers)], "."))
 }
 

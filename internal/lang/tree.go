@@ -20,6 +20,8 @@ type Tree struct {
 	Planned string
 	// OnPath reports whether the environment has a program. If it is nil, the environment has none.
 	OnPath func(program string) bool
+	// Lacking names the toolchains of which the environment does not have the version that is pinned.
+	Lacking []string
 	// Base is nil when the commit is the base. Test commands come from it,
 	// so a change may bring new packages, but never another way to run the old tests.
 	Base *Tree

@@ -158,11 +158,17 @@ func (l *bwrapLine) show(plan rootfs.Plan) {
 			l.bind("--ro-bind", m.Source, m.Target)
 		}
 	}
+	var seal []string
 	for _, m := range plan.Masks {
 		if hostfs.IsDir(m.Source) {
-			l.add("--tmpfs", m.Target, "--remount-ro", m.Target)
+			l.add("--tmpfs", m.Target)
+			seal = append(seal, "--remount-ro", m.Target)
 		} else {
 			l.add("--dev-bind", "/dev/null", m.Target)
 		}
 	}
+	for _, m := range plan.Installs {
+		l.bind("--ro-bind", m.Source, m.Target)
+	}
+	l.add(seal...)
 }

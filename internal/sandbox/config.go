@@ -36,12 +36,16 @@ type Config struct {
 	Registries []registry.Private `yaml:"registries"`
 	// UserNamespaces lets commands make sandboxes of their own, as browsers do.
 	UserNamespaces bool `yaml:"user_namespaces"`
+	// HostToolchainsOnly forbids installing a toolchain or a server that the host lacks.
+	HostToolchainsOnly bool `yaml:"host_toolchains_only"`
 	// UID runs the commands when the service is root.
 	UID    int    `yaml:"uid"`
 	Limits Limits `yaml:"limits"`
 
 	// Tools come from the languages, not from the file.
 	Tools Tools `yaml:"-"`
+	// Installs is the folder for the toolchains that are installed. If it is empty, none is.
+	Installs string `yaml:"-"`
 }
 
 // Limits bound one command with all that it starts.
@@ -87,6 +91,12 @@ func (c Config) Resolve(dir string) Config {
 			c.Registries[i].TokenFile = filepath.Join(dir, private.TokenFile)
 		}
 	}
+	return c
+}
+
+// InstallingIn returns the config with its installs in a data folder.
+func (c Config) InstallingIn(dataDir string) Config {
+	c.Installs = filepath.Join(dataDir, "toolchains")
 	return c
 }
 

@@ -89,7 +89,11 @@ func (b *Box) Run(ctx context.Context, c Command) (result Result, err error) {
 	defer func() { err = errors.Join(err, restore()) }()
 	var sources registry.Settings
 	if c.Network == Setup {
-		sources = b.sandbox.registries.For(ctx, b.Host(Checkout), c.Argv, b.sandbox.private)
+		sources = b.sandbox.registries.For(registry.WithPrograms(ctx, b.sandbox.root.Chosen().First), b.Host(Checkout), c.Argv, b.sandbox.private)
+	}
+
+	if slices.Contains(c.Programs, c.Argv[0]) {
+		c.Argv = slices.Concat(b.sandbox.root.Interpreter(c.Argv[0]), c.Argv)
 	}
 
 	started, disk := time.Now(), b.newDiskWatch()

@@ -54,12 +54,13 @@ func Init() { stage.Main() }
 
 // Sandbox opens Boxes. It is safe for concurrent use.
 type Sandbox struct {
-	cfg        Config
-	scratch    string
-	self       string // this binary
-	bwrap      string // empty for kind none
-	overlays   bool
-	root       rootfs.FS
+	cfg      Config
+	scratch  string
+	self     string // this binary
+	bwrap    string // empty for kind none
+	overlays bool
+	// host is root before any toolchain was chosen.
+	host, root rootfs.FS
 	filter     []stage.Instruction
 	cgroups    *cgroup.Tree
 	noCgroups  error // why cgroups is nil
@@ -85,6 +86,7 @@ func New(ctx context.Context, cfg Config, scratchDir string, hidden ...string) (
 	s.registries = registry.NewFinder(s.cfg.Tools.Managers)
 	s.trust = sync.OnceValue(func() network.Trust { return network.ReadTrust(s.cfg.Tools.CertificateVariables) })
 	s.root = rootfs.Host(append([]string{s.scratch}, hidden...), s.cfg.Mounts, s.cfg.Tools.Hints)
+	s.host = s.root
 	if s.confined() {
 		err = s.probe(ctx)
 	}

@@ -44,6 +44,7 @@ func (t Tools) Plus(u Tools) Tools {
 		Hints: rootfs.Hints{
 			InstallSigns:         slices.Concat(t.InstallSigns, u.InstallSigns),
 			PackageFolders:       slices.Concat(t.PackageFolders, u.PackageFolders),
+			Programs:             slices.Concat(t.Programs, u.Programs),
 			PathVariables:        union(t.PathVariables, u.PathVariables),
 			Variables:            slices.Concat(t.Variables, u.Variables),
 			CertificateVariables: slices.Concat(t.CertificateVariables, u.CertificateVariables),
@@ -62,6 +63,18 @@ func union(a, b map[string]string) map[string]string {
 	maps.Copy(both, a)
 	maps.Copy(both, b)
 	return both
+}
+
+// WithToolchains returns a Sandbox whose commands get these toolchains, in place of any that were chosen before.
+func (s *Sandbox) WithToolchains(chosen rootfs.Toolchains) *Sandbox {
+	equipped := *s
+	equipped.root = s.host.Choose(chosen)
+	return &equipped
+}
+
+// Installs returns the folder for toolchains, and whether the operator lets any be downloaded into it.
+func (s *Sandbox) Installs() (dir string, allowed bool) {
+	return s.cfg.Installs, !s.cfg.HostToolchainsOnly
 }
 
 // WithRegistries returns a Sandbox whose set-ups may also download from private registries.

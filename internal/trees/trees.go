@@ -28,6 +28,10 @@ type Options struct {
 	Config config.Config
 	// Planned is the toolchain that is planned for a project with no tests yet.
 	Planned string
+	// OnPath reports whether commands will find a program. The default asks the host's PATH.
+	OnPath func(program string) bool
+	// Lacking names the toolchains whose pinned versions commands will not get.
+	Lacking []string
 }
 
 // Reader reads the trees of one repository at one base. It is safe for concurrent use.
@@ -54,6 +58,9 @@ type Tree struct {
 
 // New reads the base's manifests.
 func New(ctx context.Context, options Options) (*Reader, error) {
+	if options.OnPath == nil {
+		options.OnPath = environment.HasProgram
+	}
 	r := &Reader{options: options, views: map[string]*Tree{}}
 	base, err := r.View(ctx, options.Base)
 	if err != nil {
@@ -156,7 +163,7 @@ func (r *Reader) readView(ctx context.Context, id string) (*Tree, error) {
 		return nil, err
 	}
 	v := &Tree{ID: id, Entries: make(map[string]git.Entry, len(entries))}
-	tree := &lang.Tree{Content: map[string][]byte{}, Config: r.options.Config, Planned: r.options.Planned, OnPath: environment.HasProgram}
+	tree := &lang.Tree{Content: map[string][]byte{}, Config: r.options.Config, Planned: r.options.Planned, OnPath: r.options.OnPath, Lacking: r.options.Lacking}
 	if r.base != nil && !r.ownCommands.Load() {
 		tree.Base = r.base.Tree
 	}

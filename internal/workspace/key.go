@@ -67,13 +67,13 @@ func (p *Pool) predict(ctx context.Context, key string, choosers []git.Entry, pr
 	}
 	env, err := environment.Predict(ctx, p.Sandbox, files, p.variables, probes)
 	if err == nil {
-		p.environments[key] = env
+		p.environments[key] = env.With(p.provided.Versions)
 	}
 	return err
 }
 
 // MissingToolchains names the versions that the base pins and its commands will not get, a sentence each.
 func (p *Pool) MissingToolchains(ctx context.Context) []string {
-	env, _ := p.Environment(ctx, p.BaseTree()) // without it the host is asked, and the first test run reports the error
-	return env.MissingToolchains(ctx, p.BaseTree().Repository)
+	env, _ := p.Environment(ctx, p.BaseTree()) // without it the host's answers count, and the first test run reports the error
+	return p.provided.Missing(env.Toolchains)
 }

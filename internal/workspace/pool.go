@@ -11,6 +11,7 @@ import (
 
 	"proofmill/internal/config"
 	"proofmill/internal/environment"
+	"proofmill/internal/environment/provision"
 	"proofmill/internal/git"
 	"proofmill/internal/lang/all"
 	"proofmill/internal/sandbox"
@@ -42,7 +43,8 @@ type Pool struct {
 	Options
 	*trees.Reader
 	// tags lists the tags that every checkout gets.
-	tags string
+	tags     string
+	provided provision.Provided
 
 	mu     sync.Mutex
 	spares []*spare
@@ -61,7 +63,7 @@ type Pool struct {
 	loopback sync.Mutex
 }
 
-// NewPool reads the base's manifests, and runs nothing.
+// NewPool reads the base's manifests, and provides the toolchains that they ask for. It runs nothing of the repository's.
 func NewPool(ctx context.Context, options Options) (*Pool, error) {
 	if options.Trace == nil {
 		options.Trace = func(string, string) {}
@@ -69,7 +71,8 @@ func NewPool(ctx context.Context, options Options) (*Pool, error) {
 	if err := options.Repo.Ignore(all.Languages.ByProducts()); err != nil {
 		return nil, err
 	}
-	reader, err := trees.New(ctx, trees.Options{Repo: options.Repo, Base: options.Base, Config: options.Config, Planned: options.Toolchain})
+	read := trees.Options{Repo: options.Repo, Base: options.Base, Config: options.Config, Planned: options.Toolchain}
+	reader, err := trees.New(ctx, read)
 	if err != nil {
 		return nil, err
 	}
@@ -77,6 +80,9 @@ func NewPool(ctx context.Context, options Options) (*Pool, error) {
 	p := &Pool{
 		Options: options, Reader: reader, environments: map[string]environment.Environment{},
 		installs: map[string]installs{}, brokenInstalls: map[string]brokenInstall{}, changeArchives: map[string]*changeArchive{},
+	}
+	if err := p.provide(ctx, read); err != nil {
+		return nil, err
 	}
 	p.tags, err = options.Repo.Tags(ctx)
 	return p, err

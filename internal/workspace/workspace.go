@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -118,10 +117,7 @@ func (p *Pool) open(ctx context.Context, commit string, v *trees.Tree, packages 
 		return nil, err
 	}
 	ws := &Workspace{Box: box, Env: p.variables(box.Inside(sandbox.Cache)), pool: p, keepsCache: keepCache}
-	for _, name := range slices.Sorted(maps.Keys(p.Config.Services)) {
-		service := p.Config.Services[name]
-		ws.Services = append(ws.Services, sandbox.Service{Name: name, Run: service.Run, Ready: service.Ready})
-	}
+	ws.Services = slices.Clone(p.provided.Services)
 	if err := ws.checkOut(ctx, commit, v, packages); err != nil {
 		return nil, errors.Join(err, box.Close())
 	}
@@ -222,7 +218,8 @@ func (ws *Workspace) GateEnv() []string { return append(slices.Clone(Unattended)
 
 // Environment asks the toolchains, as the checkout now stands.
 func (ws *Workspace) Environment(ctx context.Context, v *trees.Tree) (environment.Environment, error) {
-	return environment.Observe(ctx, ws.pool.Sandbox, ws.Box, ws.Env, v.Probes)
+	env, err := environment.Observe(ctx, ws.pool.Sandbox, ws.Box, ws.Env, v.Probes)
+	return env.With(ws.pool.provided.Versions), err
 }
 
 // Worktree is the checkout as git sees it, with all that set-up made.

@@ -113,7 +113,7 @@ type lane struct {
 	env         []string
 }
 
-const operatorConfig = "agents:\n  default: {kind: command, command: [sh, %[1]s/agent/case.sh, agent]}\nsandbox:\n  kind: %[2]s\n  mounts: [%[1]s/agent]\n"
+const operatorConfig = "agents:\n  default: {kind: command, command: [sh, %[1]s/agent/case.sh, agent]}\nsandbox:\n  kind: %[2]s\n  host_toolchains_only: true\n  mounts: [%[1]s/agent]\n"
 
 // newLane is given the folder of compiled standard libraries that all lanes share, as one service's repositories do.
 func newLane(t *testing.T, binary, libraries string) *lane {

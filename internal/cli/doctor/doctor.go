@@ -18,6 +18,8 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"proofmill/internal/environment"
+	"proofmill/internal/environment/provision"
 	"proofmill/internal/operator"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/sandbox/hostfs"
@@ -83,7 +85,20 @@ type Installation struct {
 
 // Machine checks git, the sandbox and the agents. Only with callModels does it use the network.
 func (in Installation) Machine(ctx context.Context, callModels bool) []Diagnosis {
-	return slices.Concat([]Diagnosis{checkGit(ctx), in.checkSandbox(ctx)}, in.checkRegistries(), in.checkAgents(ctx, callModels))
+	return slices.Concat([]Diagnosis{checkGit(ctx), in.checkSandbox(ctx), in.checkInstaller()}, in.checkRegistries(), in.checkAgents(ctx, callModels))
+}
+
+// checkInstaller says what becomes of a project that asks for a version which this host lacks.
+func (in Installation) checkInstaller() Diagnosis {
+	const name = "toolchains"
+	switch {
+	case in.Config.Sandbox.HostToolchainsOnly:
+		return passed(name, "only this host's are used, as sandbox.host_toolchains_only asks")
+	case !environment.HasProgram(provision.Installer):
+		return warning(name, "a project that asks for a version which this host lacks runs with the one on PATH",
+			"put micromamba on PATH, and proofmill installs the version of "+provision.Installable()+"; or set sandbox.host_toolchains_only: true")
+	}
+	return passed(name, "micromamba installs the versions that this host lacks, from conda-forge into %s", in.Config.Sandbox.InstallingIn(in.DataDir).Installs)
 }
 
 // checkRegistries only reads their tokens: no request suits every registry, and a repository's set-up tries the tokens.
@@ -115,7 +130,7 @@ func (in Installation) inSandbox(ctx context.Context, use func(box *sandbox.Sand
 		return err
 	}
 	defer func() { _ = hostfs.RemoveTree(dir) }()
-	box, err := sandbox.New(ctx, in.Config.Sandbox, filepath.Join(dir, "boxes"), append(in.Config.Files(), in.DataDir)...)
+	box, err := sandbox.New(ctx, in.Config.Sandbox.InstallingIn(in.DataDir), filepath.Join(dir, "boxes"), append(in.Config.Files(), in.DataDir)...)
 	if err != nil {
 		return err
 	}

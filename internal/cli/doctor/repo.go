@@ -81,7 +81,7 @@ func runTests(ctx context.Context, bench workspace.Options, repo forge.Repo, scr
 	}
 	var diagnoses []Diagnosis
 	for _, lacking := range opened.MissingToolchains(ctx) {
-		diagnoses = append(diagnoses, warning("toolchain", strings.TrimSuffix(lacking, "."), "put that version first on proofmill's PATH; until then, tests run with the one that is there"))
+		diagnoses = append(diagnoses, warning("toolchain", strings.TrimSuffix(lacking, "."), "install that version on this host; until then, tests run with the one that is there"))
 	}
 	for _, step := range opened.BaseTree().Uncovered() {
 		diagnoses = append(diagnoses, warning("ci", "no gate covers "+step, "add it under gates, if it should judge changes"))

@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"context"
 	"io/fs"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -21,11 +20,11 @@ var (
 )
 
 // askGradle reads the host's installation, since starting Gradle takes ten seconds.
-func askGradle(context.Context) (s registry.Settings) {
+func askGradle(ctx context.Context) (s registry.Settings) {
 	for name, text := range java.GradleHomeFiles() {
 		s.Write(name, text)
 	}
-	program, err := exec.LookPath("gradle")
+	program, err := registry.LookPath(ctx, "gradle")
 	if err != nil {
 		return s
 	}

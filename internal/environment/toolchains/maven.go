@@ -6,7 +6,6 @@ import (
 	"context"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -45,7 +44,7 @@ func askMaven(ctx context.Context) (s registry.Settings) {
 
 // mavenHome starts Maven only where a version manager's shim hides it.
 func mavenHome(ctx context.Context) string {
-	program, _ := exec.LookPath("mvn") // without Maven, set-up says so
+	program, _ := registry.LookPath(ctx, "mvn") // without Maven, set-up says so
 	program, _ = filepath.EvalSymlinks(program)
 	if home := filepath.Dir(filepath.Dir(program)); central(home) != "" {
 		return home

@@ -77,6 +77,10 @@ func (l Language) Find(tree *lang.Tree) lang.Found {
 		} else if len(l.Dependencies(goMod, content)) > 0 {
 			install.Setup = run.program() + " mod download"
 		}
+		// Any command makes Go download the toolchain that go.mod asks for, and only set-up has a network.
+		if install.Setup == "" && slices.Contains(tree.Lacking, "go") {
+			install.Setup = run.program() + " version"
+		}
 		found.Installs = append(found.Installs, install)
 	}
 	return found

@@ -94,8 +94,8 @@ func readGolangci(output string) (findings []lint.Finding) {
 }
 
 // Pins implements lang.Declarer.
-func (l Language) Pins(tree *lang.Tree) []lang.Pin {
-	pin := lang.Pin{Tool: "Go", Asks: [][]string{l.Toolchain().Version}}
+func (Language) Pins(tree *lang.Tree) []lang.Pin {
+	pin := lang.PinOf("go")
 	pins := pin.Managed(tree, 2, []string{".go-version"}, "golang", "go")
 	for _, dir := range tree.OwnFolders(goMod) {
 		file, err := modfile.Parse(goMod, bytes.TrimPrefix(tree.Read(dir, goMod), []byte("\uFEFF")), nil)

@@ -28,8 +28,8 @@ func (Language) Linters(*lang.Tree) []lint.Linter { return nil }
 func (Language) Programs(*lang.Tree) []string { return nil }
 
 // Pins implements lang.Declarer.
-func (l Language) Pins(tree *lang.Tree) []lang.Pin {
-	pin := lang.Pin{Tool: "Java", Asks: [][]string{l.Toolchain().Version}}
+func (Language) Pins(tree *lang.Tree) []lang.Pin {
+	pin := lang.PinOf("java")
 	pins := pin.Managed(tree, 1, []string{".java-version"}, "java")
 	builds := lang.Outermost(tree.OwnFolders(pomXML))
 	// A POM gives only the least version, and its plugins may work with no JDK but that of its CI.

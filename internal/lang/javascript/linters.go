@@ -186,12 +186,19 @@ func readAnnotations(output string) (findings []lint.Finding) {
 }
 
 // Pins implements lang.Declarer.
-func (l Language) Pins(tree *lang.Tree) []lang.Pin {
-	pin := lang.Pin{Tool: "Node", Asks: [][]string{l.Toolchain().Version}}
+func (Language) Pins(tree *lang.Tree) []lang.Pin {
+	pin := lang.PinOf("node")
 	pins := pin.Managed(tree, 1, []string{".nvmrc", ".node-version"}, "nodejs", "node")
 	for _, dir := range lang.Outermost(tree.OwnFolders(packageJSON)) {
 		own, file := readPackage(tree, dir), path.Join(dir, packageJSON)
 		pins = slices.Concat(pins, pin.Within(file, own.String("engines", "node"), own.String("engines", "node")), pin.Series(file, own.String("volta", "node"), 1))
+		pinned, _, _ := strings.Cut(own.String("packageManager"), "+")
+		switch name, version, _ := strings.Cut(pinned, "@"); name {
+		case "pnpm", "yarn":
+			pins = append(pins, lang.PinOf(name).Within(file, version, version)...)
+		case "bun":
+			pins = append(pins, lang.PinOf(name).Series(file, version, 1)...)
+		}
 	}
 	return pins
 }

@@ -92,8 +92,8 @@ func readCompiler(output string) (findings []lint.Finding) {
 }
 
 // Pins implements lang.Declarer.
-func (l Language) Pins(tree *lang.Tree) []lang.Pin {
-	pin := lang.Pin{Tool: "Rust", Asks: [][]string{l.Toolchain().Version}}
+func (Language) Pins(tree *lang.Tree) []lang.Pin {
+	pin := lang.PinOf("rust")
 	pins := pin.Managed(tree, 2, nil, "rust")
 	for _, dir := range lang.Outermost(tree.OwnFolders(cargoToml)) {
 		own := manifest.Read(cargoToml, tree.Read(dir, cargoToml))
@@ -106,9 +106,8 @@ func (l Language) Pins(tree *lang.Tree) []lang.Pin {
 			channel = words[0]
 		}
 		// Only rustup heeds this file, and it takes the toolchain of that very name.
-		named := lang.Pin{Tool: pin.Tool, Asks: append(pin.Asks, []string{"rustup", "toolchain", "list"})}
 		if channel != "stable" {
-			pins = append(pins, named.Within(file, channel, "")...)
+			pins = append(pin.Channel(file, channel), pins...)
 		}
 	}
 	return pins

@@ -79,14 +79,15 @@ func (f *Finder) For(ctx context.Context, checkout string, argv []string, privat
 func (f *Finder) answer(ctx context.Context, m Manager) Settings {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if s, ok := f.answers[m.Kind]; ok {
+	key := m.Kind + ":" + strings.Join(programsOf(ctx), ":")
+	if s, ok := f.answers[key]; ok {
 		return s
 	}
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
 	s := m.Ask(ctx)
 	if ctx.Err() == nil {
-		f.answers[m.Kind] = s
+		f.answers[key] = s
 	}
 	return s
 }
@@ -128,9 +129,14 @@ func readHostile(checkout, name string) []byte {
 
 // Output runs one of the operator's tools. It is empty when the tool is missing or fails.
 func Output(ctx context.Context, env []string, argv ...string) string {
-	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	program, err := LookPath(ctx, argv[0])
+	if err != nil {
+		return ""
+	}
+	cmd := exec.CommandContext(ctx, program, argv[1:]...)
 	cmd.Dir = "/"
-	cmd.Env = append(os.Environ(), env...)
+	searchPath := append([]string{os.Getenv("PATH")}, programsOf(ctx)...)
+	cmd.Env = slices.Concat(os.Environ(), []string{"PATH=" + strings.Join(searchPath, ":")}, env)
 	cmd.WaitDelay = time.Second
 	out, err := cmd.Output()
 	if err != nil {

@@ -27,8 +27,9 @@ type FS struct {
 	home   string
 	env    []string
 	hints  Hints
-	// searchPath is the value of PATH in env.
+	// searchPath is the host's PATH.
 	searchPath string
+	chosen     Toolchains
 }
 
 // Hints are how toolchains are found on the host. This package knows no toolchain by itself.
@@ -37,6 +38,8 @@ type Hints struct {
 	InstallSigns []string
 	// PackageFolders are names of folders whose programs need all that lies beside them.
 	PackageFolders []string
+	// Programs are followed where the system's own folder of programs has a link to them.
+	Programs []string
 	// PathVariables name a toolchain: both variable and path are passed in. The value is the default below the home, if any.
 	PathVariables map[string]string
 	// Variables are passed in as they are.
@@ -61,6 +64,8 @@ type Plan struct {
 	Links, Mounts []Mount
 	// Masks cover what the mounts would show and must not.
 	Masks []Mount
+	// Installs go on top of the masks, since they lie in the data folder.
+	Installs []Mount
 }
 
 // Request is what one command needs beyond the usual.
@@ -80,17 +85,24 @@ func (v FS) Plan(request Request) (plan Plan, err error) {
 		plan.Mounts, plan.Links, err = v.openUp(plan.Mounts, request)
 	}
 	plan.Masks = v.masks(plan.Mounts)
+	for _, dir := range v.chosen.Installs {
+		plan.Installs = append(plan.Installs, Mount{Source: dir, Target: dir})
+	}
 	return plan, err
 }
 
 // Env holds PATH, and the variables that locate toolchains.
-func (v FS) Env() []string { return v.env }
+func (v FS) Env() []string {
+	return slices.Concat(v.env, v.chosen.Env, []string{"PATH=" + v.SearchPath()})
+}
 
 // SearchPath is the PATH that commands get.
-func (v FS) SearchPath() string { return v.searchPath }
+func (v FS) SearchPath() string {
+	return strings.Join(slices.Concat(v.chosen.First, []string{v.searchPath}, v.chosen.Last), ":")
+}
 
 // Identity is text that differs between any two root folders that show different things.
-func (v FS) Identity() string { return fmt.Sprintf("%#v %#v %#v", v.mounts(), v.links, v.env) }
+func (v FS) Identity() string { return fmt.Sprintf("%#v %#v %#v", v.mounts(), v.links, v.Env()) }
 
 // Host shows the host's programs, the toolchains on its PATH, and the mounts that the operator lists.
 func Host(hidden, mounts []string, hints Hints) FS {
@@ -116,6 +128,7 @@ func Host(hidden, mounts []string, hints Hints) FS {
 	for _, path := range mounts {
 		v.add(path)
 	}
+	v.addLibraryPath()
 	return v
 }
 

@@ -21,7 +21,6 @@ func (v *FS) addToolchains() {
 		}
 	}
 	v.searchPath = cmp.Or(strings.Join(path, ":"), "/usr/bin:/bin")
-	v.env = append(v.env, "PATH="+v.searchPath)
 	for _, name := range slices.Concat(slices.Sorted(maps.Keys(v.hints.PathVariables)), v.hints.CertificateVariables) {
 		value := os.Getenv(name)
 		if usual := v.hints.PathVariables[name]; value == "" && usual != "" {
@@ -38,9 +37,26 @@ func (v *FS) addToolchains() {
 	}
 }
 
+// addLibraryPath passes on the entries of LD_LIBRARY_PATH that are shown. A Python that was moved finds its library by them.
+func (v *FS) addLibraryPath() {
+	entries := slices.DeleteFunc(filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")), func(dir string) bool { return !v.shows(filepath.Clean(dir)) })
+	if len(entries) > 0 {
+		v.env = append(v.env, "LD_LIBRARY_PATH="+strings.Join(entries, ":"))
+	}
+}
+
+func (v *FS) shows(path string) bool {
+	return slices.ContainsFunc(v.paths, func(dir string) bool { return hostfs.Within(path, dir) })
+}
+
 // addBin shows a folder on PATH, and the installations that its links lead to.
 func (v *FS) addBin(dir string) {
-	if target := hostfs.Resolve(dir); target == "/usr/bin" || target == "/usr/sbin" || !v.addInstall(dir) {
+	// The system's folders hold too many links to read them all, but a hosted runner's Go is one that leads to /opt.
+	if target := hostfs.Resolve(dir); target == "/usr/bin" || target == "/usr/sbin" {
+		v.addLinkedPrograms(dir)
+		return
+	}
+	if !v.addInstall(dir) {
 		return
 	}
 	entries, _ := os.ReadDir(dir) // a folder that cannot be read offers no programs
@@ -48,6 +64,12 @@ func (v *FS) addBin(dir string) {
 		if entry.Type()&os.ModeSymlink != 0 {
 			v.addLinkTargets(filepath.Join(dir, entry.Name()))
 		}
+	}
+}
+
+func (v *FS) addLinkedPrograms(dir string) {
+	for _, name := range v.hints.Programs {
+		v.addLinkTargets(filepath.Join(dir, name))
 	}
 }
 
@@ -69,9 +91,8 @@ func (v *FS) addLinkTargets(path string) {
 			target = filepath.Join(hostfs.Resolve(filepath.Dir(path)), target)
 		}
 		path = target
-		shown := slices.ContainsFunc(v.paths, func(dir string) bool { return hostfs.Within(target, dir) })
 		// A link to a lone script must not bring the folder of notes around it.
-		if !shown && !v.offer(v.installRoot(filepath.Dir(path))) {
+		if !v.shows(target) && !v.offer(v.installRoot(filepath.Dir(path))) {
 			v.offer(path)
 		}
 	}

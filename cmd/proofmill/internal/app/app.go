@@ -116,7 +116,7 @@ func (s *App) OpenGateTools(ctx context.Context) error {
 		secrets = append(secrets, agent.Secrets()...)
 	}
 	s.Tools.Redactor = redact.New(secrets...)
-	s.Tools.Sandbox, err = sandbox.New(ctx, s.Config.Sandbox, s.Tools.Folders.Boxes(), append(s.Config.Files(), s.flags.DataDir())...)
+	s.Tools.Sandbox, err = sandbox.New(ctx, s.Config.Sandbox.InstallingIn(s.flags.DataDir()), s.Tools.Folders.Boxes(), append(s.Config.Files(), s.flags.DataDir())...)
 	if err != nil {
 		return cli.Usage(err)
 	}

@@ -118,7 +118,7 @@ func (c Verify) rerun(ctx context.Context, audit *evidence.Audit, folder string)
 	if err != nil {
 		return nil, err
 	}
-	box, err := sandbox.New(ctx, cfg.Sandbox, audit.Scratch(), append(cfg.Files(), c.DataDir())...)
+	box, err := sandbox.New(ctx, cfg.Sandbox.InstallingIn(c.DataDir()), audit.Scratch(), append(cfg.Files(), c.DataDir())...)
 	if err != nil {
 		return nil, cli.Usage(err)
 	}

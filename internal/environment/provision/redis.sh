@@ -1,0 +1,7 @@
+# Starts Redis or Valkey, with nothing kept on disk.
+# shellcheck shell=sh disable=SC2154
+mkdir "$data"
+"$server" --port "$port" --bind 127.0.0.1 --dir "$data" --save '' --requirepass "${REDIS_PASSWORD:-${VALKEY_PASSWORD:-}}" >"$data.log" 2>&1 || {
+	cat "$data.log"
+	exit 1
+}
