@@ -30,7 +30,7 @@ fi
 	fi
 } >"$data.sql"
 
-cd "$data"
+cd "$data" || exit
 "$server" "$@" --init-file="$data.sql" --port="$port" --bind-address=127.0.0.1 --socket=mysql.sock --pid-file="$data.pid" \
 	--loose-secure-file-priv="$TMPDIR" >"$data.log" 2>&1 || {
 	cat "$data.log"

@@ -120,6 +120,9 @@ func (p Provider) choose(ctx context.Context, t tool, all wants) (used installat
 		if why == "" {
 			why = err.Error()
 		}
+		if n == 1 && t.npm != nil { // npx gets the very version, which beats installing another
+			return current, why
+		}
 	}
 	return installation{}, why
 }
