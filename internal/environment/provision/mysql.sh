@@ -8,7 +8,7 @@ password=$(text "${MARIADB_PASSWORD:-${MYSQL_PASSWORD:-}}")
 database=$(printf %s "${MARIADB_DATABASE:-${MYSQL_DATABASE:-}}" | sed 's/`/``/g')
 
 # Small logs make the data folder quick to copy.
-set -- --no-defaults --datadir="$data" --innodb-flush-log-at-trx-commit=0 --skip-innodb-doublewrite
+set -- --no-defaults --datadir="$data" --character-set-server=utf8mb4 --innodb-flush-log-at-trx-commit=0 --skip-innodb-doublewrite
 if [ "${server##*/}" = mariadbd ]; then
 	set -- "$@" --innodb-log-file-size=8M
 	fresh_data "$bin/../bin/mariadb-install-db" "$@" --auth-root-authentication-method=normal --skip-test-db

@@ -144,7 +144,7 @@ func (p protocol) start(name string, service config.Service, s server, used inst
 	program := filepath.Join(used.bin, s.program)
 	fmt.Fprintf(&settings, "server=%s bin=%s extension=%s\n", shell.Quote(program), shell.Quote(filepath.Dir(hostfs.Resolve(program))), shell.Quote(strings.Join(s.extras, "")))
 	key := sha256.Sum256(fmt.Append(nil, settings.String(), used, p.script))
-	place := "port=" + strconv.Itoa(cmp.Or(service.Port, p.port)) + "\ndata=$TMPDIR/.service-$port\n"
+	place := "port=" + strconv.Itoa(cmp.Or(service.Port, p.port)) + "\ndata=$TMPDIR/service-$port\n"
 	return sandbox.Service{
 		Name: name, Ready: place + p.ready,
 		Run: fmt.Sprintf("%skey=%.12x\n%s%s%s", place, key, settings.String(), templateScript, p.script),
