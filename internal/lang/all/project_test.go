@@ -45,6 +45,7 @@ func TestDetect(t *testing.T) {
 		{files{"package.json": `{"scripts":{"test":"npm run a && npm run a","a":"npm run test"}}`, "a.test.js": ""}, "npm run test && npm run a", ""},
 		{files{"package.json": "{}", "pnpm-lock.yaml": "", "pnpm-workspace.yaml": "packages:\r\n  - p/*\r\n", "p/a/package.json": withJest, "p/a/a.test.js": ""}, "(cd p/a && jest)", "pnpm@10 install"},
 		{files{"package.json": withJest, "pnpm-lock.yaml": "", "pnpm-workspace.yaml": "packages: !p/* \n", "p/a/package.json": "{}", "a.test.js": ""}, "jest", "pnpm@10 install"},
+		{files{"package.json": `{"scripts":{"test":"pnpm run \"/^try:/\"","try:a":"tsc","try:b":"jest"}}`, "a.test.js": ""}, "tsc && jest", ""},
 		{files{"package.json": `{"scripts":{"test":"run-s test:*","test:a":"jest","test:b":"tsd","posttest":"npm audit"}}`, "a.test.js": ""}, "jest && tsd && npm audit", ""},
 		{files{"go.mod": "module m", "examples/a/go.mod": "module a\nrequire b.c/d v1.0.0", "examples/a/a_test.go": ""}, "(cd examples/a && go test ./...)", "(cd examples/a && go mod download)"},
 		{files{"package.json": `{"scripts":{"test":"nyc --all npm run unit","preunit":"tsc","unit":"A=1 mocha"}}`, "spec/a.js": ""}, "tsc && A=1 nyc --all mocha", ""},

@@ -3,6 +3,7 @@ package javascript
 import (
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -208,6 +209,8 @@ func (e expander) called(command shell.Command) (names []string, arguments strin
 		return nil, ""
 	}
 	switch {
+	case len(rest) == 1 && program == "pnpm" && strings.HasPrefix(rest[0].Value, "/"):
+		return e.matchingPattern(strings.Trim(rest[0].Value, "/")), ""
 	case len(rest) == 1:
 		return []string{rest[0].Value}, ""
 	case len(rest) > 1 && rest[1].Value == "--":
@@ -231,6 +234,15 @@ func (e expander) matching(words []shell.Word) []string {
 		}
 	}
 	return names
+}
+
+// matchingPattern lists the scripts that pnpm runs for a regular expression. It is nil for one that Go reads otherwise or not at all.
+func (e expander) matchingPattern(pattern string) []string {
+	matcher, err := regexp.Compile(pattern)
+	if err != nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(e.scripts)), func(name string) bool { return !matcher.MatchString(name) })
 }
 
 // scriptsRunByConfig returns the packages' scripts that the config's commands name.

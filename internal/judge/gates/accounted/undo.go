@@ -47,13 +47,13 @@ func (a accountant) name(change git.Change, reason string) {
 	a.Unaccounted = append(a.Unaccounted, File{Path: change.Path, Reason: reason})
 }
 
-// Misses reports whether a test that passes on the change no longer does once a file is taken back.
-func Misses(ctx context.Context, pass *judge.Pass, r *judge.Result, change git.Change) (bool, error) {
+// Misses reports whether a test that passes on the change no longer does once some files are as their changes had them before.
+func Misses(ctx context.Context, pass *judge.Pass, r *judge.Result, changes ...git.Change) (bool, error) {
 	comparison, err := suite.Run(ctx, pass)
 	if err != nil {
 		return false, err
 	}
-	return misses(ctx, comparison, r, []git.Change{change})
+	return misses(ctx, comparison, r, changes)
 }
 
 // misses tries the criteria's tests first, which are quick and have often run on that very tree.

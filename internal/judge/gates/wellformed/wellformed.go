@@ -91,13 +91,11 @@ func (c *checker) parse(ctx context.Context) error {
 	return err
 }
 
-// isRead puts a link that leads nowhere in a fixture's place. A test that lists its folder would not miss it if it were only gone.
-func (c *checker) isRead(ctx context.Context, change git.Change) (_ bool, err error) {
-	link := git.Entry{Path: change.Path, Mode: git.ModeSymlink}
-	if change.Old, err = c.Bench.Write(ctx, link, path.Base(change.Path)+".absent"); err != nil {
-		return false, err
-	}
-	return accounted.Misses(ctx, c.Pass, &c.result, change)
+// isRead puts a folder in a fixture's place. A test that lists its folder would not miss it if it were only gone.
+func (c *checker) isRead(ctx context.Context, change git.Change) (bool, error) {
+	inside := change.New
+	inside.Path = path.Join(change.Path, "fixture")
+	return accounted.Misses(ctx, c.Pass, &c.result, git.Change{Path: change.Path, Old: git.Entry{Path: change.Path}}, git.Change{Path: inside.Path, Old: inside})
 }
 
 // maxFixtures bounds the broken fixtures that are tried so, each at the cost of a run of the suite.
