@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"proofmill/internal/config/yamlfile"
+	"proofmill/internal/lang/ci"
 	"proofmill/internal/lang/lint"
 	"proofmill/internal/lang/pathset"
 	"proofmill/internal/lang/shell"
@@ -121,4 +122,17 @@ func callsIn(text string) (calls [][]string) {
 		calls = append(calls, found...)
 	}
 	return calls
+}
+
+// Jobs lists the jobs that the tree's workflows run for a pull request.
+func (t *Tree) Jobs() []ci.Job {
+	t.readJobs.Do(func() { t.jobs = ci.Read(t.Content) })
+	return t.jobs
+}
+
+// Recipe is as much of the base's recipe as the config's key recipe asks for.
+func (t *Tree) Recipe() ci.Recipe {
+	base := t.Judging()
+	base.readRecipe.Do(func() { base.recipe = ci.RecipeOf(base.Jobs(), base.Config.Recipe) })
+	return base.recipe
 }

@@ -121,7 +121,7 @@ func (p *Repository) assignInstalls() {
 	cfg, found := p.Tree.Config, p.found
 	if cfg.Setup != "" {
 		found = []Install{{Dir: ".", Setup: cfg.Setup}}
-	} else if steps := p.Tree.Recipe().script(ci.PythonInstall, ci.Build); steps != "" {
+	} else if steps := p.Tree.Recipe().Script(ci.PythonInstall, ci.Build); steps != "" {
 		found = append(slices.Clone(found), Install{Dir: ".", Setup: steps})
 	}
 	p.SetupBuilds = slices.ContainsFunc(found, func(install Install) bool { return install.Language == "" })

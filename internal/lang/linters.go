@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"proofmill/internal/lang/lint"
 	"proofmill/internal/lang/pathset"
@@ -102,4 +105,32 @@ func Outermost(dirs []string) (kept []string) {
 		}
 	}
 	return kept
+}
+
+// taskTables matches the tables of a pyproject.toml that hold tasks.
+var taskTables = regexp.MustCompile(`(?m)^\[tool\.(?:tox|hatch\.envs|poe|pdm\.scripts|taskipy).*(?:\n(?:[^\[\n].*)?)*`)
+
+// neverRuns reports whether no workflow, task, hook or script of the repository so much as names a linter.
+func (t *Tree) neverRuns(linter lint.Linter) bool {
+	name, _, _ := strings.Cut(linter.Name, "-")
+	names := []string{name}
+	if words := strings.Fields(linter.Command); len(words) > 1 && !strings.HasPrefix(words[1], "-") {
+		names = append(names, words[0]+" "+words[1])
+	}
+	for file, content := range t.Content {
+		text := string(content)
+		switch {
+		case path.Base(file) == "package.json":
+			text = gjson.GetBytes(content, "scripts").Raw
+		case path.Base(file) == "pyproject.toml":
+			text = strings.Join(taskTables.FindAllString(text, -1), "")
+		case !workflows.Has(file) && !taskFiles.Has(file) && file != preCommitConfig:
+			continue
+		}
+		// A section such as [mypy] holds settings, and runs nothing.
+		if slices.ContainsFunc(names, func(name string) bool { return strings.Contains(strings.ReplaceAll(text, "\n["+name+"]", ""), name) }) {
+			return false
+		}
+	}
+	return true
 }

@@ -67,7 +67,7 @@ type Probe struct {
 // Detect finds every project of every language.
 func (s Set) Detect(tree *Tree) *Repository {
 	tree.index(s)
-	tree.Config = tree.Recipe().under(tree.Config)
+	tree.Config = tree.Recipe().Under(tree.Config)
 	p := &Repository{Tree: tree, Folders: s.foldersOf(tree)}
 	var recognised []Project
 	for _, language := range s.Known {
@@ -89,7 +89,7 @@ func (s Set) Detect(tree *Tree) *Repository {
 		p.Projects = recognised
 	}
 	for i := range p.Projects {
-		p.Projects[i].Before = tree.Recipe().script(ci.Migration)
+		p.Projects[i].Before = tree.Recipe().Script(ci.Migration)
 	}
 	for _, step := range tree.Recipe().Steps {
 		p.scripts = append(p.scripts, Script{Dir: step.Dir, Text: step.Text})

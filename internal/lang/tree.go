@@ -36,7 +36,7 @@ type Tree struct {
 
 	jobs       []ci.Job
 	readJobs   sync.Once
-	recipe     Recipe
+	recipe     ci.Recipe
 	readRecipe sync.Once
 }
 

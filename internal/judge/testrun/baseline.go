@@ -158,7 +158,7 @@ func (w *Workbench) suggestedConfig() string {
 	}
 	return strings.Join([]string{
 		"setup: " + strconv.Quote(cmp.Or(w.BaseTree().SetupCommand(), "true")) + " # installs what the tests need",
-		w.BaseTree().AsConfig() + "# Uncomment what applies.",
+		w.BaseTree().Tree.Recipe().AsConfig() + "# Uncomment what applies.",
 		"# test:",
 		"#   run: " + strconv.Quote(cmp.Or(strings.Join(typed, " && "), "./scripts/test")),
 		"#   junit: reports/*.xml # where that command writes its report",

@@ -45,9 +45,9 @@ func TestWhatEachLevelOfARecipeTakes(t *testing.T) {
 
 func TestARecipeAsConfigSaysTheSame(t *testing.T) {
 	p := withWorkflow(config.RecipeSettings, "pytest")
-	pasted, err := config.Parse([]byte(p.AsConfig()), nil)
+	pasted, err := config.Parse([]byte(p.Tree.Recipe().AsConfig()), nil)
 	if err != nil || !maps.Equal(pasted.Env, p.Tree.Config.Env) || pasted.Services["db"].Image != "postgres" {
-		t.Errorf("%v:\n%s", err, p.AsConfig())
+		t.Errorf("%v:\n%s", err, p.Tree.Recipe().AsConfig())
 	}
 }
 

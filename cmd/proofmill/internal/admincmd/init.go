@@ -60,13 +60,13 @@ func (c Init) Run(ctx context.Context) error {
 		return err
 	}
 	if c.JSON {
-		return cli.PrintJSON(map[string]any{"config": config.Path, "created": created, "test_command": tests, "recipe": project.AsConfig(),
+		return cli.PrintJSON(map[string]any{"config": config.Path, "created": created, "test_command": tests, "recipe": tree.Recipe().AsConfig(),
 			"will_prove": outlook.Will, "will_not_prove": outlook.WillNot})
 	}
 	if tests != "" {
 		fmt.Println("Tests run with:", tests)
 	}
-	if recipe := project.AsConfig(); recipe != "" {
+	if recipe := tree.Recipe().AsConfig(); recipe != "" {
 		fmt.Printf("Taken from %s. To change any of it, paste it into %s:\n\n%s\n", strings.Join(tree.Recipe().Files, " and "), config.Path, markdown.Printable(recipe))
 	}
 	printList("Runs will prove:", outlook.Will)

@@ -1,4 +1,4 @@
-package lang
+package ci
 
 import (
 	"encoding/json"
@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"proofmill/internal/config"
-	"proofmill/internal/lang/ci"
 	"proofmill/internal/lang/lint"
 	"proofmill/internal/lang/shell"
 )
@@ -23,39 +22,26 @@ type Recipe struct {
 	Services   map[string]config.Service
 	Toolchains map[string]string
 	// Steps are the commands that come before the tests, other than those whose work proofmill does itself.
-	Steps []ci.Command
-	Tests []ci.Command
+	Steps []Command
+	Tests []Command
 }
 
-// Jobs lists the jobs that the tree's workflows run for a pull request.
-func (t *Tree) Jobs() []ci.Job {
-	t.readJobs.Do(func() { t.jobs = ci.Read(t.Content) })
-	return t.jobs
-}
-
-// Recipe is as much of the base's recipe as the config's key recipe asks for.
-func (t *Tree) Recipe() Recipe {
-	base := t.Judging()
-	base.readRecipe.Do(func() { base.recipe = base.RecipeAt(base.Config.Recipe) })
-	return base.recipe
-}
-
-// RecipeAt takes, for each folder and runner, the first job that tests there.
-func (t *Tree) RecipeAt(level string) Recipe {
+// RecipeOf takes, for each folder and runner, the first job that tests there.
+func RecipeOf(jobs []Job, level string) Recipe {
 	r := Recipe{Env: map[string]string{}, Services: map[string]config.Service{}, Toolchains: map[string]string{}}
 	if level != config.RecipeSettings && level != config.RecipeSteps {
 		return r
 	}
 	tested := map[string]bool{}
-	for _, job := range t.testJobsFirst() {
+	for _, job := range testJobsFirst(jobs) {
 		commands := job.Commands()
-		first := slices.IndexFunc(commands, func(c ci.Command) bool { return c.Kind == ci.Test })
+		first := slices.IndexFunc(commands, func(c Command) bool { return c.Kind == Test })
 		switch {
 		case job.SetsUpAgent && len(r.Files) == 0:
 			r.add(job, commands, nil, level)
 		case first >= 0 && !tested[groundOf(commands[first])]:
 			tested[groundOf(commands[first])] = true
-			r.add(job, commands[:first], slices.DeleteFunc(commands[first:], func(c ci.Command) bool { return c.Kind != ci.Test }), level)
+			r.add(job, commands[:first], slices.DeleteFunc(commands[first:], func(c Command) bool { return c.Kind != Test }), level)
 		}
 	}
 	return r
@@ -64,17 +50,17 @@ func (t *Tree) RecipeAt(level string) Recipe {
 // sideJob matches the jobs that run tests for some other end than to see them pass.
 var sideJob = regexp.MustCompile(`(?i)e2e|end-to-end|browser|playwright|cypress|bench|fuzz|miri|msrv|minim|nightly|cover|docs?\b|lint|release|publish|wasm|cross|sanitiz`)
 
-func (t *Tree) testJobsFirst() []ci.Job {
-	rank := func(job ci.Job) int {
+func testJobsFirst(jobs []Job) []Job {
+	rank := func(job Job) int {
 		return slices.Index([]bool{!job.SetsUpAgent && !sideJob.MatchString(path.Base(job.File)+" "+job.ID), !job.SetsUpAgent, true}, true)
 	}
-	return slices.SortedStableFunc(slices.Values(t.Jobs()), func(a, b ci.Job) int { return rank(a) - rank(b) })
+	return slices.SortedStableFunc(slices.Values(jobs), func(a, b Job) int { return rank(a) - rank(b) })
 }
 
 // runnerFamilies tell apart the test commands of different languages in one folder.
 var runnerFamilies = regexp.MustCompile(`^(?:(npm|pnpm|yarn|bun|npx|node|jest|vitest)|(py|tox|nox|coverage)|(go)|(cargo)|(\S*(?:mvn|gradle)))`)
 
-func groundOf(test ci.Command) string {
+func groundOf(test Command) string {
 	groups := runnerFamilies.FindStringSubmatch(strings.Join(test.Words, " "))
 	return fmt.Sprint(test.Dir, " ", slices.IndexFunc(groups[min(1, len(groups)):], func(group string) bool { return group != "" }))
 }
@@ -83,7 +69,7 @@ func groundOf(test ci.Command) string {
 var ownVariables = regexp.MustCompile(`(?i)^(?:PATH|HOME|TMPDIR|SHELL|USER|CI|TERM|RUST\w*FLAGS|RUSTC\w*|GO(?:FLAGS|PATH|ROOT|CACHE|MODCACHE|PROXY|OS|ARCH|TOOLCHAIN|111MODULE)|` +
 	`(?:CARGO|RUSTUP|UV|PIP|NPM_CONFIG|PNPM|YARN|COREPACK|XDG|LD|GIT|GITHUB|MAVEN|GRADLE|JAVA)_\w+|\w*(?:COLOR|PROXY)\w*|PYTEST_ADDOPTS|PYTHONWARNINGS)$|\W`)
 
-func (r *Recipe) add(job ci.Job, before, tests []ci.Command, level string) {
+func (r *Recipe) add(job Job, before, tests []Command, level string) {
 	if !slices.Contains(r.Files, job.File) {
 		r.Files = append(r.Files, job.File)
 	}
@@ -103,13 +89,13 @@ func (r *Recipe) add(job ci.Job, before, tests []ci.Command, level string) {
 		r.addVariables(tests[0].Env, job)
 	}
 	for _, command := range before {
-		if level == config.RecipeSteps && (command.Kind == ci.Build || command.Kind == ci.PythonInstall || command.Kind == ci.Migration) {
+		if level == config.RecipeSteps && (command.Kind == Build || command.Kind == PythonInstall || command.Kind == Migration) {
 			r.Steps = append(r.Steps, command)
 		}
 	}
 }
 
-func (r *Recipe) addVariables(env map[string]string, job ci.Job) {
+func (r *Recipe) addVariables(env map[string]string, job Job) {
 	for name, value := range env {
 		if _, taken := r.Env[name]; !taken && !ownVariables.MatchString(name) {
 			r.Env[name] = onLoopback(value, job)
@@ -118,7 +104,7 @@ func (r *Recipe) addVariables(env map[string]string, job ci.Job) {
 }
 
 // onLoopback rewrites an address for a job in a container, which finds each service by its name.
-func onLoopback(value string, job ci.Job) string {
+func onLoopback(value string, job Job) string {
 	for _, service := range job.Services {
 		if job.Image != "" {
 			host := regexp.MustCompile(`(^|@|//)` + regexp.QuoteMeta(service.Name) + `($|:\d|/)`)
@@ -128,8 +114,8 @@ func onLoopback(value string, job ci.Job) string {
 	return value
 }
 
-// under returns a config with the recipe's settings wherever it has none of its own.
-func (r Recipe) under(cfg config.Config) config.Config {
+// Under returns a config with the recipe's settings wherever it has none of its own.
+func (r Recipe) Under(cfg config.Config) config.Config {
 	cfg.Env, cfg.Toolchains = overlaid(r.Env, cfg.Env), overlaid(r.Toolchains, cfg.Toolchains)
 	if len(cfg.Services) == 0 && len(r.Services) > 0 {
 		cfg.Services = r.Services
@@ -156,15 +142,15 @@ func (r Recipe) Arguments(dir string, program ...string) (calls [][]string) {
 	return calls
 }
 
-// script writes the recipe's steps of some kinds as one script, which finds the projects' own programs.
-func (r Recipe) script(kinds ...ci.Kind) string {
+// Script writes the recipe's steps of some kinds as one script, which finds the projects' own programs.
+func (r Recipe) Script(kinds ...Kind) string {
 	var steps []string
 	for _, step := range r.Steps {
 		if !slices.Contains(kinds, step.Kind) {
 			continue
 		}
 		text := step.Text
-		if step.Kind == ci.PythonInstall {
+		if step.Kind == PythonInstall {
 			_, packages, _ := strings.Cut(text, " install ")
 			text = `{ [ -x .venv/bin/python ] || python3 -m venv .venv; } && { python -m pip --version || python -m ensurepip; } >/dev/null && ` +
 				"python -m pip install --quiet " + strings.NewReplacer("--system", "", "--user", "").Replace(packages)
@@ -175,8 +161,7 @@ func (r Recipe) script(kinds ...ci.Kind) string {
 }
 
 // AsConfig writes out, as YAML for the repository's config, what is taken from its workflows. It is empty if that is nothing.
-func (p *Repository) AsConfig() string {
-	r := p.Tree.Recipe()
+func (r Recipe) AsConfig() string {
 	var text strings.Builder
 	write := func(key string, value any, size int) {
 		if encoded, _ := json.Marshal(value); size > 0 { // text and numbers always encode, and JSON is YAML
