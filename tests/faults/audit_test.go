@@ -23,8 +23,8 @@ import (
 
 // checks are those of the default pipeline on the test project.
 var checks = []string{
-	"proofmill", "proofmill / criteria", "proofmill / merge", "proofmill / necessity", "proofmill / red-green",
-	"proofmill / scope", "proofmill / secrets", "proofmill / test-integrity", "proofmill / tests",
+	"proofmill", "proofmill / changed-files", "proofmill / criteria", "proofmill / merge", "proofmill / necessity", "proofmill / red-green",
+	"proofmill / scope", "proofmill / secrets", "proofmill / test-integrity", "proofmill / tests", "proofmill / well-formed",
 }
 
 var lateWrite = regexp.MustCompile(`reached the forge late" run=\S+ key="([^"]+)"`)
