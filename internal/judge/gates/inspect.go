@@ -56,7 +56,8 @@ func infer(ctx context.Context, pass *judge.Pass, whole *sync.WaitGroup) error {
 		return err
 	}
 	whole.Go(func() { _, _ = pass.Bench.Test(ctx, s.Judged, testcmd.Everything()) }) // whoever needs it meets any error again
-	if inferred.FirstBehaviour(pass) == "" {
+	// Where only comments changed, a test that turns green must be reading them.
+	if inferred.FirstBehaviour(pass) == "" && len(pass.Changed(pass.Paths.IsSourceCode)) == 0 {
 		return nil
 	}
 	names, err := inferred.Claims(ctx, pass)

@@ -7,6 +7,7 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/inferred"
 	"proofmill/internal/judge/proof"
+	"proofmill/internal/judge/strength"
 	"proofmill/internal/judge/suite"
 )
 
@@ -15,7 +16,7 @@ func judgeClaims(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	var r judge.Result
 	source := inferred.FirstBehaviour(pass)
 	if source == "" {
-		return judge.LeftOut("Only docs, comments or tests changed."), nil
+		return judgeComments(ctx, pass)
 	}
 	prover, err := proof.New(ctx, pass, &r)
 	if err != nil {
@@ -51,6 +52,20 @@ func judgeClaims(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	}
 	r.Criteria = []judge.Proof{p}
 	return r, nil
+}
+
+// judgeComments is for a change of no behaviour, which needs no test, but must not pretend to have one.
+func judgeComments(ctx context.Context, pass *judge.Pass) (r judge.Result, err error) {
+	var examined strength.Examined
+	if len(pass.Expect.Criteria) > 0 {
+		examined, err = strength.OfRed.Of(ctx, pass)
+	}
+	finding := examined.Findings[inferred.Claim.ID]
+	if err != nil || !finding.Doubts() {
+		return judge.LeftOut("Only docs, comments or tests changed."), err
+	}
+	r.Add(judge.Warning, judge.Place{Path: pass.Changed(pass.Paths.IsSourceCode)[0].Path}, finding.Note)
+	return r.Unless("A test depends on the text of a comment."), nil
 }
 
 func passedBefore(test judge.ProofTest) bool { return test.Before == string(suite.DidPass) }
