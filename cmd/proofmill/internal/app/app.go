@@ -153,3 +153,16 @@ func (in Installation) OpenRun(ctx context.Context, id string) (*App, run.Run, e
 	}
 	return s, r, nil
 }
+
+// OpenToJudge opens an installation with what the gates need, and with no agent.
+func (in Installation) OpenToJudge(ctx context.Context) (*App, error) {
+	s, err := in.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.OpenGateTools(ctx); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}

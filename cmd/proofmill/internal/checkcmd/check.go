@@ -49,7 +49,7 @@ func (c Check) Run(ctx context.Context) error {
 	if err != nil {
 		return cli.Usage(err)
 	}
-	s, err := openToJudge(ctx, c.Installation)
+	s, err := c.OpenToJudge(ctx)
 	if err != nil {
 		return err
 	}
@@ -84,18 +84,6 @@ func (c Check) inspection(ctx context.Context, asked *runner.Local) (inspection 
 		asked.Brief.Title = step.Subject
 	}
 	return inspection, err
-}
-
-func openToJudge(ctx context.Context, in app.Installation) (*app.App, error) {
-	s, err := in.Open(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.OpenGateTools(ctx); err != nil {
-		s.Close()
-		return nil, err
-	}
-	return s, nil
 }
 
 // inspect aborts the check when interrupted, since starting again costs nothing.

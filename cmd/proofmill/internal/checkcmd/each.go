@@ -28,7 +28,7 @@ func (c Check) each(ctx context.Context, asked runner.Local) error {
 	if err != nil {
 		return cli.Usage(err)
 	}
-	s, err := openToJudge(ctx, c.Installation)
+	s, err := c.OpenToJudge(ctx)
 	if err != nil {
 		return err
 	}

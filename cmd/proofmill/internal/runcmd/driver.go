@@ -38,12 +38,8 @@ func openDriver(ctx context.Context, in app.Installation, json bool) (*driver, e
 
 // openChecker makes a driver for a check, which needs no agent.
 func openChecker(ctx context.Context, in app.Installation) (*driver, error) {
-	s, err := in.Open(ctx)
+	s, err := in.OpenToJudge(ctx)
 	if err != nil {
-		return nil, err
-	}
-	if err := s.OpenGateTools(ctx); err != nil {
-		s.Close()
 		return nil, err
 	}
 	d := &driver{App: s, progress: terminal.NewProgress(os.Stderr)}
