@@ -88,8 +88,9 @@ func (s Set) Detect(tree *Tree) *Repository {
 	if recognised != nil {
 		p.Projects = recognised
 	}
+	migrations := tree.Recipe().Script(ci.Migration)
 	for i := range p.Projects {
-		p.Projects[i].Before = tree.Recipe().Script(ci.Migration)
+		p.Projects[i].Before = migrations
 	}
 	for _, step := range tree.Recipe().Steps {
 		p.scripts = append(p.scripts, Script{Dir: step.Dir, Text: step.Text})

@@ -15,6 +15,7 @@ import (
 	"proofmill/internal/judge/lab"
 	"proofmill/internal/judge/strength"
 	"proofmill/internal/judge/suite"
+	"proofmill/internal/lang"
 	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/lang/testresult"
 )
@@ -38,9 +39,7 @@ type File struct {
 // Account is what the tests were seen to do with the changed files.
 type Account struct {
 	// Exercised has the files that a test ran, or missed when they were taken back.
-	Exercised map[string]bool
-	// Fixtures are the changes that only tests could notice, and that hold no tests.
-	Fixtures    []git.Change
+	Exercised   map[string]bool
 	Unaccounted []File
 	runs        judge.Result
 }
@@ -73,6 +72,7 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 type accountant struct {
 	*suite.Comparison
 	*Account
+	runnerFiles lang.RunnerFiles
 }
 
 func account(ctx context.Context, pass *judge.Pass) (*Account, error) {
@@ -84,7 +84,7 @@ func account(ctx context.Context, pass *judge.Pass) (*Account, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := accountant{Comparison: comparison, Account: &Account{Exercised: map[string]bool{}}}
+	a := accountant{Comparison: comparison, Account: &Account{Exercised: map[string]bool{}}, runnerFiles: pass.Bench.RunnerFiles()}
 	var open []git.Change
 	for _, change := range pass.Files {
 		switch {

@@ -25,7 +25,6 @@ func (a accountant) sortTest(change git.Change) []git.Change {
 		if a.mayBeProgram(file) && !inferred.IsInert(a.Pass, change) {
 			return []git.Change{change}
 		}
-		a.Fixtures = append(a.Fixtures, change)
 		return nil
 	}
 	reported := testresult.Filter(a.OnHead.Tests, func(test testresult.Test) bool { return test.File == file })

@@ -17,7 +17,7 @@ import (
 func (a accountant) mayAffectBehaviour(change git.Change) bool {
 	file := change.Path
 	switch {
-	case inferred.IsInert(a.Pass, change), a.Bench.Config.IsProtected(file) && !lang.IsCode(file), a.Paths.IsLinterSettings(file), a.Bench.RunnerFiles().Has(file):
+	case inferred.IsInert(a.Pass, change), a.Bench.Config.IsProtected(file) && !lang.IsCode(file), a.Paths.IsLinterSettings(file), a.runnerFiles.Has(file):
 		return false
 	case a.Paths.IsManifest(file):
 		return a.changesEntryPoints(change)

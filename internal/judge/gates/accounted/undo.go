@@ -19,11 +19,11 @@ func (a accountant) takeBack(ctx context.Context, open []git.Change) error {
 	if len(open) == 0 {
 		return nil
 	}
-	anyMissed, err := misses(ctx, a.Comparison, &a.runs, open)
+	anyMissed, err := Misses(ctx, a.Pass, &a.runs, open...)
 	for i, change := range open {
 		missed := anyMissed
 		if err == nil && anyMissed && len(open) > 1 && i < maxUndone {
-			missed, err = misses(ctx, a.Comparison, &a.runs, open[i:i+1])
+			missed, err = Misses(ctx, a.Pass, &a.runs, change)
 		}
 		switch {
 		case err != nil:
@@ -48,16 +48,12 @@ func (a accountant) name(change git.Change, reason string) {
 }
 
 // Misses reports whether a test that passes on the change no longer does once some files are as their changes had them before.
+// It tries the criteria's tests first, which are quick and have often run on that very tree.
 func Misses(ctx context.Context, pass *judge.Pass, r *judge.Result, changes ...git.Change) (bool, error) {
-	comparison, err := suite.Run(ctx, pass)
+	c, err := suite.Of(ctx, pass)
 	if err != nil {
 		return false, err
 	}
-	return misses(ctx, comparison, r, changes)
-}
-
-// misses tries the criteria's tests first, which are quick and have often run on that very tree.
-func misses(ctx context.Context, c *suite.Comparison, r *judge.Result, changes []git.Change) (bool, error) {
 	tree, err := c.Without(ctx, changes)
 	if err != nil {
 		return false, err
