@@ -176,8 +176,8 @@ const (
 	Pending Conclusion = "pending"
 )
 
-// Check is a check on a commit.
-type Check struct {
+// CheckRun is a result that the forge shows on a commit.
+type CheckRun struct {
 	// Key finds the check again after a write whose answer was lost.
 	Key         string       `json:"key"`
 	Name        string       `json:"name"`

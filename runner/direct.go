@@ -36,11 +36,11 @@ func (rn *Runner) Begin(ctx context.Context, asked Local) (run.Run, error) {
 	return rn.applier().Create(ctx, r, nil, decide.Started{})
 }
 
-// Inspect stores a check of a commit in a local repository. Advance does its work.
-func (rn *Runner) Inspect(ctx context.Context, asked Local, inspection run.Inspection) (run.Run, error) {
+// StartCheck stores a check of a commit in a local repository. Advance does its work.
+func (rn *Runner) StartCheck(ctx context.Context, asked Local, check run.Check) (run.Run, error) {
 	r := run.New(run.LocalForge)
 	r.Repo, r.Starter, r.Brief, r.Config = asked.Repo, asked.User, asked.Brief, asked.Config
-	r.Requested, r.Inspection = run.InspectionPipeline, &inspection
+	r.Requested, r.Check = run.CheckPipeline, &check
 	return rn.applier().Create(ctx, r, nil, decide.Started{})
 }
 

@@ -104,7 +104,7 @@ func (f fixture) repeatedWrites(t *testing.T) {
 	head := must(repo.Push("olive", "proofmill/x", standin.Files{"a": "b\n"}))
 	for try := range 2 {
 		harness.Must(t, f.bot.EnsureLabel(ctx, repo.Repo()))
-		harness.Must(t, f.bot.PutCheck(ctx, repo.Repo(), forge.Check{Name: "proofmill", Head: head, Conclusion: forge.Neutral, Title: "Title"}, try > 0))
+		harness.Must(t, f.bot.PutCheck(ctx, repo.Repo(), forge.CheckRun{Name: "proofmill", Head: head, Conclusion: forge.Neutral, Title: "Title"}, try > 0))
 		pull := must(f.bot.OpenPull(ctx, repo.Repo(), forge.Proposal{Branch: "proofmill/x", Base: "fix/#12", Title: "Change"}))
 		url := must(f.bot.Release(ctx, repo.Repo(), forge.Release{Tag: "v1.0.0", Commit: head, Notes: "Notes"}))
 		if pull.Number != 1 || pull.Head != head || !strings.HasSuffix(url, "v1.0.0") {

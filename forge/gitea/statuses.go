@@ -28,7 +28,7 @@ func (at place) statuses(head string) ([]*sdk.Status, error) {
 }
 
 // PutCheck reports a check as a commit status, which has room only for its title.
-func (f *Forge) PutCheck(ctx context.Context, repo forge.Repo, check forge.Check, lookFirst bool) error {
+func (f *Forge) PutCheck(ctx context.Context, repo forge.Repo, check forge.CheckRun, lookFirst bool) error {
 	at, err := f.at(ctx, repo)
 	if err != nil {
 		return err

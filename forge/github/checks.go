@@ -19,7 +19,7 @@ const (
 
 // PutCheck reports a check. Annotations go fifty at a time and add
 // up, so a second try goes on from the number that GitHub holds.
-func (f *Forge) PutCheck(ctx context.Context, repo forge.Repo, check forge.Check, lookFirst bool) error {
+func (f *Forge) PutCheck(ctx context.Context, repo forge.Repo, check forge.CheckRun, lookFirst bool) error {
 	at, err := f.at(ctx, repo)
 	if err != nil {
 		return err
@@ -45,7 +45,7 @@ func (f *Forge) PutCheck(ctx context.Context, repo forge.Repo, check forge.Check
 }
 
 // latestCheck returns the App's latest run of a check's name on its commit, or nil.
-func (at place) latestCheck(ctx context.Context, check forge.Check, app int64) (*gh.CheckRun, error) {
+func (at place) latestCheck(ctx context.Context, check forge.CheckRun, app int64) (*gh.CheckRun, error) {
 	runs, err := at.checkRuns(ctx, check.Head, gh.ListCheckRunsOptions{CheckName: &check.Name, AppID: &app, Filter: new("all")})
 	if len(runs) == 0 {
 		return nil, err
@@ -54,7 +54,7 @@ func (at place) latestCheck(ctx context.Context, check forge.Check, app int64) (
 }
 
 // replaceCheck goes on with the latest run if that is pending, since it would otherwise keep its whole suite unfinished.
-func (at place) replaceCheck(ctx context.Context, latest *gh.CheckRun, check forge.Check) (*gh.CheckRun, error) {
+func (at place) replaceCheck(ctx context.Context, latest *gh.CheckRun, check forge.CheckRun) (*gh.CheckRun, error) {
 	options := newCheck(check)
 	if latest == nil || latest.GetStatus() == "completed" {
 		run, _, err := at.client.Checks.CreateCheckRun(ctx, at.owner, at.name, options)
@@ -78,7 +78,7 @@ func (at place) checkRuns(ctx context.Context, head string, options gh.ListCheck
 	})
 }
 
-func newCheck(check forge.Check) gh.CreateCheckRunOptions {
+func newCheck(check forge.CheckRun) gh.CreateCheckRunOptions {
 	options := gh.CreateCheckRunOptions{
 		Name: check.Name, HeadSHA: check.Head, ExternalID: &check.Key, Status: new("completed"),
 		Conclusion: new(string(check.Conclusion)), Output: output(check, 0), Actions: actions(check),
@@ -92,14 +92,14 @@ func newCheck(check forge.Check) gh.CreateCheckRunOptions {
 	return options
 }
 
-func actions(check forge.Check) []*gh.CheckRunAction {
+func actions(check forge.CheckRun) []*gh.CheckRunAction {
 	if !check.SignOff {
 		return nil
 	}
 	return []*gh.CheckRunAction{{Label: "Sign off", Identifier: signOffAction, Description: "I have checked this myself"}}
 }
 
-func output(check forge.Check, from int) *gh.CheckRunOutput {
+func output(check forge.CheckRun, from int) *gh.CheckRunOutput {
 	batch := check.Annotations[from:min(from+annotationsPerCall, len(check.Annotations))]
 	title := usertext.Clip(cmp.Or(check.Title, check.Name), maxTitle)
 	return &gh.CheckRunOutput{

@@ -33,7 +33,7 @@ func TestWritesThatAreRepeatedHappenOnce(t *testing.T) {
 
 func TestACheckIsFinishedAfterLostAnswers(t *testing.T) {
 	f := setUp(t)
-	check := forge.Check{Key: "k", Name: "proofmill/tests", Head: f.branch(), Conclusion: forge.Failure, Title: "Title", Summary: "Summary", SignOff: true}
+	check := forge.CheckRun{Key: "k", Name: "proofmill/tests", Head: f.branch(), Conclusion: forge.Failure, Title: "Title", Summary: "Summary", SignOff: true}
 	for line := range 120 {
 		check.Annotations = append(check.Annotations, forge.Annotation{Path: "a", Line: line + 1, Level: "failure", Message: "Wrong"})
 	}
@@ -42,7 +42,7 @@ func TestACheckIsFinishedAfterLostAnswers(t *testing.T) {
 		f.unavailable(nil, f.app.PutCheck(t.Context(), f.repo, check, try > 0))
 	}
 	f.ok(f.app.PutCheck(t.Context(), f.repo, check, true))
-	f.equal(f.hub.Checks(check.Head), []forge.Check{check})
+	f.equal(f.hub.Checks(check.Head), []forge.CheckRun{check})
 
 	f.hub.FailCI(check.Head, "lint", "a: too long\nPost job cleanup.\nnoise")
 	f.hub.FailStatus(check.Head, "jenkins", "It broke")

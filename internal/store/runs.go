@@ -106,7 +106,7 @@ func (s *Store) schedule(ctx context.Context, tx *sql.Tx, r run.Run, byWorker bo
 	if r.InBackground() && ready && !effects.Unblocks {
 		return s.wake(ctx, tx, Retests)
 	}
-	if r.Inspection != nil && ready && !byWorker {
+	if r.Check != nil && ready && !byWorker {
 		return s.wake(ctx, tx, Checks)
 	}
 	if effects.Unblocks || (ready && !byWorker) {

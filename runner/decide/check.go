@@ -15,7 +15,7 @@ import (
 type Superseded struct{}
 
 func (Superseded) applyTo(d *Decision) {
-	if d.Inspection != nil {
+	if d.Check != nil {
 		check{d}.cancel("a later check took its place.")
 	}
 }
@@ -64,7 +64,7 @@ func (d check) shown() string {
 }
 
 func (d check) see(ev PullSeen) {
-	asked, now := d.Inspection, ev.Now
+	asked, now := d.Check, ev.Now
 	switch {
 	case !ev.Open:
 		d.cancel("the pull request was closed.")
@@ -98,9 +98,9 @@ func (d check) obey(c Commanded, asked command.Command) {
 		d.Out.acknowledge(c)
 		d.again(true)
 	case asked.Name == command.Status || asked.Name == command.Help:
-		d.Out.Reply(c, "inspection-commands", nil)
+		d.Out.Reply(c, "check-commands", nil)
 	default:
-		d.Out.Decline(c, "inspection-commands", nil)
+		d.Out.Decline(c, "check-commands", nil)
 	}
 }
 
@@ -113,10 +113,10 @@ func (d check) signOff(c Commanded, commit string) {
 	switch {
 	case !d.mayApprove(c.By):
 		d.Out.DeclineOnce(c, "may-not-sign-off", c.By)
-	case strings.HasPrefix(d.Inspection.Head, commit):
+	case strings.HasPrefix(d.Check.Head, commit):
 		d.takeSignOff(c)
 	default:
-		d.Out.Decline(c, "inspection-commands", nil)
+		d.Out.Decline(c, "check-commands", nil)
 	}
 }
 
@@ -125,8 +125,8 @@ func (d check) signOff(c Commanded, commit string) {
 func (d check) cancel(reason string) {
 	d.Retest.Due = time.Time{}
 	if d.Active() && d.Grade() == "" {
-		cancelled := *d.Inspection
-		cancelled.Cancelled, d.Inspection = true, &cancelled
+		cancelled := *d.Check
+		cancelled.Cancelled, d.Check = true, &cancelled
 	}
 	d.stop(reason)
 }
@@ -146,30 +146,30 @@ func (d check) stop(reason string) {
 
 // again forgets the verdict and its sign-off. A fresh check also ignores cached results.
 func (d check) again(fresh bool) {
-	asked := *d.Inspection
+	asked := *d.Check
 	if round := d.Round(); round != nil {
 		asked.Rules = round.Rules
 	}
 	asked.Fresh, asked.Cancelled = fresh, false
-	d.Inspection, d.Rounds, d.SignOffs, d.Retest.Due = &asked, nil, nil, time.Time{}
+	d.Check, d.Rounds, d.SignOffs, d.Retest.Due = &asked, nil, nil, time.Time{}
 	d.proceed(run.Prepare)
 }
 
 // report keeps one comment on a pull request for all its checks, and none while the latest is clean.
 func (d check) report() {
 	if d.Binds() {
-		d.updateRequiredCheck()
+		d.Out.refreshRequiredCheck()
 	} else {
-		asked, err := d.view().InspectionCheck()
+		asked, err := d.Out.view().CheckRun()
 		d.Out.Err = errors.Join(d.Out.Err, err)
 		d.Out.owe("check "+asked.Key, Write{Check: &asked, Replaces: true})
 	}
 	key := CheckReportKey(Topic(d.RepoKey(), d.Issue))
 	switch {
-	case d.Inspection.Cancelled, d.Active() && d.Grade() == "":
+	case d.Check.Cancelled, d.Active() && d.Grade() == "":
 	case d.Grade() == judge.Clean:
 		d.Out.owe(key, Write{Number: d.Issue, Retract: true})
 	default:
-		d.Out.Comment(key, d.Issue, "inspection", nil)
+		d.Out.Comment(key, d.Issue, "check", nil)
 	}
 }

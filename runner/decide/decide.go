@@ -44,11 +44,11 @@ type Decision struct {
 func Decide(r run.Run, ev Event, at Setting) *Decision {
 	d := &Decision{Run: r, Setting: at}
 	d.Out = &Outbound{run: &d.Run, site: at.Site, now: at.Now}
-	if r.Inspection != nil {
+	if r.Check != nil {
 		check{d}.apply(ev)
 	} else {
 		ev.applyTo(d)
-		d.updateStatus()
+		d.Out.updateStatus()
 	}
 	d.Updated = at.Now
 	if _, ownEnd := ev.(Retested); r.InBackground() && !d.InBackground() && !ownEnd {
@@ -93,7 +93,7 @@ func (Expired) applyTo(d *Decision) {
 	if d.State != run.Waiting || d.Due.After(d.Now) {
 		return
 	}
-	stop := &run.Stop{Reason: fmt.Sprintf("Nobody answered in %s, so the plan expired.", render.Span(d.view().Expiry()))}
+	stop := &run.Stop{Reason: fmt.Sprintf("Nobody answered in %s, so the plan expired.", render.Span(d.Out.view().Expiry()))}
 	if d.Waiting == run.ForAnswers || d.Plan().Amendment == nil {
 		stop.Resume = run.Prepare
 	}
@@ -122,9 +122,9 @@ func (ev Finished) applyTo(d *Decision) {
 		d.keepUnfinished(false)
 	}
 	d.Outage, d.OutageCause, d.Outages = "", "", 0
-	if ev.Reported && d.Inspection == nil {
+	if ev.Reported && d.Check == nil {
 		d.dropStaleSignOff()
-		d.report()
+		d.Out.report()
 	}
 	switch outcome := ev.Outcome.(type) {
 	case run.Pause:
@@ -164,7 +164,7 @@ func Backoff(failures int) time.Duration { return min(time.Second/2<<min(failure
 func (d *Decision) wait(reason run.Wait) {
 	d.State, d.Waiting, d.Due = run.Waiting, reason, d.Now.Add(lookAgain)
 	if reason == run.ForApproval || reason == run.ForAnswers {
-		d.Due = d.Now.Add(d.view().Expiry())
+		d.Due = d.Now.Add(d.Out.view().Expiry())
 	}
 	if d.Local() {
 		d.Due = time.Time{}

@@ -55,12 +55,12 @@ func (d *Decision) end() {
 	case failing && len(failure.RefusedBy) > 0:
 		d.settle(run.Refused, &run.Stop{Reason: failure.Summary, Resume: failure.Node})
 	case failing:
-		d.postReport()
+		d.Out.postReport()
 		d.settle(run.Failed, &run.Stop{Reason: failure.Summary, Resume: failure.Node})
-	case d.view().Publishes():
+	case d.Out.view().Publishes():
 		d.settle(run.Failed, &run.Stop{Reason: fmt.Sprintf("The pipeline ended at `%s` without publishing.", d.Node), Resume: run.Prepare})
 	default:
-		d.postReport()
+		d.Out.postReport()
 		d.settle(run.Accepted, nil)
 	}
 }
@@ -88,11 +88,11 @@ func (d *Decision) settle(state run.State, stop *run.Stop) {
 	d.State, d.Stop, d.Waiting, d.Due, d.Queued = state, stop, "", time.Time{}, false
 	d.Outage, d.OutageCause, d.Outages = "", "", 0
 	d.Endings++
-	d.lookAgainAtPull()
-	if d.Inspection != nil {
+	d.Out.lookAgainAtPull()
+	if d.Check != nil {
 		return
 	}
-	d.updateRequiredCheck()
+	d.Out.refreshRequiredCheck()
 	d.dropStale() // the comment says whether more work follows
 	key := fmt.Sprintf("ended %s/%d", d.ID, d.Endings)
 	if stop != nil {
@@ -123,4 +123,12 @@ func (d *Decision) halt(reason string) {
 	d.keepUnfinished(true)
 	d.Interrupt, d.Pending, d.Asides = true, nil, nil
 	d.settle(run.Aborted, &run.Stop{Reason: reason})
+}
+
+// conversation is where the run's people now talk.
+func (d *Decision) conversation() int {
+	if d.Pull != nil {
+		return d.Pull.Number
+	}
+	return d.Issue
 }

@@ -64,7 +64,7 @@ func (d *Decision) begin(followUp run.FollowUp) {
 	}
 	d.BeginRound(followUp, d.Now)
 	d.proceed(run.Follow)
-	d.updateRequiredCheck()
+	d.Out.refreshRequiredCheck()
 }
 
 func joined(earlier, later run.FollowUp) run.FollowUp {

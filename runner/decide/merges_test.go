@@ -37,7 +37,7 @@ func withVerdict(t *testing.T, status judge.Status) run.Run {
 
 func checkWithVerdict(t *testing.T, status judge.Status) run.Run {
 	r := withVerdict(t, status)
-	r.Plans, r.Inspection = nil, &run.Inspection{Head: judgedHead, Against: "main", Rules: "rules", Binding: true}
+	r.Plans, r.Check = nil, &run.Check{Head: judgedHead, Against: "main", Rules: "rules", Binding: true}
 	return r
 }
 

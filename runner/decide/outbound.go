@@ -50,14 +50,14 @@ func (o *Outbound) UpdateLeftCommit(pull int, commit, runID string) {
 }
 
 // Check reports a check that belongs to no run.
-func (o *Outbound) Check(check forge.Check) {
+func (o *Outbound) Check(check forge.CheckRun) {
 	o.owe("check "+o.run.RepoKey()+"/"+check.Key, Write{Check: &check})
 }
 
 func (o *Outbound) text(template string, about any) string {
-	text, err := o.site.View(*o.run).About(about).Render(template)
+	text, err := o.view().About(about).Render(template)
 	if template == "handoff" {
-		text, err = o.site.View(*o.run).Handoff()
+		text, err = o.view().Handoff()
 	}
 	o.Err = errors.Join(o.Err, err)
 	return text

@@ -54,7 +54,7 @@ func (d *Decision) waiverIsOutdated(c Commanded) bool {
 		return true
 	}
 	if c.Pull == nil { // a check's pull request is closed
-		return d.Inspection != nil && !d.Local()
+		return d.Check != nil && !d.Local()
 	}
 	return c.Pull.Merge != run.Merge{Head: round.Head, Into: cmp.Or(round.Into, d.Setup.BaseBranch), Rules: cmp.Or(round.Rules, c.Pull.Rules)}
 }
@@ -70,7 +70,7 @@ func (d *Decision) goOnWaived() {
 	round, flow := d.Round(), d.Setup.Pipeline
 	delete(d.SignOffs, round.Head) // those gates may raise other doubts
 	switch {
-	case d.Inspection != nil:
+	case d.Check != nil:
 		d.Interrupt = true
 		d.proceed(flow.Start)
 	case round.Head != "":

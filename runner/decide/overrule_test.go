@@ -37,7 +37,7 @@ func refusedWork(t *testing.T, results ...judge.Result) run.Run {
 
 func refusedCheck(t *testing.T, results ...judge.Result) run.Run {
 	r := refusedPull(t, results...)
-	r.Plans, r.Inspection = nil, checkWithVerdict(t, judge.Failed).Inspection
+	r.Plans, r.Check = nil, checkWithVerdict(t, judge.Failed).Check
 	return r
 }
 
@@ -139,7 +139,7 @@ func TestWorkGoesOnOnceEveryFailedGateIsWaived(t *testing.T) {
 func TestAWaiverPassesNoCheckBeforeTheOtherGatesHaveRun(t *testing.T) {
 	for _, r := range []run.Run{refusedPull(t, failed("lint", "a")), refusedCheck(t, failed("lint", "a"))} {
 		d := Decide(r, byAdmin(r, "/proofmill waive lint It is wrong."), noon)
-		if check, err := d.view().OwnCheck(); err != nil || check.Conclusion != forge.Failure || !d.Interrupt {
+		if check, err := d.Out.view().OwnCheck(); err != nil || check.Conclusion != forge.Failure || !d.Interrupt {
 			t.Errorf("the required check is %s (%v)", check.Conclusion, err)
 		}
 	}

@@ -27,20 +27,20 @@ type Retested struct{ run.RetestResult }
 func (ev Retested) applyTo(d *Decision) {
 	d.Retest = run.Retest{Last: d.Now}
 	switch published := d.Published(); {
-	case ev.Outdated && d.Inspection != nil:
+	case ev.Outdated && d.Check != nil:
 		check{d}.again(false)
 	case ev.Outdated:
 		published.Outdated = true
 		d.request(run.FollowUp{Cause: run.Recheck, At: published.Head})
-		d.updateRequiredCheck()
+		d.Out.refreshRequiredCheck()
 	case ev.Round == nil:
 		d.Retest.Due = d.Now.Add(max(d.RetestInterval, leastRetestRetry))
 	default:
 		*published = *ev.Round
-		if d.Inspection == nil {
-			d.postChecks()
-			d.rewritePull()
+		if d.Check == nil {
+			d.Out.postChecks()
+			d.Out.rewritePull()
 		}
-		d.lookAgainAtPull() // the base may have moved once more
+		d.Out.lookAgainAtPull() // the base may have moved once more
 	}
 }

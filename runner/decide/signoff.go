@@ -16,8 +16,8 @@ func (d *Decision) signOff(c Commanded, commit string) {
 	case !strings.HasPrefix(d.Published().Head, commit):
 		d.Out.Decline(c, "other-commit", nil)
 	case d.takeSignOff(c):
-		d.postChecks()
-		d.rewritePull()
+		d.Out.postChecks()
+		d.Out.rewritePull()
 	}
 }
 
@@ -80,9 +80,9 @@ func (ev ApprovalsSeen) applyTo(d *Decision) {
 	default:
 		return
 	}
-	if d.Inspection == nil {
-		d.postChecks()
-		d.rewritePull()
+	if d.Check == nil {
+		d.Out.postChecks()
+		d.Out.rewritePull()
 	}
 }
 

@@ -25,11 +25,11 @@ type Write struct {
 	// Asked makes a write that has no content of its own due again.
 	Asked time.Time `json:"asked,omitzero"`
 
-	Comment  string       `json:"comment,omitempty"`
-	ReactTo  int64        `json:"react_to,omitempty"`
-	Check    *forge.Check `json:"check,omitempty"`
-	PullBody string       `json:"pull_body,omitempty"`
-	Close    bool         `json:"close,omitempty"`
+	Comment  string          `json:"comment,omitempty"`
+	ReactTo  int64           `json:"react_to,omitempty"`
+	Check    *forge.CheckRun `json:"check,omitempty"`
+	PullBody string          `json:"pull_body,omitempty"`
+	Close    bool            `json:"close,omitempty"`
 	// Reviewer is asked to review a pull request.
 	Reviewer string `json:"reviewer,omitempty"`
 	// Labels are added to an issue or a pull request.

@@ -13,16 +13,16 @@ import (
 	"proofmill/runner/decide"
 )
 
-// inspectionOf says how a pull request's head would be judged.
-func (h handler) inspectionOf(ctx context.Context, state pullState) (run.Inspection, error) {
+// checkOf says how a pull request's head would be judged.
+func (h handler) checkOf(ctx context.Context, state pullState) (run.Check, error) {
 	now := state.now
-	inspection := run.Inspection{Head: now.Head, Against: now.Into, Rules: now.Rules, Binding: now.ChecksAll, Untrusted: true}
+	check := run.Check{Head: now.Head, Against: now.Into, Rules: now.Rules, Binding: now.ChecksAll, Untrusted: true}
 	if state.Branch == "" {
-		return inspection, nil
+		return check, nil
 	}
 	writer, err := h.isWriter(ctx, state.Author)
-	inspection.Untrusted = !writer
-	return inspection, err
+	check.Untrusted = !writer
+	return check, err
 }
 
 // checkUnasked starts the check that the rules ask for, unless the pull request's merge has
@@ -30,15 +30,15 @@ func (h handler) inspectionOf(ctx context.Context, state pullState) (run.Inspect
 // or other rules once a writer has asked for that commit, and not before.
 func (h handler) checkUnasked(ctx context.Context, state pullState) (run.Run, error) {
 	last := state.run
-	isOwn := last.ID != "" && last.Inspection == nil
+	isOwn := last.ID != "" && last.Check == nil
 	if !state.now.ChecksAll || isOwn || (last.ID != "" && last.AnswersFor(state.now.Merge)) {
 		return last, nil
 	}
-	inspection, err := h.inspectionOf(ctx, state)
-	if err != nil || (inspection.Untrusted && (last.ID == "" || last.Inspection.Head != inspection.Head)) {
+	check, err := h.checkOf(ctx, state)
+	if err != nil || (check.Untrusted && (last.ID == "" || last.Check.Head != check.Head)) {
 		return last, err
 	}
-	return h.Create(ctx, h.newCheck(state, inspection), nil, decide.Started{})
+	return h.Create(ctx, h.newCheck(state, check), nil, decide.Started{})
 }
 
 // checkAsked is /proofmill check, with the commit that it names, if any.
@@ -49,24 +49,24 @@ func (h handler) checkAsked(ctx context.Context, state pullState, c decide.Comma
 	case !state.Open:
 		return h.sayUnowned(ctx, func(out *decide.Outbound) { out.Decline(c, "check-no-pull", nil) })
 	}
-	inspection, err := h.inspectionOf(ctx, state)
+	check, err := h.checkOf(ctx, state)
 	if err != nil {
 		return err
 	}
-	if !h.means(commit, state.now, inspection.Untrusted) {
+	if !h.means(commit, state.now, check.Untrusted) {
 		return h.sayUnowned(ctx, func(out *decide.Outbound) { out.Decline(c, "check-which", state.Head) })
 	}
 	if last := state.run; last.ID != "" {
 		if _, err := h.Apply(ctx, store.Change{Run: last.ID}, decide.Superseded{}); err != nil {
 			return err
 		}
-		inspection.Fresh = last.Inspection.Head == inspection.Head && last.Grade() != ""
+		check.Fresh = last.Check.Head == check.Head && last.Grade() != ""
 	}
-	state.now.HasVerdict = inspection.Binding
+	state.now.HasVerdict = check.Binding
 	if err := h.Store.SavePull(ctx, h.repoKey(), state.now); err != nil {
 		return err
 	}
-	r := h.newCheck(state, inspection)
+	r := h.newCheck(state, check)
 	r.Starter = c.By
 	_, err = h.Create(ctx, r, &h.task, decide.CheckAsked{Commanded: c})
 	return err
@@ -81,10 +81,10 @@ func (h handler) means(commit string, pull run.OpenPull, untrusted bool) bool {
 	return pull.Announced == run.Polled || (pull.Announced == run.Delivered && !h.Found)
 }
 
-func (h handler) newCheck(state pullState, inspection run.Inspection) run.Run {
+func (h handler) newCheck(state pullState, check run.Check) run.Run {
 	r := run.New(h.Forge)
 	r.Repo, r.Issue, r.Seq, r.Starter, r.Author = h.Repo, h.Number, state.run.Seq+1, state.Author, state.Author
-	r.Requested, r.Inspection = run.InspectionPipeline, &inspection
+	r.Requested, r.Check = run.CheckPipeline, &check
 	r.Brief.Title, r.IssueURL, r.Pull = state.Title, state.URL, &state.Pull
 	return r
 }
@@ -121,7 +121,7 @@ func (h handler) passToPull(ctx context.Context) error {
 	candidates, err := h.Candidates(ctx, h.repoKey(), pulls...)
 	var events []forge.Event
 	for _, candidate := range candidates {
-		if h.Kind == forge.Rerun || len(candidates) == 1 || candidate.Run.Inspection == nil {
+		if h.Kind == forge.Rerun || len(candidates) == 1 || candidate.Run.Check == nil {
 			event := h.Event
 			event.Number, event.Key = candidate.Pull.Number, fmt.Sprint("passed-on:", h.task.Key, ":", candidate.Pull.Number)
 			events = append(events, event)

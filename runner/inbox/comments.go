@@ -64,7 +64,7 @@ func (h handler) command(ctx context.Context, r run.Run, c decide.Commanded) (er
 		c.Pull = &state.now
 	}
 	if at := slices.IndexFunc(c.Commands, isCheck); at >= 0 {
-		if r.Pull == nil || r.Inspection != nil {
+		if r.Pull == nil || r.Check != nil {
 			return h.checkAsked(ctx, state, c, c.Commands[at].Text)
 		}
 		c.Commands[at] = command.Command{Name: command.Recheck} // our own pull request has a plan to be judged by
@@ -102,7 +102,7 @@ func (h handler) addFacts(ctx context.Context, r run.Run, c *decide.Commanded) (
 			return err
 		}
 	}
-	if c.CanWrite && r.Stop != nil && r.Published() == nil && r.Inspection == nil {
+	if c.CanWrite && r.Stop != nil && r.Published() == nil && r.Check == nil {
 		_, withdrawn, err := h.wantedIssue(ctx)
 		if err != nil {
 			return err

@@ -44,7 +44,7 @@ func (h handler) syncPull(ctx context.Context) (state pullState, err error) {
 	if state.run, err = h.countApprovals(ctx, state); err != nil {
 		return state, err
 	}
-	state.now.HasVerdict = state.Open && state.run.ID != "" && (state.run.Inspection == nil || state.now.ChecksAll)
+	state.now.HasVerdict = state.Open && state.run.ID != "" && (state.run.Check == nil || state.now.ChecksAll)
 	return state, h.savePull(ctx, before, earlierRun, state)
 }
 
@@ -65,7 +65,7 @@ func (h handler) readPull(ctx context.Context, before run.OpenPull) (state pullS
 	}
 	base, err := h.readBase(ctx, watched{Forge: h.Forge, Repo: h.Repo}, h.host, state.Into)
 	// A run's commit must never pass unjudged, whatever has become of the run.
-	lacksRun := state.IsOwn(self) && (state.run.ID == "" || state.run.Inspection != nil)
+	lacksRun := state.IsOwn(self) && (state.run.ID == "" || state.run.Check != nil)
 	state.orphan = lacksRun && state.run.ID == ""
 	state.now = run.OpenPull{
 		Number: h.Number, Merge: run.Merge{Head: state.Head, Into: state.Into, Rules: base.rules}, Tip: base.tip,
@@ -93,7 +93,7 @@ func (h handler) tellRun(ctx context.Context, state pullState) (run.Run, error) 
 	if r.ID == "" || (state.Open && !r.PullClosed && r.AnswersFor(state.now.Merge) && !r.NeedsRetest(state.now.Tip)) {
 		return r, nil
 	}
-	if r.Inspection != nil && !r.Active() && r.Retest.Due.IsZero() && !r.AnswersFor(state.now.Merge) {
+	if r.Check != nil && !r.Active() && r.Retest.Due.IsZero() && !r.AnswersFor(state.now.Merge) {
 		return r, nil
 	}
 	return h.Apply(ctx, store.Change{Run: r.ID}, decide.PullSeen{Pull: state.Pull, Now: state.now})

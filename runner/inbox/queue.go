@@ -54,13 +54,13 @@ func (h handler) queuedForMerge(ctx context.Context) error {
 }
 
 // runsChecks returns the checks of the commits that are a run's latest. An earlier commit was fixed by those after it.
-func (h handler) runsChecks(ctx context.Context, commits []string) (checks []forge.Check, err error) {
+func (h handler) runsChecks(ctx context.Context, commits []string) (checks []forge.CheckRun, err error) {
 	for _, commit := range commits {
 		r, err := h.Store.RunOfHead(ctx, h.repoKey(), commit)
 		if store.IgnoreNotFound(err) != nil {
 			return nil, err
 		}
-		if r.ID == "" || r.Inspection != nil { // a check answers only for its own pull request
+		if r.ID == "" || r.Check != nil { // a check answers only for its own pull request
 			continue
 		}
 		check, err := h.Site.View(r).OwnCheck()
@@ -73,10 +73,10 @@ func (h handler) runsChecks(ctx context.Context, commits []string) (checks []for
 }
 
 // queuedPullsCheck fails, so as to be asked again, while the pull request is yet to be seen as it stands, or its gates are at work.
-func (h handler) queuedPullsCheck(ctx context.Context, number int) (check forge.Check, pull run.OpenPull, err error) {
+func (h handler) queuedPullsCheck(ctx context.Context, number int) (check forge.CheckRun, pull run.OpenPull, err error) {
 	seen, err := h.host.Contribution(ctx, forge.Ref{Repo: h.Repo, Number: number})
 	if err != nil || !seen.Open { // it was merged meanwhile, or has left the queue
-		return forge.Check{Conclusion: forge.Success}, pull, err
+		return forge.CheckRun{Conclusion: forge.Success}, pull, err
 	}
 	if pull, err = h.Store.OpenPull(ctx, h.repoKey(), number); store.IgnoreNotFound(err) != nil {
 		return check, pull, err

@@ -36,7 +36,7 @@ type Forge interface {
 	RequestReview(ctx context.Context, ref forge.Ref, reviewer string) error
 	// PutCheck reports a check. With lookFirst, the latest check of that name is finished if it
 	// is this check, and replaced if it is pending.
-	PutCheck(ctx context.Context, repo forge.Repo, check forge.Check, lookFirst bool) error
+	PutCheck(ctx context.Context, repo forge.Repo, check forge.CheckRun, lookFirst bool) error
 }
 
 // Conversation is what finding and removing the bot's own comments needs.
@@ -118,7 +118,7 @@ func (o Outbox) deliverCheck(ctx context.Context, host Forge, task store.Task, o
 			return err
 		}
 		current, err := o.Site.View(r).ChecksOn(owed.Check.Head)
-		if !slices.ContainsFunc(current, func(check forge.Check) bool { return check.Key == owed.Check.Key }) {
+		if !slices.ContainsFunc(current, func(check forge.CheckRun) bool { return check.Key == owed.Check.Key }) {
 			return err
 		}
 	}

@@ -58,30 +58,30 @@ func (o Outbox) updateRequired(ctx context.Context, host Forge, owed decide.Writ
 }
 
 // requiredCheck has no key if there is nothing to say of the commit.
-func (o Outbox) requiredCheck(ctx context.Context, owed decide.Write, head string) (forge.Check, error) {
+func (o Outbox) requiredCheck(ctx context.Context, owed decide.Write, head string) (forge.CheckRun, error) {
 	repoKey := run.RepoKey(owed.Forge, owed.Repo)
 	pulls, err := o.Store.OpenPulls(ctx, repoKey, head)
 	if err != nil {
-		return forge.Check{}, err
+		return forge.CheckRun{}, err
 	}
 	if len(pulls) > 0 {
 		candidates, err := o.Candidates(ctx, repoKey, pulls...)
 		if err != nil {
-			return forge.Check{}, err
+			return forge.CheckRun{}, err
 		}
 		return o.Site.RequiredCheck(candidates)
 	}
 	if owed.Run == "" {
-		return forge.Check{}, nil
+		return forge.CheckRun{}, nil
 	}
 	// No pull request is known to stand at the commit: it has just been pushed, or was left behind.
 	r, err := o.Store.Run(ctx, owed.Run)
-	if err != nil || !r.Binds() || (r.Inspection == nil && r.Published() == nil) {
-		return forge.Check{}, err
+	if err != nil || !r.Binds() || (r.Check == nil && r.Published() == nil) {
+		return forge.CheckRun{}, err
 	}
 	check, err := o.Site.View(r).OwnCheck()
 	if check.Head != head {
-		return forge.Check{}, err
+		return forge.CheckRun{}, err
 	}
 	return check, err
 }

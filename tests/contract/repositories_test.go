@@ -68,9 +68,9 @@ var ofRepositories = []clause{
 	}},
 	{"the latest check holds, and one that was looked for is not written twice", func(b bench) {
 		head := must(b.adapter.Tip(b.Context(), b.repo, "main"))
-		green := forge.Check{Key: "green", Name: forge.CheckPrefix, Head: head, Conclusion: forge.Success, Title: "Clean", Summary: "All is well."}
-		red := forge.Check{Key: "red", Name: forge.CheckPrefix, Head: head, Conclusion: forge.Failure, Title: "Refused", Summary: "A test fails."}
-		for _, check := range []forge.Check{green, green, red, green, green} {
+		green := forge.CheckRun{Key: "green", Name: forge.CheckPrefix, Head: head, Conclusion: forge.Success, Title: "Clean", Summary: "All is well."}
+		red := forge.CheckRun{Key: "red", Name: forge.CheckPrefix, Head: head, Conclusion: forge.Failure, Title: "Refused", Summary: "A test fails."}
+		for _, check := range []forge.CheckRun{green, green, red, green, green} {
 			b.ok(b.adapter.PutCheck(b.Context(), b.repo, check, true))
 		}
 		var conclusions []forge.Conclusion
@@ -81,7 +81,7 @@ var ofRepositories = []clause{
 	}},
 	{"failed jobs are the repository's, and never our own", func(b bench) {
 		head := must(b.adapter.Tip(b.Context(), b.repo, "main"))
-		b.ok(b.adapter.PutCheck(b.Context(), b.repo, forge.Check{Key: "ours", Name: forge.CheckPrefix, Head: head, Conclusion: forge.Failure, Title: "Refused"}, false))
+		b.ok(b.adapter.PutCheck(b.Context(), b.repo, forge.CheckRun{Key: "ours", Name: forge.CheckPrefix, Head: head, Conclusion: forge.Failure, Title: "Refused"}, false))
 		b.people.FailCI(head, "build", "undefined: greet")
 		jobs := must(b.adapter.FailedJobs(b.Context(), b.repo, head))
 		if len(jobs) != 1 || jobs[0].Name != "build" || !strings.Contains(jobs[0].Output, "undefined: greet") {

@@ -28,7 +28,7 @@ func (w *world) contribute(branch string, files standin.Files) (number int, head
 }
 
 // concludes waits until the latest check of a name on a commit has a conclusion.
-func (w *world) concludes(head, name string, want forge.Conclusion) (latest forge.Check) {
+func (w *world) concludes(head, name string, want forge.Conclusion) (latest forge.CheckRun) {
 	w.Helper()
 	w.until(name+" is "+string(want)+" on "+head, func() bool {
 		for _, check := range w.repo.Checks(head) {
@@ -107,7 +107,7 @@ func checksAFork(w *world) {
 	w.holds(w.concludes(second, forge.CheckPrefix, forge.Pending).Title, "write access")
 	w.repo.Comment(writer, number, "/proofmill check "+first[:12])
 	w.hears(number, "/proofmill check "+second[:12])
-	w.equal("verdicts on the second commit", slices.ContainsFunc(w.repo.Checks(second), func(c forge.Check) bool { return c.Conclusion != forge.Pending }), false)
+	w.equal("verdicts on the second commit", slices.ContainsFunc(w.repo.Checks(second), func(c forge.CheckRun) bool { return c.Conclusion != forge.Pending }), false)
 	w.repo.Comment(writer, number, "/proofmill check "+strings.ToUpper(second[:12]))
 	w.concludes(second, forge.CheckPrefix, forge.Failure)
 }

@@ -132,7 +132,7 @@ func (m *repoModel) openByHead() map[string][]*modelPull {
 }
 
 // disagreements describes each open pull request's head whose required check is not as it must be.
-func (m *repoModel) disagreements(checkOn func(head string) forge.Check) (found []string) {
+func (m *repoModel) disagreements(checkOn func(head string) forge.CheckRun) (found []string) {
 	byHead := m.openByHead()
 	for _, head := range slices.Sorted(maps.Keys(byHead)) {
 		check := checkOn(head)
@@ -148,7 +148,7 @@ func (m *repoModel) disagreements(checkOn func(head string) forge.Check) (found 
 }
 
 // explains reports whether the check is one pull request's, for its base's tip, and no other's must be worse.
-func (m *repoModel) explains(check forge.Check, pulls []*modelPull) bool {
+func (m *repoModel) explains(check forge.CheckRun, pulls []*modelPull) bool {
 	mustBeWorse := func(pull *modelPull) bool {
 		return slices.Index(bySeverity, slices.MinFunc(m.allowed(pull), compareSeverity)) > slices.Index(bySeverity, check.Conclusion)
 	}

@@ -27,7 +27,7 @@ func (w *world) required(head string, want forge.Conclusion, words string) {
 	})
 }
 
-func (w *world) latestCheck(head string) (latest forge.Check) {
+func (w *world) latestCheck(head string) (latest forge.CheckRun) {
 	for _, check := range w.repo.Checks(head) {
 		if check.Name == forge.CheckPrefix {
 			latest = check

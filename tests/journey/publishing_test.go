@@ -47,7 +47,7 @@ var publishing = []scenario{
 		third, _ := tip.(string)
 		// A retest may have rewritten the pull request's body already.
 		w.until("a check names the third tip", func() bool {
-			return slices.ContainsFunc(w.repo.Checks(pull.Head), func(c forge.Check) bool { return strings.Contains(c.Title, "Merged with main at "+third[:12]) })
+			return slices.ContainsFunc(w.repo.Checks(pull.Head), func(c forge.CheckRun) bool { return strings.Contains(c.Title, "Merged with main at "+third[:12]) })
 		})
 	}},
 	{name: "a push that times out in GitHub's own checks is made again", play: func(w *world) {

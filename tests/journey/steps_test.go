@@ -72,7 +72,7 @@ func (w *world) published() standin.Pull {
 }
 
 // judged waits for the summary check on a commit to be other than pending.
-func (w *world) judged(head string) (summary forge.Check) {
+func (w *world) judged(head string) (summary forge.CheckRun) {
 	w.Helper()
 	w.until("the gates report on "+head, func() bool {
 		for _, check := range w.repo.Checks(head) {

@@ -165,7 +165,7 @@ func With(ctx context.Context, bench *testrun.Workbench, request Request, use fu
 // Run is judge.Run, but first infers the expectations of a change that came with none.
 func Run(ctx context.Context, pass *judge.Pass, gates []judge.Gate) (judge.Verdict, error) {
 	if pass.Expect.Inferred {
-		return inspect(ctx, pass, gates)
+		return judgeUnplanned(ctx, pass, gates)
 	}
 	return judge.Run(ctx, pass, gates)
 }

@@ -49,7 +49,7 @@ const (
 func (r Run) AnswersFor(asked Merge) bool {
 	// A round that was stored without its rules is compared with them at its next retest.
 	sameRules := func(rules string) bool { return rules == "" || rules == asked.Rules }
-	if check := r.Inspection; check != nil {
+	if check := r.Check; check != nil {
 		rules := check.Rules
 		if round := r.Round(); round != nil {
 			rules = round.Rules

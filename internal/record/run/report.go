@@ -30,7 +30,7 @@ func (r Run) Unproved() bool {
 
 // AwaitsJudgement reports whether a person has yet to sign off, merge or close work that is Unproved.
 func (r Run) AwaitsJudgement() bool {
-	if !r.Unproved() || r.Merged != "" || r.PullClosed || r.Inspection != nil {
+	if !r.Unproved() || r.Merged != "" || r.PullClosed || r.Check != nil {
 		return false
 	}
 	_, signed := r.SignOffs[r.Published().Head]

@@ -89,8 +89,8 @@ type Run struct {
 	// Config is the operator's config that a local run was started with.
 	Config string `json:"config,omitempty"`
 
-	// Inspection is set if the run is a check.
-	Inspection *Inspection `json:"check,omitempty"`
+	// Check is set if the run is a check.
+	Check *Check `json:"check,omitempty"`
 
 	State   State `json:"state"`
 	Waiting Wait  `json:"waiting,omitempty"`
@@ -289,7 +289,7 @@ func (r Run) Active() bool { return r.State == Running || r.State == Waiting }
 
 // PullIsOpen reports whether the run has published work that can still be changed.
 func (r Run) PullIsOpen() bool {
-	return r.Published() != nil && !r.PullClosed && r.Merged == "" && r.Inspection == nil
+	return r.Published() != nil && !r.PullClosed && r.Merged == "" && r.Check == nil
 }
 
 // HasUnprovedWork reports whether the latest round changed something that was not published.

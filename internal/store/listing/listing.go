@@ -201,4 +201,4 @@ func (x Index) Updated(ctx context.Context, runID string) (int64, error) {
 }
 
 // NotACheck keeps checks, which have workers of their own, out of all that decides when a run may work.
-const NotACheck = `pipeline <> '` + run.InspectionPipeline + `'`
+const NotACheck = `pipeline <> '` + run.CheckPipeline + `'`

@@ -46,7 +46,7 @@ func addPulls(ctx context.Context, tx *sql.Tx) error {
 
 // restartCheck gives a check that has no verdict yet a pipeline that tests the merge.
 func restartCheck(r *run.Run) {
-	if r.Inspection != nil && r.Active() && r.Grade() == "" {
+	if r.Check != nil && r.Active() && r.Grade() == "" {
 		r.Node, r.Rounds = run.Prepare, nil
 	}
 }

@@ -48,7 +48,7 @@ func TestRunsOfVersion4GoOn(t *testing.T) {
 			"a check that was at work starts again",
 			`{"id": "r", "state": "running", "node": "gates", "check": {"head": "cafe"}, "rounds": [{"number": 1}]}`,
 			func(r run.Run) bool {
-				return r.Node == run.Prepare && len(r.Rounds) == 0 && r.Inspection.Head == "cafe"
+				return r.Node == run.Prepare && len(r.Rounds) == 0 && r.Check.Head == "cafe"
 			},
 		},
 		{

@@ -252,11 +252,11 @@ func (r *Repo) Pulls() (pulls []standin.Pull) {
 }
 
 // Checks lists the product's statuses on a commit, oldest first.
-func (r *Repo) Checks(head string) (checks []forge.Check) {
+func (r *Repo) Checks(head string) (checks []forge.CheckRun) {
 	words := map[sdk.StatusState]forge.Conclusion{sdk.StatusWarning: forge.Neutral, sdk.StatusError: forge.ActionRequired}
 	for _, s := range get[[]sdk.Status](r, "/commits/"+head+"/statuses?sort=leastindex&limit=50") {
 		if strings.HasPrefix(s.Context, forge.CheckPrefix) {
-			checks = slices.Insert(checks, 0, forge.Check{Name: s.Context, Head: head, Title: s.Description, Conclusion: cmp.Or(words[s.State], forge.Conclusion(s.State))})
+			checks = slices.Insert(checks, 0, forge.CheckRun{Name: s.Context, Head: head, Title: s.Description, Conclusion: cmp.Or(words[s.State], forge.Conclusion(s.State))})
 		}
 	}
 	return checks

@@ -56,7 +56,7 @@ func createCheck(q *request, body checkBody) answer {
 		return invalid("No commit found for SHA: " + body.Head)
 	}
 	run := &checkRun{id: q.sim.nextID(), app: slug}
-	run.Check = forge.Check{Key: body.Key, Name: body.Name, Head: body.Head, Conclusion: body.conclusion(), URL: body.URL}
+	run.CheckRun = forge.CheckRun{Key: body.Key, Name: body.Name, Head: body.Head, Conclusion: body.conclusion(), URL: body.URL}
 	body.apply(run)
 	q.repo.checks = append(q.repo.checks, run)
 	q.repo.send("check_run", Bot, object{"action": "completed", "check_run": checkJSON(q.repo, run)})

@@ -21,7 +21,7 @@ type pull struct {
 }
 
 type checkRun struct {
-	forge.Check
+	forge.CheckRun
 	id  int64
 	app string
 	log string
@@ -154,11 +154,11 @@ func (r *Repo) Pulls() (pulls []standin.Pull) {
 }
 
 // Checks lists the bot's checks on a commit, oldest first.
-func (r *Repo) Checks(head string) (checks []forge.Check) {
+func (r *Repo) Checks(head string) (checks []forge.CheckRun) {
 	defer r.sim.lock()()
 	for _, run := range r.checks {
 		if run.Head == head && run.app == slug {
-			checks = append(checks, run.Check)
+			checks = append(checks, run.CheckRun)
 		}
 	}
 	return checks
@@ -167,7 +167,7 @@ func (r *Repo) Checks(head string) (checks []forge.Check) {
 // FailCI fails a job of GitHub Actions on a commit.
 func (r *Repo) FailCI(head, job, log string) {
 	defer r.sim.lock()()
-	run := &checkRun{Check: forge.Check{Name: job, Head: head, Conclusion: forge.Failure}, id: r.sim.nextID(), app: "github-actions", log: log}
+	run := &checkRun{CheckRun: forge.CheckRun{Name: job, Head: head, Conclusion: forge.Failure}, id: r.sim.nextID(), app: "github-actions", log: log}
 	r.checks = append(r.checks, run)
 	r.send("check_run", "github-actions[bot]", object{"action": "completed", "check_run": checkJSON(r, run)})
 }

@@ -36,6 +36,6 @@ type Repository interface {
 	Merge(by string, number int) error
 	Fork(by string, files Files) (number int, push func(Files) string)
 	Pulls() []Pull
-	Checks(head string) []forge.Check
+	Checks(head string) []forge.CheckRun
 	FailCI(head, job, log string)
 }

@@ -25,7 +25,7 @@ func (r runView) Title() string { return cmp.Or(r.Brief.Title, r.PipelineName(),
 func (r runView) Say(verb string) string { return render.View{Run: r.Run}.Say(verb) }
 
 func (r runView) CheckTitle() (string, error) {
-	return render.View{Run: r.Run}.ForTerminal().Render("inspection-title")
+	return render.View{Run: r.Run}.ForTerminal().Render("check-title")
 }
 
 func (r runView) Listed() listing.Listed { return listing.AsListed(r.Run) }

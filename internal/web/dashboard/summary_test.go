@@ -88,8 +88,8 @@ func TestACheckIsShownByItsVerdict(t *testing.T) {
 	s := newSite(t)
 	pastruns.Add(t, s.db, pastruns.Spec{ID: "c1", Repo: pager, Unproved: true})
 	s.change("c1", func(r *run.Run) {
-		r.Inspection, r.Plans = &run.Inspection{Head: r.Published().Head, Against: "main", Binding: true}, nil
-		r.Setup.Pipeline.Name = run.InspectionPipeline
+		r.Check, r.Plans = &run.Check{Head: r.Published().Head, Against: "main", Binding: true}, nil
+		r.Setup.Pipeline.Name = run.CheckPipeline
 	})
 	v := s.operator()
 	v.get("/").holds("/runs/c1", ">review<").lacks("Waiting for a person")

@@ -42,7 +42,7 @@ func (a Attester) Report(ctx context.Context) error {
 		return err
 	}
 	a.Files[run.EvidenceFile(record.Head)] = signed
-	if a.Run.Inspection != nil {
+	if a.Run.Check != nil {
 		return nil
 	}
 	return a.push(ctx, record.Head, signed)

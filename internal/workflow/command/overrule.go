@@ -31,7 +31,7 @@ func againstWaiving(r run.Run) Obstacle {
 	switch {
 	case round == nil || len(round.Unwaived()) == 0 || r.Merged != "":
 		return NothingRefused
-	case r.Inspection != nil:
+	case r.Check != nil:
 		return ""
 	case r.PullClosed:
 		return NoOpenPull

@@ -79,7 +79,7 @@ func (j Judge) hasJudged(gate judge.Gate) bool {
 	}
 	verdict := j.Run.Round().Verdict
 	_, ran := verdict.Result(gate.Name)
-	return ran || j.Run.Inspection != nil && slices.ContainsFunc(verdict.LeftOut, func(o judge.Omission) bool { return o.Name == gate.Name })
+	return ran || j.Run.Check != nil && slices.ContainsFunc(verdict.LeftOut, func(o judge.Omission) bool { return o.Name == gate.Name })
 }
 
 // once asks gates only if they have not been asked the same about unpublished work, since a person last had the run go on.

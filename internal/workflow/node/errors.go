@@ -76,7 +76,7 @@ func outcomeOf(visit *step.Visit, err error) run.Outcome {
 // baseGone has unpublished work planned again, since only planning reads the brief's base anew.
 func baseGone(visit *step.Visit) run.Outcome {
 	failure := step.GiveUp(fmt.Sprintf("The base branch `%s` no longer exists.", visit.Run.Setup.BaseBranch), "Restore it.", "")
-	if visit.Run.Published() == nil && visit.Run.Inspection == nil {
+	if visit.Run.Published() == nil && visit.Run.Check == nil {
 		failure.Stop.Remedy = fmt.Sprintf("Restore it, or name another `base_branch` in %s.", visit.BriefName())
 		failure.Stop.Resume = run.Prepare
 	}

@@ -131,7 +131,7 @@ func (s *Session) takeUp(ctx context.Context) (run.Outcome, error) {
 	r := &s.visit.Run
 	host, hasPulls := s.forge.(takeup.Forge)
 	mayBeBehind := r.Node == run.Follow || (r.Pull == nil && !s.lookedForPull)
-	if !hasPulls || r.Inspection != nil || !mayBeBehind {
+	if !hasPulls || r.Check != nil || !mayBeBehind {
 		return nil, nil
 	}
 	b := s.steps()

@@ -49,7 +49,7 @@ func (b steps) current() step.Step {
 	r := &b.visit.Run
 	switch r.Node {
 	case run.Prepare:
-		if r.Inspection != nil {
+		if r.Check != nil {
 			return prepare.Check{Visit: b.visit, Dir: b.dir, Base: b.base}
 		}
 		return prepare.Prepare{Visit: b.visit, Dir: b.dir, Base: b.base, Store: b.session.tools.Store, Forge: b.session.forge}

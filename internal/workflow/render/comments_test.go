@@ -93,7 +93,7 @@ func pulls(s *sheet) {
 	s.comment("pushed after the base was rewritten", "followed-up", published, again(run.Conflict), func(r *run.Run) { r.Round().Replaces = headCommit })
 }
 
-func (s *sheet) check(title string, check forge.Check, err error) {
+func (s *sheet) check(title string, check forge.CheckRun, err error) {
 	s.Helper()
 	text := fmt.Sprintf("%s: %s\nkey: %s\nsign-off button: %t\n", check.Conclusion, check.Title, check.Key, check.SignOff)
 	for _, note := range check.Annotations {
@@ -106,7 +106,7 @@ func standingAt(r run.Run, number int, head string) Candidate {
 	return Candidate{Run: r, Pull: run.OpenPull{Number: number, Merge: run.Merge{Head: head, Into: "main"}, ChecksAll: true}}
 }
 
-func checks(s *sheet) {
+func checkRuns(s *sheet) {
 	add := func(title string, stages ...stage) {
 		shown := view(s.T, stages...)
 		all, err := shown.GateChecks()
@@ -122,7 +122,7 @@ func checks(s *sheet) {
 	add("signed off", published, doubted, signedOff)
 	add("failed", published, pushedTo)
 
-	own, refused := view(s.T, published).Run, view(s.T, inspected(failedTests())).Run
+	own, refused := view(s.T, published).Run, view(s.T, checked(failedTests())).Run
 	check, err := Site{}.RequiredCheck([]Candidate{standingAt(own, 8, headCommit), standingAt(refused, 9, headCommit)})
 	s.check("the head of two pull requests", check, err)
 	check, err = Site{}.RequiredCheck([]Candidate{standingAt(own, 8, laterCommit)})

@@ -23,20 +23,20 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 
 // goldenFiles maps each file of testdata to what writes its texts.
 var goldenFiles = map[string]func(*sheet){
-	"plans.golden":       plans,
-	"pulls.golden":       pulls,
-	"checks.golden":      checks,
-	"inspections.golden": inspections,
-	"commits.golden":     commits,
-	"statuses.golden":    statuses,
-	"stops.golden":       stops,
-	"overruled.golden":   overruled,
-	"replies.golden":     replies,
-	"reports.golden":     reports,
-	"handoffs.golden":    handoffs,
-	"terminal.golden":    terminal,
-	"prompts.golden":     rolePrompts,
-	"notes.golden":       notes,
+	"plans.golden":     plans,
+	"pulls.golden":     pulls,
+	"checkruns.golden": checkRuns,
+	"checks.golden":    checks,
+	"commits.golden":   commits,
+	"statuses.golden":  statuses,
+	"stops.golden":     stops,
+	"overruled.golden": overruled,
+	"replies.golden":   replies,
+	"reports.golden":   reports,
+	"handoffs.golden":  handoffs,
+	"terminal.golden":  terminal,
+	"prompts.golden":   rolePrompts,
+	"notes.golden":     notes,
 }
 
 func TestGolden(t *testing.T) {

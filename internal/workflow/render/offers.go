@@ -21,5 +21,5 @@ func (v View) CanBeWaived() bool { return command.CanBeWaived(v.Run) }
 
 // AwaitsSignOff reports whether a check's required check waits for a sign-off.
 func (v View) AwaitsSignOff() bool {
-	return v.Inspection.Binding && v.Grade() == judge.Review && v.Published().Verdict.NeedsSignOff() && v.SignedOff() == ""
+	return v.Check.Binding && v.Grade() == judge.Review && v.Published().Verdict.NeedsSignOff() && v.SignedOff() == ""
 }

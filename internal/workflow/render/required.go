@@ -16,7 +16,7 @@ type Candidate struct {
 
 // RequiredCheck is the check that branch protection requires, for the commit at which some pull requests stand.
 // A forge shows a check on every pull request with that head, so the worst of their verdicts holds.
-func (s Site) RequiredCheck(candidates []Candidate) (worst forge.Check, err error) {
+func (s Site) RequiredCheck(candidates []Candidate) (worst forge.CheckRun, err error) {
 	var numbers []string
 	var holder Candidate
 	for i, candidate := range candidates {
@@ -41,20 +41,20 @@ func (s Site) RequiredCheck(candidates []Candidate) (worst forge.Check, err erro
 }
 
 // OwnCheck is the required check for a run's own commit, whatever has become of its pull request.
-func (v View) OwnCheck() (check forge.Check, err error) {
-	if v.Inspection != nil {
-		check, err = v.InspectionCheck()
+func (v View) OwnCheck() (check forge.CheckRun, err error) {
+	if v.Check != nil {
+		check, err = v.CheckRun()
 	} else {
 		check, err = v.summaryCheck()
 	}
 	return keyedByContent(check, v.Run), err
 }
 
-func (c Candidate) isOwnPull() bool { return c.Run.ID != "" && c.Run.Inspection == nil }
+func (c Candidate) isOwnPull() bool { return c.Run.ID != "" && c.Run.Check == nil }
 
 func (c Candidate) passesThrough() bool { return !c.isOwnPull() && !c.Pull.ChecksAll }
 
-func (s Site) checkFor(c Candidate) (forge.Check, error) {
+func (s Site) checkFor(c Candidate) (forge.CheckRun, error) {
 	switch {
 	case c.passesThrough():
 		return PassThrough(c.Pull.Head)
@@ -67,8 +67,8 @@ func (s Site) checkFor(c Candidate) (forge.Check, error) {
 }
 
 // unjudged is the check on a run's own pull request while that has no verdict for its head, base and rules.
-func (v View) unjudged(head string) (check forge.Check, err error) {
-	check = forge.Check{Name: forge.CheckPrefix, Head: head, URL: v.Link(), Conclusion: forge.Pending}
+func (v View) unjudged(head string) (check forge.CheckRun, err error) {
+	check = forge.CheckRun{Name: forge.CheckPrefix, Head: head, URL: v.Link(), Conclusion: forge.Pending}
 	if !v.Active() {
 		check.Conclusion = forge.ActionRequired
 	}
@@ -78,7 +78,7 @@ func (v View) unjudged(head string) (check forge.Check, err error) {
 }
 
 // severity ranks a real pass above a pass-through, since it says more.
-func severity(check forge.Check, of Candidate) int {
+func severity(check forge.CheckRun, of Candidate) int {
 	if of.passesThrough() {
 		return -1
 	}
@@ -86,7 +86,7 @@ func severity(check forge.Check, of Candidate) int {
 }
 
 // keyedByContent lets the forge's adapter see whether a check has changed.
-func keyedByContent(check forge.Check, from run.Run) forge.Check {
+func keyedByContent(check forge.CheckRun, from run.Run) forge.CheckRun {
 	round := 0
 	if published := from.Published(); published != nil {
 		round = published.Number

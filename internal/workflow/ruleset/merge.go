@@ -27,7 +27,7 @@ func ForMerge(ctx context.Context, repo *git.Repo, base, tip, pipelineName strin
 	if err != nil {
 		return config.Config{}, nil, err
 	}
-	if pipelineName == run.InspectionPipeline {
+	if pipelineName == run.CheckPipeline {
 		pipelineName = rules.usualPublisher()
 	}
 	flow, err := rules.Load(pipelineName)

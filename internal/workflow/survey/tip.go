@@ -30,7 +30,7 @@ func (b Base) RulesAtTip(ctx context.Context, base string) (config.Config, []str
 	tip := b.Run.Round().Tip
 	cfg, names, err := ruleset.ForMerge(ctx, b.Dir.Repo, base, tip, b.Run.Setup.Pipeline.Name)
 	if _, removed := errors.AsType[*pipeline.UnknownError](err); removed {
-		return ruleset.ForMerge(ctx, b.Dir.Repo, base, tip, run.InspectionPipeline)
+		return ruleset.ForMerge(ctx, b.Dir.Repo, base, tip, run.CheckPipeline)
 	}
 	return cfg, names, err
 }

@@ -91,7 +91,7 @@ func (d *Dir) Restore(ctx context.Context) error {
 	if d.run.Node != run.Follow { // at which a round has no patch yet
 		d.patched = d.patchState()
 	}
-	if d.run.Inspection != nil {
+	if d.run.Check != nil {
 		d.stored = d.objects()
 		return d.FetchByID(ctx, round.Tip, round.Start)
 	}

@@ -62,7 +62,7 @@ func (d *Dir) BenchOn(base string, settings config.Config) workspace.Options {
 		Cache: d.host.Folders.cache(d.run.RepoKey()), Store: redacted{d.host.Store.Shared(d.run.RepoKey()), d.journal.Redactor(), d.run.Round().Cause == run.Recheck && d.run.State == run.Running},
 		Trace: func(kind, text string) { d.journal.Add(journal.EventCommand, kind+": "+text) },
 	}
-	bench.Untrusted = d.run.Inspection != nil && d.run.Inspection.Untrusted
+	bench.Untrusted = d.run.Check != nil && d.run.Check.Untrusted
 	if plan := d.run.Approved(); plan != nil {
 		bench.Toolchain = plan.Body.Toolchain
 		d.Repo.Expect(git.Expected{Patterns: plan.Body.Writes, Match: config.Matches})

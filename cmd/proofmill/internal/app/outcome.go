@@ -79,7 +79,7 @@ func (s *App) Outcome(ctx context.Context, r run.Run) (Outcome, error) {
 		out.Report = r.Outputs
 	}
 	isDraft := r.State == run.Refused && r.Drafted && r.Round().Head != ""
-	if r.State != run.Accepted && !isDraft || r.Published() == nil || r.Inspection != nil && r.Published().Head == out.Base {
+	if r.State != run.Accepted && !isDraft || r.Published() == nil || r.Check != nil && r.Published().Head == out.Base {
 		return out, nil
 	}
 	out.Head, out.Branch, out.PublicKey = r.Published().Head, r.Branch, s.PublicKeyPath()
@@ -107,8 +107,8 @@ func (s *App) WriteEvidence(name string, signed []byte) (path string, err error)
 // Describe says how a run stands, and what to do next.
 func (s *App) Describe(r run.Run) (string, error) {
 	view := s.View(r)
-	if r.Inspection != nil {
-		return view.Render("inspection-text")
+	if r.Check != nil {
+		return view.Render("check-text")
 	}
 	switch r.Waiting {
 	case run.ForApproval:

@@ -42,7 +42,7 @@ func (c Check) Run(ctx context.Context) error {
 	if c.Each != "" {
 		return c.each(ctx, asked)
 	}
-	inspection, err := c.inspection(ctx, &asked)
+	check, err := c.request(ctx, &asked)
 	if err == nil {
 		err = c.checkFolders()
 	}
@@ -57,7 +57,7 @@ func (c Check) Run(ctx context.Context) error {
 	progress := terminal.NewProgress(os.Stderr)
 	s.Tools.Watch = progress.ShowSteps
 	progress.Begin("start")
-	r, err := inspect(ctx, s, asked, inspection)
+	r, err := runCheck(ctx, s, asked, check)
 	progress.Rest()
 	if err != nil {
 		return err
@@ -65,31 +65,31 @@ func (c Check) Run(ctx context.Context) error {
 	return c.report(ctx, s, r)
 }
 
-func (c Check) inspection(ctx context.Context, asked *runner.Local) (inspection run.Inspection, err error) {
-	inspection = run.Inspection{Against: c.Base, Quick: c.Quick}
+func (c Check) request(ctx context.Context, asked *runner.Local) (check run.Check, err error) {
+	check = run.Check{Against: c.Base, Quick: c.Quick}
 	head := cmp.Or(c.Head, "HEAD")
-	if inspection.Head, err = local.Resolve(ctx, asked.Repo, head+"^{commit}"); err != nil {
-		return inspection, fmt.Errorf("%s names no commit in %s; commit your work or fetch it first", head, asked.Repo.Name)
+	if check.Head, err = local.Resolve(ctx, asked.Repo, head+"^{commit}"); err != nil {
+		return check, fmt.Errorf("%s names no commit in %s; commit your work or fetch it first", head, asked.Repo.Name)
 	}
 	if c.Base == "" {
-		if inspection.Against, err = local.Trunk(ctx, asked.Repo, inspection.Head); err != nil {
-			return inspection, err
+		if check.Against, err = local.Trunk(ctx, asked.Repo, check.Head); err != nil {
+			return check, err
 		}
 	}
-	if inspection.Tip, err = local.Resolve(ctx, asked.Repo, inspection.Against+"^{commit}"); err != nil {
-		return inspection, fmt.Errorf("%s names no commit in %s; fetch it, or name another --base", inspection.Against, asked.Repo.Name)
+	if check.Tip, err = local.Resolve(ctx, asked.Repo, check.Against+"^{commit}"); err != nil {
+		return check, fmt.Errorf("%s names no commit in %s; fetch it, or name another --base", check.Against, asked.Repo.Name)
 	}
-	steps, err := local.FirstParents(ctx, asked.Repo, inspection.Head, 1)
+	steps, err := local.FirstParents(ctx, asked.Repo, check.Head, 1)
 	for _, step := range steps {
 		asked.Brief.Title = step.Subject
 	}
-	return inspection, err
+	return check, err
 }
 
-// inspect aborts the check when interrupted, since starting again costs nothing.
-func inspect(ctx context.Context, s *app.App, asked runner.Local, inspection run.Inspection) (run.Run, error) {
+// runCheck aborts the check when interrupted, since starting again costs nothing.
+func runCheck(ctx context.Context, s *app.App, asked runner.Local, check run.Check) (run.Run, error) {
 	asked.Config = s.Config.Path
-	begun, err := s.Inspect(ctx, asked, inspection)
+	begun, err := s.StartCheck(ctx, asked, check)
 	if err != nil {
 		return begun, err
 	}
@@ -111,7 +111,7 @@ func (c Check) report(ctx context.Context, s *app.App, r run.Run) error {
 		return err
 	}
 	if round := r.Round(); round != nil && round.Base == round.Start {
-		text += fmt.Sprintf("\n%s already holds this commit. To judge the commit by itself, add --base %.12s~1.", terminal.Line(r.Inspection.Against), round.Start)
+		text += fmt.Sprintf("\n%s already holds this commit. To judge the commit by itself, add --base %.12s~1.", terminal.Line(r.Check.Against), round.Start)
 	}
 	if current, _ := local.Resolve(ctx, r.Repo, "HEAD"); current == out.Head && local.Uncommitted(ctx, r.Repo) {
 		out.Uncommitted, text = true, text+"\nUncommitted changes were left out; commit them to have them judged."

@@ -38,7 +38,7 @@ func (c Check) each(ctx context.Context, asked runner.Local) error {
 	commits := []checked{}
 	for i, step := range steps {
 		asked.Brief.Title = step.Subject
-		r, err := inspect(ctx, s, asked, run.Inspection{Head: step.Commit, Against: step.Commit[:12] + "~1", Tip: step.Parent, Quick: true})
+		r, err := runCheck(ctx, s, asked, run.Check{Head: step.Commit, Against: step.Commit[:12] + "~1", Tip: step.Parent, Quick: true})
 		progress.Rest()
 		if err != nil {
 			return err

@@ -37,7 +37,7 @@ type checked struct {
 }
 
 func checkedOf(ctx context.Context, s *app.App, r run.Run) (out checked, err error) {
-	out = checked{Verdict: r.Grade(), Head: r.Inspection.Head, Gates: append([]judge.Result{}, r.Gates()...), Run: r.ID, Subject: r.Brief.Title}
+	out = checked{Verdict: r.Grade(), Head: r.Check.Head, Gates: append([]judge.Result{}, r.Gates()...), Run: r.ID, Subject: r.Brief.Title}
 	if round := r.Round(); round != nil {
 		out.Base = round.Base
 	}
@@ -78,7 +78,7 @@ func (f checkFiles) checkFolders() error {
 }
 
 func (f checkFiles) write(view render.View, out checked, anchor string) error {
-	markdown, err := view.Markdown("inspection")
+	markdown, err := view.Markdown("check")
 	if err != nil {
 		return err
 	}

@@ -135,7 +135,7 @@ func (d *driver) merge(ctx context.Context, r run.Run, mergeCommit bool) (run.Ru
 }
 
 func mergeable(ctx context.Context, r run.Run) error {
-	if r.State != run.Accepted || r.Published() == nil || r.Inspection != nil {
+	if r.State != run.Accepted || r.Published() == nil || r.Check != nil {
 		return fmt.Errorf("run %s is %s and has no accepted commit to merge", r.ID, r.State)
 	}
 	if r.Merged != "" {

@@ -32,7 +32,7 @@ func (c storedRun) reopen(ctx context.Context) (*driver, run.Run, error) {
 	if c.Config == "" {
 		c.Config = r.Config
 	}
-	if r.Inspection != nil {
+	if r.Check != nil {
 		d, err := openChecker(ctx, c.Installation)
 		return d, r, err
 	}

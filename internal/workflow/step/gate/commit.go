@@ -45,7 +45,7 @@ func (s Commit) Do(ctx context.Context) (run.Outcome, error) {
 		round.Tested = round.Tip
 	}
 	var outcome run.Outcome
-	if s.Run.Inspection != nil {
+	if s.Run.Check != nil {
 		outcome = s.afterCheck()
 	} else if outcome, err = s.afterRound(ctx, told.Builder); err != nil {
 		return nil, err
@@ -63,7 +63,7 @@ func (s Commit) afterCheck() run.Outcome {
 		return nil
 	case suite.Status == judge.Failed:
 		whyNoMutants = "The suite does not pass."
-	case s.Run.Inspection.Quick:
+	case s.Run.Check.Quick:
 		whyNoMutants = "It was not asked for."
 	default:
 		return nil

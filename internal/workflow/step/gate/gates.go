@@ -53,7 +53,7 @@ func (s Gates) judgeNode(ctx context.Context, node *pipeline.Node) (run.Outcome,
 	}
 	if round.Head != "" {
 		verdict, _, err := s.Judge.Gates(ctx, round.Head, node.Gates)
-		if err != nil || (len(verdict.Results) == 0 && s.Run.Inspection == nil) {
+		if err != nil || (len(verdict.Results) == 0 && s.Run.Check == nil) {
 			return nil, err
 		}
 		return nil, s.Attester.Report(ctx)

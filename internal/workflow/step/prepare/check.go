@@ -32,7 +32,7 @@ type Check struct {
 
 // Do finds the merge that is to be judged, and the pipeline that judges it.
 func (s Check) Do(ctx context.Context) (run.Outcome, error) {
-	asked := s.Run.Inspection
+	asked := s.Run.Check
 	tip, err := s.fetchBoth(ctx)
 	if errors.Is(err, git.ErrNoBranch) && tip == "" {
 		return step.GiveUp(fmt.Sprintf("There is no branch `%s` to judge against.", asked.Against), "", ""), nil
@@ -48,7 +48,7 @@ func (s Check) Do(ctx context.Context) (run.Outcome, error) {
 		reason := fmt.Sprintf("`%.12s` and `%s` have no commit in common.", asked.Head, asked.Against)
 		return step.Misconfigured(reason, "In a shallow clone, run `git fetch --unshallow` first.", nil), nil
 	}
-	cfg, names, err := ruleset.ForMerge(ctx, s.Dir.Repo, base, tip, run.InspectionPipeline)
+	cfg, names, err := ruleset.ForMerge(ctx, s.Dir.Repo, base, tip, run.CheckPipeline)
 	if err != nil {
 		return survey.UnusableRules(asked.Against, err), nil
 	}
@@ -66,7 +66,7 @@ func (s Check) Do(ctx context.Context) (run.Outcome, error) {
 }
 
 func (s Check) fetchBoth(ctx context.Context) (tip string, err error) {
-	asked := s.Run.Inspection
+	asked := s.Run.Check
 	if err := s.Dir.RefreshName(ctx); err != nil {
 		return "", err
 	}
@@ -82,7 +82,7 @@ func (s Check) fetchBoth(ctx context.Context) (tip string, err error) {
 func checkPipeline(names []string) *pipeline.Pipeline {
 	mutation := necessity.Gate.Name
 	first := &pipeline.Node{Action: pipeline.JudgeCommit, Gates: slices.DeleteFunc(names, func(name string) bool { return name == mutation })}
-	flow := &pipeline.Pipeline{Name: run.InspectionPipeline, Start: checkGates, Nodes: map[string]*pipeline.Node{checkGates: first}}
+	flow := &pipeline.Pipeline{Name: run.CheckPipeline, Start: checkGates, Nodes: map[string]*pipeline.Node{checkGates: first}}
 	if first.Terminal = slices.Contains(first.Gates, mutation+gates.Blocking); !first.Terminal {
 		first.Next = pipeline.Edges{{To: checkMutants}}
 		flow.Nodes[checkMutants] = &pipeline.Node{Gates: []string{mutation}, Terminal: true}

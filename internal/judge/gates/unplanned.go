@@ -19,8 +19,8 @@ import (
 	"proofmill/internal/text/usertext"
 )
 
-// inspect judges a change that came with no expectations.
-func inspect(ctx context.Context, pass *judge.Pass, gates []judge.Gate) (judge.Verdict, error) {
+// judgeUnplanned judges a change that came with no expectations.
+func judgeUnplanned(ctx context.Context, pass *judge.Pass, gates []judge.Gate) (judge.Verdict, error) {
 	if len(pass.Files) == 0 {
 		return judge.Verdict{Tree: pass.Tree, Results: []judge.Result{}}, nil
 	}

@@ -20,9 +20,9 @@ const (
 
 // GateChecks returns a check for each gate on the published commit.
 // A check's key changes whenever what it says does, since a finished check is never edited.
-func (v View) GateChecks() ([]forge.Check, error) {
+func (v View) GateChecks() ([]forge.CheckRun, error) {
 	round := v.Published()
-	var checks []forge.Check
+	var checks []forge.CheckRun
 	var problems []error
 	for _, result := range round.Verdict.Results {
 		check, err := v.gateCheck(result)
@@ -39,15 +39,15 @@ func (v View) SignedOff() string {
 	return ""
 }
 
-func (v View) check(name string, conclusion forge.Conclusion, title string) forge.Check {
+func (v View) check(name string, conclusion forge.Conclusion, title string) forge.CheckRun {
 	round := v.Published()
-	return forge.Check{
+	return forge.CheckRun{
 		Key: fmt.Sprintf("%s/%d/%s/%s", v.ID, round.Number, name, conclusion), Name: name, Head: round.Head,
 		Conclusion: conclusion, Title: usertext.Clip(plainLine(title), 200), URL: v.Link(),
 	}
 }
 
-func (v View) gateCheck(result judge.Result) (check forge.Check, err error) {
+func (v View) gateCheck(result judge.Result) (check forge.CheckRun, err error) {
 	conclusion, title := conclude(result), result.Summary
 	if by := v.SignedOff(); by != "" && result.Name == manual.Gate.Name {
 		conclusion, title = forge.Success, "Signed off by "+by
@@ -68,7 +68,7 @@ func (v View) gateCheck(result judge.Result) (check forge.Check, err error) {
 			})
 		}
 	}
-	check.Summary, err = v.About(result).Render("check")
+	check.Summary, err = v.About(result).Render("gate-check-run")
 	return check, err
 }
 
@@ -84,7 +84,7 @@ func conclude(result judge.Result) forge.Conclusion {
 	return forge.ActionRequired
 }
 
-func (v View) summaryCheck() (check forge.Check, err error) {
+func (v View) summaryCheck() (check forge.CheckRun, err error) {
 	standing := v.Standing(v.Published())
 	conclusion, title, noFailure := forge.Success, "Every blocking gate passed", "No gate failed"
 	if len(standing.Waived) > 0 {

@@ -2,12 +2,12 @@ package run
 
 import "proofmill/internal/judge"
 
-// InspectionPipeline stands where a pipeline's name would. No file can have it.
-const InspectionPipeline = "@check"
+// CheckPipeline stands where a pipeline's name would. No file can have it.
+const CheckPipeline = "@check"
 
-// Inspection makes a run a check: it judges a commit that somebody else made, with no plan and no agent.
+// Check makes a run a check: it judges a commit that somebody else made, with no plan and no agent.
 // On a forge, the run's Issue is the pull request's number and its Author the pull request's.
-type Inspection struct {
+type Check struct {
 	Head string `json:"head"`
 	// Against is what people call the base: a branch, or in a local repository any revision.
 	Against string `json:"against"`
@@ -37,11 +37,11 @@ func (r Run) Grade() judge.Grade {
 
 // CheckVerdict is Grade for a check, and empty for any other run.
 func (r Run) CheckVerdict() judge.Grade {
-	if r.Inspection == nil {
+	if r.Check == nil {
 		return ""
 	}
 	return r.Grade()
 }
 
 // Binds reports whether the run's verdict on a commit goes to the required check.
-func (r Run) Binds() bool { return r.Inspection == nil || r.Inspection.Binding }
+func (r Run) Binds() bool { return r.Check == nil || r.Check.Binding }

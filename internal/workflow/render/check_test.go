@@ -7,14 +7,14 @@ import (
 	"proofmill/internal/record/run"
 )
 
-func inspecting(r *run.Run) {
-	r.State, r.Inspection = run.Running, &run.Inspection{Head: headCommit, Against: "main", Binding: true}
+func checking(r *run.Run) {
+	r.State, r.Check = run.Running, &run.Check{Head: headCommit, Against: "main", Binding: true}
 	r.Rounds = []run.Round{{Number: 1, Base: baseCommit, Tip: baseCommit, Start: headCommit}}
 }
 
-func inspected(results ...judge.Result) stage {
+func checked(results ...judge.Result) stage {
 	return func(r *run.Run) {
-		inspecting(r)
+		checking(r)
 		r.State, r.Round().Head = run.Accepted, headCommit
 		r.Round().Verdict = &judge.Verdict{Results: append([]judge.Result{{Name: "secrets", Status: judge.Passed, Summary: "No commit adds a secret."}}, results...)}
 		tests.Suite.Set(r.Round().Verdict, &tests.Counts{Passed: 12})
@@ -44,39 +44,39 @@ var (
 	}}}
 )
 
-func inspections(s *sheet) {
+func checks(s *sheet) {
 	add := func(title string, stages ...stage) {
 		v := view(s.T, stages...)
-		check, err := v.InspectionCheck()
+		check, err := v.CheckRun()
 		s.check(title, check, err)
-		s.render(title+", in a terminal", "inspection-text", v.ForTerminal())
+		s.render(title+", in a terminal", "check-text", v.ForTerminal())
 	}
-	add("at work", inspecting)
-	add("clean", inspected(missedMutant), claimed)
-	add("for review", inspected(editedTest), func(r *run.Run) { r.Setup.Config.Approval.NotAuthor = true })
-	add("for review, where nothing waits for it", inspected(editedTest), func(r *run.Run) { r.Inspection.Binding = false })
-	add("signed off", inspected(editedTest), signedOff)
-	add("refused", inspected(editedTest, failedTests()))
-	add("for review, where no test ran", inspected(noTests), counted(nil))
-	add("clean, where every test was skipped", inspected(), counted(&tests.Counts{Skipped: 3}))
-	add("waived", inspected(failedTests()), waived)
-	add("waived, and for review", inspected(editedTest, failedTests()), waived, func(r *run.Run) { r.Setup.Config.Approval.ByReview = true })
-	add("not judged", inspecting, func(r *run.Run) {
+	add("at work", checking)
+	add("clean", checked(missedMutant), claimed)
+	add("for review", checked(editedTest), func(r *run.Run) { r.Setup.Config.Approval.NotAuthor = true })
+	add("for review, where nothing waits for it", checked(editedTest), func(r *run.Run) { r.Check.Binding = false })
+	add("signed off", checked(editedTest), signedOff)
+	add("refused", checked(editedTest, failedTests()))
+	add("for review, where no test ran", checked(noTests), counted(nil))
+	add("clean, where every test was skipped", checked(), counted(&tests.Counts{Skipped: 3}))
+	add("waived", checked(failedTests()), waived)
+	add("waived, and for review", checked(editedTest, failedTests()), waived, func(r *run.Run) { r.Setup.Config.Approval.ByReview = true })
+	add("not judged", checking, func(r *run.Run) {
 		r.State, r.Stop = run.Failed, &run.Stop{Reason: "The config cannot be used.", Remedy: "Correct it.", Output: "line 2: unknown key"}
 	})
 
-	v := view(s.T, inspected(editedTest, missedMutant))
+	v := view(s.T, checked(editedTest, missedMutant))
 	sarif, err := v.SARIF("1.0", "first.go")
 	s.add("SARIF", string(sarif), err)
 	placeless := judge.Result{Name: "tests", Status: judge.Failed, Findings: []judge.Finding{{Gate: "tests", Severity: judge.Failure, Message: "The suite was cut short."}}}
-	sarif, err = view(s.T, inspected(placeless)).SARIF("1.0", "first.go")
+	sarif, err = view(s.T, checked(placeless)).SARIF("1.0", "first.go")
 	s.add("SARIF of a finding with no place", string(sarif), err)
 	s.add("a workflow's commands", v.Annotations(), nil)
 	check, err := Unasked(headCommit)
 	s.check("a fork's commit", check, err)
 	s.render("another commit than was asked for", "check-which", v.About(laterCommit))
 	s.render("asked on an issue", "check-no-pull", v)
-	s.render("a command that a check does not take", "inspection-commands", v)
+	s.render("a command that a check does not take", "check-commands", v)
 	v.Setup.Config.Approval.NotAuthor = true
 	s.render("the author signs off", "may-not-sign-off", v.About(maintainer))
 }

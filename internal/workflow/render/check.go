@@ -48,11 +48,11 @@ func (v View) Remarks() (findings []judge.Finding) {
 	return findings
 }
 
-// InspectionCheck is the forge's check for a run of proofmill check, whatever its state. It
+// CheckRun is the forge's check for a run of proofmill check, whatever its state. It
 // takes the required check's name only where the repository has asked for that.
-func (v View) InspectionCheck() (check forge.Check, err error) {
-	check = forge.Check{Name: forge.CheckPrefix, Head: v.Inspection.Head, URL: v.Link(), Conclusion: v.inspectionConclusion()}
-	if !v.Inspection.Binding {
+func (v View) CheckRun() (check forge.CheckRun, err error) {
+	check = forge.CheckRun{Name: forge.CheckPrefix, Head: v.Check.Head, URL: v.Link(), Conclusion: v.checkConclusion()}
+	if !v.Check.Binding {
 		check.Name += " / check"
 	}
 	check.Key = fmt.Sprintf("%s/%d/%d/%s", v.ID, v.Endings, len(v.Gates()), check.Conclusion)
@@ -64,16 +64,16 @@ func (v View) InspectionCheck() (check forge.Check, err error) {
 			})
 		}
 	}
-	title, err := whole(comments, "inspection-title", v)
+	title, err := whole(comments, "check-title", v)
 	if err != nil {
 		return check, err
 	}
 	check.Title = usertext.Clip(plainLine(title+v.testedWith()), 200)
-	check.Summary, err = v.Markdown("inspection")
+	check.Summary, err = v.Markdown("check")
 	return check, err
 }
 
-func (v View) inspectionConclusion() forge.Conclusion {
+func (v View) checkConclusion() forge.Conclusion {
 	switch grade := v.Grade(); {
 	case grade == judge.Clean, grade == judge.Review && (v.SignedOff() != "" || !v.Published().Verdict.NeedsSignOff()):
 		return forge.Success
@@ -81,15 +81,15 @@ func (v View) inspectionConclusion() forge.Conclusion {
 		return forge.Failure
 	case grade == "" && v.State == run.Running:
 		return forge.Pending
-	case v.Inspection.Binding: // branch protection takes a neutral check for a pass
+	case v.Check.Binding: // branch protection takes a neutral check for a pass
 		return forge.ActionRequired
 	}
 	return forge.Neutral
 }
 
 // Unasked is the check on a stranger's commit, whose code runs only once a writer asks.
-func Unasked(head string) (check forge.Check, err error) {
-	check = forge.Check{
+func Unasked(head string) (check forge.CheckRun, err error) {
+	check = forge.CheckRun{
 		Name: forge.CheckPrefix, Head: head, Conclusion: forge.Pending,
 		Title: fmt.Sprintf("Not judged until someone with write access comments: /proofmill check %.12s", head),
 	}
