@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"proofmill/internal/environment/image"
 	"proofmill/internal/store"
 	"proofmill/runner/decide"
 )
@@ -62,7 +63,8 @@ func (s *service) prune() error {
 	if removed > 0 {
 		s.log.Info("pruned", "rows", removed)
 	}
-	return errors.Join(err, s.tools.Folders.Prune(s.work, s.config.Retention.Caches))
+	unused := s.config.Retention.Caches
+	return errors.Join(err, s.tools.Folders.Prune(s.work, unused), image.Prune(s.tools.Sandbox.ImagePolicy().Dir, unused))
 }
 
 // overlooked is how long a run waits for a worker before it says so, where no limit foretold the wait.

@@ -22,7 +22,9 @@ type Call struct {
 	Schema   []byte
 	Env      []string
 	Services []sandbox.Service
-	Limit    Limit
+	// Network is what the agent may reach besides its model.
+	Network sandbox.Network
+	Limit   Limit
 	// Trace is called with events as they happen, one at a time and never after Run returns. It may be nil.
 	Trace func(Event)
 }

@@ -109,7 +109,7 @@ func (t *turn) execute(ctx context.Context) (sandbox.Result, error) {
 		Argv:  slices.Concat(t.argv, t.kind.args(t)),
 		Env:   slices.Concat(t.call.Env, []string{"PROOFMILL_ROLE=" + t.call.Role, "PROOFMILL_ATTEMPT=" + strconv.Itoa(t.call.Attempt)}),
 		Stdin: strings.NewReader(t.call.Prompt), Stdout: stdout, Stderr: stderr,
-		Services: t.call.Services, Timeout: t.call.Limit.Time,
+		Services: t.call.Services, Network: t.call.Network, Timeout: t.call.Limit.Time,
 		Programs: t.programs(), Masks: t.kind.masks,
 		OnRefused: t.trace.Refused,
 		Streamed:  t.kind.read != nil, // events repeat themselves, so the trace counts what it keeps

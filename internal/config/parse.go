@@ -46,6 +46,7 @@ func Parse(data []byte, reserved []string) (Config, error) {
 		check.that(variableName.MatchString(name), file.At("env", name).Problem(
 			fmt.Sprintf("%q cannot name a variable", name), "use letters, digits and underscores"))
 	}
+	check.image(cfg.Image)
 	check.toolchains(cfg.Toolchains)
 	check.quality(cfg)
 	check.conventions(cfg)

@@ -21,6 +21,8 @@ type Config struct {
 	Recipe string `yaml:"recipe" json:"recipe,omitempty"`
 	// Projects are globs of the folders whose projects are tested. All are, if it is empty.
 	Projects []string `yaml:"projects" json:"projects,omitempty"`
+	// Image is the root folder of set-up, agents and tests. If it is empty, that is the recipe's image or the host.
+	Image string `yaml:"image" json:"image,omitempty"`
 	// Toolchains maps some of ToolchainNames to versions. They come before version files and manifests.
 	Toolchains map[string]string `yaml:"toolchains" json:"toolchains,omitempty"`
 

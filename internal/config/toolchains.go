@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 
+	imagename "github.com/google/go-containerregistry/pkg/name"
+
 	"proofmill/internal/config/yamlfile"
 )
 
@@ -27,4 +29,9 @@ func (c *checker) toolchains(versions map[string]string) {
 		c.that(slices.Contains(ToolchainNames, name), at.Problem(fmt.Sprintf("unknown toolchain %q", name), yamlfile.Suggest(name, ToolchainNames)))
 		c.that(IsToolchainVersion(versions[name]), at.Problem(fmt.Sprintf("%q is not a version", versions[name]), `write one such as "22" or ">=3.11"`))
 	}
+}
+
+func (c *checker) image(reference string) {
+	_, err := imagename.ParseReference(reference)
+	c.that(reference == "" || err == nil, c.file.At("image").Problem(fmt.Sprintf("%q is no image's name", reference), "write it like registry.example/team/ci:3"))
 }

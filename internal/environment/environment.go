@@ -26,12 +26,39 @@ const Host = "host"
 
 // Environment is all that a command's result depends on, besides the repository.
 type Environment struct {
-	// Root names the root folder.
+	// Root names the root folder: Host, or an image with its digest.
 	Root string `json:"root"`
 	// Sandbox is a digest of what the root folder shows, and of the sandbox's settings.
 	Sandbox string `json:"sandbox_sha256" redact:"-"`
 	// Toolchains maps each program to its version, or to several where projects differ. A program that does not run is left out.
 	Toolchains map[string]string `json:"toolchains,omitempty"`
+}
+
+func of(host *sandbox.Sandbox) Environment {
+	return Environment{Root: RootOf(host), Sandbox: host.Fingerprint()}
+}
+
+// RootOf names a sandbox's root folder.
+func RootOf(host *sandbox.Sandbox) string {
+	if image := host.Image(); image != nil {
+		return image.Name
+	}
+	return Host
+}
+
+// Ask returns all that a program prints in an empty box. It is an error if the program fails.
+func Ask(ctx context.Context, host *sandbox.Sandbox, argv ...string) (said string, err error) {
+	box, err := host.Open(sandbox.Layout{})
+	if err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, box.Close()) }()
+	var output, complaints bytes.Buffer
+	result, err := box.Run(ctx, sandbox.Command{Argv: argv, Stdout: &output, Stderr: &complaints, Timeout: time.Minute})
+	if err == nil && result.ExitCode != 0 {
+		return "", fmt.Errorf("status %d: %s", result.ExitCode, bytes.TrimSpace(complaints.Bytes()))
+	}
+	return output.String() + complaints.String(), err
 }
 
 // With adds the versions of programs that no project was asked about, such as servers.
@@ -57,7 +84,7 @@ func ChoosesToolchain(file string) bool { return slices.Contains(versionFiles, p
 // It cannot know of a toolchain that set-up installs.
 func Predict(ctx context.Context, host *sandbox.Sandbox, files map[string][]byte, env func(cache string) []string, probes []lang.Probe) (_ Environment, err error) {
 	if len(probes) == 0 {
-		return Environment{Root: Host, Sandbox: host.Fingerprint()}, nil
+		return of(host), nil
 	}
 	box, err := host.Open(sandbox.Layout{})
 	if err != nil {
@@ -78,7 +105,7 @@ var versionNumber = regexp.MustCompile(`\d+\.\d+\S*`)
 
 // Observe asks each project's toolchain for its version, in a box as it stands.
 func Observe(ctx context.Context, host *sandbox.Sandbox, box *sandbox.Box, env []string, probes []lang.Probe) (Environment, error) {
-	seen := Environment{Root: Host, Sandbox: host.Fingerprint()}
+	seen := of(host)
 	if len(probes) == 0 {
 		return seen, nil
 	}

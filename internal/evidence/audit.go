@@ -16,6 +16,7 @@ import (
 	"proofmill/internal/git"
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/gates"
+	"proofmill/internal/judge/gates/tests"
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/judge/waiver"
 	"proofmill/internal/sandbox"
@@ -82,7 +83,7 @@ type Rules func(ctx context.Context, repo *git.Repo, base, tip, pipeline string)
 // Rerun runs the gates again with nothing cached. It fails if a blocking gate comes out otherwise.
 //
 // The record says what was claimed, and nothing about how that is judged:
-// the config comes from the base branch, and the record can only add gates.
+// the config comes from the base branch, and the record can only add gates and the recipe that it ran by.
 func (a *Audit) Rerun(ctx context.Context, box *sandbox.Sandbox, rules Rules) ([]Comparison, error) {
 	if err := a.checkSubject(ctx); err != nil {
 		return nil, err
@@ -93,8 +94,12 @@ func (a *Audit) Rerun(ctx context.Context, box *sandbox.Sandbox, rules Rules) ([
 		return nil, err
 	}
 	options := workspace.Options{
-		Sandbox: box, Repo: a.repo, Base: subject.Base, Config: cfg,
+		Sandbox: box, Repo: a.repo, Base: subject.Base,
 		Toolchain: subject.Plan.Toolchain, Cache: filepath.Join(a.dir, "cache"), Store: workspace.Forgetful{},
+	}
+	options.Config = a.record.asRun(cfg)
+	if env := tests.Environment.Of(&a.record.Verdict); env != nil {
+		options.Root = env.Root
 	}
 	bench, err := testrun.New(ctx, options)
 	if err != nil {

@@ -27,6 +27,7 @@ func (a *Audit) withMerge(ctx context.Context, options workspace.Options, rules 
 	if options.Config, trial.Gates, err = rules(ctx, a.repo, options.Base, options.Base, a.record.Pipeline); err != nil {
 		return nil, err
 	}
+	options.Config = a.record.asRun(options.Config)
 	trial.Gates = append(trial.Gates, a.record.Judged...)
 	if trial.Tip, err = testrun.New(ctx, options); err != nil {
 		return nil, err

@@ -5,6 +5,7 @@
 package evidence
 
 import (
+	"cmp"
 	"time"
 
 	"proofmill/internal/agent"
@@ -57,6 +58,7 @@ type Record struct {
 
 	Pipeline   string                       `json:"pipeline"`
 	Config     config.Config                `json:"config"`
+	Proposed   *config.Proposal             `json:"proposed_recipe,omitempty"`
 	Sandbox    string                       `json:"sandbox"`
 	Toolchains map[string]string            `json:"toolchains,omitempty"`
 	Agents     map[string]agent.Description `json:"agents"`
@@ -66,6 +68,12 @@ type Record struct {
 	// Subject is all else that running those gates again needs.
 	Subject Subject `json:"subject"`
 	judge.Verdict
+}
+
+// asRun fills the gaps in a base's config with the recipe that the record's tests ran by.
+func (r Record) asRun(cfg config.Config) config.Config {
+	cfg.Recipe = cmp.Or(cfg.Recipe, r.Config.Recipe)
+	return r.Proposed.Under(cfg)
 }
 
 // Approval is a person's yes to one plan.

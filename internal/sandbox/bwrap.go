@@ -43,8 +43,17 @@ func (b *Box) command(c Command, link *network.Link) (*exec.Cmd, error) {
 		return nil, err
 	}
 	line.show(plan)
-	line.add("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/", "--", insideSelf)
-	line.add(supervise...)
+	var loader []string
+	if image := s.root.Image(); image == nil {
+		line.add("--dir", "/home", "--dir", "/opt")
+	} else {
+		loader = line.showLoader()
+		if err := line.showImage(image); err != nil {
+			return nil, err
+		}
+	}
+	line.add("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/", "--")
+	line.add(slices.Concat(loader, []string{insideSelf}, supervise)...)
 	if !s.changesUser() && !b.overlaysCache() {
 		return exec.Command(line.args[0], line.args[1:]...), nil
 	}
@@ -92,7 +101,7 @@ func (b *Box) mountPlaces(line *bwrapLine) {
 		if slices.Contains(regularEtcFiles, name) {
 			line.bind("--ro-bind", b.path("etc", name), "/etc/"+name)
 		} else {
-			line.add("--symlink", "/run/etc/"+name, "/etc/"+name)
+			line.link("/run/etc/"+name, "/etc/"+name)
 		}
 	}
 	for name := range b.sandbox.cfg.Tools.Above {
@@ -100,14 +109,13 @@ func (b *Box) mountPlaces(line *bwrapLine) {
 	}
 }
 
-// skeleton is what any Linux machine has, besides programs.
-var skeleton = []string{
-	"--dir", "/home", "--dir", "/opt",
-	"--symlink", "/tmp", "/var/tmp",
-	"--symlink", "/run", "/var/run",
-	"--symlink", "/tmp", "/run/postgresql", // where Debian's PostgreSQL puts its socket
-	"--symlink", "/proc/self/mounts", "/etc/mtab",
-	"--symlink", "/usr/share/zoneinfo/Etc/UTC", "/etc/localtime",
+// skeleton has the links that any Linux machine has.
+var skeleton = []rootfs.Mount{
+	{Source: "/tmp", Target: "/var/tmp"},
+	{Source: "/run", Target: "/var/run"},
+	{Source: "/tmp", Target: "/run/postgresql"}, // where Debian's PostgreSQL puts its socket
+	{Source: "/proc/self/mounts", Target: "/etc/mtab"},
+	{Source: "/usr/share/zoneinfo/Etc/UTC", Target: "/etc/localtime"},
 }
 
 // bwrapLine is a bubblewrap command line under construction.
@@ -116,6 +124,8 @@ type bwrapLine struct {
 	// lends is set when bubblewrap runs as a user who may not reach the sources by their own paths.
 	lends bool
 	lent  []string
+	// taken are the paths inside at which something stands.
+	taken []string
 }
 
 func (l *bwrapLine) add(args ...string) { l.args = append(l.args, args...) }
@@ -134,14 +144,25 @@ func (l *bwrapLine) program(path string) string {
 	return filepath.Join(l.source(filepath.Dir(bin)), filepath.Base(bin), filepath.Base(path))
 }
 
-func (l *bwrapLine) bind(flag, source, target string) { l.add(flag, l.source(source), target) }
+func (l *bwrapLine) bind(flag, source, target string) {
+	l.add(flag, l.source(source), target)
+	l.taken = append(l.taken, target)
+}
+
+func (l *bwrapLine) link(source, target string) {
+	l.add("--symlink", source, target)
+	l.taken = append(l.taken, target)
+}
 
 func (l *bwrapLine) isolate(userNamespaces bool) {
 	l.add("--unshare-all", "--unshare-user", "--uid", insideUID, "--gid", insideUID, "--hostname", "sandbox",
 		"--as-pid-1", "--die-with-parent", "--new-session", "--cap-drop", "ALL",
 		"--proc", "/proc", "--dev", "/dev", "--perms", "1777", "--size", strconv.Itoa(shmSize), "--tmpfs", "/dev/shm",
 	)
-	l.add(skeleton...)
+	l.taken = append(l.taken, "/proc", "/dev", "/run")
+	for _, link := range skeleton {
+		l.link(link.Source, link.Target)
+	}
 	if !userNamespaces {
 		l.add("--disable-userns")
 	}
@@ -149,11 +170,11 @@ func (l *bwrapLine) isolate(userNamespaces bool) {
 
 func (l *bwrapLine) show(plan rootfs.Plan) {
 	for _, link := range plan.Links {
-		l.add("--symlink", link.Source, link.Target)
+		l.link(link.Source, link.Target)
 	}
 	for _, m := range plan.Mounts {
 		if m.Linked {
-			l.add("--symlink", m.Source, m.Target)
+			l.link(m.Source, m.Target)
 		} else {
 			l.bind("--ro-bind", m.Source, m.Target)
 		}

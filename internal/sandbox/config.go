@@ -6,7 +6,9 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -38,6 +40,8 @@ type Config struct {
 	UserNamespaces bool `yaml:"user_namespaces"`
 	// HostToolchainsOnly forbids installing a toolchain or a server that the host lacks.
 	HostToolchainsOnly bool `yaml:"host_toolchains_only"`
+	// ImageRegistries may be pulled from. Each is a host, with an optional start of its images' names.
+	ImageRegistries []string `yaml:"image_registries"`
 	// UID runs the commands when the service is root.
 	UID    int    `yaml:"uid"`
 	Limits Limits `yaml:"limits"`
@@ -46,6 +50,8 @@ type Config struct {
 	Tools Tools `yaml:"-"`
 	// Installs is the folder for the toolchains that are installed. If it is empty, none is.
 	Installs string `yaml:"-"`
+	// Images is the same for the images that are pulled.
+	Images string `yaml:"-"`
 }
 
 // Limits bound one command with all that it starts.
@@ -60,6 +66,8 @@ type Limits struct {
 	Output Size    `yaml:"output"`
 	// Cache bounds one repository's cache between commands.
 	Cache Size `yaml:"cache"`
+	// Image bounds one image, unpacked.
+	Image Size `yaml:"image"`
 }
 
 // Size is a number of bytes, written like "512MiB".
@@ -94,11 +102,14 @@ func (c Config) Resolve(dir string) Config {
 	return c
 }
 
-// InstallingIn returns the config with its installs in a data folder.
+// InstallingIn returns the config with its installs and images in a data folder.
 func (c Config) InstallingIn(dataDir string) Config {
-	c.Installs = filepath.Join(dataDir, "toolchains")
+	c.Installs, c.Images = filepath.Join(dataDir, "toolchains"), filepath.Join(dataDir, "images")
 	return c
 }
+
+// imagePrefix takes no scheme, tag or wildcard.
+var imagePrefix = regexp.MustCompile(`^[^/*]+(?:/[a-z0-9][a-z0-9._-]*)*/?$`)
 
 // Validate checks the config without starting anything.
 func (c Config) Validate() error {
@@ -113,6 +124,11 @@ func (c Config) Validate() error {
 	for _, host := range slices.Concat(c.SetupHosts, c.TestHosts, c.PrivateHosts) {
 		if err := egress.CheckPattern(host); err != nil {
 			return fmt.Errorf("sandbox: %w", err)
+		}
+	}
+	for _, entry := range c.ImageRegistries {
+		if host, _, _ := strings.Cut(entry, "/"); egress.CheckPattern(host) != nil || !imagePrefix.MatchString(entry) {
+			return fmt.Errorf("sandbox.image_registries: %q is not a registry; write it like ghcr.io, ghcr.io/acme or docker.io/library", entry)
 		}
 	}
 	if c.UID < 0 || c.Limits.Time < 0 || c.Limits.Processes < 0 || c.Limits.CPUs < 0 {
@@ -130,6 +146,7 @@ func (c Config) withDefaults() Config {
 		Processes: cmp.Or(c.Limits.Processes, 2048),
 		CPUs:      cmp.Or(c.Limits.CPUs, 4),
 		Cache:     cmp.Or(c.Limits.Cache, 10<<30),
+		Image:     cmp.Or(c.Limits.Image, 10<<30),
 		Disk:      cmp.Or(c.Limits.Disk, 20<<30),
 		Output:    cmp.Or(c.Limits.Output, 64<<20),
 	}

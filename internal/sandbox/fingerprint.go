@@ -11,7 +11,7 @@ import (
 func (s *Sandbox) Fingerprint() string {
 	cfg := s.cfg
 	cfg.Registries, cfg.Tools.Managers = s.private, nil // a function prints as its address
-	cfg.Installs = ""                                   // workers with different data folders still share results
+	cfg.Installs, cfg.Images = "", ""                   // workers with different data folders still share results
 	digest := sha256.New()
 	for _, part := range []any{
 		runtime.GOOS, runtime.GOARCH, cfg,

@@ -93,7 +93,8 @@ func (b *Box) Run(ctx context.Context, c Command) (result Result, err error) {
 	}
 
 	if slices.Contains(c.Programs, c.Argv[0]) {
-		c.Argv = slices.Concat(b.sandbox.root.Interpreter(c.Argv[0]), c.Argv)
+		interpreter := b.sandbox.root.Interpreter(c.Argv[0])
+		c.Argv, c.Programs = slices.Concat(interpreter, c.Argv), slices.Concat(interpreter, c.Programs)
 	}
 
 	started, disk := time.Now(), b.newDiskWatch()

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"os/exec"
@@ -65,9 +66,13 @@ func (b *Box) tempDir() string {
 var fixedEnv = []string{"USER=sandbox", "LOGNAME=sandbox", "SHELL=" + loginShell(), "LANG=C.UTF-8"}
 
 func (b *Box) baseEnv() []string {
-	return slices.Concat(b.sandbox.root.Env(), fixedEnv, []string{
-		"HOME=" + b.Inside(Home), "TMPDIR=" + b.tempDir(), "PWD=" + b.Inside(Checkout), "GIT_CONFIG_SYSTEM=" + b.gitConfig(),
-	})
+	env := slices.Concat(b.sandbox.root.Env(), fixedEnv)
+	if image := b.sandbox.Image(); image != nil {
+		env = append(env, "SHELL="+cmp.Or(image.LookPath("bash"), "/bin/sh"))
+	}
+	return append(env,
+		"HOME="+b.Inside(Home), "TMPDIR="+b.tempDir(), "PWD="+b.Inside(Checkout), "GIT_CONFIG_SYSTEM="+b.gitConfig(),
+	)
 }
 
 func (b *Box) gitConfig() string {

@@ -72,8 +72,18 @@ func (p *Pool) predict(ctx context.Context, key string, choosers []git.Entry, pr
 	return err
 }
 
-// MissingToolchains names the versions that the base pins and its commands will not get, a sentence each.
+// MissingToolchains names the image and the versions that the base asks for and its commands will not get, a sentence each.
 func (p *Pool) MissingToolchains(ctx context.Context) []string {
+	if p.PassedOver != "" {
+		return append([]string{p.PassedOver}, p.missingVersions(ctx)...)
+	}
+	return p.missingVersions(ctx)
+}
+
+// LacksToolchain reports whether the base pins a version that its commands will not get.
+func (p *Pool) LacksToolchain(ctx context.Context) bool { return len(p.missingVersions(ctx)) > 0 }
+
+func (p *Pool) missingVersions(ctx context.Context) []string {
 	env, _ := p.Environment(ctx, p.BaseTree()) // without it the host's answers count, and the first test run reports the error
 	return p.provided.Missing(env.Toolchains)
 }

@@ -27,6 +27,8 @@ type Options struct {
 	Config  config.Config
 	// Toolchain is the toolchain that is planned for a project with no tests yet.
 	Toolchain string
+	// Root, if set, is the root folder that earlier commands had. It is kept, though the image's tag has moved since.
+	Root string
 	// Cache is the repository's cache folder.
 	Cache string
 	// Libraries is the cache of compiled standard libraries, which all repositories share. It may be empty.
@@ -42,6 +44,9 @@ type Options struct {
 type Pool struct {
 	Options
 	*trees.Reader
+	// PassedOver says why the recipe's image could not be had, if it could not.
+	PassedOver string
+
 	// tags lists the tags that every checkout gets.
 	tags     string
 	provided provision.Provided

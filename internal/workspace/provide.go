@@ -7,9 +7,12 @@ import (
 	"proofmill/internal/trees"
 )
 
-// provide gives the pool the toolchains and servers that its base asks for. It is given the options that the base was read with.
+// provide gives the pool the root folder, toolchains and servers that its base asks for. It is given the options that the base was read with.
 func (p *Pool) provide(ctx context.Context, read trees.Options) (err error) {
-	provider := provision.Provider{Announce: func(what string) { p.Trace("install", what) }}
+	if err := p.enterImage(ctx); err != nil {
+		return err
+	}
+	provider := provision.Provider{Sandbox: p.Sandbox, Announce: func(what string) { p.Trace("install", what) }}
 	provider.Dir, provider.MayDownload = p.Sandbox.Installs()
 	if p.provided, err = provider.Provide(ctx, p.BaseTree().Pins(), p.Config.Services); err != nil {
 		return err

@@ -31,7 +31,8 @@ func runScripts(t *testing.T, dir string) {
 	sandbox := testenv.SandboxKind(t)
 	testscript.Run(t, testscript.Params{
 		Dir: dir, RequireExplicitExec: true, RequireUniqueNames: true,
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"repo": makeRepo, "exits": exits, "save": save, "examples": examples},
+		Cmds:      map[string]func(*testscript.TestScript, bool, []string){"repo": makeRepo, "exits": exits, "save": save, "examples": examples, "image": pushImage},
+		Condition: func(kind string) (bool, error) { return kind == sandbox, nil },
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
 			env.Setenv("PROOFMILL_CONFIG", filepath.Join(env.WorkDir, "config.yml"))

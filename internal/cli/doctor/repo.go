@@ -13,6 +13,7 @@ import (
 	"proofmill/forge"
 	"proofmill/forge/local"
 	"proofmill/internal/config/yamlfile"
+	"proofmill/internal/environment/image"
 	"proofmill/internal/git"
 	"proofmill/internal/judge/lintrun"
 	"proofmill/internal/judge/testrun"
@@ -49,6 +50,9 @@ func (in Installation) Repository(ctx context.Context, dir string) (diagnoses []
 		diagnoses = append(diagnoses, found...)
 		return err
 	})
+	if refusal, ok := errors.AsType[*image.Error](err); ok {
+		return append(diagnoses, Diagnosis{Name: "image", Status: Failed, Detail: refusal.Error(), Remedy: refusal.Remedy})
+	}
 	if err != nil {
 		return append(diagnoses, failed("tests", err, "mend what failed above"))
 	}

@@ -58,6 +58,8 @@ func (p Provider) install(ctx context.Context, t tool, all wants) (installation,
 	switch {
 	case p.Dir == "" || t.conda == "":
 		return installation{}, refusal("")
+	case !p.root().runsInstalls():
+		return installation{}, refusal("The image has no glibc, which the builds of conda-forge need.")
 	case !p.MayDownload:
 		return installation{}, refusal("The operator has turned installing off.")
 	case !environment.HasProgram(Installer):
@@ -181,13 +183,10 @@ func (p Provider) micromamba(ctx context.Context, args ...string) ([]byte, error
 	output, err := cmd.Output()
 	if said := strings.TrimSpace(complaints.String()); err != nil && said != "" {
 		// A mirror's address may hold a password.
-		last := addresses.ReplaceAllStringFunc(said[strings.LastIndex(said, "\n")+1:], registry.WithoutCredentials)
-		err = fmt.Errorf("%.200s", last)
+		err = fmt.Errorf("%.200s", registry.Scrubbed(said[strings.LastIndex(said, "\n")+1:]))
 	}
 	return output, err
 }
-
-var addresses = regexp.MustCompile(`https?://\S+`)
 
 // notes is the folder of all that is no install.
 func (p Provider) notes() string { return filepath.Join(p.Dir, "micromamba") }

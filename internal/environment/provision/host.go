@@ -66,6 +66,9 @@ func (p Provider) installations(ctx context.Context, t tool) (found []installati
 			patterns = append(patterns, fmt.Sprintf(pattern, name))
 		}
 	}
+	if p.root().isImage() { // they need the host's libraries
+		patterns = nil
+	}
 	var roots []string
 	for _, pattern := range patterns {
 		roots = append(roots, glob(pattern)...)
@@ -77,7 +80,7 @@ func (p Provider) installations(ctx context.Context, t tool) (found []installati
 		}
 	}
 	for _, root := range p.installed(t) {
-		if i, ok := t.at(ctx, root, true); ok {
+		if i, ok := t.at(ctx, root, true); ok && p.root().runsInstalls() {
 			found = append(found, i)
 		}
 	}
@@ -116,7 +119,10 @@ func (t tool) at(ctx context.Context, root string, own bool) (installation, bool
 }
 
 func (t tool) examine(ctx context.Context, i installation, env []string) installation {
-	said := ask(ctx, env, filepath.Join(i.bin, t.program), cmp.Or(t.flag, "--version"))
+	return t.withVersion(i, ask(ctx, env, filepath.Join(i.bin, t.program), cmp.Or(t.flag, "--version")))
+}
+
+func (t tool) withVersion(i installation, said string) installation {
 	if t.name == "java" { // the JVM may first print its options, and Java 8 calls itself 1.8
 		_, said, _ = strings.Cut(said, "javac ")
 		said = strings.TrimPrefix(strings.TrimSpace(said)+".0", "1.")

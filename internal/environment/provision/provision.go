@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	"proofmill/internal/config"
-	"proofmill/internal/environment"
 	"proofmill/internal/lang"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/sandbox/hostfs"
@@ -30,7 +29,11 @@ type Provider struct {
 	MayDownload bool
 	// Announce is told of each install as it starts.
 	Announce func(what string)
+	// Sandbox may be nil. If its root folder is an image, that takes the place of the host's toolchains.
+	Sandbox *sandbox.Sandbox
 }
+
+func (p Provider) root() root { return root{p.Sandbox} }
 
 // Provided is what a repository's commands get.
 type Provided struct {
@@ -42,6 +45,7 @@ type Provided struct {
 	// bins are the folders of the toolchains that stand in for the host's, by the toolchains' names.
 	bins  map[string]string
 	lacks []lack
+	root  root
 }
 
 // lack is a pin that nothing meets.
@@ -57,7 +61,7 @@ func (p Provider) Provide(ctx context.Context, pins []lang.Pin, services map[str
 		// The sandbox shows an install at its real path, which is written into its files.
 		p.Dir = filepath.Join(hostfs.Resolve(filepath.Dir(p.Dir)), filepath.Base(p.Dir))
 	}
-	out := Provided{Versions: map[string]string{}, bins: map[string]string{}}
+	out := Provided{Versions: map[string]string{}, bins: map[string]string{}, root: p.root()}
 	usesUV := slices.ContainsFunc(pins, func(pin lang.Pin) bool { return pin.Name == "uv" })
 	if usesUV { // setup-uv chooses a Python by this variable
 		pins = slices.Concat(pins, lang.PinOf("python").Series("UV_PYTHON", os.Getenv("UV_PYTHON"), 2))
@@ -81,7 +85,7 @@ func (p Provider) Provide(ctx context.Context, pins []lang.Pin, services map[str
 
 func (p Provider) provideToolchain(ctx context.Context, out *Provided, t tool, pins []lang.Pin) installation {
 	wants := readWants(ctx, pins)
-	if len(wants) == 0 && environment.HasProgram(t.program) {
+	if len(wants) == 0 && p.root().hasProgram(t.program) {
 		return installation{}
 	}
 	used, why := p.choose(ctx, t, wants)
@@ -104,7 +108,7 @@ func (p Provider) provideToolchain(ctx context.Context, out *Provided, t tool, p
 
 // choose meets as many of the wants as one version can, the first ones first. Failing that it takes any version, if there is one.
 func (p Provider) choose(ctx context.Context, t tool, all wants) (used installation, why string) {
-	current := t.onPath(ctx)
+	current := p.root().current(ctx, t)
 	for n := len(all); n >= 0; n-- {
 		wants := all.first(n)
 		if current.bin != "" && wants.metBy(current) && !wants.needRustupsName() {
@@ -145,7 +149,7 @@ func (out Provided) HasProgram(name string) bool {
 		}
 	}
 	// The host's pytest runs on the host's Python.
-	return environment.HasProgram(name) && (name != "pytest" || out.bins["python"] == "")
+	return out.root.hasProgram(name) && (name != "pytest" || out.bins["python"] == "")
 }
 
 // Lacking names the toolchains with a pin that is not met.
@@ -157,7 +161,9 @@ func (out Provided) Lacking() (names []string) {
 }
 
 // IsHosts reports whether the host's PATH has all that was asked for, as far as languages can tell.
-func (out Provided) IsHosts() bool { return len(out.bins) == 0 && len(out.lacks) == 0 }
+func (out Provided) IsHosts() bool {
+	return len(out.bins) == 0 && len(out.lacks) == 0 && !out.root.isImage()
+}
 
 // Missing names each version that could not be had. It is given the versions that were seen
 // in the sandbox, where a version manager may have found the right one by itself.
@@ -171,7 +177,7 @@ func (out Provided) Missing(seen map[string]string) (missing []string) {
 		if pin.Wanted != "" {
 			wanted += " " + markdown.Code(pin.Wanted)
 		}
-		missing = append(missing, strings.TrimSpace(fmt.Sprintf("%s asks for %s, and this host has %s. %s", markdown.Code(pin.File), wanted, lack.has, lack.why)))
+		missing = append(missing, strings.TrimSpace(fmt.Sprintf("%s asks for %s, and %s has %s. %s", markdown.Code(pin.File), wanted, out.root.title(), lack.has, lack.why)))
 	}
 	return missing
 }

@@ -123,7 +123,7 @@ func (p Provider) provideService(ctx context.Context, out *Provided, name string
 		out.lacks = append(out.lacks, missing)
 	}
 	if used.bin == "" {
-		said := Provided{lacks: []lack{missing}}.Missing(nil)[0]
+		said := Provided{lacks: []lack{missing}, root: out.root}.Missing(nil)[0]
 		return sandbox.Service{Name: name, Run: shell.Quote("echo", said) + "; exit 1", Ready: "false"}
 	}
 	out.show(s.tool, used)

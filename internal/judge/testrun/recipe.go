@@ -31,7 +31,7 @@ func WithBestRecipe(ctx context.Context, options workspace.Options) (*Workbench,
 		first.Config.Recipe = ""
 		return first, nil
 	}
-	key, err := workspace.Digest("recipe", first.BaseTree().Tree.Jobs(), options.Config.Setup, options.Config.Test, options.Config.Env, options.Config.Services)
+	key, err := workspace.Digest("recipe", first.BaseTree().Tree.Jobs(), options.Config.Image, options.Config.Setup, options.Config.Test, options.Config.Env, options.Config.Services)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +49,11 @@ func WithBestRecipe(ctx context.Context, options workspace.Options) (*Workbench,
 		}
 		return open(level)
 	})
-	if err == nil && works && best.Config.Recipe != string(kept) {
+	if err != nil {
+		return nil, err
+	}
+	best.PassedOver = first.PassedOver // a level that takes nothing does not know of the image
+	if works && best.Config.Recipe != string(kept) {
 		err = options.Store.CacheResult(ctx, key, []byte(best.Config.Recipe))
 	}
 	return best, err

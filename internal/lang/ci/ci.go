@@ -30,7 +30,7 @@ const maxWorkflow = 512 << 10
 // Job is one job, for one entry of its matrix.
 type Job struct {
 	File, ID string
-	// SetsUpAgent is set on Copilot's set-up steps, which judge nothing.
+	// SetsUpAgent is set on Copilot's set-up steps and on a dev container, which judge nothing.
 	SetsUpAgent bool
 	// Image is the container in which its steps run, if any.
 	Image    string
@@ -38,6 +38,8 @@ type Job struct {
 	// Toolchains has the versions that its set-up actions are given, by the toolchain's lower-case name.
 	Toolchains map[string]Toolchain
 	Steps      []Step
+	// Env is set for a dev container. A workflow's variables are its steps'.
+	Env map[string]string
 }
 
 // Toolchain is a version that a set-up action is given.
@@ -67,7 +69,7 @@ type Step struct {
 	Unknown bool
 }
 
-// Read returns the jobs that run for a pull request on Linux, in the order of their files and lines.
+// Read returns the jobs that run for a pull request on Linux, in the order of their files and lines, and then the dev container.
 func Read(files map[string][]byte) (jobs []Job) {
 	for _, file := range slices.Sorted(maps.Keys(files)) {
 		if !Files.Has(file) || len(files[file]) > maxWorkflow {
@@ -86,7 +88,7 @@ func Read(files map[string][]byte) (jobs []Job) {
 			}
 		}
 	}
-	return jobs
+	return append(jobs, readDevContainer(files)...)
 }
 
 // forPullRequests counts a workflow that others call, and a push to any branch.

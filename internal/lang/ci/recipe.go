@@ -1,9 +1,7 @@
 package ci
 
 import (
-	"encoding/json"
 	"fmt"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -14,10 +12,12 @@ import (
 	"proofmill/internal/lang/shell"
 )
 
-// Recipe is what the base's workflows say of how it is set up and tested. The zero value says nothing.
+// Recipe is what the base's workflows and dev container say of how it is set up and tested. The zero value says nothing.
 type Recipe struct {
-	// Files are the workflows that it comes from.
-	Files      []string
+	// Files are those that it comes from.
+	Files []string
+	// Image is the container of the first file's job.
+	Image      string
 	Env        map[string]string
 	Services   map[string]config.Service
 	Toolchains map[string]string
@@ -37,6 +37,8 @@ func RecipeOf(jobs []Job, level string) Recipe {
 		commands := job.Commands()
 		first := slices.IndexFunc(commands, func(c Command) bool { return c.Kind == Test })
 		switch {
+		case DevContainers.Has(job.File):
+			r.addDevContainer(job, level)
 		case job.SetsUpAgent && len(r.Files) == 0:
 			r.add(job, commands, nil, level)
 		case first >= 0 && !tested[groundOf(commands[first])]:
@@ -70,6 +72,9 @@ var ownVariables = regexp.MustCompile(`(?i)^(?:PATH|HOME|TMPDIR|SHELL|USER|CI|TE
 	`(?:CARGO|RUSTUP|UV|PIP|NPM_CONFIG|PNPM|YARN|COREPACK|XDG|LD|GIT|GITHUB|MAVEN|GRADLE|JAVA)_\w+|\w*(?:COLOR|PROXY)\w*|PYTEST_ADDOPTS|PYTHONWARNINGS)$|\W`)
 
 func (r *Recipe) add(job Job, before, tests []Command, level string) {
+	if len(r.Files) == 0 {
+		r.Image = job.Image
+	}
 	if !slices.Contains(r.Files, job.File) {
 		r.Files = append(r.Files, job.File)
 	}
@@ -116,20 +121,11 @@ func onLoopback(value string, job Job) string {
 
 // Under returns a config with the recipe's settings wherever it has none of its own.
 func (r Recipe) Under(cfg config.Config) config.Config {
-	cfg.Env, cfg.Toolchains = overlaid(r.Env, cfg.Env), overlaid(r.Toolchains, cfg.Toolchains)
+	cfg.Env, cfg.Toolchains = config.Overlaid(r.Env, cfg.Env), config.Overlaid(r.Toolchains, cfg.Toolchains)
 	if len(cfg.Services) == 0 && len(r.Services) > 0 {
 		cfg.Services = r.Services
 	}
 	return cfg
-}
-
-func overlaid(under, over map[string]string) map[string]string {
-	if len(under) == 0 {
-		return over
-	}
-	both := maps.Clone(under)
-	maps.Copy(both, over)
-	return both
 }
 
 // Arguments returns what the recipe's tests give a program in a folder, for each time that they run it there.
@@ -162,14 +158,9 @@ func (r Recipe) Script(kinds ...Kind) string {
 
 // AsConfig writes out, as YAML for the repository's config, what is taken from its workflows. It is empty if that is nothing.
 func (r Recipe) AsConfig() string {
-	var text strings.Builder
-	write := func(key string, value any, size int) {
-		if encoded, _ := json.Marshal(value); size > 0 { // text and numbers always encode, and JSON is YAML
-			fmt.Fprintf(&text, "%s: %s\n", key, encoded)
-		}
+	text := (&config.Proposal{Toolchains: r.Toolchains, Env: r.Env, Services: r.Services}).YAML()
+	if r.Image != "" { // in the config, an image that the operator does not allow would stop every run
+		text += fmt.Sprintf("# image: %q\n", r.Image)
 	}
-	write("toolchains", r.Toolchains, len(r.Toolchains))
-	write("env", r.Env, len(r.Env))
-	write("services", r.Services, len(r.Services))
-	return text.String()
+	return text
 }

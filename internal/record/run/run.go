@@ -191,6 +191,10 @@ type Setup struct {
 	Caveats []string `json:"caveats,omitempty"`
 	// Recipe is the level of the workflows' recipe that worked on the base. It is empty if there is no recipe.
 	Recipe string `json:"recipe,omitempty"`
+	// Proposed is an agent's recipe, which has run on the base. It is nil unless no other worked.
+	Proposed *config.Proposal `json:"proposed_recipe,omitempty"`
+	// Root is the root folder in which the base was tested: the host, or an image with its digest.
+	Root string `json:"root,omitempty"`
 	// Uncovered are the steps of the project's CI that no gate covers, in Markdown.
 	Uncovered []string `json:"uncovered,omitempty"`
 }

@@ -13,6 +13,9 @@ import (
 	"proofmill/internal/sandbox/relay"
 )
 
+// Images is the kind of a registry of container images, which no set-up reaches.
+const Images = "image"
+
 // Private is a registry that asks for credentials: one entry of sandbox.registries.
 type Private struct {
 	Kind string `yaml:"kind"`
@@ -44,6 +47,7 @@ func (p Private) Check(managers []Manager) error {
 			kinds = append(kinds, m.Kind)
 		}
 	}
+	kinds = append(kinds, Images)
 	address, err := url.Parse(p.URL)
 	switch {
 	case !slices.Contains(kinds, p.Kind):
@@ -56,6 +60,10 @@ func (p Private) Check(managers []Manager) error {
 		return errors.New("token_file is missing; save the registry's token or password in a file, and name it")
 	case len(p.Repositories) == 0:
 		return errors.New("no repository may use it; list them under repositories, like acme/web or acme/*")
+	case p.Kind == Images && (p.Extra || len(p.Packages) > 0):
+		return errors.New("a registry of images takes neither packages nor extra; put the start of its images' names in url")
+	case p.Kind == Images:
+		return nil
 	}
 	return managers[slices.IndexFunc(managers, func(m Manager) bool { return m.Kind == p.Kind })].Check(p)
 }

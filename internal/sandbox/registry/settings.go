@@ -60,6 +60,11 @@ func WithoutCredentials(source string) string {
 	return u.String()
 }
 
+var addresses = regexp.MustCompile(`https?://[^\s"]+`)
+
+// Scrubbed takes the credentials out of each address in a text.
+func Scrubbed(text string) string { return addresses.ReplaceAllStringFunc(text, WithoutCredentials) }
+
 // Set gives variables a value, unless that is empty.
 func (s *Settings) Set(value string, names ...string) {
 	for _, name := range names {

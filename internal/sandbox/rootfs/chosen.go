@@ -29,8 +29,9 @@ func (v FS) Chosen() Toolchains { return v.chosen }
 
 // Interpreter returns the host's interpreter for a script of the operator's, if a chosen toolchain could take its place.
 // An agent that is written for a current Node must not be started by the old one that a project pins.
+// In an image, whose libraries may not suit the host's interpreter, it is returned only if the image has none.
 func (v FS) Interpreter(script string) []string {
-	if len(v.chosen.First) == 0 {
+	if len(v.chosen.First) == 0 && v.image == nil {
 		return nil
 	}
 	file, err := os.Open(script)
@@ -44,7 +45,7 @@ func (v FS) Interpreter(script string) []string {
 		return nil
 	}
 	program, err := exec.LookPath(words[1])
-	if err != nil {
+	if err != nil || v.image != nil && v.image.LookPath(words[1]) != "" {
 		return nil
 	}
 	return []string{program}

@@ -2,6 +2,7 @@
 //
 // Of the host it shows the system's programs and each toolchain's own install folder, read-only. It
 // never shows the home folder, a hidden path, or a file of credentials inside a folder that is shown.
+// An Image takes the place of the system and its toolchains.
 package rootfs
 
 import (
@@ -17,6 +18,9 @@ import (
 // systemDirs are shown whole. On most hosts all but /usr are links into it.
 var systemDirs = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"}
 
+// processors is where libraries count them.
+const processors = "/sys/devices/system/cpu"
+
 // FS is the part of the host that commands see, under the host's own paths.
 type FS struct {
 	paths  []string
@@ -30,6 +34,7 @@ type FS struct {
 	// searchPath is the host's PATH.
 	searchPath string
 	chosen     Toolchains
+	image      *Image
 }
 
 // Hints are how toolchains are found on the host. This package knows no toolchain by itself.
@@ -84,6 +89,9 @@ func (v FS) Plan(request Request) (plan Plan, err error) {
 	if request.Copies != "" {
 		plan.Mounts, plan.Links, err = v.openUp(plan.Mounts, request)
 	}
+	if v.image != nil { // it has links of its own in place of the system's
+		plan.Links = plan.Links[len(v.links):]
+	}
 	plan.Masks = v.masks(plan.Mounts)
 	for _, dir := range v.chosen.Installs {
 		plan.Installs = append(plan.Installs, Mount{Source: dir, Target: dir})
@@ -102,7 +110,12 @@ func (v FS) SearchPath() string {
 }
 
 // Identity is text that differs between any two root folders that show different things.
-func (v FS) Identity() string { return fmt.Sprintf("%#v %#v %#v", v.mounts(), v.links, v.Env()) }
+func (v FS) Identity() string {
+	if v.image != nil {
+		return fmt.Sprintf("%#v %q %#v", v.mounts(), v.image.Name, v.Env())
+	}
+	return fmt.Sprintf("%#v %#v %#v", v.mounts(), v.links, v.Env())
+}
 
 // Host shows the host's programs, the toolchains on its PATH, and the mounts that the operator lists.
 func Host(hidden, mounts []string, hints Hints) FS {
@@ -123,7 +136,7 @@ func Host(hidden, mounts []string, hints Hints) FS {
 		}
 	}
 	v.addEtc()
-	v.add("/sys/devices/system/cpu") // libraries count processors here
+	v.add(processors)
 	v.addToolchains()
 	for _, path := range mounts {
 		v.add(path)
@@ -162,7 +175,7 @@ func (v *FS) add(path string) {
 
 // offer adds a path that the operator did not list, unless it would show too much.
 func (v *FS) offer(path string) bool {
-	if !filepath.IsAbs(path) || !hostfs.Exists(path) || v.tooWide(path) {
+	if !filepath.IsAbs(path) || !hostfs.Exists(path) || v.tooWide(path) || v.image != nil && v.image.Has(path) {
 		return false
 	}
 	v.add(path)

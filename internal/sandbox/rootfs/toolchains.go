@@ -49,10 +49,12 @@ func (v *FS) shows(path string) bool {
 	return slices.ContainsFunc(v.paths, func(dir string) bool { return hostfs.Within(path, dir) })
 }
 
+var systemBins = []string{"/usr/bin", "/usr/sbin"}
+
 // addBin shows a folder on PATH, and the installations that its links lead to.
 func (v *FS) addBin(dir string) {
 	// The system's folders hold too many links to read them all, but a hosted runner's Go is one that leads to /opt.
-	if target := hostfs.Resolve(dir); target == "/usr/bin" || target == "/usr/sbin" {
+	if slices.Contains(systemBins, hostfs.Resolve(dir)) {
 		v.addLinkedPrograms(dir)
 		return
 	}
@@ -76,8 +78,13 @@ func (v *FS) addLinkedPrograms(dir string) {
 // addProgram shows a program with its installation, or alone if it has no folder of its own.
 func (v *FS) addProgram(path string) {
 	v.addLinkTargets(path) // first, or the link's target would count as shown without its installation
-	if !v.offer(v.installRoot(filepath.Dir(path))) {
-		v.offer(path)
+	v.addWithInstall(path)
+}
+
+// addWithInstall does not let a lone script bring the folder of notes around it.
+func (v *FS) addWithInstall(program string) {
+	if !v.offer(v.besideImage(v.installRoot(filepath.Dir(program)), program)) {
+		v.offer(program)
 	}
 }
 
@@ -91,9 +98,8 @@ func (v *FS) addLinkTargets(path string) {
 			target = filepath.Join(hostfs.Resolve(filepath.Dir(path)), target)
 		}
 		path = target
-		// A link to a lone script must not bring the folder of notes around it.
-		if !v.shows(target) && !v.offer(v.installRoot(filepath.Dir(path))) {
-			v.offer(path)
+		if !v.shows(target) {
+			v.addWithInstall(target)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"proofmill/forge"
 	"proofmill/internal/agent"
+	"proofmill/internal/environment/image"
 	"proofmill/internal/git"
 	"proofmill/internal/record/run"
 	"proofmill/internal/store/database"
@@ -59,6 +60,9 @@ func outcomeOf(visit *step.Visit, err error) run.Outcome {
 	}
 	if errors.Is(err, workdir.ErrBaseGone) {
 		return baseGone(visit)
+	}
+	if refusal, ok := errors.AsType[*image.Error](err); ok {
+		return step.GiveUp(text, refusal.Remedy, "")
 	}
 	if size, ok := errors.AsType[*workdir.SizeError](err); ok {
 		return size.Failure()

@@ -52,7 +52,7 @@ func (b steps) current() step.Step {
 		if r.Check != nil {
 			return prepare.Check{Visit: b.visit, Dir: b.dir, Base: b.base}
 		}
-		return prepare.Prepare{Visit: b.visit, Dir: b.dir, Base: b.base, Store: b.session.tools.Store, Forge: b.session.forge}
+		return prepare.Prepare{Visit: b.visit, Dir: b.dir, Base: b.base, Store: b.session.tools.Store, Forge: b.session.forge, Proposer: role.RecipeScout{Play: b.play()}}
 	case run.Follow:
 		return follow.Follow{Visit: b.visit, Dir: b.dir, Base: b.base, Rebase: b.rebase}
 	case run.Regate:

@@ -34,6 +34,9 @@ func preservedOnly(r *run.Run) { r.Plan().Body.Criteria = []judge.Criterion{stay
 func plans(s *sheet) {
 	s.comment("a small fix", "plan", planned)
 	s.comment("a base with excused tests, and tests that are not run", "plan", planned, excused)
+	s.comment("an agent's recipe", "plan", planned, func(r *run.Run) {
+		r.Setup.Proposed = &config.Proposal{Setup: "go generate ./... && echo '``` @all'", Env: map[string]string{"MODE": "test"}}
+	})
 	s.comment("linters that were found", "plan", planned, func(r *run.Run) { r.Setup.Linters = foundLinters })
 	s.comment("large work, which only some may approve", "plan", planned, weighed, restricted)
 	s.comment("no red-green criterion, in a project with no tests", "plan", planned, preservedOnly, func(r *run.Run) {

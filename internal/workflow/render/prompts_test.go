@@ -76,7 +76,11 @@ func rolePrompts(s *sheet) {
 	s.prompt("scout, mapping", taskAt(runOf(s.T, "codemap", noBrief), "map"))
 	s.prompt("scout, greeting", taskAt(runOf(s.T, "hello", noBrief), "greet"))
 	s.prompt("scout, in a repository's own pipeline", ownScout(s))
+	text, err := RecipePrompt(failedRecipe)
+	s.add("scout, asked for a recipe", text, err)
 }
+
+var failedRecipe = Setback{Cause: "Set-up failed on the untouched base.", Output: "gen.go: no such file", Config: "setup: \"go mod download\"\n"}
 
 func secondPlanner(s *sheet) Task {
 	task := taskAt(runOf(s.T, "strict", planned, excused), "plan")
@@ -139,6 +143,7 @@ func notes(s *sheet) {
 	note("no-fragment", run.Fragments{Folder: "changelog.d"})
 	note("relocked", []string{"go.mod", "go.sum"})
 	note("regenerate-failed", "go: example.com/missing: no matching versions")
+	note("recipe-failed", failedRecipe)
 	note("setup-failed", "go: updates to go.mod needed")
 	note("conflicts", []string{"range.go", "pager.go"})
 	note("conflicts-remain", []string{"range.go", "pager.go"})

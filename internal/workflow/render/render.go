@@ -52,6 +52,7 @@ func functions(s style, m measure) template.FuncMap {
 		"inline": clipped(s.inline), "cell": clipped(s.cell), "prose": clipped(s.prose), "codeCell": clipped(s.codeCell),
 		"code":   s.code, // never cut, since scope is shown with it
 		"fenced": func(language, text string) string { return s.block(language, usertext.Tail(text, 4*m.text)) },
+		"uncut":  s.block, // for commands that a person approves
 		"few": func(list any) any {
 			value := reflect.ValueOf(list)
 			return value.Slice(0, min(value.Len(), m.items)).Interface()

@@ -41,7 +41,7 @@ func ForMerge(ctx context.Context, repo *git.Repo, base, tip, pipelineName strin
 	if base != tip {
 		if older, err := readCommit(ctx, repo, base); err == nil { // a config that was broken then has been mended since
 			was := older.Config
-			cfg.Projects, cfg.Toolchains = was.Projects, was.Toolchains
+			cfg.Projects, cfg.Image, cfg.Toolchains = was.Projects, was.Image, was.Toolchains
 			cfg.Setup, cfg.Test, cfg.Env, cfg.Services, cfg.Generate = was.Setup, was.Test, was.Env, was.Services, was.Generate
 		}
 	}

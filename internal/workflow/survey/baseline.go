@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,18 +10,41 @@ import (
 	"proofmill/internal/judge/gates"
 	"proofmill/internal/judge/gates/tests"
 	"proofmill/internal/judge/lintrun"
+	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang/testresult"
 	"proofmill/internal/record/pipeline"
 	"proofmill/internal/record/run"
 	"proofmill/internal/workflow/step"
 )
 
-// RunBaseline tests the untouched base, and gives up if that cannot be done.
-func (b Base) RunBaseline(ctx context.Context) (run.Outcome, error) {
+// Proposer has an agent look for a recipe.
+type Proposer interface {
+	// Propose puts a recipe that works in the run's setup. Failing that it says why, if an agent was called.
+	Propose(ctx context.Context, problem *testrun.Problem) (whyNone string, err error)
+}
+
+// findRecipe asks for a proposal only where a recipe could be to blame, the repository gives none, and a person will approve it.
+func (b Base) findRecipe(ctx context.Context, proposer Proposer) (bench *testrun.Workbench, whyNone string, err error) {
+	if bench, err = b.Dir.ChooseRecipe(ctx); err != nil || proposer == nil || b.Run.Setup.Pipeline.Doing(pipeline.Approval) == "" {
+		return bench, "", err
+	}
+	base, err := bench.Baseline(ctx)
+	if problem := base.Problem; err != nil || problem == nil || problem.Config == "" || problem.Stopped != "" || bench.LacksToolchain(ctx) {
+		return bench, "", err
+	}
+	if whyNone, err = proposer.Propose(ctx, base.Problem); err != nil {
+		return nil, "", err
+	}
+	bench, err = b.Dir.Workbench(ctx)
+	return bench, whyNone, err
+}
+
+// RunBaseline tests the untouched base, and gives up if that cannot be done. The proposer may be nil.
+func (b Base) RunBaseline(ctx context.Context, proposer Proposer) (run.Outcome, error) {
 	if b.Run.Setup.Pipeline.Doing(pipeline.Publish) == "" {
 		return nil, nil
 	}
-	bench, err := b.Dir.ChooseRecipe(ctx)
+	bench, whyNone, err := b.findRecipe(ctx, proposer)
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +54,7 @@ func (b Base) RunBaseline(ctx context.Context) (run.Outcome, error) {
 		return nil, err
 	}
 	if problem := base.Problem; problem != nil {
-		remedy := "No agent was called. Fix the base, or say how it is set up and tested."
+		remedy := cmp.Or(whyNone, "No agent was called.") + " Fix the base, or say how it is set up and tested."
 		if problem.Stopped != "" {
 			remedy = "No agent was called. The operator can raise that limit, unless the base has a bug that runs into it."
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -89,10 +90,21 @@ func (f Folders) Prune(ctx context.Context, unused time.Duration) error {
 		key := entry.Name()
 		err = errors.Join(err, unlessInUse(f.usedMark(key), func() error {
 			if olderThan(f.usedMark(key), unused) {
-				return errors.Join(os.RemoveAll(f.mirror(key)), hostfs.RemoveTree(f.cache(key)))
+				return f.removeCopies(key)
 			}
 			return git.Mirror{Dir: f.mirror(key)}.Repack(ctx)
 		}))
+	}
+	return err
+}
+
+// removeCopies removes a repository's mirror, its cache, and its cache for each image.
+func (f Folders) removeCopies(repoKey string) error {
+	entries, err := os.ReadDir(f.repository(repoKey))
+	for _, entry := range entries {
+		if dir := filepath.Join(f.repository(repoKey), entry.Name()); dir == f.mirror(repoKey) || strings.HasPrefix(dir, f.cache(repoKey)) {
+			err = errors.Join(err, hostfs.RemoveTree(dir))
+		}
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"proofmill/internal/config"
+	"proofmill/internal/environment"
 	"proofmill/internal/git"
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang"
@@ -23,7 +24,7 @@ import (
 // Workbench returns the workbench for the round's base.
 func (d *Dir) Workbench(ctx context.Context) (*testrun.Workbench, error) {
 	bench := d.BenchOn(d.run.Round().Base, d.run.Setup.Config)
-	if d.Bench != nil && d.Bench.Base == bench.Base && d.Bench.Toolchain == bench.Toolchain && d.Bench.Store == bench.Store {
+	if d.Bench != nil && d.Bench.Base == bench.Base && d.Bench.Toolchain == bench.Toolchain && d.Bench.Store == bench.Store && (d.Bench.Cache == "") == (bench.Cache == "") {
 		return d.Bench, nil
 	}
 	for _, commit := range []string{bench.Base, d.run.Round().Tip} {
@@ -39,7 +40,7 @@ func (d *Dir) Workbench(ctx context.Context) (*testrun.Workbench, error) {
 // ChooseRecipe returns the workbench with as much of the workflows' recipe as works on the round's base, and keeps that for the run.
 func (d *Dir) ChooseRecipe(ctx context.Context) (*testrun.Workbench, error) {
 	setup := d.run.Setup
-	if setup.Recipe != "" {
+	if setup.Recipe != "" || setup.Proposed != nil {
 		return d.Workbench(ctx)
 	}
 	if _, err := d.FetchLinked(ctx, d.run.Round().Base); err != nil {
@@ -49,7 +50,7 @@ func (d *Dir) ChooseRecipe(ctx context.Context) (*testrun.Workbench, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.Bench, setup.Recipe = bench, bench.Config.Recipe
+	d.Bench, setup.Recipe, setup.Root = bench, bench.Config.Recipe, environment.RootOf(bench.Sandbox)
 	_, err = d.FetchLinked(ctx, d.run.Round().Tip)
 	return bench, err
 }
@@ -58,7 +59,7 @@ func (d *Dir) BenchOn(base string, settings config.Config) workspace.Options {
 	settings.Recipe = cmp.Or(settings.Recipe, d.run.Setup.Recipe)
 	bench := workspace.Options{
 		Sandbox: d.host.Sandbox.WithRegistries(d.host.RegistriesFor(d.run.Forge, d.run.Repo.Name)),
-		Repo:    d.Repo, Base: base, Config: settings, Libraries: d.host.Folders.libraries(),
+		Repo:    d.Repo, Base: base, Config: d.run.Setup.Proposed.Under(settings), Root: d.run.Setup.Root, Libraries: d.host.Folders.libraries(),
 		Cache: d.host.Folders.cache(d.run.RepoKey()), Store: redacted{d.host.Store.Shared(d.run.RepoKey()), d.journal.Redactor(), d.run.Round().Cause == run.Recheck && d.run.State == run.Running},
 		Trace: func(kind, text string) { d.journal.Add(journal.EventCommand, kind+": "+text) },
 	}
@@ -66,6 +67,8 @@ func (d *Dir) BenchOn(base string, settings config.Config) workspace.Options {
 	if plan := d.run.Approved(); plan != nil {
 		bench.Toolchain = plan.Body.Toolchain
 		d.Repo.Expect(git.Expected{Patterns: plan.Body.Writes, Match: config.Matches})
+	} else if d.run.Setup.Proposed != nil { // commands that no person has approved must not write what other runs read
+		bench.Cache = ""
 	}
 	return bench
 }

@@ -15,6 +15,7 @@ import (
 	"proofmill/internal/evidence"
 	"proofmill/internal/record/run"
 	"proofmill/internal/sandbox"
+	"proofmill/internal/text/markdown"
 	"proofmill/internal/text/usertext"
 	"proofmill/internal/workflow/ruleset"
 )
@@ -148,6 +149,9 @@ func (v verification) print() error {
 		if waiver := result.Waiver; waiver != nil {
 			fmt.Printf("\nThe gate %s failed, and %s waived it: %s", terminal.Line(result.Name), terminal.Line(waiver.By), terminal.Line(waiver.Reason))
 		}
+	}
+	if record.Proposed != nil {
+		fmt.Printf("\nThe tests ran by an agent's recipe, which was approved with the plan and is not on the base:\n%s", markdown.Printable(record.Proposed.YAML()))
 	}
 	if record.Grade != "" {
 		fmt.Printf("\nThe check's verdict was %s.", record.Grade)

@@ -48,7 +48,7 @@ func (s Approval) Do(ctx context.Context) (run.Outcome, error) {
 	}
 	*round = run.Round{Number: round.Number, Hints: round.Hints, Into: round.Into, Rules: round.Rules, Base: tip, Tip: tip, Start: tip, Work: tip}
 	s.Record.Summary += fmt.Sprintf(" The base moved, so work goes on from %.12s.", tip)
-	return s.Base.RunBaseline(ctx)
+	return s.Base.RunBaseline(ctx, nil)
 }
 
 // outdated says why a plan no longer fits the base's tip, if it does not.

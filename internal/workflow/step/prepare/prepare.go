@@ -24,9 +24,11 @@ type Prepare struct {
 	Base  survey.Base
 	Store *store.Store
 	Forge workdir.Forge
+	// Proposer is asked if no recipe works.
+	Proposer survey.Proposer
 }
 
-// Do learns all that can be known before any money is spent.
+// Do learns all that can be known before planning. It spends money only on a base that it cannot test.
 func (s Prepare) Do(ctx context.Context) (run.Outcome, error) {
 	repository, err := s.Forge.Repository(ctx, s.Run.Repo)
 	if err != nil {
@@ -61,7 +63,7 @@ func (s Prepare) Do(ctx context.Context) (run.Outcome, error) {
 	s.Run.Setup, s.Run.Rounds = setup, []run.Round{{Number: 1, Into: setup.BaseBranch, Rules: rules, Base: tip, Tip: tip, Start: tip, Work: tip}}
 	s.Run.Traversals, s.Run.Tell, s.Dir.Bench = map[string]int{}, nil, nil
 	s.Record.Round, s.Record.Summary = 1, fmt.Sprintf("Pipeline %s on %s at %.12s.", setup.Pipeline.Name, setup.BaseBranch, tip)
-	if outcome, err := s.Base.RunBaseline(ctx); err != nil || outcome != nil {
+	if outcome, err := s.Base.RunBaseline(ctx, s.Proposer); err != nil || outcome != nil {
 		return outcome, err
 	}
 	if planner := setup.Pipeline.Playing(envelope.Planner); replanning && planner != "" {

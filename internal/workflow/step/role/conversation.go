@@ -53,6 +53,11 @@ func (c *conversation) converse(ctx context.Context) (map[string]any, run.Outcom
 	if err != nil {
 		return nil, nil, err
 	}
+	return c.exchange(ctx, call)
+}
+
+// exchange makes a call, and sends back each envelope that is refused.
+func (c *conversation) exchange(ctx context.Context, call agent.Call) (map[string]any, run.Outcome, error) {
 	task := call.Prompt
 	for corrections := 0; ; corrections++ {
 		reply, outcome, err := c.call(ctx, call)
