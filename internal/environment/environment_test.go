@@ -88,3 +88,13 @@ func TestThePythonThatRunsPytestIsNamedAndNotTheOneOnPath(t *testing.T) {
 		t.Errorf("%v ran %+v", base.Toolchains, base.Tests)
 	}
 }
+
+func TestOnlySetUpCanDownloadTheGoThatAModuleAsksFor(t *testing.T) {
+	testenv.Need(t, "go")
+	for version, want := range map[string]string{"1.18": "", "1.999.0": "go version"} {
+		f := judgetest.Alone(t, config.Config{}, judgetest.Files{"go.mod": "module a\n\ngo " + version + "\n", "a_test.go": "package a\n"})
+		if got := f.Workbench().BaseTree().SetupCommand(); got != want {
+			t.Errorf("go %s is set up with %q, want %q", version, got, want)
+		}
+	}
+}
