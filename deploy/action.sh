@@ -48,6 +48,15 @@ commit_of() { git -C "$repo" rev-parse --quiet --verify --end-of-options "$1^{co
 # obtain prints the commit that a name stands for, here or on the server.
 obtain() { commit_of "$1" || { fetch -- origin "${1#origin/}" && commit_of FETCH_HEAD; }; }
 
+# Under act there may be no server, and the event's default branch is a guess.
+default_tip() {
+	if git -C "$repo" remote get-url origin >/dev/null 2>&1; then
+		obtain "origin/${DEFAULT_BRANCH:-HEAD}" 2>/dev/null || obtain origin/HEAD
+	else
+		commit_of "${DEFAULT_BRANCH:-main}" || commit_of main
+	fi
+}
+
 # In a container job the checkout is another user's, which git refuses. proofmill's git reads no safe.directory, so it gets a copy.
 if [ -d "$repo/.git" ] && [ ! -O "$repo/.git" ]; then
 	cp -RP "$repo/." "$work/checkout" || fail "The checkout is another user's, and could not be copied."
@@ -68,7 +77,7 @@ elif [ "$(commit_of HEAD^2 || :)" = "$head" ]; then
 	base=$(commit_of HEAD^1)
 else
 	# A new branch has no commit before, and a forced push may have lost it.
-	base=$(obtain "${EVENT_BASE:-none}" 2>/dev/null || obtain "origin/${DEFAULT_BRANCH:-HEAD}") || fail "No base was found. Name one with the input base."
+	base=$({ [ -n "${EVENT_BASE:-}" ] && obtain "$EVENT_BASE" 2>/dev/null; } || default_tip) || fail "No base was found. Name one with the input base."
 fi
 
 set_up_sandbox

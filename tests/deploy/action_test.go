@@ -197,3 +197,27 @@ func TestTheActionCopesWithWhatARunnerLeaves(t *testing.T) {
 		t.Errorf("status %d:\n%s", status, seen)
 	}
 }
+
+// As under act, whose made-up event names no base, and "master" as the default branch.
+func TestTheActionFindsABaseThatTheEventDoesNotName(t *testing.T) {
+	testenv.Need(t, "bwrap")
+	for _, hasServer := range []bool{true, false} {
+		j := newJob(t, standin.Files{"src/greeting": "bye\n"})
+		origin, workspace := standin.Git{Dir: filepath.Join(j.dir, "origin"), As: "someone"}, standin.Git{Dir: filepath.Join(j.dir, "workspace"), As: "someone"}
+		git := func(in standin.Git, args ...string) {
+			_, err := in.Run(args...)
+			harness.Must(t, err)
+		}
+		git(origin, "checkout", "-q", "main")
+		git(workspace, "fetch", "-q", "--unshallow", "file://"+origin.Dir, "refs/pull/1/merge")
+		git(workspace, "checkout", "-q", "HEAD^2")
+		if !hasServer {
+			git(workspace, "branch", "main", "FETCH_HEAD^1")
+			git(workspace, "remote", "remove", "origin")
+		}
+		j.context["github.event.pull_request.base.sha"], j.context["github.event.repository.default_branch"] = "", "master"
+		if seen, status := j.run(map[string]string{"inputs.binary": harness.Binary(t)}); status != 1 || !strings.Contains(seen, "verdict=refused") {
+			t.Errorf("with a server: %v; status %d:\n%s", hasServer, status, seen)
+		}
+	}
+}

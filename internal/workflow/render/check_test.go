@@ -53,6 +53,7 @@ func checks(s *sheet) {
 	}
 	add("at work", checking)
 	add("clean", checked(missedMutant), claimed)
+	add("against a commit", checked(), func(r *run.Run) { r.Check.Against = r.Round().Tip })
 	add("for review", checked(editedTest), func(r *run.Run) { r.Setup.Config.Approval.NotAuthor = true })
 	add("for review, where nothing waits for it", checked(editedTest), func(r *run.Run) { r.Check.Binding = false })
 	add("signed off", checked(editedTest), signedOff)
