@@ -66,7 +66,7 @@ func (b *Box) tempDir() string {
 var fixedEnv = []string{"USER=sandbox", "LOGNAME=sandbox", "SHELL=" + loginShell(), "LANG=C.UTF-8"}
 
 func (b *Box) baseEnv() []string {
-	env := slices.Concat(b.sandbox.root.Env(), fixedEnv)
+	env := slices.Concat(fixedEnv, b.sandbox.root.Env()) // an image knows which locale it has
 	if image := b.sandbox.Image(); image != nil {
 		env = append(env, "SHELL="+cmp.Or(image.LookPath("bash"), "/bin/sh"))
 	}

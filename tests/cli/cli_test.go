@@ -31,7 +31,7 @@ func runScripts(t *testing.T, dir string) {
 	sandbox := testenv.SandboxKind(t)
 	testscript.Run(t, testscript.Params{
 		Dir: dir, RequireExplicitExec: true, RequireUniqueNames: true,
-		Cmds:      map[string]func(*testscript.TestScript, bool, []string){"repo": makeRepo, "exits": exits, "save": save, "examples": examples, "image": pushImage},
+		Cmds:      map[string]func(*testscript.TestScript, bool, []string){"repo": makeRepo, "exits": exits, "save": save, "examples": examples, "image": pushImage, "setup-host": setupHost},
 		Condition: func(kind string) (bool, error) { return kind == sandbox, nil },
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
