@@ -24,8 +24,19 @@ type Proposal struct {
 	Toolchains map[string]string  `json:"toolchains,omitempty"`
 }
 
-// ParseProposal reads a config that has only a Proposal's keys.
+// ParseProposal reads a config that has only a Proposal's keys, and that means the same when it is pasted from a plan.
 func ParseProposal(data []byte) (*Proposal, error) {
+	p, err := readProposal(data)
+	if err != nil {
+		return nil, err
+	}
+	if pasted, err := readProposal([]byte(p.YAML())); err != nil || pasted.YAML() != p.YAML() {
+		return nil, errors.New("the recipe cannot be written back as config; use plainer names and values")
+	}
+	return p, nil
+}
+
+func readProposal(data []byte) (*Proposal, error) {
 	cfg, err := Parse(data, nil)
 	if err != nil {
 		return nil, err
