@@ -56,6 +56,7 @@ require (
 )
 
 require (
+	github.com/coder/acp-go-sdk v0.20.0
 	github.com/cyphar/filepath-securejoin v0.5.0
 	github.com/evanw/esbuild v0.28.2
 	github.com/google/go-containerregistry v0.22.1

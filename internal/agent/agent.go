@@ -7,6 +7,7 @@ package agent
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -20,6 +21,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"proofmill/internal/agent/proxy"
+	"proofmill/internal/sandbox"
 )
 
 // kind is how one sort of agent is driven.
@@ -28,6 +30,8 @@ type kind struct {
 	providers []string
 	// install says how to get the agent's program.
 	install string
+	// generic is set for a kind that stands for many programs. The config names the program, and may name no provider.
+	generic bool
 	// masks lists the files of a checkout that the agent would obey, whatever it is told.
 	masks []string
 	// choosesByEnv is set when a repository's variables could change the agent's default model.
@@ -35,15 +39,18 @@ type kind struct {
 	args         func(*turn) []string
 	// configure returns files for the turn's folder, and variables.
 	configure func(t *turn, modelURL string) (files map[string]string, env []string)
-	// read takes one JSON line of output. If read is nil, the output is a log and the envelope is a file.
+	// read takes one JSON line of output. With neither read nor converse, the output is a log and the envelope is a file.
 	read func(*turn, gjson.Result)
+	// converse runs the command of an agent that is not simply given its prompt on standard input.
+	converse func(context.Context, *turn, sandbox.Command) (sandbox.Result, error)
 	// transcript is a pattern for the session's file in the turn's folder, with %s for its id.
 	transcript string
 }
 
-const commandKind = "command"
+// speaks reports whether the agent's output holds its events and its envelope.
+func (k kind) speaks() bool { return k.read != nil || k.converse != nil }
 
-var kinds = map[string]kind{commandKind: command, "claude": claude, "codex": codex, "pi": pi}
+var kinds = map[string]kind{"command": command, "acp": acpAgent, "claude": claude, "codex": codex, "pi": pi}
 
 // Agent is safe for concurrent use.
 type Agent struct {
@@ -70,12 +77,15 @@ func New(name string, cfg Config) (*Agent, error) {
 		return nil, fmt.Errorf("agents.%s: kind %q is unknown; use one of %s",
 			name, cfg.Kind, strings.Join(slices.Sorted(maps.Keys(kinds)), ", "))
 	}
-	if cfg.Kind != commandKind {
+	if !k.generic {
 		cfg.Provider = cmp.Or(cfg.Provider, k.providers[0])
 	}
 	a := &Agent{name: name, cfg: cfg, kind: k}
-	var err error
-	if a.argv, err = findProgram(cfg, k.install); err == nil {
+	err := cfg.checkSettings(k)
+	if err == nil {
+		a.argv, err = findProgram(cfg, k)
+	}
+	if err == nil {
 		a.provider, err = cfg.provider(k.providers)
 	}
 	if err != nil {
@@ -84,9 +94,9 @@ func New(name string, cfg Config) (*Agent, error) {
 	return a, nil
 }
 
-func findProgram(cfg Config, install string) ([]string, error) {
+func findProgram(cfg Config, k kind) ([]string, error) {
 	argv := slices.Clone(cfg.Command)
-	if len(argv) == 0 && cfg.Kind == commandKind {
+	if len(argv) == 0 && k.generic {
 		return nil, errors.New("command is missing; write it like command: [/opt/agent/run, --flag]")
 	}
 	if len(argv) == 0 {
@@ -94,7 +104,7 @@ func findProgram(cfg Config, install string) ([]string, error) {
 	}
 	path, err := exec.LookPath(argv[0])
 	if err != nil {
-		return nil, fmt.Errorf("cannot run %s: %w; %s, or give its path in command", argv[0], errors.Unwrap(err), install)
+		return nil, fmt.Errorf("cannot run %s: %w; %s, or give its path in command", argv[0], errors.Unwrap(err), k.install)
 	}
 	argv[0], err = filepath.Abs(path)
 	return argv, err

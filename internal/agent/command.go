@@ -4,6 +4,7 @@ package agent
 var command = kind{
 	providers: []string{anthropic, openAI, openAIChat},
 	install:   "install it and make it executable",
+	generic:   true,
 	args:      func(*turn) []string { return nil },
 	configure: configureCommand,
 }

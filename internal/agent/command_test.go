@@ -94,7 +94,7 @@ func TestBudgetIsKeptByTheProxysOwnCount(t *testing.T) {
 		if want := (agent.Usage{Tokens: 3300, USD: 3}); reply.Usage != want || traced != want {
 			t.Errorf("%s: usage %+v, in the trace %+v", what, reply.Usage, traced)
 		}
-		if !strings.HasPrefix(trace.text(agent.EventLog), "[redacted]\n") || !strings.HasPrefix(trace.text(agent.EventRefused), "127.0.0.1:") {
+		if !strings.HasPrefix(trace.text(agent.EventLog), "[redacted]\n") || !strings.HasPrefix(trace.text(agent.EventRefused), "The sandbox refused a connection to `127.0.0.1:") {
 			t.Errorf("want the token redacted and the refusal noted: %+v", trace)
 		}
 	}

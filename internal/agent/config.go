@@ -16,7 +16,7 @@ import (
 
 // Config is one entry under agents in the operator's config.
 type Config struct {
-	// Kind is command, claude, codex or pi.
+	// Kind is command, acp, claude, codex or pi.
 	Kind string `yaml:"kind"`
 	// Command is the program and its first arguments. For a CLI it defaults to the kind's name.
 	Command []string `yaml:"command"`
@@ -33,6 +33,10 @@ type Config struct {
 	// HeaderFiles names the files that hold secret headers.
 	HeaderFiles map[string]string `yaml:"header_files"`
 	Prices      *Prices           `yaml:"prices"`
+	// Env tells a program of the kind command or acp how to reach the model, and where its settings are.
+	Env map[string]string `yaml:"env"`
+	// Hide lists the top-level files and folders of a checkout that would configure such a program.
+	Hide []string `yaml:"hide"`
 }
 
 // Prices are dollars per million tokens.
@@ -85,6 +89,23 @@ func (c Config) Resolve(dir string) Config {
 		}
 	}
 	return c
+}
+
+func (c Config) checkSettings(k kind) error {
+	if !k.generic && len(c.Env)+len(c.Hide) > 0 {
+		return fmt.Errorf("kind %s is set up by proofmill; take env and hide out", c.Kind)
+	}
+	for _, name := range c.Hide {
+		if !filepath.IsLocal(name) || name == "." || name == ".git" || strings.Contains(name, "/") {
+			return fmt.Errorf("hide cannot take %q; name a file or folder at the top of a checkout, such as .acme", name)
+		}
+	}
+	for name := range c.Env {
+		if name == "" || strings.Contains(name, "=") {
+			return fmt.Errorf("env cannot take %q; write it like ACME_URL: ${model_url}", name)
+		}
+	}
+	return nil
 }
 
 func (c Config) provider(supported []string) (*proxy.Provider, error) {

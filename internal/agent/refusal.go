@@ -55,7 +55,7 @@ func (a *Agent) remedy(cause error, offered []string) string {
 	if len(offered) > 0 {
 		remedy += ", such as " + strings.Join(offered[:min(len(offered), maxOffered)], ", ")
 	}
-	if a.cfg.Model == "" && a.cfg.Kind != commandKind {
+	if a.cfg.Model == "" && !a.kind.generic {
 		remedy += ", or " + a.kind.install + " for a newer default"
 	}
 	return remedy

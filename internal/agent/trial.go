@@ -29,7 +29,7 @@ func (a *Agent) Try(ctx context.Context, box *sandbox.Box) (Trial, error) {
 		return Trial{}, nil
 	}
 	model := a.cfg.Model
-	if box != nil && a.cfg.Kind != commandKind {
+	if box != nil && (!a.kind.generic || a.kind.speaks()) {
 		var err error
 		model, err = a.askedModel(ctx, box)
 		if err != nil {

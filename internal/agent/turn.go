@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -17,6 +18,7 @@ import (
 	"proofmill/internal/agent/envelope"
 	"proofmill/internal/agent/proxy"
 	"proofmill/internal/sandbox"
+	"proofmill/internal/sandbox/egress"
 	"proofmill/internal/text/redact"
 )
 
@@ -110,25 +112,37 @@ func (t *turn) execute(ctx context.Context) (sandbox.Result, error) {
 		Env:   slices.Concat(t.call.Env, []string{"PROOFMILL_ROLE=" + t.call.Role, "PROOFMILL_ATTEMPT=" + strconv.Itoa(t.call.Attempt)}),
 		Stdin: strings.NewReader(t.call.Prompt), Stdout: stdout, Stderr: stderr,
 		Services: t.call.Services, Network: t.call.Network, Timeout: t.call.Limit.Time,
-		Programs: t.programs(), Masks: t.kind.masks,
-		OnRefused: t.trace.Refused,
-		Streamed:  t.kind.read != nil, // events repeat themselves, so the trace counts what it keeps
+		Programs: t.programs(), Masks: slices.Concat(t.kind.masks, t.cfg.Hide),
+		OnRefused: func(host string) { t.trace.Refused(egress.Refusal(t.call.Network == sandbox.Setup, host)) },
+		Streamed:  t.kind.speaks(), // events repeat themselves, so the trace counts what it keeps
 	}
 	if t.resumed != nil {
 		c.Stdin = strings.NewReader(t.call.FollowUp)
 	}
 	if t.provider == nil {
 		_, env := t.kind.configure(t, "")
-		c.Env = append(c.Env, env...)
-		return t.box.Run(ctx, c)
+		c.Env = slices.Concat(c.Env, env, t.operatorsEnv("", ""))
+	} else {
+		t.model = proxy.NewModel(*t.provider, t.trace)
+		defer t.model.Close()
+		c.Model = &sandbox.Model{Handler: t.model, Configure: func(url string) ([]string, error) {
+			files, env := t.kind.configure(t, url)
+			return slices.Concat(env, []string{tokenEnv + "=" + t.model.Token()}, t.operatorsEnv(url, t.model.Token())), t.write(files)
+		}}
 	}
-	t.model = proxy.NewModel(*t.provider, t.trace)
-	defer t.model.Close()
-	c.Model = &sandbox.Model{Handler: t.model, Configure: func(url string) ([]string, error) {
-		files, env := t.kind.configure(t, url)
-		return append(env, tokenEnv+"="+t.model.Token()), t.write(files)
-	}}
+	if t.kind.converse != nil {
+		return t.kind.converse(ctx, t, c)
+	}
 	return t.box.Run(ctx, c)
+}
+
+// operatorsEnv is the config's env, with this turn's values filled in.
+func (t *turn) operatorsEnv(modelURL, token string) (env []string) {
+	fill := strings.NewReplacer("${model_url}", modelURL, "${model_token}", token, "${model}", t.cfg.Model, "${settings}", t.inside(""))
+	for _, name := range slices.Sorted(maps.Keys(t.cfg.Env)) {
+		env = append(env, name+"="+fill.Replace(t.cfg.Env[name]))
+	}
+	return env
 }
 
 // programs lists the files that the operator's command names, such as an interpreter and its script.
@@ -169,7 +183,7 @@ func (t *turn) verdict(result sandbox.Result) error {
 }
 
 func (t *turn) envelope() []byte {
-	if t.kind.read != nil {
+	if t.kind.speaks() {
 		return []byte(cmp.Or(t.answer, unfence(t.lastText)))
 	}
 	data, err := t.box.ReadFile(sandbox.IO, path.Join(folder, envelopeFile), 2*envelope.MaxSize)
@@ -179,10 +193,10 @@ func (t *turn) envelope() []byte {
 	return data
 }
 
-// unfence returns the first JSON code block of a text, or else the text.
+// unfence returns the last JSON code block of a text, or else the text.
 func unfence(text string) string {
-	if _, rest, ok := strings.Cut("\n"+text, "\n```json\n"); ok {
-		text, _, _ = strings.Cut(rest, "\n```")
+	if blocks := strings.Split("\n"+text, "\n```json\n"); len(blocks) > 1 {
+		text, _, _ = strings.Cut(blocks[len(blocks)-1], "\n```")
 	}
 	return text
 }

@@ -92,3 +92,15 @@ func isPrivate(addr netip.Addr) bool {
 	return !addr.IsGlobalUnicast() || addr.IsPrivate() ||
 		slices.ContainsFunc(reserved, func(p netip.Prefix) bool { return p.Contains(addr) })
 }
+
+// Refusal says that some hosts were refused to set-up or to another command, and how they can be allowed. It is empty if there are none.
+func Refusal(toSetup bool, hosts ...string) string {
+	if len(hosts) == 0 {
+		return ""
+	}
+	refused := "The sandbox refused a connection to `" + strings.Join(hosts, "`, `") + "`. If that is needed, the operator can list the host under "
+	if toSetup {
+		return refused + "`sandbox.setup_hosts`, one with a private address under `sandbox.private_hosts` too, or one that needs a password under `sandbox.registries`."
+	}
+	return refused + "`sandbox.test_hosts`, and one with a private address under `sandbox.private_hosts` too."
+}

@@ -20,7 +20,7 @@ func (s Step) answer(request gjson.Result) answer {
 	a := answer{id: rand.Text(), model: request.Get("model").Str}
 	switch {
 	case s.shell != "":
-		a.tool, a.arguments = offered(request, "Bash", "bash"), encode(object{"command": s.shell})
+		a.tool, a.arguments = offered(request, "Bash", "bash", "run_shell_command"), encode(object{"command": s.shell})
 		if a.tool == "" { // Codex takes this call even when it does not list the tool
 			a.tool, a.arguments = "exec_command", encode(object{"cmd": s.shell})
 		}
