@@ -23,6 +23,12 @@ func (c ctest) Command() string {
 	return "cmake -B build " + c.switches() + " && cmake --build build && ctest --test-dir build"
 }
 
+// SandboxCommand implements testcmd.Respelled. It builds outside the checkout, with what set-up has downloaded.
+func (c ctest) SandboxCommand(dir string) string {
+	build := "~/" + shell.Quote(path.Join("build", dir))
+	return c.configure(build, dir) + " && cmake --build " + build + " && ctest --test-dir " + build + " --output-on-failure"
+}
+
 // switches asks for a debug build, since any other compiles assert away.
 func (c ctest) switches() string {
 	words := []string{"-DCMAKE_BUILD_TYPE=Debug"}

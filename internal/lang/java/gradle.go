@@ -27,6 +27,14 @@ func (g gradle) Command() string {
 	return "gradle test"
 }
 
+// SandboxCommand implements testcmd.Respelled. The shim starts the wrapper, if set-up could.
+func (gradle) SandboxCommand(string) string { return "gradle test" }
+
+// Shims implements testcmd.Shimmed.
+func (gradle) Shims(string) []testcmd.Shim {
+	return []testcmd.Shim{{Program: "gradle", Script: `cd "$project" && PROOFMILL_TESTS_FAIL_BUILD=1 exec sh ~/` + gradleFile + ` "$@"`}}
+}
+
 var gradleReports = reportFormat{folder: "test-results", amend: errorsApart}
 
 func (gradle) Prepare(selection testcmd.Selection, site testcmd.Site) testcmd.Job {

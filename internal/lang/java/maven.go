@@ -40,6 +40,15 @@ func (m maven) Command() string {
 	return "mvn test"
 }
 
+// Shims implements testcmd.Shimmed. Set-up has fetched only the plugins that are not skipped.
+func (m maven) Shims(string) []testcmd.Shim {
+	script := "exec " + strings.Replace(mvn, " -Dmaven.test.failure.ignore", "", 1) + " -o " + strings.TrimSuffix(packagePhase, "package")
+	if m.Source != "" {
+		script += `$(cd "$project" && sh ~/` + fetchFile + " flags 2>/dev/null) "
+	}
+	return []testcmd.Shim{{Program: "mvn", Script: script + `"$@"`}}
+}
+
 func (m maven) phase() string {
 	if m.Packages {
 		return packagePhase

@@ -9,6 +9,7 @@ import (
 	"proofmill/internal/config"
 	"proofmill/internal/lang/pathset"
 	"proofmill/internal/lang/shell"
+	"proofmill/internal/lang/testcmd"
 )
 
 // Linter is one command of a formatter, a linter or a type checker. Commands of one name make one gate.
@@ -36,6 +37,8 @@ type Linter struct {
 	Install string
 	// Programs is the folder of the cache that Install fills.
 	Programs string
+	// Shims make Command work in an agent's shell as Script does.
+	Shims []testcmd.Shim `json:"-"`
 	// Timeout is zero for the sandbox's limit.
 	Timeout time.Duration
 	// NeverRun is set for a linter that nothing in the repository runs. It only advises, unless the base passes it.

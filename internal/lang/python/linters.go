@@ -13,6 +13,7 @@ import (
 	"proofmill/internal/lang/manifest"
 	"proofmill/internal/lang/pathset"
 	"proofmill/internal/lang/shell"
+	"proofmill/internal/lang/testcmd"
 )
 
 var _ lang.Declarer = Language{}
@@ -124,7 +125,13 @@ func (p checked) flake8() []lint.Linter {
 		hook.Args = slices.Concat(p.paths(arguments), lint.Keep(arguments, nil, "--select", "--ignore", "--extend-ignore", "--exclude", "--max-line-length", "--max-complexity", "--config"))
 	}
 	command := strings.TrimSpace("flake8 " + shell.Quote(hook.Args...))
-	return p.with("flake8", hook, lint.Linter{Name: "flake8", Command: command, Script: command + " --format default --extend-exclude .venv"})
+	const ownCodeOnly = " --extend-exclude .venv"
+	return p.with("flake8", hook, lint.Linter{Name: "flake8", Command: command, Script: command + " --format default" + ownCodeOnly, Shims: always("flake8", ownCodeOnly)})
+}
+
+// always is the shim that gives a program some flags.
+func always(program, flags string) []testcmd.Shim {
+	return []testcmd.Shim{{Program: program, Script: "exec " + program + flags + ` "$@"`}}
 }
 
 func (p checked) mypy() []lint.Linter {
@@ -141,8 +148,9 @@ func (p checked) mypy() []lint.Linter {
 		arguments = append(slices.Clone(arguments), ".")
 	}
 	command := strings.TrimSpace("mypy " + shell.Quote(arguments...))
-	script := command + ` --no-pretty --no-color-output --python-executable "$(command -v python3)"`
-	return p.with("mypy", hook, lint.Linter{Name: "mypy", Command: command, Script: script, Read: readMypy})
+	const ownPackages = ` --python-executable "$(command -v python3)"`
+	script := command + " --no-pretty --no-color-output" + ownPackages
+	return p.with("mypy", hook, lint.Linter{Name: "mypy", Command: command, Script: script, Read: readMypy, Shims: always("mypy", ownPackages)})
 }
 
 // mypyNamesFiles reports whether its settings say what it is to check.

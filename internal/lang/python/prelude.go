@@ -17,6 +17,21 @@ func prelude(site testcmd.Site, roots []string) string {
 	return script + `export PYTHONPATH="` + folders + `${PYTHONPATH:+:$PYTHONPATH}"` + "\n"
 }
 
+// shims start Python and pytest as a runner's script does.
+func shims(root string, roots []string) []testcmd.Shim {
+	start := "from=$PWD\ncd \"$project\" || exit\n" + prelude(testcmd.Site{Root: root}, roots) + "cd \"$from\" || exit\n"
+	return []testcmd.Shim{
+		{Program: "python", Script: start + `exec "$python" "$@"`},
+		{Program: "pytest", Script: start + "export PYTHONPATH\n" + finding + `pytest "$@"`},
+	}
+}
+
+// Shims implements testcmd.Shimmed.
+func (p pytest) Shims(root string) []testcmd.Shim { return shims(root, p.Roots) }
+
+// Shims implements testcmd.Shimmed.
+func (u unittest) Shims(root string) []testcmd.Shim { return shims(root, u.Roots) }
+
 // choosePython takes the nearest environment, since a workspace has one for all its members.
 const choosePython = `python=python3 nearest=$PWD
 while [ ! -x "$nearest/.venv/bin/python" ] && [ "${#nearest}" -gt "${#root}" ]; do nearest=${nearest%/*}; done
