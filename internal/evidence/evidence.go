@@ -84,6 +84,8 @@ type Approval struct {
 	ApproverID int64     `json:"approver_id,omitempty"`
 	At         time.Time `json:"at"`
 	URL        string    `json:"url,omitempty"`
+	// ByRequest is set when the approver asked for a change that needed the amendment, and was not asked again.
+	ByRequest bool `json:"by_request,omitempty"`
 }
 
 type statement struct {

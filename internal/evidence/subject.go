@@ -29,6 +29,8 @@ type Subject struct {
 	TesterInline map[string][]string `json:"tester_inline,omitempty"`
 	// HeldOut are the files of Head that the builder has not seen.
 	HeldOut []string `json:"held_out,omitempty"`
+	// HeldOutTests has, by file, the tests that were cut out of what the builder saw of it.
+	HeldOutTests map[string][]string `json:"held_out_tests,omitempty"`
 	// Corrected is set once the tester has changed a held-out test after it failed.
 	Corrected bool `json:"corrected,omitempty"`
 	// Linters names the linters that were found in Base and could run there.
@@ -53,6 +55,7 @@ func (s Subject) Request() gates.Request {
 		TesterFiles:   s.TesterFiles,
 		TesterInline:  s.TesterInline,
 		HeldOut:       s.HeldOut,
+		HeldOutTests:  s.HeldOutTests,
 		Corrected:     s.Corrected,
 		Exempt:        s.Exempt,
 	}}

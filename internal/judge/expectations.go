@@ -1,8 +1,11 @@
 package judge
 
 import (
+	"maps"
 	"slices"
 	"strings"
+
+	"proofmill/internal/lang/testresult"
 )
 
 // Expectations are what a change may do, and what it claims.
@@ -27,6 +30,8 @@ type Expectations struct {
 	TesterInline map[string][]string
 	// HeldOut are the files that the builder has not seen.
 	HeldOut []string
+	// HeldOutTests has, by file, the tests that were cut out of what the builder saw of it.
+	HeldOutTests map[string][]string
 	// Corrected is set once the tester has changed a held-out test after it failed.
 	Corrected bool
 	// Exempt are paths as a person with write access committed them.
@@ -43,6 +48,18 @@ func (e Expectations) UndeclaredSeverity() Severity {
 
 // IsHeldOut reports whether the builder has not seen a file.
 func (e Expectations) IsHeldOut(file string) bool { return slices.Contains(e.HeldOut, file) }
+
+// FilesWithHeldOut lists the files that the builder has not seen, or not whole.
+func (e Expectations) FilesWithHeldOut() []string {
+	return slices.Concat(e.HeldOut, slices.Sorted(maps.Keys(e.HeldOutTests)))
+}
+
+// IsHeldOutTest reports whether the builder has not seen a test of a file. The test's path ends in its own name.
+func (e Expectations) IsHeldOutTest(file string, path []string) bool {
+	return e.IsHeldOut(file) || slices.ContainsFunc(path, func(name string) bool {
+		return slices.Contains(e.HeldOutTests[file], name) || slices.Contains(e.HeldOutTests[file], testresult.WithoutParameters(name))
+	})
+}
 
 // IsExempt reports whether a file stands as a person left it.
 func (e Expectations) IsExempt(file string) bool { return slices.Contains(e.Exempt, file) }
@@ -76,16 +93,20 @@ const (
 	Preserved  = "preserved"
 	Covers     = "covers"
 	Stable     = "stable"
+	Docs       = "docs"
 	Manual     = "manual"
 	GatePrefix = "gate:"
 )
+
+// Proofs lists the ways that need no gate's name.
+var Proofs = []string{RedGreen, Preserved, Covers, Stable, Docs, Manual}
 
 // Criterion is one thing that counts as done.
 type Criterion struct {
 	ID       string `json:"id" jsonschema:"C1, C2, …"`
 	Text     string `json:"text" jsonschema:"One behaviour that can be observed."`
 	Priority string `json:"priority"`
-	Proof    string `json:"proof,omitempty" jsonschema:"red-green (the default), preserved, covers, stable, gate:NAME or manual."`
+	Proof    string `json:"proof,omitempty" jsonschema:"red-green (the default), preserved, covers, stable, docs, gate:NAME or manual."`
 	Runs     int    `json:"runs,omitempty" jsonschema:"For the stable proof: how many passes in a row. The default is 10."`
 }
 
@@ -102,7 +123,7 @@ func (c Criterion) ProvedBy() string {
 
 // NeedsTests reports whether the proof rests on named tests.
 func (c Criterion) NeedsTests() bool {
-	return c.ProvedBy() != Manual && !strings.HasPrefix(c.Proof, GatePrefix)
+	return c.ProvedBy() != Manual && c.Proof != Docs && !strings.HasPrefix(c.Proof, GatePrefix)
 }
 
 // ProvedBy returns a filter for the criteria of one proof.

@@ -20,6 +20,8 @@ type Pass struct {
 	Paths lang.Paths
 	// Known are the gates that a criterion may name as its proof.
 	Known []Gate
+	// Earlier is nil unless some proofs may be kept.
+	Earlier *Earlier
 
 	read func(entries ...git.Entry) (map[string][]byte, error)
 
@@ -36,7 +38,8 @@ type Request struct {
 	Tip    string
 	Expect Expectations
 	// Known are the gates that a criterion may name as its proof.
-	Known []Gate
+	Known   []Gate
+	Earlier *Earlier
 }
 
 // With makes a pass for a request, calls use with it, and cleans up.
@@ -48,7 +51,7 @@ func With(ctx context.Context, bench *testrun.Workbench, request Request, use fu
 	}
 	for {
 		pass := newPass(ctx, bench, change, request.Expect)
-		pass.Known = request.Known
+		pass.Known, pass.Earlier = request.Known, request.Earlier
 		if pass.Paths.Shipped, err = pass.findShipped(ctx); err == nil {
 			err = use(pass)
 		}

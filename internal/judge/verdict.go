@@ -89,6 +89,10 @@ type Proof struct {
 	Code []string `json:"code,omitempty"`
 	// Fails says how the tests were seen to fail with the new code loaded, as in "with wrong results from sum".
 	Fails string `json:"fails,omitempty"`
+	// Docs are the files that meet a criterion whose proof is docs.
+	Docs []string `json:"docs,omitempty"`
+	// Kept is set when the tests' failures were seen for an earlier commit, from which this one differs only in docs.
+	Kept bool `json:"kept,omitempty"`
 
 	// Doubted is set when the tests went from red to green and still prove nothing.
 	Doubted bool `json:"-"`

@@ -6,6 +6,7 @@ import (
 
 	"proofmill/internal/git"
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/withhold"
 )
 
 // EditOf returns a changed file's two texts.
@@ -34,4 +35,17 @@ func (r *Reader) WithTests(ctx context.Context, onto string, entries []git.Entry
 		}
 	}
 	return r.Edit(ctx, onto, entries)
+}
+
+// WithoutTests returns a file less some of its tests.
+func (r *Reader) WithoutTests(ctx context.Context, entry git.Entry, names []string) (git.Entry, error) {
+	if len(names) == 0 || entry.Blob == "" {
+		return entry, nil
+	}
+	edit, err := r.EditOf(ctx, git.Change{Path: entry.Path, New: entry})
+	if err != nil {
+		return entry, err
+	}
+	file := withhold.File{Language: r.Paths().Of(entry.Path), Path: entry.Path, Text: edit.After}
+	return r.Write(ctx, entry, file.Without(names))
 }

@@ -13,6 +13,7 @@ import (
 	"proofmill/internal/git"
 	"proofmill/internal/lang/testresult"
 	"proofmill/internal/sandbox"
+	"proofmill/internal/sandbox/egress"
 	"proofmill/internal/text/usertext"
 	"proofmill/internal/trees"
 )
@@ -172,6 +173,10 @@ func (ws *Workspace) Run(ctx context.Context, script Script, services []sandbox.
 		Argv: []string{"sh", "-c", "exec 2>&1\n" + script.Run}, Env: slices.Concat(ws.Env, script.Env),
 		Stdout: shared, Stderr: shared, Network: script.Network, Services: services, Timeout: script.Timeout, Memory: script.Memory,
 	})
+	if result.ExitCode != 0 && len(result.Refused) > 0 {
+		output.flush()
+		output.Keep([]byte("\n" + egress.Refusal(script.Network == sandbox.Setup, result.Refused...) + "\n"))
+	}
 	outcome := Outcome{
 		ExitCode: result.ExitCode, TimedOut: result.TimedOut, OutOfMemory: result.OutOfMemory(), Stopped: result.Stopped(),
 		Refused: result.Refused, Duration: result.Duration, PeakMemory: result.PeakMemory,

@@ -38,10 +38,17 @@ func (d *Decision) propose() {
 		}
 	}
 	plan.PostedOn = d.conversation()
+	if plan.Amendment != nil && plan.Amendment.Requested && d.mayAllApprove(d.Round().FollowUp) {
+		d.grant(run.Approval{By: d.Round().By, ByRequest: true}) // before the comment, which then asks for nothing
+	}
 	plan.Posted = CommentDigest(d.Out.Comment(PlanKey(d.ID, plan.Number), plan.PostedOn, "plan", plan))
 	if d.Preapproved && plan.Amendment == nil {
 		d.grant(run.Approval{By: d.Starter})
 	}
+}
+
+func (d *Decision) mayAllApprove(asked run.FollowUp) bool {
+	return d.mayApprove(asked.By) && !slices.ContainsFunc(asked.Others, func(user forge.User) bool { return !d.mayApprove(user) })
 }
 
 func (d *Decision) void(plan *run.Plan) {

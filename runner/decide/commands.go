@@ -142,7 +142,7 @@ func (d *Decision) revise(c Commanded, feedback string) {
 			followUp.Sources = []string{c.Key}
 		}
 		if c.Comment.Thread.ID != 0 {
-			followUp.Request = c.By.Login + " asks for a change."
+			followUp.Request, followUp.OnlyRemarks = c.By.Login+" asks for a change.", true
 			AddRemark(&followUp, c.Comment, feedback)
 		}
 		d.askFollowUp(c, followUp)

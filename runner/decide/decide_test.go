@@ -126,3 +126,30 @@ func TestAnOversizePlanKeepsItsScope(t *testing.T) {
 		}
 	}
 }
+
+func TestAWritersRequestApprovesWhatItNeedsOfTheTests(t *testing.T) {
+	for _, tc := range []struct {
+		name, config string
+		requested    bool
+		others       []forge.User
+		approved     bool
+	}{
+		{name: "criteria and test edits", requested: true, approved: true},
+		{name: "anything else"},
+		{name: "a writer who may not approve", config: "approval: {users: [other]}", requested: true},
+		{name: "joined with the request of one who may not", config: "approval: {not_author: true}", requested: true, others: []forge.User{author}},
+	} {
+		r, _ := awaiting(t, tc.config, envelope.Plan{Summary: "Do it"})
+		r.Plan().Approval, r.Node = &run.Approval{}, "test"
+		r.Round().FollowUp = run.FollowUp{Cause: run.Review, By: writer, Others: tc.others}
+		r.Plans = append(r.Plans, run.Plan{Number: 2, Amendment: &run.Amendment{Requested: tc.requested}})
+		d := Decide(r, Finished{StepResult: run.StepResult{Outcome: run.Pause{For: run.ForApproval, Resume: "red"}}}, noon)
+		approval, asks := d.Plan().Approval, strings.Contains(posted(t, d)[0], "/approve")
+		if (approval != nil) != tc.approved || (d.State == run.Running) != tc.approved || asks == tc.approved || d.Node != "red" {
+			t.Errorf("%s: %s at %s, approved by %+v", tc.name, d.State, d.Node, approval)
+		}
+		if approval != nil && (approval.By != writer || !approval.ByRequest) {
+			t.Errorf("%s: approved by %+v", tc.name, approval)
+		}
+	}
+}

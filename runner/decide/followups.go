@@ -70,6 +70,7 @@ func (d *Decision) begin(followUp run.FollowUp) {
 func joined(earlier, later run.FollowUp) run.FollowUp {
 	later.Request, later.Remarks = earlier.Request+"\n\n"+later.Request, slices.Concat(earlier.Remarks, later.Remarks)
 	later.Sources = slices.Concat(earlier.Sources, later.Sources)
+	later.OnlyRemarks, later.Others = earlier.OnlyRemarks && later.OnlyRemarks, append(slices.Clone(earlier.Others), earlier.By)
 	return later
 }
 

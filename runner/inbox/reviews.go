@@ -154,6 +154,7 @@ func (h handler) reviewed(ctx context.Context, pull forge.Ref, review forge.Revi
 			decide.AddRemark(&followUp, remark.Comment, command.Words(remark.Body))
 		}
 	}
+	followUp.OnlyRemarks = len(followUp.Remarks) > 0 && command.Words(review.Body) == ""
 	followUp.Request = usertext.Clip(followUp.Request, decide.MaxRequest)
 	return decide.FollowUpAsked{FollowUp: followUp}, err
 }

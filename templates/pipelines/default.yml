@@ -52,6 +52,7 @@ nodes:
   review:
     role: reviewer
     next:
+      - {to: test, when: {verdict: revise, for_tester: true}, advisory: true, max_traversals: 1}
       - {to: build, when: {verdict: revise}, advisory: true, max_traversals: 1}
       - publish
   publish:

@@ -25,6 +25,7 @@ nodes:
       Review three times over, and give each objection its topic. Spec: is all of the plan's spec built, and
       nothing else? Behaviour: which inputs, orders and failures go wrong? Quality: what will the next reader trip on?
     next:
+      - {to: test, when: {verdict: revise, for_tester: true}, advisory: true, max_traversals: 1}
       - {to: build, when: {verdict: revise}, advisory: true, max_traversals: 1}
       - document
   document:

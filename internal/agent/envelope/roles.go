@@ -1,20 +1,33 @@
 package envelope
 
 import (
+	"slices"
+
 	"proofmill/internal/judge"
 )
 
 // Tests is the tester's answer.
 type Tests struct {
-	Summary  string           `json:"summary"`
-	Criteria []CriterionTests `json:"criteria" jsonschema:"The tests that prove each criterion."`
-	HeldOut  []string         `json:"held_out,omitempty" jsonschema:"New test files that the builder never sees."`
-	Needs    []Need           `json:"needs_files,omitempty" jsonschema:"Files outside the plan's writes that the work cannot do without. A person is asked."`
+	Summary      string           `json:"summary" jsonschema:"What the builder should know of your tests. Say nothing of what the held-out ones try."`
+	Criteria     []CriterionTests `json:"criteria" jsonschema:"The tests that prove each criterion."`
+	HeldOutTests []string         `json:"held_out_tests,omitempty" jsonschema:"Names of new tests that code cuts out of the builder's copy of their file."`
+	HeldOut      []string         `json:"held_out,omitempty" jsonschema:"New test files that the builder never sees."`
+	Needs        []Need           `json:"needs_files,omitempty" jsonschema:"Files outside the plan's writes that the work cannot do without. A person is asked."`
 
-	NewCriteria  []judge.Criterion  `json:"new_criteria,omitempty" jsonschema:"Only when a review asks for behaviour that no criterion covers. A person is asked."`
-	ChangesTests []judge.TestChange `json:"changes_tests,omitempty" jsonschema:"Existing tests that must change and that the plan does not list. A person is asked."`
+	NewCriteria  []judge.Criterion  `json:"new_criteria,omitempty" jsonschema:"Only when a review asks for behaviour that no criterion covers. One with the id of an existing criterion replaces it."`
+	ChangesTests []judge.TestChange `json:"changes_tests,omitempty" jsonschema:"Tests of the base that must change and that the plan does not list. Make the edits too."`
 	Untestable   []Untestable       `json:"untestable,omitempty" jsonschema:"Criteria that no test can prove. A person is asked to judge them instead."`
 	GateDisputes []GateDispute      `json:"gate_disputes,omitempty" jsonschema:"Gates whose refusal you believe is wrong. They still fail; a person reads your reason."`
+
+	Dropped []Dropped `json:"drops_criteria,omitempty" jsonschema:"Only in a follow-up: criteria that its request has made wrong or pointless."`
+	Suffice bool      `json:"tests_suffice,omitempty" jsonschema:"Only in a follow-up that asks for nothing but tests. No builder is called, and summary is the commit message."`
+	Replies []Reply   `json:"replies,omitempty" jsonschema:"Only with tests_suffice, if the request has numbered comments: your answer to each."`
+}
+
+// Dropped is the tester's reason why a criterion no longer applies.
+type Dropped struct {
+	ID     string `json:"id"`
+	Reason string `json:"reason"`
 }
 
 // Untestable is the tester's reason why no test can prove a criterion.
@@ -39,6 +52,7 @@ type Work struct {
 	GateDisputes []GateDispute `json:"gate_disputes,omitempty" jsonschema:"Gates whose refusal you believe is wrong. They still fail; a person reads your reason."`
 
 	Notes    []string  `json:"notes,omitempty" jsonschema:"What a reviewer should know and the diff does not show, such as a choice that you made."`
+	Outdated []string  `json:"outdated,omitempty" jsonschema:"The ids of the risks and notes in your prompt that no longer hold, such as R1 or N2."`
 	Sections []Section `json:"sections,omitempty" jsonschema:"Only if you are given headings of the pull request's template: your text for each."`
 	Replies  []Reply   `json:"replies,omitempty" jsonschema:"Only if the request has numbered comments: your answer to each."`
 }
@@ -78,7 +92,12 @@ type Review struct {
 	Summary    string   `json:"summary"`
 	Verdict    string   `json:"verdict"`
 	Objections []Remark `json:"objections,omitempty" jsonschema:"What must change, most important first."`
+	ForTester  []Remark `json:"for_tester,omitempty" jsonschema:"What must change in the tests, which the builder may not touch."`
+	Remarks    []Remark `json:"remarks,omitempty" jsonschema:"What a maintainer may want to know, and you would not block a merge on."`
 }
+
+// AllObjections lists what must change, whoever must change it.
+func (r Review) AllObjections() []Remark { return slices.Concat(r.Objections, r.ForTester) }
 
 // Report is a scout's answer.
 type Report struct {

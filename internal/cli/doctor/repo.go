@@ -142,8 +142,8 @@ func judge(base testrun.Baseline, command string) Diagnosis {
 		if problem.Stopped != "" {
 			diagnosis.Remedy = "raise that limit, unless the project has a bug that runs into it"
 		}
-		if len(problem.Refused) > 0 {
-			diagnosis.Remedy += "; the sandbox refused " + strings.Join(problem.Refused, ", ") + ", which sandbox.setup_hosts or sandbox.registries can allow"
+		if problem.Refusal != "" {
+			diagnosis.Remedy += ". " + strings.TrimSuffix(problem.Refusal, ".")
 		}
 		return diagnosis
 	case command == "":

@@ -139,6 +139,8 @@ type Request struct {
 	Expect judge.Expectations
 	// Linters names the linters that were found in the base, and can run there.
 	Linters []string
+	// Earlier is nil unless some proofs may be kept.
+	Earlier *judge.Earlier
 }
 
 // Judge runs the named gates, cheapest first. An error is trouble with the
@@ -159,7 +161,7 @@ func Judge(ctx context.Context, bench *testrun.Workbench, request Request, names
 // With calls use with a pass for a request.
 func With(ctx context.Context, bench *testrun.Workbench, request Request, use func(*judge.Pass) error) error {
 	known := withLinters(bench.Config, request.Linters)
-	return judge.With(ctx, bench, judge.Request{Head: request.Head, Tip: request.Tip, Expect: request.Expect, Known: known}, use)
+	return judge.With(ctx, bench, judge.Request{Head: request.Head, Tip: request.Tip, Expect: request.Expect, Known: known, Earlier: request.Earlier}, use)
 }
 
 // Run is judge.Run, but first infers the expectations of a change that came with none.

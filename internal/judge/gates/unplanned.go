@@ -84,10 +84,7 @@ func withoutRunning(gates []judge.Gate, problem testrun.Problem) []judge.Gate {
 }
 
 func whatStopped(problem testrun.Problem) string {
-	text := "Fix the base, or say in its .proofmill/config.yml how it is set up and tested."
-	if len(problem.Refused) > 0 {
-		text += " The sandbox refused " + strings.Join(problem.Refused, ", ") + "."
-	}
+	text := strings.TrimSpace("Fix the base, or say in its .proofmill/config.yml how it is set up and tested. " + problem.Refusal)
 	return strings.TrimSpace(text + "\n" + usertext.Tail(problem.Output, judge.MaxMessage/2))
 }
 

@@ -60,7 +60,7 @@ func (p Prover) Green(criterion judge.Criterion) judge.Proof {
 		test := judge.ProofTest{Name: name, After: string(outcome)}
 		if len(found) > 0 {
 			test.Path = found[0].File
-			test.HeldOut = p.Expect.IsHeldOut(test.Path)
+			test.HeldOut = p.Expect.IsHeldOutTest(test.Path, found[0].Path)
 		}
 		if outcome != suite.DidPass {
 			proof = with(proof, judge.Failed, "Not all of its tests ran and passed.")
@@ -87,6 +87,10 @@ func OnlySnapshots(s *suite.Suite, tests []testresult.Test) bool {
 // RedGreen holds when a test that passes now failed before, when run in the same way.
 func (p Prover) RedGreen(ctx context.Context, criterion judge.Criterion) (judge.Proof, error) {
 	proof := p.Green(criterion)
+	if kept, holds := p.KeptProof(criterion); holds && proof.Status == judge.Passed && len(kept.Tests) == len(proof.Tests) {
+		kept.Kept, kept.Code = true, nil
+		return kept, nil
+	}
 	red, err := suite.Red.Of(ctx, p.Pass)
 	if err != nil {
 		return proof, err
@@ -233,6 +237,9 @@ func (p Prover) Report(proof judge.Proof) {
 	}
 	if proof.Fails != "" && proof.ProvedBy() == judge.RedGreen {
 		tests = append(tests, "A test fails "+proof.Fails+".")
+	}
+	if proof.Kept {
+		tests = append(tests, "The failures were seen for the last commit; only docs changed since.")
 	}
 	p.Result.Add(severity, at, proof.ID+": "+strings.TrimSpace(proof.Note+" "+strings.Join(tests, " ")))
 }

@@ -84,7 +84,7 @@ func (e *examiner) hasOtherExample(file *lab.File, singled alter.Example) bool {
 func (e *examiner) hasOtherTest(ctx context.Context, file *lab.File, at parsed.Statement, example alter.Example) (bool, error) {
 	function := file.Source.Owners[at.Start].Function
 	if function < 0 {
-		return len(e.Expect.HeldOut) > 0, nil
+		return len(e.Expect.FilesWithHeldOut()) > 0, nil
 	}
 	ways := WrongResults(file.Source, function)
 	if len(ways) == 0 {

@@ -12,6 +12,7 @@ import (
 
 	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/lang/testresult"
+	"proofmill/internal/sandbox/egress"
 	"proofmill/internal/workspace"
 )
 
@@ -34,8 +35,8 @@ type Problem struct {
 	Cause, Output string
 	// Stopped says which of the sandbox's limits is to blame, if any.
 	Stopped string
-	// Refused lists the hosts that could not be reached.
-	Refused []string
+	// Refusal names the hosts that could not be reached, with the remedy. It is empty if there are none.
+	Refusal string
 	// Config is YAML for the repository's config, to paste and correct.
 	Config string
 }
@@ -123,8 +124,8 @@ func (w *Workbench) problem(run *Run) *Problem {
 	default:
 		return nil
 	}
-	refused := slices.Compact(slices.Sorted(slices.Values(run.Refused)))
-	return &Problem{Cause: cause, Output: testresult.Excerpt(run.Output, maxProblem), Stopped: run.Stopped, Refused: refused, Config: w.suggestedConfig()}
+	refusal := egress.Refusal(run.SetupFailed, slices.Compact(slices.Sorted(slices.Values(run.Refused)))...)
+	return &Problem{Cause: cause, Output: testresult.Excerpt(run.Output, maxProblem), Stopped: run.Stopped, Refusal: refusal, Config: w.suggestedConfig()}
 }
 
 // anyPasses does not know which of several commands with only an exit status runs the tests, so all of them must pass.

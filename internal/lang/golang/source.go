@@ -140,3 +140,40 @@ var (
 	runsTests = syntax.Compile(". Run ( )")
 	exitsWell = syntax.Compile("Exit ( 0 )")
 )
+
+// Tidy implements withhold.Tidier. Go refuses a file with an import that it does not use.
+func (l Language) Tidy(whole, left string) string {
+	before, now := l.qualifiers(whole), l.qualifiers(left)
+	file, lines := parse(left), slices.Collect(strings.Lines(left))
+	if file.err != nil || file.tooComplex {
+		return left
+	}
+	for _, imported := range file.Imports {
+		// A package's name is not always the last part of its path, as in "example.com/go-yaml/v3".
+		names := strings.FieldsFunc(imported.Path.Value, syntax.IsNotWordPart)
+		if imported.Name != nil {
+			names = []string{imported.Name.Name}
+		}
+		for _, name := range slices.Backward(names) {
+			if !before[name] {
+				continue
+			}
+			if line := file.line(imported.Pos()); !now[name] && line <= len(lines) {
+				lines[line-1] = ""
+			}
+			break
+		}
+	}
+	return strings.Join(lines, "")
+}
+
+// qualifiers are the words that start a selector, as a package's name does.
+func (l Language) qualifiers(text string) map[string]bool {
+	found, tokens := map[string]bool{}, l.Tokens("", text).Code()
+	for i, token := range tokens {
+		if token.Kind == syntax.Word && tokens.Is(i+1, ".") && !tokens.Is(i-1, ".") {
+			found[token.Text] = true
+		}
+	}
+	return found
+}

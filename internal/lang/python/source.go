@@ -2,6 +2,7 @@ package python
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -133,4 +134,15 @@ func hasEffect(source *parsed.Brackets, start int, atMargin bool) bool {
 		end = source.After(end)
 	}
 	return dotted && !tokens.Is(start, "self") && tokens.Is(end, "=")
+}
+
+// emptyClass matches a class with no body at the left margin, with the blank lines, comments and decorators above it.
+var emptyClass = regexp.MustCompile(`(?m)(?:^(?:[@#].*)?\r?\n)*^class .*:[ \t]*\r?\n((?:\r?\n)*(?:\z|\S))`)
+
+// Tidy implements withhold.Tidier. A class needs a body.
+func (Language) Tidy(_, left string) string {
+	for emptyClass.MatchString(left) {
+		left = emptyClass.ReplaceAllString(left, "$1")
+	}
+	return left
 }

@@ -125,7 +125,7 @@ func (v *validator) checkSettings(node *Node) {
 		v.oneOf(node.at("require"), "field", field, fields(node))
 	}
 	if node.DefaultProof != "" {
-		v.oneOf(node.at("default_proof"), "proof", node.DefaultProof, []string{judge.RedGreen, judge.Preserved, judge.Covers, judge.Stable, judge.Manual})
+		v.oneOf(node.at("default_proof"), "proof", node.DefaultProof, judge.Proofs)
 	}
 	for _, pattern := range slices.Concat(node.Writes, node.AddsWrites) {
 		if cause, remedy := config.CheckPattern(pattern); cause != "" {

@@ -1,6 +1,10 @@
 package run
 
-import "slices"
+import (
+	"slices"
+
+	"proofmill/internal/judge/gates"
+)
 
 // Linter is one command of a linter, a formatter or a type checker that was found on the base.
 type Linter struct {
@@ -31,4 +35,10 @@ func (s *Setup) RunningLinters() []Linter {
 // LeftOutLinters lists the linters that cannot run on the base.
 func (s *Setup) LeftOutLinters() []Linter {
 	return slices.DeleteFunc(slices.Clone(s.Linters), func(l Linter) bool { return l.LeftOut == "" })
+}
+
+// AsksOwnGates reports whether the pipeline runs the repository's linters and gates.
+func (s *Setup) AsksOwnGates() bool {
+	asked := s.Pipeline.GateNames()
+	return slices.Contains(asked, gates.Own) || slices.Contains(asked, gates.Own+gates.Blocking)
 }

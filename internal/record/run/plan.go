@@ -45,6 +45,10 @@ type Amendment struct {
 	Diff         string             `json:"diff,omitempty"`
 	// Untestable are criteria that only a person will judge from now on.
 	Untestable []envelope.Untestable `json:"untestable,omitempty"`
+	// Dropped are criteria that a follow-up has overtaken.
+	Dropped []envelope.Dropped `json:"dropped,omitempty"`
+	// Requested is set when it holds only what a writer's request needs of the tests, so that the request can approve it.
+	Requested bool `json:"requested,omitempty"`
 	// Release is the tag that the approval creates.
 	Release string `json:"release,omitempty"`
 }
@@ -54,6 +58,8 @@ type Approval struct {
 	By  forge.User `json:"by"`
 	At  time.Time  `json:"at"`
 	URL string     `json:"url,omitempty"`
+	// ByRequest is set when By asked for a change that needed the amendment, and was not asked again.
+	ByRequest bool `json:"by_request,omitempty"`
 }
 
 // Digest identifies what the plan says.

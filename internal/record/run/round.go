@@ -37,6 +37,10 @@ type FollowUp struct {
 	Sources []string `json:"sources,omitempty"`
 	// Remarks are the comments on lines that the round is to answer. Their text is in Request.
 	Remarks []forge.Comment `json:"remarks,omitempty"`
+	// OnlyRemarks is set when Request asks for nothing besides them.
+	OnlyRemarks bool `json:"only_remarks,omitempty"`
+	// Others asked before By did, for what was joined into this follow-up.
+	Others []forge.User `json:"others,omitempty"`
 }
 
 // Round is one pass from a starting commit to a gated commit.
@@ -77,6 +81,13 @@ type Round struct {
 	TesterFiles []git.Entry               `json:"tester_files,omitempty"`
 	HeldOut     []string                  `json:"held_out,omitempty"`
 	Proofs      []envelope.CriterionTests `json:"proofs,omitempty"`
+	// HeldOutTests has, by file, the tests that Work lacks in a file that it otherwise has.
+	HeldOutTests  map[string][]string `json:"held_out_tests,omitempty"`
+	TesterSummary string              `json:"tester_summary,omitempty"`
+	// TestsSuffice is set when the tester says that a follow-up asks for nothing else.
+	TestsSuffice bool `json:"tests_suffice,omitempty"`
+	// TestsLinted is set once the linters have seen the tests before the code.
+	TestsLinted bool `json:"tests_linted,omitempty"`
 	// Correction is the tester's change to held-out tests that had failed.
 	Correction string `json:"correction,omitempty"`
 	// Rechecking is set while only held-out tests stand against the work.
@@ -94,6 +105,10 @@ type Round struct {
 	Verdict *judge.Verdict   `json:"verdict,omitempty"`
 	// Notes are the builder's words for the reviewer.
 	Notes []string `json:"notes,omitempty"`
+	// Overtaken are the plan's risks and the earlier rounds' notes that no longer hold.
+	Overtaken []string `json:"overtaken,omitempty"`
+	// Changes are those from Base to Head.
+	Changes []git.Stat `json:"changes,omitempty"`
 	// Sections are the builder's words for the pull request's template.
 	Sections []envelope.Section `json:"sections,omitempty"`
 	// Replies are the builder's answers to Remarks.
@@ -119,6 +134,17 @@ type Round struct {
 	Repeats int `json:"repeats,omitempty"`
 	// Restarts counts the times that the runner itself sent work round again.
 	Restarts int `json:"restarts,omitempty"`
+}
+
+// HoldsOut reports whether the builder has not seen a file, or not whole.
+func (r *Round) HoldsOut(file string) bool {
+	return slices.Contains(r.HeldOut, file) || len(r.HeldOutTests[file]) > 0
+}
+
+// Previous returns the published round that the latest round follows, or nil.
+func (p Progress) Previous() *Round {
+	p.Rounds = p.Rounds[:max(0, len(p.Rounds)-1)]
+	return p.Published()
 }
 
 // Round returns the latest round, or nil.

@@ -37,16 +37,18 @@ func (a Amender) Amend(ctx context.Context, more run.Amendment) (run.Outcome, bo
 	more.ChangesTests = slices.DeleteFunc(more.ChangesTests, func(change judge.TestChange) bool {
 		return slices.ContainsFunc(body.ChangesTests, func(have judge.TestChange) bool { return have.Test == change.Test && have.Action == change.Action })
 	})
-	more.Criteria = slices.DeleteFunc(more.Criteria, func(criterion judge.Criterion) bool { return HasCriterion(body.Criteria, criterion.ID) })
+	inReview := a.Run.Round().Cause == run.Review
+	body.Criteria = reviseCriteria(body.Criteria, &more, inReview)
 	body.Criteria, more.Untestable = leaveToPerson(body.Criteria, more.Untestable)
-	if len(more.Files)+len(more.ChangesTests)+len(more.Criteria)+len(more.Untestable) == 0 && more.Release == "" {
+	if len(more.Files)+len(more.ChangesTests)+len(more.Criteria)+len(more.Untestable)+len(more.Dropped) == 0 && more.Release == "" {
 		return nil, false, nil
 	}
 	body.Writes = slices.Clone(body.Writes)
 	for _, need := range more.Files {
 		body.Writes = append(body.Writes, need.Path)
 	}
-	body.ChangesTests, body.Criteria = slices.Concat(body.ChangesTests, more.ChangesTests), slices.Concat(body.Criteria, more.Criteria)
+	body.ChangesTests = slices.Concat(body.ChangesTests, more.ChangesTests)
+	more.Requested = more.Requested && inReview && len(more.Files)+len(more.Untestable) == 0
 	if ScopeSize(body) > MaxScope {
 		return step.GiveUp("The work needs more than one amendment can show.", "Plan it again, with globs.", ""), true, nil
 	}
@@ -55,7 +57,30 @@ func (a Amender) Amend(ctx context.Context, more run.Amendment) (run.Outcome, bo
 	plan.Number, plan.Amendment, plan.Base = len(a.Run.Plans)+1, &more, a.Run.Approved().Base
 	a.Run.Plans = append(a.Run.Plans, plan)
 	a.Record.Summary = fmt.Sprintf("Plan %d asks for more than was approved.", plan.Number)
+	if more.Requested {
+		a.Record.Summary = fmt.Sprintf("Plan %d adds what the request needs of the tests.", plan.Number)
+	}
 	return run.Pause{For: run.ForApproval}, true, err
+}
+
+// reviseCriteria returns the criteria as an amendment leaves them, and takes out of the amendment what changes nothing.
+// Only a review can overtake a criterion.
+func reviseCriteria(criteria []judge.Criterion, more *run.Amendment, inReview bool) []judge.Criterion {
+	more.Dropped = slices.DeleteFunc(more.Dropped, func(dropped envelope.Dropped) bool { return !inReview || !HasCriterion(criteria, dropped.ID) })
+	more.Criteria = slices.DeleteFunc(more.Criteria, func(criterion judge.Criterion) bool {
+		return slices.Contains(criteria, criterion) || !inReview && HasCriterion(criteria, criterion.ID)
+	})
+	revised := slices.DeleteFunc(slices.Clone(criteria), func(criterion judge.Criterion) bool {
+		return slices.ContainsFunc(more.Dropped, func(dropped envelope.Dropped) bool { return dropped.ID == criterion.ID })
+	})
+	for _, criterion := range more.Criteria {
+		if at := slices.IndexFunc(revised, func(c judge.Criterion) bool { return c.ID == criterion.ID }); at >= 0 {
+			revised[at] = criterion
+		} else {
+			revised = append(revised, criterion)
+		}
+	}
+	return revised
 }
 
 // leaveToPerson returns the criteria with each untestable criterion made manual, and the reasons for those changes.

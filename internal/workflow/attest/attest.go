@@ -27,7 +27,8 @@ type Attester struct {
 	Sandbox string
 }
 
-// Report signs the round's verdict. A run's evidence is also pushed beside its branch; a checked commit is not ours, so nothing is pushed for it.
+// Report signs the round's verdict. A run also notes the size of the change, and pushes the evidence
+// beside its branch; a checked commit is not ours, so nothing is pushed for it.
 func (a Attester) Report(ctx context.Context) error {
 	a.Reported = true
 	if round := a.Run.Round(); round.Head == round.Base { // evidence would vouch for a commit of which nothing was judged
@@ -44,6 +45,9 @@ func (a Attester) Report(ctx context.Context) error {
 	a.Files[run.EvidenceFile(record.Head)] = signed
 	if a.Run.Check != nil {
 		return nil
+	}
+	if a.Run.Round().Changes, err = a.Dir.Repo.Stats(ctx, record.Base, record.Head); err != nil {
+		return err
 	}
 	return a.push(ctx, record.Head, signed)
 }
@@ -82,6 +86,7 @@ func (a Attester) evidenceRecord(ctx context.Context) (evidence.Record, error) {
 		by := approved.Approval
 		record.Approvals = append(record.Approvals, evidence.Approval{
 			Plan: approved.Number, PlanDigest: approved.Digest(), Approver: by.By.Login, ApproverID: by.By.ID, At: by.At.UTC(), URL: by.URL,
+			ByRequest: by.ByRequest,
 		})
 	}
 	if env := tests.Environment.Of(round.Verdict); env != nil {

@@ -77,3 +77,31 @@ func TestLintInTheTestersFilesGoesToTheTesterOnceTheTestsPass(t *testing.T) {
 		t.Errorf("without the fix: %+v", told)
 	}
 }
+
+func TestOnlyAFindingThatTheCodeCannotResolveGoesBackEarly(t *testing.T) {
+	for message, early := range map[string]bool{
+		"F401 `sys` imported but unused":                                           false,
+		"E501 line too long (99 > 88 characters)":                                  false,
+		"F821 undefined name 'pytest'":                                             false,
+		"error: Function is missing a type annotation  [no-untyped-def]":           false,
+		"errcheck: Error return value is not checked\nTo see it: not found.":       false,
+		`error: Module "calc" has no attribute "total"  [attr-defined]`:            true,
+		"typecheck: undefined: Total":                                              true,
+		"too many arguments in call to Sum":                                        true,
+		"E0425: cannot find function `total`":                                      true,
+		"error TS2554: Expected 1 arguments, but got 2.":                           true,
+		"Unsafe call of an error typed value. (@typescript-eslint/no-unsafe-call)": true,
+	} {
+		if waitsForCode(message) != early {
+			t.Errorf("%q: want %t", message, early)
+		}
+	}
+}
+
+func TestASentenceThatNamesAHeldOutTestIsDropped(t *testing.T) {
+	names := HeldOutNames{"edges.test.js", "is 0. Or less"}
+	const said = "Call sum. See edges.test.js for 7!\n- One is 0. Or less, it says.\n- Keep v1.2"
+	if got := names.Scrub(said); got != "Call sum. \n\n- Keep v1.2" {
+		t.Errorf("got %q", got)
+	}
+}

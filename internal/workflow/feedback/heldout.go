@@ -18,7 +18,7 @@ import (
 // visibleVerdict is what some gates say of the change without its held-out files.
 // Nothing that ran beside a held-out test may reach the builder: a linter could quote the test, and code under test could print it.
 func visibleVerdict(ctx context.Context, pass *judge.Pass, chosen []judge.Gate, verdict judge.Verdict) (visible judge.Verdict, err error) {
-	if len(pass.Expect.HeldOut) == 0 {
+	if len(pass.Expect.FilesWithHeldOut()) == 0 {
 		return verdict, nil
 	}
 	request, err := asTheBuilderKnowsIt(ctx, pass, verdict)
@@ -57,7 +57,7 @@ func withHistoryRead(pass *judge.Pass, gates []judge.Gate) []judge.Gate {
 // as a finding of duplicated code does.
 func withoutHeldOut(pass *judge.Pass, findings []judge.Finding) []judge.Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(f judge.Finding) bool {
-		return slices.ContainsFunc(pass.Expect.HeldOut, func(file string) bool { return f.Path == file || strings.Contains(f.Text(), file) })
+		return slices.ContainsFunc(pass.Expect.FilesWithHeldOut(), func(file string) bool { return f.Path == file || strings.Contains(f.Text(), file) })
 	})
 }
 
@@ -90,7 +90,22 @@ func failedCriteria(pass *judge.Pass, verdict judge.Verdict) string {
 }
 
 func asTheBuilderKnowsIt(ctx context.Context, pass *judge.Pass, verdict judge.Verdict) (judge.Request, error) {
-	tree, err := pass.Bench.Edit(ctx, pass.Head, judge.EntriesOf(pass.Before, pass.Expect.HeldOut...))
+	expect := pass.Expect
+	expect.HeldOut, expect.HeldOutTests, expect.Criteria, expect.Tests = nil, nil, nil, map[string][]string{}
+	expect.TesterFiles = maps.Clone(expect.TesterFiles)
+	maps.DeleteFunc(expect.TesterFiles, func(file, _ string) bool { return pass.Expect.IsHeldOut(file) })
+	entries := judge.EntriesOf(pass.Before, pass.Expect.HeldOut...)
+	for file, names := range pass.Expect.HeldOutTests {
+		if pass.After[file].Blob != expect.TesterFiles[file] { // it is the builder's version, which lacks them
+			continue
+		}
+		seen, err := pass.Bench.WithoutTests(ctx, pass.After[file], names)
+		if err != nil {
+			return judge.Request{}, err
+		}
+		entries, expect.TesterFiles[file] = append(entries, seen), seen.Blob
+	}
+	tree, err := pass.Bench.Edit(ctx, pass.Head, entries)
 	if err != nil {
 		return judge.Request{}, err
 	}
@@ -102,10 +117,6 @@ func asTheBuilderKnowsIt(ctx context.Context, pass *judge.Pass, verdict judge.Ve
 	if err != nil {
 		return judge.Request{}, err
 	}
-	expect := pass.Expect
-	expect.HeldOut, expect.Criteria, expect.Tests = nil, nil, map[string][]string{}
-	expect.TesterFiles = maps.Clone(expect.TesterFiles)
-	maps.DeleteFunc(expect.TesterFiles, func(file, _ string) bool { return pass.Expect.IsHeldOut(file) })
 	for _, criterion := range pass.Expect.Criteria {
 		names := pass.Expect.Tests[criterion.ID]
 		shown := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isVisible(pass, base.Run, verdict, name) })
@@ -128,5 +139,7 @@ func isVisible(pass *judge.Pass, base *testrun.Run, verdict judge.Verdict, name 
 	if len(homes) == 0 {
 		return len(base.Find(name)) > 0
 	}
-	return !slices.ContainsFunc(homes, pass.Expect.IsHeldOut)
+	return !slices.ContainsFunc(homes, func(file string) bool {
+		return pass.Expect.IsHeldOutTest(file, []string{pass.Outline(pass.After[file]).DefineNamed(name).Name})
+	})
 }

@@ -3,7 +3,6 @@ package judging
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"proofmill/internal/agent/envelope"
 	"proofmill/internal/git"
@@ -15,8 +14,10 @@ import (
 // MakeCandidate makes the exact commit that will be published if it passes.
 func (j Judge) MakeCandidate(ctx context.Context) (run.Outcome, error) {
 	round := j.Run.Round()
-	heldOut := slices.DeleteFunc(slices.Clone(round.TesterFiles), func(e git.Entry) bool { return !slices.Contains(round.HeldOut, e.Path) })
-	tree, err := j.Dir.Repo.Edit(ctx, round.Work, heldOut)
+	if _, err := j.Dir.Workbench(ctx); err != nil {
+		return nil, err
+	}
+	tree, err := j.Dir.WithHeldOut(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -43,7 +43,7 @@ func (j Judge) Subject(head string, exempt []string) evidence.Subject {
 		return subject
 	}
 	subject.Plan, subject.Proofs, subject.HeldOut, subject.Exempt = plan.Body, round.Proofs, round.HeldOut, exempt
-	subject.Corrected, subject.TesterFiles = round.Correction != "", map[string]string{}
+	subject.HeldOutTests, subject.Corrected, subject.TesterFiles = round.HeldOutTests, round.Correction != "", map[string]string{}
 	for _, entry := range round.TesterFiles {
 		subject.TesterFiles[entry.Path] = entry.Blob
 	}
@@ -89,6 +89,9 @@ func (j Judge) Gates(ctx context.Context, head string, names []string) (judge.Ve
 	if err != nil {
 		return verdict, told, err
 	}
+	if j.repeatsAdvice(told.Advisories) {
+		told.Advisories = nil
+	}
 	round := j.Run.Round()
 	continues := j.continues(verdict.Tree)
 	if round.Verdict == nil || round.Verdict.Tree != verdict.Tree || (round.Verdict.Refused() && round.Head == "" && !continues) {
@@ -107,7 +110,7 @@ func (j Judge) Gates(ctx context.Context, head string, names []string) (judge.Ve
 	j.Run.Outputs[j.Run.Node] = map[string]any{
 		"failed": j.Record.RefusedBy, "advisories": len(told.Advisories),
 		"held_out_only": told.Blame == feedback.HeldOutFails, "untested": verdict.Refused() && j.untested() || told.Blame == feedback.HollowTests,
-		"hollow": told.Blame == feedback.HollowTests, "missed": len(MissedMutants(&verdict)), "testers_only": told.Blame == feedback.LintInTests,
+		"hollow": told.Blame == feedback.HollowTests, "missed": len(j.NewlyMissed(&verdict)), "testers_only": told.Blame == feedback.LintInTests,
 	}
 	return verdict, told, nil
 }

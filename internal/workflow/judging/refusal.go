@@ -20,11 +20,11 @@ import (
 func (j Judge) Refuse(ctx context.Context, verdict judge.Verdict, told feedback.Feedback) (run.Outcome, error) {
 	round := j.Run.Round()
 	if len(told.Undeclared) > 0 {
-		diff, err := j.editedTests(ctx)
+		diff, byTester, err := j.editedTests(ctx)
 		if err != nil {
 			return nil, err
 		}
-		if outcome, amended, err := j.Amender.Amend(ctx, run.Amendment{ChangesTests: told.Undeclared, Diff: diff}); amended || err != nil {
+		if outcome, amended, err := j.Amender.Amend(ctx, run.Amendment{ChangesTests: told.Undeclared, Diff: diff, Requested: byTester}); amended || err != nil {
 			return outcome, err
 		}
 	}
@@ -44,19 +44,21 @@ func (j Judge) Refuse(ctx context.Context, verdict judge.Verdict, told feedback.
 	return outcome, nil
 }
 
-func (j Judge) editedTests(ctx context.Context) (string, error) {
+// editedTests also reports whether the tester made every one of the edits.
+func (j Judge) editedTests(ctx context.Context) (diff string, byTester bool, err error) {
 	round := j.Run.Round()
 	changes, err := j.Dir.Repo.Changes(ctx, round.Base, round.Candidate)
-	paths := []string{"--"}
+	paths, byTester := []string{"--"}, true
 	for _, change := range changes {
 		if change.Old.Blob != "" && (j.Dir.Bench.Paths().IsTest(change.Path) || j.Dir.EditsInline(ctx, change, j.Dir.Bench.Paths().ChangesInline)) {
-			paths = append(paths, change.Path)
+			paths, byTester = append(paths, change.Path), byTester && slices.Contains(round.TesterFiles, change.New)
 		}
 	}
 	if err != nil || len(paths) == 1 {
-		return "", err
+		return "", false, err
 	}
-	return j.Dir.Repo.Diff(ctx, round.Base, round.Candidate, paths...)
+	diff, err = j.Dir.Repo.Diff(ctx, round.Base, round.Candidate, paths...)
+	return diff, byTester, err
 }
 
 // SendBack fails the node with what the gates saw, for whichever role the pipeline turns to.
@@ -76,7 +78,7 @@ func (j Judge) SendBack(verdict judge.Verdict, output string, texts map[string]s
 // out the words could reveal those tests.
 func (j Judge) testersExcuse() string {
 	said := pipeline.Text(j.Run.Outputs[j.Run.Setup.Pipeline.Playing(envelope.Tester)]["summary"])
-	if said == "" || !j.untested() || len(j.Run.Round().HeldOut) > 0 {
+	if said == "" || !j.untested() || len(j.Run.Round().HeldOut)+len(j.Run.Round().HeldOutTests) > 0 {
 		return ""
 	}
 	return "The tester named no test for a criterion, and said: “" + usertext.Clip(said, 1000) + "”"

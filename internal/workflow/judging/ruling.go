@@ -33,6 +33,29 @@ func (j Judge) Tests(ctx context.Context, head string) (judge.Verdict, feedback.
 	return said.Verdict, said.Told, err
 }
 
+// LintTests says what the linters find in the tester's files, beside the code as it stands. It looks once in a round, before the builder starts.
+func (j Judge) LintTests(ctx context.Context) (string, error) {
+	round := j.Run.Round()
+	if round.TestsLinted || round.Summary != "" || len(round.TesterFiles) == 0 || !j.Run.Setup.AsksOwnGates() {
+		return "", nil
+	}
+	round.TestsLinted = true
+	tree, err := j.Dir.WithHeldOut(ctx)
+	if err != nil {
+		return "", err
+	}
+	head, err := j.Dir.Commit(ctx, tree, "Tests so far")
+	if err != nil {
+		return "", err
+	}
+	subject, err := j.SubjectOf(ctx, head)
+	if err != nil {
+		return "", err
+	}
+	text, err := feedback.LintTests(ctx, j.Dir.Bench, subject.Request())
+	return j.Journal.Redact(text), err
+}
+
 // rule runs the named gates. After a waiver it runs only those that have yet to judge the tree.
 func (j Judge) rule(ctx context.Context, subject evidence.Subject, names []string) (ruling, error) {
 	bench := j.Dir.Bench
@@ -61,7 +84,10 @@ func (j Judge) rule(ctx context.Context, subject evidence.Subject, names []strin
 		message = ""
 	}
 	return j.once(ctx, subject, []any{names, message}, func(waivers judge.Waivers) (said ruling, err error) {
-		said.Verdict, said.Told, err = feedback.Judge(ctx, bench, subject.Request(), waiver.Gates(chosen, waivers))
+		request, err := j.Request(ctx, subject, names)
+		if err == nil {
+			said.Verdict, said.Told, err = feedback.Judge(ctx, bench, request, waiver.Gates(chosen, waivers))
+		}
 		return said, err
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"proofmill/forge"
 	"proofmill/internal/agent/envelope"
 	"proofmill/internal/config"
+	"proofmill/internal/git"
 	"proofmill/internal/judge"
 	"proofmill/internal/record/run"
 	"proofmill/internal/workflow/command"
@@ -61,6 +62,12 @@ func plans(s *sheet) {
 	s.comment("an untestable criterion", "plan", approved, amended(run.Amendment{
 		Untestable: []envelope.Untestable{{ID: "C1", Reason: "It needs a real printer."}},
 	}))
+	s.comment("an amendment that a request approves", "plan", published, amended(run.Amendment{
+		Criteria: []judge.Criterion{{ID: "C3", Text: "The README says so", Priority: judge.Must, Proof: judge.Docs}},
+		Dropped:  []envelope.Dropped{{ID: "C2", Reason: "A reversed range now counts down."}},
+	}), func(r *run.Run) {
+		r.Plan().Approval = &run.Approval{By: forge.User{Login: "maintainer"}, ByRequest: true}
+	})
 	s.comment("a release", "plan", published, merged, amended(run.Amendment{Release: "v1.4.0"}))
 	s.comment("questions", "questions", asking)
 }
@@ -277,6 +284,12 @@ func terminal(s *sheet) {
 	add("accepted, with excused tests and tests that are not run", "outcome", published, excused)
 	add("accepted, with much to look at", "outcome", published, doubted, preservedOnly)
 	add("accepted, with Markdown and mentions", "outcome", published, markedUp)
+	add("accepted, with files, notes and remarks", "outcome", published, func(r *run.Run) {
+		round := r.Round()
+		round.Changes = []git.Stat{{Path: "range.go", Added: 1, Removed: 1}, {Path: "doc/range.png", From: "range.png", Binary: true}}
+		round.Notes, round.Overtaken = []string{"`Pages` keeps its own `+ 1`."}, r.Plan().Body.Risks
+		round.Opinion = &envelope.Review{Summary: "It is right.", Verdict: "approve", Remarks: []envelope.Remark{{Path: "range.go", Line: 5, Text: "The name is vague."}}}
+	})
 	add("refused", "outcome", refused)
 	s.render("a report", "outcome", site.View(runOf(s.T, "codemap", mapped, local)).ForTerminal())
 	s.render("commands keep the reader's flags", "outcome", view(s.T, refused, local).ForTerminal("--data", "state"))

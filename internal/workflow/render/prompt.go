@@ -5,6 +5,7 @@ import (
 
 	"proofmill/forge"
 	"proofmill/internal/agent/envelope"
+	"proofmill/internal/judge"
 	"proofmill/internal/record/brief"
 	"proofmill/internal/record/run"
 	"proofmill/internal/workflow/convention"
@@ -18,7 +19,7 @@ type Task struct {
 	// Instructions are the node's own.
 	Instructions string
 	Setup        *run.Setup
-	TestCommand  string
+	Tools        Tools
 	Writes       []string
 
 	// LocalGuidance is the repository's guidance for the planned paths.
@@ -27,19 +28,57 @@ type Task struct {
 	Issue    int
 	Question *Question
 	// Setback is the failure that a new plan follows.
-	Setback  *run.Stop
-	Brief    brief.Brief
-	Feedback []brief.Remark
-	Request  string
-	Hints    []string
-	Research []envelope.Report
-	Plan     *run.Plan
+	Setback *run.Stop
+	// Replanned says why the last plan no longer fits the base.
+	Replanned string
+	Brief     brief.Brief
+	Feedback  []brief.Remark
+	Request   string
+	Hints     []string
+	Research  []envelope.Report
+	Plan      *run.Plan
 
 	TestFiles, HeldOut []string
 	Proofs             []envelope.CriterionTests
 	Diff               string
+	// Base and Published are set in a follow-up: the commits before the change, and before this round.
+	Base, Published string
+
+	TesterSaid, BuilderSaid string
+	Standing                []run.Note
+	Replies                 []envelope.Reply
+	Verdict                 *judge.Verdict
+	LastReview              *envelope.Review
+
 	// News is what happened since the role was last called.
 	News []string
+	// Again says why the role is called again, where there is no news.
+	Again string
+}
+
+// Tools are the commands that work in an agent's sandbox, and those of the repository's guide that do not.
+type Tools struct {
+	Tests []string
+	// Registries are the arguments that proofmill-versions takes.
+	Registries []string
+	AppURL     string
+	Unusable   []Unusable
+}
+
+// Unusable is a command with the reason why it cannot work.
+type Unusable struct{ Command, Why string }
+
+// Again is the step after which a role is called again.
+type Again struct {
+	run.Step
+	// Own is set if that was the role's last turn.
+	Own bool
+}
+
+// Amended is what a role is told of its amendment.
+type Amended struct {
+	*run.Amendment
+	RolledBack []string
 }
 
 // Question is a thread's earlier comments, followed by the person's question.
@@ -61,7 +100,10 @@ func (t Task) Headings() (titles []string) {
 // Prompt writes an agent's prompt.
 func Prompt(task Task) (string, error) {
 	// The tag that fences data off is derived from that data, so the data cannot contain the tag.
-	all, err := json.Marshal([]any{task.Brief, task.Feedback, task.Request, task.Diff, task.Research, task.Question, task.Setback})
+	all, err := json.Marshal([]any{
+		task.Brief, task.Feedback, task.Request, task.Diff, task.Research, task.Question, task.Setback,
+		task.TesterSaid, task.BuilderSaid, task.Standing, task.Replies, task.Verdict, task.LastReview,
+	})
 	if err != nil {
 		return "", err
 	}

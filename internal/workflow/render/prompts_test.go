@@ -16,7 +16,8 @@ func taskAt(r run.Run, name string) Task {
 	node := flow.Nodes[name]
 	return Task{
 		Role: node.Role, Method: flow.Prompts[node.PromptName()], Instructions: node.Instructions, Writes: node.Writes,
-		Setup: r.Setup, TestCommand: r.Setup.Baseline.Command, Brief: r.Brief, Feedback: r.Feedback, Plan: r.Plan(),
+		Setup: r.Setup, Brief: r.Brief, Feedback: r.Feedback, Plan: r.Plan(),
+		Tools: Tools{Tests: []string{r.Setup.Baseline.Command}, Registries: []string{"go MODULE"}},
 	}
 }
 
@@ -48,13 +49,18 @@ func rolePrompts(s *sheet) {
 
 	builder := taskAt(work, "build")
 	builder.TestFiles = []string{"range_test.go"}
+	builder.TesterSaid, builder.Proofs = "The tests call `Range(first, last)`.", []envelope.CriterionTests{{ID: "C1", Tests: []string{"TestIncludesLast"}}}
+	builder.Standing = work.StandingNotes()
 	s.prompt("builder", builder)
+	builder.Base, builder.Published = "1111111111111111", "2222222222222222"
 	builder.Request = "maintainer: Guard against overflow."
 	builder.Hints = []string{"Break out of the loop."}
 	builder.News = []string{"A person approved what you asked for.", "The gates refused the work."}
 	s.prompt("builder, after a review", builder)
 
 	accustomed := taskAt(runOf(s.T, "default", built, customary), "build")
+	accustomed.Tools.AppURL, accustomed.Tools.Unusable = "http://127.0.0.1:3000", []Unusable{{Command: "make lint", Why: "`make` is not installed"}}
+	accustomed.Setup.Config.Generate = []config.Generator{{Run: "go generate ./...", Writes: []string{"*_string.go"}}}
 	accustomed.Issue, accustomed.LocalGuidance = 7, "## From `pager/AGENTS.md`\n\nKeep functions short."
 	s.prompt("builder, in a repository with customs", accustomed)
 
@@ -64,7 +70,16 @@ func rolePrompts(s *sheet) {
 
 	reviewer := taskAt(work, "review")
 	reviewer.Diff = change
+	reviewer.BuilderSaid, reviewer.Standing, reviewer.Verdict = work.Round().Summary, work.StandingNotes(), work.Round().Verdict
+	reviewer.HeldOut, reviewer.Proofs = work.Round().HeldOut, work.Round().Proofs
 	s.prompt("reviewer", reviewer)
+	followUp := taskAt(work, "test")
+	followUp.Request, followUp.Base, followUp.Published = builder.Request, builder.Base, builder.Published
+	s.prompt("tester, in a follow-up", followUp)
+	again := taskAt(work, "review")
+	again.Request, again.Base, again.Published = builder.Request, builder.Base, builder.Published
+	again.LastReview, again.Again = new(envelope.Review{Summary: "An edge is open.", Objections: []envelope.Remark{{Path: "range.go", Text: "It overflows."}}}), "The builder worked."
+	s.prompt("reviewer, in a follow-up and called again", again)
 	s.prompt("reviewer, of a plan", taskAt(runOf(s.T, "strict", planned, weighed), "critique"))
 
 	documenter := taskAt(work, "document")
@@ -139,7 +154,11 @@ func notes(s *sheet) {
 	}
 	note("dispute", dispute)
 	note("disputed", dispute)
-	note("amended", nil)
+	note("amended", Amended{&run.Amendment{Files: []envelope.Need{{Path: "testdata/pages.json"}}, Criteria: []judge.Criterion{{ID: "C3"}}}, []string{"testdata/pages.json"}})
+	note("linted", "Gate go-vet failed.\n- range_test.go:9: unreachable code")
+	note("again", Again{Step: run.Step{Node: "build", Role: envelope.Builder, Summary: "Guard the bound"}})
+	retried, err := Note("again", Again{Step: run.Step{Failed: true, Summary: "The builder exited with status 1."}, Own: true})
+	s.add("again, after its own failure", retried, err)
 	note("no-fragment", run.Fragments{Folder: "changelog.d"})
 	note("relocked", []string{"go.mod", "go.sum"})
 	note("regenerate-failed", "go: example.com/missing: no matching versions")

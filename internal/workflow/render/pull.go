@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"proofmill/internal/agent/envelope"
+	"proofmill/internal/git"
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/gates/redgreen"
 	"proofmill/internal/judge/gates/tests"
@@ -18,6 +19,7 @@ import (
 type Account struct {
 	// How has the builder's words on each commit, oldest first.
 	How      []string
+	Risks    []string
 	Notes    []string
 	sections []envelope.Section
 }
@@ -31,9 +33,23 @@ func (v View) Account() (account Account) {
 		if text, _ := convention.SplitTrailers(round.Summary); text != "" && round.Cause != run.Conflict {
 			account.How = append(account.How, text)
 		}
-		account.Notes, account.sections = append(account.Notes, round.Notes...), slices.Concat(round.Sections, account.sections)
+		account.sections = slices.Concat(round.Sections, account.sections)
 	}
+	account.Risks, account.Notes = v.RisksAndNotes(nil)
 	return account
+}
+
+// Size sums up the published change. It is nil for a run from before changes were counted.
+func (v View) Size() *git.Stat {
+	changes := v.Published().Changes
+	if len(changes) == 0 {
+		return nil
+	}
+	total := &git.Stat{}
+	for _, change := range changes {
+		total.Added, total.Removed = total.Added+change.Added, total.Removed+change.Removed
+	}
+	return total
 }
 
 // FormSection is a section of the repository's template, filled in.

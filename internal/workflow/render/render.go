@@ -53,10 +53,8 @@ func functions(s style, m measure) template.FuncMap {
 		"code":   s.code, // never cut, since scope is shown with it
 		"fenced": func(language, text string) string { return s.block(language, usertext.Tail(text, 4*m.text)) },
 		"uncut":  s.block, // for commands that a person approves
-		"few": func(list any) any {
-			value := reflect.ValueOf(list)
-			return value.Slice(0, min(value.Len(), m.items)).Interface()
-		},
+		"first":  first, "trim": strings.TrimSpace,
+		"few":    func(list any) any { return first(m.items, list) },
 		"more":   func(list any) int { return max(0, reflect.ValueOf(list).Len()-m.items) },
 		"cut":    func() bool { return m.text < measures[0].text },
 		"brief":  func(text string) string { return usertext.Clip(text, 60) },
@@ -67,6 +65,11 @@ func functions(s style, m measure) template.FuncMap {
 		"below":     func(text string) string { return splitLine(text)[1] },
 		"add":       func(a, b int) int { return a + b }, "plain": markdown.Plain, "line": oneLine, "excerpt": excerpt,
 	}
+}
+
+func first(n int, list any) any {
+	value := reflect.ValueOf(list)
+	return value.Slice(0, min(value.Len(), n)).Interface()
 }
 
 // splitLine separates a message from the tool's output that follows it, whose lines must stay lines.

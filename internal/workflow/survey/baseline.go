@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"proofmill/internal/judge/gates"
 	"proofmill/internal/judge/gates/tests"
 	"proofmill/internal/judge/lintrun"
 	"proofmill/internal/judge/testrun"
@@ -58,10 +57,7 @@ func (b Base) RunBaseline(ctx context.Context, proposer Proposer) (run.Outcome, 
 		if problem.Stopped != "" {
 			remedy = "No agent was called. The operator can raise that limit, unless the base has a bug that runs into it."
 		}
-		if len(problem.Refused) > 0 {
-			remedy += " The sandbox refused `" + strings.Join(problem.Refused, "`, `") + "`; the operator can allow hosts under `sandbox.setup_hosts`, " +
-				"those with a private address under `sandbox.private_hosts`, and those that need a password under `sandbox.registries`."
-		}
+		remedy = strings.TrimSpace(remedy + " " + problem.Refusal)
 		outcome := step.GiveUp(strings.Join(append(lacking, step.Sentence(problem.Cause)), " "), remedy, problem.Output)
 		outcome.Stop.Config = problem.Config
 		return outcome, nil
@@ -86,8 +82,7 @@ func (b Base) RunBaseline(ctx context.Context, proposer Proposer) (run.Outcome, 
 
 // NoteLinters records which of the base's linters will judge the run, and which cannot.
 func (b Base) NoteLinters(results []lintrun.Result) {
-	asked := b.Run.Setup.Pipeline.GateNames()
-	if !slices.Contains(asked, gates.Own) && !slices.Contains(asked, gates.Own+gates.Blocking) {
+	if !b.Run.Setup.AsksOwnGates() {
 		return
 	}
 	for i, linter := range b.Dir.Bench.Linters() {

@@ -57,7 +57,7 @@ func (d *Dir) RetakeTests(ctx context.Context, conflicts []string) error {
 	files, err := d.Bench.Files(ctx, round.Work)
 	round.TesterFiles = slices.DeleteFunc(round.TesterFiles, func(e git.Entry) bool { return slices.Contains(conflicts, e.Path) })
 	for i, entry := range round.TesterFiles {
-		if !slices.Contains(round.HeldOut, entry.Path) {
+		if !round.HoldsOut(entry.Path) {
 			round.TesterFiles[i] = EntryAt(files, entry.Path)
 		}
 	}

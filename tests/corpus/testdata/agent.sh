@@ -2,7 +2,7 @@
 set -e
 
 # The envelopes' parts, as JSON.
-writes='"**"' proof=red-green tests='' held_out='' plan='' more_criteria='' more_tests=''
+writes='"**"' proof=red-green tests='' held_out='' held_out_tests='' plan='' more_criteria='' more_tests=''
 
 needs() { :; }       # prints the programs that the case cannot do without
 base() { :; }        # writes the project
@@ -32,6 +32,8 @@ says() { grep -qF -- "$1" "$LANE/result.json"; }
 prints() { grep -qF -- "$1" "$LANE/summary.txt"; }
 never_says() { if says "$1"; then return 1; fi; }
 status() { says "\"name\":\"$1\",\"status\":\"$2\""; }
+# as_prompted runs the command for the tests that an agent's prompt gives.
+as_prompted() { sh -c "$(printf '%s\n' "$prompt" | sed -n 's/^- Tests: `\(.*\)`$/\1/p' | grep . || echo false)"; }
 # The token is in two halves so that this file holds no secret.
 token() { printf 'ghp_%s%s' 8Kq3ZxV7mB2nW9cR4t Y6uJ1pL5sD0fG8hA3e; }
 
@@ -81,7 +83,7 @@ agent() {
   planner) fields=",\"steps\":[\"Do it\"],\"writes\":[$writes],\"criteria\":[{\"id\":\"C1\",\"text\":\"It works\",\"priority\":\"must\",\"proof\":\"$proof\"}$more_criteria]$plan" ;;
   tester)
     tester
-    fields=",\"held_out\":[$held_out],\"criteria\":[${tests:+{\"id\":\"C1\",\"tests\":[$tests]\}}$more_tests]"
+    fields=",\"held_out\":[$held_out],\"held_out_tests\":[$held_out_tests],\"criteria\":[${tests:+{\"id\":\"C1\",\"tests\":[$tests]\}}$more_tests]"
     ;;
   builder) if [ "$PROOFMILL_ATTEMPT" = 1 ]; then builder; else again; fi ;;
   reviewer) fields=',"verdict":"approve"' ;;

@@ -135,18 +135,22 @@ func (s *App) Find(ctx context.Context, id string) (run.Run, error) {
 	case len(ids) == 0:
 		return run.Run{}, cli.Usage(fmt.Errorf("%s holds no run %s; proofmill runs lists them", s.flags.DataDir(), id))
 	case len(ids) > 1 && id != "":
-		return run.Run{}, cli.Usage(fmt.Errorf("more than one run starts with %s; give more of its id", id))
+		return run.Run{}, cli.Usage(errAmbiguous(id))
 	}
 	return s.Store.Run(ctx, ids[0])
 }
 
-// OpenRun is Open and then Find. After an error there is nothing to close.
-func (in Installation) OpenRun(ctx context.Context, id string) (*App, run.Run, error) {
+func errAmbiguous(id string) error {
+	return fmt.Errorf("more than one run starts with %s; give more of its id", id)
+}
+
+// OpenRun is Open and then Find. A repository, if one is named, must be the run's. After an error there is nothing to close.
+func (in Installation) OpenRun(ctx context.Context, id string, of RunRepoFlag) (*App, run.Run, error) {
 	s, err := in.Open(ctx)
 	if err != nil {
 		return nil, run.Run{}, err
 	}
-	r, err := s.Find(ctx, id)
+	r, err := of.find(ctx, s, id)
 	if err != nil {
 		s.Close()
 		return nil, r, err

@@ -8,6 +8,7 @@ import (
 
 	"proofmill/cmd/proofmill/internal/cli"
 	"proofmill/internal/agent/envelope"
+	"proofmill/internal/git"
 	"proofmill/internal/judge"
 	"proofmill/internal/lang/shell"
 	"proofmill/internal/record/pipeline"
@@ -35,6 +36,10 @@ type Outcome struct {
 	Plan     *NumberedPlan     `json:"plan,omitempty"`
 	Asks     []string          `json:"questions,omitempty"`
 	Criteria []judge.Proof     `json:"criteria,omitempty"`
+	Changes  []git.Stat        `json:"changes,omitempty"`
+	Notes    []string          `json:"notes,omitempty"`
+	Risks    []string          `json:"risks,omitempty"`
+	Review   *envelope.Review  `json:"review,omitempty"`
 	Report   pipeline.Outputs  `json:"report,omitempty"`
 	Merged   string            `json:"merged,omitempty"`
 	Disputes []run.GateDispute `json:"gate_disputes,omitempty"`
@@ -83,6 +88,8 @@ func (s *App) Outcome(ctx context.Context, r run.Run) (Outcome, error) {
 		return out, nil
 	}
 	out.Head, out.Branch, out.PublicKey = r.Published().Head, r.Branch, s.PublicKeyPath()
+	out.Changes, out.Review = r.Published().Changes, s.View(r).Opinion()
+	out.Risks, out.Notes = r.RisksAndNotes(nil)
 	signed, err := s.Store.File(ctx, r.ID, run.EvidenceFile(out.Head))
 	if err == nil {
 		out.Evidence, err = s.WriteEvidence(out.Head+".json", signed)

@@ -14,7 +14,7 @@ type Abort struct{ storedRun }
 func (Abort) Help() string { return cli.Example("proofmill abort 3f9a1c") }
 
 func (c Abort) Run(ctx context.Context) error {
-	s, r, err := c.OpenRun(ctx, c.ID)
+	s, r, err := c.OpenRun(ctx, c.ID, c.RunRepoFlag)
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,7 @@ type Handoff struct{ storedRun }
 func (Handoff) Help() string { return cli.Example("proofmill handoff 3f9a1c > HANDOFF.md") }
 
 func (c Handoff) Run(ctx context.Context) error {
-	s, r, err := c.OpenRun(ctx, c.ID)
+	s, r, err := c.OpenRun(ctx, c.ID, c.RunRepoFlag)
 	if err != nil {
 		return err
 	}

@@ -18,6 +18,7 @@ import (
 
 type Show struct {
 	ID string `arg:"" optional:"" name:"run" help:"The run's id, or the start of it. Default: the latest."`
+	app.RunRepoFlag
 	app.Installation
 	Follow bool `help:"Show progress until the run ends or waits."`
 	Patch  bool `xor:"part" help:"Print the run's last patch, proved or not."`
@@ -31,7 +32,7 @@ func (Show) Help() string {
 }
 
 func (c Show) Run(ctx context.Context) error {
-	s, r, err := c.OpenRun(ctx, c.ID)
+	s, r, err := c.OpenRun(ctx, c.ID, c.RunRepoFlag)
 	if err != nil {
 		return err
 	}

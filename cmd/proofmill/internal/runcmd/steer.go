@@ -15,13 +15,14 @@ import (
 // storedRun is the arguments of a command that acts on one run.
 type storedRun struct {
 	ID string `arg:"" name:"run" help:"The run's id, or the start of it."`
+	app.RunRepoFlag
 	app.Installation
 	cli.JSONFlag
 }
 
 // reopen finds a local run, and makes a driver with the run's original config, unless another config is named.
 func (c storedRun) reopen(ctx context.Context) (*driver, run.Run, error) {
-	s, r, err := c.OpenRun(ctx, c.ID)
+	s, r, err := c.OpenRun(ctx, c.ID, c.RunRepoFlag)
 	if err != nil {
 		return nil, r, err
 	}

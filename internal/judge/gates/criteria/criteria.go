@@ -8,6 +8,7 @@ import (
 
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/proof"
+	"proofmill/internal/lang"
 )
 
 const name = judge.CriteriaGate
@@ -57,6 +58,8 @@ func prove(ctx context.Context, prover proof.Prover, criterion judge.Criterion) 
 	switch kind := criterion.ProvedBy(); {
 	case kind == judge.Manual:
 		return judge.Proof{Criterion: criterion, Status: judge.Unverified, Note: "A person has to look."}, nil
+	case kind == judge.Docs:
+		return proveByDocs(prover.Pass, criterion), nil
 	case strings.HasPrefix(kind, judge.GatePrefix):
 		return proveByGate(ctx, prover.Pass, criterion)
 	case prover.DocsOnly() && (kind == judge.RedGreen || len(prover.Expect.Tests[criterion.ID]) == 0):
@@ -69,6 +72,18 @@ func prove(ctx context.Context, prover proof.Prover, criterion judge.Criterion) 
 		return prover.Stable(ctx, criterion)
 	}
 	return prover.RedGreen(ctx, criterion)
+}
+
+// proveByDocs sees that docs were written. What they say is for a reviewer to read, like any other line of the diff.
+func proveByDocs(pass *judge.Pass, criterion judge.Criterion) judge.Proof {
+	p := judge.Proof{Criterion: criterion, Status: judge.Passed}
+	for _, change := range pass.Changed(lang.Paths{Set: pass.Paths.Set}.IsDoc) { // docs count even where a program ships them
+		p.Docs = append(p.Docs, change.Path)
+	}
+	if len(p.Docs) == 0 {
+		p.Status, p.Note = judge.Failed, "No file of documentation changed."
+	}
+	return p
 }
 
 func proveByGate(ctx context.Context, pass *judge.Pass, criterion judge.Criterion) (judge.Proof, error) {

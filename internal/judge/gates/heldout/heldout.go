@@ -26,7 +26,7 @@ var BeforeBuilding = judge.Gate{Name: name, Stage: judge.Running, Run: func(ctx 
 }}
 
 func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
-	if len(pass.Expect.HeldOut) == 0 {
+	if len(pass.Expect.FilesWithHeldOut()) == 0 {
 		return judge.LeftOut("No test was held out."), nil
 	}
 	o, err := suite.Run(ctx, pass)
@@ -39,7 +39,7 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	}
 	r.RestsOn("the suite on the change", o.OnHead)
 	passed := 0
-	for _, file := range pass.Expect.HeldOut {
+	for _, file := range pass.Expect.FilesWithHeldOut() {
 		tests := testsIn(o.Suite, o.OnHead, file)
 		passed += testresult.Report{Tests: tests}.Count(testresult.Passed)
 		judgeFile(o, &r, file, tests)
@@ -63,10 +63,10 @@ func seeCorrected(ctx context.Context, pass *judge.Pass, built bool) (judge.Resu
 		return judge.Result{}, err
 	}
 	expect := pass.Expect
-	if !expect.Corrected || len(expect.HeldOut) == 0 || len(expect.Musts(judge.ProvedBy(judge.RedGreen))) == 0 || s.NamesNoTests() {
+	if !expect.Corrected || len(expect.FilesWithHeldOut()) == 0 || len(expect.Musts(judge.ProvedBy(judge.RedGreen))) == 0 || s.NamesNoTests() {
 		return judge.LeftOut("No held-out test was corrected."), nil
 	}
-	selection := testcmd.Selection{Files: slices.DeleteFunc(slices.Clone(expect.HeldOut), func(file string) bool { return !holdsTests(pass, file) })}.OrEverything()
+	selection := testcmd.Selection{Files: slices.DeleteFunc(expect.FilesWithHeldOut(), func(file string) bool { return !holdsTests(pass, file) })}.OrEverything()
 	if built {
 		// A test that fails whenever its file runs alone is not red.
 		alone, err := pass.Bench.Test(ctx, s.Judged, selection)
@@ -94,7 +94,7 @@ func seeCorrected(ctx context.Context, pass *judge.Pass, built bool) (judge.Resu
 }
 
 func anyFails(s *suite.Suite, run *testrun.Run) bool {
-	return slices.ContainsFunc(s.Expect.HeldOut, func(file string) bool {
+	return slices.ContainsFunc(s.Expect.FilesWithHeldOut(), func(file string) bool {
 		return slices.ContainsFunc(testsIn(s, run, file), testresult.Is(testresult.Failed))
 	})
 }
@@ -104,11 +104,14 @@ func holdsTests(pass *judge.Pass, file string) bool {
 	return !pass.Paths.IsSupport(file) && pass.Outline(pass.After[file]).HoldsTests
 }
 
+// testsIn lists a file's held-out tests.
 func testsIn(s *suite.Suite, run *testrun.Run, file string) []testresult.Test {
 	return testresult.Filter(run.Tests, func(test testresult.Test) bool {
 		switch {
 		case test.Kind == testresult.Broken:
 			return s.BuiltWith(test, file)
+		case !s.Expect.IsHeldOutTest(file, test.Path):
+			return false
 		case test.File == "" && test.Real():
 			return s.Outline(s.After[file]).Names(test)
 		}
@@ -128,6 +131,6 @@ func judgeFile(o *suite.Comparison, r *judge.Result, file string, tests []testre
 		r.Add(judge.Failure, judge.Place{Path: file}, "This held-out file is missing from the commit.")
 	case len(failures) > 0 || unknowable:
 	case !slices.ContainsFunc(tests, testresult.Is(testresult.Passed)) && holdsTests(o.Pass, file):
-		r.Add(judge.Failure, judge.Place{Path: file}, "No test of this held-out file ran and passed.")
+		r.Add(judge.Failure, judge.Place{Path: file}, "No held-out test of this file ran and passed.")
 	}
 }

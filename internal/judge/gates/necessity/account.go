@@ -2,6 +2,7 @@ package necessity
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"proofmill/internal/judge"
@@ -43,7 +44,16 @@ type Mutant struct {
 	Before  string  `json:"before"`
 	After   string  `json:"after"`
 	Outcome Outcome `json:"outcome"`
+	// Kept is set when it was caught on an earlier commit, and not tried again.
+	Kept bool `json:"kept,omitempty"`
 }
+
+// IsSame tells mutants apart by their text, since other edits move lines.
+func (m Mutant) IsSame(other Mutant) bool {
+	return m.Path == other.Path && m.Before == other.Before && m.After == other.After
+}
+
+func (m Mutant) place() string { return fmt.Sprintf("%s:%d", m.Path, m.Number) }
 
 // Diff shows the mutant in the manner of a patch.
 func (m Mutant) Diff() string {
@@ -71,6 +81,9 @@ func (a *Account) String() string {
 		parts = append(parts, "no coverage for "+judge.Plural(len(a.Unmeasured), "file"))
 	}
 	var others []string
+	if kept := slices.DeleteFunc(a.With(Caught), func(m Mutant) bool { return !m.Kept }); len(kept) > 0 {
+		others = append(others, fmt.Sprint(len(kept), " kept from the last commit"))
+	}
 	for _, outcome := range []Outcome{NotRun, NotBuilt, Untried} {
 		if n := len(a.With(outcome)); n > 0 {
 			others = append(others, fmt.Sprint(n, " ", outcome))

@@ -108,8 +108,6 @@ func (s *search) record(a attempt) {
 	}
 }
 
-func (m *mutant) place() string { return fmt.Sprintf("%s:%d", m.Path, m.Number) }
-
 func (s *search) try(ctx context.Context, m *mutant) (attempt, error) {
 	source := m.file.Source
 	var own attempt

@@ -26,6 +26,8 @@ type mutant struct {
 	text func() string
 	// statement is the index of the statement that a test must reach to meet the mutant, or -1 if that cannot be seen.
 	statement int
+	// function is the text of the function around it, if there is one.
+	function string
 	// rank counts the earlier mutants of its line.
 	rank int
 }
@@ -68,9 +70,13 @@ func smallMutants(file *lab.File) []*mutant {
 			continue
 		}
 		before, after := source.Diff(change)
+		function := ""
+		if owner := source.Owners[change.Token].Function; owner >= 0 {
+			function = source.TextOf(source.Functions[owner].Span)
+		}
 		found = append(found, &mutant{
 			Mutant: shown(Line{Path: file.File, Number: line}, change.Kind.String(), before, after),
-			file:   file, statement: source.Owners[change.Token].Statement, rank: rank,
+			file:   file, statement: source.Owners[change.Token].Statement, rank: rank, function: function,
 			text: func() string { return lab.Altered(source, change.Splices)[file.File] },
 		})
 	}

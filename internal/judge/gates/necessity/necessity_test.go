@@ -60,3 +60,30 @@ func TestAFileThatIsTooDeepIsUnverified(t *testing.T) {
 	deep := "exports.deep = " + strings.Repeat("[", 600) + strings.Repeat("]", 600) + ";\n"
 	f.Want(Gate, f.Change(judgetest.Files{"deep.js": deep}), judge.Unverified, "nested too deeply")
 }
+
+func TestACaughtMutantIsKeptWhileItsFunctionAndTheTestsStand(t *testing.T) {
+	f := judgetest.New(t, config.Config{}, nil)
+	first := f.Change(judgetest.RedTest, judgetest.Fix)
+	earlier := f.Judge(first, Gate)
+	for name, tc := range map[string]struct {
+		files judgetest.Files
+		kept  bool
+	}{
+		"a line above it": {judgetest.Files{"calc.js": "// Sums.\n" + judgetest.Fixed}, true},
+		"its function":    {judgetest.Files{"calc.js": strings.Replace(judgetest.Fixed, "(n) => n + 1", "(n, _) => n + 1", 1)}, false},
+		"its test":        {judgetest.Files{"test/next.test.js": judgetest.NodeTest("counts on", "calc.next(2)", "3")}, false},
+	} {
+		head := f.Commit(first, tc.files)
+		changes, err := f.Options.Repo.Changes(t.Context(), first, head)
+		f.Must(err)
+		f.WithPass(head, func(pass *judge.Pass) error {
+			pass.Earlier = &judge.Earlier{Verdict: earlier, Changes: changes}
+			verdict, err := judge.Run(t.Context(), pass, []judge.Gate{Gate})
+			caught := Lines.Of(&verdict).With(Caught)
+			if len(caught) == 0 || caught[0].Kept != tc.kept || len(verdict.Criteria[0].Code) != 1 {
+				t.Errorf("after a change to %s: %+v, %+v", name, caught, verdict.Criteria)
+			}
+			return err
+		})
+	}
+}

@@ -43,6 +43,7 @@ func (s *search) run(ctx context.Context) error {
 			return err
 		}
 	}
+	s.keepCaught()
 	return s.tryAll(ctx)
 }
 

@@ -57,7 +57,7 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 // canFail runs the red tests in the same way on the change, and on altered copies of it, unless the gate will not ask for that.
 var canFail = judge.NewFact(func(ctx context.Context, pass *judge.Pass) (none strength.Examined, err error) {
 	s, err := suite.Of(ctx, pass)
-	if err != nil || pass.DocsOnly() || !suite.WillRunWhole(ctx, pass) {
+	if err != nil || pass.DocsOnly() || keepsAll(pass) || !suite.WillRunWhole(ctx, pass) {
 		return none, err
 	}
 	red, err := suite.Red.Of(ctx, pass)
@@ -69,6 +69,13 @@ var canFail = judge.NewFact(func(ctx context.Context, pass *judge.Pass) (none st
 	}
 	return strength.OfRed.Of(ctx, pass)
 })
+
+func keepsAll(pass *judge.Pass) bool {
+	return pass.Earlier != nil && !slices.ContainsFunc(pass.Expect.Criteria, func(criterion judge.Criterion) bool {
+		_, kept := pass.KeptProof(criterion)
+		return !kept && criterion.ProvedBy() == judge.RedGreen
+	})
+}
 
 func seeFailing(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	var r judge.Result

@@ -48,7 +48,7 @@ func (s Gates) judgeNode(ctx context.Context, node *pipeline.Node) (run.Outcome,
 	round := s.Run.Round()
 	if judged, err := s.alreadyJudged(ctx, node); judged || err != nil {
 		s.Record.Summary = step.JudgedAlready
-		s.Run.Outputs[s.Run.Node] = map[string]any{"missed": len(judging.MissedMutants(round.Verdict))}
+		s.Run.Outputs[s.Run.Node] = map[string]any{"missed": len(s.Judge.NewlyMissed(round.Verdict))}
 		return nil, err
 	}
 	if round.Head != "" {

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"proofmill/internal/agent/envelope"
 	"proofmill/internal/record/pipeline"
@@ -88,6 +89,11 @@ func (s OntoTip) goOnFrom(ctx context.Context, tree string, conflicts []string) 
 	if _, err := s.Dir.Workbench(ctx); err != nil {
 		return nil, err
 	}
+	amongTests, err := s.Dir.MergeHeldOut(ctx)
+	if err != nil {
+		return nil, err
+	}
+	conflicts = slices.Compact(slices.Sorted(slices.Values(append(conflicts, amongTests...))))
 	if err := s.Dir.RetakeTests(ctx, conflicts); err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"proofmill/internal/agent/envelope"
 	"proofmill/internal/git"
+	"proofmill/internal/judge/gates/scope"
 	"proofmill/internal/record/run"
 	"proofmill/internal/text/usertext"
 	"proofmill/internal/workflow/regen"
@@ -48,6 +49,8 @@ func (s *Play) acceptWork(ctx context.Context, fields map[string]any, tree strin
 		round.Waivers = nil
 	}
 	s.keepGateDisputes(answer.GateDisputes)
+	s.dropOutdated(answer.Outdated)
+	notes := round.Notes
 	if role == envelope.Builder || round.Summary == "" {
 		keepWords(round, answer)
 	}
@@ -55,7 +58,8 @@ func (s *Play) acceptWork(ctx context.Context, fields map[string]any, tree strin
 		return step.GiveUp("The "+role+" stopped: "+answer.Blocked, "Plan it again with that in mind, or give a hint.", ""), nil
 	}
 	if outcome, amended, err := s.Amender.Amend(ctx, run.Amendment{Files: answer.Needs}); amended || err != nil {
-		return outcome, errors.Join(err, s.Note(role, "amended", nil))
+		round.Notes = notes // those of this call are about work that the amendment lets it finish
+		return outcome, errors.Join(err, s.noteAmendment(role))
 	}
 	if outcome, err := s.checkResolved(ctx); err != nil || outcome != nil {
 		return outcome, err
@@ -67,6 +71,27 @@ func (s *Play) acceptWork(ctx context.Context, fields map[string]any, tree strin
 		return outcome, err
 	}
 	return s.askForFragment(ctx)
+}
+
+// dropOutdated takes back the risks and notes that an agent says no longer hold.
+func (s *Play) dropOutdated(ids []string) {
+	round := s.Run.Round()
+	for _, note := range s.Run.StandingNotes() {
+		if slices.Contains(ids, note.ID) {
+			round.Overtaken = append(round.Overtaken, note.Text)
+			round.Notes = slices.DeleteFunc(slices.Clone(round.Notes), func(text string) bool { return text == note.Text })
+		}
+	}
+}
+
+// noteAmendment replaces what a role was yet to be told of the plan's limits, and what it said against them.
+func (s *Play) noteAmendment(role string) error {
+	round := s.Run.Round()
+	round.GateDisputes = slices.DeleteFunc(round.GateDisputes, func(dispute run.GateDispute) bool {
+		return dispute.Role == role && strings.EqualFold(dispute.Gate, scope.Gate.Name)
+	})
+	delete(s.Run.Notes, role)
+	return s.Note(role, "amended", render.Amended{Amendment: s.Run.Plan().Amendment, RolledBack: s.Record.RolledBack})
 }
 
 // keepWords keeps an earlier call's notes, sections and replies unless a later call gives them again.

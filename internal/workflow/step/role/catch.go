@@ -20,7 +20,7 @@ type CatchMutants struct{ *Play }
 // Do can only add to work that has passed. Whatever goes wrong in it, that work stands as it was.
 func (s CatchMutants) Do(ctx context.Context) (run.Outcome, error) {
 	node, round := s.Node(), s.Run.Round()
-	mutants := judging.MissedMutants(round.Verdict)
+	mutants := s.Judge.NewlyMissed(round.Verdict)
 	if len(mutants) == 0 || round.Candidate == "" {
 		s.Record.Summary = "No mutant was missed."
 		return nil, nil
@@ -72,7 +72,11 @@ func (s CatchMutants) keepIfCatching(ctx context.Context, tree string) (summary 
 	if err != nil {
 		return "", err
 	}
-	verdict, err := gates.Judge(ctx, s.Dir.Bench, subject.Request(), round.Judged)
+	request, err := s.Judge.Request(ctx, subject, round.Judged)
+	if err != nil {
+		return "", err
+	}
+	verdict, err := gates.Judge(ctx, s.Dir.Bench, request, round.Judged)
 	if err != nil {
 		return "", err
 	}
@@ -97,9 +101,11 @@ func (s CatchMutants) addTests(ctx context.Context, changes []git.Change) error 
 	var visible []git.Entry
 	for _, change := range changes {
 		files = append(slices.DeleteFunc(files, func(e git.Entry) bool { return e.Path == change.Path }), change.New)
-		if !slices.Contains(round.HeldOut, change.Path) {
-			visible = append(visible, change.New)
+		seen, err := s.Dir.AsBuilderSees(ctx, change.New)
+		if err != nil {
+			return err
 		}
+		visible = append(visible, seen)
 	}
 	round.TesterFiles = files
 	work, err := s.Dir.Bench.Edit(ctx, round.Work, visible)
@@ -119,17 +125,13 @@ func weakens(before, after judge.Verdict) bool {
 	})
 }
 
-// newlyCaught tells mutants apart by their text, since a test beside the code may move the code's lines.
 func newlyCaught(before, after *judge.Verdict) int {
 	if necessity.Lines.Of(after) == nil {
 		return 0
 	}
 	count := 0
 	for _, was := range judging.MissedMutants(before) {
-		same := func(f necessity.Mutant) bool {
-			return f.Path == was.Path && f.Before == was.Before && f.After == was.After
-		}
-		if slices.ContainsFunc(necessity.Lines.Of(after).With(necessity.Caught), same) && !slices.ContainsFunc(judging.MissedMutants(after), same) {
+		if slices.ContainsFunc(necessity.Lines.Of(after).With(necessity.Caught), was.IsSame) && !slices.ContainsFunc(judging.MissedMutants(after), was.IsSame) {
 			count++
 		}
 	}

@@ -20,6 +20,7 @@ import (
 	"proofmill/internal/workflow/journal"
 	"proofmill/internal/workflow/render"
 	"proofmill/internal/workflow/step"
+	"proofmill/internal/workflow/toolbox"
 	"proofmill/internal/workspace"
 )
 
@@ -53,6 +54,7 @@ func (c *conversation) converse(ctx context.Context) (map[string]any, run.Outcom
 	if err != nil {
 		return nil, nil, err
 	}
+	defer c.toolbox().AnswerQuestions(ctx, c.workspace)()
 	return c.exchange(ctx, call)
 }
 
@@ -104,12 +106,16 @@ func (s *Play) takeNews(role string) []string {
 func (c *conversation) firstCall(ctx context.Context) (agent.Call, error) {
 	role := c.node.Role
 	news := c.takeNews(role)
-	call := agent.Call{Role: role, Env: slices.Concat(c.workspace.Env, []string{c.workspace.SearchPath()}, c.Variables(c.node)), Services: c.workspace.Services}
-	var err error
+	call := agent.Call{Role: role, Services: c.workspace.Services}
+	env, err := c.toolbox().Equip(c.workspace)
+	if err != nil {
+		return call, err
+	}
+	call.Env = slices.Concat(env, c.Variables(c.node))
 	if call.Schema, err = c.schema.JSON(); err != nil {
 		return call, err
 	}
-	if call.Prompt, err = c.prompt(ctx, c.node, news); err != nil {
+	if call.Prompt, err = c.wholePrompt(ctx, news, env); err != nil {
 		return call, err
 	}
 	if len(news) > 0 && role != envelope.Planner && role != envelope.Reviewer {
@@ -117,6 +123,27 @@ func (c *conversation) firstCall(ctx context.Context) (agent.Call, error) {
 		call.Session, err = c.Store.File(ctx, c.Run.ID, c.sessionFile())
 	}
 	return call, store.IgnoreNotFound(err)
+}
+
+// wholePrompt adds to the task what does not make it a new one: what cannot work in this checkout, and why the role is called again.
+func (c *conversation) wholePrompt(ctx context.Context, news, env []string) (string, error) {
+	task, err := c.briefing(ctx, c.node, news)
+	if err != nil {
+		return "", err
+	}
+	if len(news) == 0 {
+		if task.Again, err = c.whyAgain(ctx, c.node.Role); err != nil {
+			return "", err
+		}
+	}
+	unusable, err := toolbox.UnusableIn(ctx, task.Setup.Guidance+"\n\n"+task.LocalGuidance, c.workspace, env)
+	if err != nil {
+		return "", err
+	}
+	for _, command := range unusable {
+		task.Tools.Unusable = append(task.Tools.Unusable, render.Unusable(command))
+	}
+	return render.Prompt(task)
 }
 
 func (c *conversation) read(ctx context.Context, raw []byte) (map[string]any, error) {

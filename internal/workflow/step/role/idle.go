@@ -6,6 +6,7 @@ import (
 
 	"proofmill/internal/record/pipeline"
 	"proofmill/internal/record/run"
+	"proofmill/internal/workflow/render"
 )
 
 // task is all that an agent would be given.
@@ -16,7 +17,13 @@ func (s *Play) taskOf(ctx context.Context, node *pipeline.Node, role part) (t ta
 	if t.tree, err = s.Dir.Repo.Tree(ctx, role.from); err != nil {
 		return t, err
 	}
-	prompt, err := s.prompt(ctx, node, s.newsFor(node.Role))
+	told, err := s.briefing(ctx, node, s.newsFor(node.Role))
+	if err != nil {
+		return t, err
+	}
+	// More words about the same work, the agent's own among them, are no new task.
+	told.TesterSaid, told.BuilderSaid, told.Standing, told.Replies, told.LastReview, told.Verdict = "", "", nil, nil, nil, nil
+	prompt, err := render.Prompt(told)
 	given, _ := json.Marshal([]any{t.tree, prompt, s.Variables(node), s.Run.Endings}) // plain data
 	t.digest = run.Digest(given)
 	return t, err

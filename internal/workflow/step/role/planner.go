@@ -50,7 +50,7 @@ func checkPaths(patterns []string) error {
 }
 
 func (s *Play) checkCriteria(criteria []judge.Criterion) error {
-	proofs := []string{"", judge.RedGreen, judge.Preserved, judge.Covers, judge.Stable, judge.Manual}
+	proofs := append([]string{""}, judge.Proofs...)
 	for _, name := range append(gates.Known(s.Run.Setup.Config), s.Run.Setup.LinterNames()...) {
 		proofs = append(proofs, judge.GatePrefix+name)
 	}

@@ -63,7 +63,7 @@ func (s *Play) partFor(ctx context.Context, node *pipeline.Node) (part, error) {
 		may := func(c git.Change) bool { return s.Dir.Bench.Paths().IsDoc(c.Path) && s.Dir.InScope(c.Path) }
 		return part{from: work, may: may, check: checkWork, accept: s.acceptWork}, nil
 	case envelope.Reviewer:
-		return part{from: work, accept: s.acceptReview}, nil
+		return part{from: s.reviewed(), accept: s.acceptReview}, nil
 	}
 	return part{from: work, check: s.checkReport, accept: s.acceptReport}, nil
 }
@@ -71,12 +71,11 @@ func (s *Play) partFor(ctx context.Context, node *pipeline.Node) (part, error) {
 // Do calls the agent, unless the role has no work.
 func (s *Play) Do(ctx context.Context) (run.Outcome, error) {
 	node := s.Node()
-	if node.Role == envelope.Tester && !s.needsTester() {
-		s.Record.Summary = "No criterion needs a new test."
-		delete(s.Run.Notes, envelope.Tester)
-		return nil, nil
-	}
 	if _, err := s.Dir.Workbench(ctx); err != nil {
+		return nil, err
+	}
+	if why, err := s.whyNotNeeded(ctx, node.Role); why != "" || err != nil {
+		s.skip(node.Role, why)
 		return nil, err
 	}
 	role, err := s.partFor(ctx, node)
@@ -119,7 +118,7 @@ func (s *Play) perform(ctx context.Context, node *pipeline.Node, role part) (fie
 	}
 	description := talk.agent.Describe()
 	s.Record.Role, s.Record.Agent = node.Role, &description
-	talk.workspace, err = s.Dir.Bench.Open(ctx, role.from, node.Writer())
+	talk.workspace, err = s.Dir.Bench.Open(ctx, role.from, s.setsUp(node))
 	if failed, ok := errors.AsType[*workspace.SetupError](err); ok {
 		err = s.Note(node.Role, "setup-failed", failed.Output)
 	}

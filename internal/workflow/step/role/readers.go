@@ -19,23 +19,52 @@ import (
 const cachedReportKey = "report"
 
 // acceptReview takes a critique of a plan that is not yet posted, or an opinion of the work.
-func (s *Play) acceptReview(_ context.Context, fields map[string]any, _ string) (run.Outcome, error) {
+func (s *Play) acceptReview(ctx context.Context, fields map[string]any, _ string) (run.Outcome, error) {
 	review, err := envelope.As[envelope.Review](fields)
 	if err != nil {
 		return nil, err
 	}
+	round := s.Run.Round()
+	inTests := func(remark envelope.Remark) bool {
+		return slices.ContainsFunc(round.TesterFiles, func(entry git.Entry) bool { return entry.Path == path.Clean(remark.Path) }) && s.Dir.Bench.Paths().IsTest(remark.Path)
+	}
+	for i, objection := range slices.Backward(review.Objections) {
+		if inTests(objection) {
+			review.Objections, review.ForTester = slices.Delete(review.Objections, i, i+1), slices.Insert(review.ForTester, 0, objection)
+		}
+	}
+	if len(review.ForTester) > 0 { // for the pipeline's edges
+		fields["for_tester"] = review.ForTester
+	}
 	if plan := s.Run.Plan(); plan != nil && plan.Posted == "" {
 		plan.Critique = &review
 	} else {
-		s.Run.Round().Opinion = &review
+		round.Opinion = &review
 	}
 	s.Record.Summary = review.Verdict + ": " + s.Record.Summary
-	if review.Verdict == "revise" {
-		objections, err := render.Note("review", review)
-		s.Run.Tell = map[string]string{envelope.Planner: objections, envelope.Builder: objections, envelope.Tester: objections}
-		return nil, err
+	if review.Verdict != "revise" {
+		return nil, nil
 	}
-	return nil, nil
+	return nil, s.passOnObjections(ctx, review)
+}
+
+// passOnObjections keeps from the builder what the reviewer says of held-out tests.
+func (s *Play) passOnObjections(ctx context.Context, review envelope.Review) error {
+	hidden, err := s.heldOutNames(ctx)
+	if err != nil {
+		return err
+	}
+	all, err := render.Note("review", review)
+	if err != nil {
+		return err
+	}
+	forBuilder, err := render.Note("review", envelope.Review{Summary: review.Summary, Objections: review.Objections})
+	s.Run.Tell = map[string]string{envelope.Planner: all, envelope.Tester: all, envelope.Builder: hidden.Scrub(forBuilder)}
+	if len(review.ForTester) > 0 && len(review.Objections) > 0 { // they must outlast the tester's turn
+		s.Run.Notes[envelope.Builder] = append(s.Run.Notes[envelope.Builder], s.Run.Tell[envelope.Builder])
+		delete(s.Run.Tell, envelope.Builder)
+	}
+	return err
 }
 
 // checkReport verifies that each place that a scout cites exists in the commit.

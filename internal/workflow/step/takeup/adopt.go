@@ -85,7 +85,8 @@ func (s TakeUp) restoreRound(ctx context.Context, record evidence.Record) error 
 	s.Run.Rounds = append(s.Run.Rounds, run.Round{
 		Number: len(s.Run.Rounds) + 1, FollowUp: run.FollowUp{Sources: record.Answers}, Into: s.Run.Setup.BaseBranch, Rules: record.Rules,
 		Base: record.Base, Tip: subject.Tip, Tested: subject.Tip, Start: record.Base, Work: record.Head, Head: record.Head,
-		HeldOut: subject.HeldOut, Proofs: subject.Proofs, Foreign: record.Foreign, Verdict: &record.Verdict, Judged: record.Judged,
+		HeldOut: subject.HeldOut, HeldOutTests: subject.HeldOutTests, Proofs: subject.Proofs,
+		Foreign: record.Foreign, Verdict: &record.Verdict, Judged: record.Judged,
 	})
 	bench, err := s.Dir.Workbench(ctx)
 	if err != nil {
@@ -128,7 +129,7 @@ func (s TakeUp) restorePlans(ctx context.Context, record evidence.Record) error 
 	for _, given := range record.Approvals {
 		plan := &plans[given.Plan-1]
 		plan.Replaced = false
-		plan.Approval = &run.Approval{By: forge.User{ID: given.ApproverID, Login: given.Approver}, At: given.At, URL: given.URL}
+		plan.Approval = &run.Approval{By: forge.User{ID: given.ApproverID, Login: given.Approver}, At: given.At, URL: given.URL, ByRequest: given.ByRequest}
 	}
 	s.Run.Plans = plans
 	return nil
