@@ -85,7 +85,7 @@ var waysOn = []scenario{
 			`{"summary": "No", "disputes": [{"test": "world", "reason": "Too loose."}, {"test": "greets", "reason": "Too old."}]}`)
 		w.approve()
 		pull := w.opened()
-		w.holds(w.called("tester", 3).Prompt, "Too loose.", "Too old.")
+		w.holds(w.called("tester", 2).Prompt, "Too loose.", "Too old.")
 		signOff := "/proofmill sign-off " + pull.Head[:12]
 		w.holds(pull.Body, signOff)
 		w.holds(w.judged(pull.Head).Title, signOff)

@@ -35,9 +35,12 @@ const (
 // installInputs are the package managers' settings, and the patches that they apply.
 var installInputs = pathset.Named(`(?:npm|yarn)[^/]*$`, `(?:^|/)bunfig\.toml$`, `\.patch$`)
 
+// npmRelock keeps a lockfile of the first format, all of which npm would otherwise rewrite.
+const npmRelock = `npm install --package-lock-only --ignore-scripts $(grep -qs '^ *"lockfileVersion": 1,' package-lock.json && echo --lockfile-version=1)`
+
 func (l Language) install(tree *lang.Tree, dir string, roots map[string]string) lang.Install {
 	install := lang.Install{Dir: dir, Manifest: packageJSON, Lockfile: npmLock, Prelude: ownHeaders}
-	relock := "npm install --package-lock-only --ignore-scripts"
+	relock := npmRelock
 	switch {
 	case bunLockfile(tree, dir) != "" && tree.HasProgram("bun"):
 		install.Lockfile = bunLockfile(tree, dir)

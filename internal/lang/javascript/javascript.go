@@ -29,7 +29,10 @@ func (Language) Name() string { return "JavaScript and TypeScript" }
 var (
 	locked = lang.Lockfile{Manifest: packageJSON, Shared: true}
 	layout = lang.Layout{
-		ByProducts: []string{"node_modules/"},
+		ByProducts: []string{
+			"node_modules/", ".nyc_output/", "**/coverage/lcov-report/", "**/coverage/lcov.info", "**/coverage/coverage-final.json", "**/coverage/clover.xml",
+			"**/coverage/tmp/",
+		},
 		LinksLate:  true,
 		Extensions: []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"},
 		Tests:      pathset.Named(`(?:[._-]test|[._]spec|\.test-d|\.tst)\.[cm]?[jt]sx?$`, `(?:^|/)test(?:-[^/]*)?\.[cm]?[jt]s$`, `(?:^|/)test-d/`),

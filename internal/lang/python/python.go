@@ -30,7 +30,7 @@ const requirementsFiles = `(?:^|/)(?:[^/]*requirements[^/]*|requirements/[^/]*)\
 
 var (
 	layout = lang.Layout{
-		ByProducts:     []string{"__pycache__/", "*.pyc", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", "*.egg-info/", "/.venv/"},
+		ByProducts:     []string{"__pycache__/", "*.pyc", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", "*.egg-info/", "/.venv/", ".coverage"},
 		LinksLate:      true,
 		Extensions:     []string{".py"},
 		Tests:          pathset.Named(`_test\.py$`, `(?:^|/)(?:test_[^/]*|tests)\.py$`, `^test\.py$`),

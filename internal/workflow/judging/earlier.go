@@ -31,9 +31,10 @@ func (j Judge) Request(ctx context.Context, subject evidence.Subject, names []st
 	return request, err
 }
 
-// NewlyMissed lists a verdict's missed mutants, less those that the published commit has too. The tester has had its turn at those.
+// NewlyMissed lists the missed mutants that are worth a call of the tester. It has had its turn at those of the
+// published commit, and a test of a message's wording would only be in the way.
 func (j Judge) NewlyMissed(verdict *judge.Verdict) []necessity.Mutant {
-	missed := MissedMutants(verdict)
+	missed := slices.DeleteFunc(MissedMutants(verdict), necessity.Mutant.OnlyRewords)
 	if last := j.Run.Previous(); last != nil {
 		known := MissedMutants(last.Verdict)
 		missed = slices.DeleteFunc(missed, func(mutant necessity.Mutant) bool { return slices.ContainsFunc(known, mutant.IsSame) })

@@ -25,6 +25,6 @@ rm -f "$file"
 "$browser" --headless --no-sandbox --disable-gpu --disable-dev-shm-usage --disable-background-networking --no-proxy-server --no-first-run \
 	--window-size=1280,800 --user-data-dir="$work/profile" --enable-logging=stderr --virtual-time-budget=3000 --timeout=20000 \
 	--screenshot="$file" "$url/${page#/}" >"$work/browser.log" 2>&1
-sed -n 's/^.*:CONSOLE[^]]*] /console: /p' "$work/browser.log"
+sed -n '/source: chrome:/d; s/^.*:CONSOLE[^]]*] /console: /p' "$work/browser.log"
 [ -s "$file" ] || { tail -n 20 "$work/browser.log" >&2 && exit 1; }
 echo "Wrote $file"

@@ -2,6 +2,7 @@ package necessity
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -51,6 +52,14 @@ type Mutant struct {
 // IsSame tells mutants apart by their text, since other edits move lines.
 func (m Mutant) IsSame(other Mutant) bool {
 	return m.Path == other.Path && m.Before == other.Before && m.After == other.After
+}
+
+// reworded matches the start of a sentence or a label, as a mutant leaves it.
+var reworded = regexp.MustCompile(`(["'` + "`" + `])X(\p{Lu}\p{Ll})`)
+
+// OnlyRewords reports whether the mutant changes no more than words that people read.
+func (m Mutant) OnlyRewords() bool {
+	return m.After != m.Before && reworded.ReplaceAllString(m.After, "$1$2") == m.Before
 }
 
 func (m Mutant) place() string { return fmt.Sprintf("%s:%d", m.Path, m.Number) }

@@ -39,7 +39,7 @@ func mutantsOf(changes *lab.Changes) []*mutant {
 	var all []*mutant
 	for _, file := range changes.Files {
 		if file.Source != nil {
-			all = append(all, smallMutants(file)...)
+			all = append(all, smallMutants(file, movedLines(file, changes))...)
 		}
 		for _, hunk := range file.Hunks {
 			if file.After != "" && !file.Added && (file.Source == nil || file.Removes(hunk)) {
@@ -51,11 +51,34 @@ func mutantsOf(changes *lab.Changes) []*mutant {
 	return all
 }
 
-func smallMutants(file *lab.File) []*mutant {
+// movedLines has, by number, the lines that a new file took over from a deleted one, if that is where most of it comes from.
+func movedLines(file *lab.File, changes *lab.Changes) map[int]bool {
+	for _, origin := range changes.Files {
+		if !file.Added || origin.After != "" {
+			continue
+		}
+		old := map[string]bool{}
+		for line := range strings.Lines(origin.Before) {
+			old[strings.TrimSpace(line)] = true
+		}
+		moved, lines := map[int]bool{}, strings.Split(file.After, "\n")
+		for i, line := range lines {
+			if old[strings.TrimSpace(line)] {
+				moved[i+1] = true
+			}
+		}
+		if 2*len(moved) > len(lines) {
+			return moved
+		}
+	}
+	return nil
+}
+
+func smallMutants(file *lab.File, moved map[int]bool) []*mutant {
 	source := file.Source
 	var found []*mutant
 	kinds, extras := map[int][]alter.Kind{}, map[int]int{}
-	for _, change := range source.Mutants(file.Changes) {
+	for _, change := range source.Mutants(func(line int) bool { return file.Changes(line) && !moved[line] }) {
 		line := source.Line(change.Token)
 		rank := len(kinds[line])
 		switch {

@@ -87,3 +87,20 @@ func TestACaughtMutantIsKeptWhileItsFunctionAndTheTestsStand(t *testing.T) {
 		})
 	}
 }
+
+func TestAMovedFileGetsMutantsOnlyWhereItChanged(t *testing.T) {
+	const moved = "exports.a = 1;\nexports.b = 2;\nexports.c = 3;\n"
+	f := judgetest.New(t, config.Config{Necessity: config.Necessity{Budget: 1}}, judgetest.Files{"old.js": moved})
+	verdict := f.Judge(f.Change(judgetest.Files{"old.js": "", "new.js": moved + "exports.d = 4;\n"}), Gate)
+	if mutants := Lines.Of(&verdict).Mutants; len(mutants) != 1 || mutants[0].Line != (Line{"new.js", 4}) {
+		t.Errorf("%+v", mutants)
+	}
+}
+
+func TestOnlyAMessageIsReworded(t *testing.T) {
+	for text, want := range map[string]bool{`"Not found."`: true, `'Website'`: true, `'SELECT a'`: false, `"username"`: false} {
+		if got := (Mutant{Before: text, After: text[:1] + "X" + text[1:]}).OnlyRewords(); got != want {
+			t.Errorf("%s: %t", text, got)
+		}
+	}
+}
