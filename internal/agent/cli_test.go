@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -55,7 +56,7 @@ func shellThenFinish(command string) modelScript {
 
 func TestCLIWorksAndTakesACorrectionInAnotherBox(t *testing.T) {
 	eachCLI(t, func(t *testing.T, start func(modelScript) *agent.Agent) {
-		a := start(shellThenFinish("echo made-$PROOFMILL_ROLE | tee file"))
+		a := start(shellThenFinish("case $PATH in */shims:*/usr/bin*) echo made-$PROOFMILL_ROLE | tee file; esac"))
 		var session []byte
 		for i, kind := range []string{sandbox.Bubblewrap, sandbox.Bubblewrap, sandbox.None} {
 			want := "task" + strings.Repeat(", correction", i)
@@ -63,6 +64,7 @@ func TestCLIWorksAndTakesACorrectionInAnotherBox(t *testing.T) {
 			var trace events
 			reply, err := a.Run(t.Context(), box, agent.Call{
 				Role: "builder", Prompt: "task", FollowUp: "correction", Session: session, Schema: []byte(schema), Trace: trace.add,
+				Env: []string{"PATH=/shims:/usr/bin:/bin:" + filepath.Dir(testenv.Agent(t, "node"))}, // a CLI's shell must keep it
 			})
 			check(t, err)
 			session = reply.Session

@@ -96,7 +96,7 @@ var waysOn = []scenario{
 		w.askForMore("dear")
 		release := w.agent.Hold("tester")
 		w.repo.Comment(writer, pull.Number, "/proofmill revise Say dear.")
-		w.called("tester", 4)
+		w.called("tester", 3)
 		w.repo.Close(writer, pull.Number)
 		w.lacks(w.offers(pull.Number, "The pull request was closed"), "`/proofmill")
 		release()

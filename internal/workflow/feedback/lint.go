@@ -9,6 +9,7 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/gates"
 	"proofmill/internal/judge/testrun"
+	"proofmill/internal/lang/lint"
 )
 
 var (
@@ -26,7 +27,11 @@ func LintTests(ctx context.Context, bench *testrun.Workbench, request gates.Requ
 	chosen, err := gates.Choose(bench.Config, []string{gates.Own}, request.Linters...)
 	chosen = slices.DeleteFunc(chosen, func(gate judge.Gate) bool {
 		_, configured := bench.Config.Gates[gate.Name]
-		return gate.Stage != judge.Linting || configured && !lintsByName.MatchString(gate.Name)
+		if configured {
+			return !lintsByName.MatchString(gate.Name)
+		}
+		// Code has run the formatters already.
+		return !slices.ContainsFunc(bench.Linters(), func(linter lint.Linter) bool { return linter.Name == gate.Name && !linter.Formats })
 	})
 	if err != nil || len(chosen) == 0 {
 		return "", err

@@ -31,8 +31,9 @@ func (s *Play) whyNotNeeded(ctx context.Context, role string) (string, error) {
 func (s *Play) whyNoTester() string {
 	plan, round := s.Run.Approved(), s.Run.Round()
 	onCode := func(remark forge.Comment) bool { return !s.Dir.Bench.Paths().IsDoc(remark.Thread.Path) }
+	first := s.lastStep(func(step run.Step) bool { return step.Role == envelope.Tester }) == nil
 	switch {
-	case round.Cause == run.Review && round.OnlyRemarks && !slices.ContainsFunc(round.Remarks, onCode):
+	case first && round.OnlyRemarks && !slices.ContainsFunc(round.Remarks, onCode):
 		return "Every remark is on docs."
 	case plan.DocsOnly, round.Cause != run.Review && !slices.ContainsFunc(plan.Body.Criteria, judge.Criterion.NeedsTests):
 		return "No criterion needs a new test."

@@ -93,6 +93,9 @@ func (s *Play) addForRole(ctx context.Context, task *render.Task) (err error) {
 	case task.Role == envelope.Reviewer:
 		task.TesterSaid, task.BuilderSaid, task.Standing, task.Replies = round.TesterSummary, round.Summary, s.Run.StandingNotes(), round.Replies
 		task.LastReview = round.Opinion
+		if last := s.Run.Previous(); last != nil {
+			task.LastReview = cmp.Or(round.Opinion, last.Opinion)
+		}
 		if round.Candidate != "" {
 			task.Verdict = round.Verdict
 		}
