@@ -32,7 +32,7 @@ type cargo struct {
 func (c cargo) Command() string { return "cargo test" + c.Features }
 
 func (c cargo) Prepare(selection testcmd.Selection, site testcmd.Site) testcmd.Job {
-	s := &stream{site: site, index: map[string]int{}, failing: -1, files: map[string]bool{}, lines: map[int]int{}}
+	s := &stream{modules: map[string]map[string]bool{}, site: site, index: map[string]int{}, failing: -1, files: map[string]bool{}, lines: map[int]int{}}
 	for _, file := range site.Files {
 		s.files[file] = true
 	}

@@ -32,10 +32,11 @@ var (
 
 // stream follows the text of cargo test.
 type stream struct {
-	site   testcmd.Site
-	files  map[string]bool
-	report testresult.Report
-	target string
+	site    testcmd.Site
+	files   map[string]bool
+	modules map[string]map[string]bool
+	report  testresult.Report
+	target  string
 	// index finds this target's tests by name.
 	index map[string]int
 	// failing is the test whose output is being printed.
@@ -176,13 +177,29 @@ func (s *stream) test(name string, status testresult.Status) testresult.Test {
 	for depth := 1; depth < len(t.Path); depth++ {
 		module := path.Join(path.Dir(s.target), path.Join(t.Path[:depth]...))
 		for _, file := range []string{module + ".rs", module + "/mod.rs"} {
-			if s.files[file] {
+			if s.files[file] && !s.inlineModules(t.File)[t.Path[depth-1]] {
 				t.File = file
 			}
 		}
 	}
 	return t
 }
+
+// inlineModules names the modules that a file writes out. A file of such a name belongs to another target.
+func (s *stream) inlineModules(file string) map[string]bool {
+	if s.modules[file] != nil {
+		return s.modules[file]
+	}
+	text, _ := s.site.Read(file) // one that is gone has none
+	tokens := Language{}.Tokens(file, string(text)).Code()
+	s.modules[file] = map[string]bool{}
+	for _, match := range inlineModule.Find(tokens) {
+		s.modules[file][tokens[match.Start+1].Text] = true
+	}
+	return s.modules[file]
+}
+
+var inlineModule = syntax.Compile("mod _ {")
 
 func (s *stream) finish(exitCode int) testresult.Report {
 	// A program that was stopped from outside has not passed.

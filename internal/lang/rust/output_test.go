@@ -1,6 +1,7 @@
 package rust
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -51,6 +52,19 @@ func TestASelectionBuildsOnlyItsTargets(t *testing.T) {
 	} {
 		if got := runner.script(selection, site); got != cargoTest+want {
 			t.Errorf("%+v: %s", selection, got)
+		}
+	}
+}
+
+func TestAModuleThatIsWrittenOutIsNotTheFileOfItsName(t *testing.T) {
+	sources := map[string]string{"src/lib.rs": "mod tests { }", "src/main.rs": "mod tests;", "src/tests.rs": ""}
+	site := testcmd.Site{Dir: ".", Files: slices.Collect(maps.Keys(sources)), Read: func(file string) ([]byte, error) { return []byte(sources[file]), nil }}
+	for target, want := range map[string]string{"src/lib.rs": "src/lib.rs", "src/main.rs": "src/tests.rs"} {
+		job := cargo{}.Prepare(testcmd.Everything(), site)
+		job.Watch([]byte("     Running unittests " + target + " (x)\n"))
+		job.Watch([]byte("test tests::a ... ok\n"))
+		if got := job.Read(0).Tests[0].File; got != want {
+			t.Errorf("the test of %s is in %s", target, got)
 		}
 	}
 }
