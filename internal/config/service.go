@@ -40,9 +40,11 @@ type Server struct {
 var (
 	serverKinds = map[string]string{
 		"postgres": Postgres, "postgresql": Postgres, "postgis": Postgres, "pgvector": Postgres,
-		"mysql": MySQL, "mysql-server": MySQL, "mariadb": MySQL,
+		"mysql": MySQL, "mariadb": MySQL,
 		"redis": Redis, "valkey": Redis,
 	}
+	// variant ends the name of an image that is the same server, as opposed to a tool for it.
+	variant    = regexp.MustCompile(`-(?:server|ssl|tls|alpine|stack|stack-server)$`)
 	tagVersion = regexp.MustCompile(`^v?(\d{1,3}(?:\.\d{1,3})?)`)
 	// pgTag is how an extension's image names the version of Postgres.
 	pgTag = regexp.MustCompile(`pg(\d{1,3})`)
@@ -52,6 +54,7 @@ var (
 func ServerOf(image string) (server Server, known bool) {
 	image, _, _ = strings.Cut(image, "@")
 	name, tag, _ := strings.Cut(path.Base(image), ":")
+	name = variant.ReplaceAllString(name, "")
 	server = Server{Kind: serverKinds[name], Name: name}
 	version := tagVersion
 	if name == "pgvector" {

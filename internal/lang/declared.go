@@ -22,7 +22,7 @@ var (
 
 // declares reports whether a file may name a check or a toolchain's version.
 func (s Set) declares(file string) bool {
-	general := workflows.Has(file) || ci.DevContainers.Has(file) || taskFiles.Has(file) || file == preCommitConfig || file == toolVersions
+	general := workflows.Has(file) || ci.DevContainers.Has(file) || ci.Actions.Has(file) || taskFiles.Has(file) || file == preCommitConfig || file == toolVersions
 	return general || slices.ContainsFunc(s.declarers(), func(d Declarer) bool { return d.Declarations().Has(file) })
 }
 

@@ -64,6 +64,9 @@ func tryLevels(ctx context.Context, order []string, firstIsKept bool, open func(
 	var bestBase Baseline
 	tried := map[string]bool{}
 	for i, level := range order {
+		if level == config.RecipeNone && best != nil && bestBase.mostlyPasses() {
+			continue // the few tests that fail would not be mended by having no services and no variables
+		}
 		bench, err := open(level)
 		if err != nil {
 			return nil, false, err
@@ -88,6 +91,10 @@ func tryLevels(ctx context.Context, order []string, firstIsKept bool, open func(
 		}
 	}
 	return best, bestBase.Problem == nil, nil
+}
+
+func (b Baseline) mostlyPasses() bool {
+	return b.Problem == nil && b.Count(testresult.Passed) >= 20*len(b.Failures()) && b.Count(testresult.Passed) > 0
 }
 
 func (b Baseline) isBetterThan(other Baseline) bool {

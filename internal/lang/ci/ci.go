@@ -7,8 +7,6 @@ package ci
 import (
 	"cmp"
 	"maps"
-	"path"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,9 +21,6 @@ var Files = pathset.Named(`^\.(?:github|gitea|forgejo)/workflows/[^/]+\.ya?ml$`)
 
 // agentSetup is the job with which a repository sets Copilot's agent up. No event starts it.
 const agentSetup = "copilot-setup-steps"
-
-// maxWorkflow is the size above which GitHub itself refuses a workflow.
-const maxWorkflow = 512 << 10
 
 // Job is one job, for one entry of its matrix.
 type Job struct {
@@ -45,8 +40,8 @@ type Job struct {
 // Toolchain is a version that a set-up action is given.
 type Toolchain struct {
 	Version string
-	// OneOfSeveral is set when the version comes from the matrix, so that the project takes others too.
-	OneOfSeveral bool
+	// Oldest is set when the project takes several versions, as from a matrix. Version is then the newest.
+	Oldest string
 }
 
 // Service is a container beside a job.
@@ -72,17 +67,17 @@ type Step struct {
 // Read returns the jobs that run for a pull request on Linux, in the order of their files and lines, and then the dev container.
 func Read(files map[string][]byte) (jobs []Job) {
 	for _, file := range slices.Sorted(maps.Keys(files)) {
-		if !Files.Has(file) || len(files[file]) > maxWorkflow {
+		if !Files.Has(file) {
 			continue
 		}
-		workflow, _ := actionlint.Parse(files[file]) // what it could read is used, and the forge reports the rest
+		workflow := parseWorkflow(documentOf(files[file]))
 		if workflow == nil {
 			continue
 		}
 		declared := slices.DeleteFunc(slices.Collect(maps.Values(workflow.Jobs)), func(job *actionlint.Job) bool { return job == nil || job.ID == nil })
 		slices.SortFunc(declared, func(a, b *actionlint.Job) int { return cmp.Or(a.ID.Pos.Line-b.ID.Pos.Line, a.ID.Pos.Col-b.ID.Pos.Col) })
 		for _, job := range declared {
-			if read, runs := readJob(workflow, job); runs {
+			if read, runs := readJob(workflow, job, files); runs {
 				read.File = file
 				jobs = append(jobs, read)
 			}
@@ -103,9 +98,9 @@ func forPullRequests(workflow *actionlint.Workflow) bool {
 
 func isPattern(branch *actionlint.String) bool { return strings.HasPrefix(branch.Value, "*") }
 
-func readJob(workflow *actionlint.Workflow, declared *actionlint.Job) (job Job, runs bool) {
+func readJob(workflow *actionlint.Workflow, declared *actionlint.Job, files map[string][]byte) (job Job, runs bool) {
 	job = Job{ID: declared.ID.Value, SetsUpAgent: declared.ID.Value == agentSetup, Toolchains: map[string]Toolchain{}}
-	in := pullRequest.with("matrix.", entryOf(declared.Strategy)).with("inputs.", defaultInputs(workflow))
+	in := pullRequest.with("matrix.", entryOf(declared.Strategy, newest)).with("inputs.", defaultInputs(workflow))
 	// A job with an environment deploys.
 	if !forPullRequests(workflow) && !job.SetsUpAgent || declared.Environment != nil || !in.holds(declared.If) || !onLinux(in, declared.RunsOn) {
 		return job, false
@@ -120,11 +115,8 @@ func readJob(workflow *actionlint.Workflow, declared *actionlint.Job) (job Job, 
 	}
 	in = in.with("env.", env)
 	dir := cmp.Or(defaultDir(declared.Defaults), defaultDir(workflow.Defaults))
-	for _, step := range declared.Steps {
-		if in.holds(step.If) {
-			job.addStep(in, step, dir, env)
-		}
-	}
+	oldestIn := in.with("matrix.", entryOf(declared.Strategy, oldest))
+	stepReader{job: &job, files: files, in: in, oldestIn: oldestIn, dir: dir, env: env}.read(declared.Steps)
 	return job, true
 }
 
@@ -194,48 +186,4 @@ func readServices(in scope, declared *actionlint.Services) (services []Service, 
 		}
 	}
 	return services, in
-}
-
-func (j *Job) addStep(in scope, declared *actionlint.Step, dir *actionlint.String, outer map[string]string) {
-	env, known := in.variables(outer, declared.Env)
-	step, in := Step{Dir: ".", Env: env, Unknown: !known}, in.with("env.", env)
-	switch exec := declared.Exec.(type) {
-	case *actionlint.ExecRun:
-		script, scriptKnown := in.expand(exec.Run)
-		folder, folderKnown := in.with("github.", map[string]string{"workspace": "."}).expand(cmp.Or(exec.WorkingDirectory, dir))
-		shell, _ := in.expand(exec.Shell)
-		step.Run, step.Dir = strings.ReplaceAll(script, "\r\n", "\n"), path.Clean(folder)
-		isShell := shell == "" || strings.HasPrefix(shell, "bash") || strings.HasPrefix(shell, "sh")
-		step.Unknown = step.Unknown || !scriptKnown || !folderKnown || !isShell || !filepath.IsLocal(step.Dir)
-	case *actionlint.ExecAction:
-		action, _ := in.expand(exec.Uses)
-		name, ref, _ := strings.Cut(action, "@")
-		step.Uses = strings.ToLower(name)
-		j.noteToolchain(in, step.Uses, ref, exec.Inputs)
-	default:
-		return
-	}
-	j.Steps = append(j.Steps, step)
-}
-
-// setupActions maps each action to the inputs in which it takes the versions of toolchains.
-var setupActions = map[string]map[string]string{
-	"actions/setup-node": {"node-version": "node"}, "actions/setup-python": {"python-version": "python"},
-	"actions/setup-go": {"go-version": "go"}, "actions/setup-java": {"java-version": "java"},
-	"astral-sh/setup-uv": {"python-version": "python"}, "pnpm/action-setup": {"version": "pnpm"}, "oven-sh/setup-bun": {"bun-version": "bun"},
-	"dtolnay/rust-toolchain": {"toolchain": "rust"}, "actions-rs/toolchain": {"toolchain": "rust"}, "actions-rust-lang/setup-rust-toolchain": {"toolchain": "rust"},
-}
-
-func (j *Job) noteToolchain(in scope, action, ref string, inputs map[string]*actionlint.Input) {
-	for input, tool := range setupActions[action] {
-		given := &actionlint.String{}
-		if inputs[input] != nil && inputs[input].Value != nil {
-			given = inputs[input].Value
-		} else if action == "dtolnay/rust-toolchain" && strings.Contains(ref, ".") {
-			given.Value = ref
-		}
-		if text, _ := in.expand(given); Version(text) != "" {
-			j.Toolchains[tool] = Toolchain{Version: Version(text), OneOfSeveral: strings.Contains(given.Value, "matrix.")}
-		}
-	}
 }

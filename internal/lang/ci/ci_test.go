@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"proofmill/internal/config"
 	"proofmill/internal/lang/ci"
 )
 
@@ -59,7 +60,7 @@ func TestTheLinuxJobOfAPullRequestIsRead(t *testing.T) {
 			got = append(got, fmt.Sprint(c.Kind, " ", c.Dir, ": ", c.Text, " ", c.Env))
 		}
 		want := []string{
-			"map[node:{22 false} python:{3.12 true}] [{db postgres:16 map[POSTGRES_USER:app] 6543}]",
+			"map[node:{22 } python:{3.12 3.9}] [{db postgres:16 map[POSTGRES_USER:app] 6543}]",
 			fmt.Sprint(ci.PythonInstall, " api: pip install -e .[db] map[MODE:test]"),
 			fmt.Sprint(ci.Outward, " api: ./fetch-data map[MODE:test]"),
 			fmt.Sprint(ci.Build, " web: make assets map[LEVEL:2 MODE:test]"),
@@ -110,4 +111,37 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAliasesAndTheRepositorysOwnActionsAreFollowed(t *testing.T) {
+	const action = `
+inputs: {node: {default: "18"}, what: {default: assets}}
+runs:
+  using: composite
+  steps:
+    - {uses: actions/setup-node@v4, with: {node-version: "${{ inputs.node }}"}}
+    - {run: "make ${{ inputs.what }}", shell: bash}
+    - uses: ./.github/actions/nothing
+`
+	const uses = `
+on: pull_request
+jobs:
+  a:
+    runs-on: ubuntu-latest
+    strategy: {matrix: {include: [{node: "20", py: &py 3.10}, {node: "24", py: *py}]}}
+    steps:
+      - {uses: actions/setup-python@v5, with: {python-version: "${{ matrix.py }}"}}
+      - {uses: ./.github/actions/setup, with: {node: "${{ matrix.node }}"}}
+      - {uses: ./.github/actions/setup, with: {what: "${{ secrets.TARGET }}"}}
+      - run: npm test
+`
+	jobs := ci.Read(map[string][]byte{".github/workflows/ci.yml": []byte(uses), ".github/actions/setup/action.yml": []byte(action)})
+	for level, want := range map[string]string{config.RecipeSettings: "map[node:>=20 python:3.10] 0", config.RecipeSteps: "map[node:24 python:3.10] 1"} {
+		if recipe := ci.RecipeOf(jobs, level); fmt.Sprint(recipe.Toolchains, len(recipe.Steps)) != want {
+			t.Errorf("%s: %+v", level, recipe)
+		}
+	}
+	if jobs := read("on: push\njobs: &j {a: {runs-on: ubuntu-latest, steps: [*j, *j]}}"); len(jobs) > 0 {
+		t.Errorf("an alias of itself gives %+v", jobs)
+	}
 }

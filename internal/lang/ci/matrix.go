@@ -11,8 +11,16 @@ import (
 	"github.com/rhysd/actionlint"
 )
 
-// entryOf chooses one entry of a matrix: Linux, and the newest version that is released. Of other values it takes the first.
-func entryOf(strategy *actionlint.Strategy) map[string]string {
+// age says which end of a matrix's versions is wanted.
+type age int
+
+const (
+	newest age = 1
+	oldest age = -1
+)
+
+// entryOf chooses one entry of a matrix: Linux, and the newest or oldest version that is released. Of other values it takes the first.
+func entryOf(strategy *actionlint.Strategy, wanted age) map[string]string {
 	entry := map[string]string{}
 	if strategy == nil || strategy.Matrix == nil {
 		return entry
@@ -23,7 +31,7 @@ func entryOf(strategy *actionlint.Strategy) map[string]string {
 		for _, value := range row.Values {
 			choices = append(choices, flatten(name, value, map[string]string{}))
 		}
-		maps.Copy(entry, best(choices))
+		maps.Copy(entry, best(choices, wanted))
 	}
 	if matrix.Include == nil {
 		return entry
@@ -37,7 +45,7 @@ func entryOf(strategy *actionlint.Strategy) map[string]string {
 		included = append(included, values)
 	}
 	if len(entry) == 0 {
-		maps.Copy(entry, best(included))
+		maps.Copy(entry, best(included, wanted))
 		return entry
 	}
 	chosen := maps.Clone(entry)
@@ -69,9 +77,9 @@ var (
 )
 
 // best returns the first of the most suitable choices, or nil.
-func best(choices []map[string]string) (chosen map[string]string) {
+func best(choices []map[string]string, wanted age) (chosen map[string]string) {
 	for _, choice := range choices {
-		if chosen == nil || cmp.Or(oddness(chosen)-oddness(choice), newestIn(choice).Compare(newestIn(chosen))) > 0 {
+		if chosen == nil || cmp.Or(oddness(chosen)-oddness(choice), int(wanted)*newestIn(choice).Compare(newestIn(chosen))) > 0 {
 			chosen = choice
 		}
 	}
@@ -90,13 +98,13 @@ func oddness(choice map[string]string) (odd int) {
 }
 
 func newestIn(choice map[string]string) *semver.Version {
-	newest := semver.New(0, 0, 0, "", "")
+	highest := semver.New(0, 0, 0, "", "")
 	for _, value := range choice {
-		if v, err := semver.NewVersion(Version(value[strings.LastIndex(value, " ")+1:])); err == nil && v.GreaterThan(newest) {
-			newest = v
+		if v, err := semver.NewVersion(Version(value[strings.LastIndex(value, " ")+1:])); err == nil && v.GreaterThan(highest) {
+			highest = v
 		}
 	}
-	return newest
+	return highest
 }
 
 // Version returns the numbers of a version such as "20.x", or "" for a name such as "stable" and for a range.

@@ -1,6 +1,7 @@
 package ci
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -80,9 +81,11 @@ func (r *Recipe) add(job Job, before, tests []Command, level string) {
 	}
 	r.Tests = append(r.Tests, tests...)
 	for tool, toolchain := range job.Toolchains {
-		if r.Toolchains[tool] == "" && (level == config.RecipeSteps || !toolchain.OneOfSeveral) {
-			r.Toolchains[tool] = toolchain.Version
+		wanted := toolchain.Version
+		if level == config.RecipeSettings && toolchain.Oldest != "" {
+			wanted = ">=" + toolchain.Oldest
 		}
+		r.Toolchains[tool] = cmp.Or(r.Toolchains[tool], wanted)
 	}
 	for _, service := range job.Services {
 		_, taken := r.Services[service.Name]
