@@ -1,6 +1,7 @@
 package javascript
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -50,6 +51,10 @@ func (l Language) install(tree *lang.Tree, dir string, roots map[string]string) 
 		pnpm := program(tree, dir, "pnpm", "pnpm@10")
 		install.Lockfile = pnpmLock
 		install.Setup = pnpm + " install --frozen-lockfile --prefer-offline"
+		// pnpm asks the registry about every locked package, even another system's, which a mirror may lack.
+		if bytes.Equal(tree.Read(dir, pnpmLock), tree.Judging().Read(dir, pnpmLock)) {
+			install.Fallback = install.Setup + " --config.trust-lockfile=true"
+		}
 		relock = pnpm + " install --lockfile-only --no-frozen-lockfile --ignore-scripts"
 	case tree.Has(dir, pnpmWorkspace):
 		install.Setup = program(tree, dir, "pnpm", "pnpm@10") + " install --no-lockfile --prefer-offline"
@@ -87,7 +92,11 @@ func (l Language) install(tree *lang.Tree, dir string, roots map[string]string) 
 	if relock != "" {
 		install.Relock = lang.Always(relock)
 	}
-	install.Cache = l.installCache(tree, dir, roots, strings.HasPrefix(install.Setup, "npm "))
+	manager, _, _ := strings.Cut(install.Setup, " install ")
+	if strings.HasPrefix(manager, "npm ") {
+		manager = "npm"
+	}
+	install.Cache = l.installCache(tree, dir, roots, manager)
 	install.Cache.Unpinned = relock == ""
 	noteOtherLockfiles(&install, tree)
 	return install
@@ -136,7 +145,8 @@ func scriptsOfInstall(tree *lang.Tree, dir string) []string {
 }
 
 // installCache has no Folder if the packages depend on more of the project than its manifests.
-func (l Language) installCache(tree *lang.Tree, root string, roots map[string]string, byNpm bool) lang.InstallCache {
+func (l Language) installCache(tree *lang.Tree, root string, roots map[string]string, manager string) lang.InstallCache {
+	byNpm := manager == "npm"
 	for _, dir := range tree.Folders(packageJSON) {
 		if dir != root && roots[dir] != root {
 			continue
@@ -144,14 +154,17 @@ func (l Language) installCache(tree *lang.Tree, root string, roots map[string]st
 		scripted := slices.ContainsFunc(scriptsOfInstall(tree, dir), func(name string) bool { return name != "prepublish" })
 		versions := slices.Collect(maps.Values(l.Dependencies(packageJSON, tree.Read(dir, packageJSON))))
 		copied := slices.ContainsFunc(versions, func(version string) bool { return strings.HasPrefix(version, "file:") })
-		if copied || tree.Has(dir, "binding.gyp") || scripted && (dir != root || !byNpm) {
+		if copied || tree.Has(dir, "binding.gyp") || scripted && dir != root {
 			return lang.InstallCache{}
 		}
 	}
 	cached := lang.InstallCache{Folder: "node_modules", Inputs: []pathset.Names{installInputs}, SelfContained: byNpm, Portable: byNpm}
-	if own := scriptsOfInstall(tree, root); byNpm && len(own) > 0 {
-		cached.Then = `{ [ "$(npm config get ignore-scripts)" = true ] || (for script in ` + strings.Join(own, " ") +
-			`; do npm run "$script" --ignore-scripts || exit; done); }`
+	own, run := scriptsOfInstall(tree, root), `npm run "$script" --ignore-scripts`
+	if !byNpm {
+		own, run = slices.DeleteFunc(own, func(name string) bool { return name == "prepublish" }), manager+` run "$script"`
+	}
+	if len(own) > 0 && manager != "" {
+		cached.Then = `{ [ "$(npm config get ignore-scripts)" = true ] || (for script in ` + strings.Join(own, " ") + "; do " + run + " || exit; done); }"
 	}
 	return cached
 }

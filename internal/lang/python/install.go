@@ -3,6 +3,7 @@ package python
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -32,7 +33,9 @@ func (p project) install() lang.Install {
 		return install
 	}
 	lockfile := p.lockfile()
-	install.Setup, install.Cache.Unpinned = p.pipSetup(), lockfile == ""
+	w := p.wanted()
+	install.Setup, install.Cache.Unpinned = p.pipSetup(w), lockfile == ""
+	install.Fallback = p.withLess(w)
 	if path.Base(lockfile) == uvLock && install.Setup != "" {
 		install.Caveats = []string{"`" + path.Join(p.dir, lockfile) + "` is only partly used: uv is not installed, so pip keeps to its versions " +
 			"but takes every package from the index, even a member of the workspace."}
@@ -76,7 +79,9 @@ func (p project) uvSetup() string {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.toml.Table("dependency-groups"))) {
-		if flag := map[purpose]string{forTests: "--group=", forPublishing: "--no-group="}[purposeOf(name)]; flag != "" {
+		// uv refuses to hear of a group that is newer than the lockfile.
+		locked := bytes.Contains(p.tree.Read(p.dir, uvLock), []byte("\n"+name+" = ["))
+		if flag := map[purpose]string{forTests: "--group=", forPublishing: "--no-group="}[purposeOf(name)]; flag != "" && (locked || purposeOf(name) == forTests) {
 			words = append(words, flag+name)
 		}
 	}
@@ -86,6 +91,8 @@ func (p project) uvSetup() string {
 // wanted is what pip is asked for.
 type wanted struct {
 	files, entries, extras []string
+	// forDevelopment repeats the entries of the groups for development.
+	forDevelopment []string
 	// needsMore is set once anything but pytest is listed.
 	needsMore bool
 }
@@ -94,6 +101,7 @@ func (w *wanted) add(g group, builds bool) {
 	entries := g.entries
 	if purposeOf(g.name) == forDevelopment {
 		entries = slices.DeleteFunc(slices.Clone(entries), func(entry string) bool { return publishingTools.MatchString(nameOf(entry)) })
+		w.forDevelopment = append(w.forDevelopment, entries...)
 	}
 	w.needsMore = w.needsMore || slices.ContainsFunc(entries, func(entry string) bool { return nameOf(entry) != "pytest" })
 	whole := len(entries) == len(g.entries)
@@ -108,8 +116,9 @@ func (w *wanted) add(g group, builds bool) {
 }
 
 // wanted takes a group for development only where the project does not say what its tests need.
-func (p project) wanted() (w wanted) {
-	groups := p.groups()
+func (p project) wanted() wanted { return p.wantedOf(p.groups()) }
+
+func (p project) wantedOf(groups []group) (w wanted) {
 	forTesting := func(g group) bool { return purposeOf(g.name) == forTests && (g.extra || len(g.entries) > 0) }
 	says := slices.ContainsFunc(groups, forTesting)
 	for _, g := range groups {
@@ -130,8 +139,7 @@ func (p project) wanted() (w wanted) {
 const makeEnvironment = `python3 -m venv --system-site-packages --without-pip .venv && { .venv/bin/python -c 'import pip' 2>/dev/null || python3 -m venv --system-site-packages .venv; }`
 
 // pipSetup is empty when the operator's Python is all that the project needs.
-func (p project) pipSetup() string {
-	w := p.wanted()
+func (p project) pipSetup(w wanted) string {
 	_, usesPytest := p.runner().(pytest)
 	if !w.needsMore && !p.builds() && (!usesPytest || p.tree.HasProgram("pytest")) {
 		return ""
@@ -150,6 +158,19 @@ func (p project) pipSetup() string {
 		steps = append(steps, pip+shell.Quote(w.files...))
 	}
 	return strings.Join(append(steps, p.installListed(pip, w)...), " && ")
+}
+
+// withLess installs the base's packages for development one by one, and leaves out any that fails, such as a driver that needs a database's headers.
+// A test that needs one then fails on the base too, and says so.
+func (p project) withLess(w wanted) string {
+	entries := slices.DeleteFunc(slices.Clone(w.forDevelopment), func(entry string) bool { return nameOf(entry) == "" })
+	if len(entries) < 2 || !slices.Equal(w.forDevelopment, readProject(p.tree.Judging(), p.dir).wanted().forDevelopment) {
+		return ""
+	}
+	needed := p.wantedOf(slices.DeleteFunc(p.groups(), func(g group) bool { return purposeOf(g.name) == forDevelopment }))
+	needed.needsMore = true
+	const each = `%s && for package in %s; do .venv/bin/python -m pip install --quiet "$package" || echo "$package could not be installed, and is left out."; done`
+	return "{ " + fmt.Sprintf(each, p.pipSetup(needed), shell.Quote(entries...)) + "; }"
 }
 
 func (p project) installListed(pip string, w wanted) []string {

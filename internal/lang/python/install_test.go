@@ -84,7 +84,7 @@ func TestSetUpInstallsWhatTestsNeedAndNoMore(t *testing.T) {
 func TestUVInstallsTheTestsGroupAndNotTheDocs(t *testing.T) {
 	onlyOnPath(t, "uv")
 	const want = "uv sync --frozen --all-packages --all-extras --no-extra=docs --no-group=release --group=tests"
-	f := files{uvLock: "", pyproject: "[project.optional-dependencies]\ndocs = []\ncli = []\n[dependency-groups]\ntests = []\ntests-random = []\nrelease = []"}
+	f := files{uvLock: "\nrelease = [", pyproject: "[project.optional-dependencies]\ndocs = []\ncli = []\n[dependency-groups]\ntests = []\ntests-random = []\nrelease = []\nbench = []"}
 	if got := f.detect(nil).SetupCommand(); got != want {
 		t.Error(got)
 	}
