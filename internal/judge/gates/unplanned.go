@@ -16,6 +16,7 @@ import (
 	"proofmill/internal/judge/suite"
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 	"proofmill/internal/text/usertext"
 )
 
@@ -84,8 +85,9 @@ func withoutRunning(gates []judge.Gate, problem testrun.Problem) []judge.Gate {
 }
 
 func whatStopped(problem testrun.Problem) string {
-	text := strings.TrimSpace("Fix the base, or say in its .proofmill/config.yml how it is set up and tested. " + problem.Refusal)
-	return strings.TrimSpace(text + "\n" + usertext.Tail(problem.Output, judge.MaxMessage/2))
+	advice := "Say in the base's .proofmill/config.yml how it is set up and tested, or fix the base."
+	lines := []string{testresult.Cause(problem.Output), problem.Refusal, advice, usertext.Tail(problem.Output, judge.MaxMessage/2)}
+	return strings.TrimSpace(strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n"))
 }
 
 // needsNoProof is for a change of docs or comments alone, which a suite that shows little cannot put in doubt.

@@ -14,7 +14,7 @@ var (
 	// underWarning is a line that belongs to the warning above it.
 	underWarning = regexp.MustCompile("^(?:\\s|\\d* *\\||\\.\\.\\.|(?:help|note): |\\(Use `node --trace)")
 	// cause starts what made a command fail.
-	cause = regexp.MustCompile(`(?m)^[ \t]*(?:error\b|ERROR\b|\[ERROR\]|npm (?:error|ERR!)|fatal\b|panic: |E {3}|--- FAIL|not ok |thread '.*panicked|` +
+	cause = regexp.MustCompile(`(?m)^[ \t]*(?:error\b|ERROR\b|\[ERROR\]|\[?ERR_\w+|npm (?:error|ERR!)|fatal\b|go: \S+@\S+: |panic: |E {3}|--- FAIL|not ok |thread '.*panicked|` +
 		`\S+:\d+(?::\d+)?: (?:fatal )?error|[\w$.]*(?:Error|Exception)(?::| \[))`)
 )
 
@@ -59,4 +59,17 @@ func Excerpt(output string, limit int) string {
 	}
 	head := usertext.Clip(from, limit*2/3) + "\n"
 	return head + usertext.Tail(from, limit-len(head))
+}
+
+// vague matches an error that only points at another.
+var vague = regexp.MustCompile(`(?i)subprocess-exited-with-error|metadata-generation-failed|see above|complete log|for more information|^\S+ (?:\S+ )?code \S+$|^(?:npm )?\W*\w+\W*$`)
+
+// Cause returns the first line of a failure's output that says what went wrong, or "".
+func Cause(output string) string {
+	for line := range strings.Lines(Plain(output)) {
+		if text := strings.TrimSpace(line); cause.MatchString(text) && !vague.MatchString(text) {
+			return usertext.Clip(text, 200)
+		}
+	}
+	return ""
 }

@@ -36,3 +36,16 @@ func FuzzAnExcerptKeepsItsLimit(f *testing.F) {
 		}
 	})
 }
+
+func TestCausePassesOverErrorsThatOnlyPointAtOthers(t *testing.T) {
+	for output, want := range map[string]string{
+		"  error: subprocess-exited-with-error\n  Trying\n      Exception: Can not find valid pkg-config name.\nerror: other\n": "Exception: Can not find valid pkg-config name.",
+		"npm error code E404\nnpm error\nnpm error 404 Not Found - GET left-pad\n":                                              "npm error 404 Not Found - GET left-pad",
+		"[WARN] slow\n[ERR_PNPM_FETCH_404] GET a: Not Found\n":                                                                  "[ERR_PNPM_FETCH_404] GET a: Not Found",
+		"nothing to see\n": "",
+	} {
+		if got := Cause(output); got != want {
+			t.Errorf("want %q, got %q", want, got)
+		}
+	}
+}
