@@ -18,7 +18,7 @@ import (
 
 var (
 	// tooling is source that serves the repository, and is no part of the program.
-	tooling = pathset.Named(`(?:^|/)(?:scripts?|tools?|docs?|hack|xtask)/`, `\.config\.\w+$`, `(?:^|/)(?:noxfile|tasks|conf|gulpfile|Gruntfile)\.\w+$`)
+	tooling = pathset.Named(`(?:^|/)(?:scripts?|tools?|docs?|hack|xtask)/`, `\.config\.\w+$`, `(?:^|/)(?:noxfile|tasks|conf|gulpfile|Gruntfile)\.\w+$`, `^setup\.py$`)
 	// wellKnown docs are named by many programs that deal with other people's projects.
 	wellKnown = pathset.Named(`(?i:(?:^|/)(?:readme|licen[sc]e|copying|notice|authors|changelog|changes|contributing|agents|claude)(?:\.\w+)?$)`)
 )
