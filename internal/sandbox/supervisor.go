@@ -37,7 +37,7 @@ func startSupervisor(ctx context.Context, cmd *exec.Cmd) (*supervisor, error) {
 	s := &supervisor{cmd: cmd, control: control}
 	cmd.Stderr = io.MultiWriter(&s.stderr, cmd.Stderr)
 	cmd.ExtraFiles = []*os.File{theirs}
-	cmd.Env = []string{"GOMAXPROCS=1"} // never ours, which could be read from /proc
+	cmd.Env = []string{"GOMAXPROCS=1", "GOGC=400"} // never ours, which could be read from /proc; it need not collect as it starts
 	cmd.Dir = "/"
 	cmd.WaitDelay = gracePeriod
 	if err := cmd.Start(); err != nil {
