@@ -33,24 +33,27 @@ type Registry struct {
 	// Example is how a package's name is written.
 	Example  string
 	manifest string
+	// client is the program that asks it.
+	client string
 	// name admits nothing that a client would read as a flag, a path or an address.
 	name *regexp.Regexp
 }
 
 var registries = []Registry{
-	{"npm", "NAME", "package.json", regexp.MustCompile(`^(?:@\w[\w.-]*/)?\w[\w.-]*$`)},
-	{"python", "NAME", "pyproject.toml", regexp.MustCompile(`^\w[\w.-]*$`)},
-	{"go", "MODULE", "go.mod", regexp.MustCompile(`^\w[\w-]*\.[\w.-]+(?:/\w[\w.~-]*)*$`)},
-	{"cargo", "NAME", "Cargo.toml", regexp.MustCompile(`^\w[\w-]*$`)},
-	{"maven", "GROUP:ARTIFACT", "pom.xml", regexp.MustCompile(`^\w[\w-]*(?:\.[\w-]+)*:\w[\w.-]*$`)},
+	{"npm", "NAME", "package.json", "npm", regexp.MustCompile(`^(?:@\w[\w.-]*/)?\w[\w.-]*$`)},
+	{"python", "NAME", "pyproject.toml", "python3", regexp.MustCompile(`^\w[\w.-]*$`)},
+	{"go", "MODULE", "go.mod", "go", regexp.MustCompile(`^\w[\w-]*\.[\w.-]+(?:/\w[\w.~-]*)*$`)},
+	{"cargo", "NAME", "Cargo.toml", "cargo", regexp.MustCompile(`^\w[\w-]*$`)},
+	{"maven", "GROUP:ARTIFACT", "pom.xml", "mvn", regexp.MustCompile(`^\w[\w-]*(?:\.[\w-]+)*:\w[\w.-]*$`)},
 }
 
-// Registries lists those of the repository's languages.
+// Registries lists those of the repository's languages that can be asked.
 func (t Toolbox) Registries() []Registry {
 	base := t.Pool.BaseTree()
 	return slices.DeleteFunc(slices.Clone(registries), func(registry Registry) bool {
 		language := t.Pool.Paths().OfManifest(registry.manifest)
-		return language == nil || !slices.ContainsFunc(slices.Concat(base.Projects, base.Idle), func(p lang.Project) bool { return p.Language == language.Name() })
+		return language == nil || !base.Tree.HasProgram(registry.client) ||
+			!slices.ContainsFunc(slices.Concat(base.Projects, base.Idle), func(p lang.Project) bool { return p.Language == language.Name() })
 	})
 }
 
