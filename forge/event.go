@@ -15,7 +15,7 @@ const (
 	Echoed EventKind = "echo"
 	// Reviewed: Actor requested changes on pull request Number, from a branch of ours.
 	Reviewed EventKind = "review"
-	// Remarked: something was said in a review of pull request Number, from a branch of ours.
+	// Remarked: something was said in a review of pull request Number. Unless that is from a branch of ours, it was a command.
 	Remarked EventKind = "remark"
 	// BaseMoved: Branch, which is not one of ours, was pushed to.
 	BaseMoved EventKind = "base-moved"
@@ -30,7 +30,7 @@ const (
 	Rerun EventKind = "rerun"
 	// SignedOff: Actor pressed the sign-off button of a check on Head.
 	SignedOff EventKind = "sign-off"
-	// RepoChanged: Repo was renamed or transferred.
+	// RepoChanged: Repo was created, renamed or transferred.
 	RepoChanged EventKind = "repository"
 	// Installed: access to repositories was granted or restored.
 	Installed EventKind = "installed"

@@ -70,43 +70,95 @@ func (t team) writes() bool {
 	return administers(t.Permission) || writes(t.Units["repo.code"])
 }
 
-// pastTeams rules out that someone is assignable only through a team that cannot write code.
-func (f *Forge) pastTeams(ctx context.Context, at place, who forge.User) (bool, error) {
-	var teams []team
-	err := f.get(ctx, "repos/"+at.Name+"/teams", &teams)
-	if hosted.Refused(err, http.StatusMethodNotAllowed) { // a person's repository
-		return true, nil
-	}
-	if err != nil || !slices.ContainsFunc(teams, func(t team) bool { return !t.writes() }) {
-		return err == nil, err
-	}
-	// Gitea hides a team's members from outsiders, but tells anyone who the owners are.
-	standing, _, err := at.client.GetOrgPermissions(at.owner, who.Login)
-	if hosted.Optional(err) != nil || (err == nil && standing.IsOwner) {
-		return err == nil, err
-	}
-	return writesThroughTeams(at, teams, who)
+// roster is a team with its members, unless Gitea hides them from the bot.
+type roster struct {
+	team
+	members []*sdk.User
+	hidden  bool
 }
 
-func writesThroughTeams(at place, teams []team, who forge.User) (bool, error) {
-	doubtful := ""
+// mixedTeams lists a repository's teams, or none if all of them write code: then whoever can be assigned writes.
+func (f *Forge) mixedTeams(ctx context.Context, at place) (rosters []roster, err error) {
+	var teams []team
+	err = f.get(ctx, "repos/"+at.Name+"/teams", &teams)
+	if hosted.Refused(err, http.StatusMethodNotAllowed) { // a person's repository
+		return nil, nil
+	}
+	if err != nil || !slices.ContainsFunc(teams, func(t team) bool { return !t.writes() }) {
+		return nil, err
+	}
 	for _, t := range teams {
 		members, err := all(func(page sdk.ListOptions) ([]*sdk.User, *sdk.Response, error) {
 			return at.client.ListTeamMembers(t.ID, sdk.ListTeamMembersOptions{ListOptions: page})
 		})
-		member := slices.ContainsFunc(members, func(u *sdk.User) bool { return u.ID == who.ID })
-		switch _, hidden := errors.AsType[*hosted.Refusal](err); {
-		case err != nil && !hidden:
-			return false, err
-		case member && t.writes():
-			return true, nil
-		case (member || hidden) && !t.writes():
-			doubtful = t.Name
+		_, hidden := errors.AsType[*hosted.Refusal](err)
+		if err != nil && !hidden {
+			return nil, err
+		}
+		rosters = append(rosters, roster{t, members, hidden})
+	}
+	return rosters, nil
+}
+
+// readingTeam finds a team that cannot write code, and may be the only reason why someone can be assigned. It is nil if they write.
+func (at place) readingTeam(rosters []roster, who forge.User) (doubt *roster, err error) {
+	for _, r := range rosters {
+		switch member := slices.ContainsFunc(r.members, func(u *sdk.User) bool { return u.ID == who.ID }); {
+		case member && r.writes():
+			return nil, nil
+		case (member || r.hidden) && !r.writes():
+			doubt = &r
 		}
 	}
-	if doubtful != "" {
-		slog.Warn("a team without write access may be why someone can be assigned, so they count as a reader; if they do write, make the bot an admin of the repository",
-			"repository", at.Name, "user", who.Login, "team", doubtful)
+	if doubt == nil {
+		return nil, nil
 	}
-	return doubtful == "", nil
+	// Gitea hides a team's members from outsiders, but tells anyone who the owners are.
+	standing, _, err := at.client.GetOrgPermissions(at.owner, who.Login)
+	if err == nil && standing.IsOwner {
+		return nil, nil
+	}
+	return doubt, hosted.Optional(err)
+}
+
+// pastTeams rules out that someone is assignable only through a team that cannot write code.
+func (f *Forge) pastTeams(ctx context.Context, at place, who forge.User) (bool, error) {
+	rosters, err := f.mixedTeams(ctx, at)
+	if err != nil {
+		return false, err
+	}
+	doubt, err := at.readingTeam(rosters, who)
+	if doubt != nil && err == nil {
+		slog.Warn("a team without write access may be why someone can be assigned, so they count as a reader; if they do write, make the bot an admin of the repository",
+			"repository", at.Name, "user", who.Login, "team", doubt.Name)
+	}
+	return doubt == nil && err == nil, err
+}
+
+// TakenForReaders lists the people who count as readers of a repository only because Gitea hides its teams from the bot.
+func (f *Forge) TakenForReaders(ctx context.Context, repo forge.Repo) (logins []string, err error) {
+	known, err := f.byID(ctx, repo.ID)
+	if err != nil || (known.Permissions != nil && known.Permissions.Admin) {
+		return nil, err
+	}
+	at := f.place(ctx, known)
+	rosters, err := f.mixedTeams(ctx, at)
+	if err != nil || len(rosters) == 0 {
+		return nil, err
+	}
+	self, err := f.Self(ctx)
+	if err != nil {
+		return nil, err
+	}
+	assignees, _, err := at.client.GetAssignees(at.owner, at.name)
+	for _, assignee := range assignees {
+		doubt, err := at.readingTeam(rosters, user(assignee))
+		if err != nil {
+			return nil, err
+		}
+		if doubt != nil && doubt.hidden && assignee.ID != self.ID {
+			logins = append(logins, assignee.UserName)
+		}
+	}
+	return logins, err
 }

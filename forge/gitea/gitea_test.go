@@ -11,6 +11,7 @@ import (
 
 	"proofmill/forge"
 	"proofmill/forge/gitea"
+	"proofmill/internal/cli/doctor"
 	server "proofmill/internal/testkit/gitea"
 	"proofmill/internal/testkit/harness"
 	"proofmill/internal/testkit/standin"
@@ -96,6 +97,21 @@ func (f fixture) teamAccess(t *testing.T) {
 	// Gitea lets this team's members be assigned too.
 	team("read", "rosa")
 	f.writers(t, repo, want)
+
+	// The bot is not told who is in this team either.
+	team("admin", "wade")
+	f.writers(t, repo, map[string]bool{"wade": false})
+	diagnoses := doctor.Forge(t.Context(), f.Forge(server.Bot), f.bot)
+	if last := diagnoses[len(diagnoses)-1]; last.Status != doctor.Warning || !strings.Contains(last.Detail, "acme/app") || !strings.Contains(last.Detail, "wade") {
+		t.Errorf("doctor says %+v", diagnoses)
+	}
+	do(http.MethodPut, "repos/acme/app/collaborators/"+server.Bot, server.Object{"permission": "admin"})
+	f.writers(t, repo, map[string]bool{"wade": true, "rosa": false})
+	for _, diagnosis := range doctor.Forge(t.Context(), f.Forge(server.Bot), f.bot) {
+		if diagnosis.Status != doctor.Passed {
+			t.Errorf("after the remedy, doctor says %+v", diagnosis)
+		}
+	}
 }
 
 func (f fixture) repeatedWrites(t *testing.T) {

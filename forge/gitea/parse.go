@@ -18,6 +18,10 @@ type delivery struct {
 		Base *struct{} `json:"ref"`
 	} `json:"changes"`
 
+	Review struct {
+		Content string `json:"content"`
+	} `json:"review"`
+
 	// SHA is the commit of a status event.
 	SHA     string `json:"sha"`
 	State   string `json:"state"`
@@ -79,7 +83,7 @@ func (d *delivery) approval() []forge.Event {
 }
 
 func (d *delivery) remark() []forge.Event {
-	return d.OnPull(d.Is("reviewed"), forge.Event{Kind: forge.Remarked})
+	return d.Remarked(d.Is("reviewed"), d.Review.Content)
 }
 
 // status has no branch to go by, so the commit alone says whether the status concerns us.

@@ -33,6 +33,7 @@ var deliveries = []struct {
 	{"pull_request_rejected reviewed", ourPull, forge.Reviewed + forge.PullChanged},
 	{"pull_request_approved reviewed", ourPull, forge.Remarked + forge.PullChanged},
 	{"pull_request_approved reviewed", `"pull_request": {"number": 2, "head": {"ref": "topic"}}`, forge.PullChanged},
+	{"pull_request_approved reviewed", `"review": {"content": "/proofmill sign-off"}, "pull_request": {"number": 2}`, forge.Remarked + forge.PullChanged},
 	{"pull_request_comment reviewed", ourPull, forge.Remarked},
 	{"status", `"sha": "ab", "state": "failure", "context": "CI / lint"`, forge.CIFailed},
 	{"status", `"sha": "ab", "state": "success", "context": "CI / lint"`, ""},

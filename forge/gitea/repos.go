@@ -73,6 +73,9 @@ func (f *Forge) Repositories(ctx context.Context) ([]forge.Repo, error) {
 	return hosted.Map(repos, identity), err
 }
 
+// DiscoveryInterval is the longest time between two looks for new repositories. Gitea sends no event when the bot is let into one.
+func (*Forge) DiscoveryInterval() time.Duration { return 20 * time.Second }
+
 // Remote gives the account's one token; Gitea cannot narrow it for reading.
 func (f *Forge) Remote(ctx context.Context, repo forge.Repo, _ bool) (forge.Remote, error) {
 	at, err := f.at(ctx, repo)

@@ -18,23 +18,21 @@ func (f *Forge) Standing(ctx context.Context) (forge.Standing, error) {
 	return forge.Standing{Name: me.Login}, err
 }
 
-// MissingScopes lists the scopes for writing that the token lacks. A token cannot read its own scopes,
+// MissingScopes lists the scopes that the token lacks. A token cannot read its own scopes,
 // so this sends writes that are empty: Gitea checks the scope first, and then finds nothing to create.
 func (f *Forge) MissingScopes(ctx context.Context, repo forge.Repo) (missing []string, err error) {
-	for _, probe := range []struct{ scope, route string }{{"write:issue", "issues"}, {"write:repository", "branches"}} {
-		req, err := http.NewRequestWithContext(ctx, http.MethodPost, f.cfg.URL+"/api/v1/repos/"+repo.Name+"/"+probe.route, strings.NewReader("{}"))
-		if err != nil {
-			return nil, err
-		}
-		req.Header.Set("Content-Type", "application/json")
-		resp, err := f.http.Do(req)
-		switch {
-		case err == nil:
-			_ = resp.Body.Close()
-		case hosted.Refused(err, http.StatusForbidden):
+	for _, probe := range []struct {
+		scope string
+		err   error
+	}{
+		{"write:issue", f.post(ctx, "repos/"+repo.Name+"/issues", struct{}{})},
+		{"write:repository", f.post(ctx, "repos/"+repo.Name+"/branches", struct{}{})},
+		{"read:organization", f.get(ctx, "user/orgs?limit=1", new(any))},
+	} {
+		if hosted.Refused(probe.err, http.StatusForbidden) {
 			missing = append(missing, probe.scope)
-		case !hosted.Refused(err, http.StatusUnprocessableEntity):
-			return nil, err
+		} else if probe.err != nil && !hosted.Refused(probe.err, http.StatusUnprocessableEntity) {
+			return nil, probe.err
 		}
 	}
 	return missing, nil

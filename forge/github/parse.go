@@ -15,6 +15,7 @@ type delivery struct {
 	Review struct {
 		ID    int64  `json:"id"`
 		State string `json:"state"`
+		Body  string `json:"body"`
 	} `json:"review"`
 	CheckRun struct {
 		Name       string     `json:"name"`
@@ -89,11 +90,11 @@ func (d *delivery) review() []forge.Event {
 	if state == "changes_requested" {
 		return append(d.OnPull(d.Is("submitted"), hosted.Reviewed(d.Review.ID)), approvals...)
 	}
-	return append(d.OnPull(d.Is("submitted") && !d.Sender.User().Bot, forge.Event{Kind: forge.Remarked}), approvals...)
+	return append(d.Remarked(d.Is("submitted") && !d.Sender.User().Bot, d.Review.Body), approvals...)
 }
 
 func (d *delivery) remark() []forge.Event {
-	return d.OnPull(d.Is("created") && !d.Sender.User().Bot, forge.Event{Kind: forge.Remarked})
+	return d.Remarked(d.Is("created") && !d.Sender.User().Bot, d.Comment.Body)
 }
 
 // checkRun needs no branch for a press of a button: GitHub sends those only to the check's own App.
@@ -115,7 +116,7 @@ func (d *delivery) checkSuite() []forge.Event {
 }
 
 func (d *delivery) repository() []forge.Event {
-	return d.Hint(d.Is("renamed", "transferred"), forge.Event{Kind: forge.RepoChanged})
+	return d.Hint(d.Is("created", "renamed", "transferred"), forge.Event{Kind: forge.RepoChanged})
 }
 
 func (d *delivery) installed() []forge.Event {

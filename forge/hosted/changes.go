@@ -209,6 +209,8 @@ func (l *look) updated(ctx context.Context, items []Item) (heads map[int]string,
 		pull, err := l.feed.Pull(ctx, item.Number)
 		if err == nil && item.Author.Login == l.self.Login {
 			err = l.ownPull(ctx, item.Number, pull)
+		} else if err == nil && pull.Open {
+			err = l.commandsInReviews(ctx, item.Number)
 		}
 		if Optional(err) != nil {
 			return nil, err
@@ -235,13 +237,22 @@ func (l *look) ownPull(ctx context.Context, number int, pull forge.Pull) error {
 	if err != nil || len(verdicts) == 0 {
 		return err
 	}
-	return l.remarks(ctx, number)
+	return l.remarks(ctx, number, func(string) bool { return true })
 }
 
-func (l *look) remarks(ctx context.Context, number int) error {
+// commandsInReviews is all that counts of the reviews of somebody else's pull request.
+func (l *look) commandsInReviews(ctx context.Context, number int) error {
+	verdicts, err := l.feed.Verdicts(ctx, number)
+	if err != nil || !slices.ContainsFunc(verdicts, func(verdict Verdict) bool { return !verdict.Submitted.Before(l.Since) }) {
+		return err
+	}
+	return l.remarks(ctx, number, hasCommand)
+}
+
+func (l *look) remarks(ctx context.Context, number int, counts func(body string) bool) error {
 	remarks, err := l.feed.Remarks(ctx, number)
 	for _, remark := range remarks {
-		if remark.Request == 0 && !remark.Shown.Before(l.Since) && remark.Author.Login != l.self.Login {
+		if remark.Request == 0 && !remark.Shown.Before(l.Since) && remark.Author.Login != l.self.Login && counts(remark.Body) {
 			l.report(remark.Key, remark.Event(l.repo, number))
 		}
 	}

@@ -156,6 +156,14 @@ func (d *Delivery) OnPull(concerns bool, event forge.Event) []forge.Event {
 	return d.Hint(concerns && d.Pull.Number > 0 && !fork && forge.IsRunBranch(head.Ref), event)
 }
 
+// Remarked is the event for words in a review: any on a pull request of ours, and a command on anybody's.
+func (d *Delivery) Remarked(concerns bool, words string) []forge.Event {
+	if concerns && d.Pull.Number > 0 && hasCommand(words) {
+		return d.Hint(true, forge.Event{Kind: forge.Remarked, Number: d.Pull.Number})
+	}
+	return d.OnPull(concerns, forge.Event{Kind: forge.Remarked})
+}
+
 // PullChanged is the event about anybody's pull request, if the delivery concerns us.
 func (d *Delivery) PullChanged(concerns bool) []forge.Event {
 	return d.Hint(concerns && d.Pull.Number > 0, forge.Event{Kind: forge.PullChanged, Number: d.Pull.Number, Head: d.Pull.Head.SHA})
@@ -176,11 +184,11 @@ func worthReading(comment forge.Comment, expected bool) bool {
 
 // hasCommand spares most comments the Markdown parser.
 func hasCommand(body string) bool {
-	return strings.ContainsAny(body, `/\`) && len(command.Parse(body)) > 0
+	return strings.ContainsAny(body, `/\@`) && len(command.AnyBot.Parse(body)) > 0
 }
 
 func asks(body string) bool {
-	return strings.ContainsAny(body, command.QuestionMarks) && command.IsQuestion(body)
+	return strings.ContainsAny(body, command.QuestionMarks) && command.AnyBot.IsQuestion(body)
 }
 
 // Pushed is the event for a push to a branch that pull requests may be bound for.

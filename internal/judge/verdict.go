@@ -128,3 +128,11 @@ type Dependency struct {
 	From     string `json:"from,omitempty"`
 	To       string `json:"to,omitempty"`
 }
+
+// Sensitivity words Fails as the good news that it is. It is empty if no experiment showed that the tests can fail.
+func (p Proof) Sensitivity() string {
+	if p.Fails == "" {
+		return ""
+	}
+	return "The tests would catch a regression, as was tried " + p.Fails + "."
+}

@@ -33,8 +33,12 @@ func (d *Decision) ask(c Commanded, question string) {
 	d.putAside(c, run.Aside{Kind: run.Answer, Talk: append(c.Earlier, brief.Remark{Author: c.By.Login, Text: question})})
 }
 
-// TakesQuestions says where a question needs no command to be meant for us: under a plan that waits, and in a review.
+// TakesQuestions says where a question needs no command to be meant for us: under a plan that waits, in a review,
+// and wherever it is put to the bot by name.
 func TakesQuestions(r run.Run, c Commanded) bool {
+	if c.Bot.IsAddressed(c.Comment.Body) && r.Check == nil && r.Waiting != run.ForAnswers && command.Against(r, command.Ask) == "" {
+		return true
+	}
 	return (r.Waiting == run.ForApproval && r.Plan().PostedOn == c.On) || (c.Comment.InReview && r.PullIsOpen())
 }
 

@@ -3,12 +3,10 @@ package decide
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"proofmill/internal/judge"
 	"proofmill/internal/record/run"
-	"proofmill/internal/workflow/command"
 )
 
 // Superseded is a person's request for a new check of the same pull request.
@@ -69,6 +67,7 @@ func (d check) see(ev PullSeen) {
 	case !ev.Open:
 		d.cancel("the pull request was closed.")
 	case d.AnswersFor(now.Merge):
+		d.setPast(false)
 		d.considerRetest(now.Tip)
 	case asked.Head != now.Head:
 		d.cancel("a later commit took its place.")
@@ -77,58 +76,21 @@ func (d check) see(ev PullSeen) {
 	}
 }
 
-func (d check) obey(c Commanded, asked command.Command) {
-	outdated := c.Pull != nil && d.Binds() && !d.AnswersFor(c.Pull.Merge)
-	switch {
-	case asked.Bare: // another bot's business
-	case !c.CanWrite:
-		d.Out.DeclineOnce(c, "needs-write-access", c.By)
-	case asked.Name == command.SignOff && outdated:
-		d.Out.Decline(c, "sign-off-outdated", c.Pull)
-	case asked.Name == command.SignOff && d.takesSignOff():
-		d.signOff(c, asked.Text)
-	case asked.Name == command.Waive && command.Against(d.Run, command.Waive) == "":
-		d.waive(c, asked.Text)
-	case outdated:
-		d.Out.Decline(c, "check-which", c.Pull.Head)
-	case asked.Name == command.Abort && d.Active():
-		d.Out.acknowledge(c)
-		d.stop("`" + c.By.Login + "` stopped it.")
-	case (asked.Name == command.Retry || asked.Name == command.Recheck) && !d.Active():
-		d.Out.acknowledge(c)
-		d.again(true)
-	case asked.Name == command.Status || asked.Name == command.Help:
-		d.Out.Reply(c, "check-commands", nil)
-	default:
-		d.Out.Decline(c, "check-commands", nil)
-	}
-}
-
-// takesSignOff is false of a verdict that is review only for its waivers.
-func (d check) takesSignOff() bool {
-	return d.Grade() == judge.Review && d.Binds() && d.Published().Verdict.NeedsSignOff()
-}
-
-func (d check) signOff(c Commanded, commit string) {
-	switch {
-	case !d.mayApprove(c.By):
-		d.Out.DeclineOnce(c, "may-not-sign-off", c.By)
-	case strings.HasPrefix(d.Check.Head, commit):
-		d.takeSignOff(c)
-	default:
-		d.Out.Decline(c, "check-commands", nil)
-	}
-}
-
 // cancel is for a check whose merge is no longer wanted. Without a verdict the check does
 // not count, should that merge come back.
 func (d check) cancel(reason string) {
 	d.Retest.Due = time.Time{}
+	d.setPast(true)
 	if d.Active() && d.Grade() == "" {
 		cancelled := *d.Check
 		cancelled.Cancelled, d.Check = true, &cancelled
 	}
 	d.stop(reason)
+}
+
+func (d check) setPast(past bool) {
+	marked := *d.Check
+	marked.Past, d.Check = past, &marked
 }
 
 // stop lets a verdict stand that was only waiting for its mutants to be tried.

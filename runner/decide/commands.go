@@ -15,6 +15,8 @@ type Commanded struct {
 	Commands []command.Command
 	By       forge.User
 	CanWrite bool
+	// Bot is the account that the comment may mention.
+	Bot command.Bot
 	// IsAdmin is asked of the forge only for a waiver.
 	IsAdmin bool
 	// Comment is zero outside a conversation.
@@ -73,7 +75,7 @@ func MeansUs(r run.Run, on int) bool {
 
 // answer takes a comment with no command as a writer's question, or as the answer to the planner's questions.
 func (d *Decision) answer(c Commanded) {
-	if c.CanWrite && TakesQuestions(d.Run, c) && command.IsQuestion(c.Comment.Body) {
+	if c.CanWrite && TakesQuestions(d.Run, c) && c.Bot.IsQuestion(c.Comment.Body) {
 		d.ask(c, command.Words(c.Comment.Body))
 	}
 	if d.Waiting == run.ForAnswers && (c.CanWrite || c.By.ID == d.Author.ID) && command.Words(c.Comment.Body) != "" {

@@ -12,7 +12,7 @@ import (
 func (d *Decision) signOff(c Commanded, commit string) {
 	switch {
 	case !d.mayApprove(c.By):
-		d.Out.Decline(c, "may-not-approve", c.By)
+		d.Out.Decline(c, "may-not-sign-off", c.By)
 	case !strings.HasPrefix(d.Published().Head, commit):
 		d.Out.Decline(c, "other-commit", nil)
 	case d.takeSignOff(c):

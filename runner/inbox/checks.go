@@ -45,7 +45,7 @@ func (h handler) checkUnasked(ctx context.Context, state pullState) (run.Run, er
 func (h handler) checkAsked(ctx context.Context, state pullState, c decide.Commanded, commit string) error {
 	switch {
 	case !c.CanWrite:
-		return h.sayUnowned(ctx, func(out *decide.Outbound) { out.DeclineOnce(c, "needs-write-access", c.By) })
+		return h.sayUnowned(ctx, func(out *decide.Outbound) { out.DeclineOnce(c, "check-needs-write-access", c.By) })
 	case !state.Open:
 		return h.sayUnowned(ctx, func(out *decide.Outbound) { out.Decline(c, "check-no-pull", nil) })
 	}
@@ -77,6 +77,9 @@ func (h handler) checkAsked(ctx context.Context, state pullState, c decide.Comma
 func (h handler) means(commit string, pull run.OpenPull, untrusted bool) bool {
 	if commit != "" || !untrusted {
 		return strings.HasPrefix(pull.Head, commit)
+	}
+	if h.Comment.InReview { // it is fetched with later reviews too, so its arrival says nothing of its age
+		return false
 	}
 	return pull.Announced == run.Polled || (pull.Announced == run.Delivered && !h.Found)
 }

@@ -15,7 +15,12 @@ import (
 )
 
 func (h handler) commented(ctx context.Context) error {
-	c := decide.Commanded{Commands: command.Parse(h.Comment.Body), By: h.Comment.Author, Comment: *h.Comment, Key: h.Key, On: h.Number}
+	self, err := h.host.Self(ctx)
+	if err != nil {
+		return err
+	}
+	bot := command.Bot(self.Login)
+	c := decide.Commanded{Commands: bot.Parse(h.Comment.Body), Bot: bot, By: h.Comment.Author, Comment: *h.Comment, Key: h.Key, On: h.Number}
 	r, err := h.Store.RunAt(ctx, h.repoKey(), h.Number)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return err
@@ -23,7 +28,7 @@ func (h handler) commented(ctx context.Context) error {
 	if !slices.ContainsFunc(c.Commands, func(asked command.Command) bool { return !asked.Bare || decide.MeansUs(r, h.Number) }) {
 		c.Commands = nil
 	}
-	asks := command.IsQuestion(c.Comment.Body)
+	asks := bot.IsQuestion(c.Comment.Body)
 	if r.Pull != nil && r.Pull.Number == h.Number && (asks || len(c.Commands) > 0) {
 		if err := h.placeInThread(ctx, &c); err != nil {
 			return err
@@ -50,7 +55,7 @@ func (h handler) command(ctx context.Context, r run.Run, c decide.Commanded) (er
 	}
 	// A command is about the pull request as it now stands, whichever events are still on their way.
 	state := pullState{run: r}
-	if c.CanWrite && (r.ID == "" || r.Pull != nil) {
+	if r.ID == "" || r.Check != nil || (c.CanWrite && r.Pull != nil) {
 		if state, err = h.commandedPull(ctx, r); err != nil {
 			return err
 		}
@@ -70,7 +75,7 @@ func (h handler) command(ctx context.Context, r run.Run, c decide.Commanded) (er
 		c.Commands[at] = command.Command{Name: command.Recheck} // our own pull request has a plan to be judged by
 	}
 	if r.ID == "" {
-		return h.commandWithoutRun(ctx, c)
+		return h.commandWithoutRun(ctx, c, state.Head != "")
 	}
 	if err := h.addFacts(ctx, r, &c); err != nil {
 		return err

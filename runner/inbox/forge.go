@@ -2,6 +2,7 @@ package inbox
 
 import (
 	"context"
+	"time"
 
 	"proofmill/forge"
 	"proofmill/runner/outbox"
@@ -14,6 +15,11 @@ type Forge interface {
 	issues
 	pulls
 	branches
+}
+
+// unannouncing is a forge that does not tell the bot of a new repository.
+type unannouncing interface {
+	DiscoveryInterval() time.Duration
 }
 
 type directory interface {

@@ -142,7 +142,10 @@ func (h handler) start(ctx context.Context, seq int, issue forge.Issue, labellin
 }
 
 // commandWithoutRun lets a writer start an issue that somebody else labelled.
-func (h handler) commandWithoutRun(ctx context.Context, c decide.Commanded) error {
+func (h handler) commandWithoutRun(ctx context.Context, c decide.Commanded, onPull bool) error {
+	if onPull {
+		return h.sayUnowned(ctx, func(out *decide.Outbound) { out.AnswerUnchecked(c) })
+	}
 	asked := c.Commands[len(c.Commands)-1].Name
 	if asked == command.Retry && c.CanWrite {
 		issue, unwanted, err := h.wantedIssue(ctx)
@@ -156,8 +159,6 @@ func (h handler) commandWithoutRun(ctx context.Context, c decide.Commanded) erro
 	return h.sayUnowned(ctx, func(out *decide.Outbound) {
 		if asked == command.Help {
 			out.Inform(c, "help")
-		} else if c.Pull != nil {
-			out.Reply(c, "no-check", c.Pull.Head)
 		} else if c.CanWrite {
 			out.Reply(c, "no-run", nil)
 		}

@@ -90,10 +90,11 @@ func (h handler) announced(before run.OpenPull, head string) run.Arrival {
 // tellRun spares the store a write when the pull request is as its run knows it, which it is after most events.
 func (h handler) tellRun(ctx context.Context, state pullState) (run.Run, error) {
 	r := state.run
-	if r.ID == "" || (state.Open && !r.PullClosed && r.AnswersFor(state.now.Merge) && !r.NeedsRetest(state.now.Tip)) {
+	leftBehind := r.PullClosed || (r.Check != nil && r.Check.Past)
+	if r.ID == "" || (state.Open && !leftBehind && r.AnswersFor(state.now.Merge) && !r.NeedsRetest(state.now.Tip)) {
 		return r, nil
 	}
-	if r.Check != nil && !r.Active() && r.Retest.Due.IsZero() && !r.AnswersFor(state.now.Merge) {
+	if r.Check != nil && !r.Active() && !r.AwaitsJudgement() && r.Retest.Due.IsZero() && !r.AnswersFor(state.now.Merge) {
 		return r, nil
 	}
 	return h.Apply(ctx, store.Change{Run: r.ID}, decide.PullSeen{Pull: state.Pull, Now: state.now})

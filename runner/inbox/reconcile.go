@@ -55,6 +55,9 @@ func (in *Inbox) Reconcile(ctx context.Context, task store.Task) error {
 	}
 	if what.Repo.ID == 0 {
 		err = in.discover(ctx, what.Forge, host)
+		if silent, ok := host.(unannouncing); ok {
+			interval = min(interval, silent.DiscoveryInterval())
+		}
 	} else {
 		what.Cursor, err = in.catchUp(ctx, what, host)
 	}

@@ -17,7 +17,7 @@ import (
 	"proofmill/runner/decide"
 )
 
-// onOwnPull handles what concerns only a run's own pull request: its reviews, and the repository's CI.
+// onOwnPull handles the reviews of a run's own pull request, and the repository's CI. Of other pull requests' reviews, only commands get here.
 func (h handler) onOwnPull(ctx context.Context) error {
 	r, err := h.Store.RunAt(ctx, h.repoKey(), h.Number)
 	if errors.Is(err, store.ErrNotFound) {
@@ -54,7 +54,11 @@ func (h handler) withoutRun(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if postponed, err := h.awaitRun(ctx, pull.Branch); postponed || err != nil {
+	if h.Kind == forge.Remarked && !forge.IsRunBranch(pull.Branch) {
+		if err := h.takeRemarks(ctx, h.ref()); err != nil {
+			return err
+		}
+	} else if postponed, err := h.awaitRun(ctx, pull.Branch); postponed || err != nil {
 		return err
 	}
 	return h.finish(ctx)

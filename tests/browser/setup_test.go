@@ -101,7 +101,8 @@ func TestSetUpLeadsToAPlanOnARealGitea(t *testing.T) {
 	b.fill("gitea", server.URL+"/")
 	b.fill("agent", "")
 	for token, answer := range map[string]string{
-		"mistyped": "token was refused", server.Token(gitea.Bot, "read:repository", "read:issue", "read:user"): "token cannot write",
+		"mistyped": "token was refused", server.Token(gitea.Bot, "read:repository", "read:issue", "read:user"): "token lacks write:issue and write:repository and read:organization",
+		server.Token(gitea.Bot, "write:repository", "write:issue"): "Make a token with the scopes",
 	} {
 		b.fill("token", token)
 		b.click("#continue")
@@ -119,6 +120,8 @@ func TestSetUpLeadsToAPlanOnARealGitea(t *testing.T) {
 	b.click("#again")
 	b.sees("proofmill is ready", "maintainer/greeter", "It polls Gitea")
 	b.look("setup-gitea-done")
+	b.click("#dashboard")
+	b.sees("Sign out")
 	harness.Until(t, "a plan is posted", func() bool {
 		return slices.ContainsFunc(repo.Comments(issue), func(c forge.Comment) bool { return strings.Contains(c.Body, "## Plan 1") })
 	})

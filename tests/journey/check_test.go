@@ -83,13 +83,13 @@ func checksEveryPull(w *world) {
 	w.hears(number, offer)
 	w.repo.Comment(writer, number, offer)
 	w.hears(number, "not the pull request's author")
-	w.repo.Comment(second, number, offer)
+	w.repo.Review(number, standin.Review{Author: forge.User{Login: second}, Body: "I have read it.\n\n" + offer})
 	w.holds(w.concludes(head, forge.CheckPrefix, forge.Success).Title, second)
 
 	head = w.push("mine", breaking)
 	w.concludes(head, forge.CheckPrefix, forge.Failure)
 	w.repo.Comment(second, number, "/proofmill sign-off")
-	w.hears(number, "judges its latest commit")
+	w.hears(number, "Nothing was signed off: a gate failed")
 	w.concludes(head, forge.CheckPrefix, forge.Failure)
 	w.equal("reports", len(w.reports(number)), 1)
 }
@@ -99,7 +99,9 @@ func checksAFork(w *world) {
 	w.issue = number
 	first := w.pull().Head
 	w.holds(w.concludes(first, forge.CheckPrefix, forge.Pending).Title, "/proofmill check "+first[:12])
-	w.repo.Comment(writer, number, "/proofmill check")
+	w.repo.Comment(reader, number, "/proofmill status")
+	w.hears(number, "has not been judged as it now stands")
+	w.repo.Comment(writer, number, "@"+strings.TrimSuffix(w.bot, "[bot]")+" check")
 	w.concludes(first, forge.CheckPrefix, forge.Success)
 
 	// What was asked for one commit does not reach the next.
@@ -136,7 +138,9 @@ var checkedQueues = []scenario{
 		w.concludes(w.enqueue(unasked), forge.CheckPrefix, forge.Failure)
 	}},
 	{name: "with polling, every pull request is checked", files: checksAll, polls: true, play: func(w *world) {
-		_, head := w.contribute("mine", breaking)
-		w.concludes(head, forge.CheckPrefix, forge.Failure)
+		number, head := w.contribute("mine", untestedFix)
+		w.concludes(head, forge.CheckPrefix, forge.ActionRequired)
+		w.repo.Review(number, standin.Review{Author: forge.User{Login: second}, Body: "/proofmill sign-off"})
+		w.concludes(head, forge.CheckPrefix, forge.Success)
 	}},
 }

@@ -34,19 +34,19 @@ func Forge(ctx context.Context, settings operator.Forge, host Host) []Diagnosis 
 	diagnoses := []Diagnosis{checkClock(ctx, settings)}
 	standing, err := host.Standing(ctx)
 	if err != nil {
-		return append(diagnoses, failed(name, err, "check the forge's address and credentials in the config"))
+		return append(diagnoses, failed(name, err, Remedy(err, "check the forge's address and credentials in the config")))
 	}
 	if standing.App != nil {
 		diagnoses = append(diagnoses, checkApp(settings, standing)...)
 	}
 	switch repos, err := host.Repositories(ctx); {
 	case err != nil:
-		return append(diagnoses, failed(name, err, "check what the bot was granted"))
+		return append(diagnoses, failed(name, err, Remedy(err, "check what the bot was granted")))
 	case len(repos) == 0:
 		return append(diagnoses, failed(name, errors.New(standing.Name+" has no repository"), "install the App on one, or on Gitea give the bot write access to one"))
 	default:
 		diagnoses = append(diagnoses, passed(name, "signed in as %s, with repositories: %d", standing.Name, len(repos)))
-		return append(diagnoses, Token(ctx, settings.Name, host, repos[0])...)
+		return slices.Concat(diagnoses, Token(ctx, settings.Name, host, repos[0]), checkWriters(ctx, settings.Name, host, repos))
 	}
 }
 
@@ -63,7 +63,7 @@ func checkClock(ctx context.Context, settings operator.Forge) Diagnosis {
 	}
 	resp, err := http.DefaultClient.Do(req)
 	if err != nil {
-		return failed("clock", err, remedy)
+		return failed("clock", err, Remedy(err, remedy))
 	}
 	defer resp.Body.Close()
 	theirs, err := http.ParseTime(resp.Header.Get("Date"))

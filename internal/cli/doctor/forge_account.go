@@ -15,6 +15,7 @@ import (
 type account interface {
 	MissingScopes(ctx context.Context, repo forge.Repo) ([]string, error)
 	Hooked(ctx context.Context, repo forge.Repo) (bool, error)
+	TakenForReaders(ctx context.Context, repo forge.Repo) ([]string, error)
 }
 
 // Token checks that a token may write, where the bot has one.
@@ -29,10 +30,29 @@ func Token(ctx context.Context, forgeName string, host Host, repo forge.Repo) []
 	case err != nil:
 		return []Diagnosis{failed(name, err, "check what the bot was granted")}
 	case len(missing) > 0:
-		return []Diagnosis{failed(name, fmt.Errorf("the token cannot write: it lacks %s", strings.Join(missing, " and ")),
-			"make one that may write to repositories and issues, and read users and organizations")}
+		return []Diagnosis{failed(name, fmt.Errorf("the token lacks %s", strings.Join(missing, " and ")), scopeRemedy)}
 	}
 	return []Diagnosis{passed(name, "it may write to repositories and issues")}
+}
+
+// checkWriters finds the repositories in which the bot cannot tell every writer from a reader.
+func checkWriters(ctx context.Context, forgeName string, host Host, repos []forge.Repo) (diagnoses []Diagnosis) {
+	bot, ok := host.(account)
+	if !ok {
+		return nil
+	}
+	name := "writers " + forgeName
+	for _, repo := range repos {
+		logins, err := bot.TakenForReaders(ctx, repo)
+		if err != nil {
+			return append(diagnoses, warning(name, fmt.Sprintf("the teams of %s could not be read: %v", repo.Name, err), Remedy(err, "check what the bot was granted")))
+		}
+		if len(logins) > 0 {
+			detail := fmt.Sprintf("in %s, the bot cannot see the organization's teams, so it takes these for readers even if they write: %s", repo.Name, strings.Join(logins, ", "))
+			diagnoses = append(diagnoses, warning(name, detail, "make the bot an admin of that repository"))
+		}
+	}
+	return diagnoses
 }
 
 // Webhooks checks that each repository of a forge that is not polled can tell the service what happens.

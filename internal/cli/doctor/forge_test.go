@@ -86,3 +86,10 @@ func TestEventsMatterUnlessTheForgeIsPolled(t *testing.T) {
 	host.Installations = []forge.Grant{{Holder: "acme"}}
 	expect(t, doctor.Forge(t.Context(), settings, host), "the installation on acme has not accepted actions: read")
 }
+
+func TestATimeOutHasARemedy(t *testing.T) {
+	err := &forge.UnavailableError{Cause: context.DeadlineExceeded}
+	if got := doctor.Remedy(err, "none"); !strings.Contains(got, "firewall") {
+		t.Errorf("the remedy is %q", got)
+	}
+}

@@ -236,7 +236,7 @@ func (p Prover) Report(proof judge.Proof) {
 		tests = []string{"proved by " + proof.ProvedBy() + "."}
 	}
 	if proof.Fails != "" && proof.ProvedBy() == judge.RedGreen {
-		tests = append(tests, "A test fails "+proof.Fails+".")
+		tests = append(tests, proof.Sensitivity())
 	}
 	if proof.Kept {
 		tests = append(tests, "The failures were seen for the last commit; only docs changed since.")

@@ -57,7 +57,7 @@ func (e *examiner) underOldBehaviour(ctx context.Context) (Finding, error) {
 	if !noticed || readsCode || !old.outside && !e.reachesRevised() {
 		return Finding{}, nil
 	}
-	return Finding{Status: judge.Passed, Note: "with the old behaviour under the new names"}, nil
+	return Finding{Status: judge.Passed, Note: "with the old behaviour put back"}, nil
 }
 
 func (e *examiner) passesWithoutChange() Finding {

@@ -17,6 +17,8 @@ type Check struct {
 	Rules string `json:"rules,omitempty"`
 	// Cancelled is set when the pull request changed or closed before there was a verdict.
 	Cancelled bool `json:"cancelled,omitempty"`
+	// Past is set while the pull request is closed, stands at another merge or has a later check.
+	Past bool `json:"past,omitempty"`
 	// Untrusted is set for code from a fork, or from someone without write access.
 	Untrusted bool `json:"untrusted,omitempty"`
 	// Binding is set when the verdict goes to the required check.
@@ -41,6 +43,15 @@ func (r Run) CheckVerdict() judge.Grade {
 		return ""
 	}
 	return r.Grade()
+}
+
+// LacksSignOff reports whether a check's verdict holds the required check until somebody signs it off.
+func (r Run) LacksSignOff() bool {
+	if r.CheckVerdict() != judge.Review || !r.Check.Binding {
+		return false
+	}
+	_, signed := r.SignOffs[r.Published().Head]
+	return !signed && r.Published().Verdict.NeedsSignOff()
 }
 
 // Binds reports whether the run's verdict on a commit goes to the required check.

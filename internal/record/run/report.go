@@ -28,9 +28,12 @@ func (r Run) Unproved() bool {
 	return slices.ContainsFunc(round.Verdict.Criteria, open) || round.Verdict.Grade() == judge.Review
 }
 
-// AwaitsJudgement reports whether a person has yet to sign off, merge or close work that is Unproved.
+// AwaitsJudgement reports whether a person has yet to sign off, merge or close work that is Unproved, or to sign off a check.
 func (r Run) AwaitsJudgement() bool {
-	if !r.Unproved() || r.Merged != "" || r.PullClosed || r.Check != nil {
+	if r.Check != nil {
+		return r.LacksSignOff() && !r.Check.Past
+	}
+	if !r.Unproved() || r.Merged != "" || r.PullClosed {
 		return false
 	}
 	_, signed := r.SignOffs[r.Published().Head]

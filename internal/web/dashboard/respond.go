@@ -8,6 +8,7 @@ import (
 	"html/template"
 	"net/http"
 	"net/url"
+	"path"
 	"strconv"
 	"strings"
 	"sync"
@@ -73,8 +74,8 @@ func (d *Dashboard) explain(v *visit, err error) {
 }
 
 func (v *visit) comeBackTo() string {
-	if v.Method == http.MethodPost {
-		return "/"
+	if v.Method == http.MethodPost { // a button of a run's page
+		return path.Dir(v.URL.Path)
 	}
 	return v.URL.RequestURI()
 }

@@ -9,23 +9,29 @@ import (
 )
 
 type signInView struct {
-	Forges        []string
+	Forges        []signin.Forge
 	Next, Problem string
 	// Home is where the forge sends people back to. Signing in must begin there too, or its cookie is lost.
 	Home string
 }
 
+func (d *Dashboard) askToSignIn(v *visit, status int, problem string) error {
+	return v.render(status, "signin", signInView{d.Door.Forges(), d.Door.Wanted(v.Request), problem, d.Door.Address(v.Request)})
+}
+
 func (d *Dashboard) signIn(v *visit) error {
-	view := signInView{Forges: d.Door.Forges(), Next: signin.Next(v.Request), Home: d.Door.Address(v.Request)}
 	token := v.FormValue("token")
 	if token == "" {
-		return v.page("signin", view)
+		if err := d.Door.Remember(v.w, v.Request); err != nil {
+			return err
+		}
+		return d.askToSignIn(v, http.StatusOK, "")
 	}
 	if d.Door.AdmitOperator(v.w, v.Request, token) != nil {
-		view.Problem = "That link is not this installation's, or was not copied whole."
-		return v.render(http.StatusUnauthorized, "signin", view)
+		return d.askToSignIn(v, http.StatusUnauthorized, "That link is not this installation's, or was not copied whole.")
 	}
-	return v.redirect(view.Next)
+	d.Door.Forget(v.w)
+	return v.redirect(d.Door.Wanted(v.Request))
 }
 
 // following sends the browser where one leg of OAuth leads.
@@ -33,8 +39,7 @@ func (d *Dashboard) following(leg func(http.ResponseWriter, *http.Request, strin
 	return func(v *visit) error {
 		address, err := leg(v.w, v.Request, mux.Vars(v.Request)["forge"])
 		if err != nil {
-			view := signInView{d.Door.Forges(), "/", "Signing in did not work: " + err.Error() + ".", d.Door.Address(v.Request)}
-			return v.render(http.StatusUnauthorized, "signin", view)
+			return d.askToSignIn(v, http.StatusUnauthorized, "Signing in did not work: "+err.Error()+".")
 		}
 		return v.redirect(address)
 	}

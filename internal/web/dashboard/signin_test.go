@@ -25,6 +25,19 @@ func TestSigningInLeadsBackToThePageAskedFor(t *testing.T) {
 	}
 }
 
+func TestThePageAskedForOutlastsADetour(t *testing.T) {
+	s, _, _ := withRun(t, "")
+	v := s.stranger()
+	v.get(v.get("/runs/r1/diff").header.Get("Location"))
+	v.get(v.callback("", "/runs/r1/diff")).is(http.StatusUnauthorized).holds("next=%2fruns%2fr1%2fdiff")
+	for _, want := range []string{"/runs/r1/diff", "/"} {
+		if to := v.get("/signin?token=" + operatorToken).header.Get("Location"); to != want {
+			t.Errorf("the operator's link leads to %q, want %q", to, want)
+		}
+	}
+	s.stranger().do(http.MethodPost, "/runs/r1/abort").says("Location", "next=%2Fruns%2Fr1")
+}
+
 func TestACallbackCountsOnlyOnceAndInTheBrowserThatBegan(t *testing.T) {
 	s, _, _ := withRun(t, "")
 	v, other := s.stranger(), s.stranger()

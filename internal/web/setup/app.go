@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 
@@ -35,6 +34,7 @@ func (z *Wizard) review(w http.ResponseWriter, r *http.Request) {
 	}
 	var doubt error
 	c, err := readChoice(r)
+	z.keepSecrets(r, c)
 	if err == nil && c.Agent != "" {
 		doubt, err = z.takeAgentKey(r, c)
 	}
@@ -78,7 +78,7 @@ func (z *Wizard) created(w http.ResponseWriter, r *http.Request) {
 		// The code works once, so closing the tab must not lose the key.
 		app, installURL, err := z.Register(context.WithoutCancel(r.Context()), z.choice.web, r.FormValue("code"))
 		if err != nil {
-			z.ask(w, r, z.choice, fmt.Errorf("GitHub did not hand over the App: %w; reload to try again, or delete the App there and start again", err))
+			z.ask(w, r, z.choice, remedied("GitHub did not hand over the App; reload to try again", err, "if that fails too, delete the App there and start again"))
 			return
 		}
 		z.app, z.installURL = &app, installURL

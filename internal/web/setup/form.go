@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -128,17 +127,21 @@ func isPrivate(host string) bool {
 	return len(labels) == 1 || slices.Contains([]string{"localhost", "local", "localdomain", "lan", "home", "corp", "internal", "arpa"}, labels[len(labels)-1])
 }
 
-// takeAgentKey falls back on the key that was given before Back, since no page ever repeats a key.
-func (z *Wizard) takeAgentKey(r *http.Request, c choice) (doubt, err error) {
-	key := field(r, "key")
-	if key == "" && z.keptKeyFor == c.Agent {
-		kept, _ := os.ReadFile(z.beside(agentKeyFile)) // without it, the key is asked for again
-		key = string(kept)
+// keepSecrets spares the person pasting a key or a token again after a mistake elsewhere, since no page ever repeats one.
+func (z *Wizard) keepSecrets(r *http.Request, c choice) {
+	z.typedToken = cmp.Or(field(r, "token"), z.typedToken)
+	if key := field(r, "key"); key != "" {
+		z.typedKey, z.keptKeyFor = key, c.Agent
 	}
-	z.keptKeyFor = ""
-	doubt, err = z.keepAgentKey(r.Context(), c, key)
-	if err == nil {
-		z.keptKeyFor = c.Agent
+}
+
+// takeAgentKey forgets a key that is refused, or was given for another agent.
+func (z *Wizard) takeAgentKey(r *http.Request, c choice) (doubt, err error) {
+	if z.keptKeyFor != c.Agent {
+		z.typedKey = ""
+	}
+	if doubt, err = z.keepAgentKey(r.Context(), c, z.typedKey); err != nil {
+		z.typedKey, z.keptKeyFor = "", ""
 	}
 	return doubt, err
 }

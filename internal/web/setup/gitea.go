@@ -21,7 +21,7 @@ func (z *Wizard) connectGitea(r *http.Request, c choice) error {
 	if err != nil {
 		return err
 	}
-	settings := operator.Forge{Name: operator.Gitea, Kind: operator.Gitea, URL: address, Token: field(r, "token")}
+	settings := operator.Forge{Name: operator.Gitea, Kind: operator.Gitea, URL: address, Token: z.typedToken}
 	if settings.Token == "" {
 		return errors.New("paste an access token of the bot's account")
 	}
@@ -77,7 +77,12 @@ func explainGitea(err error) error {
 	case ok && unavailable.Credentials:
 		return errors.New("that token was refused; make one in the bot's account, under Settings and Applications")
 	case ok:
-		return fmt.Errorf("no Gitea answers at that address: %w", unavailable.Cause)
+		return remedied("no Gitea answers at that address", unavailable.Cause, "check the address")
 	}
-	return fmt.Errorf("that token cannot list its repositories: %w", err)
+	return remedied("that token cannot list its repositories", err, "check that the address is Gitea's own, and the token the bot's")
+}
+
+// remedied puts what to do before the cause, which few people can read.
+func remedied(what string, cause error, otherwise string) error {
+	return fmt.Errorf("%s\n%s\nThe cause: %w", sentence(what), sentence(doctor.Remedy(cause, otherwise)), cause)
 }

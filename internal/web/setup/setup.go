@@ -59,6 +59,8 @@ type Wizard struct {
 	GoLive func() (doctor.Host, error)
 	// Installed has the running service look for its repositories now.
 	Installed func(context.Context) error
+	// OperatorToken opens the running service's dashboard. A bot on Gitea brings no sign-in with it.
+	OperatorToken func() string
 
 	delivered atomic.Bool
 
@@ -66,8 +68,9 @@ type Wizard struct {
 	link, session, flow string
 	choice              choice
 	// typed is the form as it was last sent, valid or not.
-	typed *choice
-	// keptKeyFor is the agent whose key came with that form.
+	typed                *choice
+	typedKey, typedToken string
+	// keptKeyFor is the agent that typedKey is for.
 	keptKeyFor string
 	doubt      error
 	// app is set once GitHub has made the App.
@@ -158,6 +161,7 @@ func (z *Wizard) ask(w http.ResponseWriter, r *http.Request, c choice, problem e
 	}
 	diagnoses := z.Examine(r.Context())
 	view := map[string]any{"Choice": c, "Problem": problem, "Diagnoses": diagnoses, "OfferPolling": errors.Is(problem, errUnreachable), "KeyKept": z.keptKeyFor != ""}
+	view["TokenKept"] = z.typedToken != ""
 	if needsAgent() { // then the form is that check's remedy
 		view["Agents"], view["Diagnoses"] = agentOptions, slices.DeleteFunc(diagnoses, func(diagnosis doctor.Diagnosis) bool { return diagnosis.Name == "agent" })
 	}
@@ -185,7 +189,7 @@ func (z *Wizard) progress(w http.ResponseWriter, r *http.Request) {
 	}
 	page := "progress"
 	if z.choice.OnGitea {
-		page = "gitea"
+		page, view["Dashboard"] = "gitea", signin.Link(z.choice.browser, z.OperatorToken())
 	}
 	render(w, http.StatusOK, page, view)
 }

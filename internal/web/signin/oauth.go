@@ -8,15 +8,22 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/oauth2"
 )
 
-// Forges names the forges at which people can sign in.
-func (d *Door) Forges() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(d.options.Providers)), func(name string) bool { return d.options.Providers[name].OAuth() == nil })
+// Forge is a forge at which people can sign in.
+type Forge struct{ Name, Kind string }
+
+// Forges lists them by name.
+func (d *Door) Forges() (forges []Forge) {
+	for _, name := range slices.Sorted(maps.Keys(d.options.Providers)) {
+		if provider := d.options.Providers[name]; provider.OAuth() != nil {
+			forges = append(forges, Forge{name, provider.Settings().Kind})
+		}
+	}
+	return forges
 }
 
 // Callback is the address that a forge must know, to send people back to.
@@ -25,7 +32,7 @@ func Callback(address, forgeName string) string {
 }
 
 func (d *Door) client(r *http.Request, forgeName string) (*oauth2.Config, error) {
-	if !slices.Contains(d.Forges(), forgeName) {
+	if provider := d.options.Providers[forgeName]; provider == nil || provider.OAuth() == nil {
 		return nil, errors.New("there is no sign-in at a forge of that name")
 	}
 	client := *d.options.Providers[forgeName].OAuth()
@@ -42,7 +49,7 @@ func (d *Door) Begin(w http.ResponseWriter, r *http.Request, forgeName string) (
 		return "", err
 	}
 	verifier := oauth2.GenerateVerifier()
-	flow := d.claims(claims{Forge: forgeName, Next: Next(r)}, verifier, time.Now().Add(15*time.Minute))
+	flow := d.claims(claims{Forge: forgeName, Next: d.Wanted(r)}, verifier, time.Now().Add(15*time.Minute))
 	flow.ID = rand.Text()
 	return client.AuthCodeURL(flow.ID, oauth2.S256ChallengeOption(verifier)), d.write(w, r, d.flowCookie(), flow)
 }
@@ -75,15 +82,6 @@ func (d *Door) Finish(w http.ResponseWriter, r *http.Request, forgeName string) 
 	if !token.Expiry.IsZero() && token.Expiry.Before(until) {
 		until = token.Expiry
 	}
+	defer d.Forget(w)
 	return flow.Next, d.write(w, r, d.cookie, d.claims(claims{User: person, Forge: forgeName}, token.AccessToken, until))
-}
-
-// Next is the request's "next" if that is a page of this service, and otherwise the first page.
-func Next(r *http.Request) string {
-	next := r.FormValue("next")
-	odd := strings.ContainsFunc(next, func(c rune) bool { return c <= ' ' || c == '\\' })
-	if odd || len(next) > 1000 || !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") {
-		return "/"
-	}
-	return next
 }

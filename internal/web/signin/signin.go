@@ -23,6 +23,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"proofmill/forge"
+	config "proofmill/internal/operator"
 )
 
 // sessionLength is the life of a GitHub user token.
@@ -35,6 +36,7 @@ var ErrSignedOut = errors.New("not signed in")
 type Provider interface {
 	// OAuth is nil where sign-in is not configured.
 	OAuth() *oauth2.Config
+	Settings() config.Forge
 	Person(ctx context.Context, token string) (forge.User, error)
 	Access(ctx context.Context, token string, repo forge.Repo) (forge.Access, error)
 }

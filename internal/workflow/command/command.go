@@ -64,12 +64,15 @@ type Command struct {
 	InMarkup bool
 }
 
+// Parse is Bot.Parse for an account named proofmill.
+func Parse(body string) []Command { return Bot("").Parse(body) }
+
 // Parse returns a comment's commands in order, each verb but waive once. A near miss is
-// returned only when there is no command.
-func Parse(body string) []Command {
+// returned only when there is no command. A mention of the bot may stand in place of /proofmill.
+func (b Bot) Parse(body string) []Command {
 	var commands, misses []Command
 	for _, line := range markdown.OwnLines(body) {
-		found, ok := parseLine(line)
+		found, ok := parseLine(b.spelledOut(line))
 		switch {
 		case ok && !slices.ContainsFunc(commands, found.repeats):
 			commands = append(commands, found)
@@ -88,6 +91,13 @@ func Parse(body string) []Command {
 		return misses
 	}
 	return inMarkup(body)
+}
+
+func (b Bot) spelledOut(line markdown.Line) markdown.Line {
+	if rest, _, isBot := b.addressee(line.Text); isBot {
+		line.Text = "/proofmill " + strings.TrimPrefix(rest, "/proofmill ")
+	}
+	return line
 }
 
 func (c Command) repeats(earlier Command) bool {

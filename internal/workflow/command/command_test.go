@@ -8,9 +8,11 @@ import (
 	"proofmill/internal/workflow/command"
 )
 
+const bot = command.Bot("mill.wright[bot]")
+
 func parsed(body string) string {
 	var found []string
-	for _, c := range command.Parse(body) {
+	for _, c := range bot.Parse(body) {
 		text := string(c.Name)
 		if c.Plan > 0 {
 			text += fmt.Sprint(" ", c.Plan)
@@ -55,6 +57,11 @@ func TestACommandCountsOnlyOnAVisibleLineOfItsOwn(t *testing.T) {
 		"<!--\n/approve\n-->":                            "",
 		"Text <!--\n/approve\n-->":                       "",
 		"I would /approve this":                          "",
+		"@Mill.Wright: retry with a map":                 "retry with a map",
+		"@mill.wright[bot] sign-off":                     "sign-off",
+		"@mill.wright check this, please":                "",
+		"@mill retry it\n/approve":                       "approve",
+		"> @mill.wright abort":                           "",
 		"- /approve":                                     "near-miss of /approve",
 	} {
 		if got := parsed(body); got != want {
@@ -65,11 +72,12 @@ func TestACommandCountsOnlyOnAVisibleLineOfItsOwn(t *testing.T) {
 
 func TestAQuestionIsInTheCommentersOwnWords(t *testing.T) {
 	for body, want := range map[string]bool{
-		"Why a map?\r\nIt seems slow.": true, "なぜですか？": true, "@proofmill-bot is it safe?": true, "> Step 1\n\nIs that needed?": true,
-		"@olive what do you think?": false, "> Why?\n\nBecause.": false, "Use `a?.b ?? c`.": false, "See https://example.com/?": false,
+		"Why a map?\r\nIt seems slow.": true, "なぜですか？": true, "@mill.wright is it safe?": true, "@proofmill, why?": true, "@proofmill-fan why?": false,
+		"> Step 1\n\nIs that needed?": true,
+		"@olive what do you think?":   false, "> Why?\n\nBecause.": false, "Use `a?.b ?? c`.": false, "See https://example.com/?": false,
 		"Fine.<!-- why? -->": false,
 	} {
-		if got := command.IsQuestion(body); got != want {
+		if got := bot.IsQuestion(body); got != want {
 			t.Errorf("%q: got %t", body, got)
 		}
 	}
@@ -80,8 +88,8 @@ func FuzzParse(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, body string) {
-		command.Parse(body)
-		command.IsQuestion(body)
+		bot.Parse(body)
+		bot.IsQuestion(body)
 		quoted := "> " + strings.NewReplacer("\r", "\n> ", "\n", "\n> ").Replace(body)
 		if got := parsed(quoted); got != "" {
 			t.Errorf("quoted, %q still gives %q", body, got)

@@ -11,14 +11,14 @@ const QuestionMarks = "?？؟"
 var (
 	notOwnWords = regexp.MustCompile("(?s:```.*?```)|`[^`\n]+`|(?m:^ {0,3}>.*$)|\\w://\\S+")
 	question    = regexp.MustCompile(`\?(?:$|[\s)*_"!])|[？؟]`)
-	addressed   = regexp.MustCompile(`^@([\w-]+)`)
 )
 
 // IsQuestion reports whether a comment asks something in its own words, and does not start by naming somebody else.
-func IsQuestion(body string) bool {
-	words := strings.TrimSpace(notOwnWords.ReplaceAllString(Words(body), " "))
-	if to := addressed.FindStringSubmatch(words); to != nil && !strings.Contains(strings.ToLower(to[1]), "proofmill") {
-		return false
-	}
-	return question.MatchString(words)
+func (b Bot) IsQuestion(body string) bool {
+	words, mentions, isBot := b.addressee(ownWords(body))
+	return (!mentions || isBot) && question.MatchString(words)
+}
+
+func ownWords(body string) string {
+	return strings.TrimSpace(notOwnWords.ReplaceAllString(Words(body), " "))
 }

@@ -56,7 +56,7 @@ func (v View) CheckRun() (check forge.CheckRun, err error) {
 		check.Name += " / check"
 	}
 	check.Key = fmt.Sprintf("%s/%d/%d/%s", v.ID, v.Endings, len(v.Gates()), check.Conclusion)
-	check.SignOff = v.AwaitsSignOff()
+	check.SignOff = v.LacksSignOff()
 	for _, finding := range v.Remarks() {
 		if finding.Path != "" && len(check.Annotations) < maxAnnotations {
 			check.Annotations = append(check.Annotations, forge.Annotation{

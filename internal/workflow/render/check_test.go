@@ -77,7 +77,11 @@ func checks(s *sheet) {
 	s.check("a fork's commit", check, err)
 	s.render("another commit than was asked for", "check-which", v.About(laterCommit))
 	s.render("asked on an issue", "check-no-pull", v)
-	s.render("a command that a check does not take", "check-commands", v)
+	s.render("how a check stands", "check-commands", v)
+	s.render("a command that a check does not take", "check-declined", v.About("revise"))
+	s.render("a sign-off of a refused commit", "check-declined", view(s.T, checked(failedTests())).About("sign-off"))
+	s.render("a sign-off of another commit", "check-other-commit", v.About(laterCommit[:12]))
+	s.render("a slip", "check-near-miss", v.About(map[string]any{"Text": "/proofmill sing-off", "InMarkup": false}))
 	v.Setup.Config.Approval.NotAuthor = true
 	s.render("the author signs off", "may-not-sign-off", v.About(maintainer))
 }

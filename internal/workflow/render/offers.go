@@ -3,7 +3,6 @@ package render
 import (
 	"slices"
 
-	"proofmill/internal/judge"
 	"proofmill/internal/workflow/command"
 )
 
@@ -18,8 +17,3 @@ func (v View) HasWayOn() bool { return v.Stop != nil || v.PullClosed || len(comm
 
 // CanBeWaived reports whether waivers could let a check's commit pass. A run's own are among its Offers.
 func (v View) CanBeWaived() bool { return command.CanBeWaived(v.Run) }
-
-// AwaitsSignOff reports whether a check's required check waits for a sign-off.
-func (v View) AwaitsSignOff() bool {
-	return v.Check.Binding && v.Grade() == judge.Review && v.Published().Verdict.NeedsSignOff() && v.SignedOff() == ""
-}

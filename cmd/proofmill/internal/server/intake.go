@@ -37,7 +37,7 @@ func (o *recordingSource) Parse(header http.Header, payload []byte) ([]forge.Eve
 	return o.Source.Parse(header, payload)
 }
 
-// note is how doctor learns of a webhook that the bot may not look at.
+// note is how doctor learns of a webhook that the bot may not look at. The repository may be new, and lack its label.
 func (o *recordingSource) note(repoKey string) {
 	if _, done := o.noted.Load(repoKey); done {
 		return
@@ -46,6 +46,7 @@ func (o *recordingSource) note(repoKey string) {
 	defer cancel()
 	if o.service.Store.Settings.SetNote(ctx, store.DeliveryNote(repoKey), time.Now().UTC().Format(time.DateOnly)) == nil {
 		o.noted.Store(repoKey, true)
+		_ = o.service.Store.Hasten(ctx, o.name) // or else the next look finds it
 	}
 }
 

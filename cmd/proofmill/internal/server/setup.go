@@ -41,9 +41,10 @@ func (c Serve) setUp(ctx context.Context, log *slog.Logger) error {
 	n := &setupServer{Serve: c, log: log, address: listener.Addr()}
 	n.wizard = &setup.Wizard{
 		ConfigFile: filepath.Join(c.DataDir(), app.OwnConfigFile), Register: github.Register, Examine: n.examine,
-		Open:      func(settings operator.Forge) (doctor.Host, error) { return app.Adapters[settings.Kind](settings, nil) },
-		GoLive:    func() (doctor.Host, error) { return n.goLive(ctx) },
-		Installed: func(ctx context.Context) error { return n.running.Load().Store.Hasten(ctx, "") },
+		Open:          func(settings operator.Forge) (doctor.Host, error) { return app.Adapters[settings.Kind](settings, nil) },
+		GoLive:        func() (doctor.Host, error) { return n.goLive(ctx) },
+		Installed:     func(ctx context.Context) error { return n.running.Load().Store.Hasten(ctx, "") },
+		OperatorToken: func() string { return n.running.Load().access.Token },
 	}
 	pages := n.wizard.Handler()
 	waiting := probes(func(context.Context) error { return errors.New("not set up") })
