@@ -99,6 +99,11 @@ func (rn *Runner) Command(ctx context.Context, id string, asked command.Command,
 			c.Facts.BriefDigest = current.Digest
 		}
 	}
+	if r.Local() && r.State == run.Running {
+		if c.Worked, _, err = rn.store.CurrentWork(ctx, r); err != nil {
+			return "", err
+		}
+	}
 	decided, err := rn.applier().Ask(ctx, id, c)
 	if err != nil {
 		return "", err

@@ -21,7 +21,7 @@ func browse(t *testing.T, db *store.Store) {
 	}
 	pager, shop := forge.Repo{ID: 1, Name: "acme/pager"}, forge.Repo{ID: 20, Name: "acme/shop"}
 	for _, spec := range []pastruns.Spec{
-		{ID: "new", Repo: pager, Issue: 1, Mark: " by 100% ΟΔΌΣ Straße Ёлка İzmir #3", Merged: true, FirstTry: true},
+		{ID: "new", Repo: pager, Issue: 1, Mark: " by 100% ΟΔΌΣ Straße Ёлка İzmir (#3), #45", Merged: true, FirstTry: true},
 		{ID: "old", Repo: forge.Repo{ID: 1, Name: "acme/former"}, Issue: 2, Closed: true, Age: 90 * time.Hour},
 		{ID: "waits", Repo: shop, Issue: 23, State: run.Waiting, Age: 99 * time.Hour},
 	} {
@@ -42,6 +42,13 @@ func browse(t *testing.T, db *store.Store) {
 	want := listing.Cohort{Day: newest.Created.Unix() / 86400, RepoKey: "github-1", Pipeline: "default", Model: "claude", State: run.Accepted, Runs: 1, Published: 1, Merged: 1, USD: 1}
 	if cohorts[0] != want {
 		t.Errorf("the cohort is %+v, want %+v", cohorts[0], want)
+	}
+	bills, err := db.Index.Bills(t.Context(), listing.Filter{Repos: []string{"github-20"}})
+	if err != nil || len(bills) != 1 || bills[0].USD != 0.25 || bills[0].Tokens != 48200 {
+		t.Errorf("the bills are %+v, %v", bills, err)
+	}
+	if _, interrupted, err := db.CurrentWork(t.Context(), newest); interrupted || err != nil {
+		t.Errorf("interrupted: %t, %v", interrupted, err)
 	}
 	if updated, err := db.Index.Updated(t.Context(), "new"); err != nil || updated != newest.Updated.UnixMilli() {
 		t.Errorf("it was updated at %d, %v", updated, err)
@@ -65,7 +72,15 @@ func browseLists(t *testing.T, db *store.Store) {
 		{listing.Filter{Repos: both[:1], State: "accepted"}, 0, "[new old]"},
 		{listing.Filter{Repos: both, Search: "RANGE shop#23"}, 0, "[waits]"},
 		{listing.Filter{Repos: both, Search: "οδός STRASSE ёЛКА izmir"}, 0, "[new]"},
-		{listing.Filter{Repos: both, Search: "#3"}, 0, "[old]"},
+		{listing.Filter{Repos: both, Search: "#3"}, 0, "[new old]"},
+		{listing.Filter{Repos: both, Search: "#4"}, 0, "[]"},
+		{listing.Filter{Repos: both, Search: "#45"}, 0, "[new]"},
+		{listing.Filter{Repos: both, Search: "https://forge.example/git/acme/shop/issues/23#issuecomment-1"}, 0, "[waits]"},
+		{listing.Filter{Repos: both, Search: "https://forge.example/acme/pager/pull/2/files"}, 0, "[new]"},
+		{listing.Filter{Repos: both, Search: pastruns.Head[:7]}, 0, "[new old]"},
+		{listing.Filter{Repos: both, Search: pastruns.Head[1:9]}, 0, "[]"},
+		{listing.Filter{Repos: both, Search: "https://forge.example/acme/pager/commit/" + pastruns.Head}, 0, "[new old]"},
+		{listing.Filter{Repos: both, Verdict: "clean"}, 0, "[]"},
 		{listing.Filter{Repos: both, Search: "#2"}, 0, "[new old]"},
 		{listing.Filter{Repos: both, Search: "shop#2"}, 0, "[]"},
 		{listing.Filter{Repos: both, Search: "#0"}, 0, "[]"},

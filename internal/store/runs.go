@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -139,12 +138,11 @@ func writeRun(ctx context.Context, tx *sql.Tx, r run.Run) error {
 	if round := r.Published(); round != nil && r.Binds() {
 		head = round.Head
 	}
-	builder := r.Agents()[envelope.Builder]
 	_, err = tx.ExecContext(ctx, `UPDATE runs SET repo_name = $2, pull = $3, head = $4, change_name = $5, title = $6, state = $7,
 		waiting = $8, pipeline = $9, model = $10, refusals = $11, merged = $12, updated_at = $13, due_at = $14, queued = $15, verdict = $16,
 		background = $17 WHERE id = $1`,
 		r.ID, query.AsText(r.Repo.Name), pull, head, brief.Slug(r.Brief.Change), query.AsText(r.Brief.Title), r.State,
-		r.Waiting, query.AsText(r.PipelineName()), cmp.Or(builder.Model, builder.Kind), strings.Join(r.Refusals(), ","), listing.Flag(r.Merged != ""),
+		r.Waiting, query.AsText(r.PipelineName()), query.AsText(r.ModelOf(envelope.Builder)), strings.Join(r.Refusals(), ","), listing.Flag(r.Merged != ""),
 		r.Updated.UnixMilli(), sql.NullInt64{Int64: r.NextLook().UnixMilli(), Valid: !r.NextLook().IsZero()}, listing.Flag(r.Queued), r.CheckVerdict(),
 		listing.Flag(r.InBackground()))
 	if err == nil {

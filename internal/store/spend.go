@@ -12,9 +12,14 @@ import (
 
 // Charge records what an agent used. It asks for no lease: the money is spent either way.
 func (s *Store) Charge(ctx context.Context, r run.Run, spent run.Spend) error {
+	return s.ChargeCall(ctx, r, "", spent)
+}
+
+// ChargeCall is Charge for a call to a model whose name is known.
+func (s *Store) ChargeCall(ctx context.Context, r run.Run, model string, spent run.Spend) error {
 	return s.DB.Transact(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `INSERT INTO spend (run, repo, issue, at, millis, tokens, usd, attempts) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
-			r.ID, r.RepoKey(), r.Issue, query.Now(), spent.Time.Milliseconds(), spent.Tokens, spent.USD, spent.Attempts)
+		_, err := tx.ExecContext(ctx, `INSERT INTO spend (run, repo, issue, at, millis, tokens, usd, attempts, model) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
+			r.ID, r.RepoKey(), r.Issue, query.Now(), spent.Time.Milliseconds(), spent.Tokens, spent.USD, spent.Attempts, query.AsText(model))
 		if err == nil { // lists and charts read this copy, which nothing else writes
 			_, err = tx.ExecContext(ctx, `UPDATE runs SET usd = usd + $1 WHERE id = $2`, spent.USD, r.ID)
 		}

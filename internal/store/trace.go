@@ -4,7 +4,9 @@ import (
 	"context"
 	"database/sql"
 	"slices"
+	"time"
 
+	"proofmill/internal/record/run"
 	"proofmill/internal/store/database"
 	"proofmill/internal/store/query"
 )
@@ -74,6 +76,32 @@ func (t Traces) Events(ctx context.Context, runID string, after int64, limit int
 		return nil, err
 	}
 	return query.All(rows, func(e *Event) []any { return []any{&e.Seq, &e.Step, &e.At, &e.Kind, &e.Text} })
+}
+
+// activity is when work on a step last began, and the last sign of it. It is zero if the step has no trace.
+func (t Traces) activity(ctx context.Context, runID string, step int) (run.Period, error) {
+	var began, last int64
+	err := t.db.Reader.QueryRowContext(ctx, `SELECT coalesce(max(CASE WHEN kind = 'node' THEN at END), 0), coalesce(max(at), 0)
+		FROM events WHERE run = $1 AND step = $2`, runID, step).Scan(&began, &last)
+	if err != nil || began == 0 {
+		return run.Period{}, query.Failure(err)
+	}
+	return run.Period{From: time.UnixMilli(began), To: time.UnixMilli(last)}, nil
+}
+
+// CurrentWork is how long a running run has worked on its node. Time in a queue, in an outage or with no process is left out.
+func (s *Store) CurrentWork(ctx context.Context, r run.Run) (worked run.Period, interrupted bool, err error) {
+	if interrupted, err = s.Index.Interrupted(ctx, r.ID); err != nil {
+		return worked, false, err
+	}
+	worked, err = s.Traces.activity(ctx, r.ID, len(r.Steps))
+	if worked.From.IsZero() {
+		return run.Period{From: r.Updated, To: r.Updated}, interrupted, err
+	}
+	if !interrupted && !r.Queued && r.Outage == "" {
+		worked.To = time.Now()
+	}
+	return worked, interrupted, err
 }
 
 // Span is the part of one step's trace that comes after an event.

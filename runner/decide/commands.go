@@ -28,6 +28,8 @@ type Commanded struct {
 	Facts ApprovalFacts
 	// Queued is set when no worker is free.
 	Queued bool
+	// Worked is when a local run's current node was last at work, which may be long ago.
+	Worked run.Period
 	// Earlier is what was said before the comment in its thread.
 	Earlier []brief.Remark
 	// Issue is how the issue stands now, where a command could start work on it.
@@ -37,7 +39,7 @@ type Commanded struct {
 }
 
 func (c Commanded) applyTo(d *Decision) {
-	d.queued = c.Queued
+	d.queued, d.worked = c.Queued, c.Worked
 	if c.Issue != nil {
 		d.Withdrawn = c.Issue.Withdrawn
 	}

@@ -38,23 +38,39 @@ type Decision struct {
 
 	// queued is set when no worker is free for a run that goes on.
 	queued bool
+	// worked is as in Commanded.
+	worked run.Period
 }
 
 // Decide applies an event to a run.
 func Decide(r run.Run, ev Event, at Setting) *Decision {
 	d := &Decision{Run: r, Setting: at}
 	d.Out = &Outbound{run: &d.Run, site: at.Site, now: at.Now}
+	before := milestones(r)
 	if r.Check != nil {
 		check{d}.apply(ev)
 	} else {
 		ev.applyTo(d)
 		d.Out.updateStatus()
 	}
-	d.Updated = at.Now
+	if milestones(d.Run) != before || d.Updated.IsZero() {
+		d.Updated = at.Now
+	}
 	if _, ownEnd := ev.(Retested); r.InBackground() && !d.InBackground() && !ownEnd {
 		d.Interrupt = true // a retest gives way to all other work
 	}
 	return d
+}
+
+// milestones changes whenever something happens to a run that a person would call news. A look at the
+// forge, a reply, and a retest that confirms the verdict are none.
+func milestones(r run.Run) string {
+	waivers, approved := 0, r.Plan() != nil && r.Plan().Approval != nil
+	if round := r.Round(); round != nil {
+		waivers = len(round.Waivers)
+	}
+	return fmt.Sprintln(r.State, r.Waiting, r.Node, r.Queued, r.Outage, r.Blockers, r.Endings, r.Passive, r.Merged, r.PullClosed, r.Withdrawn,
+		r.SignOffs, r.AwaitsJudgement(), len(r.Steps), len(r.Plans), len(r.Rounds), len(r.Pending), waivers, approved)
 }
 
 const (

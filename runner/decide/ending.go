@@ -116,6 +116,9 @@ func (d *Decision) keepUnfinished(aborted bool) {
 	if d.Due.IsZero() || d.Due.After(d.Now) { // it was parked
 		step.Started = d.Now
 	}
+	if !d.worked.From.IsZero() {
+		step.Started, step.Ended = d.worked.From, d.worked.To
+	}
 	d.Steps = append(d.Steps, step)
 }
 

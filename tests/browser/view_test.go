@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"proofmill/forge"
+	"proofmill/internal/judge"
 	"proofmill/internal/record/run"
 	"proofmill/internal/store"
 	"proofmill/internal/testkit/harness"
@@ -51,6 +52,14 @@ func addHistory(t *testing.T, db *store.Store) {
 	}
 	pastruns.AddWhole(t, db, pastruns.Spec{ID: "unproved", Repo: repos[0], Issue: 13, Unproved: true, Age: time.Hour})
 	pastruns.Add(t, db, pastruns.Spec{ID: "closed", Repo: repos[0], Issue: 15, Closed: true, Mark: " in Ёлка"})
+	for _, grade := range []judge.Grade{judge.Clean, judge.Review, judge.Refused} {
+		pastruns.Add(t, db, pastruns.Spec{ID: "check-" + string(grade), Repo: repos[0], Issue: 500, Edit: pastruns.AsCheck(grade)})
+	}
+	pastruns.Add(t, db, pastruns.Spec{ID: "conflict", Repo: repos[0], Issue: 502, Model: "large", Edit: pastruns.InConflict})
+	pastruns.Add(t, db, pastruns.Spec{ID: "reworked", Repo: repos[0], Issue: 504, Model: "large", Edit: pastruns.Reworked})
+	pastruns.Add(t, db, pastruns.Spec{ID: "interrupted", Forge: run.LocalForge, Repo: forge.Repo{Name: "/src/pager"}, State: run.Running, Model: "large", Edit: func(r *run.Run) {
+		r.Brief.Body = "## Steps\n\n```go\nRange(1, 3) // gives `[1 2]`\n```\n\n| Call | Length |\n|---|--:|\n| `Range(1, 3)` | 2 |\n\n- [x] A List<T> too\n\n![A shot](https://forge.example/a.png)"
+	}})
 	hostile := " <script>document.title='taken'</script><img src=x>" + strings.Repeat("W", 120)
 	pastruns.AddWhole(t, db, pastruns.Spec{ID: "hostile", Repo: forge.Repo{ID: 3, Name: "acme/" + strings.Repeat("w", 90)}, Mark: hostile, Age: 9 * time.Hour})
 }
@@ -69,8 +78,8 @@ func TestViewShowsEveryPageAtEveryWidth(t *testing.T) {
 	b.look("trends-empty")
 
 	addHistory(t, db)
-	paths := []string{"/", "/trends", "/runs/running/diff", "/runs/running/evidence"}
-	for _, id := range []string{"running", "waiting", "refused", "aborted", "unproved", "strict", "sdd", "refactor", "release"} {
+	paths := []string{"/", "/trends", "/runs/running/diff", "/runs/running/evidence", "/runs/reworked/diff"}
+	for _, id := range []string{"running", "waiting", "refused", "aborted", "unproved", "strict", "sdd", "refactor", "release", "check-review", "check-refused", "conflict"} {
 		paths = append(paths, "/runs/"+id)
 	}
 	for _, page := range []string{"", "/plan", "/diff", "/evidence", "/steps/1", "/attempts/6"} {
@@ -85,8 +94,12 @@ func TestViewShowsEveryPageAtEveryWidth(t *testing.T) {
 	b.open(home + "/runs/accepted/evidence")
 	b.read(find(".shots img") + ".scrollIntoView()")
 	b.until(find(".shots img") + ".naturalWidth === 320")
+	b.open(home + "/runs/interrupted")
+	b.sees("proofmill resume interrupted --data "+data, "Range(1, 3) // gives `[1 2]`", "A List<T> too")
+	b.until(find(".markdown h4") + " && getComputedStyle(" + find(".markdown td + td") + ").textAlign === 'right' && !" + find(".markdown img"))
+	b.look("page-runs-interrupted")
 	b.open(home)
-	for _, asked := range [][3]string{{"q", "#3", "running"}, {"q", "ёЛКА", "closed"}, {"state", "closed", "closed"}} {
+	for _, asked := range [][3]string{{"verdict", "review", "check-review"}, {"q", "#3", "running"}, {"q", "ёЛКА", "closed"}, {"state", "closed", "closed"}} {
 		b.fill(asked[0], asked[1])
 		b.click(".filters button")
 		b.until("[...document.querySelectorAll('.runs a')].map((a) => a.id).join() === 'run-" + asked[2] + "'")

@@ -17,6 +17,8 @@ type Usage struct {
 	USD    float64 `json:"usd"`
 	// Estimated says that the prices or the counts were not known.
 	Estimated bool `json:"estimated,omitempty"`
+	// Model is the model of a single call. A sum has none.
+	Model string `json:"model,omitempty"`
 }
 
 // Add returns the sum.
@@ -80,7 +82,7 @@ func (t *tally) usage(call upstreamCall, provider Provider) (usage Usage, unpric
 	if !known {
 		unpriced = cmp.Or(name, "no model")
 	}
-	return Usage{Tokens: t.input + t.cacheWrite + t.output, Cached: t.cacheRead, USD: t.cost(prices), Estimated: estimated || !known}, unpriced
+	return Usage{Tokens: t.input + t.cacheWrite + t.output, Cached: t.cacheRead, USD: t.cost(prices), Estimated: estimated || !known, Model: call.model}, unpriced
 }
 
 func (t *tally) cost(p Prices) float64 {

@@ -233,27 +233,6 @@ type Stop struct {
 	Behind bool `json:"behind,omitempty"`
 }
 
-// Step is one visit to a node. Trace events name it by its index in Steps.
-type Step struct {
-	Node    string             `json:"node"`
-	Round   int                `json:"round"`
-	Role    string             `json:"role,omitempty"`
-	Agent   *agent.Description `json:"agent,omitempty"`
-	Attempt int                `json:"attempt,omitempty"`
-	Started time.Time          `json:"started"`
-	Ended   time.Time          `json:"ended"`
-	Failed  bool               `json:"failed,omitempty"`
-	Summary string             `json:"summary,omitempty"`
-	// Aborted is set beside Failed when the run was stopped during the step.
-	Aborted bool `json:"aborted,omitempty"`
-	// Reported is set when the run's files hold the step's Report.
-	Reported bool `json:"reported,omitempty"`
-	// RefusedBy names the blocking gates that failed.
-	RefusedBy  []string `json:"refused_by,omitempty"`
-	RolledBack []string `json:"rolled_back,omitempty"`
-	Spent      Spend    `json:"spent,omitzero"`
-}
-
 // Spend is what agents used, or a cap on it.
 type Spend struct {
 	Time     time.Duration `yaml:"time" json:"time_ns"`

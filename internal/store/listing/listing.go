@@ -4,11 +4,9 @@ package listing
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"proofmill/forge"
 	"proofmill/internal/judge"
@@ -45,60 +43,6 @@ func (x Index) Places(ctx context.Context) ([]Place, error) {
 	return places, err
 }
 
-// Filter picks runs, and only from the repositories whose keys are in Repos.
-type Filter struct {
-	Repos []string
-	// State is a run's state, Merged or Closed.
-	State  string
-	Search string
-	Since  time.Time
-}
-
-// What became of a run's pull request. A Filter takes either in place of a state.
-const (
-	Merged = "merged"
-	Closed = "closed"
-)
-
-// numbered is a word that names an issue or a pull request, as in #7 or pager#7.
-var numbered = regexp.MustCompile(`^(.*)#([0-9]{1,15})$`)
-
-func (f Filter) where() (clause string, args []any) {
-	bind := func(value any) string {
-		args = append(args, value)
-		return fmt.Sprint("$", len(args))
-	}
-	keys := []string{"''"}
-	for _, key := range f.Repos {
-		keys = append(keys, bind(key))
-	}
-	// Joining '' keeps the planner off the index of repositories, which would make it sort every run.
-	clause = `repo || '' IN (` + strings.Join(keys, ", ") + `)`
-	switch f.State {
-	case "":
-	case Merged:
-		clause += ` AND merged = 1`
-	case Closed:
-		clause += ` AND closed = 1`
-	default:
-		clause += ` AND state = ` + bind(query.AsText(f.State))
-	}
-	if !f.Since.IsZero() {
-		clause += ` AND created_at >= ` + bind(f.Since.UnixMilli())
-	}
-	literal := strings.NewReplacer(`!`, `!!`, `%`, `!%`, `_`, `!_`)
-	words := strings.Fields(fold(f.Search))
-	for _, word := range words[:min(len(words), 10)] {
-		if parts := numbered.FindStringSubmatch(word); parts != nil {
-			number, _ := strconv.ParseInt(parts[2], 10, 64) // the pattern holds digits
-			clause += ` AND ` + bind(number) + ` IN (nullif(issue, 0), nullif(pull, 0))`
-			word = parts[1] + "#"
-		}
-		clause += ` AND words LIKE ` + bind("%"+literal.Replace(word)+"%") + ` ESCAPE '!'`
-	}
-	return clause, args
-}
-
 // Listed is a run as a list shows it.
 type Listed struct {
 	ID       string    `json:"id"`
@@ -116,11 +60,15 @@ type Listed struct {
 	Closed bool `json:"closed,omitempty"`
 	// Queued is set while the run waits for a worker.
 	Queued bool `json:"queued,omitempty"`
+	// Interrupted is set for a local run that is under way, and that no process works on.
+	Interrupted bool `json:"interrupted,omitempty"`
 	// Unproved is set when the run was accepted with something unverified, and nobody has signed
-	// off, merged or closed it.
+	// off, merged or closed it. For a check, it is set while that waits for a sign-off.
 	Unproved bool `json:"unproved,omitempty"`
 	// Verdict is set for a check, once its gates have reported.
 	Verdict judge.Grade `json:"verdict,omitempty"`
+	// Commit is what a check judges.
+	Commit string `json:"commit,omitempty"`
 	// Updated is in Unix milliseconds.
 	Updated int64 `json:"updated"`
 }
@@ -134,6 +82,9 @@ func AsListed(r run.Run) Listed {
 	}
 	if r.Pull != nil {
 		listed.Pull = r.Pull.Number
+	}
+	if r.Check != nil {
+		listed.Commit = r.Check.Head
 	}
 	return listed
 }
@@ -152,29 +103,45 @@ func (x Index) AtWork(ctx context.Context) ([]string, error) {
 	return query.All(rows, func(id *string) []any { return []any{id} })
 }
 
+// interruptedAt is the condition for Listed.Interrupted. A run that is not yet due has a process that waits out an outage.
+func interruptedAt(now string) string {
+	return `(forge = '` + run.LocalForge + `' AND state = 'running' AND leased_until <= ` + now + ` AND coalesce(due_at, 0) <= ` + now + `)`
+}
+
+// Interrupted is Listed.Interrupted for one run.
+func (x Index) Interrupted(ctx context.Context, runID string) (bool, error) {
+	return query.One[bool](ctx, x.Reader, `SELECT `+interruptedAt("$2")+` FROM runs WHERE id = $1`, runID, query.Now())
+}
+
 // List returns the runs that wait for a person, and then the latest.
 func (x Index) List(ctx context.Context, filter Filter, offset, limit int) ([]Listed, error) {
 	where, args := filter.where()
+	interrupted := interruptedAt(args.bind(query.Now()))
 	rows, err := x.Reader.QueryContext(ctx, fmt.Sprintf(`SELECT id, forge, repo_name, issue, pull, title, state, waiting, pipeline, merged = 1, usd, updated_at,
-		closed = 1, queued = 1, unjudged = 1, verdict FROM runs WHERE %s ORDER BY %s, updated_at DESC, id
-		LIMIT %d OFFSET %d`, where, PeopleFirst, limit, offset), args...)
+		closed = 1, queued = 1, unjudged = 1, verdict, %s, CASE WHEN %s THEN '' ELSE commits END FROM runs WHERE %s ORDER BY %s, updated_at DESC, id
+		LIMIT %d OFFSET %d`, interrupted, NotACheck, where, PeopleFirst, limit, offset), args...)
 	if err != nil {
 		return nil, err
 	}
-	return query.All(rows, func(r *Listed) []any {
+	runs, err := query.All(rows, func(r *Listed) []any {
 		return []any{
 			&r.ID, &r.Forge, &r.Repo, &r.Issue, &r.Pull, &r.Title, &r.State, &r.Waiting, &r.Pipeline, &r.Merged, &r.USD, &r.Updated,
-			&r.Closed, &r.Queued, &r.Unproved, &r.Verdict,
+			&r.Closed, &r.Queued, &r.Unproved, &r.Verdict, &r.Interrupted, &r.Commit,
 		}
 	})
+	for i, r := range runs {
+		runs[i].Commit, _, _ = strings.Cut(strings.TrimSpace(r.Commit), " ")
+	}
+	return runs, err
 }
 
-// Cohort counts the runs that began on one day and went the same way.
+// Cohort counts the runs or checks that began on one day and went the same way.
 type Cohort struct {
 	// Day counts UTC days from 1970.
 	Day                      int64
 	RepoKey, Pipeline, Model string
 	State                    run.State
+	Verdict                  judge.Grade
 	// Refusals are the gates that sent the work back, with commas between.
 	Refusals                string
 	Runs, Published, Merged int
@@ -184,15 +151,36 @@ type Cohort struct {
 // Cohorts sums up runs for charts.
 func (x Index) Cohorts(ctx context.Context, filter Filter) ([]Cohort, error) {
 	where, args := filter.where()
-	rows, err := x.Reader.QueryContext(ctx, `SELECT created_at / 86400000, repo, pipeline, model, state, refusals,
+	rows, err := x.Reader.QueryContext(ctx, `SELECT created_at / 86400000, repo, pipeline, model, state, verdict, refusals,
 		count(*), count(CASE WHEN head <> '' OR merged = 1 THEN 1 END), count(CASE WHEN merged = 1 THEN 1 END), sum(usd)
-		FROM runs WHERE `+where+` AND `+NotACheck+` GROUP BY 1, 2, 3, 4, 5, 6`, args...)
+		FROM runs WHERE `+where+` GROUP BY 1, 2, 3, 4, 5, 6, 7`, args...)
 	if err != nil {
 		return nil, err
 	}
 	return query.All(rows, func(c *Cohort) []any {
-		return []any{&c.Day, &c.RepoKey, &c.Pipeline, &c.Model, &c.State, &c.Refusals, &c.Runs, &c.Published, &c.Merged, &c.USD}
+		return []any{&c.Day, &c.RepoKey, &c.Pipeline, &c.Model, &c.State, &c.Verdict, &c.Refusals, &c.Runs, &c.Published, &c.Merged, &c.USD}
 	})
+}
+
+// Bill is what the runs of one pipeline and builder's model spent on calls to one model.
+type Bill struct {
+	Pipeline, Model string
+	// Called is empty for calls whose model was not recorded.
+	Called string
+	Tokens int64
+	USD    float64
+}
+
+// Bills sums up the runs' spending.
+func (x Index) Bills(ctx context.Context, filter Filter) ([]Bill, error) {
+	where, args := filter.where()
+	rows, err := x.Reader.QueryContext(ctx, `SELECT chosen.pipeline, chosen.model, spend.model, sum(spend.tokens), sum(spend.usd)
+		FROM (SELECT id, pipeline, model FROM runs WHERE `+where+`) AS chosen JOIN spend ON spend.run = chosen.id
+		WHERE spend.tokens > 0 OR spend.usd > 1e-9 GROUP BY 1, 2, 3`, args...)
+	if err != nil {
+		return nil, err
+	}
+	return query.All(rows, func(b *Bill) []any { return []any{&b.Pipeline, &b.Model, &b.Called, &b.Tokens, &b.USD} })
 }
 
 // Updated is when a run's record last changed, in Unix milliseconds.

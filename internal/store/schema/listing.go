@@ -6,11 +6,10 @@ import (
 
 	"github.com/pressly/goose/v3"
 
-	"proofmill/internal/record/run"
 	"proofmill/internal/store/listing"
 )
 
-// listingMigration is in Go, since old rows are filled from the runs' records.
+// listingMigration is in Go, since it shares an expression with the query that it serves. pullsMigration fills its columns.
 func listingMigration() *goose.Migration {
 	return goose.NewGoMigration(3, &goose.GoFunc{RunTx: addListing}, nil)
 }
@@ -27,5 +26,5 @@ func addListing(ctx context.Context, tx *sql.Tx) error {
 			return err
 		}
 	}
-	return eachRun(ctx, tx, func(r run.Run, _ bool) error { return listing.Write(ctx, tx, r) })
+	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/pressly/goose/v3"
 
 	"proofmill/internal/record/run"
+	"proofmill/internal/store/listing"
 )
 
 // pullsMigration is in Go, since it changes the runs' records.
@@ -23,6 +24,8 @@ func addPulls(ctx context.Context, tx *sql.Tx) error {
 		// Reconciling fills this table, since its survey of the open pull requests begins again.
 		`CREATE TABLE pulls (repo TEXT NOT NULL, number BIGINT NOT NULL, head TEXT NOT NULL, content BYTEA NOT NULL, PRIMARY KEY (repo, number))`,
 		`ALTER TABLE runs ADD COLUMN background BIGINT NOT NULL DEFAULT 0`,
+		`ALTER TABLE runs ADD COLUMN commits TEXT NOT NULL DEFAULT ''`,
+		`ALTER TABLE spend ADD COLUMN model TEXT NOT NULL DEFAULT ''`,
 		`DROP TABLE verdicts`,
 	} {
 		if _, err := tx.ExecContext(ctx, statement); err != nil {
@@ -30,8 +33,11 @@ func addPulls(ctx context.Context, tx *sql.Tx) error {
 		}
 	}
 	return eachRun(ctx, tx, func(r run.Run, whole bool) error {
-		if !whole {
-			return nil
+		if r.Check != nil && r.Grade() != "" {
+			r.Check.Past = true // until reconciling finds its pull request as it was
+		}
+		if err := listing.Write(ctx, tx, r); err != nil || !whole {
+			return err
 		}
 		restartCheck(&r)
 		retestForConflicts(&r)

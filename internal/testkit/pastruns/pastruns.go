@@ -40,6 +40,8 @@ type Spec struct {
 	Unproved, Closed bool
 	// Mark ends every text that a person, an agent or a program wrote.
 	Mark string
+	// Edit, if set, changes the run before it is stored.
+	Edit func(*run.Run)
 }
 
 // Open returns an empty store; in SQLite if the address is empty.
@@ -69,13 +71,16 @@ func Add(t testing.TB, db *store.Store, s Spec) {
 	s.walk(&r)
 	files := map[string][]byte{}
 	maps.Copy(files, s.settle(&r))
+	if s.Edit != nil {
+		s.Edit(&r)
+	}
 	if !s.FirstTry && len(r.Steps) > Refusal {
 		files[run.ReportFile(Refusal)], err = json.Marshal(s.refusal())
 		harness.Must(t, err)
 	}
 	_, err = db.Create(t.Context(), r, store.Change{Files: files, Decide: func(r run.Run) (run.Run, store.Effects, error) { return r, store.Effects{}, nil }})
 	harness.Must(t, err)
-	harness.Must(t, db.Charge(t.Context(), r, r.Spent))
+	harness.Must(t, db.ChargeCall(t.Context(), r, s.Model, r.Spent))
 }
 
 // Refusal is the step at which a gate sends the first attempt back.

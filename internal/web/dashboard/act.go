@@ -12,7 +12,7 @@ import (
 func (d *Dashboard) act(v *visit) (err error) {
 	asked := command.Command{Name: command.Name(mux.Vars(v.Request)["command"]), Text: v.PostFormValue("hint")}
 	if asked.Name == command.Retry && v.run.Local() {
-		return &problem{http.StatusConflict, "A local run goes on in a terminal", "Run `proofmill resume " + v.run.ID + "`."}
+		return &problem{http.StatusConflict, "A local run goes on in a terminal", "Run " + v.runView().Say("retry") + "."}
 	}
 	if v.outdated(asked.Name) {
 		return v.showRun()

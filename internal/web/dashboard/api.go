@@ -40,6 +40,8 @@ type stepDetail struct {
 	Aborted bool    `json:"aborted,omitempty"`
 	// Reported says that the step's route has its verdict or output.
 	Reported bool `json:"reported,omitempty"`
+	// Models holds the dollars that went to each model.
+	Models map[string]float64 `json:"models,omitempty"`
 }
 
 type planDetail struct {
@@ -51,7 +53,7 @@ type planDetail struct {
 func runJSON(v *visit) error {
 	r := v.run
 	shown := detail{
-		Listed:  listing.AsListed(r),
+		Listed:  v.runView().Listed(),
 		Created: r.Created.UnixMilli(), Node: r.Node, Branch: r.Branch, Tokens: r.Spent.Tokens,
 		Steps: each(r.Steps, describeStep), Plans: each(r.Plans, describePlan), Gates: append([]judge.Result{}, r.Gates()...), Criteria: []judge.Proof{},
 	}
@@ -77,7 +79,7 @@ func each[From, To any](items []From, describe func(From) To) []To {
 }
 
 func describeStep(s run.Step) stepDetail {
-	return stepDetail{s.Node, s.Round, s.Attempt, s.Failed, s.Summary, s.Started.UnixMilli(), s.Ended.UnixMilli(), s.Spent.Tokens, s.Spent.USD, s.Aborted, s.Reported}
+	return stepDetail{s.Node, s.Round, s.Attempt, s.FailedOrRefused(), s.Summary, s.Started.UnixMilli(), s.Ended.UnixMilli(), s.Spent.Tokens, s.Spent.USD, s.Aborted, s.Reported, s.Models}
 }
 
 func describePlan(p run.Plan) planDetail {

@@ -50,7 +50,7 @@ func failedCommands(verdict *judge.Verdict) (failed []workspace.Execution) {
 func (r runView) Reports() (bars []bar) {
 	for i, step := range r.Steps {
 		if step.Reported {
-			bars = append(bars, bar{Step: step, Index: i})
+			bars = append(bars, barAt(r.Run, i))
 		}
 	}
 	return bars
@@ -61,12 +61,41 @@ func (d *Dashboard) attempt(v *visit) (a attempt, err error) {
 	if span.Step >= len(v.run.Steps) || !v.run.Steps[span.Step].Reported {
 		return a, errNoFile
 	}
-	a.Bar = bar{Step: v.run.Steps[span.Step], Index: span.Step}
-	stored, err := d.Store.File(v.Context(), v.run.ID, run.ReportFile(span.Step))
-	if err == nil {
-		err = json.Unmarshal(stored, &a.Report)
-	}
+	a.Bar = barAt(v.run, span.Step)
+	a.Report, err = d.report(v, span.Step)
 	return a, err
+}
+
+func (d *Dashboard) report(v *visit, step int) (report run.Report, err error) {
+	stored, err := d.Store.File(v.Context(), v.run.ID, run.ReportFile(step))
+	if err == nil {
+		err = json.Unmarshal(stored, &report)
+	}
+	return report, err
+}
+
+// judgement is the attempt that a round's verdict comes from.
+type judgement struct {
+	bar
+	RunID string
+	// Overtaken is set when an agent has worked on the change since, so that the findings are about other lines.
+	Overtaken bool
+}
+
+// judgementOf is nil if no step of the round kept a verdict, or the round was published as it was judged.
+func judgementOf(r run.Run, round *run.Round) *judgement {
+	if round == nil || round.Verdict == nil || round.Head != "" {
+		return nil
+	}
+	overtaken := false
+	for i, step := range slices.Backward(r.Steps) {
+		if step.Round == round.Number && step.Reported && step.Role == "" {
+			return &judgement{barAt(r, i), r.ID, overtaken}
+		}
+		node := r.Setup.Pipeline.Nodes[step.Node]
+		overtaken = overtaken || (node != nil && node.Writer() && !step.Failed)
+	}
+	return nil
 }
 
 func (d *Dashboard) attemptPage(v *visit) error {

@@ -26,6 +26,20 @@ func (trends) Measures() []measure {
 	}
 }
 
+// Charts adds the measures of checks, where there are any.
+func (t trends) Charts() (charts []measure) {
+	if t.Total.Runs > 0 {
+		charts = t.Measures()
+	}
+	if t.Total.Checks == 0 {
+		return charts
+	}
+	verdicts := fmt.Sprintf("%d clean, %d for review, %d refused.", t.Total.Clean, t.Total.Review, t.Total.Refused)
+	return append(charts,
+		measure{"Checks", verdicts, func(t tally) (float64, int) { return float64(t.Checks), 1 }, humanize.Commaf, 1},
+		measure{"Clean checks", "Of checks with a verdict, those that needed nobody.", func(t tally) (float64, int) { return float64(t.Clean), t.Clean + t.Review + t.Refused }, percent, 1})
+}
+
 func (m measure) value(t tally) float64 {
 	part, whole := m.of(t)
 	if whole == 0 {
@@ -59,7 +73,7 @@ func (m measure) Chart(periods []tally) chart {
 	}
 	c := chart{Top: m.spell(top), From: periods[0].Name, To: periods[len(periods)-1].Name}
 	for i, period := range periods {
-		if _, whole := m.of(period); whole > 0 && period.Runs > 0 {
+		if _, whole := m.of(period); whole > 0 && period.Runs+period.Checks > 0 {
 			height := max(100*m.value(period)/top, 1.5)
 			c.Columns = append(c.Columns, column{period.Name + ": " + m.Text(period), (float64(i) + 0.15) * pitch, 100 - height, 0.7 * pitch, height})
 		}

@@ -1,8 +1,8 @@
 // Package dashboard shows runs to people, as pages and as JSON.
 //
 // Every route that shows a run passes through viewer or onRun, which ask what
-// the viewer may see; a run that they may not see does not exist. Text from
-// issues, agents and logs is never markup, and a page loads nothing from another host.
+// the viewer may see; a run that they may not see does not exist. No HTML from
+// issues, agents or logs reaches a page, and a page loads nothing from another host.
 package dashboard
 
 import (
@@ -43,6 +43,8 @@ type Dashboard struct {
 	Runner Commander
 	Key    evidence.PublicKey
 	Log    *slog.Logger
+	// Flags end each command line that a page tells the operator to run, quoted for a shell.
+	Flags []string
 }
 
 // visit is one request.
@@ -54,6 +56,10 @@ type visit struct {
 	run run.Run
 	// access is what the viewer may do in that run's repository.
 	access forge.Access
+	// worked and interrupted are set for a run that is running.
+	worked      run.Period
+	interrupted bool
+	flags       []string
 }
 
 type handler func(*visit) error
@@ -122,7 +128,7 @@ func Guard(next http.Handler) http.Handler {
 
 func (d *Dashboard) serve(h handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		v := &visit{Request: r, w: w}
+		v := &visit{Request: r, w: w, flags: d.Flags}
 		if err := h(v); err != nil && r.Context().Err() == nil {
 			d.explain(v, err)
 		}
@@ -157,6 +163,11 @@ func (d *Dashboard) onRun(needs forge.Access, h handler) handler {
 			return errNoRun
 		case v.access < needs:
 			return errNeedsWrite
+		}
+		if v.run.State == run.Running {
+			if v.worked, v.interrupted, err = d.Store.CurrentWork(v.Context(), v.run); err != nil {
+				return err
+			}
 		}
 		return h(v)
 	})

@@ -29,10 +29,11 @@ type diffView struct {
 	Round *run.Round
 	Files []diffFile
 	// Loose are the findings that belong to no file shown.
-	Loose []judge.Finding
-	Lines *necessity.Account
-	Cut   bool
-	room  int
+	Loose  []judge.Finding
+	Lines  *necessity.Account
+	Cut    bool
+	Judged *judgement
+	room   int
 }
 
 type diffFile struct {
@@ -80,7 +81,8 @@ func (d *Dashboard) diffPage(v *visit) error {
 	start := &io.LimitedReader{R: patch, N: maxDiffSize}
 	files, notice, err := gitdiff.Parse(start)
 	view := diffView{Round: round, room: maxDiffLines, Cut: err != nil || notice != "" || start.N == 0 || len(files) > maxDiffFiles}
-	if round.Verdict != nil {
+	view.Judged = judgementOf(v.run, round)
+	if round.Verdict != nil && (view.Judged == nil || !view.Judged.Overtaken) {
 		view.Lines = necessity.Lines.Of(round.Verdict)
 		for _, result := range round.Verdict.Results {
 			view.Loose = append(view.Loose, result.Findings...)

@@ -8,16 +8,19 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"proofmill/internal/text/markdown"
 )
 
 func helpers() template.FuncMap {
 	return template.FuncMap{
 		"prose": Prose, "repository": repositoryName, "took": took, "usd": usd, "count": humanize.Comma, "ago": humanize.Time,
-		"moment":  time.UnixMilli,
-		"exactly": func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05 UTC") },
-		"short":   func(id string) string { return id[:min(len(id), 10)] },
-		"node":    nodeName,
-		"lines":   func(text string) int { return strings.Count(strings.TrimSpace(text), "\n") + 1 },
+		"moment":   time.UnixMilli,
+		"exactly":  func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05 UTC") },
+		"short":    func(id string) string { return id[:min(len(id), 10)] },
+		"markdown": func(text string) template.HTML { return template.HTML(markdown.HTML(text)) },
+		"node":     nodeName,
+		"lines":    func(text string) int { return strings.Count(strings.TrimSpace(text), "\n") + 1 },
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"proofmill/forge"
+	"proofmill/internal/judge"
 	"proofmill/internal/record/run"
 	"proofmill/internal/store/listing"
 	"proofmill/internal/web/signin"
@@ -58,13 +59,17 @@ type runList struct {
 	// Next is the address of the next page.
 	Next string `json:"next,omitempty"`
 	// Previous is the address of the previous page.
-	Previous string `json:"-"`
-	State    string `json:"-"`
-	Search   string `json:"-"`
+	Previous string      `json:"-"`
+	State    string      `json:"-"`
+	Search   string      `json:"-"`
+	Verdict  judge.Grade `json:"-"`
 }
 
 func (d *Dashboard) list(v *visit) (l runList, err error) {
-	l = runList{State: v.FormValue("state"), Search: v.FormValue("q")}
+	l = runList{State: v.FormValue("state"), Search: v.FormValue("q"), Verdict: judge.Grade(v.FormValue("verdict"))}
+	if l.Verdict != "" && !slices.Contains(l.Verdicts(), l.Verdict) {
+		return l, &problem{http.StatusBadRequest, "There is no such verdict", "Use clean, review or refused."}
+	}
 	if l.State != "" && !slices.Contains(l.States(), l.State) {
 		return l, &problem{http.StatusBadRequest, "There is no such state", "Use running, waiting, accepted, refused, failed, aborted, merged or closed."}
 	}
@@ -72,7 +77,8 @@ func (d *Dashboard) list(v *visit) (l runList, err error) {
 		return l, err
 	}
 	page := max(v.number("page"), 1)
-	runs, err := d.Store.Index.List(v.Context(), listing.Filter{Repos: l.keys(), State: l.State, Search: l.Search}, (page-1)*runsPerPage, runsPerPage+1)
+	filter := listing.Filter{Repos: l.keys(), State: l.State, Verdict: l.Verdict, Search: l.Search}
+	runs, err := d.Store.Index.List(v.Context(), filter, (page-1)*runsPerPage, runsPerPage+1)
 	l.Runs = append([]listing.Listed{}, runs[:min(len(runs), runsPerPage)]...)
 	if len(runs) > runsPerPage {
 		l.Next = v.with("page", strconv.Itoa(page+1))
@@ -93,6 +99,10 @@ func (v *visit) with(name, value string) string {
 func (runList) States() []string {
 	states := []run.State{run.Running, run.Waiting, run.Accepted, run.Refused, run.Failed, run.Aborted}
 	return append(each(states, func(s run.State) string { return string(s) }), listing.Merged, listing.Closed)
+}
+
+func (runList) Verdicts() []judge.Grade {
+	return []judge.Grade{judge.Clean, judge.Review, judge.Refused}
 }
 
 func (l runList) Waiting() []listing.Listed {

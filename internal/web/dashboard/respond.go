@@ -99,14 +99,19 @@ type frame struct {
 	// Run is set on a run's pages.
 	Run runView
 	It  any
+	// Flags are for the operator's command lines; nobody else is told where the data is.
+	Flags []string
 }
 
 func (v *visit) page(name string, it any) error { return v.render(http.StatusOK, name, it) }
 
 func (v *visit) render(status int, name string, it any) error {
 	data := frame{Page: name, Viewer: v.viewer.Login, It: it}
+	if v.viewer.Login != "" && v.viewer.Forge == "" {
+		data.Flags = v.flags
+	}
 	if status == http.StatusOK {
-		data.Run = runView{v.run, v.access == forge.WriteAccess}
+		data.Run = v.runView()
 	}
 	var page bytes.Buffer
 	if err := pages().ExecuteTemplate(&page, name+".html", data); err != nil {

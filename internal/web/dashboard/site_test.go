@@ -47,7 +47,7 @@ func newSite(t testing.TB) *site {
 	harness.Must(t, err)
 	s := &site{TB: t, db: pastruns.Open(t, "", t.TempDir()), sim: sim, commands: make(chan string, 10)}
 	pages := dashboard.Dashboard{
-		Store: s.db, Hub: live.New(t.Context(), nil), Runner: s, Log: slog.New(slog.DiscardHandler),
+		Store: s.db, Hub: live.New(t.Context(), nil), Runner: s, Flags: []string{"--data", "/data"}, Log: slog.New(slog.DiscardHandler),
 		Key:  evidence.NewSigner(make([]byte, evidence.SeedSize)).Public(),
 		Door: signin.New(signin.Options{Secret: signin.NewSecret(), Token: operatorToken, Providers: map[string]signin.Provider{"github": host}}),
 	}

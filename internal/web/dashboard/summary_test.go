@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"proofmill/forge"
+	"proofmill/internal/judge"
 	"proofmill/internal/record/run"
 	"proofmill/internal/store"
 	"proofmill/internal/testkit/harness"
@@ -24,7 +25,7 @@ func (s *site) change(id string, edit func(*run.Run)) {
 func TestARunsPageOpensOnWhatAPersonCameFor(t *testing.T) {
 	s, _, _ := withRun(t, "")
 	s.operator().get("/runs/r1").holds("Every blocking gate passed", "review and merge", "What was asked", "<code>Range(1, 3)</code>",
-		"What is proved", "1 of 1 criteria", ">proved<", "Where to look", "range.go:21", "The code behind C1", "range_test.go", "A caller may rely on it", "Graph", "Steps").lacks("unproved")
+		"What is proved", "1 of 1 criteria", ">proved<", "What is not proved", "Where to look", "range.go:21", "The code behind C1", "range_test.go", "A caller may rely on it", "Graph", "Steps").lacks("unproved")
 	pastruns.Add(t, s.db, pastruns.Spec{ID: "early", Repo: pager, State: run.Running})
 	s.operator().get("/runs/early").holds("Nothing is needed from you", "Nothing yet", "C1", "not judged").lacks("Where to look")
 }
@@ -86,16 +87,63 @@ func TestAButtonOfAPageThatIsOutOfDateDoesNothing(t *testing.T) {
 func TestACheckIsShownByItsVerdict(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	pastruns.Add(t, s.db, pastruns.Spec{ID: "c1", Repo: pager, Unproved: true})
-	s.change("c1", func(r *run.Run) {
-		r.Check, r.Plans = &run.Check{Head: r.Published().Head, Against: "main", Binding: true}, nil
-		r.Setup.Pipeline.Name = run.CheckPipeline
-	})
-	v := s.operator()
-	v.get("/").holds("/runs/c1", ">review<").lacks("Waiting for a person")
-	v.get("/api/v1/runs").has("runs.0.verdict", `"review"`)
-	v.get("/runs/c1").holds("a check of", "a person must look", "/proofmill check").lacks("tab-plan", "review and merge")
-	for _, page := range []string{"plan", "diff", "evidence"} {
-		v.get("/runs/c1/" + page).is(http.StatusOK)
+	for _, grade := range []judge.Grade{judge.Clean, judge.Review, judge.Refused} {
+		pastruns.Add(t, s.db, pastruns.Spec{ID: string(grade), Repo: pager, Edit: pastruns.AsCheck(grade)})
 	}
+	v, commit := s.operator(), pastruns.Head[:10]
+	v.get("/").holds("Waiting for a person", "/runs/review", commit, "needs sign-off", "Latest")
+	v.get("/api/v1/runs?verdict=refused").has("runs.#.id", `["refused"]`).has("runs.0.commit", `"`+pastruns.Head+`"`)
+	v.get("/?verdict=good").is(http.StatusBadRequest)
+	v.get("/runs/review").holds("a check of", "a person must look", "/proofmill sign-off "+commit).lacks("tab-plan", "review and merge")
+	v.get("/runs/refused").holds("What is proved", "What is not proved", "1 test fails.", `box failed" data-node="gates"`)
+	v.get("/api/v1/trends").has("total.[runs,checks,clean,review,refused]", "[0,3,1,1,1]").has("refusals.0.gate", `"tests"`).has("by.pipeline", "[]")
+	v.get("/trends").holds("Checks", "1 clean, 1 for review, 1 refused", "33%")
+	for _, page := range []string{"plan", "diff", "evidence"} {
+		v.get("/runs/review/" + page).is(http.StatusOK)
+	}
+	s.change("review", func(r *run.Run) { r.Check.Past = true })
+	v.get("/").lacks("Waiting for a person")
+}
+
+func TestAnInterruptedRunSaysHowToGoOn(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	pastruns.Add(t, s.db, pastruns.Spec{ID: "r1", Forge: run.LocalForge, Repo: pager, State: run.Running, Age: 9 * time.Hour})
+	began := time.Now().Add(-8 * time.Hour).UnixMilli()
+	pastruns.Trace(t, s.db, "r1", store.Event{Step: 7, At: began, Kind: "node"}, store.Event{Step: 7, At: began + 42_000, Kind: "log"})
+	v := s.operator()
+	v.get("/").holds(">interrupted<")
+	v.get("/runs/r1").holds("It was interrupted", "<code>proofmill resume r1 --data /data</code>", "5 min 27 s of work", "42.0 s").lacks("Nothing is needed")
+	_, err := s.db.LeaseRun(t.Context(), "r1", time.Hour)
+	harness.Must(t, err)
+	pastruns.Add(t, s.db, pastruns.Spec{ID: "hosted", Repo: pager, State: run.Running})
+	v.get("/").lacks("interrupted")
+	v.get("/runs/r1").holds("Nothing is needed")
+}
+
+func TestProofsAndFindingsStayWithWhatWasJudged(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	pastruns.Add(t, s.db, pastruns.Spec{ID: "conflict", Repo: pager, Edit: pastruns.InConflict})
+	pastruns.Add(t, s.db, pastruns.Spec{ID: "reworked", Repo: pager, Edit: pastruns.Reworked})
+	v := s.operator()
+	v.get("/runs/conflict").holds("1 of 1 criteria", "This was proved of commit", ">proved<", "What is not proved", "conflicts with the base branch").lacks("not judged")
+	v.get("/runs/reworked/diff").holds("has been worked on since", "gates, attempt 1", "n &lt;= last").lacks("TestRangeOfOne")
+	v.get("/runs/reworked").holds("These are the findings of", "attempts/6", "TestRangeOfOne")
+}
+
+func TestTheStepsAddUpToTheTotal(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	pastruns.Add(t, s.db, pastruns.Spec{ID: "r1", Repo: pager, Model: "large", State: run.Waiting, Edit: func(r *run.Run) {
+		for i := range r.Steps {
+			r.Steps[i].Spent = run.Spend{USD: 0.014}
+		}
+		r.Spent = run.Spend{USD: 0.042}
+	}})
+	r, err := s.db.Run(t.Context(), "r1")
+	harness.Must(t, err)
+	harness.Must(t, s.db.ChargeCall(t.Context(), r, "small", run.Spend{Tokens: 700, USD: 0.5}))
+	s.operator().get("/runs/r1").holds("700 tokens", "$0.54", "$0.01", "$0.02", "$0.01", "cut short", "700", "$0.50")
+	s.operator().get("/api/v1/trends").has("costs.#.model", `["small","large"]`).has("costs.#.usd", "[0.5,0.042]")
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"proofmill/internal/judge"
 	"proofmill/internal/record/run"
 	"proofmill/internal/store/listing"
 )
@@ -27,9 +28,23 @@ type tally struct {
 	Published int     `json:"published"`
 	Merged    int     `json:"merged"`
 	USD       float64 `json:"usd"`
+	// Checks are counted apart from runs, and by their verdict once they have one.
+	Checks  int `json:"checks,omitempty"`
+	Clean   int `json:"clean,omitempty"`
+	Review  int `json:"review,omitempty"`
+	Refused int `json:"refused,omitempty"`
 }
 
+func isCheck(c listing.Cohort) bool { return c.Pipeline == run.CheckPipeline }
+
 func (t *tally) add(c listing.Cohort) {
+	if isCheck(c) {
+		t.Checks += c.Runs
+		if count := map[judge.Grade]*int{judge.Clean: &t.Clean, judge.Review: &t.Review, judge.Refused: &t.Refused}[c.Verdict]; count != nil {
+			*count += c.Runs
+		}
+		return
+	}
 	t.Runs, t.Published, t.Merged, t.USD = t.Runs+c.Runs, t.Published+c.Published, t.Merged+c.Merged, t.USD+c.USD
 	if c.State == run.Accepted || c.State == run.Refused {
 		t.Judged += c.Runs
@@ -44,6 +59,13 @@ type refusal struct {
 	Times int    `json:"times"`
 }
 
+// cost is what went to one model, whichever role called it.
+type cost struct {
+	Model  string  `json:"model"`
+	Tokens int64   `json:"tokens"`
+	USD    float64 `json:"usd"`
+}
+
 type trends struct {
 	scope
 	Days     int                `json:"days"`
@@ -51,6 +73,7 @@ type trends struct {
 	Periods  []tally            `json:"periods"`
 	Refusals []refusal          `json:"refusals"`
 	By       map[string][]tally `json:"by"`
+	Costs    []cost             `json:"costs"`
 	Pipeline string             `json:"-"`
 	Model    string             `json:"-"`
 	// Pipelines lists the pipelines that the viewer can choose.
@@ -65,24 +88,49 @@ func (d *Dashboard) trends(v *visit) (t trends, err error) {
 		return t, err
 	}
 	firstDay := time.Now().Unix()/secondsPerDay - int64(t.Days) + 1
-	cohorts, err := d.Store.Index.Cohorts(v.Context(), listing.Filter{Repos: t.keys(), Since: time.Unix(firstDay*secondsPerDay, 0)})
-	byPipeline := func(c listing.Cohort) string { return cmp.Or(c.Pipeline, "none") }
-	byModel := func(c listing.Cohort) string { return cmp.Or(c.Model, "none") }
-	t.Pipelines, t.Models = group(cohorts, byPipeline), group(cohorts, byModel)
-	cohorts = slices.DeleteFunc(cohorts, func(c listing.Cohort) bool {
-		return t.Pipeline != "" && byPipeline(c) != t.Pipeline || t.Model != "" && byModel(c) != t.Model
-	})
+	filter := listing.Filter{Repos: t.keys(), Since: time.Unix(firstDay*secondsPerDay, 0)}
+	cohorts, err := d.Store.Index.Cohorts(v.Context(), filter)
+	if err != nil {
+		return t, err
+	}
+	byPipeline := func(c listing.Cohort) string { return orNone(c.Pipeline) }
+	byModel := func(c listing.Cohort) string { return orNone(c.Model) }
+	t.Pipelines, t.Models = group(runsOf(cohorts), byPipeline), group(runsOf(cohorts), byModel)
+	cohorts = slices.DeleteFunc(cohorts, func(c listing.Cohort) bool { return !t.chooses(c.Pipeline, c.Model) })
 	names := map[string]string{}
 	for _, place := range t.Places {
 		names[place.Key] = place.Repo.Name
 	}
 	t.By = map[string][]tally{
 		"repository": group(cohorts, func(c listing.Cohort) string { return names[c.RepoKey] }),
-		"pipeline":   group(cohorts, byPipeline), "model": group(cohorts, byModel),
+		"pipeline":   group(runsOf(cohorts), byPipeline), "model": group(runsOf(cohorts), byModel),
 	}
 	t.Refusals = refusals(cohorts)
 	t.overTime(cohorts, firstDay)
+	bills, err := d.Store.Index.Bills(v.Context(), filter)
+	t.Costs = costs(slices.DeleteFunc(bills, func(b listing.Bill) bool { return !t.chooses(b.Pipeline, b.Model) }))
 	return t, err
+}
+
+func orNone(name string) string { return cmp.Or(name, "none") }
+
+func (t trends) chooses(pipeline, model string) bool {
+	return (t.Pipeline == "" || t.Pipeline == orNone(pipeline)) && (t.Model == "" || t.Model == orNone(model))
+}
+
+func runsOf(cohorts []listing.Cohort) []listing.Cohort {
+	return slices.DeleteFunc(slices.Clone(cohorts), isCheck)
+}
+
+func costs(bills []listing.Bill) []cost {
+	byModel := map[string]cost{}
+	for _, bill := range bills {
+		sum := byModel[bill.Called]
+		byModel[bill.Called] = cost{bill.Called, sum.Tokens + bill.Tokens, sum.USD + bill.USD}
+	}
+	sorted := slices.AppendSeq([]cost{}, maps.Values(byModel))
+	slices.SortFunc(sorted, func(a, b cost) int { return cmp.Or(cmp.Compare(b.USD, a.USD), strings.Compare(a.Model, b.Model)) })
+	return sorted
 }
 
 // overTime goes by days, or by weeks where days would be too many to read.
@@ -109,7 +157,7 @@ func group(cohorts []listing.Cohort, name func(listing.Cohort) string) []tally {
 		groups[sum.Name] = sum
 	}
 	sorted := slices.AppendSeq([]tally{}, maps.Values(groups))
-	slices.SortFunc(sorted, func(a, b tally) int { return cmp.Or(b.Runs-a.Runs, strings.Compare(a.Name, b.Name)) })
+	slices.SortFunc(sorted, func(a, b tally) int { return cmp.Or(b.Runs-a.Runs, b.Checks-a.Checks, strings.Compare(a.Name, b.Name)) })
 	return sorted
 }
 

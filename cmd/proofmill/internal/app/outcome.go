@@ -167,6 +167,17 @@ func (s *App) View(r run.Run) render.View {
 	return view.ForTerminal("--data", shell.Quote(s.flags.Data))
 }
 
+// LocatingFlags lead a command to this installation's runs from any terminal, whatever its environment.
+func (s *App) LocatingFlags() (flags []string) {
+	if s.flags.Data != "" {
+		flags = append(flags, "--data", shell.Quote(s.flags.Data))
+	}
+	if s.flags.Config != "" && s.Config.Database != "" {
+		flags = append(flags, "--config", shell.Quote(s.flags.Config))
+	}
+	return flags
+}
+
 // Conclude prints a run, and gives the exit status that goes with its state.
 func (s *App) Conclude(ctx context.Context, r run.Run, asJSON bool) error {
 	if err := s.Show(ctx, r, asJSON); err != nil {

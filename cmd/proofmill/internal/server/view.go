@@ -101,7 +101,7 @@ func sharedAccess(ctx context.Context, s *app.App) (signin.Options, error) {
 }
 
 func newDashboard(s *app.App, access signin.Options, hub *live.Hub) http.Handler {
-	pages := dashboard.Dashboard{Store: s.Store, Door: signin.New(access), Hub: hub, Runner: s.Runner, Key: s.Tools.Signer.Public(), Log: s.Log}
+	pages := dashboard.Dashboard{Store: s.Store, Door: signin.New(access), Hub: hub, Runner: s.Runner, Key: s.Tools.Signer.Public(), Log: s.Log, Flags: s.LocatingFlags()}
 	return pages.Handler()
 }
 

@@ -40,6 +40,7 @@ func (s Commit) Do(ctx context.Context) (run.Outcome, error) {
 		if err := s.Judge.TestMerged(ctx, head); err != nil {
 			return nil, err
 		}
+		s.SumUp(*round.Verdict) // or the attempt would keep only what the merge showed
 	}
 	if round.Head = head; round.Head == round.Base { // the tip holds the commit already
 		round.Tested = round.Tip

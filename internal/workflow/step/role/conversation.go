@@ -17,6 +17,7 @@ import (
 	"proofmill/internal/record/pipeline"
 	"proofmill/internal/record/run"
 	"proofmill/internal/store"
+	"proofmill/internal/text/usertext"
 	"proofmill/internal/workflow/journal"
 	"proofmill/internal/workflow/render"
 	"proofmill/internal/workflow/step"
@@ -178,7 +179,9 @@ func (c *conversation) call(ctx context.Context, call agent.Call) (agent.Reply, 
 	call.Trace = func(event agent.Event) {
 		c.Journal.Add(event.Kind, event.Text)
 		// Charging as it happens keeps the count right through a crash.
-		if cost := (run.Spend{Tokens: event.Usage.Tokens, USD: event.Usage.USD}); cost != (run.Spend{}) && c.Store.Charge(ctx, c.Run, cost) == nil {
+		model, cost := usertext.Clip(c.Journal.Redact(event.Usage.Model), 100), run.Spend{Tokens: event.Usage.Tokens, USD: event.Usage.USD}
+		c.Record.NoteCall(model, cost.USD)
+		if cost != (run.Spend{}) && c.Store.ChargeCall(ctx, c.Run, model, cost) == nil {
 			charged = charged.Plus(cost)
 		}
 	}
