@@ -67,9 +67,9 @@ func TestWhoMayWaiveAndWhen(t *testing.T) {
 			c.By, r.Setup.Config.Approval.NotAuthor = author, true
 		}},
 		{name: "written before the verdict", reply: "when it was written", change: func(_ *run.Run, c *Commanded) { c.Comment.Created = noon.Now.Add(-2 * time.Hour) }},
-		{name: "another head", onForge: true, reply: "when it was written", change: func(_ *run.Run, c *Commanded) { c.Pull.Head = otherHead }},
-		{name: "another base branch", onForge: true, reply: "when it was written", change: func(_ *run.Run, c *Commanded) { c.Pull.Into = "release" }},
-		{name: "other rules", onForge: true, reply: "when it was written", change: func(_ *run.Run, c *Commanded) { c.Pull.Rules = "stricter" }},
+		{name: "another head", onForge: true, reply: "Nothing was waived", change: func(_ *run.Run, c *Commanded) { c.Pull.Head = otherHead }},
+		{name: "another base branch", onForge: true, reply: "Nothing was waived", change: func(_ *run.Run, c *Commanded) { c.Pull.Into = "release" }},
+		{name: "other rules", onForge: true, reply: "Nothing was waived", change: func(_ *run.Run, c *Commanded) { c.Pull.Rules = "stricter" }},
 		{name: "no reason", reply: "needs your reason", change: func(_ *run.Run, c *Commanded) { c.Commands[0].Text = "tests ..." }},
 		{name: "a gate that did not fail", reply: "What failed: `tests`", change: func(_ *run.Run, c *Commanded) { c.Commands[0].Text = "testsuite is wrong" }},
 	} {

@@ -52,8 +52,8 @@ func addHistory(t *testing.T, db *store.Store) {
 	}
 	pastruns.AddWhole(t, db, pastruns.Spec{ID: "unproved", Repo: repos[0], Issue: 13, Unproved: true, Age: time.Hour})
 	pastruns.Add(t, db, pastruns.Spec{ID: "closed", Repo: repos[0], Issue: 15, Closed: true, Mark: " in Ёлка"})
-	for _, grade := range []judge.Grade{judge.Clean, judge.Review, judge.Refused} {
-		pastruns.Add(t, db, pastruns.Spec{ID: "check-" + string(grade), Repo: repos[0], Issue: 500, Edit: pastruns.AsCheck(grade)})
+	for i, grade := range []judge.Grade{judge.Clean, judge.Review, judge.Refused} {
+		pastruns.Add(t, db, pastruns.Spec{ID: "check-" + string(grade), Repo: repos[0], Issue: 500 + 10*i, Edit: pastruns.AsCheck(grade)})
 	}
 	pastruns.Add(t, db, pastruns.Spec{ID: "conflict", Repo: repos[0], Issue: 502, Model: "large", Edit: pastruns.InConflict})
 	pastruns.Add(t, db, pastruns.Spec{ID: "reworked", Repo: repos[0], Issue: 504, Model: "large", Edit: pastruns.Reworked})
