@@ -49,6 +49,13 @@ func TestARealACPAgentWorksThroughTheProxy(t *testing.T) {
 	}
 }
 
+func TestARealACPAgentIsTriedWithItsModel(t *testing.T) {
+	trial, err := qwen(t, func(model.Conversation) model.Step { return model.Say("OK") }).Try(t.Context(), newBox(t, sandbox.Config{}))
+	if err != nil || trial.Model != "local" {
+		t.Errorf("trial %+v, error %v", trial, err)
+	}
+}
+
 func TestARealACPAgentIsStoppedByTheProvider(t *testing.T) {
 	a := qwen(t, func(model.Conversation) model.Step { return model.Fail(http.StatusUnauthorized, "") })
 	if _, err := a.Run(t.Context(), newBox(t, sandbox.Config{}), agent.Call{Prompt: "task"}); !errors.Is(err, agent.ErrUnauthorized) {
