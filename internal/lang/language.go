@@ -7,6 +7,7 @@ package lang
 
 import (
 	"proofmill/internal/lang/alter"
+	"proofmill/internal/lang/calls"
 	"proofmill/internal/lang/measure"
 	"proofmill/internal/lang/normal"
 	"proofmill/internal/lang/syntax"
@@ -156,6 +157,11 @@ type SyntaxError struct {
 type Eraser interface {
 	// Erased returns what is left of a file, or "" if it does not parse.
 	Erased(file, text string) string
+}
+
+// Caller is a language whose functions can be called with inputs that no test has.
+type Caller interface {
+	Harness() *calls.Harness
 }
 
 // Builder is a language with code that its tests may leave unbuilt.

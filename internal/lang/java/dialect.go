@@ -5,12 +5,17 @@ import (
 	"path"
 
 	"proofmill/internal/lang/alter"
+	"proofmill/internal/lang/calls"
+	"proofmill/internal/lang/java/harness"
 	"proofmill/internal/lang/parsed"
 	"proofmill/internal/lang/syntax"
 )
 
 // Dialect implements lang.Sources.
 func (Language) Dialect() *alter.Dialect { return &dialect }
+
+// Harness implements lang.Caller.
+func (Language) Harness() *calls.Harness { return harness.Harness }
 
 var dialect = alter.Dialect{
 	Parse: parseFile, LineComment: "//", Helper: helper, ProbeCall: "HELPER.hit(%q)", CallBefore: alter.CallBeforeInBraces,

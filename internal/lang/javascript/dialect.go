@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"proofmill/internal/lang/alter"
+	"proofmill/internal/lang/calls"
+	"proofmill/internal/lang/javascript/harness"
 	"proofmill/internal/lang/javascript/parser"
 	"proofmill/internal/lang/syntax"
 )
@@ -17,6 +19,9 @@ var helperSource string
 
 // Dialect implements lang.Sources.
 func (Language) Dialect() *alter.Dialect { return &dialect }
+
+// Harness implements lang.Caller.
+func (Language) Harness() *calls.Harness { return harness.Harness }
 
 var dialect = alter.Dialect{
 	Parse: parser.Parse, LineComment: "//", Helper: helper, ProbeCall: "HELPER().hit(%q)", CallBefore: alter.CallBeforeInBraces,

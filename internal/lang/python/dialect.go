@@ -6,7 +6,9 @@ import (
 	"path"
 
 	"proofmill/internal/lang/alter"
+	"proofmill/internal/lang/calls"
 	"proofmill/internal/lang/parsed"
+	"proofmill/internal/lang/python/harness"
 	"proofmill/internal/lang/syntax"
 )
 
@@ -15,6 +17,9 @@ var helperSource string
 
 // Dialect implements lang.Sources.
 func (Language) Dialect() *alter.Dialect { return &dialect }
+
+// Harness implements lang.Caller.
+func (Language) Harness() *calls.Harness { return harness.New(atTop) }
 
 var dialect = alter.Dialect{
 	Parse: parseFile, LineComment: "#", Helper: helper, ProbeCall: "HELPER.hit(%q)", CallBefore: callBefore,
@@ -65,13 +70,16 @@ func callBefore(s *alter.Source, statement parsed.Statement, call string) []alte
 	return []alter.Splice{s.Insert(statement.Start, call+"; ")}
 }
 
-// helper stands on a line of its own, after all that must come first.
 func helper(s *alter.Source) []alter.Splice {
+	return atTop(s, fmt.Sprintf(`%[1]s = __import__("types").ModuleType("helper"); __import__("builtins").exec(%[2]q, %[1]s.__dict__)`, s.HelperName(), helperSource))
+}
+
+// atTop puts code on a line of its own, after all that must come first.
+func atTop(s *alter.Source, code string) []alter.Splice {
 	first := 0
 	for s.Tokens.IsKind(first, syntax.String) || s.Tokens.Is(first+1, "__future__") {
 		first = lineEnd(s.Brackets, s.Text, first)
 	}
-	code := fmt.Sprintf(`%[1]s = __import__("types").ModuleType("helper"); __import__("builtins").exec(%[2]q, %[1]s.__dict__)`, s.HelperName(), helperSource)
 	if first == len(s.Tokens) {
 		return []alter.Splice{s.Append(code)}
 	}

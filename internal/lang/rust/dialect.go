@@ -6,12 +6,17 @@ import (
 	"strings"
 
 	"proofmill/internal/lang/alter"
+	"proofmill/internal/lang/calls"
 	"proofmill/internal/lang/parsed"
+	"proofmill/internal/lang/rust/harness"
 	"proofmill/internal/lang/syntax"
 )
 
 // Dialect implements lang.Sources.
 func (Language) Dialect() *alter.Dialect { return &dialect }
+
+// Harness implements lang.Caller.
+func (Language) Harness() *calls.Harness { return harness.Harness }
 
 // hit is whole in itself, since no name at the end of a file is in scope in every module of it.
 // Each test runs on a thread that bears its name.

@@ -1,0 +1,104 @@
+package calls
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func text(s string) Value    { return Value{Kind: String, Text: s} }
+func number(s string) Value  { return Value{Kind: Int, Text: s} }
+func list(v ...Value) Value  { return Value{Kind: List, Items: v} }
+func table(v ...Value) Value { return Value{Kind: Map, Items: v} }
+
+var object = Value{Kind: Object, Type: "Cart", Text: "0", Items: []Value{text("size"), number("2")}}
+
+func varied(known Vocabulary, arguments ...Value) (values []Value) {
+	for _, in := range Vary([]Input{{Arguments: list(arguments...)}}, known, 150) {
+		values = append(values, in.Arguments)
+	}
+	return values
+}
+
+func TestInputsAreVariedToTheEdgesOfTheirTypes(t *testing.T) {
+	got := varied(Vocabulary{Numbers: []float64{40}, Strings: []string{"#"}, Nulls: map[int]string{1: "None"}}, text("a,b"), number("7"), list(number("1"), number("2")))
+	for position, wanted := range [][]Value{
+		{text(""), text("b,a"), text("a,b,b"), text("a"), text("#")},
+		{number("0"), number("-1"), number("8"), number("41"), number("2"), {Kind: Null, Text: "None"}},
+		{list(), list(number("2"), number("1")), list(number("1"), number("1"))},
+	} {
+		for _, want := range wanted {
+			if !slices.ContainsFunc(got, func(v Value) bool { return Same(v.Items[position], want) }) {
+				t.Errorf("argument %d is never %+v", position, want)
+			}
+		}
+	}
+	for _, v := range got {
+		if v.Items[0].Kind != String || v.Items[2].Kind != List {
+			t.Errorf("%+v left its types", v)
+		}
+	}
+}
+
+func TestTheSearchIsSeeded(t *testing.T) {
+	if first := varied(Vocabulary{}, text("ab"), number("3")); len(first) != 150 || !reflect.DeepEqual(first, varied(Vocabulary{}, text("ab"), number("3"))) {
+		t.Errorf("two searches differ, or one is short: %d inputs", len(first))
+	}
+}
+
+func TestObjectsAndTheKeysThatCodeReadsAreKept(t *testing.T) {
+	known := Vocabulary{Keys: map[string]bool{"host": true}}
+	in := Input{Arguments: list(object, table(text("host"), text("example"), text("other"), text("long value")))}
+	dropped := false
+	for _, made := range slices.Concat(Vary([]Input{in}, known, 150), Shrink(in, known, 50)) {
+		_, hasHost := made.Arguments.Items[1].field("host")
+		_, hasOther := made.Arguments.Items[1].field("other")
+		if dropped = dropped || !hasOther; !hasHost || !reflect.DeepEqual(made.Arguments.Items[0], object) {
+			t.Fatalf("%+v", made)
+		}
+	}
+	if !dropped {
+		t.Error("no input lacks the key that the code never names")
+	}
+}
+
+func TestShrinkingGivesOnlySimplerInputs(t *testing.T) {
+	in := Input{Arguments: list(text("the quick brown fox"), list(number("100"), number("20"), number("3")))}
+	simpler := Shrink(in, Vocabulary{}, 50)
+	if len(simpler) < 20 || slices.ContainsFunc(simpler, func(other Input) bool { return other.Arguments.Size() >= in.Arguments.Size() }) {
+		t.Errorf("%+v", simpler)
+	}
+}
+
+func TestAFieldThatOnlyOneVersionHasIsNoDifference(t *testing.T) {
+	if wider := object.withItems(text("cache"), list(), text("size"), number("2")); !Same(object, wider) || Same(object, object.withItem(1, number("3"))) {
+		t.Error("objects are not compared by the fields that they share")
+	}
+}
+
+func TestACallThatNeverEndsHasDied(t *testing.T) {
+	null := Value{Kind: Null}.Encode()
+	done := strings.Join([]string{"returned", "1", "3", "2", "0,2", list().Encode(), null, list().Encode()}, "\t")
+	log := ReadLog("start\t1\n" + done + "\nstart\t2\nunmade\t2\nstart\t3\nretur")
+	got := []Ending{log.Outcomes[1][0].Ending, log.Outcomes[2][0].Ending, log.Outcomes[3][0].Ending}
+	if !slices.Equal(got, []Ending{Returned, Unmade, Died}) || !log.Interrupted || log.Outcomes[1][0].Last != 2 {
+		t.Errorf("%+v", log)
+	}
+}
+
+func FuzzLog(f *testing.F) {
+	f.Add(list(text("a1,\xff"), number("1e999"), table(text("k"), list()), object).Encode())
+	f.Add("r..2 s..0 f.4e614e.0")
+	f.Fuzz(func(t *testing.T, line string) {
+		ReadLog(line)
+		for _, seed := range ReadLog("seed\t0\t\t\ta\t" + line).Seeds {
+			if again, err := Decode(seed.Arguments.Encode()); err != nil || !reflect.DeepEqual(again, seed.Arguments) {
+				t.Fatalf("%+v came back as %+v, %v", seed, again, err)
+			}
+			Edges(seed.Arguments.Public())
+			Shrink(seed.Input, Vocabulary{}, 5)
+			Vary([]Input{seed.Input}, Vocabulary{}, 5)
+		}
+	})
+}

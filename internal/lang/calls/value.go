@@ -1,0 +1,200 @@
+// Package calls describes calls of a project's functions in a form that no language owns, and varies them.
+//
+// A language's harness records the calls that tests make, and makes others from inside those tests,
+// where the code is loaded and its fixtures exist. All choosing and comparing is done here, once.
+package calls
+
+import (
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// Kind is the sort of a value.
+type Kind byte
+
+// The kinds, as a harness writes them.
+const (
+	Null   Kind = 'n'
+	Bool   Kind = 'b'
+	Int    Kind = 'i'
+	Float  Kind = 'f'
+	String Kind = 's'
+	Char   Kind = 'c'
+	// List has any number of items.
+	List Kind = 'l'
+	// Map has keys and values in turn.
+	Map Kind = 'm'
+	// Record has names and values in turn. Its values may be varied, and its shape may not. A tuple's names are empty.
+	Record Kind = 'r'
+	// Object cannot be built. It has the names and values of its fields in turn, which only describe it.
+	Object Kind = 'o'
+	// Printed is a value as its own language prints it.
+	Printed Kind = 't'
+	// Error has its message as its text.
+	Error Kind = 'e'
+)
+
+// Value is an argument or a result. A call's arguments are a List, after the receiver if there is one.
+type Value struct {
+	Kind Kind
+	// Type is the harness's own name for the value's type.
+	Type string
+	// Text is a scalar's content. For an Object, and a Record that needs one, it numbers the test's own value that is copied.
+	Text  string
+	Items []Value
+}
+
+// Encode writes a value on one line, as words that any language can split: its kind and type, text and number of items, and then its items.
+func (v Value) Encode() string {
+	var line []byte
+	v.walk(func(part Value) {
+		line = fmt.Appendf(line, "%c%x.%x.%d ", part.Kind, part.Type, part.Text, len(part.Items))
+	})
+	return string(line[:len(line)-1])
+}
+
+func (v Value) walk(visit func(Value)) {
+	visit(v)
+	for _, item := range v.Items {
+		item.walk(visit)
+	}
+}
+
+// maxDepth is more than any harness writes.
+const maxDepth = 32
+
+var errMalformed = errors.New("the harness wrote a malformed value")
+
+// Decode reads what Encode writes. The code under test could have written it.
+func Decode(line string) (Value, error) {
+	words := strings.Fields(line)
+	value, err := decode(&words, 0)
+	if err == nil && len(words) > 0 {
+		err = errMalformed
+	}
+	return value, err
+}
+
+func decode(words *[]string, depth int) (Value, error) {
+	if len(*words) == 0 || depth > maxDepth {
+		return Value{}, errMalformed
+	}
+	word := (*words)[0]
+	*words = (*words)[1:]
+	parts := strings.Split(word[1:], ".")
+	if len(parts) != 3 || !strings.ContainsRune("nbifsclmrote", rune(word[0])) {
+		return Value{}, errMalformed
+	}
+	name, nameErr := hex.DecodeString(parts[0])
+	text, textErr := hex.DecodeString(parts[1])
+	count, countErr := strconv.Atoi(parts[2])
+	value := Value{Kind: Kind(word[0]), Type: string(name), Text: string(text)}
+	if errors.Join(nameErr, textErr, countErr) != nil || value.hasPairs() && count%2 != 0 {
+		return Value{}, errMalformed
+	}
+	for range count {
+		item, err := decode(words, depth+1)
+		if err != nil {
+			return Value{}, err
+		}
+		value.Items = append(value.Items, item)
+	}
+	return value, nil
+}
+
+func (v Value) hasPairs() bool { return v.Kind == Map || v.hasFields() }
+
+func (v Value) hasFields() bool { return v.Kind == Record || v.Kind == Object }
+
+// Has reports whether a value, or any part of it, passes a test.
+func (v Value) Has(test func(Value) bool) bool {
+	return test(v) || slices.ContainsFunc(v.Items, func(item Value) bool { return item.Has(test) })
+}
+
+// IsBound reports whether a value can be built only inside the call from which it was recorded.
+func (v Value) IsBound() bool {
+	return v.Has(func(part Value) bool { return part.Kind == Object || part.Kind == Record && part.Text != "" })
+}
+
+// Size orders inputs from the simplest. It leaves out objects, which are never varied.
+func (v Value) Size() int {
+	size := 1
+	switch v.Kind {
+	case Object:
+		return size
+	case String, Int, Float:
+		size += utf8.RuneCountInString(strings.TrimPrefix(v.Text, "0"))
+	default:
+	}
+	for _, item := range v.Items {
+		size += item.Size()
+	}
+	return size
+}
+
+// Same reports whether two versions of the code have the same value. A field that only one version has is no difference.
+func Same(a, b Value) bool {
+	switch {
+	case a.hasFields() && b.hasFields():
+		return a.Type == b.Type && sameFields(a, b)
+	case a.Kind == Null && b.Kind == Null:
+		return a.Text == b.Text
+	case a.Kind != b.Kind || a.Text != b.Text:
+		return false
+	}
+	return (a.Kind != Error || a.Type == b.Type) && slices.EqualFunc(a.Items, b.Items, Same)
+}
+
+func sameFields(a, b Value) bool {
+	if len(a.Items) > 0 && a.Items[0].Text == "" {
+		return slices.EqualFunc(a.Items, b.Items, Same)
+	}
+	for pair := range slices.Chunk(a.Items, 2) {
+		if other, has := b.field(pair[0].Text); has && !Same(pair[1], other) {
+			return false
+		}
+	}
+	return true
+}
+
+func (v Value) field(name string) (Value, bool) {
+	for pair := range slices.Chunk(v.Items, 2) {
+		if pair[0].Text == name {
+			return pair[1], true
+		}
+	}
+	return Value{}, false
+}
+
+// Public returns a value without the fields whose names mark them as private, such as an object's caches.
+func (v Value) Public() Value {
+	items := v.Items
+	v.Items = nil
+	for i, item := range items {
+		if !v.hasFields() || !strings.HasPrefix(items[i-i%2].Text, "_") {
+			v.Items = append(v.Items, item.Public())
+		}
+	}
+	return v
+}
+
+func (v Value) withText(text string) Value {
+	v.Text = text
+	return v
+}
+
+func (v Value) withItems(items ...Value) Value {
+	v.Items = items
+	return v
+}
+
+func (v Value) withItem(i int, item Value) Value {
+	v.Items = slices.Clone(v.Items)
+	v.Items[i] = item
+	return v
+}

@@ -1,0 +1,284 @@
+import java.io.*;
+import java.lang.reflect.*;
+import java.nio.charset.StandardCharsets;
+import java.util.*;
+
+/** Records the calls of watched methods, and makes the plan's calls from inside them. It is added to a package, and needs only Java 7. */
+@SuppressWarnings({"all", "unchecked", "rawtypes", "deprecation", "serial"})
+final class ProofmillCalls {
+  private static final int MAX_STEPS = 100000, MAX_CALLS = 300, MAX_ITEMS = 50, MAX_DEPTH = 5, MAX_TEXT = 10000;
+  private static final Map<String, List<String[]>> INPUTS = new HashMap<>();
+  private static final Map<String, Long> TOTALS = new HashMap<>();
+  private static final Map<String, Class<?>> TYPES = new HashMap<>();
+  private static final Set<Integer> PATH = new TreeSet<>();
+  private static final java.util.concurrent.locks.ReentrantLock BUSY = new java.util.concurrent.locks.ReentrantLock();
+  private static OutputStream log;
+  private static long allowed;
+  private static int steps, last;
+
+  private static final class Stuck extends Error {}
+
+  private final List<Object> objects = new ArrayList<>();
+  private final Map<Object, Object> copies = new IdentityHashMap<>();
+  private int room = 600;
+
+  static void step(int statement) {
+    if (!BUSY.isHeldByCurrentThread()) return;
+    PATH.add(last = statement);
+    if (++steps > MAX_STEPS) throw new Stuck();
+  }
+
+  /** The marker is an object of a class that was written in the method. The values start with its receiver, if it has one. */
+  static void enter(int number, Object marker, Object[] values) {
+    if (BUSY.isHeldByCurrentThread() || !BUSY.tryLock()) return;
+    try {
+      if (log == null) readPlan();
+      if (add("calls " + number, 1) > MAX_CALLS) return;
+      steps = 0;
+      ProofmillCalls seed = new ProofmillCalls();
+      String written = seed.encodeAll(values), shape = "";
+      for (Object object : seed.objects) shape += hex(object.getClass().getSimpleName()) + "-";
+      String anchor = shape + "#" + add(number + " " + shape, 1);
+      write("seed", number, "", "", anchor, written);
+      for (String key : new String[] {"*", anchor}) {
+        List<String[]> inputs = INPUTS.remove(number + " " + key);
+        if (inputs != null) seed.makeAll(number, marker.getClass().getEnclosingMethod(), inputs);
+      }
+    } catch (Throwable e) {
+      // An argument cannot be looked at, and the test must go on.
+    } finally {
+      BUSY.unlock();
+    }
+  }
+
+  private static void readPlan() throws IOException {
+    log = new FileOutputStream("@proofmill-log@", true);
+    List<String> lines = java.nio.file.Files.readAllLines(new File("@proofmill-plan@").toPath(), StandardCharsets.UTF_8);
+    allowed = Long.parseLong(lines.get(0)) * 1000000;
+    for (String line : lines.subList(1, lines.size())) {
+      String[] fields = line.split("\t");
+      if (!INPUTS.containsKey(fields[0])) INPUTS.put(fields[0], new ArrayList<String[]>());
+      INPUTS.get(fields[0]).add(fields);
+    }
+  }
+
+  private static long add(String key, long amount) {
+    long total = amount + (TOTALS.containsKey(key) ? TOTALS.get(key) : 0);
+    TOTALS.put(key, total);
+    return total;
+  }
+
+  private static String join(String separator, Collection<?> parts) {
+    StringBuilder line = new StringBuilder();
+    for (Object part : parts) line.append(separator).append(part);
+    return line.substring(Math.min(1, line.length()));
+  }
+
+  private static void write(Object... fields) {
+    try {
+      log.write((join("\t", Arrays.asList(fields)) + "\n").getBytes(StandardCharsets.UTF_8));
+    } catch (IOException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private void makeAll(int number, Method method, List<String[]> inputs) {
+    method.setAccessible(true);
+    Timer watchdog = new Timer(true);
+    for (final String[] input : inputs) {
+      long started = System.nanoTime();
+      TimerTask stop = new TimerTask() {
+        @Override
+        public void run() {
+          write("stuck", input[1]);
+          Runtime.getRuntime().halt(1);
+        }
+      };
+      write("start", input[1]);
+      watchdog.schedule(stop, 3000);
+      try {
+        steps = 0;
+        copies.clear();
+        make(method, input[1], ((List<?>) decode(Arrays.asList(input[2].split(" ")).iterator(), false)).toArray());
+      } catch (Throwable e) {
+        write("unmade", input[1]);
+      }
+      stop.cancel();
+      if (add("time " + number, System.nanoTime() - started) > allowed) break;
+    }
+    watchdog.cancel();
+  }
+
+  private static void make(Method method, String input, Object[] values) throws Exception {
+    String before = new ProofmillCalls().encodeAll(values), ending = "returned";
+    int first = Modifier.isStatic(method.getModifiers()) ? 0 : 1;
+    PATH.clear();
+    steps = 0;
+    last = -1;
+    Object result;
+    try {
+      result = method.invoke(first == 0 ? null : values[0], Arrays.copyOfRange(values, first, values.length));
+    } catch (InvocationTargetException e) {
+      result = e.getCause();
+      ending = result instanceof Stuck ? "hung" : "threw";
+    }
+    String trace = steps + "\t" + last + "\t" + join(",", PATH);
+    steps = 0;
+    String outcome = ending.equals("returned") ? new ProofmillCalls().encode(result, 0, false)
+        : word('e', result.getClass().getSimpleName(), Objects.toString(((Throwable) result).getMessage(), ""));
+    write(ending, input, trace, before, outcome, new ProofmillCalls().encodeAll(values));
+  }
+
+  private static String hex(String text) {
+    StringBuilder digits = new StringBuilder();
+    for (byte b : text.getBytes(StandardCharsets.UTF_8)) digits.append(Integer.toHexString(b & 0xff | 0x100).substring(1));
+    return digits.toString();
+  }
+
+  private static String unhex(String digits) {
+    byte[] bytes = new byte[digits.length() / 2];
+    for (int i = 0; i < bytes.length; i++) bytes[i] = (byte) Integer.parseInt(digits.substring(2 * i, 2 * i + 2), 16);
+    return new String(bytes, StandardCharsets.UTF_8);
+  }
+
+  private static String word(char kind, String type, String text, String... items) {
+    return (kind + hex(type) + "." + hex(text) + "." + items.length + " " + join(" ", Arrays.asList(items))).trim();
+  }
+
+  private String encodeAll(Object[] values) throws Exception {
+    return word('l', "List", "", encodeEach(Arrays.asList(values), 0, false));
+  }
+
+  private String[] encodeEach(List<?> values, int depth, boolean described) throws Exception {
+    String[] items = new String[values.size()];
+    for (int i = 0; i < items.length; i++) items[i] = encode(values.get(i), depth + 1, described);
+    return items;
+  }
+
+  private static boolean isStandard(Class<?> type) {
+    return type.getName().matches("(java|javax|jdk|sun)\\..*");
+  }
+
+  /** Gives what an array or one of the library's collections holds, or else null. */
+  private static List<Object> partsOf(Object value) {
+    List<Object> parts = new ArrayList<>();
+    if (value.getClass().isArray()) {
+      for (int i = 0; i < Array.getLength(value); i++) parts.add(Array.get(value, i));
+    } else if (isStandard(value.getClass()) && (value instanceof List || value instanceof Set)) {
+      parts.addAll((Collection<?>) value);
+    } else if (isStandard(value.getClass()) && value instanceof Map) {
+      for (Map.Entry<?, ?> entry : ((Map<?, ?>) value).entrySet()) Collections.addAll(parts, entry.getKey(), entry.getValue());
+    } else {
+      return null;
+    }
+    return parts;
+  }
+
+  private static List<Field> fieldsOf(Class<?> type) {
+    List<Field> fields = new ArrayList<>();
+    for (; !isStandard(type); type = type.getSuperclass()) {
+      for (Field field : type.getDeclaredFields()) {
+        if (Modifier.isStatic(field.getModifiers())) continue;
+        field.setAccessible(true);
+        fields.add(field);
+      }
+    }
+    return fields;
+  }
+
+  private String encode(Object value, int depth, boolean described) throws Exception {
+    if (value == null) return word('n', "", "");
+    Class<?> type = value.getClass();
+    String name = type.getSimpleName().replaceAll("[/$].*", "");
+    int scalar = Arrays.asList("Integer", "Long", "Short", "Byte", "Double", "Float", "Boolean", "Character", "String").indexOf(name);
+    if (scalar >= 0 && isStandard(type) && value.toString().length() <= MAX_TEXT) return word("iiiiffbcs".charAt(scalar), name, value.toString());
+    boolean fits = depth <= MAX_DEPTH && --room > 0;
+    List<Object> parts = fits ? partsOf(value) : null;
+    if (parts != null && parts.size() <= 2 * MAX_ITEMS) {
+      if (type.isArray()) TYPES.put(name, type.getComponentType());
+      String[] items = encodeEach(parts, depth, described);
+      if (value instanceof Set && !(value instanceof SortedSet || value instanceof LinkedHashSet)) Arrays.sort(items);
+      String kept = type.isArray() || name.matches("Tree.*|LinkedList|Hash(Map|Set)") ? name : value instanceof Map ? "Map" : value instanceof Set ? "Set" : "List";
+      return word(value instanceof Map ? 'm' : 'l', kept, "", items);
+    }
+    String number = described ? "" : String.valueOf(objects.size());
+    if (!described) objects.add(value);
+    return fits ? word('o', name, number, describe(value, parts, depth)) : word('o', name, number);
+  }
+
+  private String[] describe(Object value, List<Object> parts, int depth) throws Exception {
+    if (parts != null || isStandard(value.getClass()) || value instanceof Enum) {
+      String printed = String.valueOf(parts == null ? value : parts).replaceAll("@\\p{XDigit}+", "");
+      return new String[] {word('s', "", ""), word('t', "", printed.substring(0, Math.min(printed.length(), MAX_TEXT)))};
+    }
+    List<Object> fields = new ArrayList<>();
+    for (Field field : fieldsOf(value.getClass())) {
+      // Other languages mark a field that may be a cache in this way.
+      String mark = Modifier.isTransient(field.getModifiers()) ? "_" : "";
+      if (!field.isSynthetic()) Collections.addAll(fields, mark + field.getName(), field.get(value));
+    }
+    return encodeEach(fields, depth, true);
+  }
+
+  private Object decode(Iterator<String> words, boolean described) throws Exception {
+    String first = words.next();
+    String[] fields = first.substring(1).split("\\.");
+    String type = unhex(fields[0]), text = unhex(fields[1]);
+    char kind = first.charAt(0);
+    List<Object> items = new ArrayList<>();
+    for (int i = Integer.parseInt(fields[2]); i > 0; i--) items.add(decode(words, described || kind == 'o'));
+    if (described || kind == 'n') return null;
+    if (kind == 'o') return copied(objects.get(Integer.parseInt(text)));
+    if (kind == 'l' || kind == 'm') return collected(type, TYPES.get(type), items);
+    if (kind == 's') return text;
+    return kind == 'c' ? (Object) text.charAt(0) : Class.forName("java.lang." + type).getMethod("valueOf", String.class).invoke(null, text);
+  }
+
+  private static Object collected(String type, Class<?> component, List<Object> items) throws Exception {
+    if (component != null) {
+      Object array = Array.newInstance(component, items.size());
+      for (int i = 0; i < items.size(); i++) Array.set(array, i, items.get(i));
+      return array;
+    }
+    String concrete = type.equals("List") || type.isEmpty() ? "ArrayList" : type.length() == 3 ? "LinkedHash" + type : type;
+    return filled(Class.forName("java.util." + concrete).getConstructor().newInstance(), items);
+  }
+
+  private static Object filled(Object collection, List<Object> items) {
+    if (collection instanceof Collection) ((Collection<Object>) collection).addAll(items);
+    for (int i = 0; collection instanceof Map && i < items.size(); i += 2) ((Map<Object, Object>) collection).put(items.get(i), items.get(i + 1));
+    return collection;
+  }
+
+  /** What cannot be copied is shared with the test. */
+  private Object copied(Object value) {
+    if (value == null || value instanceof Enum || copies.size() > 5000) return value;
+    if (copies.containsKey(value)) return copies.get(value);
+    try {
+      copies.put(value, value);
+      copies.put(value, copyOf(value));
+    } catch (Exception e) {
+      copies.put(value, value);
+    }
+    return copies.get(value);
+  }
+
+  private Object copyOf(Object value) throws Exception {
+    Class<?> type = value.getClass(), root = type;
+    List<Object> parts = partsOf(value);
+    if (parts != null) {
+      for (int i = 0; i < parts.size(); i++) parts.set(i, copied(parts.get(i)));
+      if (type.isArray()) return collected("", type.getComponentType(), parts);
+      return value instanceof SortedMap || value instanceof SortedSet ? value : filled(type.getConstructor().newInstance(), parts);
+    }
+    if (value instanceof StringBuilder) return new StringBuilder((StringBuilder) value);
+    while (!isStandard(root)) root = root.getSuperclass();
+    if (root != Object.class || type == root) return value;
+    Field unsafe = Class.forName("sun.misc.Unsafe").getDeclaredField("theUnsafe");
+    unsafe.setAccessible(true);
+    Object copy = unsafe.getType().getMethod("allocateInstance", Class.class).invoke(unsafe.get(null), type);
+    copies.put(value, copy);
+    for (Field field : fieldsOf(type)) field.set(copy, copied(field.get(value)));
+    return copy;
+  }
+}

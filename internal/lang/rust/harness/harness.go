@@ -1,0 +1,176 @@
+// Package harness watches and calls Rust's functions.
+package harness
+
+import (
+	_ "embed"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"proofmill/internal/lang/alter"
+	"proofmill/internal/lang/calls"
+	"proofmill/internal/lang/parsed"
+	"proofmill/internal/lang/syntax"
+)
+
+//go:embed replay.rs
+var replay string
+
+// allowed keeps a crate's own lints from refusing the added code.
+const allowed = "#[allow(warnings, unused, rust_2018_idioms, unreachable_pub, missing_docs, missing_debug_implementations, missing_copy_implementations, " +
+	"unused_qualifications, unused_results, unused_lifetimes, single_use_lifetimes, trivial_casts, let_underscore_drop)] "
+
+// Harness writes out the call of each function, since Rust has no reflection.
+var Harness = &calls.Harness{
+	Describe: describe, Names: names, Exposure: exposure, Hook: hook, StepCall: "self::_proofmill_calls::step(%d)",
+	Write: write, Scope: "::", Nulls: []string{"None"},
+	Runtime: func(s *alter.Source, _ func(string) string) ([]alter.Splice, map[string]string) {
+		return []alter.Splice{s.Append(allowed + "mod _proofmill_calls {\n" + replay + "}")}, nil
+	},
+	Reaches: func(s *alter.Source, function parsed.Function) bool {
+		return !slices.ContainsFunc(calls.Blocks(s, function.Start), func(block int) bool { return s.Tokens.Is(block-2, "mod") })
+	},
+}
+
+func parameters(s *alter.Source, function parsed.Function) []parsed.Span {
+	return s.SplitTyped(s.Inside(s.Find(function.Span, "(")))
+}
+
+// holder returns the heading of the impl or trait in which a function stands.
+func holder(s *alter.Source, function parsed.Function) parsed.Span {
+	blocks := calls.Blocks(s, function.Start)
+	if len(blocks) == 0 || calls.IsNested(s, function) {
+		return parsed.Span{}
+	}
+	heading := calls.Heading(s, blocks[len(blocks)-1])
+	return parsed.Span{Start: s.Find(heading, "impl", "trait"), End: s.Find(heading, "where")}
+}
+
+// lastName is the last word of a span that stands outside angle brackets.
+func lastName(s *alter.Source, span parsed.Span) (name string) {
+	depth := 0
+	for i := span.Start; i < span.End && !s.Tokens.Is(i, ":"); i++ {
+		if depth += parsed.AngleNesting(s.Tokens, i); depth == 0 && s.Tokens.IsKind(i, syntax.Word) {
+			name = s.Tokens[i].Text
+		}
+	}
+	return name
+}
+
+var unusual = syntax.Compile("impl|!|*", "& ' _ mut", "& mut dyn", "self :")
+
+func describe(s *alter.Source, function parsed.Function) calls.Callable {
+	around, modifiers := holder(s, function), calls.Heading(s, function.Start)
+	c := calls.Callable{Function: function, Owner: lastName(s, around)}
+	if at := s.Find(around, "for"); at < around.End {
+		c.Overload = s.Of(parsed.Span{Start: around.Start, End: at}).String()
+	}
+	c.Public = c.Overload != "" || s.Has(modifiers, "pub") && !s.Tokens.Is(s.Find(modifiers, "pub")+1, "(")
+	for i, parameter := range function.Parameters {
+		if parameter.Name == "self" {
+			c.Receiver = true
+			continue
+		}
+		typed := parameters(s, function)
+		if parameter.Name == "" || parameter.Name == "_" || parameter.Name == c.Name || i >= len(typed) || s.Has(parsed.Span{Start: typed[i].Start, End: parameter.Type.Start}, "&", "ref") {
+			c.Obstacle = "a parameter has no name of its own"
+		}
+		c.Arguments = append(c.Arguments, calls.Argument{Name: parameter.Name, Type: s.Of(parameter.Type).String(), Prefix: borrowing(s, parameter.Type)})
+	}
+	signature := parsed.Span{Start: function.NameAt.End, End: function.Body}
+	generics := s.Of(parsed.Span{Start: signature.Start, End: s.Find(signature, "(")})
+	if s.Has(modifiers, "async", "unsafe", "extern") || unusual.In(s.Of(signature)) || slices.ContainsFunc(generics, syntax.IsCapitalised) {
+		c.Obstacle = "it is generic, async or unsafe, or borrows in an unusual way"
+	}
+	return c
+}
+
+func borrowing(s *alter.Source, of parsed.Span) string {
+	switch {
+	case !s.Tokens.Is(of.Start, "&"):
+		return ""
+	case s.Tokens.Is(of.Start+1, "mut"):
+		return "&mut "
+	}
+	return "&"
+}
+
+func show(reference string) string { return "(&&&Live(" + reference + ")).show()" }
+
+func hook(s *alter.Source, c calls.Callable, id int, _ []alter.Splice) []alter.Splice {
+	arguments := c.Arguments
+	if c.Receiver {
+		arguments = slices.Concat([]calls.Argument{{Name: "self", Prefix: borrowing(s, parameters(s, c.Function)[0])}}, arguments)
+	}
+	var build strings.Builder
+	var seen, before, given, after []string
+	for i, argument := range arguments {
+		own, live := fmt.Sprint("_a", i), "&*"+argument.Name
+		lent, shown := own, show("&*"+own)
+		switch argument.Prefix {
+		case "&":
+			fmt.Fprintf(&build, "let %s = (&&Live(%s)).shared(_input.at(%d)?)?; ", own, live, i)
+		case "&mut ":
+			fmt.Fprintf(&build, "let mut %[1]s = (&&&Live(%[2]s)).owned(_input.at(%[3]d)?)?; let %[1]s = _calls::lend(%[2]s, &mut %[1]s); ", own, live, i)
+			lent = "&mut *" + own
+		default:
+			live, shown = "&"+argument.Name, show("&"+own)
+			fmt.Fprintf(&build, "let %s = (&&&Live(%s)).owned(_input.at(%d)?)?; ", own, live, i)
+		}
+		seen, before, given = append(seen, show(live)), append(before, shown), append(given, lent)
+		if argument.Prefix != "&mut " {
+			shown = fmt.Sprintf("_before.at(%d)?.clone()", i)
+		}
+		after = append(after, shown)
+	}
+	callee := c.Name
+	if c.Owner != "" {
+		callee = "Self::" + callee
+	}
+	const entry = allowed + "let _ = { use self::_proofmill_calls as _calls; " +
+		"use self::_proofmill_calls::{Live, ShowData, ShowDebug, ShowNothing, OwnData, OwnClone, OwnNothing, ShareData, ShareLive}; " +
+		"_calls::enter(%d, &|| _calls::all(&[%s]), &|_input| { %s let _before = _calls::all(&[%s]); " +
+		"let _ended = _calls::run(|| { let _result = %s(%s); let _shown = %s; _shown }); let _after = _calls::all(&[%s]); _calls::some((_before, _ended, _after)) }) }"
+	list := func(items []string) string { return strings.Join(items, ", ") }
+	return calls.AtEntry(s, c.Function, fmt.Sprintf(entry, id, list(seen), build.String(), list(before), callee, list(given), show("&_result"), list(after)))
+}
+
+var declared = syntax.Compile("pub struct|enum|trait|type|const|static|mod _")
+
+func names(s *alter.Source) (found []int) {
+	for _, match := range declared.Find(s.Tokens) {
+		if !s.Tokens.Is(match.End-1, "fn", "mut", "unsafe") {
+			found = append(found, match.End-1)
+		}
+	}
+	return found
+}
+
+func exposure(s *alter.Source) calls.Exposure {
+	switch name := path.Base(s.Path); {
+	case name == "main.rs", name == "build.rs", path.Base(path.Dir(s.Path)) == "bin":
+		return calls.Hidden
+	case name == "lib.rs":
+		return calls.Published
+	}
+	return calls.Importable
+}
+
+func write(v calls.Value, items []string) string {
+	switch {
+	case v.Kind == calls.Float && strings.Trim(v.Text, "-0123456789") == "":
+		return v.Text + ".0"
+	case v.Kind == calls.Error:
+		return "panic: " + v.Text
+	case v.Kind == calls.List:
+		return "[" + strings.Join(items, ", ") + "]"
+	case v.Kind == calls.Map:
+		return "{" + calls.Pairs(items, ": ") + "}"
+	case v.Kind == calls.Record:
+		return v.Type + "(" + calls.Pairs(items, "") + ")"
+	case v.Kind == calls.Object:
+		return "_"
+	}
+	return ""
+}
