@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -38,6 +39,16 @@ var places = [...]struct{ name, inside string }{
 	Home:     {"home", "/scratch/home"},
 	IO:       {"io", "/scratch/io"},
 	Cache:    {"cache", "/cache"},
+}
+
+// IsWritable reports whether a path, as a confined command sees it, is in a folder where that command may write.
+func IsWritable(file string) bool {
+	for _, place := range places {
+		if strings.HasPrefix(file, place.inside) {
+			return true
+		}
+	}
+	return strings.HasPrefix(file, "/tmp/")
 }
 
 // Box is a set of folders in which commands run, one at a time.

@@ -38,6 +38,16 @@ type Options struct {
 	Untrusted bool
 	// Trace, if set, is told of each command as it starts. It may be called concurrently.
 	Trace func(kind, text string)
+	// Redact, if set, takes the secrets out of a text.
+	Redact func(string) string
+}
+
+// Redacted returns a text without its secrets.
+func (o Options) Redacted(text string) string {
+	if o.Redact == nil {
+		return text
+	}
+	return o.Redact(text)
 }
 
 // Pool opens the workspaces of one repository at one base. It is safe for concurrent use.

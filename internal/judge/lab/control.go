@@ -110,9 +110,14 @@ func (c Control) Covering(source *alter.Source, statement int) testcmd.Selection
 	if statement < 0 || !c.Traced {
 		return c.Selection
 	}
+	return c.Making(c.Reached[source.ProbeID(statement)])
+}
+
+// Making selects the tests that made some hits, or all of the run where a hit does not tell.
+func (c Control) Making(hits []Hit) testcmd.Selection {
 	var tests []testresult.Test
 	named := true
-	for _, hit := range c.Reached[source.ProbeID(statement)] {
+	for _, hit := range hits {
 		found := c.testsOf(hit)
 		if len(found) == 0 {
 			return c.Selection

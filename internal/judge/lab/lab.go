@@ -144,24 +144,20 @@ func (l *Lab) run(ctx context.Context, experiment testrun.Experiment) (Outcome, 
 	}
 	experiment.Files, experiment.Collect, experiment.SetUp = files, []string{trace}, l.isolated
 	seen, err := l.checkout.Try(ctx, experiment)
-	return Outcome{Run: seen.Run, Reached: readTrace(seen.Values[trace], seen.Root)}, err
+	return Outcome{Run: seen.Run, Reached: readTrace(seen)}, err
 }
 
 // readTrace gives each place from the repository's root, which the probes saw at another path.
-func readTrace(trace, root string) map[string][]Hit {
+func readTrace(observed testrun.Observation) map[string][]Hit {
 	reached := map[string][]Hit{}
 	seen := map[string]bool{}
-	for line := range strings.Lines(trace) {
+	for line := range strings.Lines(observed.Values[trace]) {
 		fields := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
 		if len(fields) != 3 || seen[line] {
 			continue
 		}
 		seen[line] = true
-		hit := Hit{Place: strings.TrimPrefix(fields[1], root+"/"), Name: fields[2]}
-		if hit.Place == root {
-			hit.Place = "."
-		}
-		reached[fields[0]] = append(reached[fields[0]], hit)
+		reached[fields[0]] = append(reached[fields[0]], Hit{Place: observed.Relative(fields[1]), Name: fields[2]})
 	}
 	return reached
 }

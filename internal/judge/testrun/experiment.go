@@ -3,6 +3,7 @@ package testrun
 import (
 	"context"
 	"errors"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -24,6 +25,8 @@ type Experiment struct {
 	Tests testcmd.Selection
 	// Command is a script that runs from the repository's root.
 	Command string
+	// Given has values for the run to read, each from its ValueFile. They can change without anything being built again.
+	Given map[string]string
 	// Collect names the values to bring back. The run writes each to its ValueFile.
 	Collect []string
 	// SetUp runs set-up again once the files are altered, for a project whose set-up builds its code.
@@ -49,6 +52,14 @@ type Observation struct {
 	Root string
 }
 
+// Relative gives a path that the run saw from the repository's root.
+func (o Observation) Relative(place string) string {
+	if place == o.Root {
+		return "."
+	}
+	return strings.TrimPrefix(place, o.Root+"/")
+}
+
 const (
 	valueMark = "@proofmill-value@"
 	// valuePrefix is in the home folder, which outlasts each project's command.
@@ -72,10 +83,10 @@ func (c *Checkout) Try(ctx context.Context, e Experiment) (Observation, error) {
 		return Observation{Run: failedSetup(failed)}, nil
 	}
 	if err != nil && errors.Is(context.Cause(limited), errTooLong) {
-		return Observation{Run: &Run{Report: testresult.Report{TimedOut: true, Incomplete: "it timed out"}}}, nil
+		run, err = &Run{Report: testresult.Report{TimedOut: true, Incomplete: "it timed out"}}, nil
 	}
-	if err != nil {
-		return Observation{}, err
+	if err != nil || c.ws == nil {
+		return Observation{Run: run}, err
 	}
 	seen := Observation{Run: run, Values: map[string]string{}, Root: c.ws.Box.Inside(sandbox.Checkout)}
 	for _, name := range e.Collect {
@@ -109,8 +120,13 @@ func (c *Checkout) runAltered(ctx context.Context, e Experiment) (run *Run, err 
 			return nil, err
 		}
 	}
-	for _, name := range e.Collect {
+	for _, name := range slices.Concat(e.Collect, slices.Collect(maps.Keys(e.Given))) {
 		if err := ws.Box.Remove(sandbox.Home, valuePrefix+name); err != nil {
+			return nil, err
+		}
+	}
+	for name, value := range e.Given {
+		if err := ws.Box.WriteFile(sandbox.Home, valuePrefix+name, []byte(value)); err != nil {
 			return nil, err
 		}
 	}

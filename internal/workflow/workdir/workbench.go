@@ -61,7 +61,7 @@ func (d *Dir) BenchOn(base string, settings config.Config) workspace.Options {
 		Sandbox: d.host.Sandbox.WithRegistries(d.host.RegistriesFor(d.run.Forge, d.run.Repo.Name)),
 		Repo:    d.Repo, Base: base, Config: d.run.Setup.Proposed.Under(settings), Root: d.run.Setup.Root, Libraries: d.host.Folders.libraries(),
 		Cache: d.host.Folders.cache(d.run.RepoKey()), Store: redacted{d.host.Store.Shared(d.run.RepoKey()), d.journal.Redactor(), d.run.Round().Cause == run.Recheck && d.run.State == run.Running},
-		Trace: func(kind, text string) { d.journal.Add(journal.EventCommand, kind+": "+text) },
+		Trace: func(kind, text string) { d.journal.Add(journal.EventCommand, kind+": "+text) }, Redact: d.journal.Redact,
 	}
 	bench.Untrusted = d.run.Check != nil && d.run.Check.Untrusted
 	if plan := d.run.Approved(); plan != nil {
