@@ -34,6 +34,7 @@ func Parse(data []byte, reserved []string) (Config, error) {
 	check.commands(cfg, reserved)
 	check.globs(cfg.Protected, "protected")
 	check.globs(cfg.Docs, "docs")
+	check.globs(cfg.BehaviourDiff.Skip, "behaviour_diff", "skip")
 	cfg.Recipe = strings.ToLower(cfg.Recipe)
 	check.that(slices.Contains([]string{"", RecipeSettings, RecipeSteps, RecipeNone}, cfg.Recipe), file.At("recipe").Problem(
 		fmt.Sprintf("%q is no level of recipe", cfg.Recipe), "use settings, steps or none, or leave it out"))
@@ -52,6 +53,7 @@ func Parse(data []byte, reserved []string) (Config, error) {
 	check.conventions(cfg)
 	check.duration(cfg.Approval.Expires, "approval", "expires")
 	check.duration(cfg.Necessity.Budget, "necessity", "budget")
+	check.duration(cfg.BehaviourDiff.Budget, "behaviour_diff", "budget")
 	check.logins(cfg.Approval.Users, "users")
 	check.logins(cfg.Approval.Waivers, "waivers")
 	return cfg, errors.Join(check.problems...)

@@ -30,15 +30,16 @@ type Config struct {
 	Test  Test            `yaml:"test" json:"test,omitzero"`
 	Gates map[string]Gate `yaml:"gates" json:"gates,omitempty"`
 	// Checks switches off, by name, the linters that are found without being configured.
-	Checks    map[string]bool    `yaml:"checks" json:"checks,omitempty"`
-	Generate  []Generator        `yaml:"generate" json:"generate,omitempty"`
-	Protected []string           `yaml:"protected" json:"protected,omitempty"`
-	Docs      []string           `yaml:"docs" json:"docs,omitempty"`
-	Env       map[string]string  `yaml:"env" json:"env,omitempty"`
-	Services  map[string]Service `yaml:"services" json:"services,omitempty"`
-	Necessity Necessity          `yaml:"necessity" json:"necessity,omitzero"`
-	Health    Health             `yaml:"health" json:"health,omitzero"`
-	Browser   Browser            `yaml:"browser" json:"browser,omitzero"`
+	Checks        map[string]bool    `yaml:"checks" json:"checks,omitempty"`
+	Generate      []Generator        `yaml:"generate" json:"generate,omitempty"`
+	Protected     []string           `yaml:"protected" json:"protected,omitempty"`
+	Docs          []string           `yaml:"docs" json:"docs,omitempty"`
+	Env           map[string]string  `yaml:"env" json:"env,omitempty"`
+	Services      map[string]Service `yaml:"services" json:"services,omitempty"`
+	Necessity     Necessity          `yaml:"necessity" json:"necessity,omitzero"`
+	BehaviourDiff BehaviourDiff      `yaml:"behaviour_diff" json:"behaviour_diff,omitzero"`
+	Health        Health             `yaml:"health" json:"health,omitzero"`
+	Browser       Browser            `yaml:"browser" json:"browser,omitzero"`
 
 	Pipeline string            `yaml:"pipeline" json:"pipeline,omitempty"`
 	Large    string            `yaml:"large_work" json:"large_work,omitempty"`
@@ -110,6 +111,13 @@ type Generator struct {
 // Necessity bounds mutation testing.
 type Necessity struct {
 	Budget time.Duration `yaml:"budget" json:"budget,omitempty"`
+}
+
+// BehaviourDiff bounds the comparison of the old code with the new.
+type BehaviourDiff struct {
+	Budget time.Duration `yaml:"budget" json:"budget,omitempty"`
+	// Skip has globs of the source files that are not compared.
+	Skip []string `yaml:"skip" json:"skip,omitempty"`
 }
 
 // Approval narrows who may approve, and how long a plan waits.

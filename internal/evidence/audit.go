@@ -16,6 +16,7 @@ import (
 	"proofmill/internal/git"
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/gates"
+	"proofmill/internal/judge/gates/behaviour"
 	"proofmill/internal/judge/gates/tests"
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/judge/waiver"
@@ -119,7 +120,12 @@ func (a *Audit) Rerun(ctx context.Context, box *sandbox.Sandbox, rules Rules) ([
 			return nil, err
 		}
 	}
-	return compare(chosen, a.record.Results, now.Results)
+	// A record cannot be faulted for a doubt that is raised by a gate newer than it.
+	now.Results = slices.DeleteFunc(now.Results, func(r judge.Result) bool {
+		return r.Name == behaviour.Gate.Name && !slices.Contains(gates.Expand(a.record.Judged), r.Name)
+	})
+	comparisons, err := compare(chosen, a.record.Results, now.Results)
+	return comparisons, errors.Join(err, repeated(behaviour.Differences.Of(&a.record.Verdict), behaviour.Differences.Of(&now)))
 }
 
 // judge honours the record's waivers, except where none can be given.
@@ -171,6 +177,16 @@ func (a *Audit) checkSubject(ctx context.Context) error {
 // notARuns looks at every part of a branch's name, since a remote's name may come first.
 func notARuns(branch string) bool {
 	return !slices.ContainsFunc(strings.SplitAfter(branch, "/"), forge.IsRunBranch)
+}
+
+// repeated fails for a signed difference that needs a person, and that is not found again.
+func repeated(signed, now []behaviour.Difference) (err error) {
+	for _, d := range signed {
+		if d.NeedsPerson && !slices.ContainsFunc(now, func(other behaviour.Difference) bool { return other.Kind == d.Kind && other.Call == d.Call }) {
+			err = errors.Join(err, fmt.Errorf("the difference in %s was signed, and is not found now", d.Call))
+		}
+	}
+	return err
 }
 
 func compare(chosen []judge.Gate, signed, now []judge.Result) (comparisons []Comparison, err error) {

@@ -95,13 +95,21 @@ func (d *desk) toVerdict() float64 {
 	return stepAt(r, "gates").Ended.Sub(r.Plan().Approval.At).Seconds()
 }
 
+// withoutDifferences is toVerdict on a base that compares no behaviour.
+func (d *desk) withoutDifferences() float64 {
+	must(d.b, standin.Files{".proofmill/config.yml": "behaviour_diff: {skip: ['**']}\n"}.Write(d.repo()))
+	d.commit()
+	return d.toVerdict()
+}
+
 func slowSuite(b *testing.B, t *table) {
 	d, bare := slowNode.desk(b)
 	d.runs++
 	_, r := d.product(run.Accepted, "run", "../brief.md", "--approve")
 	whole := stepAt(r, "gates").Ended.Sub(r.Created).Seconds()
 	t.atMost("A whole run with nothing cached, to the last blocking verdict, beside its five-second Node suite", pair{whole, bare, "s"}, 3)
-	t.atMost("From approval to that verdict", pair{d.toVerdict(), bare, "s"}, 1.6)
+	toVerdict := d.toVerdict()
+	t.atMost("From approval to that verdict", pair{toVerdict, bare, "s"}, 1.6)
 
 	// The run has left the base's results, and none of this other fix.
 	other := slowNode
@@ -115,11 +123,15 @@ func slowSuite(b *testing.B, t *table) {
 		b.Fatalf("the check says %s", r.Grade())
 	}
 	t.atMost("`proofmill check` to its verdict, with the base's results cached", pair{spent.wall, bare, "s"}, 1.6)
+	d.git("checkout", "-q", "-")
+	t.atMost("What `behaviour-diff` adds to a run, beside the Node suite", pair{toVerdict - d.withoutDifferences(), bare, "s"}, 0.5)
 }
 
 func otherLanguages(b *testing.B, t *table) {
 	for _, p := range slowOthers {
 		d, bare := p.desk(b)
-		t.report("From approval to the last blocking verdict, in "+p.language, pair{d.toVerdict(), bare, "s"}.String())
+		toVerdict := d.toVerdict()
+		t.report("From approval to the last blocking verdict, in "+p.language, pair{toVerdict, bare, "s"}.String())
+		t.report("What `behaviour-diff` adds to that", pair{toVerdict - d.withoutDifferences(), bare, "s"}.String())
 	}
 }

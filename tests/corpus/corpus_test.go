@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"maps"
 	"net/http"
@@ -23,6 +24,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"proofmill/internal/sandbox"
 	"proofmill/internal/testkit/harness"
 	"proofmill/internal/testkit/testenv"
 )
@@ -64,7 +66,19 @@ func load(t *testing.T) map[string][]corpusCase {
 	return projects
 }
 
-func TestMain(m *testing.M) { harness.Main(m) }
+func TestMain(m *testing.M) {
+	sandbox.Init()
+	var err error
+	if libraries, err = os.MkdirTemp("", "proofmill-libraries-"); err != nil {
+		panic(err)
+	}
+	harness.Main(m, libraries)
+}
+
+var skipSamples = flag.Bool("skip-samples", false, "leave out the cases that make test has run")
+
+// libraries holds the compiled standard libraries that all cases share, as one service's repositories do.
+var libraries string
 
 // maxLane is the most cases in one lane, so that no lane runs on alone at the end.
 const maxLane = 30
@@ -83,7 +97,7 @@ func (b batch) seconds() int { return len(b.cases) * cmp.Or(secondsPerCase[b.pro
 func longestFirst(projects map[string][]corpusCase) []batch {
 	var batches []batch
 	for _, project := range slices.Sorted(maps.Keys(projects)) {
-		cases := slices.DeleteFunc(projects[project], func(c corpusCase) bool { return !whole && !c.sample })
+		cases := slices.DeleteFunc(projects[project], func(c corpusCase) bool { return !whole && !c.sample || c.sample && *skipSamples })
 		for lanes := (len(cases) + maxLane - 1) / maxLane; lanes > 0; lanes-- {
 			size := len(cases) / lanes
 			batches, cases = append(batches, batch{project, cases[:size]}), cases[size:]
@@ -95,11 +109,12 @@ func longestFirst(projects map[string][]corpusCase) []batch {
 
 // A project's later lanes are named as in node#01, so -run 'TestCorpus/^node(#|$)/NAME' finds a case in any of them.
 func TestCorpus(t *testing.T) {
-	binary, libraries := harness.Binary(t), t.TempDir()
+	t.Parallel()
+	binary := harness.Binary(t)
 	for _, b := range longestFirst(load(t)) {
 		t.Run(b.project, func(t *testing.T) {
 			t.Parallel()
-			l := newLane(t, binary, libraries)
+			l := newLane(t, binary)
 			for _, c := range b.cases {
 				t.Run(c.name, func(t *testing.T) { l.run(t, c) })
 			}
@@ -115,8 +130,7 @@ type lane struct {
 
 const operatorConfig = "agents:\n  default: {kind: command, command: [sh, %[1]s/agent/case.sh, agent]}\nsandbox:\n  kind: %[2]s\n  host_toolchains_only: true\n  mounts: [%[1]s/agent]\n"
 
-// newLane is given the folder of compiled standard libraries that all lanes share, as one service's repositories do.
-func newLane(t *testing.T, binary, libraries string) *lane {
+func newLane(t *testing.T, binary string) *lane {
 	l := &lane{binary: binary, dir: t.TempDir()}
 	for _, dir := range []string{"agent", "data", "registry"} {
 		must(t, os.Mkdir(l.path(dir), 0o755))

@@ -11,6 +11,7 @@ import (
 	"proofmill/internal/config"
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/gates/accounted"
+	"proofmill/internal/judge/gates/behaviour"
 	"proofmill/internal/judge/gates/browser"
 	"proofmill/internal/judge/gates/criteria"
 	"proofmill/internal/judge/gates/health"
@@ -41,6 +42,7 @@ func All(cfg config.Config) []judge.Gate {
 		integrity.Gate,
 		heldout.Gate,
 		accounted.Gate,
+		behaviour.Gate,
 		wellformed.Gate,
 		manual.Gate,
 		browser.Gate(cfg.Browser),

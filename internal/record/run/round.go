@@ -128,6 +128,8 @@ type Round struct {
 	Idle map[string]string `json:"idle,omitempty"`
 	// DoubtedTree is the last tree that went back to an agent unverified, and not refused.
 	DoubtedTree string `json:"doubted_tree,omitempty"`
+	// ToldDifferences is set once the builder has had its one turn at the differences in behaviour.
+	ToldDifferences bool `json:"told_differences,omitempty"`
 	// LastFailure identifies the latest failure together with its tree.
 	LastFailure string `json:"last_failure,omitempty"`
 	// Repeats counts how often LastFailure has occurred.

@@ -14,6 +14,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"proofmill/internal/sandbox/hostfs"
 )
 
 // patience is long, so that a busy machine fails no test.
@@ -94,8 +96,10 @@ func Binary(t testing.TB) string {
 }
 
 // Main runs a package's tests, and removes the binary afterwards.
-func Main(m *testing.M) {
+func Main(m *testing.M, shared ...string) {
 	status := m.Run()
-	_ = os.RemoveAll(binaryDir)
+	for _, dir := range append(shared, binaryDir) {
+		_ = hostfs.RemoveTree(dir)
+	}
 	os.Exit(status)
 }

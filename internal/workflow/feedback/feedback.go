@@ -11,6 +11,7 @@ import (
 
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/gates"
+	"proofmill/internal/judge/gates/behaviour"
 	"proofmill/internal/judge/gates/integrity"
 	"proofmill/internal/judge/gates/necessity"
 	"proofmill/internal/judge/gates/secrets"
@@ -23,6 +24,8 @@ type Feedback struct {
 	Builder string
 	// Advisories are the advisory gates' findings in a change that was not refused, for the builder.
 	Advisories []judge.Finding
+	// Differences are those in behaviour that need a person, for the builder. They are set only if nothing else leaves the change in doubt.
+	Differences []behaviour.Difference
 	// Tester says what the tester has to correct. It is empty unless Blame is set.
 	Tester string
 	Blame  Blame
@@ -34,6 +37,10 @@ type Feedback struct {
 func (f Feedback) Redacted(redact func(string) string) Feedback {
 	f.Builder, f.Tester = redact(f.Builder), redact(f.Tester)
 	f.Advisories = judge.Verdict{Results: []judge.Result{{Findings: f.Advisories}}}.Redacted(redact).Results[0].Findings
+	var verdict judge.Verdict
+	behaviour.Differences.Set(&verdict, f.Differences)
+	verdict = verdict.Redacted(redact)
+	f.Differences = behaviour.Differences.Of(&verdict)
 	return f
 }
 

@@ -8,7 +8,10 @@ import (
 	"proofmill/internal/config"
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/gates"
+	"proofmill/internal/judge/gates/behaviour"
+	"proofmill/internal/sandbox"
 	"proofmill/internal/testkit/judgetest"
+	"proofmill/internal/testkit/testenv"
 )
 
 func TestMain(m *testing.M) { judgetest.Main(m) }
@@ -103,5 +106,18 @@ func TestASentenceThatNamesAHeldOutTestIsDropped(t *testing.T) {
 	const said = "Call sum. See edges.test.js for 7!\n- One is 0. Or less, it says.\n- Keep v1.2"
 	if got := names.Scrub(said); got != "Call sum. \n\n- Keep v1.2" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestTheBuilderHearsOfDifferencesButNotOfHeldOutInputs(t *testing.T) {
+	if testenv.SandboxKind(t) == sandbox.None {
+		t.Skip("the gate calls nothing without a sandbox")
+	}
+	f := judgetest.New(t, config.Config{}, nil)
+	f.Expect.HeldOut = []string{"test/hidden.test.js"}
+	source := "exports.double = (n) => n * 2;\nexports.next = (n) => { if (n === 0) null.zero; if (n > 1 && n % 7 === 1 && n % 11 === 1 && n % 10 === 1) null.high; return n + 1; };\n"
+	verdict, told := judged(f, f.Change(judgetest.RedTest, hidden, judgetest.Files{"calc.js": source}), "tests", "behaviour-diff")
+	if seen, said := fmt.Sprint(behaviour.Differences.Of(&verdict), verdict.LeftOut), fmt.Sprint(told); !strings.Contains(seen, "next(771)") || !strings.Contains(said, "next(0)") || strings.Contains(said, "771") {
+		t.Errorf("the verdict is %s, and the builder is told %s", seen, said)
 	}
 }

@@ -2,6 +2,7 @@ package judging
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 
 	"proofmill/internal/agent/envelope"
@@ -19,11 +20,21 @@ func (j Judge) Doubt(verdict judge.Verdict, told feedback.Feedback) (*run.Failur
 	round := j.Run.Round()
 	at := pipeline.Position{Node: j.Run.Node, Failed: true, Outputs: j.Run.Outputs, Traversals: map[string]int{}, Passive: j.Run.Passive}
 	maps.Copy(at.Traversals, j.Run.Traversals)
+	if round.ToldDifferences {
+		told.Differences = nil
+	}
 	if !told.Doubts() || round.IsWaived() || round.DoubtedTree == verdict.Tree || j.Run.Setup.Pipeline.Route(at) == "" {
 		return nil, nil
 	}
 	text := cmp.Or(told.Builder, told.Tester)
-	note, err := render.Note("doubted", j.Journal.Redact(text))
+	template := "doubted"
+	if text == "" {
+		template, round.ToldDifferences = "differences", true
+		for _, d := range told.Differences {
+			text += fmt.Sprintf("%s:%d: %s\n", d.Path, d.Line, d.Sentence())
+		}
+	}
+	note, err := render.Note(template, j.Journal.Redact(text))
 	if err != nil {
 		return nil, err
 	}

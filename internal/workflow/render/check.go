@@ -6,6 +6,7 @@ import (
 
 	"proofmill/forge"
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates/behaviour"
 	"proofmill/internal/record/run"
 	"proofmill/internal/text/markdown"
 	"proofmill/internal/text/usertext"
@@ -15,7 +16,17 @@ import (
 func (v View) Markdown(name string) (string, error) { return fit(name, v) }
 
 // Concerns lists the gates of a check that did not pass, the worst first, without their mere notices.
-func (v View) Concerns() (concerns []judge.Result) {
+func (v View) Concerns() []judge.Result {
+	concerns := v.concerns()
+	for i, result := range concerns {
+		if result.Name == behaviour.Gate.Name { // whose findings have a table
+			concerns[i].Findings = nil
+		}
+	}
+	return concerns
+}
+
+func (v View) concerns() (concerns []judge.Result) {
 	standing := v.Standing(v.Published())
 	advisory := slices.DeleteFunc(slices.Clone(v.Gates()), func(r judge.Result) bool { return !r.Advisory || r.Status == judge.Passed })
 	for _, result := range slices.Concat(standing.Failed, standing.Unverified, standing.Waived, advisory) {
@@ -37,7 +48,7 @@ func (v View) Passes() (names []string) {
 
 // Remarks are the findings of a check that a reader should see beside the code.
 func (v View) Remarks() (findings []judge.Finding) {
-	for _, result := range v.Concerns() {
+	for _, result := range v.concerns() {
 		for _, finding := range result.Findings {
 			if result.Advisory || result.Waiver != nil {
 				finding.Severity = judge.Notice

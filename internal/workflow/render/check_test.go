@@ -2,6 +2,7 @@ package render
 
 import (
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates/behaviour"
 	"proofmill/internal/judge/gates/necessity"
 	"proofmill/internal/judge/gates/tests"
 	"proofmill/internal/record/run"
@@ -27,6 +28,21 @@ func claimed(r *run.Run) {
 	verdict.Criteria = []judge.Proof{{
 		Status: judge.Passed, Fails: "with wrong results from Range", Tests: []judge.ProofTest{{Name: "TestRangeIncludesLast", Before: "failed by assertion", After: "passed"}},
 	}}
+}
+
+var newCrash = judge.Result{Name: "behaviour-diff", Status: judge.Unverified, Summary: "A person must look at 2 differences that no test shows.", Findings: []judge.Finding{{
+	Gate: "behaviour-diff", Severity: judge.Warning, Path: "range.go", Line: 3, Message: "Range(1, 0). Before: []. Now: throws panic: out of range",
+}}}
+
+var withNewCrash = checked(newCrash)
+
+func differing(r *run.Run) {
+	behaviour.Differences.Set(r.Round().Verdict, []behaviour.Difference{
+		{Kind: behaviour.Crash, Call: "Range(1, 0)", Before: "[]", After: "panic: out of range", NeedsPerson: true},
+		{Kind: behaviour.SameCrash, Call: "Step(0)", Before: "does not end", After: "does not end", NeedsPerson: true},
+		{Kind: behaviour.Value, Call: "Name(\"`|@everyone\")", Before: `"<b>"`, After: `""`},
+	})
+	behaviour.Extent.Set(r.Round().Verdict, &behaviour.Coverage{Functions: 3, Inputs: 412, NotCompared: []behaviour.Uncompared{{Function: "New", Reason: "its parameters changed"}}})
 }
 
 func counted(counts *tests.Counts) stage {
@@ -56,6 +72,10 @@ func checks(s *sheet) {
 	add("against a commit", checked(), func(r *run.Run) { r.Check.Against = r.Round().Tip })
 	add("for review", checked(editedTest), func(r *run.Run) { r.Setup.Config.Approval.NotAuthor = true })
 	add("for review, where nothing waits for it", checked(editedTest), func(r *run.Run) { r.Check.Binding = false })
+	add("for review, with differences", withNewCrash, claimed, differing)
+	add("clean, with no difference", checked(), func(r *run.Run) {
+		behaviour.Extent.Set(r.Round().Verdict, &behaviour.Coverage{Functions: 1, Inputs: 150})
+	})
 	add("signed off", checked(editedTest), signedOff)
 	add("refused", checked(editedTest, failedTests()))
 	add("for review, where no test ran", checked(noTests), counted(nil))

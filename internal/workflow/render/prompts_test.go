@@ -70,7 +70,8 @@ func rolePrompts(s *sheet) {
 
 	reviewer := taskAt(work, "review")
 	reviewer.Diff = change
-	reviewer.BuilderSaid, reviewer.Standing, reviewer.Verdict = work.Round().Summary, work.StandingNotes(), work.Round().Verdict
+	judged := runOf(s.T, "default", withNewCrash, differing)
+	reviewer.BuilderSaid, reviewer.Standing, reviewer.Verdict = work.Round().Summary, work.StandingNotes(), judged.Round().Verdict
 	reviewer.HeldOut, reviewer.Proofs = work.Round().HeldOut, work.Round().Proofs
 	s.prompt("reviewer", reviewer)
 	followUp := taskAt(work, "test")
@@ -141,6 +142,7 @@ func notes(s *sheet) {
 	note("too-large", "A changed file may be 20 MiB at most, and `debug.log` is 31 MiB.")
 	note("refused", "tests: 1 test fails.\n```\nrange_test.go:18: got [3], want []")
 	note("doubted", "C1: Its tests never run a changed function.")
+	note("differences", "range.go:3: Range(1, 0). Before: []. Now: throws panic: out of range")
 	note("command-failed", map[string]string{"Reason": "The command of the node `lint` exited with status 1.", "Command": "go vet ./...", "Output": "range.go:9: unreachable code"})
 	note("advisories", []judge.Finding{
 		{Gate: "health", Message: "1 function is too complex."},

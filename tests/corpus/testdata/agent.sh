@@ -48,7 +48,11 @@ pipeline() {
 }
 proved() { status red-green passed; status criteria passed; }
 
-prepare() { git init -qb main; environment; base; pipeline; extra; commit 'Start'; }
+# Comparing behaviour doubles a case's time, so only the cases that set differences=on do it. testdata/differences has that gate's own.
+differences=off
+compare() { [ $differences = on ] || config 'behaviour_diff: {skip: ["**"]}'; }
+
+prepare() { git init -qb main; environment; base; pipeline; extra; compare; commit 'Start'; }
 earlier() { :; }     # runs before the run that is judged, and is given the binary
 start() { earlier "$1" >/dev/null 2>&1 || :; environment; "$1" run "$LANE/brief.md" --repo "$PWD" --config "$LANE/config.yml" --data "$LANE/data" --approve --json; }
 # A transient failure of the host: a first run sees the base while a file that its tests need is missing.

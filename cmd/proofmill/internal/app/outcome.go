@@ -10,6 +10,7 @@ import (
 	"proofmill/internal/agent/envelope"
 	"proofmill/internal/git"
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates/behaviour"
 	"proofmill/internal/lang/shell"
 	"proofmill/internal/record/pipeline"
 	"proofmill/internal/record/run"
@@ -28,22 +29,24 @@ type Outcome struct {
 	Evidence  string         `json:"evidence,omitempty"`
 	PublicKey string         `json:"public_key,omitempty"`
 
-	Pipeline string            `json:"pipeline,omitempty"`
-	Waiting  run.Wait          `json:"waiting_for,omitempty"`
-	Reason   string            `json:"reason,omitempty"`
-	Output   string            `json:"output,omitempty"`
-	Trouble  string            `json:"trouble,omitempty"`
-	Plan     *NumberedPlan     `json:"plan,omitempty"`
-	Asks     []string          `json:"questions,omitempty"`
-	Criteria []judge.Proof     `json:"criteria,omitempty"`
-	Changes  []git.Stat        `json:"changes,omitempty"`
-	Notes    []string          `json:"notes,omitempty"`
-	Risks    []string          `json:"risks,omitempty"`
-	Review   *envelope.Review  `json:"review,omitempty"`
-	Report   pipeline.Outputs  `json:"report,omitempty"`
-	Merged   string            `json:"merged,omitempty"`
-	Disputes []run.GateDispute `json:"gate_disputes,omitempty"`
-	Spent    run.Spend         `json:"spent"`
+	Pipeline    string                 `json:"pipeline,omitempty"`
+	Waiting     run.Wait               `json:"waiting_for,omitempty"`
+	Reason      string                 `json:"reason,omitempty"`
+	Output      string                 `json:"output,omitempty"`
+	Trouble     string                 `json:"trouble,omitempty"`
+	Plan        *NumberedPlan          `json:"plan,omitempty"`
+	Asks        []string               `json:"questions,omitempty"`
+	Criteria    []judge.Proof          `json:"criteria,omitempty"`
+	Differences []behaviour.Difference `json:"differences"`
+	Compared    *behaviour.Coverage    `json:"compared,omitempty"`
+	Changes     []git.Stat             `json:"changes,omitempty"`
+	Notes       []string               `json:"notes,omitempty"`
+	Risks       []string               `json:"risks,omitempty"`
+	Review      *envelope.Review       `json:"review,omitempty"`
+	Report      pipeline.Outputs       `json:"report,omitempty"`
+	Merged      string                 `json:"merged,omitempty"`
+	Disputes    []run.GateDispute      `json:"gate_disputes,omitempty"`
+	Spent       run.Spend              `json:"spent"`
 }
 
 type NumberedPlan struct {
@@ -55,7 +58,7 @@ type NumberedPlan struct {
 func (s *App) Outcome(ctx context.Context, r run.Run) (Outcome, error) {
 	out := Outcome{
 		Run: r.ID, State: r.State, Gates: append([]judge.Result{}, r.Gates()...), Pipeline: r.PipelineName(),
-		Waiting: r.Waiting, Asks: r.Questions, Merged: r.Merged, Spent: r.Spent,
+		Waiting: r.Waiting, Asks: r.Questions, Merged: r.Merged, Spent: r.Spent, Differences: []behaviour.Difference{},
 	}
 	refusal, err := s.Refusal(ctx, r.Forge)
 	if err != nil {
@@ -77,7 +80,8 @@ func (s *App) Outcome(ctx context.Context, r run.Run) (Outcome, error) {
 	if round := r.Round(); round != nil {
 		out.Base, out.Disputes = round.Base, s.View(r).Standing(round).Disputed()
 		if round.Verdict != nil {
-			out.Criteria = round.Verdict.Criteria
+			out.Criteria, out.Compared = round.Verdict.Criteria, behaviour.Extent.Of(round.Verdict)
+			out.Differences = append(out.Differences, behaviour.Differences.Of(round.Verdict)...)
 		}
 	}
 	if !s.Tools.Site.View(r).Publishes() {

@@ -9,6 +9,7 @@ import (
 
 	"proofmill/cmd/proofmill/internal/app"
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates/behaviour"
 	"proofmill/internal/judge/gates/necessity"
 	"proofmill/internal/record/run"
 	"proofmill/internal/workflow/render"
@@ -24,20 +25,23 @@ type checked struct {
 	Head   string         `json:"head"`
 	Gates  []judge.Result `json:"gates"`
 
-	Run         string             `json:"run"`
-	Subject     string             `json:"subject"`
-	LeftOut     []judge.Omission   `json:"left_out,omitempty"`
-	Criteria    []judge.Proof      `json:"criteria,omitempty"`
-	Lines       *necessity.Account `json:"lines,omitempty"`
-	Uncommitted bool               `json:"uncommitted,omitempty"`
-	Evidence    string             `json:"evidence,omitempty"`
-	PublicKey   string             `json:"public_key,omitempty"`
+	Run         string                 `json:"run"`
+	Subject     string                 `json:"subject"`
+	LeftOut     []judge.Omission       `json:"left_out,omitempty"`
+	Criteria    []judge.Proof          `json:"criteria,omitempty"`
+	Lines       *necessity.Account     `json:"lines,omitempty"`
+	Differences []behaviour.Difference `json:"differences"`
+	Compared    *behaviour.Coverage    `json:"compared,omitempty"`
+	Uncommitted bool                   `json:"uncommitted,omitempty"`
+	Evidence    string                 `json:"evidence,omitempty"`
+	PublicKey   string                 `json:"public_key,omitempty"`
 
 	signed []byte
 }
 
 func checkedOf(ctx context.Context, s *app.App, r run.Run) (out checked, err error) {
 	out = checked{Verdict: r.Grade(), Head: r.Check.Head, Gates: append([]judge.Result{}, r.Gates()...), Run: r.ID, Subject: r.Brief.Title}
+	out.Differences = []behaviour.Difference{}
 	if round := r.Round(); round != nil {
 		out.Base = round.Base
 	}
@@ -47,6 +51,7 @@ func checkedOf(ctx context.Context, s *app.App, r run.Run) (out checked, err err
 	}
 	verdict := r.Published().Verdict
 	out.LeftOut, out.Criteria, out.Lines = verdict.LeftOut, verdict.Criteria, necessity.Lines.Of(verdict)
+	out.Differences, out.Compared = append(out.Differences, behaviour.Differences.Of(verdict)...), behaviour.Extent.Of(verdict)
 	if out.Base == out.Head {
 		return out, nil
 	}

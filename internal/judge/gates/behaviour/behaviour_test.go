@@ -1,0 +1,117 @@
+package behaviour_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"proofmill/internal/config"
+	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates/behaviour"
+	"proofmill/internal/sandbox"
+	"proofmill/internal/testkit/judgetest"
+	"proofmill/internal/testkit/testenv"
+)
+
+func TestMain(m *testing.M) { judgetest.Main(m) }
+
+type files = judgetest.Files
+
+// project has a function f, of which a test makes one call.
+func project(t *testing.T, source, call string) *judgetest.Fixture {
+	if testenv.SandboxKind(t) == sandbox.None {
+		t.Skip("the gate calls nothing without a sandbox")
+	}
+	return judgetest.New(t, config.Config{}, files{"calc.js": judgetest.Buggy + source, "test/f.test.js": judgetest.NodeTest("calls", "void "+call, "undefined")})
+}
+
+func changed(f *judgetest.Fixture, source string) string {
+	return f.Change(files{"calc.js": judgetest.Buggy + source})
+}
+
+func TestChanceIsNoDifference(t *testing.T) {
+	f := project(t, "exports.f = (n) => n + Math.random() + (Math.random() < 0.5);\n", "calc.f(1)")
+	verdict := f.Want(behaviour.Gate, changed(f, "exports.f = (n) => Math.random() + n + (Math.random() < 0.5);\n"), judge.Passed, "No difference found")
+	if got := fmt.Sprint(behaviour.Extent.Of(&verdict).NotCompared); !strings.Contains(got, "vary from run to run") {
+		t.Errorf("it does not say that results were not compared: %s", got)
+	}
+}
+
+func TestARefactorMayChangeNoResult(t *testing.T) {
+	f := project(t, "exports.f = (n) => Math.abs(n);\n", "calc.f(1)")
+	head := changed(f, "exports.f = (n) => n;\n")
+	f.Want(behaviour.Gate, head, judge.Passed, "None needs a person")
+	f.Expect.Criteria[0].Proof = judge.Preserved
+	f.Want(behaviour.Gate, head, judge.Unverified, "calc.js:4: f(-1). Before: 1. Now: -1")
+}
+
+func TestACallThatEndsTheProcessHidesNoOther(t *testing.T) {
+	f := project(t, "exports.f = (n) => n;\n", "calc.f(5)")
+	head := changed(f, "exports.f = (n) => { if (n === 0) process.abort(); return n === 6 ? null.x : n; };\n")
+	f.Want(behaviour.Gate, head, judge.Unverified, "f(0). Before: 0. Now: ends the process", "f(6). Before: 6. Now: throws TypeError")
+}
+
+func TestASecretIsNeverVaried(t *testing.T) {
+	f := project(t, "exports.f = (s) => s;\n", "[calc.f('hunter-two'), calc.f('open')]")
+	f.Options.Redact = strings.NewReplacer("hunter-two", "[redacted]").Replace
+	verdict := f.Want(behaviour.Gate, changed(f, "exports.f = (s) => (s.length > 4 ? s + s : s);\n"), judge.Passed, "that no test shows")
+	if got := strings.ToLower(fmt.Sprint(behaviour.Differences.Of(&verdict))); strings.Contains(got, "unter") || strings.Contains(got, "two") {
+		t.Error(got)
+	}
+}
+
+func TestWhatCouldNotBeComparedIsSaid(t *testing.T) {
+	f := project(t, "exports.f = (n) => n;\nexports.g = (n) => n;\n", "calc.f(1)")
+	verdict := f.Judge(changed(f, "exports.f = (n) => n;\nexports.g = (n) => -n;\n"), behaviour.Gate)
+	if got := fmt.Sprint(verdict.Results, verdict.LeftOut); got != "[] [{behaviour-diff g was not compared: none of the tests nearest to it calls it.}]" {
+		t.Error(got)
+	}
+}
+
+func TestPublicNamesThatAreGone(t *testing.T) {
+	for name, c := range map[string]struct {
+		before, after files
+		want          string
+	}{
+		"a Go function, a type with its methods, and a parameter": {
+			files{"a.go": "package a\nfunc A() {}\ntype T int\nfunc (T) M() {}\nfunc B(x int) {}\nfunc c() {}\n"},
+			files{"a.go": "package a\nfunc B(x, y int) {}\n"}, "A: is gone; B: takes (x, y); T: is gone; ",
+		},
+		"moved, or internal": {
+			files{"a.go": "package a\nfunc A() {}\n", "internal/b.go": "package b\nfunc B() {}\n"},
+			files{"a.go": "", "c.go": "package a\nfunc A(rest ...int) {}\n", "internal/b.go": "package b\nvar x = 1\n"}, "",
+		},
+		"a Python parameter that is now required, and a re-export": {
+			files{"p/__init__.py": "from .a import f, g\n", "p/a.py": "def f(x, y=1):\n    return x\ndef g():\n    return 1\ndef _h():\n    return 1\n"},
+			files{"p/__init__.py": "from .a import f\n", "p/a.py": "def f(x, y):\n    return x\ndef g():\n    return 1\n"}, "g: is gone; f: takes (x, y); ",
+		},
+		"a helper that only the project used": {
+			files{"a.js": "export function one() { return 1; }\n", "b.js": "import { one } from './a.js';\nconsole.log(one());\n"},
+			files{"a.js": "export function two() { return 1; }\n", "b.js": "import { two } from './a.js';\nconsole.log(two());\n"}, "",
+		},
+		"made private": {
+			files{"src/lib.rs": "pub fn a() { b(); }\npub struct S;\n", "src/main/java/A.java": "public class A { public void m() { m(); } }\n"},
+			files{"src/lib.rs": "pub(crate) fn a() { b(); }\npub struct S;\n", "src/main/java/A.java": "public class A { void m() { m(); } }\n"},
+			"a: is not public; A.m: is not public; ",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f, got := judgetest.Of(t, config.Config{Setup: "true", Test: config.Test{Run: "true"}}, c.before), ""
+			verdict := f.Judge(f.Change(c.after), behaviour.Gate)
+			for _, d := range behaviour.Differences.Of(&verdict) {
+				got += d.Call + ": " + d.After + "; "
+			}
+			if got != c.want {
+				t.Errorf("want %q, got %q", c.want, got)
+			}
+		})
+	}
+}
+
+func TestARemovalThatAnApprovedCriterionNamesNeedsNobody(t *testing.T) {
+	f := project(t, "exports.f = (n) => n;\nexports.old = () => 1;\n", "calc.f(1)")
+	head := changed(f, "exports.f = (n) => n;\n")
+	f.Want(behaviour.Gate, head, judge.Unverified, "old. Before: takes (). Now: is gone")
+	f.Expect.Criteria[0].Text = "`old` is removed"
+	f.Want(behaviour.Gate, head, judge.Passed)
+}

@@ -1,0 +1,139 @@
+package behaviour
+
+import (
+	"slices"
+	"strings"
+
+	"proofmill/internal/judge/lab"
+	"proofmill/internal/lang/calls"
+)
+
+// export is a public name. Only a function has more than a Name.
+type export struct {
+	calls.Callable
+	isFunction bool
+	in         *file
+	line       int
+}
+
+func (f *file) exposure() calls.Exposure { return f.harness.Exposure(f.Source) }
+
+func (f *file) exports() (found []export) {
+	if f == nil {
+		return nil
+	}
+	named := map[string]bool{}
+	for _, i := range f.indexes {
+		if c := f.callables[i]; c.Public {
+			named[c.Name], found = true, append(found, export{c, true, f, f.Line(c.Start)})
+		}
+	}
+	for _, token := range f.harness.Names(f.Source) {
+		if name := f.Tokens[token].Text; !named[name] {
+			named[name], found = true, append(found, export{in: f, line: f.Line(token)})
+			found[len(found)-1].Name = name
+		}
+	}
+	return found
+}
+
+// removed lists the public names that are gone, or can no longer be called as before. It reads the source, and runs nothing.
+func (c *code) removed() (differences []Difference) {
+	now := map[string][]export{}
+	for _, changed := range c.changed {
+		for _, e := range c.read(c.After[changed.File]).exports() {
+			now[e.Name] = append(now[e.Name], e)
+		}
+	}
+	for _, changed := range c.changed {
+		old := c.read(c.Before[changed.File])
+		if old == nil || old.exposure() == calls.Hidden {
+			continue
+		}
+		exports := old.exports()
+		for _, e := range exports {
+			// The members of a type that is gone are no news.
+			ownerIsGone := len(now[e.Owner]) == 0 && slices.ContainsFunc(exports, func(other export) bool { return other.Name == e.Owner })
+			if after := c.fateOf(e, changed, now[e.Name]); after != "" && !ownerIsGone && !c.isInternal(e, old) && len(differences) < maxListed {
+				differences = append(differences, Difference{
+					Kind: Removed, Call: old.harness.Title(e.Callable), Before: signature(e), After: after,
+					Path: changed.File, Line: c.placeOf(e, changed), function: e.Name, public: true,
+				})
+			}
+		}
+	}
+	return differences
+}
+
+// fateOf is empty for a name that can be used as before, wherever it now stands.
+func (c *code) fateOf(e export, changed *lab.File, namesakes []export) string {
+	now := c.read(c.After[changed.File])
+	stays := slices.ContainsFunc(namesakes, func(other export) bool { return other.in == now })
+	// It may have moved, but not to where fewer can reach it.
+	namesakes = slices.DeleteFunc(slices.Clone(namesakes), func(other export) bool { return other.in != now && (stays || other.in.exposure() < e.in.exposure()) })
+	own := slices.DeleteFunc(slices.Clone(namesakes), func(other export) bool { return other.isFunction && other.Owner != e.Owner })
+	if slices.ContainsFunc(own, func(other export) bool {
+		return !e.isFunction || !other.isFunction || takes(other.Arguments, e.Arguments)
+	}) {
+		return ""
+	}
+	if len(own) > 0 {
+		return signature(own[0])
+	}
+	if _, private := now.find(keyOf(e.Callable)); private {
+		return "is not public"
+	}
+	// It may be imported, inherited or aliased.
+	if len(namesakes) > 0 || now != nil && now.mentions(now.Tokens, map[string]bool{e.Name: true}) || now == nil && changed.After != "" {
+		return ""
+	}
+	return "is gone"
+}
+
+// takes reports whether every call that fitted some parameters fits others.
+func takes(now, before []calls.Argument) bool {
+	for i, argument := range now {
+		switch {
+		case argument.Rest && argument.Type == "":
+			return true
+		case i >= len(before):
+			if !argument.Optional && !argument.Rest {
+				return false
+			}
+		case before[i].Optional && !argument.Optional:
+			return false
+		}
+	}
+	// Whether one type can stand for another is the compiler's to say. A language that ignores spare arguments has none that are required.
+	return len(now) >= len(before) || !slices.ContainsFunc(before, func(a calls.Argument) bool { return !a.Optional })
+}
+
+// isInternal is true of a name that the project's other files used, and that the change takes out of them too.
+func (c *code) isInternal(e export, old *file) bool {
+	return old.exposure() == calls.Importable && slices.ContainsFunc(c.changed, func(other *lab.File) bool {
+		user := c.read(c.Before[other.File])
+		return user != nil && user != old && user.exposure() != calls.Published && mentions(other.Before, e.Name)
+	})
+}
+
+func (c *code) placeOf(e export, changed *lab.File) int {
+	now := c.read(c.After[changed.File])
+	if i, stays := now.find(keyOf(e.Callable)); stays {
+		return now.Line(now.Functions[i].Start)
+	}
+	return min(e.line, strings.Count(changed.After, "\n"))
+}
+
+func signature(e export) string {
+	if !e.isFunction {
+		return "is public"
+	}
+	var names []string
+	for _, argument := range e.Arguments {
+		names = append(names, argument.Name)
+		if argument.Optional {
+			names[len(names)-1] = "[" + argument.Name + "]"
+		}
+	}
+	return "takes (" + strings.Join(names, ", ") + ")"
+}

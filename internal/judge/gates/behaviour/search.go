@@ -1,0 +1,176 @@
+package behaviour
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"proofmill/internal/judge/suite"
+	"proofmill/internal/lang/calls"
+)
+
+// For each function at the least effort: the tests' calls that are varied, the inputs that are made of them, and the time that they may take.
+const (
+	maxSeeds    = 8
+	maxVaried   = 150
+	maxCallTime = 1500 * time.Millisecond
+)
+
+const (
+	maxEffort = 20
+	// maxRounds allows for a first try, a shrinking, and two confirmations that a dying process cuts short.
+	maxRounds = 5
+	// exploringRounds are those whose results lead to new inputs.
+	exploringRounds = 2
+	// repeats is how often a confirmation makes each call, so that chance seldom gives the same result.
+	repeats = 3
+)
+
+// The two sides.
+const (
+	onBase = iota
+	onHead
+)
+
+// search calls the targets on both sides, round after round.
+type search struct {
+	*suite.Suite
+	code   *code
+	effort int
+	// red is the base with the change's tests. It makes the calls for which no old test has the objects.
+	red *side
+	// onBase has the old tests' calls on the base, by function and the anchor that each has on the change.
+	onBase map[string]string
+	// broken is set if the tests did not build with the targets watched.
+	broken bool
+	known  map[int]calls.Vocabulary
+	evidence
+	byKey map[string]int
+}
+
+func newSearch(s *suite.Suite, c *code, targets []*target, effort int) *search {
+	sides := [2]*side{{name: "the base", checkout: s.Checkout()}, {name: "the change", checkout: s.Checkout()}}
+	return &search{
+		Suite: s, code: c, effort: effort, known: map[int]calls.Vocabulary{}, byKey: map[string]int{},
+		red: &side{name: "the base with the change's tests", checkout: sides[onBase].checkout}, onBase: map[string]string{},
+		evidence: evidence{targets: targets, sides: sides},
+	}
+}
+
+func (s *search) run(ctx context.Context) error {
+	if !slices.ContainsFunc(s.targets, (*target).canBeCalled) {
+		return nil
+	}
+	tests, err := s.chooseTests(ctx)
+	if err != nil || tests.None() || countCalled(s.targets) == 0 {
+		return err
+	}
+	if err := s.record(ctx, tests); err != nil {
+		return err
+	}
+	for round := 1; round <= maxRounds; round++ {
+		due := [2][]int{s.due(onBase), s.due(onHead)}
+		if len(due[onBase])+len(due[onHead]) == 0 {
+			break
+		}
+		if err := s.replay(ctx, due); err != nil {
+			return err
+		}
+		if round <= exploringRounds {
+			s.explore(round)
+		}
+	}
+	return nil
+}
+
+func (s *search) add(from origin, inputs ...calls.Input) {
+	for _, in := range inputs {
+		if _, known := s.byKey[in.Key()]; !known {
+			s.byKey[in.Key()], s.trials = len(s.trials), append(s.trials, &trial{Input: in, origin: from, due: [2]bool{true, true}})
+		}
+	}
+}
+
+// due lists the calls that a side has not tried, and those that must be confirmed. Any that ended a process come last.
+func (s *search) due(side int) (order []int) {
+	for _, id := range s.unconfirmed() {
+		if s.trials[id].rounds[side] < 2 {
+			order = append(order, slices.Repeat([]int{id}, repeats)...)
+		}
+	}
+	for id, t := range s.trials {
+		if t.due[side] {
+			order = append(order, id)
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return s.trials[a].fatality(side) - s.trials[b].fatality(side) })
+	return order
+}
+
+// replay runs the base beside the change.
+func (s *search) replay(ctx context.Context, order [2][]int) error {
+	inputs, plans := map[*side]map[int]calls.Input{}, map[*side][]int{}
+	for version, ids := range order {
+		for _, id := range ids {
+			by, in := s.route(version, s.trials[id].Input)
+			if inputs[by] == nil {
+				inputs[by] = map[int]calls.Input{}
+			}
+			inputs[by][id], plans[by] = in, append(plans[by], id)
+		}
+	}
+	var group errgroup.Group
+	for version, sides := range [][]*side{{s.sides[onBase], s.red}, {s.sides[onHead]}} {
+		group.Go(func() error {
+			for _, by := range slices.DeleteFunc(sides, func(by *side) bool { return len(plans[by]) == 0 }) {
+				log, _, err := by.run(ctx, "with other inputs", calls.Plan(inputs[by], plans[by], time.Duration(s.effort)*maxCallTime))
+				if err != nil {
+					return err
+				}
+				for id := range inputs[by] {
+					s.trials[id].note(version, log.Outcomes[id], log.Interrupted)
+				}
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+// route says where one version makes a call. The untouched base is best, since a new test may not build there, or may end its process.
+func (s *search) route(version int, in calls.Input) (*side, calls.Input) {
+	if version == onHead {
+		return s.sides[onHead], in
+	}
+	anchor, lent := s.onBase[lender(in)]
+	if !lent {
+		return s.red, in
+	}
+	in.Anchor = anchor
+	return s.sides[onBase], in
+}
+
+// lender names the test's call that an input needs. Any call of the function will do for one that has no objects.
+func lender(in calls.Input) string {
+	if !in.Arguments.IsBound() {
+		in.Anchor = ""
+	}
+	return fmt.Sprint(in.Function, " ", in.Anchor)
+}
+
+// explore shrinks the inputs that differ, and varies those that took a path which no test takes.
+func (s *search) explore(round int) {
+	for _, f := range s.findings(false) {
+		if f.isLarge() {
+			s.add(madeUp, calls.Shrink(f.Input, s.known[f.Function], maxVaried/3)...)
+		}
+	}
+	for id := range s.targets {
+		if parents := s.onNewPaths(id); round == 1 && len(parents) > 0 {
+			s.add(madeUp, calls.Vary(parents[:min(len(parents), s.effort*maxSeeds)], s.known[id], s.effort*maxVaried/2)...)
+		}
+	}
+}

@@ -1,0 +1,141 @@
+package behaviour
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"proofmill/internal/git"
+	"proofmill/internal/judge/testrun"
+	"proofmill/internal/lang"
+	"proofmill/internal/lang/calls"
+	"proofmill/internal/lang/pathset"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/sandbox"
+)
+
+// record learns the calls that the old tests make on the base, and that all the tests make on the change.
+func (s *search) record(ctx context.Context, tests testcmd.Selection) error {
+	base, head := s.sides[onBase], s.sides[onHead]
+	base.tests, head.tests = tests, tests
+	base.tests.Files = slices.DeleteFunc(slices.Clone(tests.Files), func(file string) bool { return s.Before[file].Blob == "" })
+	red, err := s.RedTree(ctx)
+	if err != nil {
+		return err
+	}
+	err = errors.Join(base.watch(ctx, s.code, s.Base, s.targets), s.red.watch(ctx, s.code, red, s.targets), head.watch(ctx, s.code, s.Judged, s.targets))
+	if err != nil {
+		return err
+	}
+	var logs [2]calls.Log
+	var runs [2]*testrun.Run
+	var group errgroup.Group
+	for version, by := range s.sides {
+		group.Go(func() (err error) {
+			logs[version], runs[version], err = by.run(ctx, "recording their calls", calls.Plan(nil, nil, 0))
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	s.broken = failedToLoad(runs[onHead].Tests) || runs[onHead].SetupFailed
+	lenders := map[*side][]calls.Seed{}
+	for id, t := range s.targets {
+		if t.called {
+			s.addSeeds(id, s.seedsOf(id, logs[onHead]), s.seedsOf(id, logs[onBase]), lenders)
+		}
+	}
+	s.red.tests, s.red.limits = testsOf(lenders[s.red], runs[onHead], tests), head.limits
+	base.tests, head.tests = testsOf(lenders[base], runs[onBase], base.tests), testsOf(lenders[head], runs[onHead], tests)
+	return nil
+}
+
+// seedsOf lists one function's calls from the simplest, which make the clearest rows.
+// It leaves out a call that holds a secret, which could not be redacted once it was varied.
+func (s *search) seedsOf(function int, log calls.Log) []calls.Seed {
+	isSecret := func(v calls.Value) bool { return v.Kind == calls.String && s.Bench.Redacted(v.Text) != v.Text }
+	seeds := slices.DeleteFunc(slices.Clone(log.Seeds), func(seed calls.Seed) bool { return seed.Function != function })
+	calls.Sort(seeds)
+	return slices.DeleteFunc(seeds[:min(len(seeds), maxRecorded)], func(seed calls.Seed) bool { return seed.Arguments.Has(isSecret) })
+}
+
+// maxRecorded bounds the calls of one function that are kept.
+const maxRecorded = 1000
+
+// addSeeds makes a function's recorded calls its first trials, and varies some. It notes the calls from inside which each side can make them.
+func (s *search) addSeeds(id int, seeds, onBaseToo []calls.Seed, lenders map[*side][]calls.Seed) {
+	base, head := s.sides[onBase], s.sides[onHead]
+	if len(seeds) == 0 {
+		return
+	}
+	twins, isOld := twinsOf(seeds, onBaseToo), s.onlyByOldTests(seeds, onBaseToo)
+	seeds = slices.CompactFunc(seeds, func(a, b calls.Seed) bool { return a.Key() == b.Key() })
+	if lenders[head] = append(lenders[head], seeds[0]); len(onBaseToo) > 0 {
+		s.onBase[lender(calls.Input{Function: id})], lenders[base] = "", append(lenders[base], onBaseToo[0])
+	} else {
+		lenders[s.red] = append(lenders[s.red], seeds[0])
+	}
+	fromNew, fromOld := slices.DeleteFunc(slices.Clone(seeds), isOld), slices.DeleteFunc(seeds, func(seed calls.Seed) bool { return !isOld(seed) })
+	var parents []calls.Input
+	for i, seed := range calls.Interleave(fromNew, spread(fromOld)) {
+		isParent, twin := i < s.effort*maxSeeds, twins[seed.Key()]
+		switch bound := seed.Arguments.IsBound(); {
+		case i >= s.effort*maxVaried, bound && !isParent && twin != nil:
+			continue
+		case bound && twin != nil:
+			s.onBase[lender(seed.Input)], lenders[base], lenders[head] = twin.Anchor, append(lenders[base], *twin), append(lenders[head], seed)
+		case bound:
+			lenders[s.red], lenders[head] = append(lenders[s.red], seed), append(lenders[head], seed)
+		}
+		if s.add(map[bool]origin{true: oldTest, false: newTest}[twin != nil && isOld(seed)], seed.Input); isParent && !usesFiles(seed.Arguments) {
+			parents = append(parents, seed.Input)
+		}
+	}
+	s.known[id] = s.targets[id].vocabulary(s.targets)
+	s.add(madeUp, calls.Vary(parents, s.known[id], s.effort*maxVaried)...)
+}
+
+// onlyByOldTests returns a test for the calls that are made no more often than on the base, and not from a test that was edited.
+func (s *search) onlyByOldTests(seeds, onBaseToo []calls.Seed) func(calls.Seed) bool {
+	spare := map[string]int{}
+	for _, seed := range onBaseToo {
+		spare[seed.Likeness()]++
+	}
+	for _, seed := range seeds {
+		spare[seed.Likeness()]--
+	}
+	edited := slices.DeleteFunc(slices.Clone(s.TestChanges), func(c git.Change) bool { return lang.OnlyAdds(s.Text(c.Old), s.Text(c.New)) })
+	return func(seed calls.Seed) bool {
+		isEdited := func(c git.Change) bool { return seed.Place == "" || pathset.Within(c.Path, seed.Place) }
+		return spare[seed.Likeness()] >= 0 && !slices.ContainsFunc(edited, isEdited)
+	}
+}
+
+// twinsOf finds, by each call's key, the same call on the base.
+func twinsOf(seeds, onBaseToo []calls.Seed) map[string]*calls.Seed {
+	alike := map[string][]calls.Seed{}
+	for _, seed := range onBaseToo {
+		alike[seed.Likeness()] = append(alike[seed.Likeness()], seed)
+	}
+	twins := map[string]*calls.Seed{}
+	for _, seed := range seeds {
+		others := alike[seed.Likeness()]
+		if at := slices.IndexFunc(others, func(other calls.Seed) bool { return calls.Same(seed.Arguments, other.Arguments) }); at >= 0 {
+			twins[seed.Key()] = &others[at]
+		}
+	}
+	return twins
+}
+
+// spread puts first some seeds from all over a list, and then the rest.
+func spread(seeds []calls.Seed) []calls.Seed {
+	return calls.Interleave(slices.Collect(slices.Chunk(seeds, max(1, 2*len(seeds)/maxSeeds)))...)
+}
+
+// usesFiles is true of arguments that name a place in the sandbox. A piece of such a path could have the code delete the repository's cache.
+func usesFiles(arguments calls.Value) bool {
+	return arguments.Has(func(v calls.Value) bool { return v.Kind == calls.String && sandbox.IsWritable(v.Text) })
+}

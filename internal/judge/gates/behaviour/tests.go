@@ -1,0 +1,87 @@
+package behaviour
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"proofmill/internal/judge/lab"
+	"proofmill/internal/judge/testrun"
+	"proofmill/internal/lang/calls"
+	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
+	"proofmill/internal/lang/uses"
+)
+
+// maxTestFiles is how many files of tests lend their inputs, at the least effort.
+const maxTestFiles = 4
+
+// chooseTests takes the files of tests that are likeliest to reach the targets: those that the change touches,
+// then those that name a target, then those that name its file. It also lets a private function be called if a test names it.
+func (s *search) chooseTests(ctx context.Context) (testcmd.Selection, error) {
+	var names, modules []string
+	for _, t := range s.targets {
+		names, modules = append(names, t.Name), append(modules, uses.ModuleName(t.in.Path))
+	}
+	files, err := s.Bench.Repo.FilesWith(ctx, s.Head, slices.Compact(slices.Sorted(slices.Values(slices.Concat(names, modules)))), s.Paths.Extensions())
+	if err != nil {
+		return testcmd.Selection{}, err
+	}
+	held := s.FilesWithTests()
+	for _, change := range s.TestChanges {
+		if now := s.After[change.Path]; now.Blob != "" && (s.Paths.IsNamedAsTest(change.Path) || s.Outline(now).HoldsTests) {
+			held[change.Path], files = true, append(files, change.Path)
+		}
+	}
+	files = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(files))), func(file string) bool { return !held[file] })
+	files = files[:min(len(files), maxSearched)]
+	scores := map[string]int{}
+	for _, file := range files {
+		scores[file] = s.score(file)
+	}
+	slices.SortStableFunc(files, func(a, b string) int { return scores[b] - scores[a] })
+	if files = files[:min(len(files), s.effort*maxTestFiles)]; !s.Selects() {
+		return testcmd.Everything(), nil
+	}
+	return testcmd.Selection{Files: files}, nil
+}
+
+// maxSearched bounds the files of tests that are read.
+const maxSearched = 200
+
+func (s *search) score(file string) (score int) {
+	text := s.Text(s.After[file])
+	if s.Touches(file) {
+		score += 1000
+	}
+	for _, t := range s.targets {
+		named := mentions(text, t.Name)
+		if named && t.changed && !t.Public && t.canBeCalled() && s.Paths.IsTest(file) && countCalled(s.targets) < s.effort*maxTargets {
+			t.called = true
+		}
+		if named {
+			score += 2
+		}
+		if path.Dir(file) == path.Dir(t.in.Path) || strings.Contains(path.Base(file), uses.ModuleName(t.in.Path)) {
+			score += 3
+		}
+	}
+	return score
+}
+
+// testsOf narrows a selection to the tests that made some calls, as far as their harness could tell.
+func testsOf(seeds []calls.Seed, recorded *testrun.Run, all testcmd.Selection) testcmd.Selection {
+	var hits []lab.Hit
+	for _, seed := range seeds {
+		hits = append(hits, lab.Hit{Place: seed.Place, Name: seed.Test})
+	}
+	slices.SortFunc(hits, func(a, b lab.Hit) int { return cmp.Or(cmp.Compare(a.Place, b.Place), cmp.Compare(a.Name, b.Name)) })
+	return lab.Control{Outcome: lab.Outcome{Run: recorded}, Selection: all}.Making(slices.Compact(hits))
+}
+
+// failedToLoad is true of a run in which some tests did not build.
+func failedToLoad(tests []testresult.Test) bool {
+	return slices.ContainsFunc(tests, func(test testresult.Test) bool { return test.Kind == testresult.Broken })
+}

@@ -1,0 +1,69 @@
+needs: cargo
+files:
+  Cargo.toml: "[package]\nname = \"lib\"\nversion = \"0.1.0\"\nedition = \"2021\"\n\n[lib]\ndoctest = false\ntest = false\n"
+  Cargo.lock: "version = 3\n\n[[package]]\nname = \"lib\"\nversion = \"0.1.0\"\n"
+  .gitignore: target
+  src/lib.rs: "#![deny(warnings, unreachable_pub)]\n@source"
+  tests/old.rs: "use lib::*;\n@old"
+  tests/new.rs: "use lib::*;\n@new"
+test: "#[test]\nfn @name() {\n    @body;\n}\n"
+fixes:
+  - shows: crash ^capital\("(|é.*)"\)
+    base: "pub fn capital(word: &str) -> String { word.to_uppercase() }"
+    wrong: "pub fn capital(word: &str) -> String { word[..1].to_uppercase() + &word[1..] }"
+    right: |
+      pub fn capital(word: &str) -> String {
+          let mut chars = word.chars();
+          chars.next().map_or(String::new(), |first| first.to_uppercase().chain(chars).collect())
+      }
+    old: assert_eq!(capital("a"), "A")
+    new: assert_eq!(capital("dune"), "Dune")
+  - shows: crash ^gaps\(&\[\]\)
+    base: "pub fn gaps(posts: &[u32]) -> usize { posts.len() }"
+    wrong: "pub fn gaps(posts: &[u32]) -> usize { posts.len() - 1 }"
+    right: "pub fn gaps(posts: &[u32]) -> usize { posts.len().saturating_sub(1) }"
+    old: assert!(gaps(&[1, 2]) > 0)
+    new: assert_eq!(gaps(&[1, 2, 3]), 2)
+  - shows: same-crash ^nth\(
+    base: "pub fn nth(items: Vec<i32>, i: usize) -> Option<i32> { Some(items[i]) }"
+    wrong: |
+      pub fn nth(items: Vec<i32>, i: usize) -> Option<i32> {
+          if items.is_empty() { return None; }
+          Some(items[i])
+      }
+    right: "pub fn nth(items: Vec<i32>, i: usize) -> Option<i32> { items.get(i).copied() }"
+    old: assert_eq!(nth(vec![4, 5], 1), Some(5))
+    new: assert_eq!(nth(vec![], 0), None)
+  - shows: 'crash ^Stock \{ left: 5 \}\.take\('
+    base: |
+      #[derive(Clone, Debug)]
+      pub struct Stock { pub left: u32 }
+      impl Stock {
+          pub fn take(&mut self, wanted: Option<u32>) -> bool {
+              if wanted.unwrap_or(1) >= self.left { return false; }
+              self.left -= wanted.unwrap_or(1);
+              true
+          }
+      }
+    wrong: |
+      #[derive(Clone, Debug)]
+      pub struct Stock { pub left: u32 }
+      impl Stock {
+          pub fn take(&mut self, wanted: Option<u32>) -> bool {
+              if wanted.unwrap_or(1) > self.left + 1 { return false; }
+              self.left -= wanted.unwrap_or(1);
+              true
+          }
+      }
+    right: |
+      #[derive(Clone, Debug)]
+      pub struct Stock { pub left: u32 }
+      impl Stock {
+          pub fn take(&mut self, wanted: Option<u32>) -> bool {
+              if wanted.unwrap_or(1) > self.left { return false; }
+              self.left -= wanted.unwrap_or(1);
+              true
+          }
+      }
+    old: "assert!(Stock { left: 5 }.take(Some(2)))"
+    new: "assert!(Stock { left: 5 }.take(Some(5)))"
