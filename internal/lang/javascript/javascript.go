@@ -83,6 +83,8 @@ func (Language) Toolchain() lang.Toolchain {
 		Env: []string{
 			"npm_config_update_notifier=false", "npm_config_audit=false", "npm_config_fund=false",
 			"YARN_NODE_LINKER=node-modules", "COREPACK_ENABLE_DOWNLOAD_PROMPT=0",
+			// pnpm takes copied packages to be out of date, and would install again before any script.
+			"pnpm_config_verify_deps_before_run=false",
 			// Set-up reaches only registries, and these packages fail to install when they cannot fetch a browser.
 			"PUPPETEER_SKIP_DOWNLOAD=true", "PUPPETEER_SKIP_CHROMIUM_DOWNLOAD=true", "PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD=1",
 			"CYPRESS_INSTALL_BINARY=0", "ELECTRON_SKIP_BINARY_DOWNLOAD=1", "CHROMEDRIVER_SKIP_DOWNLOAD=true", "GECKODRIVER_SKIP_DOWNLOAD=true",
