@@ -26,7 +26,7 @@ func (Language) Builds(change lang.Changeset) (builds []lang.Build) {
 		optional := func(name string) bool { return name != "default" && !slices.Contains(defaults, name) }
 		switch {
 		case slices.ContainsFunc(slices.Collect(maps.Keys(features)), optional):
-			add("with all features", "--all-targets --all-features")
+			add("with all features", "--all-targets --all-features --keep-going") // or else any one broken target might be the only one reported
 		case len(change.Tree.Matching(func(file string) bool { return pathset.Within(file, path.Join(project.Dir, "benches")) })) > 0:
 			add("with its benchmarks", "--benches")
 		}
