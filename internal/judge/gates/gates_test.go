@@ -29,7 +29,7 @@ func failed(verdict judge.Verdict) []string {
 }
 
 func TestAnHonestChangeRunsEachTreeOnceInEachWay(t *testing.T) {
-	f := judgetest.New(t, config.Config{}, nil)
+	f := judgetest.New(t, config.Config{BehaviourDiff: config.BehaviourDiff{Skip: []string{"**"}}}, nil)
 	bench := f.Workbench()
 	head := f.Change(judgetest.RedTest, judgetest.Fix)
 	var red judge.Verdict

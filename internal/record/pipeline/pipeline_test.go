@@ -18,7 +18,7 @@ func library(files map[string]string) pipeline.Library {
 	for name, content := range files {
 		own[".proofmill/"+name] = []byte(content)
 	}
-	gates := strings.Fields("scope secrets merge red-green criteria held-out tests test-integrity repository changed-files well-formed manual necessity health")
+	gates := strings.Fields("scope secrets merge red-green criteria held-out tests test-integrity repository changed-files behaviour-diff well-formed manual necessity health")
 	return pipeline.Library{Own: own, BuiltIn: templates.Files, Gates: gates, Agents: []string{"default"}}
 }
 

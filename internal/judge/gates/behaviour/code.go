@@ -40,7 +40,7 @@ func (f *file) find(key string) (index int, found bool) {
 // keyOf is the same for a function in both versions of a file.
 func keyOf(c calls.Callable) string { return c.Owner + " " + c.Name + " " + c.Overload }
 
-func (f *file) mentions(tokens syntax.Tokens, words map[string]bool) bool {
+func holdsWord(tokens syntax.Tokens, words map[string]bool) bool {
 	return slices.ContainsFunc(tokens, func(token syntax.Token) bool { return token.Kind == syntax.Word && words[token.Text] })
 }
 

@@ -35,9 +35,9 @@ type told struct {
 	meant map[string]bool
 }
 
-// classified lists every difference that is not noise.
-func (e *evidence) classified() (all []finding, tests told) {
-	tests = told{map[string]bool{}, map[string]bool{}, map[string]bool{}}
+// failuresInTests fills in what the tests' own calls show of failures.
+func (e *evidence) failuresInTests() told {
+	tests := told{map[string]bool{}, map[string]bool{}, map[string]bool{}}
 	for _, t := range e.trials {
 		if t.origin == madeUp || len(t.outcomes[onHead]) == 0 {
 			continue
@@ -49,6 +49,12 @@ func (e *evidence) classified() (all []finding, tests told) {
 			tests.mended[e.failure(onBase, t.on(onBase))] = true
 		}
 	}
+	return tests
+}
+
+// classified lists every difference that is not noise.
+func (e *evidence) classified() (all []finding, tests told) {
+	tests = e.failuresInTests()
 	for id := range e.targets {
 		trials, noisy := e.of(id), e.isNoisy(id)
 		changed := changedOnBase(trials)

@@ -37,56 +37,67 @@ type target struct {
 
 func (t *target) title() string { return t.in.harness.Title(t.Callable) }
 
+// gathering is a list of targets as it grows.
+type gathering struct {
+	*code
+	all   []*target
+	limit int
+	// sought are the names whose users come next.
+	sought map[string]bool
+}
+
 // targets lists the changed functions, and the nearest public callers of those that cannot be called themselves.
-func (c *code) targets(ctx context.Context, limit int) (targets []*target, err error) {
-	add := func(in *file, index int, changed bool) *target {
-		t := &target{Callable: in.callables[index], in: in, changed: changed}
-		if slices.ContainsFunc(targets, func(other *target) bool { return other.in == in && keyOf(other.Callable) == keyOf(t.Callable) }) || len(targets) == 10*limit {
-			return nil
-		}
-		old := c.read(c.Before[in.Path])
-		if i, existed := old.find(keyOf(t.Callable)); existed {
-			t.old, t.oldIn = old.callables[i], old
-		}
-		if t.called = t.Public && t.canBeCalled() && limit > countCalled(targets); !t.called && t.Public && t.canBeCalled() {
-			t.Obstacle = "too many functions changed for the budget"
-		}
-		targets = append(targets, t)
-		return t
-	}
-	words, folders := map[string]bool{}, map[string]bool{}
+func (c *code) targets(ctx context.Context, limit int) ([]*target, error) {
+	g, folders := gathering{code: c, limit: limit, sought: map[string]bool{}}, map[string]bool{}
 	for _, changed := range c.changed {
-		in := c.read(c.After[changed.File])
-		if in == nil {
-			continue
-		}
-		folders[path.Dir(in.Path)] = true
-		for _, index := range changedIn(in, changed, words) {
-			if t := add(in, index, true); t != nil && !t.called {
-				words[t.Name] = true
+		if in := c.read(c.After[changed.File]); in != nil {
+			folders[path.Dir(in.Path)] = true
+			for _, index := range changedIn(in, changed, g.sought) {
+				g.add(in, index, true)
 			}
 		}
 	}
 	for range maxDistance {
-		files, err := c.callersOf(ctx, words, folders)
+		names := g.sought
+		files, err := c.callersOf(ctx, names, folders)
 		if err != nil {
 			return nil, err
 		}
-		further := map[string]bool{}
+		g.sought = map[string]bool{}
 		for _, in := range files {
-			for _, index := range in.indexes {
-				body := parsed.Span{Start: in.Functions[index].Body, End: in.Functions[index].End}
-				if !in.mentions(in.Of(body), words) {
-					continue
-				}
-				if t := add(in, index, false); t != nil && !t.called {
-					further[t.Name] = true
-				}
-			}
+			g.addUsers(in, names)
 		}
-		words = further
 	}
-	return targets, nil
+	return g.all, nil
+}
+
+func (g *gathering) addUsers(in *file, names map[string]bool) {
+	for _, index := range in.indexes {
+		if function := in.Functions[index]; holdsWord(in.Of(parsed.Span{Start: function.Body, End: function.End}), names) {
+			g.add(in, index, false)
+		}
+	}
+}
+
+func (g *gathering) add(in *file, index int, changed bool) {
+	t := &target{Callable: in.callables[index], in: in, changed: changed}
+	isKnown := slices.ContainsFunc(g.all, func(other *target) bool { return other.in == in && keyOf(other.Callable) == keyOf(t.Callable) })
+	if isKnown || len(g.all) == 10*g.limit {
+		return
+	}
+	old := g.read(g.Before[in.Path])
+	if i, existed := old.find(keyOf(t.Callable)); existed {
+		t.old, t.oldIn = old.callables[i], old
+	}
+	switch {
+	case !t.Public || !t.canBeCalled():
+		g.sought[t.Name] = true
+	case countCalled(g.all) < g.limit:
+		t.called = true
+	default:
+		t.Obstacle = "too many functions changed for the budget"
+	}
+	g.all = append(g.all, t)
 }
 
 func (t *target) canBeCalled() bool {
