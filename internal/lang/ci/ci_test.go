@@ -145,3 +145,11 @@ jobs:
 		t.Errorf("an alias of itself gives %+v", jobs)
 	}
 }
+
+func TestAnActionThatStartsAServerIsAService(t *testing.T) {
+	jobs := read(`on: push
+jobs: {a: {runs-on: ubuntu-latest, steps: [{uses: supercharge/redis-github-action@1, with: {redis-version: 7}}, {uses: ikalnytskyi/action-setup-postgres@v7, with: {port: 6543, username: app}}]}}`)
+	if got := fmt.Sprint(jobs[0].Services); got != "[{redis redis:7 map[] 0} {postgres postgres:latest map[POSTGRES_DB:postgres POSTGRES_PASSWORD:postgres POSTGRES_USER:app] 6543}]" {
+		t.Error(got)
+	}
+}

@@ -59,6 +59,7 @@ func (r stepReader) add(declared *actionlint.Step) {
 		name, ref, _ := strings.Cut(action, "@")
 		step.Uses = strings.ToLower(name)
 		r.noteToolchain(step.Uses, ref, exec.Inputs)
+		r.noteServer(step.Uses, exec.Inputs)
 		r.job.Steps = append(r.job.Steps, step)
 		if strings.HasPrefix(name, "./") && known && r.depth < maxActionDepth {
 			r.readAction(path.Clean(name), exec.Inputs)
