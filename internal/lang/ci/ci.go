@@ -27,6 +27,8 @@ type Job struct {
 	File, ID string
 	// SetsUpAgent is set on Copilot's set-up steps and on a dev container, which judge nothing.
 	SetsUpAgent bool
+	// Needs are the IDs of the jobs of its file that run before it.
+	Needs []string
 	// Image is the container in which its steps run, if any.
 	Image    string
 	Services []Service
@@ -104,6 +106,9 @@ func readJob(workflow *actionlint.Workflow, declared *actionlint.Job, files map[
 	// A job with an environment deploys.
 	if !forPullRequests(workflow) && !job.SetsUpAgent || declared.Environment != nil || !in.holds(declared.If) || !onLinux(in, declared.RunsOn) {
 		return job, false
+	}
+	for _, needed := range declared.Needs {
+		job.Needs = append(job.Needs, needed.Value)
 	}
 	env, _ := in.variables(nil, workflow.Env)
 	in = in.with("env.", env)

@@ -153,3 +153,19 @@ jobs: {a: {runs-on: ubuntu-latest, steps: [{uses: supercharge/redis-github-actio
 		t.Error(got)
 	}
 }
+
+func TestWhatATestJobDownloadsIsBuiltFirst(t *testing.T) {
+	for step, want := range map[string]string{"uses: actions/download-artifact@v4": "make assets", "run: echo": ""} {
+		jobs := read(`on: push
+jobs:
+  build: {runs-on: ubuntu-latest, steps: [{run: make assets}]}
+  test: {needs: build, runs-on: ubuntu-latest, steps: [{` + step + `}, {run: npm test}]}`)
+		var got string
+		for _, built := range ci.RecipeOf(jobs, config.RecipeSteps).Steps {
+			got += built.Text
+		}
+		if got != want {
+			t.Errorf("with %s: %q", step, got)
+		}
+	}
+}

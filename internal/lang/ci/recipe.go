@@ -44,10 +44,23 @@ func RecipeOf(jobs []Job, level string) Recipe {
 			r.add(job, commands, nil, level)
 		case first >= 0 && !tested[groundOf(commands[first])]:
 			tested[groundOf(commands[first])] = true
-			r.add(job, commands[:first], slices.DeleteFunc(commands[first:], func(c Command) bool { return c.Kind != Test }), level)
+			r.add(job, slices.Concat(builtBefore(job, jobs), commands[:first]), slices.DeleteFunc(commands[first:], func(c Command) bool { return c.Kind != Test }), level)
 		}
 	}
 	return r
+}
+
+// builtBefore lists the builds of the jobs that a job needs, if it downloads what they made.
+func builtBefore(job Job, jobs []Job) (builds []Command) {
+	if !slices.ContainsFunc(job.Steps, func(step Step) bool { return step.Uses == "actions/download-artifact" }) {
+		return nil
+	}
+	for _, other := range jobs {
+		if other.File == job.File && slices.Contains(job.Needs, other.ID) {
+			builds = append(builds, slices.DeleteFunc(other.Commands(), func(c Command) bool { return c.Kind != Build })...)
+		}
+	}
+	return builds
 }
 
 // sideJob matches the jobs that run tests for some other end than to see them pass.
