@@ -61,8 +61,8 @@ func (r stepReader) add(declared *actionlint.Step) {
 		r.noteToolchain(step.Uses, ref, exec.Inputs)
 		r.noteServer(step.Uses, exec.Inputs)
 		r.job.Steps = append(r.job.Steps, step)
-		if strings.HasPrefix(name, "./") && known && r.depth < maxActionDepth {
-			r.readAction(path.Clean(name), exec.Inputs)
+		if from, folder, _ := strings.Cut(name, "/"); (from == "." || from == "$") && known && r.depth < maxActionDepth {
+			r.readAction(path.Clean(folder), exec.Inputs)
 		}
 	}
 }
