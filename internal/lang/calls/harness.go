@@ -60,6 +60,8 @@ type Callable struct {
 	Receiver bool
 	// Arguments leave out the receiver.
 	Arguments []Argument
+	// MayOverride is set if its owner may inherit a function of its name, which callers would get in its place.
+	MayOverride bool
 	// Overload tells it from the others of its name.
 	Overload string
 	// Obstacle says why it cannot be called, as a clause. It is empty if it can.

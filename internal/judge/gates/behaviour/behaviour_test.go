@@ -89,6 +89,10 @@ func TestPublicNamesThatAreGone(t *testing.T) {
 			files{"a.js": "export function one() { return 1; }\n", "b.js": "import { one } from './a.js';\nconsole.log(one());\n"},
 			files{"a.js": "export function two() { return 1; }\n", "b.js": "import { two } from './a.js';\nconsole.log(two());\n"}, "",
 		},
+		"an override, which leaves the inherited method": {
+			files{"src/main/java/A.java": "public class A { @Override public int hashCode() { return 1; } }\n", "a.py": "class A(B):\n    def run(self):\n        return 1\n"},
+			files{"src/main/java/A.java": "public class A { int x; }\n", "a.py": "class A(B):\n    x = 1\n"}, "",
+		},
 		"made private": {
 			files{"src/lib.rs": "pub fn a() { b(); }\npub struct S;\n", "src/main/java/A.java": "public class A { public void m() { m(); } }\n"},
 			files{"src/lib.rs": "pub(crate) fn a() { b(); }\npub struct S;\n", "src/main/java/A.java": "public class A { void m() { m(); } }\n"},

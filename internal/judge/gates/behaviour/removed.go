@@ -84,7 +84,7 @@ func (c *code) fateOf(e export, changed *lab.File, namesakes []export) string {
 		return "is not public"
 	}
 	// It may be imported, inherited or aliased.
-	if len(namesakes) > 0 || now != nil && holdsWord(now.Tokens, map[string]bool{e.Name: true}) || now == nil && changed.After != "" {
+	if e.MayOverride || len(namesakes) > 0 || now != nil && holdsWord(now.Tokens, map[string]bool{e.Name: true}) || now == nil && changed.After != "" {
 		return ""
 	}
 	return "is gone"

@@ -43,6 +43,7 @@ func describe(s *alter.Source, function parsed.Function) calls.Callable {
 			c.Owner, c.Public = s.Tokens[at+1].Text, c.Public && s.Has(heading, "public")
 		}
 	}
+	c.MayOverride = s.Has(calls.Heading(s, function.Start), "Override")
 	var types []string
 	for _, parameter := range function.Parameters {
 		written := s.Of(parameter.Type).String()

@@ -60,6 +60,7 @@ var (
 
 func describe(s *alter.Source, function parsed.Function) calls.Callable {
 	c := calls.Callable{Function: function, Owner: owner(s, function)}
+	c.MayOverride = c.Owner != "" && syntax.Compile("class "+c.Owner+" extends|<").In(s.Tokens)
 	start, body := lead(s, function), s.Of(function.Span)
 	c.Receiver = !isArrow(s, function) && syntax.Compile("this").In(body)
 	c.Public = !strings.HasPrefix(c.Name, "_") && !strings.HasPrefix(c.Name, "#") && !hidden.In(start) && !isLocal(s, function)

@@ -57,6 +57,7 @@ func owner(s *alter.Source, function parsed.Function) string {
 
 func describe(s *alter.Source, function parsed.Function) calls.Callable {
 	c := calls.Callable{Function: function, Owner: owner(s, function)}
+	c.MayOverride = c.Owner != "" && (strings.HasSuffix(c.Name, "__") || syntax.Compile("class "+c.Owner+" (").In(s.Tokens))
 	c.Public = !isPrivate(c.Name) && !isPrivate(c.Owner) && !calls.IsNested(s, function)
 	for i, part := range s.Split(s.Inside(s.Find(function.Span, "(")), ",") {
 		first := s.Tokens[part.Start]

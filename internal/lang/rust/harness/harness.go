@@ -66,6 +66,7 @@ func describe(s *alter.Source, function parsed.Function) calls.Callable {
 	if at := s.Find(around, "for"); at < around.End {
 		c.Overload = s.Of(parsed.Span{Start: around.Start, End: at}).String()
 	}
+	c.MayOverride = c.Overload != ""
 	c.Public = c.Overload != "" || s.Has(modifiers, "pub") && !s.Tokens.Is(s.Find(modifiers, "pub")+1, "(")
 	for i, parameter := range function.Parameters {
 		if parameter.Name == "self" {
