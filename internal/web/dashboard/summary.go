@@ -30,11 +30,16 @@ type summary struct {
 	Look []judge.Finding
 	// More counts the findings that Look leaves out.
 	More int
+	// Risks are those of the approved plan that nothing has overtaken.
+	Risks  []string
+	Review *envelope.Review
 }
 
 func (d *Dashboard) summarise(v *visit) (s summary, err error) {
 	r := v.run
 	s = summary{Gates: render.View{Run: r}.Standing(r.Round()), Judged: judgementOf(r, r.Round())}
+	s.Risks, _ = r.RisksAndNotes(nil)
+	s.Review = render.View{Run: r}.Opinion()
 	verdict := s.Verdict()
 	if verdict != nil {
 		s.Criteria = slices.Clone(verdict.Criteria)

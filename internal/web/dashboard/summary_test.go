@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"proofmill/forge"
+	"proofmill/internal/agent/envelope"
 	"proofmill/internal/judge"
+	"proofmill/internal/judge/gates/behaviour"
 	"proofmill/internal/record/run"
 	"proofmill/internal/store"
 	"proofmill/internal/testkit/harness"
@@ -146,4 +148,17 @@ func TestTheStepsAddUpToTheTotal(t *testing.T) {
 	harness.Must(t, s.db.ChargeCall(t.Context(), r, "small", run.Spend{Tokens: 700, USD: 0.5}))
 	s.operator().get("/runs/r1").holds("700 tokens", "$0.54", "$0.01", "$0.02", "$0.01", "cut short", "700", "$0.50")
 	s.operator().get("/api/v1/trends").has("costs.#.model", `["small","large"]`).has("costs.#.usd", "[0.5,0.042]")
+}
+
+func TestTheSummaryHasDifferencesRemarksAndOnlyStandingRisks(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	pastruns.Add(t, s.db, pastruns.Spec{ID: "r1", Repo: pager})
+	s.change("r1", func(r *run.Run) {
+		round := r.Round()
+		round.Overtaken, round.Opinion = r.Approved().Body.Risks, &envelope.Review{Verdict: "approve", Remarks: []envelope.Remark{{Text: "The name could be clearer."}}}
+		behaviour.Differences.Set(round.Verdict, []behaviour.Difference{{Kind: behaviour.Crash, Call: "Range(<b>, 0)", Before: "[]", After: "panic: no", NeedsPerson: true}})
+		behaviour.Extent.Set(round.Verdict, &behaviour.Coverage{Functions: 1, Inputs: 150})
+	})
+	s.operator().get("/runs/r1").holds("150 inputs of 1 function", "Range(&lt;b&gt;, 0)", "throws <code>panic: no", "The name could be clearer.").lacks("A caller may rely on it")
 }
