@@ -46,8 +46,8 @@ func TestATraceSelectsTheTestsThatReachedAStatement(t *testing.T) {
 		return testresult.Test{Suite: file, File: file, Path: []string{name}, Status: testresult.Passed}
 	}
 	run := &testrun.Run{Report: testresult.Report{Tests: []testresult.Test{test("t/a.js", "one"), test("t/a.js", "two"), test("b.js", "three")}}}
-	const trace = "0:0\t/w/t/a.js\ttwo\n0:0\t/w/t/a.js\ttwo\n0:1\t/w\t\n0:2\t\t\n0:3\tcut short"
-	control := Control{Outcome: Outcome{Run: run, Reached: readTrace(trace, "/w")}, Selection: testcmd.Everything(), Traced: true}
+	const written = "0:0\t/w/t/a.js\ttwo\n0:0\t/w/t/a.js\ttwo\n0:1\t/w\t\n0:2\t\t\n0:3\tcut short"
+	control := Control{Outcome: Outcome{Run: run, Reached: readTrace(testrun.Observation{Values: map[string]string{trace: written}, Root: "/w"})}, Selection: testcmd.Everything(), Traced: true}
 	for statement, want := range []testcmd.Selection{{Files: []string{"t/a.js"}, Names: []string{"two"}}, {Files: []string{"b.js"}}, testcmd.Everything()} {
 		if got := control.Covering(source, statement); !got.Equal(want) || !control.Reaches(source, statement) {
 			t.Errorf("statement %d is covered by %+v, want %+v", statement, got, want)
