@@ -19,14 +19,15 @@ func (Language) Builds(change lang.Changeset) (builds []lang.Build) {
 			continue
 		}
 		add := func(what, flags string) {
-			builds = append(builds, lang.Build{What: what, Command: shell.InFolder(project.Dir, "cargo check --offline --quiet "+flags), Slow: true})
+			// Without --keep-going, whichever broken target came first would be the only one reported.
+			builds = append(builds, lang.Build{What: what, Command: shell.InFolder(project.Dir, "cargo check --offline --quiet --keep-going "+flags), Slow: true})
 		}
 		crate := manifest.Read(cargoToml, change.Tree.Read(project.Dir, cargoToml))
 		features, defaults := crate.Table("features"), crate.Strings("features", "default")
 		optional := func(name string) bool { return name != "default" && !slices.Contains(defaults, name) }
 		switch {
 		case slices.ContainsFunc(slices.Collect(maps.Keys(features)), optional):
-			add("with all features", "--all-targets --all-features --keep-going") // or else any one broken target might be the only one reported
+			add("with all features", "--all-targets --all-features")
 		case len(change.Tree.Matching(func(file string) bool { return pathset.Within(file, path.Join(project.Dir, "benches")) })) > 0:
 			add("with its benchmarks", "--benches")
 		}
