@@ -119,7 +119,8 @@ linters:
           allow: [proofmill/internal/environment,
             proofmill/internal/lang, proofmill/internal/config, proofmill/internal/sandbox, proofmill/internal/git, proofmill/internal/text]
         languages-only-read:
-          files: ["**/internal/lang/**", "!$test"]
+          # replay is never linked: it is added to a project, and runs in the sandbox.
+          files: ["**/internal/lang/**", "!$test", "!**/harness/replay/**"]
           deny:
             - {pkg: os/exec, desc: &host a language says what it wants and never looks at the host}
             - {pkg: os$, desc: *host}
