@@ -24,7 +24,7 @@ func isolate(t *testing.T, programs ...string) string {
 func TestNewNamesCauseAndRemedy(t *testing.T) {
 	dir := isolate(t, "claude")
 	for want, cfg := range map[string]agent.Config{
-		"use one of claude, codex, command, pi": {Kind: "gemini"},
+		"use one of acp, claude, codex":         {Kind: "gemini"},
 		"command is missing":                    {Kind: "command"},
 		"make it executable":                    {Kind: "command", Command: []string{dir + "/absent"}},
 		"npm install -g @openai/codex":          {Kind: "codex"},
