@@ -63,7 +63,7 @@ func (l *Lab) hasProbes() bool {
 
 func (l *Lab) control(ctx context.Context, selection testcmd.Selection, passes func(*testrun.Run) bool) (control Control, err error) {
 	for _, traced := range []bool{true, false} {
-		experiment := testrun.Experiment{Tree: l.Judged, Files: l.controlTexts(traced), Tests: selection, Limits: testrun.Limits{Memory: measureOnly}}
+		experiment := testrun.Experiment{Tree: l.Judged, Files: l.controlTexts(traced), Tests: selection, Limits: testrun.Limits{Memory: testrun.MeasureOnly}}
 		// A process that stays for the mutants cannot be bounded later, so only tests whose memory is known may start one.
 		if l.Reuse && l.costs.covers(selection) {
 			experiment.Reuse, experiment.Limits.Memory = true, l.costs.limitsFor(selection).Memory

@@ -1,7 +1,6 @@
 package lab
 
 import (
-	"math"
 	"slices"
 	"time"
 
@@ -16,9 +15,6 @@ const (
 	spareMemory  = 256 << 20
 	memoryFactor = 2
 )
-
-// measureOnly is a bound on memory that is never met. The sandbox watches a bounded command more closely, and a control must be measured as its mutants are.
-const measureOnly = math.MaxInt64
 
 // cost is what some tests took with no mutant. A zero field was not measured.
 type cost struct {

@@ -120,7 +120,7 @@ func (l *Lab) measure(ctx context.Context, experiment testrun.Experiment) error 
 			commented[name] = l.Text(l.After[name]) + dialect.Commented("unaltered")
 		}
 	}
-	limits := testrun.Limits{Time: experiment.Limits.Time, Memory: measureOnly}
+	limits := testrun.Limits{Time: experiment.Limits.Time, Memory: testrun.MeasureOnly}
 	plain, err := l.run(ctx, testrun.Experiment{Tree: l.Judged, Files: commented, Tests: experiment.Tests, Limits: limits})
 	if err == nil {
 		l.costs.note(experiment.Tests, cost{memory: plain.PeakMemory})

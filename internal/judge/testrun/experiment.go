@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -42,6 +43,9 @@ type Limits struct {
 	// Memory is in bytes. It does not bound set-up.
 	Memory int64
 }
+
+// MeasureOnly is a bound on memory that is never met. The sandbox watches a bounded command more closely, and a control must be measured as its mutants are.
+const MeasureOnly = math.MaxInt64
 
 // Observation is what came of an experiment.
 type Observation struct {

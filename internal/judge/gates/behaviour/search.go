@@ -48,13 +48,14 @@ type search struct {
 	broken bool
 	known  map[int]calls.Vocabulary
 	evidence
-	byKey map[string]int
+	// added has the key of each trial.
+	added map[string]bool
 }
 
 func newSearch(s *suite.Suite, c *code, targets []*target, effort int) *search {
 	sides := [2]*side{{name: "the base", checkout: s.Checkout()}, {name: "the change", checkout: s.Checkout()}}
 	return &search{
-		Suite: s, code: c, effort: effort, known: map[int]calls.Vocabulary{}, byKey: map[string]int{},
+		Suite: s, code: c, effort: effort, known: map[int]calls.Vocabulary{}, added: map[string]bool{},
 		red: &side{name: "the base with the change's tests", checkout: sides[onBase].checkout}, onBase: map[string]string{},
 		evidence: evidence{targets: targets, sides: sides},
 	}
@@ -72,7 +73,8 @@ func (s *search) run(ctx context.Context) error {
 		return err
 	}
 	for round := 1; round <= maxRounds; round++ {
-		due := [2][]int{s.due(onBase), s.due(onHead)}
+		unconfirmed := s.unconfirmed()
+		due := [2][]int{s.due(onBase, unconfirmed), s.due(onHead, unconfirmed)}
 		if len(due[onBase])+len(due[onHead]) == 0 {
 			break
 		}
@@ -88,15 +90,15 @@ func (s *search) run(ctx context.Context) error {
 
 func (s *search) add(from origin, inputs ...calls.Input) {
 	for _, in := range inputs {
-		if _, known := s.byKey[in.Key()]; !known {
-			s.byKey[in.Key()], s.trials = len(s.trials), append(s.trials, &trial{Input: in, origin: from, due: [2]bool{true, true}})
+		if key := in.Key(); !s.added[key] {
+			s.added[key], s.trials = true, append(s.trials, &trial{Input: in, origin: from, due: [2]bool{true, true}})
 		}
 	}
 }
 
 // due lists the calls that a side has not tried, and those that must be confirmed. Any that ended a process come last.
-func (s *search) due(side int) (order []int) {
-	for _, id := range s.unconfirmed() {
+func (s *search) due(side int, unconfirmed []int) (order []int) {
+	for _, id := range unconfirmed {
 		if s.trials[id].rounds[side] < 2 {
 			order = append(order, slices.Repeat([]int{id}, repeats)...)
 		}
@@ -168,8 +170,11 @@ func (s *search) explore(round int) {
 			s.add(madeUp, calls.Shrink(f.Input, s.known[f.Function], maxVaried/3)...)
 		}
 	}
+	if round > 1 {
+		return
+	}
 	for id := range s.targets {
-		if parents := s.onNewPaths(id); round == 1 && len(parents) > 0 {
+		if parents := s.onNewPaths(id); len(parents) > 0 {
 			s.add(madeUp, calls.Vary(parents[:min(len(parents), s.effort*maxSeeds)], s.known[id], s.effort*maxVaried/2)...)
 		}
 	}

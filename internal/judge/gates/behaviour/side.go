@@ -50,7 +50,7 @@ func (s *side) watch(ctx context.Context, c *code, tree string, targets []*targe
 	if err != nil {
 		return err
 	}
-	s.tree, s.files, s.statements = tree, map[string]string{}, nil
+	s.tree, s.files = tree, map[string]string{}
 	var paths []string
 	for _, t := range targets {
 		paths = append(paths, t.in.Path)
@@ -104,8 +104,6 @@ func (s *side) splicesFor(in *file, targets []*target) []alter.Splice {
 const (
 	spareTime   = 20 * time.Second
 	spareMemory = 512 << 20
-	// measureOnly is a bound on memory that is never met, under which the sandbox measures a command.
-	measureOnly = 1 << 62
 )
 
 // run runs the tests, from inside which the plan's calls are made.
@@ -115,7 +113,7 @@ func (s *side) run(ctx context.Context, purpose, plan string) (calls.Log, *testr
 	}
 	limits := s.limits
 	if limits.Time == 0 {
-		limits.Memory = measureOnly
+		limits.Memory = testrun.MeasureOnly
 	}
 	started := time.Now()
 	seen, err := s.checkout.Try(ctx, testrun.Experiment{

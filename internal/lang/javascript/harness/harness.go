@@ -56,13 +56,18 @@ func lead(s *alter.Source, function parsed.Function) syntax.Tokens {
 var (
 	declaration = syntax.Compile("const|let|var", "function _", "async function _")
 	hidden      = syntax.Compile("private|protected|#")
+	usesThis    = syntax.Compile("this")
+	setter      = syntax.Compile("set _")
+	usesSuper   = syntax.Compile("super")
+	generator   = syntax.Compile("*")
+	async       = syntax.Compile("async")
 )
 
 func describe(s *alter.Source, function parsed.Function) calls.Callable {
 	c := calls.Callable{Function: function, Owner: owner(s, function)}
 	c.MayOverride = c.Owner != "" && syntax.Compile("class "+c.Owner+" extends|<").In(s.Tokens)
 	start, body := lead(s, function), s.Of(function.Span)
-	c.Receiver = !isArrow(s, function) && syntax.Compile("this").In(body)
+	c.Receiver = !isArrow(s, function) && usesThis.In(body)
 	c.Public = !strings.HasPrefix(c.Name, "_") && !strings.HasPrefix(c.Name, "#") && !hidden.In(start) && !isLocal(s, function)
 	if declaration.Starts(start) && !slices.ContainsFunc(exported(s), func(i int) bool { return s.Tokens[i].Text == c.Name }) {
 		c.Public = false
@@ -70,7 +75,7 @@ func describe(s *alter.Source, function parsed.Function) calls.Callable {
 	if c.Name == "exports" {
 		c.Name, _, _ = strings.Cut(path.Base(s.Path), ".")
 	}
-	if syntax.Compile("set _").In(start) {
+	if setter.In(start) {
 		c.Overload = "set"
 	}
 	for i, part := range parameters(s, function) {
@@ -82,7 +87,7 @@ func describe(s *alter.Source, function parsed.Function) calls.Callable {
 			c.Obstacle = "its parameters are taken apart"
 		}
 	}
-	if c.Name == "constructor" || syntax.Compile("super").In(body) && !isArrow(s, function) {
+	if c.Name == "constructor" || usesSuper.In(body) && !isArrow(s, function) {
 		c.Obstacle = "it is a constructor, or uses super"
 	}
 	return c
@@ -137,18 +142,19 @@ func hook(s *alter.Source, c calls.Callable, id int, steps []alter.Splice) []alt
 		}
 	}
 	copied, values := alter.Apply(s.Text[start:end], inside), []string{"...Array.from(arguments)"}
-	switch before := lead(s, c.Function); {
+	before := lead(s, c.Function)
+	switch {
 	case isArrow(s, c.Function):
 		values = nil
 		for _, part := range parameters(s, c.Function) {
 			values = append(values, valueOf(s, part))
 		}
-	case syntax.Compile("*").In(before):
+	case generator.In(before):
 		copied = "function* " + copied
 	default:
 		copied = "function " + copied
 	}
-	if syntax.Compile("async").In(lead(s, c.Function)) {
+	if async.In(before) {
 		copied = "async " + copied
 	}
 	call := "apply(this, _proofmillValues)"
