@@ -13,7 +13,8 @@ inputs() {
 }
 mark=$MAVEN_REPOSITORY/.fetched-$(inputs | git hash-object --stdin)
 if [ "${1:-}" = flags ]; then exec cat "$mark"; fi
-[ ! -e "$mark" ] || exit 0
+if [ -e "$mark" ] && [ -z "$(find "$mark.partly" -mmin +60 2>/dev/null)" ]; then exit 0; fi
+rm -f "$mark.partly"
 
 log=$(mktemp)
 # shellcheck disable=SC2086
@@ -26,12 +27,15 @@ newer() {
 			-Dartifact=org.apache.maven:apache-maven:3.9.16:tar.gz:bin && tar xzf ./*.tar.gz --strip-components 1 && rm ./*.tar.gz) &&
 		chmod 755 "$part" && mv "$part" "$MAVEN_REPOSITORY/.maven"
 }
-if build || { newer && build; }; then
+# A module that cannot be packaged can still be tested. The cause may pass, so that mark lapses.
+unpackaged() { [ -n "${PHASE:-}" ] && PHASE= && build && touch "$mark.partly"; }
+if build || { newer && build; } || unpackaged; then
 	flags=
 	# Code for an old Java can clash with what a newer library has added, unless it is compiled against its own.
 	if [ -n "${1:-}" ] && ! compiled && build "-Dmaven.compiler.release=$1" && compiled; then flags=-Dmaven.compiler.release=$1; fi
 	echo "$flags" >"$mark"
 else
+	rm -f "$mark"
 	cat "$log"
 	exit 1
 fi

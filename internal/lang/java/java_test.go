@@ -76,6 +76,39 @@ func TestACrashIsNoPassAndABuildErrorNoCrash(t *testing.T) {
 	}
 }
 
+func TestAModuleThatFailsAfterItsTestsHidesNone(t *testing.T) {
+	const (
+		tested = "[INFO] --- maven-surefire-plugin:3.5.2:test (default-test) @ shrink ---\n"
+		failed = "[ERROR] Failed to execute goal org.codehaus.mojo:exec-maven-plugin:3.6.3:java (r8) on project shrink: No R8 -> [Help 1]\n"
+		unmet  = "[ERROR] Failed to execute goal on project shrink: Could not resolve dependencies\n"
+		gaveUp = "[INFO] Later ........ SKIPPED\n"
+	)
+	for log, hides := range map[string]bool{tested + failed: false, failed: true, unmet: true, tested + gaveUp + failed: true} {
+		job := maven{}.Prepare(testcmd.Everything(), siteOf(nil))
+		for line := range strings.Lines(log) {
+			job.Watch([]byte(line))
+		}
+		report := job.Read(1)
+		named := strings.Contains(report.Incomplete, "the module `shrink`")
+		if step := len(report.Failures()) == 1 && report.Tests[0].Tolerated; named != hides || step == hides {
+			t.Errorf("%s: %+v", log, report)
+		}
+	}
+}
+
+func FuzzBuildLog(f *testing.F) {
+	f.Add("[INFO] --- surefire:3:test (a) @ b ---\n[INFO] c SKIPPED\n[ERROR] Failed to execute goal d (e) on project b: f\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		log, report := &buildLog{}, testresult.Report{}
+		for line := range strings.Lines(text) {
+			log.line([]byte(line))
+		}
+		if log.explain(&report, ".", 1); report.Clean() {
+			t.Error("a failed build is clean")
+		}
+	})
+}
+
 func TestSettingsArePutBackAndDependenciesKept(t *testing.T) {
 	const before = "\uFEFF<project>\r\n<name>\xe9</name><build><finalName>a</finalName></build></project>"
 	const added = "<dependencies><dependency><artifactId>b</artifactId></dependency></dependencies>"

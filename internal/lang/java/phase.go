@@ -34,7 +34,7 @@ func isAttached(dependency element) bool {
 }
 
 // jarMakers put into a jar what is not among the module's classes.
-var jarMakers = []string{"maven-shade-plugin", "jarjar-maven-plugin"}
+var jarMakers = []string{"maven-shade-plugin", "jarjar-maven-plugin", "moditect-maven-plugin"}
 
 func (e element) remakesItsJar() bool {
 	return slices.ContainsFunc(e.all("build", "plugins", "plugin"), func(plugin element) bool { return slices.Contains(jarMakers, plugin.value("artifactId")) })

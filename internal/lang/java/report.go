@@ -130,37 +130,3 @@ func shortened(problems []junit.Problem) []junit.Problem {
 	}
 	return short
 }
-
-// buildLog follows Maven's output for what no report holds.
-type buildLog struct {
-	// failure is from the first goal that failed onwards.
-	failure string
-	crashed bool
-}
-
-// crashes are how Surefire says that the tests' JVM ended early. Told to go on past failures, some versions then exit with 0.
-var crashes = []string{"The forked VM terminated without", "There was a timeout", "There was an error in the forked process"}
-
-func (l *buildLog) line(raw []byte) []byte {
-	message, isError := strings.CutPrefix(testresult.Plain(string(raw)), "[ERROR] ")
-	if !isError {
-		return raw
-	}
-	l.crashed = l.crashed || slices.ContainsFunc(crashes, func(crash string) bool { return strings.Contains(message, crash) })
-	if l.failure != "" || strings.HasPrefix(message, "Failed to execute goal") {
-		l.failure = usertext.Clip(l.failure+message, testresult.MaxOutput)
-	}
-	return raw
-}
-
-func (l *buildLog) explain(report *testresult.Report, dir string, exitCode int) {
-	failure, _, _ := strings.Cut(l.failure, "To see the full stack trace")
-	switch {
-	case l.crashed:
-		report.Incomplete = "the tests' JVM exited before they had ended"
-	case exitCode != 0 && strings.Contains(failure, "Compilation failure"):
-		report.Tests = append(report.Tests, testresult.BrokenIn(dir, "", failure))
-	case exitCode != 0:
-		report.Incomplete = cmp.Or(report.Incomplete, fmt.Sprintf("Maven exited with status %d", exitCode))
-	}
-}
