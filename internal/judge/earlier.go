@@ -16,20 +16,6 @@ type Earlier struct {
 	Changes []git.Change
 }
 
-// KeptProof returns a criterion's earlier proof if nothing but docs has changed since. Its tests must still be seen to pass.
-func (p *Pass) KeptProof(criterion Criterion) (Proof, bool) {
-	earlier := p.Earlier
-	if earlier == nil || slices.ContainsFunc(earlier.Changes, func(c git.Change) bool { return !p.Paths.IsDoc(c.Path) }) {
-		return Proof{}, false
-	}
-	for _, proof := range earlier.Verdict.Criteria {
-		if proof.Criterion == criterion && proof.Status == Passed && slices.Equal(earlier.Tests[criterion.ID], p.Expect.Tests[criterion.ID]) {
-			return proof, true
-		}
-	}
-	return Proof{}, false
-}
-
 // KeepsTests reports whether the earlier commit's tests are all still there, line for line, with the same packages.
 func (p *Pass) KeepsTests() bool {
 	return p.Earlier != nil && !slices.ContainsFunc(p.Earlier.Changes, func(c git.Change) bool {

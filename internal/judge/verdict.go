@@ -91,7 +91,7 @@ type Proof struct {
 	Fails string `json:"fails,omitempty"`
 	// Docs are the files that meet a criterion whose proof is docs.
 	Docs []string `json:"docs,omitempty"`
-	// Kept is set when the tests' failures were seen for an earlier commit, from which this one differs only in docs.
+	// Kept is set when the tests' failures were seen for an earlier commit, with the same code and the same tests.
 	Kept bool `json:"kept,omitempty"`
 
 	// Doubted is set when the tests went from red to green and still prove nothing.

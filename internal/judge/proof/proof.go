@@ -87,7 +87,7 @@ func OnlySnapshots(s *suite.Suite, tests []testresult.Test) bool {
 // RedGreen holds when a test that passes now failed before, when run in the same way.
 func (p Prover) RedGreen(ctx context.Context, criterion judge.Criterion) (judge.Proof, error) {
 	proof := p.Green(criterion)
-	if kept, holds := p.KeptProof(criterion); holds && proof.Status == judge.Passed && len(kept.Tests) == len(proof.Tests) {
+	if kept, holds := Kept(p.Pass, criterion); holds && proof.Status == judge.Passed && len(kept.Tests) == len(proof.Tests) {
 		kept.Kept, kept.Code = true, nil
 		return kept, nil
 	}
@@ -239,7 +239,7 @@ func (p Prover) Report(proof judge.Proof) {
 		tests = append(tests, proof.Sensitivity())
 	}
 	if proof.Kept {
-		tests = append(tests, "The failures were seen for the last commit; only docs changed since.")
+		tests = append(tests, "The failures were seen for the last commit; neither the code nor these tests changed since.")
 	}
 	p.Result.Add(severity, at, proof.ID+": "+strings.TrimSpace(proof.Note+" "+strings.Join(tests, " ")))
 }

@@ -72,7 +72,7 @@ var canFail = judge.NewFact(func(ctx context.Context, pass *judge.Pass) (none st
 
 func keepsAll(pass *judge.Pass) bool {
 	return pass.Earlier != nil && !slices.ContainsFunc(pass.Expect.Criteria, func(criterion judge.Criterion) bool {
-		_, kept := pass.KeptProof(criterion)
+		_, kept := proof.Kept(pass, criterion)
 		return !kept && criterion.ProvedBy() == judge.RedGreen
 	})
 }
