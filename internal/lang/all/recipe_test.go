@@ -57,3 +57,32 @@ func TestTheStepsThatNoGateCoversAreNamed(t *testing.T) {
 		t.Errorf("%q", got)
 	}
 }
+
+func TestSetUpKeepsToTheVersionsThatTheWorkflowPins(t *testing.T) {
+	project := files{"requirements.txt": "redis", "pytest.ini": "", "test_a.py": "", ".github/workflows/ci.yml": `on: push
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    steps: [{run: uname -a}, {run: "hatch run test:python -m pip install redis==8 hatch"}, {run: "SLOW=1 hatch run test:cov"}]`}
+	p := project.detect(&lang.Tree{Config: config.Config{Recipe: config.RecipeSettings}})
+	install := p.Installs[0]
+	if !strings.Contains(install.Setup, "redis==8") || strings.Contains(install.Setup, "hatch") || p.Tree.Config.Env["SLOW"] != "1" {
+		t.Errorf("%s with %v", install.Setup, p.Tree.Config.Env)
+	}
+	if !strings.Contains(install.Fallback, "requirements.txt") || strings.Contains(install.Fallback, "redis==8") {
+		t.Errorf("a change that needs another version gets: %s", install.Fallback)
+	}
+	if steps := project.detect(&lang.Tree{Config: config.Config{Recipe: config.RecipeSteps}}).SetupCommand(); strings.Contains(steps, "uname") {
+		t.Error(steps)
+	}
+}
+
+func TestARootThatOnlyTestsItsMembersDoesNotTestThemAgain(t *testing.T) {
+	p := files{
+		"package.json":   `{"workspaces": ["a"], "scripts": {"pretest": "tsc --build", "test": "yarn lerna exec --concurrency 1 yarn test"}}`,
+		"a/package.json": `{"scripts": {"test": "mocha"}}`, "a/test/a.js": "",
+	}.detect(&lang.Tree{})
+	if got := p.TestCommand(); got != "tsc --build && (cd a && mocha)" {
+		t.Error(got)
+	}
+}

@@ -54,12 +54,12 @@ var kinds = []struct {
 	Kind
 	*regexp.Regexp
 }{
-	{Incidental, regexp.MustCompile(`^(?:echo|printf|cat|ls|pwd|env|set|sleep|true|:|test|\[|which|date|dirname|cut|awk|grep|head|tail|sort|tee|exit|source|\.|git (?:config|log|status|fetch))(?: |$)|` +
+	{Incidental, regexp.MustCompile(`^(?:echo|printf|cat|ls|pwd|env|set|sleep|true|:|test|\[|which|date|uname|whoami|nproc|free|df|dirname|cut|awk|grep|head|tail|sort|tee|exit|source|\.|git (?:config|log|status|fetch))(?: |$)|` +
 		` --version$|^\S+(?: -\S+)* (?:-v|version|env|list|ls|freeze)(?: -\S+)*$`)},
 	{Outward, regexp.MustCompile(`\b(?:publish|deploy|upload|release|push|login|codecov|coveralls|twine|goreleaser)(?:$|[ :])|^(?:gh|aws|gcloud|az|kubectl|helm|terraform|ssh|scp|rsync|vercel|netlify) `)},
 	{System, regexp.MustCompile(`^(?:sudo|apt(?:-get)?|apk|brew|docker|docker-compose|curl|wget|rustup|corepack|nvm|pipx|conda|mamba|systemctl|ulimit)\b|` +
 		`^` + manager + ` (?:ci|install|i|add|config|rm|uninstall|set|cache)\b|^yarn(?: -\S+)*$|^(?:go (?:mod download|get|install)|cargo (?:fetch|install|update)|` +
-		`(?:poetry|pdm|pipenv) (?:install|config|sync)|uv (?:sync|venv|python|tool))\b|-m venv |playwright install|pip3? install(?: (?:-U|--upgrade|pip|setuptools|wheel|uv|poetry|tox\S*))+$`)},
+		`(?:poetry|pdm|pipenv) (?:install|config|sync)|uv (?:sync|venv|python|tool))\b|-m venv |-m ensurepip|playwright install|pip3? install(?: (?:-U|--upgrade|pip|setuptools|wheel|uv|poetry|tox\S*))+$`)},
 	{PythonInstall, regexp.MustCompile(`^(?:python3? -m |uv )?pip3? install `)},
 	{Lint, regexp.MustCompile(`^` + launcher + `(?:ruff|black|flake8|mypy|pyright|pylint|isort|eslint|prettier|biome|oxlint|tsc .*--noEmit|pre-commit|golangci-lint|staticcheck|gofmt|shellcheck|` +
 		`go (?:vet|fmt)|cargo(?: \+\S+)? (?:clippy|fmt))\b|^` + taskName + `(?:lint|format|fmt|type-?check|prettier)`)},
@@ -70,6 +70,9 @@ var kinds = []struct {
 
 // runner matches a launcher that only finds the project's own programs, which are on PATH here.
 var runner = regexp.MustCompile(`^(?:uv|poetry|pdm|pipenv) run(?: (?:--(?:group|extra|with|python|package)|-p) \S+| -\S+)* `)
+
+// inHatch matches a program that Hatch starts in an environment, as opposed to one of that environment's scripts.
+var inHatch = regexp.MustCompile(`\bhatch run (?:[\w.-]+:)?(python3?|pip3?|pytest)(\s|$)`)
 
 // Commands takes a job's scripts apart.
 func (j Job) Commands() (commands []Command) {
@@ -84,7 +87,7 @@ func (j Job) Commands() (commands []Command) {
 // Parse takes one step's script apart. It follows cd and export.
 func Parse(step Step) (commands []Command) {
 	dir, env := step.Dir, step.Env
-	for _, part := range shell.Parse(step.Run) {
+	for _, part := range shell.Parse(inHatch.ReplaceAllString(step.Run, "$1$2")) {
 		words := part.Values()
 		switch {
 		case part.Group != nil:

@@ -22,6 +22,8 @@ type Recipe struct {
 	Env        map[string]string
 	Services   map[string]config.Service
 	Toolchains map[string]string
+	// Pins has, by folder, the versions of Python packages that are installed by name before the tests, as in "redis==8".
+	Pins map[string][]string
 	// Steps are the commands that come before the tests, other than those whose work proofmill does itself.
 	Steps []Command
 	Tests []Command
@@ -29,7 +31,7 @@ type Recipe struct {
 
 // RecipeOf takes, for each folder and runner, the first job that tests there.
 func RecipeOf(jobs []Job, level string) Recipe {
-	r := Recipe{Env: map[string]string{}, Services: map[string]config.Service{}, Toolchains: map[string]string{}}
+	r := Recipe{Env: map[string]string{}, Services: map[string]config.Service{}, Toolchains: map[string]string{}, Pins: map[string][]string{}}
 	if level != config.RecipeSettings && level != config.RecipeSteps {
 		return r
 	}
@@ -110,9 +112,20 @@ func (r *Recipe) add(job Job, before, tests []Command, level string) {
 		r.addVariables(tests[0].Env, job)
 	}
 	for _, command := range before {
-		if level == config.RecipeSteps && (command.Kind == Build || command.Kind == PythonInstall || command.Kind == Migration) {
-			r.Steps = append(r.Steps, command)
+		r.addStep(command, level)
+	}
+}
+
+var pin = regexp.MustCompile(`^\w[\w.-]*[=~]=\d[\w.*]*$`)
+
+func (r *Recipe) addStep(command Command, level string) {
+	for _, word := range command.Words {
+		if command.Kind == PythonInstall && pin.MatchString(word) {
+			r.Pins[command.Dir] = append(r.Pins[command.Dir], word)
 		}
+	}
+	if level == config.RecipeSteps && (command.Kind == Build || command.Kind == PythonInstall || command.Kind == Migration) {
+		r.Steps = append(r.Steps, command)
 	}
 }
 

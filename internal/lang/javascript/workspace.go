@@ -45,7 +45,7 @@ func testsMembers(command shell.Command) bool {
 		flag, _, _ := strings.Cut(word, "=")
 		return slices.Contains([]string{"-r", "--recursive", "-w", "--workspace", "--workspaces", "-ws", "--filter", "workspaces"}, flag)
 	})
-	return overMembers && slices.Contains(packageManagers, words[0]) || slices.Contains([]string{"turbo", "lerna", "nx"}, words[0])
+	return overMembers && slices.Contains(packageManagers, words[0]) || slices.Contains([]string{"turbo", "lerna", "nx"}, bare(command)[0])
 }
 
 // groundwork returns what a root's script does before it tests its members, such as building them.

@@ -36,6 +36,10 @@ func (p project) install() lang.Install {
 	w := p.wanted()
 	install.Setup, install.Cache.Unpinned = p.pipSetup(w), lockfile == ""
 	install.Fallback = p.withLess(w)
+	// A change may ask for a version that the base's workflow rules out.
+	if w.pins = p.tree.Recipe().Pins[p.dir]; len(w.pins) > 0 && lockfile == "" && install.Setup != "" {
+		install.Setup, install.Fallback = p.pipSetup(w), strings.TrimSuffix("{ "+install.Setup+"; } || "+install.Fallback, " || ")
+	}
 	if path.Base(lockfile) == uvLock && install.Setup != "" {
 		install.Caveats = []string{"`" + path.Join(p.dir, lockfile) + "` is only partly used: uv is not installed, so pip keeps to its versions " +
 			"but takes every package from the index, even a member of the workspace."}
@@ -93,6 +97,8 @@ type wanted struct {
 	files, entries, extras []string
 	// forDevelopment repeats the entries of the groups for development.
 	forDevelopment []string
+	// pins are versions to keep to, where the packages are needed at all.
+	pins []string
 	// needsMore is set once anything but pytest is listed.
 	needsMore bool
 }
@@ -151,6 +157,9 @@ func (p project) pipSetup(w wanted) string {
 	pip := ".venv/bin/python -m pip install --quiet "
 	if lockfile := p.lockfile(); lockfile != "" {
 		steps = append(steps, "awk -F'\"' "+shell.Quote(pinning)+" "+lockfile+" >.venv/pins")
+		pip += "-c .venv/pins "
+	} else if len(w.pins) > 0 {
+		steps = append(steps, `printf '%s\n' `+shell.Quote(w.pins...)+" >.venv/pins")
 		pip += "-c .venv/pins "
 	}
 	// Files go by themselves, since one that has hashes lets nothing without them be installed beside it.
