@@ -48,7 +48,7 @@ func projectsOf(language Language, found Found, tree *Tree) []Project {
 				unit.Nested = append(unit.Nested, other.Dir)
 			}
 		}
-		projects[i] = Project{Unit: unit, Language: language.Name(), Needs: needs[unit.Dir]}
+		projects[i] = Project{Unit: unit, Language: language.Name(), Needs: throughUntested(needs, unit.Dir, found.Units)}
 		if at := slices.IndexFunc(found.Packages, func(p Package) bool { return p.Dir == unit.Dir }); at >= 0 {
 			projects[i].Name = found.Packages[at].Name
 		}
@@ -76,6 +76,22 @@ func needsOf(language Language, packages []Package, tree *Tree) map[string][]str
 	return needs
 }
 
+// throughUntested lists what a folder needs, and what that needs in turn where it has no project of its own to say so.
+func throughUntested(needs map[string][]string, dir string, units []testcmd.Unit) []string {
+	all := slices.Clone(needs[dir])
+	for i := 0; i < len(all); i++ {
+		if slices.ContainsFunc(units, func(u testcmd.Unit) bool { return u.Dir == all[i] }) {
+			continue
+		}
+		for _, further := range needs[all[i]] {
+			if further != dir && !slices.Contains(all, further) {
+				all = append(all, further)
+			}
+		}
+	}
+	return all
+}
+
 // plainName drops the differences that some registries ignore. A dependency too many costs only time.
 func plainName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "-")) }
 
@@ -83,12 +99,18 @@ func plainName(name string) string { return strings.ToLower(strings.ReplaceAll(n
 func (p *Repository) Dependents(files []string) (dependents []Project) {
 	all := slices.Concat(p.Projects, p.Idle)
 	var affected []Project
+	seen := map[string]bool{}
+	// A workspace's member that its root tests is no project.
+	changedMember := func(dir string) bool {
+		return !slices.ContainsFunc(all, func(other Project) bool { return other.Dir == dir }) &&
+			slices.ContainsFunc(files, func(file string) bool { return pathset.Within(file, dir) })
+	}
 	for _, project := range all {
-		if slices.ContainsFunc(files, project.Owns) {
+		seen[project.ID()] = slices.ContainsFunc(project.Needs, changedMember)
+		if seen[project.ID()] || slices.ContainsFunc(files, project.Owns) {
 			affected = append(affected, project)
 		}
 	}
-	seen := map[string]bool{}
 	for i := 0; i < len(affected); i++ {
 		for _, project := range all {
 			if !seen[project.ID()] && project.Language == affected[i].Language && slices.Contains(project.Needs, affected[i].Dir) {

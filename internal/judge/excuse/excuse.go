@@ -42,13 +42,10 @@ var OnHead = judge.NewFact(func(ctx context.Context, pass *judge.Pass) (Excuses,
 	}
 	j.excuseFollowed(o.OnHead)
 	failures = j.unexcused(failures)
-	unchanged := testresult.Filter(failures, func(test testresult.Test) bool {
-		_, existed := o.OnBase.Get(test)
-		return (existed || slices.ContainsFunc(o.Formers(test), testresult.Is(testresult.Failed))) && o.Unchanged(test)
-	})
+	old := testresult.Filter(failures, func(test testresult.Test) bool { return MayCover(o.Suite, test) })
 	// Reruns cannot save a change that has other failures.
-	j.mayRerun = o.OnHead.Incomplete == "" && !o.Partial && len(unchanged) == len(failures)
-	if err := j.excuse(ctx, unchanged); err != nil {
+	j.mayRerun = o.OnHead.Incomplete == "" && !o.Partial && len(old) == len(failures)
+	if err := j.excuse(ctx, old); err != nil {
 		return nil, err
 	}
 	if j.mayRerun && len(j.unexcused(failures)) == 0 {
@@ -56,6 +53,16 @@ var OnHead = judge.NewFact(func(ctx context.Context, pass *judge.Pass) (Excuses,
 	}
 	return j.excuses, err
 })
+
+// MayCover reports whether a test's failure could be the base's. A person may edit a test that cannot pass here,
+// as one that needs a system service; a plan's tester has no such reason.
+func MayCover(s *suite.Suite, test testresult.Test) bool {
+	if s.Expect.Inferred && s.OnBase.Failed(test) {
+		return true
+	}
+	_, existed := s.OnBase.Get(test)
+	return (existed || slices.ContainsFunc(s.Formers(test), testresult.Is(testresult.Failed))) && s.Unchanged(test)
+}
 
 // FailedParents lists the failed parents that have something of their own to
 // say. Their failed tests explain that they failed, but not what they said.

@@ -15,6 +15,7 @@ import (
 const (
 	notSetUp    = "(is not set up)"
 	notFinished = "(does not finish)"
+	noResults   = "(gives no results)"
 )
 
 // runApart runs one project's share of a selection. A project that cannot run has one result that says why, and stops no other.
@@ -28,17 +29,26 @@ func (c *Checkout) runApart(ctx context.Context, project lang.Project, selection
 		run.Output, run.Refused = failure.Output, failure.Refused
 		return run, nil
 	}
+	maySetAside := c.measuresBase && len(c.shown.Projects) > 1
 	if !c.measuresBase {
 		base, err := c.bench.Baseline(ctx)
 		if err != nil {
 			return nil, err
 		}
-		if tests := base.Of(project); len(tests) == 1 && tests[0].Name() == notFinished {
+		tests := base.Of(project)
+		if len(tests) == 1 && tests[0].Name() == notFinished {
 			run.Tests = tests
 			return run, nil
 		}
+		// It still runs, since a change may mend it.
+		maySetAside = len(tests) == 1 && tests[0].Name() == noResults
 	}
-	return run, c.runProject(ctx, project, selection, options, run)
+	err := c.runProject(ctx, project, selection, options, run)
+	if maySetAside && run.Incomplete != "" && run.Stopped == "" && len(run.Tests) == 0 {
+		run.Tests = []testresult.Test{standingFor(project, noResults, "Its tests did not run: "+run.Incomplete+".", run.Output)}
+		run.Incomplete = ""
+	}
+	return run, err
 }
 
 // unfinished sets aside a project whose tests do not end on the base.

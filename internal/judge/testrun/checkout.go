@@ -105,6 +105,9 @@ func (c *Checkout) runProjects(ctx context.Context, selection testcmd.Selection,
 		if c.measuresBase && own.Stopped != "" && len(c.shown.Projects) > 1 {
 			stopped, own = cmp.Or(stopped, own), unfinished(project, own)
 		}
+		if own.Incomplete != "" && project.Dir != "." {
+			own.Incomplete += ", in the project `" + project.Dir + "`"
+		}
 		run.join(project, own)
 		if run.RanAway() {
 			break

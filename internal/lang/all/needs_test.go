@@ -12,6 +12,11 @@ func TestAProjectKnowsTheProjectsThatDependOnIt(t *testing.T) {
 			"package.json": `{"workspaces": ["*"]}`, "core/package.json": `{"name": "core"}`, "other/package.json": `{"name": "other"}`, "other/a.test.js": "",
 			"mid/package.json": `{"name": "mid", "dependencies": {"core": "*"}}`, "app/package.json": `{"name": "app", "dependencies": {"mid": "*"}}`, "app/a.test.js": "",
 		},
+		"core/tested-by-the-root.js": {
+			"package.json": `{"workspaces": ["*"], "scripts": {"test": "vitest"}}`, "core/package.json": `{"name": "core"}`, "core/a.test.js": "",
+			"mid/package.json": `{"name": "mid", "dependencies": {"core": "*"}}`,
+			"app/package.json": `{"name": "app", "scripts": {"test": "jest"}, "dependencies": {"mid": "*"}}`, "app/a.test.js": "",
+		},
 		"core/a.go": {
 			"core/go.mod": "module x/core\n", "other/go.mod": "module x/other\n", "other/a_test.go": "",
 			"app/go.mod": "module x/app\nrequire x/core v0.0.0\n", "app/a_test.go": "",

@@ -93,11 +93,18 @@ func cannotWorkHere(command shell.Command, ended shell.Ending) bool {
 }
 
 // inspectors read the code and leave nothing that a test could need.
-var inspectors = strings.Fields("eslint xo standard semistandard prettier jshint tslint oxlint biome eclint evalmd publint attw knip")
+var inspectors = strings.Fields("eslint xo standard semistandard prettier jshint tslint oxlint biome eclint evalmd publint attw knip " +
+	"depcheck dependency-check installed-check type-coverage")
 
 func onlyInspects(command shell.Command) bool {
 	words := bare(command)
 	return len(words) > 0 && (slices.Contains(inspectors, words[0]) || words[0] == "tsc" && slices.Contains(words, "--noEmit"))
+}
+
+// lints is true of a step whose old failure keeps no test from being believed. A test that needs what tsc makes fails by itself.
+func lints(command shell.Command) bool {
+	words := bare(command)
+	return onlyInspects(command) || len(words) > 0 && words[0] == "tsc"
 }
 
 // launch returns what stands before the runner. Some tests cannot meet a threshold that was set for them all, so a selection measures no coverage.

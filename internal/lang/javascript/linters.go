@@ -23,7 +23,7 @@ func (Language) Declarations() pathset.Names { return declarations }
 // checkScripts has, for each check, the names that packages give its script. The first that a package has is taken.
 var checkScripts = map[string][]string{
 	"lint":      {"lint", "lint:check", "check:lint", "eslint"},
-	"typecheck": {"typecheck", "type-check", "check-types", "check:types", "types:check", "lint:types", "tsc"},
+	"typecheck": {"typecheck", "type-check", "check-types", "check:types", "types:check", "lint:types", "check:tsc", "tsc"},
 	"format": {
 		"format:check", "format-check", "check:format", "check-format", "fmt:check", "prettier:check", "prettier-check", "lint:format", "format", "fmt", "prettier",
 	},

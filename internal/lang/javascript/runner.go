@@ -164,7 +164,7 @@ func (r *scriptRun) read(endings []shell.Ending) testresult.Report {
 	for i, ended := range endings[:r.end] {
 		found, isRunner := r.calls[i]
 		step := testresult.StepResult(r.site.Dir, r.commands[i], ended)
-		step.Tolerated = step.Tolerated || cannotWorkHere(r.commands[i], ended)
+		step.Tolerated = step.Tolerated || cannotWorkHere(r.commands[i], ended) || !r.opaque[i] && lints(r.commands[i])
 		switch {
 		case r.omitted[i]:
 		case !ended.Ran:
@@ -197,6 +197,9 @@ func (r *scriptRun) readRunner(found call, ended shell.Ending, earlier testresul
 		return testresult.Report{Tests: []testresult.Test{step}}
 	}
 	report = testresult.NoReport(ended.ExitCode)
+	if ended.ExitCode == notFound && len(found.launcher) == 0 {
+		report.Incomplete = "`" + found.words[0].Value + "` is not installed"
+	}
 	// A step that failed, such as a compiler, has left it nothing to run.
 	steps := testresult.Filter(earlier.Failures(), func(t testresult.Test) bool { return t.Kind == testresult.Step })
 	if len(steps) > 0 && ended.ExitCode != 0 {

@@ -65,7 +65,7 @@ type Test struct {
 	Example bool `json:"example,omitempty"`
 	// Flaky marks a test that failed, and passed when its runner tried it again.
 	Flaky bool `json:"flaky,omitempty"`
-	// Tolerated marks a step whose failure does not end the project's own script.
+	// Tolerated marks a step whose failure says nothing of the tests, as when the project's own script goes on after it.
 	Tolerated bool `json:"tolerated,omitempty"`
 
 	// Output is what the runner said of a failure.

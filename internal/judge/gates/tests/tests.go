@@ -126,7 +126,7 @@ func judgeFailures(ctx context.Context, o *suite.Comparison, r *judge.Result) (e
 // onTheBase says why a failure is not excused though the base has one too.
 func onTheBase(o *suite.Comparison, test testresult.Test) string {
 	before, _ := o.OnBase.Get(test)
-	if before.Status != testresult.Failed || !o.Unchanged(test) {
+	if before.Status != testresult.Failed || !excuse.MayCover(o.Suite, test) {
 		return ""
 	}
 	return "\nIt fails on the base too, but in another way: " + before.Headline()

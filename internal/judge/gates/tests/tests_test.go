@@ -47,3 +47,27 @@ func TestAChangeInsideAnUntestedProjectIsUnverified(t *testing.T) {
 		t.Errorf("not run: %q", NotRun.Of(&verdict))
 	}
 }
+
+func TestAPersonMayEditATestThatFailsAsOnTheBase(t *testing.T) {
+	f := judgetest.New(t, config.Config{}, wish)
+	const file = "test/wish.test.js"
+	edited := f.Change(judgetest.Files{file: strings.Replace(wish[file], "});", "  calc.next(1);\n});", 1)})
+	f.Want(Gate, edited, judge.Failed, "wishes failed")
+	f.Expect = judge.Expectations{Inferred: true, Writes: []string{"**"}}
+	f.Want(Gate, edited, judge.Passed, "1 failed and excused")
+	f.Want(Gate, f.Change(judgetest.Files{file: judgetest.NodeTest("wishes", "calc.double(1)", "8")}), judge.Failed, "in another way")
+}
+
+func TestALinterThatFailsOnTheBaseLeavesTheSuiteProved(t *testing.T) {
+	f := judgetest.New(t, config.Config{}, judgetest.Files{"package.json": `{"scripts": {"test": "installed-check && node --test"}}`})
+	f.Want(Gate, f.Change(judgetest.RedTest, judgetest.Fix), judge.Passed, "2 passed", "(installed-check) failed, and proves nothing")
+}
+
+func TestAProjectWithNoRunnerIsNamedAndStopsNoOther(t *testing.T) {
+	f := judgetest.New(t, config.Config{}, judgetest.Files{
+		"package.json":       `{"scripts": {"test": "node --test test/double.test.js"}}`,
+		"stale/package.json": `{"scripts": {"test": "jasmine"}}`, "stale/a.test.js": "1",
+	})
+	f.Want(Gate, f.Change(judgetest.Fix), judge.Passed, "in stale::(gives no results)", "`jasmine` is not installed")
+	f.Want(Gate, f.Change(judgetest.Files{"stale/a.js": "1"}), judge.Unverified, `"stale"`)
+}
