@@ -18,7 +18,7 @@ rm -f "$mark.partly"
 
 log=$(mktemp)
 # shellcheck disable=SC2086
-build() { MVN_WITH_FLAGS -q -Dmaven.compiler.failOnError=false "$@" '-Dtest=*#none' ${PHASE:-test} >"$log" 2>&1; }
+build() { MVN_WITH_FLAGS -Dmaven.compiler.failOnError=false "$@" '-Dtest=*#none' ${PHASE:-test} >"$log" 2>&1; }
 compiled() { ! grep -q 'ERROR.*\.java:' "$log"; }
 # A plugin can refuse an older Maven even when it is skipped, and Debian's is such a one.
 newer() {
@@ -27,15 +27,15 @@ newer() {
 			-Dartifact=org.apache.maven:apache-maven:3.9.16:tar.gz:bin && tar xzf ./*.tar.gz --strip-components 1 && rm ./*.tar.gz) &&
 		chmod 755 "$part" && mv "$part" "$MAVEN_REPOSITORY/.maven"
 }
-# A module that cannot be packaged can still be tested. The cause may pass, so that mark lapses.
-unpackaged() { [ -n "${PHASE:-}" ] && PHASE= && build && touch "$mark.partly"; }
-if build || { newer && build; } || unpackaged; then
+# A module that no other needs stops no other, and the tests' run says why it fails. The cause may pass, so that mark lapses.
+partly() { [ "$(grep -c '^\[INFO\] .* SUCCESS \[' "$log")" -gt 1 ] && ! grep -q '^\[INFO\] .* SKIPPED$' "$log" && touch "$mark.partly"; }
+if build || { newer && build; } || partly; then
 	flags=
 	# Code for an old Java can clash with what a newer library has added, unless it is compiled against its own.
 	if [ -n "${1:-}" ] && ! compiled && build "-Dmaven.compiler.release=$1" && compiled; then flags=-Dmaven.compiler.release=$1; fi
 	echo "$flags" >"$mark"
 else
 	rm -f "$mark"
-	cat "$log"
+	grep -v '^\[INFO\]' "$log"
 	exit 1
 fi

@@ -21,18 +21,23 @@ func TestSetUpIsRememberedForEachJDK(t *testing.T) {
 	}
 }
 
-func TestAModuleThatCannotBePackagedDoesNotFailSetUp(t *testing.T) {
+func TestAModuleThatNoOtherNeedsDoesNotFailSetUp(t *testing.T) {
 	dir := t.TempDir()
-	const mvn = `mvn() { for phase; do :; done; echo $phase >>built; [ $phase = test ]; }; mvn`
-	const age = `touch -c -d '2 hours ago' .fetched-*.partly; `
-	for _, before := range []string{"", "", age} {
-		cmd := exec.Command("sh", "-c", before+strings.Replace(fetch, "MVN_WITH_FLAGS", mvn, 1))
-		cmd.Dir, cmd.Env = dir, append(os.Environ(), "MAVEN_REPOSITORY="+dir, "TMPDIR="+dir, "PHASE=package")
-		if out, err := cmd.CombinedOutput(); err != nil {
-			t.Fatalf("%v: %s", err, out)
+	setUp := func(before, last string) error {
+		summary := `printf '[INFO] %s\n' 'all SUCCESS [1 s]' 'core SUCCESS [1 s]' 'shrink FAILURE [1 s]' 'app ` + last + `'`
+		cmd := exec.Command("sh", "-c", before+strings.Replace(fetch, "MVN_WITH_FLAGS", "printf x >>built; "+summary+` >"$log"; return 1; :`, 1))
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), "MAVEN_REPOSITORY="+dir, "TMPDIR="+dir)
+		return cmd.Run()
+	}
+	if setUp("", "SKIPPED") == nil {
+		t.Error("a module was given up, and set-up passed")
+	}
+	for _, before := range []string{"", "", "touch -c -t 200001010000 .fetched-*.partly; "} {
+		if err := setUp(before, "SUCCESS [1 s]"); err != nil {
+			t.Fatal(err)
 		}
 	}
-	if built, _ := os.ReadFile(dir + "/built"); string(built) != "package\ntest\npackage\ntest\n" {
-		t.Errorf("it built %q", built)
+	if built, _ := os.ReadFile(dir + "/built"); string(built) != "xxx" {
+		t.Errorf("it built %d times, want once for each of the failure, the first mark and the lapsed one", len(built))
 	}
 }
