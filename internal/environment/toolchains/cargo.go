@@ -44,7 +44,10 @@ func rustTools() sandbox.Tools {
 			CertificateVariables: []string{"CARGO_HTTP_CAINFO"},
 			CredentialFiles:      []string{"credentials.toml"},
 		},
-		Managers: []registry.Manager{{Kind: "cargo", Files: []string{"Cargo.toml"}, Words: []string{"cargo"}, Ask: askCargo}},
+		Managers: []registry.Manager{{
+			Kind: "cargo", Files: []string{"Cargo.toml"}, Words: []string{"cargo"},
+			Ask: askCargo, Versions: askedWith("cargo", "NAME", `\w[\w-]*`),
+		}},
 	}
 	// Cargo takes mirrors only from a file, and looks for one in every folder above the checkout.
 	if mirrors, _ := readCargoConfig(); mirrors != "" {

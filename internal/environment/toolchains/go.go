@@ -25,7 +25,7 @@ func goTools() sandbox.Tools {
 		},
 		Managers: []registry.Manager{{
 			Kind: "go", Files: []string{"go.mod", "go.work"}, Words: []string{"go"},
-			Ask: askProxies, Check: checkProxy, Add: addProxy,
+			Ask: askProxies, Check: checkProxy, Add: addProxy, Versions: askedWith("go", "MODULE", `\w[\w-]*\.[\w.-]+(?:/\w[\w.~-]*)*`),
 		}},
 	}
 }

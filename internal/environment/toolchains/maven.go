@@ -17,7 +17,10 @@ import (
 
 func javaTools() sandbox.Tools {
 	return sandbox.Tools{Managers: []registry.Manager{
-		{Kind: "maven", Files: []string{"pom.xml"}, Words: []string{"mvn", "mvnw"}, Ask: askMaven},
+		{
+			Kind: "maven", Files: []string{"pom.xml"}, Words: []string{"mvn", "mvnw"},
+			Ask: askMaven, Versions: askedWith("mvn", "GROUP:ARTIFACT", `\w[\w-]*(?:\.[\w-]+)*:\w[\w.-]*`),
+		},
 		{Kind: "gradle", Files: java.GradleFiles, Words: []string{"gradle", "gradlew"}, Ask: askGradle},
 	}}
 }

@@ -32,6 +32,7 @@ func nodeTools() sandbox.Tools {
 			Files: []string{"package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"},
 			Words: []string{"npm", "npx", "pnpm", "yarn", "corepack", "bun"},
 			Ask:   askRegistries, Check: checkRegistry, Add: addRegistry, Inspect: aliasLockedRegistries,
+			Versions: askedWith("npm", "NAME", `(?:@\w[\w.-]*/)?\w[\w.-]*`),
 		}},
 	}
 }

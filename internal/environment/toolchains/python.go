@@ -32,7 +32,7 @@ func pythonTools() sandbox.Tools {
 		Offline: []string{"PIP_RETRIES=0"},
 		Managers: []registry.Manager{{
 			Kind: "python", Files: []string{"pyproject.toml", "setup.py", "requirements.txt"}, Words: []string{"pip", "pip3", "uv", "poetry"},
-			Ask: askIndexes, Check: checkIndex, Add: addIndex,
+			Ask: askIndexes, Check: checkIndex, Add: addIndex, Versions: askedWith("python3", "NAME", `\w[\w.-]*`),
 		}},
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -36,6 +37,18 @@ type Manager struct {
 	Add func(*Settings, Private)
 	// Inspect, if set, sees the content of each of its Files. It must allow no host: a repository wrote them.
 	Inspect func(s *Settings, content []byte)
+	// Versions is nil if an agent cannot ask which versions of a package exist.
+	Versions *Lookup
+}
+
+// Lookup is how a registry's own client lists a package's versions.
+type Lookup struct {
+	// Client is the program, and Example how a package's name is written.
+	Client, Example string
+	// Name admits nothing that the client would read as a flag, a path or an address.
+	Name *regexp.Regexp
+	// Script is given the manager's kind in $kind, and the package in $name.
+	Script string
 }
 
 // Finder remembers answers, since starting a tool can cost more than the rest of a run.

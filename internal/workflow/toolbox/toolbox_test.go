@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"proofmill/internal/config"
+	"proofmill/internal/environment/toolchains"
+	"proofmill/internal/sandbox/registry"
 	"proofmill/internal/testkit/judgetest"
 	"proofmill/internal/workspace"
 )
@@ -75,6 +77,7 @@ func FuzzOnlyAPackagesNameIsAskedFor(f *testing.F) {
 	for _, question := range []string{"npm @types/node", "npm --registry=x", "npm ../x", "go example.com/a/../b", "maven a.b:c", "python a b", "npm git+ssh://x", "cargo a\"\n"} {
 		f.Add(question)
 	}
+	registries := slices.DeleteFunc(toolchains.Tools().Managers, func(m registry.Manager) bool { return m.Versions == nil })
 	f.Fuzz(func(t *testing.T, question string) {
 		_, name, err := readQuestion(question, registries)
 		if err == nil && (strings.ContainsAny(name, " \n\"'<>&$\\") || strings.ContainsAny(name[:1], "-./") || strings.Contains(name, "/.") || strings.Contains(name, "//")) {

@@ -2,23 +2,20 @@ package toolbox
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"proofmill/internal/environment/toolchains"
 	"proofmill/internal/lang"
 	"proofmill/internal/sandbox"
+	"proofmill/internal/sandbox/registry"
 	"proofmill/internal/text/usertext"
 	"proofmill/internal/workspace"
 )
-
-//go:embed list_versions.sh
-var listVersions string
 
 const (
 	asked, told = "versions-asked.", "versions-told."
@@ -27,32 +24,12 @@ const (
 	maxAnswer    = 4 << 10
 )
 
-// Registry is a kind of package registry.
-type Registry struct {
-	Kind string
-	// Example is how a package's name is written.
-	Example  string
-	manifest string
-	// client is the program that asks it.
-	client string
-	// name admits nothing that a client would read as a flag, a path or an address.
-	name *regexp.Regexp
-}
-
-var registries = []Registry{
-	{"npm", "NAME", "package.json", "npm", regexp.MustCompile(`^(?:@\w[\w.-]*/)?\w[\w.-]*$`)},
-	{"python", "NAME", "pyproject.toml", "python3", regexp.MustCompile(`^\w[\w.-]*$`)},
-	{"go", "MODULE", "go.mod", "go", regexp.MustCompile(`^\w[\w-]*\.[\w.-]+(?:/\w[\w.~-]*)*$`)},
-	{"cargo", "NAME", "Cargo.toml", "cargo", regexp.MustCompile(`^\w[\w-]*$`)},
-	{"maven", "GROUP:ARTIFACT", "pom.xml", "mvn", regexp.MustCompile(`^\w[\w-]*(?:\.[\w-]+)*:\w[\w.-]*$`)},
-}
-
-// Registries lists those of the repository's languages that can be asked.
-func (t Toolbox) Registries() []Registry {
+// Registries lists the package managers of the repository's languages that can be asked.
+func (t Toolbox) Registries() []registry.Manager {
 	base := t.Pool.BaseTree()
-	return slices.DeleteFunc(slices.Clone(registries), func(registry Registry) bool {
-		language := t.Pool.Paths().OfManifest(registry.manifest)
-		return language == nil || !base.Tree.HasProgram(registry.client) ||
+	return slices.DeleteFunc(toolchains.Tools().Managers, func(manager registry.Manager) bool {
+		language := t.Pool.Paths().OfManifest(manager.Files[0])
+		return manager.Versions == nil || language == nil || !base.Tree.HasProgram(manager.Versions.Client) ||
 			!slices.ContainsFunc(slices.Concat(base.Projects, base.Idle), func(p lang.Project) bool { return p.Language == language.Name() })
 	})
 }
@@ -109,7 +86,7 @@ func (d *desk) answerAll(ctx context.Context) {
 }
 
 func (d *desk) answer(ctx context.Context, question string) (string, error) {
-	kind, name, err := readQuestion(question, d.Registries())
+	manager, name, err := readQuestion(question, d.Registries())
 	if err != nil {
 		return "", err
 	}
@@ -121,28 +98,29 @@ func (d *desk) answer(ctx context.Context, question string) (string, error) {
 			return "", errors.New("no sandbox could be opened to ask the registry")
 		}
 	}
-	d.Pool.Trace("versions", kind+" "+name)
-	script := workspace.Script{Run: assign("kind", kind) + assign("name", name) + listVersions, Network: sandbox.Setup, Timeout: 2 * time.Minute}
+	d.Pool.Trace("versions", manager.Kind+" "+name)
+	asks := assign("kind", manager.Kind) + assign("name", name) + manager.Versions.Script
+	script := workspace.Script{Run: asks, Network: sandbox.Setup, Timeout: 2 * time.Minute}
 	outcome, err := d.base.Run(ctx, script, nil, &workspace.Log{})
 	if err != nil || outcome.ExitCode != 0 {
 		return "", fmt.Errorf("the registry gave no versions of %s. %s\n%s", name, outcome.Stopped, usertext.Tail(outcome.Output, maxAnswer))
 	}
-	if kind == "python" { // pip starts with the newest, and the others end with it
+	if manager.Kind == "python" { // pip starts with the newest, and the others end with it
 		return usertext.Clip(outcome.Output, maxAnswer), nil
 	}
 	return usertext.Tail(outcome.Output, maxAnswer), nil
 }
 
-func readQuestion(question string, offered []Registry) (kind, name string, err error) {
-	kind, name, _ = strings.Cut(strings.TrimSpace(question), " ")
+func readQuestion(question string, offered []registry.Manager) (registry.Manager, string, error) {
+	kind, name, _ := strings.Cut(strings.TrimSpace(question), " ")
 	usage := "usage:"
-	for _, registry := range offered {
-		if registry.Kind == kind && registry.name.MatchString(name) {
-			return kind, name, nil
+	for _, manager := range offered {
+		if manager.Kind == kind && manager.Versions.Name.MatchString(name) {
+			return manager, name, nil
 		}
-		usage += "\n  proofmill-versions " + registry.Kind + " " + registry.Example
+		usage += "\n  proofmill-versions " + manager.Kind + " " + manager.Versions.Example
 	}
-	return "", "", errors.New(usage)
+	return registry.Manager{}, "", errors.New(usage)
 }
 
 func (d *desk) close() {

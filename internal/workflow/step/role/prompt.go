@@ -69,7 +69,7 @@ func (s *Play) tools(node *pipeline.Node) (tools render.Tools) {
 	box := s.toolbox()
 	tools.Tests, tools.AppURL = box.TestCommands(), box.AppURL()
 	for _, registry := range box.Registries() {
-		tools.Registries = append(tools.Registries, registry.Kind+" "+registry.Example)
+		tools.Registries = append(tools.Registries, registry.Kind+" "+registry.Versions.Example)
 	}
 	return tools
 }
