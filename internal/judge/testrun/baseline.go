@@ -169,14 +169,23 @@ func (w *Workbench) suggestedConfig() string {
 	}, "\n") + "\n"
 }
 
-// runnable widens a selection to the whole suite where tests are built first, under other names.
+// runnable widens a selection to the whole suite where its tests may run only once they are built, under other names.
 func (w *Workbench) runnable(ctx context.Context, selection testcmd.Selection) (testcmd.Selection, error) {
 	if selection.All() || selection.None() {
 		return selection, nil
 	}
 	baseline, err := w.Baseline(ctx)
-	if err != nil || slices.ContainsFunc(baseline.Tests, func(t testresult.Test) bool { return t.Built }) {
+	if err != nil {
 		return testcmd.Everything(), err
+	}
+	for _, project := range w.BaseTree().Projects {
+		tests := baseline.Of(project)
+		mayBeBuilt := func(file string) bool {
+			return project.Owns(file) && !slices.ContainsFunc(tests, func(t testresult.Test) bool { return t.File == file && !t.Built })
+		}
+		if slices.ContainsFunc(tests, func(t testresult.Test) bool { return t.Built }) && slices.ContainsFunc(selection.Files, mayBeBuilt) {
+			return testcmd.Everything(), nil
+		}
 	}
 	return selection, nil
 }

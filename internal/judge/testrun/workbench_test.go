@@ -90,3 +90,18 @@ func TestNoTestsAndAllTestsAreDifferentSelections(t *testing.T) {
 		t.Errorf("%+v, %v", all, err)
 	}
 }
+
+func TestOnlyATestThatMustBeBuiltWidensASelection(t *testing.T) {
+	f := judgetest.New(t, config.Config{}, judgetest.Files{
+		"package.json":      `{"scripts": {"test": "mkdir -p lib && cp src/built.test.ts lib/built.test.js && node --test lib/built.test.js test/double.test.js"}}`,
+		"src/built.test.ts": judgetest.NodeTest("is built", "calc.double(1)", "2"),
+	})
+	bench := f.Workbench()
+	for file, want := range map[string]int{"test/double.test.js": 0, "src/built.test.ts": 1} {
+		run, err := bench.Test(t.Context(), f.Options.Base, testcmd.Selection{Files: []string{file}})
+		f.Must(err)
+		if len(run.Find("is built")) != want || len(run.Find("doubles")) != 1 {
+			t.Errorf("%s: %+v", file, run.Tests)
+		}
+	}
+}
