@@ -44,6 +44,7 @@ type commandLine struct {
 	Abort   runcmd.Abort   `cmd:"" group:"Look at runs" help:"Stop a run and its processes."`
 
 	Check    checkcmd.Check    `cmd:"" group:"Check" help:"Judge any commit, or a stretch of history, with no agent and no key."`
+	Replay   checkcmd.Replay   `cmd:"" group:"Check" help:"Call the changed functions on the base and on a commit, and show where they differ."`
 	Doctor   admincmd.Doctor   `cmd:"" group:"Check" help:"Try git, the sandbox, the agents, the forges and the storage, and say how to mend them."`
 	Validate admincmd.Validate `cmd:"" group:"Check" help:"Validate configs and pipelines without running anything."`
 	Health   checkcmd.Health   `cmd:"" group:"Check" help:"Measure the work tree's code against the limits on complexity, size and duplication."`

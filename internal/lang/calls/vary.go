@@ -27,38 +27,34 @@ func Vary(parents []Input, known Vocabulary, limit int) []Input {
 		seen[parent.Key()] = true
 	}
 	var made []Input
-	add := func(parent Input, arguments Value) {
-		parent.Arguments = arguments
-		if key := parent.Key(); !seen[key] {
-			seen[key], made = true, append(made, parent)
+	add := func(in Input) {
+		if key := in.Key(); !seen[key] {
+			seen[key], made = true, append(made, in)
 		}
 	}
-	changes := make([][]Value, len(parents))
+	changes := make([][]Input, len(parents))
 	for i, parent := range parents {
-		changes[i] = known.changesOf(parent.Arguments, parents)
+		changes[i] = known.changesOf(parent, parents)
 	}
-	for rank, left := 0, true; left && len(made) < limit*3/4; rank++ {
-		left = false
-		for i, parent := range parents {
-			if rank < len(changes[i]) {
-				left = true
-				add(parent, changes[i][rank])
-			}
+	for _, in := range Interleave(changes...) {
+		if len(made) < limit*3/4 {
+			add(in)
 		}
 	}
 	random := rand.New(rand.NewPCG(1, 1)) //nolint:gosec // a search that can be repeated
 	for tries, single := 0, len(made); single > 0 && len(made) < limit && tries < 2*limit; tries++ {
 		parent := made[random.IntN(single)]
-		if again := known.changesOf(parent.Arguments, parents); len(again) > 0 {
+		if again := known.changesOf(parent, parents); len(again) > 0 {
 			// The smaller of two draws favours the telling changes.
-			add(parent, again[min(random.IntN(len(again)), random.IntN(len(again)))])
+			add(again[min(random.IntN(len(again)), random.IntN(len(again)))])
 		}
 	}
 	return made[:min(len(made), limit)]
 }
 
 // changesOf lists the ways to change one argument.
-func (known Vocabulary) changesOf(arguments Value, others []Input) []Value {
+func (known Vocabulary) changesOf(parent Input, others []Input) (changed []Input) {
+	arguments := parent.Arguments
 	known.Numbers = slices.Concat(measuresOf(arguments), known.Numbers)
 	var lists [][]Value
 	for i, argument := range arguments.Items {
@@ -74,7 +70,10 @@ func (known Vocabulary) changesOf(arguments Value, others []Input) []Value {
 		}
 		lists = append(lists, placed(arguments, i, values))
 	}
-	return Interleave(lists...)
+	for _, parent.Arguments = range Interleave(lists...) {
+		changed = append(changed, parent)
+	}
+	return changed
 }
 
 // measuresOf gives the numbers at which one argument meets another: their values and their lengths.

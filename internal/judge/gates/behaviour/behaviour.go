@@ -15,6 +15,7 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/gates/tests"
 	"proofmill/internal/judge/suite"
+	"proofmill/internal/judge/testrun"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/text/usertext"
 )
@@ -48,6 +49,8 @@ var kinds = []Kind{Crash, SameCrash, Mutates, Removed, Value, Accepts}
 
 // Difference is one call that the two versions treat differently, or one public name.
 type Difference struct {
+	// ID names the row to `proofmill replay`.
+	ID     string `json:"id,omitempty"`
 	Kind   Kind   `json:"kind"`
 	Call   string `json:"call"`
 	Before string `json:"before"`
@@ -103,7 +106,7 @@ type Comparison struct {
 }
 
 // Compared is a pass's comparison. It does not depend on what the change claims.
-var Compared = judge.NewFact(compare)
+var Compared = judge.NewFact(func(ctx context.Context, pass *judge.Pass) (Comparison, error) { return compare(ctx, pass, "") })
 
 // The most rows and functions that are listed, and the longest text in a row.
 const (
@@ -111,7 +114,8 @@ const (
 	maxText   = 300
 )
 
-func compare(ctx context.Context, pass *judge.Pass) (Comparison, error) {
+// compare may be given the id of the only row that is sought.
+func compare(ctx context.Context, pass *judge.Pass, row string) (Comparison, error) {
 	code, err := readCode(ctx, pass)
 	if err != nil || len(code.changed) == 0 {
 		return Comparison{Skipped: "No source changed in a language whose functions can be called."}, err
@@ -123,20 +127,25 @@ func compare(ctx context.Context, pass *judge.Pass) (Comparison, error) {
 	case !suite.WillRunWhole(ctx, pass):
 		found.Skipped = suite.RestNotRun
 	default:
-		err = found.call(ctx, pass, code)
+		err = found.call(ctx, pass, code, row)
 	}
 	for i, d := range found.Differences {
 		shown := func(text string) string {
 			return usertext.Clip(pass.Bench.Redacted(strings.ToValidUTF8(text, "?")), maxText)
 		}
 		found.Differences[i].Call, found.Differences[i].Before, found.Differences[i].After = shown(d.Call), shown(d.Before), shown(d.After)
+		found.Differences[i].ID = rowID(found.Differences[i])
 	}
 	return found, err
 }
 
-func (c *Comparison) call(ctx context.Context, pass *judge.Pass, code *code) error {
+func (c *Comparison) call(ctx context.Context, pass *judge.Pass, code *code, row string) error {
 	s, err := suite.Of(ctx, pass)
 	if err != nil {
+		return err
+	}
+	if base, err := pass.Bench.Baseline(ctx); err != nil || base.Problem != nil {
+		c.Skipped = cmp.Or(base.Problem, &testrun.Problem{}).Cause
 		return err
 	}
 	budget := pass.Bench.Config.BehaviourDiff.Budget
@@ -148,6 +157,7 @@ func (c *Comparison) call(ctx context.Context, pass *judge.Pass, code *code) err
 	limited, stop := context.WithTimeout(ctx, cmp.Or(budget, min(5*time.Minute, 2*time.Minute+3*s.OnBase.Duration)))
 	defer stop()
 	search := newSearch(s, code, targets, effort)
+	search.row = row
 	err = search.run(limited)
 	outOfTime := limited.Err() != nil && ctx.Err() == nil
 	if err != nil && !outOfTime {
@@ -167,8 +177,8 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	if err != nil {
 		return judge.Result{}, err
 	}
-	if found.Inputs+len(found.Differences) == 0 {
-		return judge.LeftOut(found.whyNothing()), nil
+	if reason := found.WhyNothing(); reason != "" {
+		return judge.LeftOut(reason), nil
 	}
 	differences := Weigh(found.Differences, pass.Expect)
 	r := found.runs
@@ -189,7 +199,11 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	return r.Conclude(fmt.Sprintf("No difference found in %s, beyond what the tests show.", found.Coverage), ""), nil
 }
 
-func (c Comparison) whyNothing() string {
+// WhyNothing is empty if anything was compared.
+func (c Comparison) WhyNothing() string {
+	if c.Inputs+len(c.Differences) > 0 {
+		return ""
+	}
 	if c.Skipped != "" || len(c.NotCompared) == 0 {
 		return cmp.Or(c.Skipped, "No function that both versions have was changed.")
 	}

@@ -40,6 +40,8 @@ type search struct {
 	*suite.Suite
 	code   *code
 	effort int
+	// row is the id of the only row that is sought, if any.
+	row string
 	// red is the base with the change's tests. It makes the calls for which no old test has the objects.
 	red *side
 	// onBase has the old tests' calls on the base, by function and the anchor that each has on the change.

@@ -95,7 +95,9 @@ func (s *search) addSeeds(id int, seeds, onBaseToo []calls.Seed, lenders map[*si
 		}
 	}
 	s.known[id] = s.targets[id].vocabulary(s.targets)
-	s.add(madeUp, calls.Vary(parents, s.known[id], s.effort*maxVaried)...)
+	if s.targets[id].mayHaveRow(s.row) {
+		s.add(madeUp, calls.Vary(parents, s.known[id], s.effort*maxVaried)...)
+	}
 }
 
 // onlyByOldTests returns a test for the calls that are made no more often than on the base, and not from a test that was edited.

@@ -36,39 +36,58 @@ func (s *search) chooseTests(ctx context.Context) (testcmd.Selection, error) {
 		}
 	}
 	files = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(files))), func(file string) bool { return !held[file] })
-	files = files[:min(len(files), maxSearched)]
-	scores := map[string]int{}
-	for _, file := range files {
-		scores[file] = s.score(file)
-	}
-	slices.SortStableFunc(files, func(a, b string) int { return scores[b] - scores[a] })
-	if files = files[:min(len(files), s.effort*maxTestFiles)]; !s.Selects() {
+	files = best(files, maxSearched, s.nearness)
+	s.callWhatTestsName(files)
+	if !s.Selects() {
 		return testcmd.Everything(), nil
 	}
-	return testcmd.Selection{Files: files}, nil
+	return testcmd.Selection{Files: best(files, s.effort*maxTestFiles, func(file string) int { return s.nearness(file) + s.naming(file) })}, nil
+}
+
+func best(files []string, count int, score func(file string) int) []string {
+	scores := map[string]int{}
+	for _, file := range files {
+		scores[file] = score(file)
+	}
+	files = slices.SortedStableFunc(slices.Values(files), func(a, b string) int { return scores[b] - scores[a] })
+	return files[:min(len(files), count)]
 }
 
 // maxSearched bounds the files of tests that are read.
 const maxSearched = 200
 
-func (s *search) score(file string) (score int) {
-	text := s.Text(s.After[file])
+// nearness scores a file of tests without reading it.
+func (s *search) nearness(file string) (score int) {
 	if s.Touches(file) {
 		score += 1000
 	}
 	for _, t := range s.targets {
-		named := mentions(text, t.Name)
-		if named && t.changed && !t.Public && t.canBeCalled() && s.Paths.IsTest(file) && countCalled(s.targets) < s.effort*maxTargets {
-			t.called = true
-		}
-		if named {
-			score += 2
-		}
 		if path.Dir(file) == path.Dir(t.in.Path) || strings.Contains(path.Base(file), uses.ModuleName(t.in.Path)) {
 			score += 3
 		}
 	}
 	return score
+}
+
+// naming scores a file of tests by the targets that it names.
+func (s *search) naming(file string) (score int) {
+	text := s.Text(s.After[file])
+	for _, t := range s.targets {
+		if mentions(text, t.Name) {
+			score += 2
+		}
+	}
+	return score
+}
+
+// callWhatTestsName lets a changed private function be called if a test names it.
+func (s *search) callWhatTestsName(files []string) {
+	for _, t := range s.targets {
+		names := func(file string) bool { return s.Paths.IsTest(file) && mentions(s.Text(s.After[file]), t.Name) }
+		if t.changed && !t.Public && t.canBeCalled() && countCalled(s.targets) < s.effort*maxTargets && slices.ContainsFunc(files, names) {
+			t.called = true
+		}
+	}
 }
 
 // testsOf narrows a selection to the tests that made some calls, as far as their harness could tell.
