@@ -120,12 +120,14 @@ func (a *Audit) Rerun(ctx context.Context, box *sandbox.Sandbox, rules Rules) ([
 			return nil, err
 		}
 	}
-	// A record cannot be faulted for a doubt that is raised by a gate newer than it.
-	now.Results = slices.DeleteFunc(now.Results, func(r judge.Result) bool {
-		return r.Name == behaviour.Gate.Name && !slices.Contains(gates.Expand(a.record.Judged), r.Name)
-	})
-	comparisons, err := compare(chosen, a.record.Results, now.Results)
+	comparisons, err := compare(chosen, a.record.Results, now.Results, a.mayBeNewer)
 	return comparisons, errors.Join(err, repeated(behaviour.Differences.Of(&a.record.Verdict), behaviour.Differences.Of(&now)))
+}
+
+// mayBeNewer is true of a built-in gate that the record does not know. Every release has had the required ones.
+func (a *Audit) mayBeNewer(gate string) bool {
+	optional := gates.Names(config.Config{}, func(gate judge.Gate) bool { return !gate.Required })
+	return slices.Contains(optional, gate) && !slices.Contains(gates.Expand(a.record.Judged), gate)
 }
 
 // judge honours the record's waivers, except where none can be given.
@@ -189,7 +191,7 @@ func repeated(signed, now []behaviour.Difference) (err error) {
 	return err
 }
 
-func compare(chosen []judge.Gate, signed, now []judge.Result) (comparisons []Comparison, err error) {
+func compare(chosen []judge.Gate, signed, now []judge.Result, mayBeNewer func(gate string) bool) (comparisons []Comparison, err error) {
 	status := func(results []judge.Result, name string) (string, string) {
 		if at := slices.IndexFunc(results, func(r judge.Result) bool { return r.Name == name }); at >= 0 {
 			return string(results[at].Status), results[at].Summary
@@ -208,7 +210,8 @@ func compare(chosen []judge.Gate, signed, now []judge.Result) (comparisons []Com
 		_, waived := judge.Verdict{Results: signed}.Waivers()[result.Name]
 		switch {
 		case advisory:
-		case compared.Signed == leftOut && compared.Now == string(judge.Passed): // such as a gate that is newer than the record
+		case compared.Signed == leftOut && compared.Now == string(judge.Passed):
+		case compared.Signed == leftOut && compared.Now == string(judge.Unverified) && mayBeNewer(result.Name): // a doubt that its signer could not have had
 		case compared.Signed != compared.Now:
 			err = errors.Join(err, fmt.Errorf("the gate %s was signed as %s, and is now %s", result.Name, compared.Signed, compared.Now))
 		case compared.Now == string(judge.Failed) && !waived:
