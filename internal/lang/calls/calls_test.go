@@ -71,6 +71,54 @@ func TestShrinkingGivesOnlySimplerInputs(t *testing.T) {
 	}
 }
 
+func TestRecombiningPutsAConstantBetweenAnyTwoTokens(t *testing.T) {
+	parents := []Input{{Arguments: list(object, list(text("${a/b}")))}}
+	made := Recombine(parents, Vocabulary{Strings: []string{"'"}}, 400, 1)
+	has := func(want string) bool {
+		return slices.ContainsFunc(made, func(in Input) bool { return Same(in.Arguments, list(object, list(text(want)))) })
+	}
+	if !has("${a/'b}") || !has("${a/}") || !reflect.DeepEqual(made, Recombine(parents, Vocabulary{Strings: []string{"'"}}, 400, 1)) {
+		t.Errorf("an edit is missing from %d inputs, or the search is not seeded", len(made))
+	}
+}
+
+var plain = &Harness{Write: func(v Value, items []string) string {
+	return map[Kind]string{Object: v.Type + "{" + Pairs(items[:len(items)/2*2], ": ") + "}", List: "[" + strings.Join(items, ", ") + "]"}[v.Kind]
+}, Nulls: []string{"null"}}
+
+func TestOfLongValuesThePartThatDiffersIsShown(t *testing.T) {
+	long := strings.Repeat("x", 200)
+	tree := func(op string) Value {
+		return object.withItems(text("source"), text(long), text("nodes"), list(object, object.withItems(text("op"), text(op))))
+	}
+	for want, pair := range map[string][2]Value{
+		`[1] | [2]`: {list(number("1")), list(number("2"))},
+		`….nodes = [Cart{size: 2}, Cart{op: "*"}] | ….nodes = [Cart{size: 2}, Cart{op: "-"}]`: {tree("*"), tree("-")},
+		`…` + long[:20] + `a" | …` + long[:20] + `b"`: {text(long + "a"), text(long + "b")},
+	} {
+		if before, after := plain.Contrast(pair[0], pair[1]); before+" | "+after != want {
+			t.Errorf("want %s, got %s | %s", want, before, after)
+		}
+	}
+}
+
+func TestALargeObjectLeavesRoomForTheOtherArguments(t *testing.T) {
+	large := object.withItems(text("log"), text(strings.Repeat("x", 400)), text("size"), number("2"))
+	add := Callable{Receiver: true}
+	add.Name = "add"
+	if got := plain.Call(add, list(large, number("0"))); got != "Cart{size: 2, …}.add(0)" {
+		t.Error(got)
+	}
+}
+
+func TestANamedArgumentMayBeNullWhereTheCodeAllowsIt(t *testing.T) {
+	named := func(v Value) Value { return Value{Kind: Map, Type: Keywords, Items: []Value{text("key"), v}} }
+	got := varied(Vocabulary{NullsByName: map[string]string{"key": "None"}}, named(text("a")))
+	if !slices.ContainsFunc(got, func(v Value) bool { return Same(v, list(named(Value{Kind: Null, Text: "None"}))) }) {
+		t.Error("it is never None")
+	}
+}
+
 func TestAFieldThatOnlyOneVersionHasIsNoDifference(t *testing.T) {
 	if wider := object.withItems(text("cache"), list(), text("size"), number("2")); !Same(object, wider) || Same(object, object.withItem(1, number("3"))) {
 		t.Error("objects are not compared by the fields that they share")
@@ -98,7 +146,10 @@ func FuzzLog(f *testing.F) {
 			}
 			Edges(seed.Arguments.Public())
 			Shrink(seed.Input, Vocabulary{}, 5)
-			Vary([]Input{seed.Input}, Vocabulary{}, 5)
+			for _, made := range slices.Concat(Vary([]Input{seed.Input}, Vocabulary{}, 5), Recombine([]Input{seed.Input}, Vocabulary{}, 5, 1)) {
+				plain.Contrast(seed.Arguments, made.Arguments)
+				plain.Call(Callable{}, made.Arguments)
+			}
 		}
 	})
 }

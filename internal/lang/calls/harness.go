@@ -22,6 +22,8 @@ type Harness struct {
 	Hook func(s *alter.Source, c Callable, id int, steps []alter.Splice) []alter.Splice
 	// StepCall counts a statement, with %d for its number.
 	StepCall string
+	// Guard is a statement that keeps a test which crashes from ending the others, where that is needed.
+	Guard string
 	// Runtime returns what a file needs for its hooks and steps, and any other files. It may read the tree's files.
 	Runtime func(s *alter.Source, read func(file string) string) ([]alter.Splice, map[string]string)
 	// Reaches is false of a function in which the runtime is not in scope. It may be nil.
@@ -34,6 +36,8 @@ type Harness struct {
 	Nulls []string
 	// EmptyMayBeNull is set where every list and map may be null, as a way of being empty.
 	EmptyMayBeNull bool
+	// StepsStayInFile is set where a call cannot see the steps that it takes in another file.
+	StepsStayInFile bool
 	// KeysAreWords is set where code reads a map's entries as fields.
 	KeysAreWords bool
 }
@@ -89,7 +93,7 @@ func (h *Harness) Title(c Callable) string {
 
 // Call writes a call as in its language.
 func (h *Harness) Call(c Callable, arguments Value) string {
-	callee, values := h.Title(c), arguments.Items
+	callee, values := h.Title(c), h.brief(arguments).Items
 	if c.Receiver && len(values) > 0 {
 		callee, values = h.Format(values[0])+"."+c.Name, values[1:]
 	}

@@ -12,8 +12,8 @@ import (
 // maxMagnitude keeps a made-up number from being a size that takes long or fills the memory.
 const maxMagnitude = 1e6
 
-// scalars lists other texts for a scalar, the most telling first.
-func (known Vocabulary) scalars(v Value) []string {
+// Scalars lists other texts for a scalar, the most telling first.
+func (known Vocabulary) Scalars(v Value) []string {
 	var texts []string
 	switch v.Kind {
 	case Bool:

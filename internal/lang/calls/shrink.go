@@ -46,7 +46,7 @@ func (known Vocabulary) smaller(v Value) (values []Value) {
 	}
 	lists := [][]Value{values}
 	for i, item := range v.Items[:min(len(v.Items), 2*maxEntries)] {
-		if v.Kind == List || v.Kind != Object && i%2 == 1 {
+		if v.varies(i) {
 			lists = append(lists, placed(v, i, known.smaller(item)))
 		}
 	}
@@ -85,7 +85,7 @@ func (v Value) walkData(visit func(Value)) {
 	}
 	visit(v)
 	for i, item := range v.Items {
-		if v.Kind == List || i%2 == 1 {
+		if v.varies(i) {
 			item.walkData(visit)
 		}
 	}

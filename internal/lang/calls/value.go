@@ -39,6 +39,9 @@ const (
 	Error Kind = 'e'
 )
 
+// Keywords is the Type of the last argument, if that is a Map of those that were given by name.
+const Keywords = "Keywords"
+
 // Value is an argument or a result. A call's arguments are a List, after the receiver if there is one.
 type Value struct {
 	Kind Kind
@@ -110,6 +113,9 @@ func decode(words *[]string, depth int) (Value, error) {
 func (v Value) hasPairs() bool { return v.Kind == Map || v.hasFields() }
 
 func (v Value) hasFields() bool { return v.Kind == Record || v.Kind == Object }
+
+// varies is true of the items that are data: not a key, a field's name or anything in an object.
+func (v Value) varies(item int) bool { return v.Kind == List || v.Kind != Object && item%2 == 1 }
 
 // Has reports whether a value, or any part of it, passes a test.
 func (v Value) Has(test func(Value) bool) bool {

@@ -15,6 +15,8 @@ type Vocabulary struct {
 	Keys map[string]bool
 	// Nulls has the word for no value that an argument allows, by its position.
 	Nulls map[int]string
+	// NullsByName has the same for an argument that is given by its name.
+	NullsByName map[string]string
 	// EmptyMayBeNull is as in Harness.
 	EmptyMayBeNull bool
 }
@@ -65,7 +67,7 @@ func (known Vocabulary) changesOf(parent Input, others []Input) (changed []Input
 			}
 		}
 		values := known.neighbours(argument, peers, 0)
-		if null, allowed := known.Nulls[i]; allowed {
+		if null, allowed := known.Nulls[i]; allowed && argument.Type != Keywords {
 			values = slices.Insert(values, min(1, len(values)), Value{Kind: Null, Text: null})
 		}
 		lists = append(lists, placed(arguments, i, values))
@@ -109,7 +111,7 @@ func (known Vocabulary) neighbours(v Value, peers []Value, depth int) (values []
 	case v.Kind == Map, v.Kind == Record:
 		values = known.entries(v, peers, depth)
 	default:
-		for _, text := range known.scalars(v) {
+		for _, text := range known.Scalars(v) {
 			values = append(values, v.withText(text))
 		}
 	}
@@ -165,6 +167,9 @@ func (known Vocabulary) entries(v Value, peers []Value, depth int) []Value {
 			continue
 		}
 		changes := placed(v, i+1, known.neighbours(v.Items[i+1], values, depth+1))
+		if null, allowed := known.NullsByName[key]; allowed && v.Type == Keywords {
+			changes = slices.Insert(changes, 0, v.withItem(i+1, Value{Kind: Null, Text: null}))
+		}
 		if optional {
 			changes = slices.Insert(changes, min(2, len(changes)), v.withItems(slices.Concat(v.Items[:i], v.Items[i+2:])...))
 		}

@@ -38,7 +38,7 @@ var withNewCrash = checked(newCrash)
 
 func differing(r *run.Run) {
 	behaviour.Differences.Set(r.Round().Verdict, []behaviour.Difference{
-		{Kind: behaviour.Crash, Call: "Range(1, 0)", Before: "[]", After: "panic: out of range", NeedsPerson: true},
+		{ID: "4be1c07a", Kind: behaviour.Crash, Call: "Range(1, 0)", Before: "[]", After: "panic: out of range", NeedsPerson: true},
 		{Kind: behaviour.SameCrash, Call: "Step(0)", Before: "does not end", After: "does not end", NeedsPerson: true},
 		{Kind: behaviour.Value, Call: "Name(\"`|@everyone\")", Before: `"<b>"`, After: `""`},
 	})

@@ -17,11 +17,15 @@ func TestMain(m *testing.M) { judgetest.Main(m) }
 
 type files = judgetest.Files
 
-// project has a function f, of which a test makes one call.
-func project(t *testing.T, source, call string) *judgetest.Fixture {
+func needSandbox(t *testing.T) {
 	if testenv.SandboxKind(t) == sandbox.None {
 		t.Skip("the gate calls nothing without a sandbox")
 	}
+}
+
+// project has a function f, of which a test makes one call.
+func project(t *testing.T, source, call string) *judgetest.Fixture {
+	needSandbox(t)
 	return judgetest.New(t, config.Config{}, files{"calc.js": judgetest.Buggy + source, "test/f.test.js": judgetest.NodeTest("calls", "void "+call, "undefined")})
 }
 

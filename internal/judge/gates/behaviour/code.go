@@ -2,6 +2,7 @@ package behaviour
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -23,6 +24,28 @@ type file struct {
 	callables map[int]calls.Callable
 	// indexes lists the keys of callables in order.
 	indexes []int
+	// edit is nil unless this is the head's version of a changed file.
+	edit *lab.File
+}
+
+// changes reports whether a token is on a changed line.
+func (f *file) changes(token int) bool { return f.edit != nil && f.edit.Changes(f.Line(token)) }
+
+// numberNamesakes tells apart functions that have one key, such as the methods of an enum's constants.
+// If their number differs between the versions, none is matched.
+func (f *file) numberNamesakes() {
+	namesakes := map[string][]int{}
+	for _, i := range f.indexes {
+		namesakes[keyOf(f.callables[i])] = append(namesakes[keyOf(f.callables[i])], i)
+	}
+	for _, indexes := range namesakes {
+		for n, i := range indexes {
+			if c := f.callables[i]; len(indexes) > 1 {
+				c.Overload += fmt.Sprint(" ", n, "/", len(indexes))
+				f.callables[i] = c
+			}
+		}
+	}
 }
 
 // find returns the function that has a key, if the file exists.
@@ -90,6 +113,10 @@ func (c *code) read(entry git.Entry) *file {
 			f.callables[i], f.indexes = f.harness.Describe(source, function), append(f.indexes, i)
 		}
 	}
+	if at := slices.IndexFunc(c.changed, func(changed *lab.File) bool { return c.After[changed.File] == entry }); at >= 0 {
+		f.edit = c.changed[at]
+	}
+	f.numberNamesakes()
 	c.files[entry] = f
 	return f
 }

@@ -30,7 +30,7 @@ func (s *search) coverage(outOfTime bool) (c Coverage) {
 		if compared > 0 {
 			c.Functions, c.Inputs = c.Functions+1, c.Inputs+compared
 		}
-		if reason := s.whyNot(t, id, compared, seen, outOfTime); reason != "" && t.oldIn != nil && (t.changed || t.called && seen) {
+		if reason := s.whyNot(t, id, compared, seen, outOfTime); reason != "" && t.oldIn != nil && (t.changed || t.called && seen && !t.entry) {
 			c.NotCompared = append(c.NotCompared, Uncompared{Function: t.title(), Path: t.in.Path, Line: t.in.Line(t.Start), Reason: reason})
 		}
 	}
@@ -41,7 +41,7 @@ func (s *search) whyNot(t *target, id, compared int, seen, outOfTime bool) strin
 	switch {
 	case s.isNoisy(id):
 		return "its results vary from run to run, so only crashes count"
-	case compared > 0 || !t.called && s.ranInside(t):
+	case compared > 0 || s.ranInside(t):
 		return ""
 	case t.Obstacle != "":
 		return t.Obstacle
@@ -50,7 +50,7 @@ func (s *search) whyNot(t *target, id, compared int, seen, outOfTime bool) strin
 	case outOfTime:
 		return "the time budget ran out"
 	case s.broken && !seen:
-		return "the tests did not build with its calls recorded"
+		return unbuilt
 	case !t.called:
 		return "it is not public, and no call of a public function reached it"
 	case !seen:

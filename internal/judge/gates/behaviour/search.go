@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"proofmill/internal/judge/suite"
+	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang/calls"
 )
 
@@ -21,10 +23,12 @@ const (
 
 const (
 	maxEffort = 20
-	// maxRounds allows for a first try, a shrinking, and two confirmations that a dying process cuts short.
-	maxRounds = 5
-	// exploringRounds are those whose results lead to new inputs.
-	exploringRounds = 2
+	// maxExplorations bounds the rounds whose results lead to new inputs.
+	maxExplorations = 4
+	// closingRounds follow them: one to try the last new inputs, a shrinking, and two confirmations that a dying process cuts short.
+	closingRounds = 4
+	// confirmations is in how many processes each side must make a call before it is shown.
+	confirmations = 2
 	// repeats is how often a confirmation makes each call, so that chance seldom gives the same result.
 	repeats = 3
 )
@@ -46,35 +50,50 @@ type search struct {
 	red *side
 	// onBase has the old tests' calls on the base, by function and the anchor that each has on the change.
 	onBase map[string]string
+	// recorded is the run in which the change's tests made their calls.
+	recorded *testrun.Run
 	// broken is set if the tests did not build with the targets watched.
 	broken bool
 	known  map[int]calls.Vocabulary
 	evidence
-	// added has the key of each trial.
-	added map[string]bool
+	// added has each trial by its key.
+	added map[string]*trial
 }
 
 func newSearch(s *suite.Suite, c *code, targets []*target, effort int) *search {
 	sides := [2]*side{{name: "the base", checkout: s.Checkout()}, {name: "the change", checkout: s.Checkout()}}
 	return &search{
-		Suite: s, code: c, effort: effort, known: map[int]calls.Vocabulary{}, added: map[string]bool{},
+		Suite: s, code: c, effort: effort, known: map[int]calls.Vocabulary{}, added: map[string]*trial{},
 		red: &side{name: "the base with the change's tests", checkout: sides[onBase].checkout}, onBase: map[string]string{},
-		evidence: evidence{targets: targets, sides: sides},
+		evidence: evidence{targets: targets, sides: sides, authored: map[string]bool{}},
 	}
 }
 
 func (s *search) run(ctx context.Context) error {
-	if !slices.ContainsFunc(s.targets, (*target).canBeCalled) {
+	if !slices.ContainsFunc(s.targets, func(t *target) bool { return t.oldIn != nil }) {
 		return nil
 	}
-	tests, err := s.chooseTests(ctx)
-	if err != nil || tests.None() || countCalled(s.targets) == 0 {
+	files, err := s.chooseTests(ctx)
+	if err != nil {
 		return err
+	}
+	s.addEntries(files)
+	tests := s.selecting(files)
+	if tests.None() || countCalled(s.targets) == 0 {
+		return nil
 	}
 	if err := s.record(ctx, tests); err != nil {
 		return err
 	}
-	for round := 1; round <= maxRounds; round++ {
+	if err := s.compare(ctx, min(s.effort, maxExplorations)); err != nil {
+		return err
+	}
+	return s.varyLiterals(ctx)
+}
+
+// compare makes the calls that are due, and those that follow from their results.
+func (s *search) compare(ctx context.Context, explorations int) error {
+	for round := 1; round <= explorations+closingRounds; round++ {
 		unconfirmed := s.unconfirmed()
 		due := [2][]int{s.due(onBase, unconfirmed), s.due(onHead, unconfirmed)}
 		if len(due[onBase])+len(due[onHead]) == 0 {
@@ -83,17 +102,47 @@ func (s *search) run(ctx context.Context) error {
 		if err := s.replay(ctx, due); err != nil {
 			return err
 		}
-		if round <= exploringRounds {
+		if round == 1 && explorations > 0 {
+			if err := s.findAuthored(ctx); err != nil {
+				return err
+			}
+			explorations += min(1, len(s.bestEntries())) // which have only been tried so far
+		}
+		if round <= explorations+1 {
+			s.shrink()
+		}
+		if round <= explorations {
 			s.explore(round)
 		}
 	}
 	return nil
 }
 
+// findAuthored notes which of the errors that the tests meet on the base have a message that is written in the source.
+func (s *search) findAuthored(ctx context.Context) error {
+	const most = 10
+	for _, t := range s.trials {
+		if t.origin == madeUp || !t.isComparable() || !s.isAccident(onBase, t.on(onBase)) || s.failsAlike(t) {
+			continue
+		}
+		message, _, _ := strings.Cut(t.on(onBase).Result.Text, "\n")
+		if _, asked := s.authored[t.on(onBase).Result.Text]; asked || message == "" || len(s.authored) == most {
+			continue
+		}
+		files, err := s.Bench.Repo.FilesWith(ctx, s.Base, []string{message}, s.Paths.Extensions())
+		if err != nil {
+			return err
+		}
+		s.authored[t.on(onBase).Result.Text] = slices.ContainsFunc(files, s.Paths.IsSourceCode)
+	}
+	return nil
+}
+
 func (s *search) add(from origin, inputs ...calls.Input) {
 	for _, in := range inputs {
-		if key := in.Key(); !s.added[key] {
-			s.added[key], s.trials = true, append(s.trials, &trial{Input: in, origin: from, due: [2]bool{true, true}})
+		if key := in.Key(); s.added[key] == nil {
+			s.added[key] = &trial{Input: in, origin: from, due: [2]bool{true, true}}
+			s.trials = append(s.trials, s.added[key])
 		}
 	}
 }
@@ -101,7 +150,7 @@ func (s *search) add(from origin, inputs ...calls.Input) {
 // due lists the calls that a side has not tried, and those that must be confirmed. Any that ended a process come last.
 func (s *search) due(side int, unconfirmed []int) (order []int) {
 	for _, id := range unconfirmed {
-		if s.trials[id].rounds[side] < 2 {
+		if s.trials[id].rounds[side] < confirmations {
 			order = append(order, slices.Repeat([]int{id}, repeats)...)
 		}
 	}
@@ -163,21 +212,4 @@ func lender(in calls.Input) string {
 		in.Anchor = ""
 	}
 	return fmt.Sprint(in.Function, " ", in.Anchor)
-}
-
-// explore shrinks the inputs that differ, and varies those that took a path which no test takes.
-func (s *search) explore(round int) {
-	for _, f := range s.findings(false) {
-		if f.isLarge() {
-			s.add(madeUp, calls.Shrink(f.Input, s.known[f.Function], maxVaried/3)...)
-		}
-	}
-	if round > 1 {
-		return
-	}
-	for id := range s.targets {
-		if parents := s.onNewPaths(id); len(parents) > 0 {
-			s.add(madeUp, calls.Vary(parents[:min(len(parents), s.effort*maxSeeds)], s.known[id], s.effort*maxVaried/2)...)
-		}
-	}
 }

@@ -2,8 +2,8 @@ package behaviour
 
 import (
 	"context"
-	"errors"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -16,21 +16,48 @@ import (
 	"proofmill/internal/sandbox"
 )
 
+// maxRecordings allows for two builds that fail.
+const maxRecordings = 3
+
 // record learns the calls that the old tests make on the base, and that all the tests make on the change.
-func (s *search) record(ctx context.Context, tests testcmd.Selection) error {
+func (s *search) record(ctx context.Context, tests testcmd.Selection) (err error) {
 	base, head := s.sides[onBase], s.sides[onHead]
-	base.tests, head.tests = tests, tests
+	if s.red.tree, err = s.RedTree(ctx); err != nil {
+		return err
+	}
+	base.tree, head.tree, base.tests, head.tests = s.Base, s.Judged, tests, tests
 	base.tests.Files = slices.DeleteFunc(slices.Clone(tests.Files), func(file string) bool { return s.Before[file].Blob == "" })
-	red, err := s.RedTree(ctx)
-	if err != nil {
-		return err
-	}
-	err = errors.Join(base.watch(ctx, s.code, s.Base, s.targets), s.red.watch(ctx, s.code, red, s.targets), head.watch(ctx, s.code, s.Judged, s.targets))
-	if err != nil {
-		return err
-	}
 	var logs [2]calls.Log
 	var runs [2]*testrun.Run
+	for range maxRecordings {
+		base.limits, head.limits = testrun.Limits{}, testrun.Limits{}
+		if logs, runs, err = s.recordOnce(ctx); err != nil {
+			return err
+		}
+		// Tests that did not build without the hooks are no reason to drop any.
+		if s.broken = failedToLoad(runs[onHead]); !s.broken || len(logs[onHead].Seeds) > 0 && failedToLoad(s.OnBase) || !s.dropUnbuilt(runs[onHead]) {
+			break
+		}
+	}
+	s.recorded = runs[onHead]
+	lenders := map[*side][]calls.Seed{}
+	needsEntries := sync.OnceValue(s.needsEntries) // the entry points come last
+	for id, t := range s.targets {
+		if t.called && (!t.entry || needsEntries()) {
+			s.addSeeds(id, s.seedsOf(id, logs[onHead]), s.seedsOf(id, logs[onBase]), lenders)
+		}
+	}
+	s.red.tests, s.red.limits = testsOf(lenders[s.red], runs[onHead], tests), head.limits
+	base.tests, head.tests = testsOf(lenders[base], runs[onBase], base.tests), testsOf(lenders[head], runs[onHead], tests)
+	return nil
+}
+
+func (s *search) recordOnce(ctx context.Context) (logs [2]calls.Log, runs [2]*testrun.Run, err error) {
+	for _, by := range []*side{s.sides[onBase], s.red, s.sides[onHead]} {
+		if err := by.watch(ctx, s.code, s.targets); err != nil {
+			return logs, runs, err
+		}
+	}
 	var group errgroup.Group
 	for version, by := range s.sides {
 		group.Go(func() (err error) {
@@ -38,19 +65,8 @@ func (s *search) record(ctx context.Context, tests testcmd.Selection) error {
 			return err
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	s.broken = failedToLoad(runs[onHead].Tests) || runs[onHead].SetupFailed
-	lenders := map[*side][]calls.Seed{}
-	for id, t := range s.targets {
-		if t.called {
-			s.addSeeds(id, s.seedsOf(id, logs[onHead]), s.seedsOf(id, logs[onBase]), lenders)
-		}
-	}
-	s.red.tests, s.red.limits = testsOf(lenders[s.red], runs[onHead], tests), head.limits
-	base.tests, head.tests = testsOf(lenders[base], runs[onBase], base.tests), testsOf(lenders[head], runs[onHead], tests)
-	return nil
+	err = group.Wait()
+	return logs, runs, err
 }
 
 // seedsOf lists one function's calls from the simplest, which make the clearest rows.
@@ -63,7 +79,7 @@ func (s *search) seedsOf(function int, log calls.Log) []calls.Seed {
 }
 
 // maxRecorded bounds the calls of one function that are kept.
-const maxRecorded = 1000
+const maxRecorded = 3000
 
 // addSeeds makes a function's recorded calls its first trials, and varies some. It notes the calls from inside which each side can make them.
 func (s *search) addSeeds(id int, seeds, onBaseToo []calls.Seed, lenders map[*side][]calls.Seed) {
@@ -80,23 +96,31 @@ func (s *search) addSeeds(id int, seeds, onBaseToo []calls.Seed, lenders map[*si
 	}
 	fromNew, fromOld := slices.DeleteFunc(slices.Clone(seeds), isOld), slices.DeleteFunc(seeds, func(seed calls.Seed) bool { return !isOld(seed) })
 	var parents []calls.Input
+	most := s.effort * maxVaried
+	if s.targets[id].entry { // few of whose calls may reach the change
+		most *= 4
+	}
 	for i, seed := range calls.Interleave(fromNew, spread(fromOld)) {
-		isParent, twin := i < s.effort*maxSeeds, twins[seed.Key()]
+		twin := twins[seed.Key()]
 		switch bound := seed.Arguments.IsBound(); {
-		case i >= s.effort*maxVaried, bound && !isParent && twin != nil:
+		case i >= most, bound && twin != nil && i >= most/4: // each needs its own test to run again
 			continue
 		case bound && twin != nil:
 			s.onBase[lender(seed.Input)], lenders[base], lenders[head] = twin.Anchor, append(lenders[base], *twin), append(lenders[head], seed)
 		case bound:
 			lenders[s.red], lenders[head] = append(lenders[s.red], seed), append(lenders[head], seed)
 		}
-		if s.add(map[bool]origin{true: oldTest, false: newTest}[twin != nil && isOld(seed)], seed.Input); isParent && !usesFiles(seed.Arguments) {
-			parents = append(parents, seed.Input)
+		s.add(map[bool]origin{true: oldTest, false: newTest}[twin != nil && isOld(seed)], seed.Input)
+		if i < s.effort*maxSeeds && !s.targets[id].entry && !usesFiles(seed.Arguments) {
+			s.added[seed.Key()].varied, parents = true, append(parents, seed.Input)
 		}
 	}
 	s.known[id] = s.targets[id].vocabulary(s.targets)
+	varied := calls.Vary(parents, s.known[id], s.effort*maxVaried)
+	s.targets[id].isVaried = len(varied) > 0
+	s.targets[id].isFree = slices.ContainsFunc(varied, func(in calls.Input) bool { return !in.Arguments.IsBound() })
 	if s.targets[id].mayHaveRow(s.row) {
-		s.add(madeUp, calls.Vary(parents, s.known[id], s.effort*maxVaried)...)
+		s.add(madeUp, varied...)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -22,6 +23,8 @@ type side struct {
 	checkout *testrun.Checkout
 	tree     string
 	files    map[string]string
+	// copies has the files of tests in which literals are varied, once that has begun.
+	copies map[string]string
 	// tests are those from inside which it makes its calls.
 	tests testcmd.Selection
 	runs  judge.Result
@@ -34,6 +37,18 @@ type side struct {
 type statement struct {
 	in *file
 	parsed.Statement
+	// affected is as in its function's target.
+	affected bool
+}
+
+// along lists the statements of a path.
+func (s *side) along(path string) (statements []statement) {
+	for step := range strings.SplitSeq(path, ",") {
+		if n, err := strconv.Atoi(step); err == nil && 0 <= n && n < len(s.statements) {
+			statements = append(statements, s.statements[n])
+		}
+	}
+	return statements
 }
 
 // The values that a harness reads and writes.
@@ -45,12 +60,12 @@ const (
 var placeValues = strings.NewReplacer(calls.PlanMark, testrun.ValueFile(planValue), calls.LogMark, testrun.ValueFile(logValue))
 
 // watch alters a tree's files so that the targets count their steps, and those that are called take inputs.
-func (s *side) watch(ctx context.Context, c *code, tree string, targets []*target) error {
-	view, err := c.Bench.View(ctx, tree)
+func (s *side) watch(ctx context.Context, c *code, targets []*target) error {
+	view, err := c.Bench.View(ctx, s.tree)
 	if err != nil {
 		return err
 	}
-	s.tree, s.files = tree, map[string]string{}
+	s.files, s.statements = map[string]string{}, nil
 	var paths []string
 	for _, t := range targets {
 		paths = append(paths, t.in.Path)
@@ -71,13 +86,14 @@ func (s *side) watch(ctx context.Context, c *code, tree string, targets []*targe
 	for name, text := range s.files {
 		s.files[name] = placeValues.Replace(text)
 	}
+	maps.Copy(s.files, s.copies)
 	return nil
 }
 
 // splicesFor puts the hooks first, so that each comes before its function's first step.
 func (s *side) splicesFor(in *file, targets []*target) []alter.Splice {
 	var hooks, steps []alter.Splice
-	counted, indexes := map[int]bool{}, map[int]int{}
+	affected, indexes := map[int]bool{}, map[int]int{}
 	for id, t := range targets {
 		index, found := in.find(keyOf(t.Callable))
 		if !found || t.in.Path != in.Path {
@@ -85,12 +101,14 @@ func (s *side) splicesFor(in *file, targets []*target) []alter.Splice {
 		}
 		indexes[id] = index
 		for i := range in.StatementsIn(parsed.Span{Start: in.Functions[index].Body + 1, End: in.Functions[index].End}) {
-			counted[i] = true
+			if !t.entry {
+				affected[i] = affected[i] || t.affected
+			}
 		}
 	}
-	for _, i := range slices.Sorted(maps.Keys(counted)) {
+	for _, i := range slices.Sorted(maps.Keys(affected)) {
 		steps = append(steps, in.CallBefore(in.Source, in.Statements[i], fmt.Sprintf(in.harness.StepCall, len(s.statements)))...)
-		s.statements = append(s.statements, statement{in, in.Statements[i]})
+		s.statements = append(s.statements, statement{in, in.Statements[i], affected[i]})
 	}
 	for _, id := range slices.Sorted(maps.Keys(indexes)) {
 		if targets[id].called {

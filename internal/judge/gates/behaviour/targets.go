@@ -5,8 +5,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strconv"
-	"strings"
 
 	"proofmill/internal/judge/lab"
 	"proofmill/internal/lang/calls"
@@ -28,8 +26,14 @@ type target struct {
 	in *file
 	// changed is set if its own text changed.
 	changed bool
+	// affected is set if it changed, or names a variable that did.
+	affected bool
+	// entry is set if it is watched only because tests call it, and may never run the change.
+	entry bool
 	// called is set if it is given inputs.
 	called bool
+	// isVaried is set if inputs can be made for it, and isFree if some need none of a test's objects.
+	isVaried, isFree bool
 	// old is the function on the base. Its file is nil if the function is new.
 	old   calls.Callable
 	oldIn *file
@@ -44,19 +48,22 @@ type gathering struct {
 	limit int
 	// sought are the names whose users come next.
 	sought map[string]bool
+	// variables are those that changed outside all functions.
+	variables map[string]bool
 }
 
 // targets lists the changed functions, and the nearest public callers of those that cannot be called themselves.
 func (c *code) targets(ctx context.Context, limit int) ([]*target, error) {
-	g, folders := gathering{code: c, limit: limit, sought: map[string]bool{}}, map[string]bool{}
+	g, folders := gathering{code: c, limit: limit, sought: map[string]bool{}, variables: map[string]bool{}}, map[string]bool{}
 	for _, changed := range c.changed {
 		if in := c.read(c.After[changed.File]); in != nil {
 			folders[path.Dir(in.Path)] = true
-			for _, index := range changedIn(in, changed, g.sought) {
+			for _, index := range changedIn(in, changed, g.variables) {
 				g.add(in, index, true)
 			}
 		}
 	}
+	maps.Copy(g.sought, g.variables)
 	for range maxDistance {
 		names := g.sought
 		files, err := c.callersOf(ctx, names, folders)
@@ -80,15 +87,11 @@ func (g *gathering) addUsers(in *file, names map[string]bool) {
 }
 
 func (g *gathering) add(in *file, index int, changed bool) {
-	t := &target{Callable: in.callables[index], in: in, changed: changed}
-	isKnown := slices.ContainsFunc(g.all, func(other *target) bool { return other.in == in && keyOf(other.Callable) == keyOf(t.Callable) })
-	if isKnown || len(g.all) == 10*g.limit {
+	if isAmong(g.all, in, in.callables[index]) || len(g.all) == 10*g.limit {
 		return
 	}
-	old := g.read(g.Before[in.Path])
-	if i, existed := old.find(keyOf(t.Callable)); existed {
-		t.old, t.oldIn = old.callables[i], old
-	}
+	t := g.newTarget(in, index)
+	t.changed, t.affected = changed, changed || holdsWord(in.Of(t.Span), g.variables)
 	switch {
 	case !t.Public || !t.canBeCalled():
 		g.sought[t.Name] = true
@@ -98,6 +101,18 @@ func (g *gathering) add(in *file, index int, changed bool) {
 		t.Obstacle = "too many functions changed for the budget"
 	}
 	g.all = append(g.all, t)
+}
+
+func isAmong(targets []*target, in *file, c calls.Callable) bool {
+	return slices.ContainsFunc(targets, func(other *target) bool { return other.in == in && keyOf(other.Callable) == keyOf(c) })
+}
+
+func (c *code) newTarget(in *file, index int) *target {
+	t, old := &target{Callable: in.callables[index], in: in}, c.read(c.Before[in.Path])
+	if i, existed := old.find(keyOf(t.Callable)); existed {
+		t.old, t.oldIn = old.callables[i], old
+	}
+	return t
 }
 
 func (t *target) canBeCalled() bool {
@@ -144,78 +159,4 @@ func (c *code) callersOf(ctx context.Context, words, folders map[string]bool) (f
 		}
 	}
 	return files, err
-}
-
-// The most constants of each type that are tried, and the longest.
-const (
-	maxConstants   = 10
-	maxConstantLen = 12
-)
-
-// vocabulary reads both versions of a function, and of the changed functions that are not called themselves.
-func (t *target) vocabulary(all []*target) calls.Vocabulary {
-	known := calls.Vocabulary{Keys: map[string]bool{}, Nulls: map[int]string{}, EmptyMayBeNull: t.in.harness.EmptyMayBeNull}
-	helpers := slices.DeleteFunc(slices.Clone(all), func(other *target) bool { return other.called || !other.changed })
-	for _, each := range append([]*target{t}, helpers...) {
-		addConstants(&known, each.in, each.Span)
-		if each.oldIn != nil {
-			addConstants(&known, each.oldIn, each.old.Span)
-		}
-	}
-	for _, in := range []*file{t.in, t.oldIn} {
-		for _, token := range in.Tokens {
-			if token.Kind == syntax.String || in.harness.KeysAreWords {
-				known.Keys[token.Value()] = true
-			}
-		}
-	}
-	for i, argument := range t.Arguments {
-		position := i
-		if t.Receiver {
-			position++
-		}
-		// Only the old version can have promised to take it.
-		if null := nullFor(t.oldIn, t.old.Span, argument.Name); null != "" {
-			known.Nulls[position] = null
-		}
-	}
-	return known
-}
-
-func addConstants(known *calls.Vocabulary, in *file, span parsed.Span) {
-	for _, literal := range in.LiteralsIn(span) {
-		text := in.Tokens[literal.Token].Value()
-		if literal.Kind == parsed.Number {
-			if number, err := strconv.ParseFloat(strings.TrimRight(text, "lLfFdD"), 64); err == nil && !slices.Contains(known.Numbers, number) && len(known.Numbers) < maxConstants {
-				known.Numbers = append(known.Numbers, number)
-			}
-			continue
-		}
-		if unquoted, err := strconv.Unquote(`"` + text + `"`); err == nil {
-			text = unquoted
-		}
-		if literal.Kind != parsed.Boolean && text != "" && len(text) <= maxConstantLen && !slices.Contains(known.Strings, text) && len(known.Strings) < maxConstants {
-			known.Strings = append(known.Strings, text)
-		}
-	}
-}
-
-// nullFor returns the word for no value that a function compares a parameter with, gives it by default, or has in its type.
-func nullFor(in *file, span parsed.Span, name string) string {
-	const reach = 6
-	tokens := in.Of(span)
-	for i := range tokens {
-		if !tokens.Is(i, name) || tokens.Is(i-1, ".") || !tokens.Is(i+1, "=", "==", "===", "!=", "!==", "is", ":", "?", "?.", "??") {
-			continue
-		}
-		if tokens.Is(i+1, "?.", "??") || tokens.Is(i+1, "?") && tokens.Is(i+2, ":") || tokens.Is(i+2, "Optional") {
-			return in.harness.Nulls[0]
-		}
-		for j := i + 2; j < i+reach && !tokens.Is(j, ",", ")", ";", "{", "&&", "||", "and", "or", ":"); j++ {
-			if tokens.Is(j, in.harness.Nulls...) {
-				return tokens[j].Text
-			}
-		}
-	}
-	return ""
 }

@@ -3,6 +3,7 @@ package behaviour
 import (
 	"cmp"
 	"context"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -11,7 +12,6 @@ import (
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang/calls"
 	"proofmill/internal/lang/testcmd"
-	"proofmill/internal/lang/testresult"
 	"proofmill/internal/lang/uses"
 )
 
@@ -19,15 +19,15 @@ import (
 const maxTestFiles = 4
 
 // chooseTests takes the files of tests that are likeliest to reach the targets: those that the change touches,
-// then those that name a target, then those that name its file. It also lets a private function be called if a test names it.
-func (s *search) chooseTests(ctx context.Context) (testcmd.Selection, error) {
+// then those that name a target, then those that name its file. If none does, the nearest will do.
+func (s *search) chooseTests(ctx context.Context) ([]string, error) {
 	var names, modules []string
 	for _, t := range s.targets {
 		names, modules = append(names, t.Name), append(modules, uses.ModuleName(t.in.Path))
 	}
 	files, err := s.Bench.Repo.FilesWith(ctx, s.Head, slices.Compact(slices.Sorted(slices.Values(slices.Concat(names, modules)))), s.Paths.Extensions())
 	if err != nil {
-		return testcmd.Selection{}, err
+		return nil, err
 	}
 	held := s.FilesWithTests()
 	for _, change := range s.TestChanges {
@@ -36,21 +36,22 @@ func (s *search) chooseTests(ctx context.Context) (testcmd.Selection, error) {
 		}
 	}
 	files = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(files))), func(file string) bool { return !held[file] })
+	if len(files) == 0 {
+		files = slices.DeleteFunc(slices.Sorted(maps.Keys(held)), func(file string) bool { return s.After[file].Blob == "" || s.nearness(file) == 0 })
+	}
 	files = best(files, maxSearched, s.nearness)
 	s.callWhatTestsName(files)
-	if !s.Selects() {
-		return testcmd.Everything(), nil
-	}
-	return testcmd.Selection{Files: best(files, s.effort*maxTestFiles, func(file string) int { return s.nearness(file) + s.naming(file) })}, nil
+	return best(files, s.effort*maxTestFiles, func(file string) int { return s.nearness(file) + s.naming(file) }), nil
 }
 
-func best(files []string, count int, score func(file string) int) []string {
-	scores := map[string]int{}
-	for _, file := range files {
-		scores[file] = score(file)
+// best keeps those of some items that score highest, and otherwise their order.
+func best[T comparable](items []T, count int, score func(T) int) []T {
+	scores := map[T]int{}
+	for _, item := range items {
+		scores[item] = score(item)
 	}
-	files = slices.SortedStableFunc(slices.Values(files), func(a, b string) int { return scores[b] - scores[a] })
-	return files[:min(len(files), count)]
+	items = slices.SortedStableFunc(slices.Values(items), func(a, b T) int { return scores[b] - scores[a] })
+	return items[:min(len(items), count)]
 }
 
 // maxSearched bounds the files of tests that are read.
@@ -98,9 +99,4 @@ func testsOf(seeds []calls.Seed, recorded *testrun.Run, all testcmd.Selection) t
 	}
 	slices.SortFunc(hits, func(a, b lab.Hit) int { return cmp.Or(cmp.Compare(a.Place, b.Place), cmp.Compare(a.Name, b.Name)) })
 	return lab.Control{Outcome: lab.Outcome{Run: recorded}, Selection: all}.Making(slices.Compact(hits))
-}
-
-// failedToLoad is true of a run in which some tests did not build.
-func failedToLoad(tests []testresult.Test) bool {
-	return slices.ContainsFunc(tests, func(test testresult.Test) bool { return test.Kind == testresult.Broken })
 }

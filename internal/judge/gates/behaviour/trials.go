@@ -29,6 +29,8 @@ type trial struct {
 	answers [2]int
 	// due is set until a side has had its turn.
 	due [2]bool
+	// varied is set once other inputs have been made of it.
+	varied bool
 }
 
 // note keeps a trial due if a call before it ended the process.
@@ -36,7 +38,11 @@ func (t *trial) note(side int, outcomes []calls.Outcome, interrupted bool) {
 	if len(outcomes) == 0 && interrupted {
 		return
 	}
-	made := slices.DeleteFunc(outcomes, func(o calls.Outcome) bool { return o.Ending == calls.Unmade })
+	made := slices.DeleteFunc(outcomes, func(o calls.Outcome) bool {
+		// Another of the tests' calls may have lent its objects this time.
+		isOther := len(t.outcomes[side]) > 0 && !isFatal(o) && !isFatal(t.on(side)) && !calls.Same(o.Before, t.on(side).Before)
+		return o.Ending == calls.Unmade || isOther
+	})
 	t.due[side], t.outcomes[side] = false, append(t.outcomes[side], made...)
 	if t.rounds[side]++; len(made) > 0 {
 		t.answers[side]++
@@ -77,11 +83,12 @@ func (t *trial) isStable() bool {
 	return true
 }
 
-func (t *trial) isConfirmed() bool { return min(t.answers[onBase], t.answers[onHead]) >= 2 }
+func (t *trial) isConfirmed() bool { return min(t.answers[onBase], t.answers[onHead]) >= confirmations }
 
 // mayBeConfirmed is false once a side has had its second turn in vain.
 func (t *trial) mayBeConfirmed() bool {
-	return (t.rounds[onBase] < 2 || t.answers[onBase] >= 2) && (t.rounds[onHead] < 2 || t.answers[onHead] >= 2)
+	may := func(side int) bool { return t.rounds[side] < confirmations || t.answers[side] >= confirmations }
+	return may(onBase) && may(onHead)
 }
 
 // evidence is all that has been seen so far.
@@ -89,11 +96,15 @@ type evidence struct {
 	targets []*target
 	sides   [2]*side
 	trials  []*trial
+	// authored is true of an error's message that the project wrote itself.
+	authored map[string]bool
 }
 
 // of lists one function's trials that can be compared.
 func (e *evidence) of(function int) []*trial {
-	return slices.DeleteFunc(slices.Clone(e.trials), func(t *trial) bool { return t.Function != function || !t.isComparable() })
+	return slices.DeleteFunc(slices.Clone(e.trials), func(t *trial) bool {
+		return t.Function != function || !t.isComparable() || e.targets[function].entry && !e.reaches(t)
+	})
 }
 
 // compared counts a function's inputs, and says whether a test was seen to call it.
@@ -107,25 +118,22 @@ func (e *evidence) isNoisy(function int) bool {
 
 // ranInside reports whether a function ran in a compared call of another.
 func (e *evidence) ranInside(inner *target) bool {
-	statements := e.sides[onHead].statements
 	return slices.ContainsFunc(e.trials, func(t *trial) bool {
-		return t.isComparable() && slices.ContainsFunc(strings.Split(t.on(onHead).Path, ","), func(step string) bool {
-			n, err := strconv.Atoi(step)
-			return err == nil && 0 <= n && n < len(statements) && statements[n].in.Path == inner.in.Path && inner.Holds(statements[n].Start)
-		})
+		return t.isComparable() && slices.ContainsFunc(e.sides[onHead].along(t.on(onHead).Path), func(at statement) bool { return at.in == inner.in && inner.Holds(at.Start) })
 	})
 }
 
-// onNewPaths has one input for each path through the changed function that no test takes.
-func (e *evidence) onNewPaths(function int) (inputs []calls.Input) {
-	taken := map[string]bool{}
-	for _, t := range e.of(function) {
-		if head := t.on(onHead); !taken[head.Path] && t.origin == madeUp && !head.Failed() {
-			inputs = append(inputs, t.Input)
-		}
-		taken[t.on(onHead).Path] = true
+// reaches reports whether a call ran a function that the change affects, or may have.
+func (e *evidence) reaches(t *trial) bool {
+	ran := func(side int) bool {
+		return isFatal(t.on(side)) || slices.ContainsFunc(e.sides[side].along(t.on(side).Path), func(at statement) bool { return at.affected })
 	}
-	return inputs
+	return ran(onHead) || ran(onBase)
+}
+
+// changesRun counts the changed statements that a call ran.
+func (e *evidence) changesRun(t *trial) int {
+	return len(slices.DeleteFunc(e.sides[onHead].along(t.on(onHead).Path), func(at statement) bool { return !at.in.changes(at.Start) }))
 }
 
 var numbers = regexp.MustCompile(`-?[0-9]+`)
@@ -148,7 +156,7 @@ func (e *evidence) isAccident(side int, o calls.Outcome) bool {
 		return o.Failed()
 	}
 	s := e.sides[side]
-	return !s.throwsOnPurpose(o.Last) && slices.ContainsFunc(e.targets, func(t *target) bool {
+	return !s.throwsOnPurpose(o.Last) && !e.authored[o.Result.Text] && slices.ContainsFunc(e.targets, func(t *target) bool {
 		isCrash := slices.ContainsFunc(t.in.Crashes, func(cause string) bool { return strings.HasSuffix(o.Result.Type, cause) })
 		return isCrash && (o.Result.Text == "" || !strings.Contains(t.in.Text, o.Result.Text))
 	})

@@ -24,7 +24,7 @@ var replay embed.FS
 // Harness adds the package replay to the module.
 var Harness = &calls.Harness{
 	Describe: describe, Names: names, Exposure: exposure, Hook: hook, StepCall: "_proofmillCalls.Step(%d)", Runtime: runtime,
-	Write: write, Nulls: []string{"nil"}, EmptyMayBeNull: true,
+	Write: write, Nulls: []string{"nil"}, EmptyMayBeNull: true, Guard: "defer func() { _ = recover() }()",
 }
 
 func runtime(s *alter.Source, read func(string) string) ([]alter.Splice, map[string]string) {
@@ -132,6 +132,10 @@ func write(v calls.Value, items []string) string {
 	switch {
 	case v.Type == "[]uint8":
 		return "[]byte(" + strconv.Quote(v.Text) + ")"
+	case v.Kind == calls.String && v.Type == "*strings.Reader":
+		return "strings.NewReader(" + strconv.Quote(v.Text) + ")"
+	case v.Kind == calls.String && v.Type == "*bytes.Reader":
+		return "bytes.NewReader([]byte(" + strconv.Quote(v.Text) + "))"
 	case v.Kind == calls.Error:
 		return "panic: " + v.Text
 	case v.Kind == calls.List:

@@ -1,12 +1,18 @@
+package proofmillreplay;
+
 import java.io.*;
 import java.lang.reflect.*;
 import java.nio.charset.StandardCharsets;
 import java.util.*;
 
-/** Records the calls of watched methods, and makes the plan's calls from inside them. It is added to a package, and needs only Java 7. */
+/** Records the calls of watched methods, and makes the plan's calls from inside them. It needs only Java 7. */
 @SuppressWarnings({"all", "unchecked", "rawtypes", "deprecation", "serial"})
-final class ProofmillCalls {
-  private static final int MAX_STEPS = 100000, MAX_CALLS = 300, MAX_ITEMS = 50, MAX_DEPTH = 5, MAX_TEXT = 10000;
+public final class ProofmillCalls {
+  private static final int MAX_STEPS = 100000, MAX_ITEMS = 50, MAX_DEPTH = 5, MAX_TEXT = 10000;
+  /** A large call counts as up to ten. */
+  private static final int MAX_CALLS = 3000;
+  /** Where a result starts, so that more of a tree is compared. */
+  private static final int RESULT_DEPTH = -9;
   private static final Map<String, List<String[]>> INPUTS = new HashMap<>();
   private static final Map<String, Long> TOTALS = new HashMap<>();
   private static final Map<String, Class<?>> TYPES = new HashMap<>();
@@ -20,16 +26,18 @@ final class ProofmillCalls {
 
   private final List<Object> objects = new ArrayList<>();
   private final Map<Object, Object> copies = new IdentityHashMap<>();
+  /** Going round a cycle would leave no room for the rest. */
+  private final Map<Object, Object> opened = new IdentityHashMap<>();
   private int room = 600;
 
-  static void step(int statement) {
+  public static void step(int statement) {
     if (!BUSY.isHeldByCurrentThread()) return;
     PATH.add(last = statement);
     if (++steps > MAX_STEPS) throw new Stuck();
   }
 
   /** The marker is an object of a class that was written in the method. The values start with its receiver, if it has one. */
-  static void enter(int number, Object marker, Object[] values) {
+  public static void enter(int number, Object marker, Object[] values) {
     if (BUSY.isHeldByCurrentThread() || !BUSY.tryLock()) return;
     try {
       if (log == null) readPlan();
@@ -37,6 +45,7 @@ final class ProofmillCalls {
       steps = 0;
       ProofmillCalls seed = new ProofmillCalls();
       String written = seed.encodeAll(values), shape = "";
+      add("calls " + number, Math.min(9, written.length() / 200));
       for (Object object : seed.objects) shape += hex(object.getClass().getSimpleName()) + "-";
       String anchor = shape + "#" + add(number + " " + shape, 1);
       write("seed", number, "", "", anchor, written);
@@ -124,7 +133,7 @@ final class ProofmillCalls {
     }
     String trace = steps + "\t" + last + "\t" + join(",", PATH);
     steps = 0;
-    String outcome = ending.equals("returned") ? new ProofmillCalls().encode(result, 0, false)
+    String outcome = ending.equals("returned") ? new ProofmillCalls().encode(result, RESULT_DEPTH, false)
         : word('e', result.getClass().getSimpleName(), Objects.toString(((Throwable) result).getMessage(), ""));
     write(ending, input, trace, before, outcome, new ProofmillCalls().encodeAll(values));
   }
@@ -192,7 +201,7 @@ final class ProofmillCalls {
     String name = type.getSimpleName().replaceAll("[/$].*", "");
     int scalar = Arrays.asList("Integer", "Long", "Short", "Byte", "Double", "Float", "Boolean", "Character", "String").indexOf(name);
     if (scalar >= 0 && isStandard(type) && value.toString().length() <= MAX_TEXT) return word("iiiiffbcs".charAt(scalar), name, value.toString());
-    boolean fits = depth <= MAX_DEPTH && --room > 0;
+    boolean fits = depth <= MAX_DEPTH && --room > 0 && !(described && opened.containsKey(value));
     List<Object> parts = fits ? partsOf(value) : null;
     if (parts != null && parts.size() <= 2 * MAX_ITEMS) {
       if (type.isArray()) TYPES.put(name, type.getComponentType());
@@ -208,16 +217,29 @@ final class ProofmillCalls {
 
   private String[] describe(Object value, List<Object> parts, int depth) throws Exception {
     if (parts != null || isStandard(value.getClass()) || value instanceof Enum) {
-      String printed = String.valueOf(parts == null ? value : parts).replaceAll("@\\p{XDigit}+", "");
-      return new String[] {word('s', "", ""), word('t', "", printed.substring(0, Math.min(printed.length(), MAX_TEXT)))};
+      return new String[] {word('s', "", ""), printed(parts == null ? value : parts)};
     }
+    opened.put(value, value);
     List<Object> fields = new ArrayList<>();
     for (Field field : fieldsOf(value.getClass())) {
       // Other languages mark a field that may be a cache in this way.
       String mark = Modifier.isTransient(field.getModifiers()) ? "_" : "";
       if (!field.isSynthetic()) Collections.addAll(fields, mark + field.getName(), field.get(value));
     }
-    return encodeEach(fields, depth, true);
+    List<String> items = new ArrayList<>(Arrays.asList(encodeEach(fields, depth, true)));
+    try {
+      // How a result prints itself is what its users see, and is shorter than its fields.
+      boolean prints = depth == RESULT_DEPTH && !isStandard(value.getClass().getMethod("toString").getDeclaringClass());
+      if (prints) items.addAll(0, Arrays.asList(word('s', "", "toString()"), printed(value)));
+    } catch (RuntimeException e) {
+      // Its fields will do.
+    }
+    return items.toArray(new String[0]);
+  }
+
+  private static String printed(Object value) {
+    String text = String.valueOf(value).replaceAll("@\\p{XDigit}+", "");
+    return word('t', "", text.substring(0, Math.min(text.length(), MAX_TEXT)));
   }
 
   private Object decode(Iterator<String> words, boolean described) throws Exception {

@@ -17,18 +17,20 @@ import (
 //go:embed ProofmillCalls.java
 var replay string
 
-// Harness adds a class to the package, which calls methods by reflection.
+// Harness adds a class that calls methods by reflection.
 var Harness = &calls.Harness{
-	Describe: describe, Names: names, Exposure: exposure, Hook: hook, StepCall: "ProofmillCalls.step(%d)", Runtime: runtime,
+	Describe: describe, Names: names, Exposure: exposure, Hook: hook, StepCall: "proofmillreplay.ProofmillCalls.step(%d)", Runtime: runtime,
 	Write: write, Nulls: []string{"null"},
 }
 
+// runtime puts one class at the root of the sources, so that a call sees its steps in every package.
 func runtime(s *alter.Source, _ func(string) string) ([]alter.Splice, map[string]string) {
-	heading := ""
+	root := path.Dir(s.Path)
 	if start := s.Find(s.From(0), "package"); start < len(s.Tokens) {
-		heading = s.TextOf(parsed.Span{Start: start, End: s.Find(s.From(start), ";")}) + ";\n"
+		name := s.TextOf(parsed.Span{Start: start + 1, End: s.Find(s.From(start), ";")})
+		root = strings.TrimSuffix(root, strings.ReplaceAll(name, ".", "/"))
 	}
-	return nil, map[string]string{path.Join(path.Dir(s.Path), "ProofmillCalls.java"): heading + replay}
+	return nil, map[string]string{path.Join(root, "proofmillreplay/ProofmillCalls.java"): replay}
 }
 
 var typeKeywords = []string{"class", "interface", "enum", "record"}
@@ -64,7 +66,7 @@ func hook(s *alter.Source, c calls.Callable, id int, _ []alter.Splice) []alter.S
 	for _, argument := range c.Arguments {
 		values = append(values, argument.Name)
 	}
-	return calls.AtEntry(s, c.Function, fmt.Sprintf("ProofmillCalls.enter(%d, new Object() {}, new Object[] {%s})", id, strings.Join(values, ", ")))
+	return calls.AtEntry(s, c.Function, fmt.Sprintf("proofmillreplay.ProofmillCalls.enter(%d, new Object() {}, new Object[] {%s})", id, strings.Join(values, ", ")))
 }
 
 // names takes public types and fields.
@@ -103,6 +105,8 @@ func write(v calls.Value, items []string) string {
 		return "List.of(" + list + ")"
 	case v.Kind == calls.Map:
 		return "Map.of(" + list + ")"
+	case v.Kind == calls.Object && len(items) > 0 && items[0] == "toString()":
+		return v.Type + "[" + items[1] + "]"
 	case v.Kind == calls.Object:
 		return v.Type + "[" + calls.Pairs(items, "=") + "]"
 	}

@@ -29,7 +29,8 @@ var Harness = &calls.Harness{
 // runtime declares a function, which is hoisted. All files share one Replay, which is made before a test can replace what it needs.
 func runtime(s *alter.Source, _ func(string) string) ([]alter.Splice, map[string]string) {
 	code := strings.Replace(replay, "export default class", "class", 1) + "return new Replay();"
-	const shim = "function _proofmillCalls() { return globalThis._proofmillReplay || (globalThis._proofmillReplay = _proofmillCalls.constructor(%s)()); } _proofmillCalls();"
+	const shim = "function _proofmillCalls() { return globalThis._proofmillReplay || (globalThis._proofmillRequire = typeof require === 'function' && require, " +
+		"globalThis._proofmillReplay = _proofmillCalls.constructor(%s)()); } _proofmillCalls();"
 	splices := []alter.Splice{s.Append(fmt.Sprintf(shim, strconv.Quote(code)))}
 	if parser.IsTyped(s.Path) && len(s.Tokens) > 0 && !s.Tokens.Is(0, "#") {
 		splices = append(splices, s.Insert(0, "// @ts-nocheck\n"))

@@ -1,13 +1,18 @@
 // Records the calls of watched functions, and makes the plan's calls from inside them.
 // It is built from this text at run time, so no compiler of the project's ever sees it.
 
-const MAX_STEPS = 100000, MAX_MILLISECONDS = 2000, MAX_ITEMS = 50, MAX_DEPTH = 5, MAX_TEXT = 10000;
+const MAX_STEPS = 100000, MAX_MILLISECONDS = 2000, MAX_ITEMS = 50, MAX_DEPTH = 5, MAX_RESULT_DEPTH = 14, MAX_TEXT = 10000;
+// A large call counts as up to ten.
+const MAX_CALLS = 3000;
 const STUCK = Symbol('stuck');
 /** @type {any} */
 const world = globalThis;
 const process = world.process;
-/** @param {string} name */
-const builtIn = (name) => (process.getBuiltinModule ? process.getBuiltinModule(name) : process.mainModule.require(name));
+/**
+ * Before Node 20.16, Jest offers nothing but the watched file's own require.
+ * @param {string} name
+ */
+const builtIn = (name) => process.getBuiltinModule?.(name) ?? process.mainModule?.require(name) ?? world._proofmillRequire(name);
 // A test may replace any of these with a mock.
 const { openSync, writeSync, readFileSync } = builtIn('fs'), { Buffer } = builtIn('buffer'), { types, inspect } = builtIn('util');
 const vm = builtIn('vm'), uptime = process.uptime.bind(process);
@@ -52,6 +57,12 @@ class Encoder {
   /** @type {any[]} */
   objects = [];
   room = 600;
+  /** Going round a cycle would leave no room for the rest. */
+  opened = new Set();
+
+  constructor(maxDepth = MAX_DEPTH) {
+    this.maxDepth = maxDepth;
+  }
 
   /**
    * @param {any} value
@@ -61,7 +72,7 @@ class Encoder {
     this.room--;
     const plain = scalar(value);
     if (plain) return plain;
-    const type = typeOf(value), fits = depth <= MAX_DEPTH && this.room > 0;
+    const type = typeOf(value), fits = depth <= this.maxDepth && this.room > 0 && !(described && this.opened.has(value));
     const [kind, items] = fits ? this.partsOf(value, type) : ['', []];
     if (kind && items.length <= 2 * MAX_ITEMS) return word(kind, type, '', items.map((item) => this.encode(item, depth + 1, described)));
     const number = described ? '' : String(this.objects.push(value) - 1);
@@ -70,6 +81,7 @@ class Encoder {
       const printed = types.isNativeError(value) ? String(value) : inspect(value, { breakLength: Infinity, depth: typeof value === 'function' ? -1 : 2 });
       return word('o', type, number, [word('s'), word('t', '', printed.slice(0, MAX_TEXT))]);
     }
+    this.opened.add(value);
     return word('o', type, number, Object.entries(value).slice(0, MAX_ITEMS).flat().map((item) => this.encode(item, depth + 1, true)));
   }
 
@@ -189,7 +201,7 @@ export default class Replay {
    * @param {(values: any[]) => any} call
    */
   enter(number, values, call) {
-    if (this.busy || this.add(`calls ${number}`) > 300) return;
+    if (this.busy || this.add(`calls ${number}`) > MAX_CALLS) return;
     const exit = process.exit;
     [this.busy, this.steps] = [true, 0];
     try {
@@ -197,6 +209,7 @@ export default class Replay {
         throw new Error(`process.exit(${code})`);
       };
       const encoder = new Encoder(), written = encoder.encode(values);
+      this.add(`calls ${number}`, Math.min(9, Math.floor(written.length / 200)));
       const named = world.__vitest_worker__?.filepath ?? world.expect?.getState?.().testPath;
       const place = named ?? (process.env.NODE_TEST_CONTEXT ? process.argv[1] : '');
       const shape = hex([place, ...encoder.objects.map(typeOf)].join(' ')), anchor = `${shape}#${this.add(`${number} ${shape}`)}`;
@@ -253,7 +266,7 @@ export default class Replay {
     /** @param {string[]} outcome */
     const end = ([ending, value]) => this.write(ending, input, ...trace, before, value, new Encoder().encode(values));
     /** @param {any} value */
-    const returned = (value) => end(['returned', new Encoder().encode(value)]);
+    const returned = (value) => end(['returned', new Encoder(MAX_RESULT_DEPTH).encode(value)]);
     if (failed) return end(failed);
     if (!types.isPromise(result)) return returned(result);
     // A promise that is still pending when the tests end is no crash.

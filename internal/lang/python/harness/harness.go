@@ -128,7 +128,7 @@ func write(v calls.Value, items []string) string {
 		return "[" + list + "]"
 	case v.Kind == calls.List:
 		return v.Type + "([" + list + "])"
-	case v.Type == "Keywords":
+	case v.Type == calls.Keywords:
 		for i := 0; i < len(items); i += 2 {
 			items[i] = v.Items[i].Text
 		}

@@ -14,7 +14,7 @@ import types
 from typing import Any, Callable, Dict, Iterator, List, Optional, Set, Tuple
 
 PLAN, LOG = "@proofmill-plan@", "@proofmill-log@"
-MAX_STEPS, MAX_SECONDS, MAX_ITEMS, MAX_DEPTH, MAX_TEXT = 100_000, 2, 50, 5, 10_000
+MAX_STEPS, MAX_SECONDS, MAX_ITEMS, MAX_DEPTH, MAX_RESULT_DEPTH, MAX_TEXT = 100_000, 2, 50, 5, 14, 10_000
 # A test may replace any of these with a mock.
 _open, _read, _write, _clock, _environ = posix.open, posix.read, posix.write, time.monotonic, os.environ
 SCALARS: Dict[type, str] = {bool: "b", int: "i", float: "f", str: "s", bytes: "s"}
@@ -56,9 +56,10 @@ def attributes(value: Any) -> Optional[Dict[str, Any]]:
 class Encoder:
     """Writes values, and keeps those that cannot be built again."""
 
-    def __init__(self) -> None:
+    def __init__(self, max_depth: int = MAX_DEPTH) -> None:
         self.objects: List[Any] = []
-        self.room = 600
+        self.room, self.max_depth = 600, max_depth
+        self.opened: Set[int] = set()
 
     def keep(self, value: Any, described: bool) -> str:
         if described:
@@ -76,7 +77,7 @@ class Encoder:
             return word("n")
         if kind in SCALARS and (kind not in (str, bytes) or len(value) <= MAX_TEXT):
             return scalar(value)
-        if depth > MAX_DEPTH or self.room < 0:
+        if depth > self.max_depth or self.room < 0 or described and id(value) in self.opened:
             return word("o", kind.__name__, self.keep(value, described))
         if kind in (list, set, frozenset, tuple, dict, Keywords) and len(value) <= MAX_ITEMS:
             return self.collection(value, depth, described)
@@ -86,8 +87,12 @@ class Encoder:
             return joined("r", kind.__name__, number, self.pairs(fields, depth, described))
         state = attributes(value)
         if state is not None:
+            self.opened.add(id(value))  # Going round a cycle would leave no room for the rest.
             return joined("o", kind.__name__, number, self.pairs(list(state.items()), depth, True))
-        printed = re.sub(r" at 0x\w+", "", repr(value))[:MAX_TEXT]
+        try:
+            printed = re.sub(r" at 0x\w+", "", repr(value))[:MAX_TEXT]
+        except Exception:  # It may not be initialised yet.
+            printed = kind.__name__ + "()"
         return joined("o", kind.__name__, number, [word("s"), word("t", "", printed)])
 
     def collection(self, value: Any, depth: int, described: bool) -> str:
@@ -231,7 +236,7 @@ class Replay:
             ending, error = "threw", word("e", type(thrown).__name__, str(thrown)[:MAX_TEXT])
         trace = [self.steps, self.last, ",".join(map(str, sorted(self.path)))]
         self.steps = 0
-        outcome = Encoder().encode(result) if ending == "returned" else error
+        outcome = Encoder(MAX_RESULT_DEPTH).encode(result) if ending == "returned" else error
         return ["unmade" if result is Stuck else ending, *trace, before, outcome, Encoder().encode(values)]
 
     def bounded(self, call: Callable[[], Any]) -> Any:

@@ -24,7 +24,7 @@ const allowed = "#[allow(warnings, unused, rust_2018_idioms, unreachable_pub, mi
 // Harness writes out the call of each function, since Rust has no reflection.
 var Harness = &calls.Harness{
 	Describe: describe, Names: names, Exposure: exposure, Hook: hook, StepCall: "self::_proofmill_calls::step(%d)",
-	Write: write, Scope: "::", Nulls: []string{"None"},
+	Write: write, Scope: "::", Nulls: []string{"None"}, StepsStayInFile: true,
 	Runtime: func(s *alter.Source, _ func(string) string) ([]alter.Splice, map[string]string) {
 		return []alter.Splice{s.Append(allowed + "mod _proofmill_calls {\n" + replay + "}")}, nil
 	},
@@ -125,16 +125,28 @@ func hook(s *alter.Source, c calls.Callable, id int, _ []alter.Splice) []alter.S
 		}
 		after = append(after, shown)
 	}
-	callee := c.Name
-	if c.Owner != "" {
-		callee = "Self::" + callee
-	}
 	const entry = allowed + "let _ = { use self::_proofmill_calls as _calls; " +
 		"use self::_proofmill_calls::{Live, ShowData, ShowDebug, ShowNothing, OwnData, OwnClone, OwnNothing, ShareData, ShareLive}; " +
 		"_calls::enter(%d, &|| _calls::all(&[%s]), &|_input| { %s let _before = _calls::all(&[%s]); " +
 		"let _ended = _calls::run(|| { let _result = %s(%s); let _shown = %s; _shown }); let _after = _calls::all(&[%s]); _calls::some((_before, _ended, _after)) }) }"
 	list := func(items []string) string { return strings.Join(items, ", ") }
-	return calls.AtEntry(s, c.Function, fmt.Sprintf(entry, id, list(seen), build.String(), list(before), callee, list(given), show("&_result"), list(after)))
+	return calls.AtEntry(s, c.Function, fmt.Sprintf(entry, id, list(seen), build.String(), list(before), callee(s, c), list(given), show("&_result"), list(after)))
+}
+
+// callee names the trait too, since a type may have a method of one name from several, as it has fmt from Debug and Display.
+func callee(s *alter.Source, c calls.Callable) string {
+	around := holder(s, c.Function)
+	trait := parsed.Span{Start: around.Start + 1, End: s.Find(around, "for")}
+	for depth := 0; trait.Start < trait.End && (depth > 0 || s.Tokens.Is(trait.Start, "<")); trait.Start++ {
+		depth += parsed.AngleNesting(s.Tokens, trait.Start)
+	}
+	switch {
+	case c.Owner == "":
+		return c.Name
+	case trait.End < around.End:
+		return "<Self as " + s.TextOf(trait) + ">::" + c.Name
+	}
+	return "Self::" + c.Name
 }
 
 var declared = syntax.Compile("pub struct|enum|trait|type|const|static|mod _")

@@ -10,7 +10,7 @@ use self::std::time::{Duration, Instant};
 use self::std::{fmt, format, fs, hash, panic, process, sync, thread, thread_local, vec};
 
 const MAX_STEPS: usize = 100_000;
-const MAX_CALLS: usize = 20;
+const MAX_CALLS: usize = 100;
 
 #[derive(Clone)]
 pub struct Node {

@@ -1,9 +1,9 @@
 needs: go
 files:
   go.mod: "module lib\n\ngo 1.21\n"
-  lib.go: "package lib\n\nimport (\n\t\"sort\"\n\t\"strings\"\n)\n\nvar _, _ = sort.Ints, strings.Cut\n\n@source"
-  old_test.go: "package lib\n\nimport \"testing\"\n\n@old"
-  new_test.go: "package lib\n\nimport \"testing\"\n\n@new"
+  lib.go: "package lib\n\nimport (\n\t\"io\"\n\t\"sort\"\n\t\"strings\"\n)\n\nvar _, _, _ = io.EOF, sort.Ints, strings.Cut\n\n@source"
+  old_test.go: "package lib\n\nimport (\n\t\"strings\"\n\t\"testing\"\n)\n\n@old"
+  new_test.go: "package lib\n\nimport (\n\t\"strings\"\n\t\"testing\"\n)\n\n@new"
 test: "func Test_@name(t *testing.T) {\n\tif !(@body) {\n\t\tt.Fatal(\"wrong\")\n\t}\n}\n\n"
 fixes:
   - shows: crash ^Merge\(nil,
@@ -165,3 +165,27 @@ fixes:
       }
     old: Largest(3, 1) == 3
     new: Largest(1, 3) == 3
+  - shows: 'crash ^&lib.Share\{.*people: 0\}\.Each\(\)'
+    base: |
+      type Share struct{ cents, people int }
+      func NewShare(cents, people int) *Share { return &Share{cents, people} }
+      func (s *Share) Each() int { return s.cents / max(1, s.people) }
+    wrong: |
+      type Share struct{ cents, people int }
+      func NewShare(cents, people int) *Share { return &Share{cents, people} }
+      func (s *Share) Each() int { return (s.cents + s.people - 1) / s.people }
+    right: |
+      type Share struct{ cents, people int }
+      func NewShare(cents, people int) *Share { return &Share{cents, people} }
+      func (s *Share) Each() int { return (s.cents + max(1, s.people) - 1) / max(1, s.people) }
+    old: 'NewShare(10, 2).Each() == 5'
+    new: 'NewShare(10, 3).Each() == 4'
+  - shows: 'crash ^First\(strings.NewReader\(""\)\)'
+    base: |
+      func First(r io.Reader) string { text, _ := io.ReadAll(r); return strings.Split(string(text), " ")[0] }
+    wrong: |
+      func First(r io.Reader) string { text, _ := io.ReadAll(r); return strings.Fields(string(text))[0] }
+    right: |
+      func First(r io.Reader) string { text, _ := io.ReadAll(r); return append(strings.Fields(string(text)), "")[0] }
+    old: 'First(strings.NewReader("a b")) == "a"'
+    new: 'First(strings.NewReader(" a")) == "a"'

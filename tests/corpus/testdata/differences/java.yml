@@ -62,3 +62,24 @@ fixes:
       }
     old: assertEquals(5, new Lib.Bill(10).each(2))
     new: assertEquals(4, new Lib.Bill(10).each(3))
+  - shows: 'crash ^Share\[.*people=0\]\.part\(\)'
+    base: |
+      public static class Share {
+        private final int cents, people;
+        public Share(int cents, int people) { this.cents = cents; this.people = people; }
+        public int part() { return cents / Math.max(1, people); }
+      }
+    wrong: |
+      public static class Share {
+        private final int cents, people;
+        public Share(int cents, int people) { this.cents = cents; this.people = people; }
+        public int part() { return (cents + people - 1) / people; }
+      }
+    right: |
+      public static class Share {
+        private final int cents, people;
+        public Share(int cents, int people) { this.cents = cents; this.people = people; }
+        public int part() { return (cents + Math.max(1, people) - 1) / Math.max(1, people); }
+      }
+    old: 'assertEquals(5, new Lib.Share(10, 2).part())'
+    new: 'assertEquals(4, new Lib.Share(10, 3).part())'

@@ -181,3 +181,27 @@ fixes:
           return int((x + 0.5) // 1)
     old: assert nearest(1.2) == 1
     new: assert nearest(2.5) == 3
+  - shows: 'crash ^Bag\(items=\[\]\)\.mean\(\)'
+    base: |
+      class Bag:
+          def __init__(self, items):
+              self.items = items
+      
+          def mean(self):
+              return sum(self.items) // max(1, len(self.items))
+    wrong: |
+      class Bag:
+          def __init__(self, items):
+              self.items = items
+      
+          def mean(self):
+              return sum(self.items) / len(self.items)
+    right: |
+      class Bag:
+          def __init__(self, items):
+              self.items = items
+      
+          def mean(self):
+              return sum(self.items) / len(self.items) if self.items else 0
+    old: 'assert Bag([2, 4]).mean() == 3'
+    new: 'assert Bag([1, 2]).mean() == 1.5'

@@ -67,3 +67,45 @@ fixes:
       }
     old: "assert!(Stock { left: 5 }.take(Some(2)))"
     new: "assert!(Stock { left: 5 }.take(Some(5)))"
+  - shows: 'crash ^Bag \{ items: \[\] \}\.mean\(\)'
+    base: |
+      #[derive(Clone, Debug)]
+      pub struct Bag { pub items: Vec<u32> }
+      impl Bag {
+          pub fn mean(&self) -> u32 { self.items.first().copied().unwrap_or(0) }
+      }
+    wrong: |
+      #[derive(Clone, Debug)]
+      pub struct Bag { pub items: Vec<u32> }
+      impl Bag {
+          pub fn mean(&self) -> u32 { self.items.iter().sum::<u32>() / self.items.len() as u32 }
+      }
+    right: |
+      #[derive(Clone, Debug)]
+      pub struct Bag { pub items: Vec<u32> }
+      impl Bag {
+          pub fn mean(&self) -> u32 { self.items.iter().sum::<u32>() / self.items.len().max(1) as u32 }
+      }
+    old: 'assert_eq!(Bag { items: vec![2] }.mean(), 2)'
+    new: 'assert_eq!(Bag { items: vec![2, 4] }.mean(), 3)'
+  - shows: 'crash ^Tag\(".*"\)\.pad\(0\)'
+    base: |
+      use std::fmt::{Debug, Display, Formatter};
+      #[derive(Debug)]
+      pub struct Tag(pub &'static str);
+      impl Display for Tag { fn fmt(&self, f: &mut Formatter) -> std::fmt::Result { f.write_str(self.0) } }
+      impl Tag { pub fn pad(&self, width: usize) -> String { self.to_string() + &" ".repeat(width) } }
+    wrong: |
+      use std::fmt::{Debug, Display, Formatter};
+      #[derive(Debug)]
+      pub struct Tag(pub &'static str);
+      impl Display for Tag { fn fmt(&self, f: &mut Formatter) -> std::fmt::Result { f.pad(self.0) } }
+      impl Tag { pub fn pad(&self, width: usize) -> String { self.to_string() + &" ".repeat(width - self.0.len()) } }
+    right: |
+      use std::fmt::{Debug, Display, Formatter};
+      #[derive(Debug)]
+      pub struct Tag(pub &'static str);
+      impl Display for Tag { fn fmt(&self, f: &mut Formatter) -> std::fmt::Result { f.pad(self.0) } }
+      impl Tag { pub fn pad(&self, width: usize) -> String { format!("{self:width$}") } }
+    old: assert!(Tag("a").pad(2).starts_with("a "))
+    new: assert_eq!(Tag("ab").pad(3), "ab ")

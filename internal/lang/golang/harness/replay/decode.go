@@ -3,6 +3,7 @@
 package replay
 
 import (
+	"bytes"
 	"encoding/hex"
 	"fmt"
 	"reflect"
@@ -64,6 +65,10 @@ func (d *decoder) decode(t reflect.Type) reflect.Value {
 
 func (d *decoder) fill(v reflect.Value, text string, count int) {
 	switch t := v.Type(); {
+	case t.String() == "*strings.Reader":
+		v.Set(reflect.ValueOf(strings.NewReader(text)))
+	case t.String() == "*bytes.Reader":
+		v.Set(reflect.ValueOf(bytes.NewReader([]byte(text))))
 	case t.Kind() == reflect.Pointer:
 		v.Set(reflect.New(t.Elem()))
 		d.fill(v.Elem(), text, count)

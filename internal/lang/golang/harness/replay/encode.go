@@ -4,7 +4,9 @@ package replay
 
 import (
 	"fmt"
+	"io"
 	"reflect"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -14,7 +16,9 @@ import (
 const (
 	maxItems = 50
 	maxDepth = 6
-	maxText  = 10_000
+	// resultDepth is where a result starts, so that more of a tree is compared.
+	resultDepth = -8
+	maxText     = 10_000
 )
 
 // types has each type that was written, by name, for the values that an interface holds.
@@ -34,6 +38,8 @@ type encoder struct {
 type place struct {
 	depth     int
 	described bool
+	// within has the pointers that led here. Going round a cycle would leave no room for the rest.
+	within []any
 }
 
 func encodeAll(values []reflect.Value) (string, []reflect.Value) {
@@ -49,7 +55,7 @@ func encodeResults(results []reflect.Value) string {
 	var e encoder
 	var items []string
 	for _, result := range results {
-		items = append(items, word('s', "", ""), e.encode(result, place{}))
+		items = append(items, word('s', "", ""), e.encode(result, place{depth: resultDepth}))
 	}
 	switch len(results) {
 	case 0:
@@ -76,7 +82,14 @@ func (e *encoder) encode(v reflect.Value, at place) string {
 	if plain := scalar(v); plain != "" {
 		return plain
 	}
+	if text, isText := contentOf(v); isText && !at.described {
+		return word('s', name, text)
+	}
 	fits := at.depth <= maxDepth && e.written < 600
+	if v.Kind() == reflect.Pointer {
+		fits = fits && !slices.Contains(at.within, v.Interface())
+		at.within = append(slices.Clip(at.within), v.Interface())
+	}
 	if data := reflect.Indirect(v); fits && isData(v) {
 		return word(map[reflect.Kind]byte{reflect.Slice: 'l', reflect.Map: 'm', reflect.Struct: 'r'}[data.Kind()], name, "", e.parts(data, at)...)
 	}
@@ -108,6 +121,16 @@ func scalar(v reflect.Value) string {
 		return word(scalars[v.Kind()], name, fmt.Sprint(v))
 	}
 	return ""
+}
+
+// contentOf gives all that a reader of text holds, however much of it was read.
+func contentOf(v reflect.Value) (text string, isText bool) {
+	if name := v.Type().String(); name != "*strings.Reader" && name != "*bytes.Reader" {
+		return "", false
+	}
+	content := make([]byte, maxText)
+	n, _ := v.Interface().(io.ReaderAt).ReadAt(content, 0) // a short one ends early
+	return string(content[:n]), n < maxText
 }
 
 // isData is true of what any caller could have written out.

@@ -18,7 +18,7 @@ import (
 
 const (
 	maxSteps = 100_000
-	maxCalls = 300
+	maxCalls = 3000 // a large one counts as up to ten
 	maxTime  = 2 * time.Second
 )
 
@@ -44,6 +44,9 @@ var trace struct {
 	steps, last int
 	path        map[int]bool
 }
+
+// A call is found again by its place in the order of calls, which parallel tests would shuffle. The package testing reads this later.
+func init() { runtime.GOMAXPROCS(1) }
 
 // Step counts a statement.
 func Step(statement int) {
@@ -94,6 +97,7 @@ func Enter(number int, function any, arguments ...any) {
 		}
 	}
 	written, objects := encodeAll(values)
+	counts[name] += min(9, len(written)/200)
 	shape := folder
 	for _, object := range objects {
 		shape += " " + object.Type().String()
