@@ -101,10 +101,9 @@ func onlyInspects(command shell.Command) bool {
 	return len(words) > 0 && (slices.Contains(inspectors, words[0]) || words[0] == "tsc" && slices.Contains(words, "--noEmit"))
 }
 
-// lints is true of a step whose old failure keeps no test from being believed. A test that needs what tsc makes fails by itself.
-func lints(command shell.Command) bool {
+func compiles(command shell.Command) bool {
 	words := bare(command)
-	return onlyInspects(command) || len(words) > 0 && words[0] == "tsc"
+	return len(words) > 0 && words[0] == "tsc"
 }
 
 // launch returns what stands before the runner. Some tests cannot meet a threshold that was set for them all, so a selection measures no coverage.

@@ -161,10 +161,12 @@ func (r *scriptRun) rewrite(i int, command shell.Command) string {
 
 func (r *scriptRun) read(endings []shell.Ending) testresult.Report {
 	var report testresult.Report
+	// compilers are the places of tsc among the report's tests.
+	var compilers []int
 	for i, ended := range endings[:r.end] {
 		found, isRunner := r.calls[i]
 		step := testresult.StepResult(r.site.Dir, r.commands[i], ended)
-		step.Tolerated = step.Tolerated || cannotWorkHere(r.commands[i], ended) || !r.opaque[i] && lints(r.commands[i])
+		step.Tolerated = step.Tolerated || cannotWorkHere(r.commands[i], ended) || !r.opaque[i] && onlyInspects(r.commands[i])
 		switch {
 		case r.omitted[i]:
 		case !ended.Ran:
@@ -175,10 +177,18 @@ func (r *scriptRun) read(endings []shell.Ending) testresult.Report {
 			report.Tests = append(report.Tests, testresult.ExitStatus(r.site.Dir, ended))
 		case r.opaque[i]:
 			step.Kind = testresult.Opaque
+			report.Tests = append(report.Tests, step)
+		case compiles(r.commands[i]):
+			compilers = append(compilers, len(report.Tests))
 			fallthrough
 		default:
 			report.Tests = append(report.Tests, step)
 		}
+	}
+	// Where no test ran from its output, tsc is one more linter.
+	ranBuilt := slices.ContainsFunc(report.Tests, func(t testresult.Test) bool { return t.Built })
+	for _, at := range compilers {
+		report.Tests[at].Tolerated = report.Tests[at].Tolerated || !ranBuilt && slices.ContainsFunc(report.Tests, testresult.Test.Real)
 	}
 	return report
 }

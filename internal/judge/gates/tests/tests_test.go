@@ -59,7 +59,7 @@ func TestAPersonMayEditATestThatFailsAsOnTheBase(t *testing.T) {
 }
 
 func TestALinterThatFailsOnTheBaseLeavesTheSuiteProved(t *testing.T) {
-	f := judgetest.New(t, config.Config{}, judgetest.Files{"package.json": `{"scripts": {"test": "installed-check && node --test"}}`})
+	f := judgetest.New(t, config.Config{}, judgetest.Files{"package.json": `{"scripts": {"test": "installed-check && tsc && node --test"}}`})
 	f.Want(Gate, f.Change(judgetest.RedTest, judgetest.Fix), judge.Passed, "2 passed", "(installed-check) failed, and proves nothing")
 }
 
