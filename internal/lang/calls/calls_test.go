@@ -125,6 +125,12 @@ func TestAFieldThatOnlyOneVersionHasIsNoDifference(t *testing.T) {
 	}
 }
 
+func TestWhatOneSideHadNoRoomToDescribeIsNoDifference(t *testing.T) {
+	if cut := (Value{Kind: Object}); !Same(list(cut, list()), list(list(number("1")), cut)) || Same(cut, Value{Kind: Null}) {
+		t.Error("a value that was cut short is not like just those that have parts")
+	}
+}
+
 func TestACallThatNeverEndsHasDied(t *testing.T) {
 	null := Value{Kind: Null}.Encode()
 	done := strings.Join([]string{"returned", "1", "3", "2", "0,2", list().Encode(), null, list().Encode()}, "\t")

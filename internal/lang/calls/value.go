@@ -110,6 +110,8 @@ func decode(words *[]string, depth int) (Value, error) {
 	return value, nil
 }
 
+func (v Value) isCompound() bool { return v.Kind == List || v.hasPairs() }
+
 func (v Value) hasPairs() bool { return v.Kind == Map || v.hasFields() }
 
 func (v Value) hasFields() bool { return v.Kind == Record || v.Kind == Object }
@@ -146,6 +148,8 @@ func (v Value) Size() int {
 // Same reports whether two versions of the code have the same value. A field that only one version has is no difference.
 func Same(a, b Value) bool {
 	switch {
+	case a.isCut() && b.isCompound(), b.isCut() && a.isCompound():
+		return true
 	case a.hasFields() && b.hasFields():
 		return a.Type == b.Type && sameFields(a, b)
 	case a.Kind == Null && b.Kind == Null:
@@ -155,6 +159,9 @@ func Same(a, b Value) bool {
 	}
 	return (a.Kind != Error || a.Type == b.Type) && slices.EqualFunc(a.Items, b.Items, Same)
 }
+
+// isCut is true where a harness had no room left to describe a value. One more field on one side moves that place.
+func (v Value) isCut() bool { return v.Kind == Object && len(v.Items) == 0 }
 
 func sameFields(a, b Value) bool {
 	if len(a.Items) > 0 && a.Items[0].Text == "" {

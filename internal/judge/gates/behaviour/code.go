@@ -28,8 +28,15 @@ type file struct {
 	edit *lab.File
 }
 
-// changes reports whether a token is on a changed line.
-func (f *file) changes(token int) bool { return f.edit != nil && f.edit.Changes(f.Line(token)) }
+// changes reports whether a token is on a changed line. A string may be on many.
+func (f *file) changes(token int) bool {
+	for more := range strings.Count(f.Tokens[token].Text, "\n") + 1 {
+		if f.edit != nil && f.edit.Changes(f.Line(token)+more) {
+			return true
+		}
+	}
+	return false
+}
 
 // numberNamesakes tells apart functions that have one key, such as the methods of an enum's constants.
 // If their number differs between the versions, none is matched.

@@ -50,3 +50,11 @@ func TestARowIsReplayedAloneByItsID(t *testing.T) {
 		return err
 	}))
 }
+
+func TestAChangeInsideALongStringChangesItsFunction(t *testing.T) {
+	f := project(t, "exports.f = () => `one\ntwo\nthree`;\n", "calc.f()")
+	verdict := f.Judge(changed(f, "exports.f = () => `one\n2\nthree`;\n"), behaviour.Gate)
+	if rows := behaviour.Differences.Of(&verdict); len(rows) != 1 || rows[0].After != `"one\n2\nthree"` {
+		t.Errorf("%+v, %+v", rows, verdict.LeftOut)
+	}
+}

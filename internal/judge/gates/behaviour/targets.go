@@ -130,15 +130,19 @@ func countCalled(targets []*target) (count int) {
 
 // changedIn lists the named functions around a file's changes. It adds to some words the variables that changed outside them all.
 func changedIn(in *file, changed *lab.File, words map[string]bool) (indexes []int) {
-	innermost, outside := changed.Functions()
+	innermost, _ := changed.Functions()
+	for i, token := range in.Tokens {
+		switch function := in.Owners[i].Function; {
+		case token.Kind == syntax.Symbol || !in.changes(i):
+		case function < 0:
+			words[in.NameAround(i)] = true
+		case !slices.Contains(innermost, function):
+			innermost = append(innermost, function)
+		}
+	}
 	for _, index := range in.indexes {
 		if slices.ContainsFunc(innermost, func(inner int) bool { return in.Functions[index].Holds(in.Functions[inner].Start) }) {
 			indexes = append(indexes, index)
-		}
-	}
-	for i := 0; outside && i < len(in.Tokens); i++ {
-		if changed.Changes(in.Line(i)) && in.Owners[i].Function < 0 && in.Tokens[i].Kind != syntax.Symbol {
-			words[in.NameAround(i)] = true
 		}
 	}
 	delete(words, "")
