@@ -21,6 +21,8 @@ type Control struct {
 	Holds bool
 	// Traced is set if the changed code had probes in it.
 	Traced bool
+	// OnSchema is set if it had the schema's variants in it too, with none chosen.
+	OnSchema bool
 }
 
 // Reaches reports whether a statement ran, or may have.
@@ -63,36 +65,42 @@ func (l *Lab) hasProbes() bool {
 
 func (l *Lab) control(ctx context.Context, selection testcmd.Selection, passes func(*testrun.Run) bool) (control Control, err error) {
 	for _, traced := range []bool{true, false} {
-		experiment := testrun.Experiment{Tree: l.Judged, Files: l.controlTexts(traced), Tests: selection, Limits: testrun.Limits{Memory: testrun.MeasureOnly}}
-		// A process that stays for the mutants cannot be bounded later, so only tests whose memory is known may start one.
-		if l.Reuse && l.costs.covers(selection) {
-			experiment.Reuse, experiment.Limits.Memory = true, l.costs.limitsFor(selection).Memory
+		splices := (*File).probes
+		if !traced {
+			splices = func(*File) []alter.Splice { return nil }
 		}
-		control = Control{Selection: selection, Traced: traced}
-		control.Outcome, err = l.run(ctx, experiment)
-		if err != nil {
-			return Control{}, err
-		}
-		if control.Holds = !control.OutOfMemory && passes(control.Run); control.Holds {
+		control, err = l.runControl(ctx, Version{Tree: l.Judged, Texts: l.controlTexts(splices)}, selection, passes)
+		if control.Traced = traced; err != nil || control.Holds {
 			break
 		}
 		// The tests may not bear being run twice in one process, or may need more memory with probes.
-		if control.ReusedProcess != 0 || control.OutOfMemory && experiment.Reuse {
+		if control.ReusedProcess != 0 || control.OutOfMemory && l.mayStay(selection) {
 			l.Reuse = false
 			return l.control(ctx, selection, passes)
 		}
 	}
-	return control, nil
+	return control, err
 }
 
-func (l *Lab) controlTexts(traced bool) Texts {
+// mayStay is only true of tests whose memory is known, since a process that stays for the mutants cannot be bounded later.
+func (l *Lab) mayStay(selection testcmd.Selection) bool { return l.Reuse && l.costs.covers(selection) }
+
+func (l *Lab) runControl(ctx context.Context, version Version, selection testcmd.Selection, passes func(*testrun.Run) bool) (Control, error) {
+	experiment := l.experimentOn(version, selection, testrun.Limits{Memory: testrun.MeasureOnly})
+	if experiment.Reuse = l.mayStay(selection); experiment.Reuse {
+		experiment.Limits.Memory = l.costs.limitsFor(selection).Memory
+	}
+	outcome, err := l.run(ctx, experiment)
+	if err != nil {
+		return Control{}, err
+	}
+	return Control{Outcome: outcome, Selection: selection, Holds: !outcome.OutOfMemory && passes(outcome.Run)}, nil
+}
+
+func (l *Lab) controlTexts(splices func(*File) []alter.Splice) Texts {
 	texts := Texts{}
 	for _, file := range l.Alterable() {
-		var probes []alter.Splice
-		if traced {
-			probes = file.probes()
-		}
-		texts[file.File] = Altered(file.Source, probes)[file.File] + file.Source.Commented(file.removed())
+		texts[file.File] = Altered(file.Source, splices(file))[file.File] + file.Source.Commented(file.removed())
 	}
 	return texts
 }
@@ -178,14 +186,24 @@ func (l *Lab) ControlBeside(ctx context.Context, selection testcmd.Selection) (C
 		return Control{}, err
 	}
 	l.NoteCost(selection, plain)
-	return l.Control(ctx, selection, func(run *testrun.Run) bool {
-		// A test of the source's text, or of its size, is simply left out of what follows.
+	control, err := l.controlOfSchema(ctx, selection, losesAtMost(0, plain))
+	// Where no probe was reached, set-up may have built the code that the tests use.
+	if err != nil || control.Holds && (len(control.Reached) > 0 || !l.Bench.SetsUp()) {
+		return control, err
+	}
+	// A test of the source's text, or of its size, is simply left out of what follows.
+	return l.Control(ctx, selection, losesAtMost(plain.Count(testresult.Passed)/10, plain))
+}
+
+// losesAtMost accepts a run that ends as another did, and fails no more than so many of the tests that passed there.
+func losesAtMost(most int, plain *testrun.Run) func(*testrun.Run) bool {
+	return func(run *testrun.Run) bool {
 		lost := testresult.Filter(plain.Tests, func(test testresult.Test) bool {
 			return IsTest(test) && test.Status == testresult.Passed && run.Failed(test)
 		})
 		broken := slices.ContainsFunc(run.Failures(), func(test testresult.Test) bool { return test.Kind == testresult.Broken && !plain.Failed(test) })
-		return !broken && !run.SetupFailed && !run.TimedOut && run.Incomplete == plain.Incomplete && len(lost)*10 <= plain.Count(testresult.Passed)
-	})
+		return !broken && !run.SetupFailed && !run.TimedOut && run.Incomplete == plain.Incomplete && len(lost) <= most
+	}
 }
 
 // IsTest is false of a step such as a linter, which would object to any alteration.

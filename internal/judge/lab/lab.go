@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"proofmill/internal/judge"
@@ -30,6 +31,7 @@ type Lab struct {
 	// isolated gives each experiment a checkout of its own, set up after it was altered.
 	isolated bool
 	costs    costs
+	schema   schema
 	// measured has the tests and files that measure has run.
 	measured map[string]bool
 	cache    map[[sha256.Size]byte]Outcome
@@ -42,7 +44,10 @@ func New(ctx context.Context, pass *judge.Pass) (*Lab, error) {
 		return nil, err
 	}
 	changes, err := Changed.Of(ctx, pass)
-	return &Lab{Suite: s, Changes: changes, checkout: pass.Checkout(), measured: map[string]bool{}, cache: map[[sha256.Size]byte]Outcome{}}, err
+	return &Lab{
+		Suite: s, Changes: changes, checkout: pass.Checkout(), schema: schema{variants: map[int]placedVariant{}},
+		measured: map[string]bool{}, cache: map[[sha256.Size]byte]Outcome{},
+	}, err
 }
 
 // Texts maps paths to what an experiment puts in them.
@@ -68,12 +73,40 @@ type Hit struct {
 	Name string
 }
 
+// Entered reports whether a variant's copy of its function ran.
+func (o Outcome) Entered(number int) bool { return o.Reached[alter.VariantProbe(number)] != nil }
+
 // HasWaitingRunner reports whether the next experiment will be quick, since its runner need not start.
 func (l *Lab) HasWaitingRunner() bool { return l.checkout.HasWaitingRunner() }
 
 // Try runs a selection on a tree with some files altered. It runs each experiment once.
 func (l *Lab) Try(ctx context.Context, tree string, texts Texts, selection testcmd.Selection) (Outcome, error) {
-	plain, err := json.Marshal([]any{tree, texts, selection, l.isolated, l.Reuse})
+	return l.TryVersion(ctx, Version{Tree: tree, Texts: texts}, selection)
+}
+
+// Version is the code that an experiment runs.
+type Version struct {
+	Tree string
+	// Texts replace some of the tree's files.
+	Texts Texts
+	// Chosen is the number of the variant that runs, if the tree is the schema. Zero chooses none.
+	Chosen int
+}
+
+// Plain is the version with no mutant in it.
+func (v Version) Plain() Version { return Version{Tree: v.Tree} }
+
+func (l *Lab) experimentOn(version Version, selection testcmd.Selection, limits testrun.Limits) testrun.Experiment {
+	experiment := testrun.Experiment{Tree: version.Tree, Files: version.Texts, Tests: selection, Reuse: l.Reuse, Limits: limits}
+	if version.Tree == l.schema.tree {
+		experiment.Given, experiment.SameCode = map[string]string{chosen: strconv.Itoa(version.Chosen)}, true
+	}
+	return experiment
+}
+
+// TryVersion is Try for any version.
+func (l *Lab) TryVersion(ctx context.Context, version Version, selection testcmd.Selection) (Outcome, error) {
+	plain, err := json.Marshal([]any{version, selection, l.isolated, l.Reuse})
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -81,7 +114,7 @@ func (l *Lab) Try(ctx context.Context, tree string, texts Texts, selection testc
 	if outcome, cached := l.cache[key]; cached {
 		return outcome, nil
 	}
-	outcome, err := l.Retry(ctx, tree, texts, selection)
+	outcome, err := l.Retry(ctx, version, selection)
 	if err == nil {
 		l.cache[key] = outcome
 	}
@@ -89,8 +122,8 @@ func (l *Lab) Try(ctx context.Context, tree string, texts Texts, selection testc
 }
 
 // Retry runs an experiment whether or not it has run before.
-func (l *Lab) Retry(ctx context.Context, tree string, texts Texts, selection testcmd.Selection) (Outcome, error) {
-	experiment := testrun.Experiment{Tree: tree, Files: texts, Tests: selection, Reuse: l.Reuse, Limits: l.costs.limitsFor(selection)}
+func (l *Lab) Retry(ctx context.Context, version Version, selection testcmd.Selection) (Outcome, error) {
+	experiment := l.experimentOn(version, selection, l.costs.limitsFor(selection))
 	outcome, err := l.run(ctx, experiment)
 	if err != nil || !outcome.OutOfMemory {
 		return outcome, err
@@ -128,8 +161,21 @@ func (l *Lab) measure(ctx context.Context, experiment testrun.Experiment) error 
 	return err
 }
 
-// trace names the value to which probes append.
-const trace = "trace"
+// The names of the values to which probes append, and from which a schema reads its choice.
+const (
+	trace  = "trace"
+	chosen = "chosen"
+)
+
+var valueFiles = strings.NewReplacer(alter.TraceMark, testrun.ValueFile(trace), alter.ChosenMark, testrun.ValueFile(chosen))
+
+func withValueFiles(texts Texts) Texts {
+	files := Texts{}
+	for name, text := range texts {
+		files[name] = valueFiles.Replace(text)
+	}
+	return files
+}
 
 func (l *Lab) run(ctx context.Context, experiment testrun.Experiment) (Outcome, error) {
 	if l.isolated {
@@ -138,11 +184,7 @@ func (l *Lab) run(ctx context.Context, experiment testrun.Experiment) (Outcome, 
 		}
 		l.checkout = l.Checkout()
 	}
-	files := map[string]string{}
-	for name, text := range experiment.Files {
-		files[name] = strings.ReplaceAll(text, alter.TraceMark, testrun.ValueFile(trace))
-	}
-	experiment.Files, experiment.Collect, experiment.SetUp = files, []string{trace}, l.isolated
+	experiment.Files, experiment.Collect, experiment.SetUp = withValueFiles(experiment.Files), []string{trace}, l.isolated
 	seen, err := l.checkout.Try(ctx, experiment)
 	return Outcome{Run: seen.Run, Reached: readTrace(seen)}, err
 }

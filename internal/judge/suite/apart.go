@@ -3,6 +3,7 @@ package suite
 import (
 	"context"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -84,11 +85,14 @@ func (s *Suite) brokeBuild(run *testrun.Run, test testresult.Test) bool {
 
 // LinesNamed lists the lines of a file that some output points at.
 func LinesNamed(output, file string) (lines []int) {
-	for _, after := range strings.Split(output, path.Base(file)+":")[1:] {
-		after = strings.TrimPrefix(after, "[")
-		if line, err := strconv.Atoi(after[:len(after)-len(strings.TrimLeft(after, "0123456789"))]); err == nil {
+	for _, after := range strings.Split(output, path.Base(file))[1:] {
+		if place := lineNumber.FindStringSubmatch(after); place != nil {
+			line, _ := strconv.Atoi(place[1]) // the pattern takes only a few digits
 			lines = append(lines, line)
 		}
 	}
 	return lines
 }
+
+// lineNumber matches what follows a file's name in a.go:7, A.java:[7,1], a.ts(7,1) and "a.py", line 7.
+var lineNumber = regexp.MustCompile(`^(?::\[?|\(|", line )(\d{1,9})`)

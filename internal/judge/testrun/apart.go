@@ -77,5 +77,5 @@ func (r *Run) join(project lang.Project, own *Run) {
 	r.Output = testresult.Excerpt(r.Output+own.Output, workspace.MaxOutput)
 	r.Duration, r.PeakMemory = r.Duration+own.Duration, max(r.PeakMemory, own.PeakMemory)
 	r.Stopped, r.OutOfMemory = cmp.Or(r.Stopped, own.Stopped), r.OutOfMemory || own.OutOfMemory
-	r.ReusedProcess = cmp.Or(own.ReusedProcess, r.ReusedProcess)
+	r.ReusedProcess, r.MayStay = cmp.Or(own.ReusedProcess, r.ReusedProcess), r.MayStay || own.MayStay
 }

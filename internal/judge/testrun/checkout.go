@@ -148,7 +148,7 @@ func (c *Checkout) runProject(ctx context.Context, project lang.Project, selecti
 	box := c.ws.Box
 	job, selected := project.Prepare(selection, testcmd.Site{
 		Root: box.Inside(sandbox.Checkout), Scratch: box.Inside(sandbox.IO), Timeout: limits.forRunner(), Files: options.filesWith(c.shown.Tree.Files),
-		Glob: c.ws.Glob, Read: c.ws.ReadFile, MayReuse: options.reuse && len(options.added) == 0,
+		Glob: c.ws.Glob, Read: c.ws.ReadFile, MayReuse: options.reuse && len(options.added) == 0, Kept: options.kept,
 		ReadScratch: func(name string) ([]byte, error) { return box.ReadFile(sandbox.IO, name, workspace.MaxReport) },
 	})
 	if !selected {
@@ -161,6 +161,7 @@ func (c *Checkout) runProject(ctx context.Context, project lang.Project, selecti
 	c.bench.Trace("test", project.Command())
 	var outcome workspace.Outcome
 	if job.Reuse != nil {
+		run.MayStay = true
 		outcome, err = c.runReusing(ctx, job, Limits{Time: limits.forOneRun(), Memory: options.memory}, run)
 	} else {
 		outcome, err = c.runJob(ctx, job, limits, options.memory)

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"proofmill/internal/git"
 	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/lang/testresult"
 	"proofmill/internal/sandbox"
@@ -33,8 +34,10 @@ type Experiment struct {
 	// SetUp runs set-up again once the files are altered, for a project whose set-up builds its code.
 	SetUp bool
 	// Reuse lets a runner's process stay for the next experiment, and a process that has stayed serve this one.
-	Reuse  bool
-	Limits Limits
+	Reuse bool
+	// SameCode says that the next experiments differ from this one only in what they are given and in their tests.
+	SameCode bool
+	Limits   Limits
 }
 
 // Limits bound an experiment more tightly than the sandbox does. A zero field sets no bound.
@@ -110,7 +113,7 @@ func (c *Checkout) runAltered(ctx context.Context, e Experiment) (run *Run, err 
 	if err != nil {
 		return nil, err
 	}
-	placeValues := strings.NewReplacer(valueMark, path.Join(ws.Box.Inside(sandbox.Home), valuePrefix))
+	placeValues := c.valuePlacer()
 	files := overlay{ws: ws}
 	defer func() { err = errors.Join(err, files.undo()) }()
 	for name, text := range e.Files {
@@ -137,7 +140,36 @@ func (c *Checkout) runAltered(ctx context.Context, e Experiment) (run *Run, err 
 	if e.Command != "" {
 		return c.runCommand(ctx, placeValues.Replace(e.Command), e.Limits.Memory)
 	}
-	return c.runProjects(ctx, selection, runOptions{altered: true, reuse: c.mayReuse(e), memory: e.Limits.Memory, added: files.added})
+	options := runOptions{altered: true, reuse: c.mayReuse(e), memory: e.Limits.Memory, added: files.added}
+	if e.SameCode {
+		options.kept = path.Join(ws.Box.Inside(sandbox.Home), ".proofmill-kept", c.shown.ID)
+	}
+	return c.runProjects(ctx, selection, options)
+}
+
+func (c *Checkout) valuePlacer() *strings.Replacer {
+	return strings.NewReplacer(valueMark, path.Join(c.ws.Box.Inside(sandbox.Home), valuePrefix))
+}
+
+// Write returns a tree with some of its files altered, for this checkout's experiments. Unlike an experiment's own Files,
+// these stay in place from one experiment to the next, so nothing is built again. The error may be a *workspace.SetupError.
+func (c *Checkout) Write(ctx context.Context, rev string, files map[string]string) (string, error) {
+	v, err := c.bench.View(ctx, rev)
+	if err == nil && c.ws == nil {
+		_, err = c.Workspace(ctx, rev)
+	}
+	if err != nil {
+		return "", err
+	}
+	var entries []git.Entry
+	for name, text := range files {
+		entry, err := c.bench.Write(ctx, v.Entries[name], c.valuePlacer().Replace(text))
+		if err != nil {
+			return "", err
+		}
+		entries = append(entries, entry)
+	}
+	return c.bench.Edit(ctx, v.ID, entries)
 }
 
 func (c *Checkout) runCommand(ctx context.Context, command string, memory int64) (*Run, error) {
@@ -155,7 +187,9 @@ func (c *Checkout) runCommand(ctx context.Context, command string, memory int64)
 type runOptions struct {
 	altered bool
 	reuse   bool
-	memory  int64
+	// kept is testcmd.Site's Kept.
+	kept   string
+	memory int64
 	// added are the files that the checkout has besides its tree's.
 	added []string
 }

@@ -49,10 +49,11 @@ func (c *Checkout) dismiss() {
 	c.waiting = nil
 }
 
-// workspaceFor is Workspace, but keeps the waiting runner if no file needs putting right, which cannot be done while it runs.
+// workspaceFor is Workspace, but touches nothing if no file needs putting right. That would end a waiting runner, or have the code built again.
 func (c *Checkout) workspaceFor(ctx context.Context, e Experiment) (*workspace.Workspace, error) {
 	v, err := c.bench.View(ctx, e.Tree)
-	if err == nil && c.waiting != nil && c.mayReuse(e) && v.ID == c.shown.ID && c.ws.Worktree().Unchanged(ctx) && !c.addsFiles(e) {
+	keeps := c.waiting != nil && c.mayReuse(e) || e.SameCode && c.shown != nil
+	if err == nil && keeps && v.ID == c.shown.ID && c.ws.Worktree().Unchanged(ctx) && !c.addsFiles(e) {
 		return c.ws, nil
 	}
 	return c.Workspace(ctx, e.Tree)
@@ -78,13 +79,15 @@ func (r *waitingRunner) serves(job testcmd.Job, memory int64) bool {
 
 // runReusing gives a job to the waiting runner, which it starts if there is none.
 func (c *Checkout) runReusing(ctx context.Context, job testcmd.Job, limits Limits, run *Run) (workspace.Outcome, error) {
-	started := time.Now()
-	if c.waiting == nil {
+	started, isNew := time.Now(), c.waiting == nil
+	if isNew {
 		c.runners++
 		c.waiting = c.startRunner(ctx, job, limits.Memory)
 	} else {
-		run.ReusedProcess = c.waiting.serial
-		if err := job.Reuse.Submit(scratch{c.ws.Box}); err != nil {
+		if !job.Reuse.Isolates {
+			run.ReusedProcess = c.waiting.serial
+		}
+		if err := c.submit(job.Reuse); err != nil {
 			return workspace.Outcome{}, err
 		}
 	}
@@ -99,8 +102,23 @@ func (c *Checkout) runReusing(ctx context.Context, job testcmd.Job, limits Limit
 	if end.last {
 		c.dismiss()
 	}
+	if end.err == nil && end.last && end.ExitCode == testcmd.Declined && !isNew {
+		if err := c.makeReady(job, limits.Memory); err != nil {
+			return workspace.Outcome{}, err
+		}
+		return c.runReusing(ctx, job, limits, run)
+	}
 	end.Duration = time.Since(started)
 	return end.Outcome, end.err
+}
+
+func (c *Checkout) submit(reuse *testcmd.Reuse) error {
+	for _, report := range reuse.Reports {
+		if err := c.ws.Box.Remove(sandbox.IO, report); err != nil {
+			return err
+		}
+	}
+	return c.ws.Box.WriteFile(sandbox.IO, testcmd.RequestFile, reuse.Encoded())
 }
 
 func (c *Checkout) startRunner(ctx context.Context, job testcmd.Job, memory int64) *waitingRunner {
@@ -118,7 +136,7 @@ func (c *Checkout) startRunner(ctx context.Context, job testcmd.Job, memory int6
 		}
 	}
 	split := func(line []byte) []byte {
-		if exitCode, ends := job.Reuse.Ends(line); ends {
+		if exitCode, ends := testcmd.Ends(line); ends {
 			finish(jobEnd{Outcome: workspace.Outcome{ExitCode: exitCode}})
 		} else {
 			output.Keep(line)
@@ -133,12 +151,3 @@ func (c *Checkout) startRunner(ctx context.Context, job testcmd.Job, memory int6
 	}()
 	return r
 }
-
-// scratch implements testcmd.Scratch.
-type scratch struct{ box *sandbox.Box }
-
-func (s scratch) Write(name string, content []byte) error {
-	return s.box.WriteFile(sandbox.IO, name, content)
-}
-
-func (s scratch) Remove(name string) error { return s.box.Remove(sandbox.IO, name) }

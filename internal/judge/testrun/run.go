@@ -32,6 +32,8 @@ type Run struct {
 	PeakMemory int64 `json:"peak_memory,omitempty"`
 	// ReusedProcess numbers the process in which the run followed other runs, whose traces it may have met. It is zero for a new process.
 	ReusedProcess int `json:"-"`
+	// MayStay is set if a runner was started in the way that lets its process serve more runs.
+	MayStay bool `json:"-"`
 
 	indexIDs, indexNames sync.Once
 	byID                 map[string]testresult.Test

@@ -40,6 +40,8 @@ type Dialect struct {
 
 // Mutating is how a language writes mutants.
 type Mutating struct {
+	// Choose makes a function run the chosen variant's copy of its body, or else the body itself.
+	Choose func(*Source, Switch) []Splice
 	// ReturnValues lists what a function could be made to return, by its declared type. An empty value is a bare return.
 	// It is nil for an untyped language.
 	ReturnValues func(*Source, parsed.Function) []string

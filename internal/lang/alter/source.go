@@ -24,6 +24,7 @@ type Source struct {
 	Owners []parsed.Owner
 
 	valueIndex func() valueIndex
+	outermost  func() []parsed.Function
 }
 
 // Read parses a file. A language with no dialect gives nil.
@@ -36,7 +37,7 @@ func (d *Dialect) Read(path, text string, serial int) *Source {
 		return nil
 	}
 	s := &Source{Path: path, Text: text, Serial: serial, File: file, Dialect: d, Owners: file.Owners()}
-	s.valueIndex = sync.OnceValue(s.indexValues)
+	s.valueIndex, s.outermost = sync.OnceValue(s.indexValues), sync.OnceValue(s.outermostFunctions)
 	return s
 }
 

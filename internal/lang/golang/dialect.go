@@ -24,6 +24,7 @@ var dialect = alter.Dialect{
 	Parse: parseFile, LineComment: "//", Helper: helper, ProbeCall: "HELPER(%q)", CallBefore: alter.CallBeforeInBraces,
 	Joiners: []string{"else"},
 	Mutating: alter.Mutating{
+		Choose:       alter.ChooseInBraces("", `string(HELPERChosen) == "%d"`),
 		ReturnValues: values, EarlyReturn: "if true { return %s }; ",
 		NeverTrue: "false && (%s)", Negated: "!(%s)", Skipped: "if false { %s }",
 		Opposites: map[string]string{"true": "false", "false": "true"},
@@ -59,6 +60,7 @@ var dialect = alter.Dialect{
 const helperSource = `var (
 	HELPERSeen HELPERSync.Map
 	HELPERFolder, _ = HELPEROS.Getwd()
+	HELPERChosen, _ = HELPEROS.ReadFile("` + alter.ChosenMark + `")
 )
 
 func HELPER(id string) {

@@ -34,10 +34,6 @@ func (r runner) program() string {
 func (r runner) Command() string { return r.program() + " test" + r.Flags + " ./..." }
 
 func (r runner) Prepare(selection testcmd.Selection, site testcmd.Site) testcmd.Job {
-	script := r.program() + " test" + r.Flags + " -json -count=1 -timeout=" + site.Timeout.String()
-	if pattern := runPattern(selection.Names); pattern != "" {
-		script += " -run " + shell.Quote(pattern)
-	}
 	var dirs []string
 	for _, file := range selection.Files {
 		dirs = append(dirs, path.Dir(file))
@@ -47,7 +43,18 @@ func (r runner) Prepare(selection testcmd.Selection, site testcmd.Site) testcmd.
 		index: map[[2]string]int{}, paused: map[int]bool{},
 		output: map[string]string{}, open: map[string]bool{}, failed: map[string]bool{},
 	}
-	return testcmd.Job{Script: script + " " + cmp.Or(site.Arguments(dirs), "./..."), Watch: s.line, Running: s.running, Read: s.finish}
+	job := testcmd.Job{Watch: s.line, Running: s.running, Read: s.finish}
+	pattern := runPattern(selection.Names)
+	if site.Kept != "" && len(dirs) > 0 {
+		job.Script, s.program = r.keptScript(site.Paths(dirs), pattern, site), &programOutput{}
+		return job
+	}
+	job.Script = r.program() + " test" + r.Flags + " -json -count=1 -timeout=" + site.Timeout.String()
+	if pattern != "" {
+		job.Script += " -run " + shell.Quote(pattern)
+	}
+	job.Script += " " + cmp.Or(site.Arguments(dirs), "./...")
+	return job
 }
 
 // runPattern is empty unless every name shows its function.
@@ -80,6 +87,8 @@ type stream struct {
 	output       map[string]string
 	open, failed map[string]bool
 	plain        plainErrors
+	// program is set where test programs run without go test.
+	program *programOutput
 }
 
 type event struct {
@@ -91,10 +100,25 @@ var statuses = map[string]testresult.Status{"pass": testresult.Passed, "fail": t
 
 func (s *stream) line(line []byte) []byte {
 	var e event
-	if len(line) == 0 || line[0] != '{' || json.Unmarshal(line, &e) != nil {
+	isEvent := len(line) > 0 && line[0] == '{' && json.Unmarshal(line, &e) == nil
+	switch p := s.program; {
+	case isEvent && (p == nil || e.Package != "" && e.Test == ""):
+		if p != nil {
+			*p = programOutput{pkg: e.Package}
+		}
+		return s.take(e)
+	case p == nil || !s.open[p.pkg]:
 		s.plain.line(string(line))
 		return line
 	}
+	for _, e := range s.program.events(string(line)) {
+		s.take(e)
+	}
+	return line
+}
+
+// take returns what to log of an event.
+func (s *stream) take(e event) []byte {
 	if strings.HasPrefix(e.Output, "panic: test timed out after") {
 		s.report.TimedOut = true
 	}

@@ -22,6 +22,7 @@ var dialect = alter.Dialect{
 	Joiners:    []string{"else"},
 	Inheriting: []string{"implements", "extends"},
 	Mutating: alter.Mutating{
+		Choose:       alter.ChooseInBraces("", "(HELPER.CHOSEN == %d)"),
 		ReturnValues: values, EarlyReturn: "if (true) return %s; ",
 		NeverTrue: "false && (%s)", Negated: "!(%s)", Skipped: "{ if (false) { %s } }",
 		Opposites: map[string]string{"true": "false", "false": "true"},
@@ -51,7 +52,15 @@ var dialect = alter.Dialect{
 // helperSource needs no newer Java than any project's. Nothing tells it which test is running.
 const helperSource = `final class %[1]s {
   private static final java.util.Set<String> SEEN = java.util.Collections.synchronizedSet(new java.util.HashSet<String>());
+  static final int CHOSEN = chosen();
 
+  private static int chosen() {
+    try (java.io.BufferedReader file = new java.io.BufferedReader(new java.io.FileReader(%[3]q))) {
+      return Integer.parseInt(file.readLine());
+    } catch (java.io.IOException e) {
+      return 0;
+    }
+  }
   static StackTraceElement[] stack(int hide, String standIn, StackTraceElement[] frames) {
     for (int i = 0; hide == 1 && i < frames.length; i++) {
       if (frames[i].toString().toLowerCase().matches(".*(test|junit|surefire).*")) {
@@ -72,7 +81,7 @@ const helperSource = `final class %[1]s {
 }`
 
 func helper(s *alter.Source) []alter.Splice {
-	return []alter.Splice{s.Append(fmt.Sprintf(helperSource, s.HelperName(), alter.TraceMark))}
+	return []alter.Splice{s.Append(fmt.Sprintf(helperSource, s.HelperName(), alter.TraceMark, alter.ChosenMark))}
 }
 
 var valuesByType = map[string][]string{

@@ -27,6 +27,7 @@ var dialect = alter.Dialect{
 	Parse: parser.Parse, LineComment: "//", Helper: helper, ProbeCall: "HELPER().hit(%q)", CallBefore: alter.CallBeforeInBraces,
 	Joiners: []string{"else"},
 	Mutating: alter.Mutating{
+		Choose:          alter.ChooseInBraces("", "(HELPER().chosen === %d)"),
 		WrongValueCalls: []string{"HELPER().wrong((%s))", "HELPER().unrelated((%s))"}, NullLiterals: []string{"undefined", "null"},
 		EarlyReturn: "if (HELPER()) return %s; ",
 		NeverTrue:   "false && (%s)", Negated: "!(%s)", Skipped: ";",
@@ -73,6 +74,6 @@ func helper(s *alter.Source) []alter.Splice {
 		anything = ": any"
 	}
 	code := strconv.Quote(strings.Replace(helperSource, "export default", "return", 1))
-	const shim = "function %[1]s()%[2]s { const f%[2]s = %[1]s; return f.helper || (f.helper = f.constructor(%[3]s)()(%[4]q)); } %[1]s();"
-	return []alter.Splice{s.Append(fmt.Sprintf(shim, s.HelperName(), anything, code, alter.TraceMark))}
+	const shim = "function %[1]s()%[2]s { const f%[2]s = %[1]s; return f.helper || (f.helper = f.constructor(%[3]s)()(%[4]q, %[5]q)); } %[1]s();"
+	return []alter.Splice{s.Append(fmt.Sprintf(shim, s.HelperName(), anything, code, alter.TraceMark, alter.ChosenMark))}
 }

@@ -121,12 +121,15 @@ function hiding(world) {
   };
 }
 
-/** @param {string} trace */
-export default function helper(trace) {
+/**
+ * @param {string} trace
+ * @param {string} choice
+ */
+export default function helper(trace, choice) {
   /** @type {any} */
   const world = globalThis;
   const process = world.process;
-  const { openSync, writeSync, closeSync } = process.getBuiltinModule ? process.getBuiltinModule('fs') : process.mainModule.require('fs');
+  const { openSync, writeSync, closeSync, readFileSync } = process.getBuiltinModule ? process.getBuiltinModule('fs') : process.mainModule.require('fs');
   const seen = new Set();
   let unwritten = '';
 
@@ -157,8 +160,17 @@ export default function helper(trace) {
     }
   }
 
+  function chosen() {
+    try {
+      return Number(readFileSync(choice, 'utf8'));
+    } catch {
+      return 0;
+    }
+  }
+
   return {
     ...hiding(world),
+    chosen: chosen(),
     hit,
     /** @param {any} value */
     wrong: (value) => wrong(value),

@@ -108,10 +108,12 @@ func (vitest) inputs(call) map[string][]byte {
 	return map[string][]byte{"vitest-reporter.mjs": vitestReporter}
 }
 
-func (vitest) arguments(c call) string {
-	ours := []string{
-		"--run", "--reporter=default", "--reporter=json", "--outputFile.json=" + c.scratch(c.report), "--reporter=" + c.scratch("vitest-reporter.mjs"),
-	}
+func (vitest) flags(c call) []string {
+	return []string{"--run", "--reporter=json", "--outputFile.json=" + c.scratch(c.report), "--reporter=" + c.scratch("vitest-reporter.mjs")}
+}
+
+func (v vitest) arguments(c call) string {
+	ours := append(v.flags(c), "--reporter=default")
 	if !c.selection.All() {
 		ours = append(ours, "--coverage.enabled=false")
 	}

@@ -25,6 +25,7 @@ var dialect = alter.Dialect{
 	Parse: parseFile, LineComment: "#", Helper: helper, ProbeCall: "HELPER.hit(%q)", CallBefore: callBefore,
 	Joiners: []string{"else"},
 	Mutating: alter.Mutating{
+		Choose:          choose,
 		WrongValueCalls: []string{"HELPER.wrong((%s))", "HELPER.unrelated((%s))"}, NullLiterals: []string{"None"},
 		EarlyReturn: "return %.0s; ",
 		NeverTrue:   "False and (%s)", Negated: "not (%s)", Skipped: "pass",

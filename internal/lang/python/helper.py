@@ -7,8 +7,9 @@ import types
 from typing import Any, Callable, Dict, Iterator, MutableMapping, Set, Tuple
 
 TRACE = "@proofmill-trace@"
+CHOICE = "@proofmill-chosen@"
 # A test may replace the os module's own functions with mocks, even before this is loaded.
-_open, _write, _close, _environ = posix.open, posix.write, posix.close, os.environ
+_open, _read, _write, _close, _environ = posix.open, posix.read, posix.write, posix.close, os.environ
 _seen: Set[Tuple[str, str]] = set()
 
 
@@ -21,6 +22,36 @@ def hit(probe: str) -> None:
     file = _open(TRACE, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
     _write(file, "{}\t{}\t{}\n".format(probe, place, name.partition("[")[0]).encode())
     _close(file)
+
+
+def _read_chosen() -> str:
+    try:
+        file = _open(CHOICE, os.O_RDONLY)
+    except OSError:
+        return ""
+    number = _read(file, 20).decode()
+    _close(file)
+    return number
+
+
+chosen = _read_chosen()
+_asked: Set[str] = set()
+
+
+def asks(numbers: str) -> None:
+    """Note that a function with these variants has run."""
+    _asked.add(numbers)
+
+
+def _is_stale() -> bool:
+    """Take the new choice, and say whether what has run so far would have run otherwise with it."""
+    global chosen
+    before, chosen = chosen, _read_chosen()
+    return before != chosen and any({before, chosen} & set(numbers.split()) for numbers in _asked)
+
+
+# A runner that forks for each job calls these first.
+vars(sys).setdefault("_proofmill_staleness", []).append(_is_stale)
 
 
 def _is_plain(value: Any) -> bool:

@@ -31,6 +31,12 @@ fi
 //go:embed proofmill_pytest.py
 var plugin []byte
 
+//go:embed proofmill_fork.py
+var forkingPlugin []byte
+
+// forkedMemory allows for the pages that a fork shares with its parent, which are counted twice.
+const forkedMemory = 512 << 20
+
 // Pytest's exit statuses.
 const (
 	testsFailed      = 1
@@ -75,18 +81,24 @@ func (p pytest) Prepare(selection testcmd.Selection, site testcmd.Site) testcmd.
 	if selection.All() && len(p.Paths) > 0 {
 		script += " " + shell.Quote(p.Paths...)
 	}
-	if functions := functionsOf(selection.Names); len(functions) > 0 {
-		script += " -k " + shell.Quote(strings.Join(functions, " or "))
-	}
-	script += fmt.Sprintf(" %s\nstatus=$?; [ $status = %d ] || exit $status", site.Arguments(selection.Files), nothingCollected)
-	inputs := map[string][]byte{"proofmill_pytest.py": plugin}
-	if !selection.All() {
-		inputs["selected"] = []byte("\n")
-	}
-	return testcmd.Job{
-		Script: script, Inputs: inputs, Running: site.Running,
+	job := testcmd.Job{
+		Inputs: map[string][]byte{"proofmill_pytest.py": plugin}, Running: site.Running,
 		Read: func(exitCode int) testresult.Report { return readReport(site, exitCode) },
 	}
+	switch functions := functionsOf(selection.Names); {
+	case site.MayReuse && site.Kept != "":
+		script += " -p proofmill_fork"
+		request := map[string][]string{"files": site.Paths(selection.Files), "names": functions}
+		job.Reuse = &testcmd.Reuse{Key: site.Dir + "\npytest", Request: request, Reports: []string{"report"}, Growth: forkedMemory, Isolates: true}
+		job.Inputs["proofmill_fork.py"], job.Inputs[testcmd.RequestFile] = forkingPlugin, job.Reuse.Encoded()
+	case len(functions) > 0:
+		script += " -k " + shell.Quote(strings.Join(functions, " or "))
+	}
+	if !selection.All() || job.Reuse != nil {
+		job.Inputs["selected"] = []byte("\n")
+	}
+	job.Script = script + fmt.Sprintf(" %s\nstatus=$?; [ $status = %d ] || exit $status", site.Arguments(selection.Files), nothingCollected)
+	return job
 }
 
 var functionName = regexp.MustCompile(`(?:^|[:.])(\w+)$`)

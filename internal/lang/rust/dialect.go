@@ -24,11 +24,16 @@ const hit = `#[allow(warnings)] let _ = { extern crate std; std::thread_local!(s
 	`if !SEEN.with(|seen| seen.replace(true)) { let _ = std::fs::OpenOptions::new().append(true).create(true).open("` + alter.TraceMark + `")` +
 	`.map(|mut file| std::io::Write::write_all(&mut file, std::format!("{}\t\t{}\n", %q, std::thread::current().name().unwrap_or("")).as_bytes())); } }`
 
+// readChosen also silences the warnings, which every copy of a body would repeat.
+const readChosen = `#![allow(warnings)] let _proofmill_chosen = { extern crate std; std::thread_local!(static CHOSEN: u32 = ` +
+	`std::fs::read_to_string("` + alter.ChosenMark + `").ok().and_then(|text| text.parse().ok()).unwrap_or(0)); CHOSEN.with(|chosen| *chosen) }; `
+
 var dialect = alter.Dialect{
 	Parse: parseFile, LineComment: "//", ProbeCall: hit, CallBefore: alter.CallBeforeInBraces,
 	Joiners:    []string{"else"},
 	Inheriting: []string{"impl", "derive"},
 	Mutating: alter.Mutating{
+		Choose:       alter.ChooseInBraces(readChosen, "_proofmill_chosen == %d"),
 		ReturnValues: values, EarlyReturn: "if true { return %s; } ",
 		NeverTrue: "false && (%s)", Negated: "!(%s)", Skipped: "if false { %s }",
 		Opposites: map[string]string{"true": "false", "false": "true", "..": "..=", "..=": ".."},

@@ -72,6 +72,8 @@ type Site struct {
 	Timeout time.Duration
 	// MayReuse allows a job whose process stays for later jobs.
 	MayReuse bool
+	// Kept is set if later jobs run this very code, so that what is built or loaded may be kept for them. It is a folder for that.
+	Kept string
 	// Files lists the commit's paths.
 	Files []string
 	// Read and ReadScratch return a file of either place.
@@ -112,24 +114,6 @@ type Job struct {
 	Read func(exitCode int) testresult.Report
 	// Reuse is set if the script may stay after its run, to serve later jobs.
 	Reuse *Reuse
-}
-
-// Reuse is how a job is given to a process that an earlier job started. What passes between the two is the runner's own affair.
-type Reuse struct {
-	// Key is equal for jobs that one process can serve.
-	Key string
-	// Submit gives the job to the process.
-	Submit func(Scratch) error
-	// Ends recognises the line of output with which the process ends a job.
-	Ends func(line []byte) (exitCode int, ends bool)
-	// Growth is how much memory the process may gather over many jobs, in bytes.
-	Growth int64
-}
-
-// Scratch is a job's folder outside the checkout.
-type Scratch interface {
-	Write(name string, content []byte) error
-	Remove(name string) error
 }
 
 // maxSelected keeps a command line within what the kernel takes.

@@ -20,6 +20,7 @@ type attempt struct {
 	// plain is a run of those tests without the mutant.
 	plain     *testrun.Run
 	selection testcmd.Selection
+	version   lab.Version
 }
 
 // mayBeTainted is true of a failure that an earlier mutant, in the same process, may have caused.
@@ -30,9 +31,25 @@ func (a attempt) mayBeTainted() bool {
 // maxUnconfirmed bounds the attempts that one tainted process can waste.
 const maxUnconfirmed = 16
 
+// tryAll takes the schema's variants first, since any other mutant has the code built and loaded again.
 func (s *search) tryAll(ctx context.Context) error {
-	var unconfirmed []attempt
+	var variants, others []*mutant
 	for _, m := range s.mutants {
+		if _, inSchema := s.Choosing(m.variant); inSchema {
+			variants = append(variants, m)
+		} else {
+			others = append(others, m)
+		}
+	}
+	if err := s.tryEach(ctx, variants); err != nil {
+		return err
+	}
+	return s.tryEach(ctx, others)
+}
+
+func (s *search) tryEach(ctx context.Context, mutants []*mutant) error {
+	var unconfirmed []attempt
+	for _, m := range mutants {
 		// One surviving mutant says enough of a line. The tester is asked only once, though, so it hears of the others where they cost little.
 		if (s.missed[m.Line] || m.isExtra()) && !s.HasWaitingRunner() {
 			m.Outcome = ""
@@ -62,9 +79,9 @@ func (s *search) confirm(ctx context.Context, unconfirmed []attempt) error {
 	var tainted []attempt
 	reruns := map[string]lab.Outcome{}
 	for _, a := range unconfirmed {
-		key := fmt.Sprintf("%#v", a.selection)
+		key := fmt.Sprintf("%s %#v", a.version.Tree, a.selection)
 		if reruns[key].Run == nil {
-			rerun, err := s.Retry(ctx, s.Judged, nil, a.selection)
+			rerun, err := s.Retry(ctx, a.version.Plain(), a.selection)
 			if err != nil {
 				return err
 			}
@@ -143,17 +160,26 @@ func (s *search) ranAll(run *testrun.Run, selection testcmd.Selection) bool {
 
 // against runs a selection with a mutant in place. A control of a wider selection is not enough to credit a failure.
 func (s *search) against(ctx context.Context, m *mutant, control lab.Control, selection testcmd.Selection) (attempt, error) {
-	mutated, err := s.Try(ctx, s.Judged, lab.Texts{m.Path: m.text()}, selection)
+	version, inSchema := s.Choosing(m.variant)
+	if inSchema = inSchema && control.OnSchema; !inSchema {
+		version = lab.Version{Tree: s.Judged, Texts: lab.Texts{m.Path: m.text()}}
+	}
+	mutated, err := s.TryVersion(ctx, version, selection)
 	if err != nil {
 		return attempt{}, err
 	}
 	s.result.RestsOn("tests, with "+m.Kind+" at "+m.place(), mutated.Run)
-	a := attempt{mutant: m, outcome: outcomeOf(mutated.Run, control.Run), mutated: mutated.Run, plain: control.Run, selection: selection}
+	a := attempt{mutant: m, outcome: outcomeOf(mutated.Run, control.Run), mutated: mutated.Run, plain: control.Run, selection: selection, version: version}
+	// A variant that was not seen to run has not survived anything.
+	if inSchema && a.outcome == Missed && !mutated.Entered(m.variant) {
+		m.variant = 0
+		return s.against(ctx, m, control, selection)
+	}
 	// An attempt that may be tainted is confirmed by a run of this very selection anyway.
 	if a.outcome != Caught || selection.Equal(control.Selection) || a.mayBeTainted() {
 		return a, nil
 	}
-	plain, err := s.Try(ctx, s.Judged, nil, selection)
+	plain, err := s.TryVersion(ctx, version.Plain(), selection)
 	if err != nil {
 		return attempt{}, err
 	}

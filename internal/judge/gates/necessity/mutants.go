@@ -24,6 +24,10 @@ type mutant struct {
 	file *lab.File
 	// text is the mutated file. It is made when it is needed, since there may be thousands.
 	text func() string
+	// change is nil unless the mutant is a small bug.
+	change *alter.Mutant
+	// variant is the mutant's number in the schema, or zero.
+	variant int
 	// statement is the index of the statement that a test must reach to meet the mutant, or -1 if that cannot be seen.
 	statement int
 	// function is the text of the function around it, if there is one.
@@ -99,7 +103,7 @@ func smallMutants(file *lab.File, moved map[int]bool) []*mutant {
 		}
 		found = append(found, &mutant{
 			Mutant: shown(Line{Path: file.File, Number: line}, change.Kind.String(), before, after),
-			file:   file, statement: source.Owners[change.Token].Statement, rank: rank, function: function,
+			file:   file, statement: source.Owners[change.Token].Statement, rank: rank, function: function, change: &change,
 			text: func() string { return lab.Altered(source, change.Splices)[file.File] },
 		})
 	}

@@ -34,6 +34,11 @@ func (s *search) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	for _, m := range s.mutants {
+		if m.change != nil {
+			m.variant = s.CompileIn(m.file, *m.change)
+		}
+	}
 	s.own, err = s.control(ctx, selection)
 	if err != nil {
 		return err
