@@ -92,6 +92,8 @@ type Test struct {
 	Select  string        `yaml:"select" json:"select,omitempty"`
 	Flaky   []string      `yaml:"flaky" json:"flaky,omitempty"`
 	Timeout time.Duration `yaml:"timeout" json:"timeout,omitempty"`
+	// RunAll has every project run, one after another, whatever the change reaches.
+	RunAll bool `yaml:"run_all" json:"run_all,omitempty"`
 }
 
 // Gate is a command of the repository's own, such as a linter or a type checker.

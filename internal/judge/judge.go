@@ -8,10 +8,13 @@ package judge
 
 import (
 	"context"
+	"runtime"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 )
 
-// Run runs gates stage by stage, and within a stage in the order given.
+// Run runs gates stage by stage, and those of one stage side by side. Their results are in the order given.
 // With inferred expectations nobody waits to try again, so a failure leaves nothing out.
 func Run(ctx context.Context, pass *Pass, gates []Gate) (Verdict, error) {
 	var needs sync.WaitGroup
@@ -33,15 +36,29 @@ func Run(ctx context.Context, pass *Pass, gates []Gate) (Verdict, error) {
 				needs.Go(func() { need.compute(ctx, pass) })
 			}
 		}
-		for _, gate := range due {
-			result, err := pass.run(ctx, gate)
-			if err != nil {
-				return Verdict{}, err
-			}
-			verdict.add(gate, result)
+		results, err := runSideBySide(ctx, pass, due)
+		if err != nil {
+			return Verdict{}, err
+		}
+		for i, gate := range due {
+			verdict.add(gate, results[i])
 		}
 	}
 	return verdict, nil
+}
+
+// runSideBySide starts gates in order, one for each of the host's cores.
+func runSideBySide(ctx context.Context, pass *Pass, gates []Gate) ([]Result, error) {
+	results := make([]Result, len(gates))
+	all, ctx := errgroup.WithContext(ctx)
+	all.SetLimit(runtime.GOMAXPROCS(0))
+	for i, gate := range gates {
+		all.Go(func() (err error) {
+			results[i], err = pass.run(ctx, gate)
+			return err
+		})
+	}
+	return results, all.Wait()
 }
 
 // dueAt lists a stage's gates, less those whose fail-fast part has failed already.

@@ -92,6 +92,11 @@ func throughUntested(needs map[string][]string, dir string, units []testcmd.Unit
 	return all
 }
 
+// MayRunApart reports whether there are several projects, and nothing builds for all of them, whose sources could not be told apart.
+func (p *Repository) MayRunApart() bool {
+	return len(p.Projects) > 1 && !p.SetupBuilds && !slices.ContainsFunc(p.Projects, func(project Project) bool { return project.Groundwork })
+}
+
 // plainName drops the differences that some registries ignore. A dependency too many costs only time.
 func plainName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "-")) }
 

@@ -11,6 +11,7 @@ import (
 
 	"proofmill/internal/sandbox/cache"
 	"proofmill/internal/sandbox/hostfs"
+	"proofmill/internal/sandbox/opened"
 )
 
 // Layout says what a Box is lent.
@@ -66,6 +67,8 @@ type Box struct {
 	running     sync.Mutex
 	// handedOver is when the checkout was last given to the sandbox's user.
 	handedOver time.Time
+	// watch follows the running command, if that is asked for.
+	watch *opened.Watch
 }
 
 // Open makes an empty Box. The caller fills Host(Checkout).

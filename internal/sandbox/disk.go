@@ -38,11 +38,13 @@ func (d *diskWatch) free() int64 {
 
 // watch stops the command when the Box outgrows its limit. Walking a tree
 // is slow, so it is done only now and then, or when the disk has filled by
-// enough for the limit to be in reach.
-func (d *diskWatch) watch(ctx context.Context, stop context.CancelCauseFunc) {
+// enough for the limit to be in reach. A walk opens every folder, so only the
+// latter is done where it would be taken for the command's own doing.
+func (d *diskWatch) watch(ctx context.Context, stop context.CancelCauseFunc, nowAndThen bool) {
 	const pause, walkEvery = 250 * time.Millisecond, 120
 	limit := int64(d.box.sandbox.cfg.Limits.Disk)
-	used, free := int64(0), d.before
+	// filled counts all that the disk has lost since the last walk, whatever others have freed.
+	used, filled, free := int64(0), int64(0), d.before
 	ticker := time.NewTicker(pause)
 	defer ticker.Stop()
 	for tick := 1; used <= limit; tick++ {
@@ -51,8 +53,10 @@ func (d *diskWatch) watch(ctx context.Context, stop context.CancelCauseFunc) {
 			return
 		case <-ticker.C:
 		}
-		if now := d.free(); tick%walkEvery == 0 || used+free-now > limit {
-			used, free = d.box.diskUsed(), now
+		now := d.free()
+		filled, free = filled+max(0, free-now), now
+		if nowAndThen && tick%walkEvery == 0 || used+filled > limit {
+			used, filled = d.box.diskUsed(), 0
 		}
 	}
 	stop(overDisk)

@@ -14,6 +14,7 @@ import (
 
 	"proofmill/internal/sandbox/cgroup"
 	"proofmill/internal/sandbox/network"
+	"proofmill/internal/sandbox/opened"
 	"proofmill/internal/sandbox/registry"
 	"proofmill/internal/sandbox/stage"
 )
@@ -55,6 +56,8 @@ type Command struct {
 	OnRefused func(host string)
 	// Streamed lifts the limit on output, for a caller that keeps none of it.
 	Streamed bool
+	// Unwatched, if set, asks what the command opens in the checkout, outside the folders that it accepts.
+	Unwatched func(folder string) bool
 }
 
 // Result is how a command ended.
@@ -69,6 +72,9 @@ type Result struct {
 	Duration time.Duration
 	// PeakMemory is the most that the command was seen to hold, in bytes. It is zero where that cannot be measured.
 	PeakMemory int64
+
+	// Opened is nil unless it was asked for, and all of it was seen.
+	Opened *opened.Paths
 
 	// setting is the operator's limit that stopped it.
 	setting string
@@ -102,11 +108,14 @@ func (b *Box) Run(ctx context.Context, c Command) (result Result, err error) {
 	defer stop(nil)
 	timer := time.AfterFunc(cmp.Or(c.Timeout, b.sandbox.cfg.Limits.Time), func() { stop(overTime) })
 	defer timer.Stop()
-	go disk.watch(limited, stop)
+	go disk.watch(limited, stop, c.Unwatched == nil)
 
 	link := b.sandbox.openLink(c, sources)
 	report, err := b.execute(limited, b.metered(c, stop), link)
 	result = Result{ExitCode: report.ExitCode, Exceeded: report.Exceeded, PeakMemory: report.PeakMemory, Refused: link.Close(), Duration: time.Since(started)}
+	if b.watch != nil {
+		result.Opened, b.watch = b.watch.Stop(), nil
+	}
 	if ctx.Err() != nil {
 		return result, ctx.Err()
 	}
@@ -228,6 +237,9 @@ func (b *Box) instruct(supervisor *supervisor, c Command, link *network.Link) er
 	}
 	if err := b.handOver("home", "io"); err != nil {
 		return err
+	}
+	if c.Unwatched != nil {
+		b.watch, _ = opened.Start(b.Host(Checkout), c.Unwatched) // without a watch, nothing is known to be unopened
 	}
 	limits := b.sandbox.cfg.Limits
 	return supervisor.send(stage.Spec{

@@ -5,11 +5,13 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"proofmill/internal/config"
+	"proofmill/internal/lang"
 	"proofmill/internal/sandbox"
 )
 
@@ -48,6 +50,14 @@ func (ws *Workspace) Glob(pattern string) []string {
 		return nil
 	})
 	return files
+}
+
+// holdsPackages reports whether a folder is one that only installs or git fill.
+func (ws *Workspace) holdsPackages(folder string) bool {
+	base := ws.pool.BaseTree()
+	fills := func(install lang.Install) bool { return install.Cache.Folder == path.Base(folder) }
+	isInstalled := slices.ContainsFunc(base.Installs, fills) || ws.pool.Paths().IsForeign(folder+"/")
+	return path.Dir(folder) == ".git" || isInstalled && !base.HasFolder(folder)
 }
 
 // Remove deletes the checkout's files that match a pattern, so that a stale report cannot pass for a new one.

@@ -26,6 +26,21 @@ func (p *Pool) Key(ctx context.Context, v *trees.Tree, what any) (string, error)
 	return Digest(resultFormat, v.ID, p.tags, v.Projects, v.TestCommand(), v.SetupCommand(), p.BaseTree().Env(""), c.Test, c.Env, c.Services, env, what)
 }
 
+// RunsAlike reports whether two trees are set up and tested by the same commands, with the same toolchains.
+func (p *Pool) RunsAlike(ctx context.Context, a, b *trees.Tree) (bool, error) {
+	var ways [2]string
+	for i, v := range []*trees.Tree{a, b} {
+		env, err := p.Environment(ctx, v)
+		if err == nil {
+			ways[i], err = Digest(v.Projects, v.SetupCommand(), env)
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+	return ways[0] == ways[1], nil
+}
+
 // Digest names some values by their JSON.
 func Digest(parts ...any) (string, error) {
 	digest := sha256.New()

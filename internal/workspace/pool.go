@@ -25,6 +25,8 @@ type Options struct {
 	Repo    *git.Repo
 	Base    string
 	Config  config.Config
+	// Next, if set, is a commit whose whole suite is sure to be asked for.
+	Next string
 	// Toolchain is the toolchain that is planned for a project with no tests yet.
 	Toolchain string
 	// Root, if set, is the root folder that earlier commands had. It is kept, though the image's tag has moved since.

@@ -7,6 +7,7 @@ import (
 
 	"proofmill/internal/lang"
 	"proofmill/internal/sandbox"
+	"proofmill/internal/sandbox/opened"
 	"proofmill/internal/trees"
 )
 
@@ -131,6 +132,16 @@ func (ws *Workspace) FailedSetup(project lang.Project) *SetupError {
 	return nil
 }
 
+// OpenedBySetup has an entry for each of a project's installs that ran here. One that was copied depends only on its known inputs.
+func (ws *Workspace) OpenedBySetup(project lang.Project) (all []*opened.Paths) {
+	for _, id := range project.Installs {
+		if seen, ran := ws.opened[id]; ran {
+			all = append(all, seen)
+		}
+	}
+	return all
+}
+
 // runSetup does not try again what has failed on the base with the same manifests.
 func (ws *Workspace) runSetup(ctx context.Context, install install) error {
 	ws.pool.mu.Lock()
@@ -141,7 +152,8 @@ func (ws *Workspace) runSetup(ctx context.Context, install install) error {
 	}
 	script := install.Script()
 	ws.pool.Trace("setup", script)
-	outcome, err := ws.Run(ctx, Script{Run: script, Env: Unattended, Network: sandbox.Setup}, nil, &Log{})
+	outcome, err := ws.Run(ctx, Script{Run: script, Env: Unattended, Network: sandbox.Setup, Watched: ws.pool.BaseTree().MayRunApart()}, nil, &Log{})
+	ws.opened[install.ID()] = outcome.Opened
 	if err == nil && outcome.ExitCode != 0 {
 		return &SetupError{Command: install.Command(), Output: outcome.Output, Refused: outcome.Refused, Stopped: outcome.Stopped}
 	}

@@ -14,6 +14,7 @@ import (
 	"proofmill/internal/lang/testresult"
 	"proofmill/internal/sandbox"
 	"proofmill/internal/sandbox/egress"
+	"proofmill/internal/sandbox/opened"
 	"proofmill/internal/text/usertext"
 	"proofmill/internal/trees"
 )
@@ -38,6 +39,8 @@ type Workspace struct {
 	placed string
 	// failed has the installs that failed, by their IDs.
 	failed map[string]*SetupError
+	// opened has what the installs that ran opened, by their IDs. An entry is nil if that was not seen.
+	opened map[string]*opened.Paths
 	// used is set after the first set-up, when anything may have run.
 	used bool
 	// byProducts are the changes that set-up made.
@@ -52,6 +55,8 @@ type Script struct {
 	Network sandbox.Network
 	// Memory, if set, lowers the sandbox's limit. It is in bytes.
 	Memory int64
+	// Watched asks for the outcome's Opened.
+	Watched bool
 }
 
 // Outcome is how a script ended.
@@ -67,6 +72,8 @@ type Outcome struct {
 	Duration time.Duration
 	// Output is the end of what it printed.
 	Output string
+	// Opened is what it opened in the checkout, outside installed packages. It is nil unless it was watched and all was seen.
+	Opened *opened.Paths
 
 	log string
 }
@@ -117,7 +124,7 @@ func (p *Pool) open(ctx context.Context, commit string, v *trees.Tree, packages 
 	if err != nil {
 		return nil, err
 	}
-	ws := &Workspace{Box: box, Env: p.variables(box.Inside(sandbox.Cache)), pool: p, keepsCache: keepCache}
+	ws := &Workspace{Box: box, Env: p.variables(box.Inside(sandbox.Cache)), pool: p, keepsCache: keepCache, opened: map[string]*opened.Paths{}}
 	ws.Services = slices.Clone(p.provided.Services)
 	if err := ws.checkOut(ctx, commit, v, packages); err != nil {
 		return nil, errors.Join(err, box.Close())
@@ -169,17 +176,21 @@ func (ws *Workspace) Run(ctx context.Context, script Script, services []sandbox.
 	}
 	// One pipe for both streams keeps their lines in order; only a service that fails to start uses the other.
 	shared := &lockedWriter{log: output}
-	result, err := ws.Box.Run(ctx, sandbox.Command{
+	command := sandbox.Command{
 		Argv: []string{"sh", "-c", "exec 2>&1\n" + script.Run}, Env: slices.Concat(ws.Env, script.Env),
 		Stdout: shared, Stderr: shared, Network: script.Network, Services: services, Timeout: script.Timeout, Memory: script.Memory,
-	})
+	}
+	if script.Watched {
+		command.Unwatched = ws.holdsPackages
+	}
+	result, err := ws.Box.Run(ctx, command)
 	if result.ExitCode != 0 && len(result.Refused) > 0 {
 		output.flush()
 		output.Keep([]byte("\n" + egress.Refusal(script.Network == sandbox.Setup, result.Refused...) + "\n"))
 	}
 	outcome := Outcome{
 		ExitCode: result.ExitCode, TimedOut: result.TimedOut, OutOfMemory: result.OutOfMemory(), Stopped: result.Stopped(),
-		Refused: result.Refused, Duration: result.Duration, PeakMemory: result.PeakMemory,
+		Refused: result.Refused, Duration: result.Duration, PeakMemory: result.PeakMemory, Opened: result.Opened,
 	}
 	return outcome.WithOutput(output), err
 }

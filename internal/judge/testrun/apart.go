@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"proofmill/internal/judge/inputs"
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/lang/testresult"
@@ -30,7 +31,7 @@ func (c *Checkout) runApart(ctx context.Context, project lang.Project, selection
 		return run, nil
 	}
 	maySetAside := c.measuresBase && len(c.shown.Projects) > 1
-	if !c.measuresBase {
+	if c.hasBaseline() {
 		base, err := c.bench.Baseline(ctx)
 		if err != nil {
 			return nil, err
@@ -72,10 +73,16 @@ func (r *Run) join(project lang.Project, own *Run) {
 		return
 	}
 	r.Add(own.Report)
-	r.Projects = append(r.Projects, ProjectRun{Project: project.ID(), Tests: len(own.Tests)})
+	share := ProjectRun{Project: project.ID(), Tests: len(own.Tests), Inputs: own.inputs, KeptFrom: own.keptFrom, Duration: own.Duration, Testing: own.Testing}
+	share.Passes = own.Clean() && own.Unseen == "" && len(own.Refused) == 0 && !slices.ContainsFunc(own.Tests, func(t testresult.Test) bool { return t.Flaky })
+	if len(own.Commands) == 0 && own.keptFrom == "" {
+		share.Inputs = &inputs.Inputs{Everything: true} // it did not run, so it shares nothing
+	}
+	r.Projects = append(r.Projects, share)
 	r.Commands, r.Refused = append(r.Commands, own.Commands...), append(r.Refused, own.Refused...)
 	r.Output = testresult.Excerpt(r.Output+own.Output, workspace.MaxOutput)
 	r.Duration, r.PeakMemory = r.Duration+own.Duration, max(r.PeakMemory, own.PeakMemory)
+	r.SetupFailed = r.SetupFailed || own.SetupFailed
 	r.Stopped, r.OutOfMemory = cmp.Or(r.Stopped, own.Stopped), r.OutOfMemory || own.OutOfMemory
 	r.ReusedProcess, r.MayStay = cmp.Or(own.ReusedProcess, r.ReusedProcess), r.MayStay || own.MayStay
 }

@@ -88,7 +88,12 @@ func (w *Workbench) testBase(ctx context.Context, checkout *Checkout, useCached 
 			return Baseline{Run: run}, w.warm(ctx, checkout)
 		}
 	}
-	run, err := checkout.Retest(ctx, w.Base, testcmd.Everything())
+	var run *Run
+	if useCached && w.mayTestNextBeside() {
+		run, err = w.testBesideNext(ctx, checkout)
+	} else {
+		run, err = checkout.Retest(ctx, w.Base, testcmd.Everything())
+	}
 	if err == nil && !useCached {
 		err = w.forget(ctx, key)
 	}

@@ -20,6 +20,8 @@ type Checkout struct {
 	bench *Workbench
 	// measuresBase is set on the checkout that gets the baseline.
 	measuresBase bool
+	// besideBase is set on a checkout that runs before there is a baseline.
+	besideBase bool
 
 	// ws and shown are what Workspace last returned, and the tree that it then held.
 	ws    *workspace.Workspace
@@ -61,8 +63,14 @@ func (c *Checkout) Test(ctx context.Context, rev string, selection testcmd.Selec
 	return c.Retest(ctx, rev, selection)
 }
 
-// Retest runs a selection whether or not it has run before.
+// Retest runs a selection whether or not it has run before, and skips no project.
 func (c *Checkout) Retest(ctx context.Context, rev string, selection testcmd.Selection) (*Run, error) {
+	return c.test(ctx, rev, selection, runOptions{})
+}
+
+func (c *Checkout) hasBaseline() bool { return !c.measuresBase && !c.besideBase }
+
+func (c *Checkout) test(ctx context.Context, rev string, selection testcmd.Selection, options runOptions) (*Run, error) {
 	v, err := c.bench.View(ctx, rev)
 	if err != nil || selection.None() || len(v.Projects)+len(v.Installs) == 0 {
 		return &Run{}, err
@@ -79,52 +87,17 @@ func (c *Checkout) Retest(ctx context.Context, rev string, selection testcmd.Sel
 		return nil, err
 	}
 	if !selection.All() {
-		return c.runProjects(ctx, selection, runOptions{})
+		return c.runProjects(ctx, selection, options)
 	}
 	env, err := c.ws.Environment(ctx, v)
 	if err != nil {
 		return nil, err
 	}
-	run, err := c.runProjects(ctx, selection, runOptions{})
+	run, err := c.runProjects(ctx, selection, options)
 	if err == nil {
 		run.Environment = &env
 	}
 	return run, err
-}
-
-func (c *Checkout) runProjects(ctx context.Context, selection testcmd.Selection, options runOptions) (*Run, error) {
-	run := &Run{}
-	snapshots := c.snapshots()
-	// stopped is the first project of the base that did not finish, which is the cause if no other passes.
-	var stopped *Run
-	for _, project := range c.shown.Projects {
-		own, err := c.runApart(ctx, project, selection, options)
-		if err != nil {
-			return nil, err
-		}
-		if c.measuresBase && own.Stopped != "" && len(c.shown.Projects) > 1 {
-			stopped, own = cmp.Or(stopped, own), unfinished(project, own)
-		}
-		if own.Incomplete != "" && project.Dir != "." {
-			own.Incomplete += ", in the project `" + project.Dir + "`"
-		}
-		run.join(project, own)
-		if run.RanAway() {
-			break
-		}
-	}
-	if stopped != nil && !anyPasses(run) {
-		return stopped, nil
-	}
-	for file, digest := range c.snapshots() {
-		if digest != snapshots[file] {
-			run.Incomplete = "it rewrote " + file + ", which should have judged it"
-		}
-	}
-	if !options.altered {
-		c.noteTime(selection, run)
-	}
-	return run, nil
 }
 
 // snapshots returns a digest of each snapshot as it now stands on disk.
@@ -164,7 +137,7 @@ func (c *Checkout) runProject(ctx context.Context, project lang.Project, selecti
 		run.MayStay = true
 		outcome, err = c.runReusing(ctx, job, Limits{Time: limits.forOneRun(), Memory: options.memory}, run)
 	} else {
-		outcome, err = c.runJob(ctx, job, limits, options.memory)
+		outcome, err = c.runJob(ctx, job, limits, options)
 	}
 	if err != nil {
 		return err
@@ -175,6 +148,7 @@ func (c *Checkout) runProject(ctx context.Context, project lang.Project, selecti
 	}
 	report.Testing = cmp.Or(report.Testing, outcome.Duration)
 	run.Add(report)
+	run.inputs = c.observe(project, outcome.Opened)
 	if outcome.ExitCode != 0 || report.Incomplete != "" {
 		run.Output = testresult.Excerpt(run.Output+outcome.Output, workspace.MaxOutput)
 	}

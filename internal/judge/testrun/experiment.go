@@ -140,7 +140,7 @@ func (c *Checkout) runAltered(ctx context.Context, e Experiment) (run *Run, err 
 	if e.Command != "" {
 		return c.runCommand(ctx, placeValues.Replace(e.Command), e.Limits.Memory)
 	}
-	options := runOptions{altered: true, reuse: c.mayReuse(e), memory: e.Limits.Memory, added: files.added}
+	options := runOptions{altered: true, skips: true, files: slices.Collect(maps.Keys(e.Files)), reuse: c.mayReuse(e), memory: e.Limits.Memory, added: files.added}
 	if e.SameCode {
 		options.kept = path.Join(ws.Box.Inside(sandbox.Home), ".proofmill-kept", c.shown.ID)
 	}
@@ -183,8 +183,14 @@ func (c *Checkout) runCommand(ctx context.Context, command string, memory int64)
 	return run, err
 }
 
-// runOptions are how an experiment's tests run differently from any others.
+// runOptions are how one run of tests differs from another.
 type runOptions struct {
+	// skips allows a run of the whole suite to take the base's results for the projects that nothing changed reaches.
+	skips bool
+	// watches has each project's inputs observed.
+	watches bool
+	// files are those that an experiment alters or adds.
+	files   []string
 	altered bool
 	reuse   bool
 	// kept is testcmd.Site's Kept.

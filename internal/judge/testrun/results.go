@@ -31,15 +31,20 @@ func (w *Workbench) testOnce(ctx context.Context, key, rev string, selection tes
 		return run, err
 	}
 	checkout := w.Checkout()
-	run, err = checkout.Retest(ctx, rev, selection)
+	run, err = checkout.test(ctx, rev, selection, runOptions{skips: true})
 	if err = errors.Join(err, checkout.Close()); err != nil {
 		return nil, err
 	}
+	return run, w.keep(ctx, key, run)
+}
+
+// keep caches a result of any tree but the base.
+func (w *Workbench) keep(ctx context.Context, key string, run *Run) error {
 	if w.Untrusted {
 		w.remember(key, run)
-		return run, nil
+		return nil
 	}
-	return run, w.cache(ctx, key, run)
+	return w.cache(ctx, key, run)
 }
 
 func (w *Workbench) cached(ctx context.Context, key string) (*Run, error) {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"proofmill/internal/environment"
+	"proofmill/internal/judge/inputs"
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/testresult"
 	"proofmill/internal/workspace"
@@ -34,6 +35,10 @@ type Run struct {
 	ReusedProcess int `json:"-"`
 	// MayStay is set if a runner was started in the way that lets its process serve more runs.
 	MayStay bool `json:"-"`
+
+	// inputs and keptFrom are those of ProjectRun, on the run of one project.
+	inputs   *inputs.Inputs
+	keptFrom string
 
 	indexIDs, indexNames sync.Once
 	byID                 map[string]testresult.Test
@@ -85,7 +90,24 @@ type ProjectRun struct {
 	// Project is the project's ID.
 	Project string `json:"project"`
 	// Tests counts the project's entries of the run's tests, which follow those of the project before it.
-	Tests int `json:"tests"`
+	Tests    int           `json:"tests"`
+	Duration time.Duration `json:"duration_ns,omitempty"`
+	Testing  time.Duration `json:"testing_ns,omitempty"`
+	// Passes is set if nothing failed, was flaky or may have gone unseen.
+	Passes bool `json:"passes,omitempty"`
+	// Inputs is nil unless all that the project opened was seen.
+	Inputs *inputs.Inputs `json:"inputs,omitempty"`
+	// KeptFrom is set if the project was skipped. It is the tree on which it last ran, whose results these are.
+	KeptFrom string `json:"kept_from,omitempty"`
+}
+
+func (r *Run) shareOf(project lang.Project) ProjectRun {
+	for _, own := range r.Projects {
+		if own.Project == project.ID() {
+			return own
+		}
+	}
+	return ProjectRun{}
 }
 
 // Of returns one project's tests. There are none if nothing of the project was selected.

@@ -128,11 +128,11 @@ func (w *watchdog) inTest() string {
 }
 
 // runJob runs a unit's job, and says in which test it was stopped, if it was.
-func (c *Checkout) runJob(ctx context.Context, job testcmd.Job, limits timeouts, memory int64) (workspace.Outcome, error) {
+func (c *Checkout) runJob(ctx context.Context, job testcmd.Job, limits timeouts, options runOptions) (workspace.Outcome, error) {
 	dog := &watchdog{job: job}
 	watched, stop := context.WithCancelCause(ctx)
 	var waiting sync.WaitGroup
-	script := workspace.Script{Run: job.Script, Env: workspace.Unattended, Memory: memory}
+	script := workspace.Script{Run: job.Script, Env: workspace.Unattended, Memory: options.memory, Watched: options.watches}
 	switch {
 	case limits.whole == 0:
 		waiting.Go(func() { stop(dog.await(watched, limits.compiles)) })

@@ -22,7 +22,7 @@ type timeouts struct {
 
 // timeouts follow the base's measured time.
 func (c *Checkout) timeouts(ctx context.Context, unit testcmd.Unit) (timeouts, error) {
-	if configured := c.bench.Config.Test.Timeout; configured > 0 || c.measuresBase {
+	if configured := c.bench.Config.Test.Timeout; configured > 0 || !c.hasBaseline() {
 		return timeouts{whole: configured, compiles: unit.Compiles}, nil
 	}
 	baseline, err := c.bench.Baseline(ctx)

@@ -1,6 +1,7 @@
 package testrun_test
 
 import (
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -103,5 +104,22 @@ func TestOnlyATestThatMustBeBuiltWidensASelection(t *testing.T) {
 		if len(run.Find("is built")) != want || len(run.Find("doubles")) != 1 {
 			t.Errorf("%s: %+v", file, run.Tests)
 		}
+	}
+}
+
+func TestTheNextCommitIsTestedBesideTheBase(t *testing.T) {
+	f := judgetest.New(t, config.Config{}, nil)
+	if runtime.GOMAXPROCS(0) == 1 || f.Options.Sandbox.Kind() == sandbox.None {
+		t.Skip("commands cannot run side by side here")
+	}
+	f.Options.Next = f.Change(judgetest.RedTest)
+	bench := f.Workbench()
+	base, err := bench.Baseline(t.Context())
+	f.Must(err)
+	started := f.Commands.Load()
+	run, err := bench.Test(t.Context(), f.Options.Next, testcmd.Everything())
+	f.Must(err)
+	if started != 2 || !base.Clean() || len(run.Failures()) != 1 {
+		t.Errorf("%d commands ran for the baseline: %+v, %+v", started, base.Run, run)
 	}
 }

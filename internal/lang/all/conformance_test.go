@@ -196,6 +196,11 @@ func alterEveryWay(source *alter.Source) {
 	whole := parsed.Span{End: len(source.Tokens)}
 	mutatedVersions(source)
 	probed(source)
+	var variants []alter.Variant
+	for i, mutant := range source.Mutants(func(line int) bool { return line < 50 }) {
+		variants = append(variants, alter.Variant{Mutant: mutant, Number: i + 1})
+	}
+	alter.Blame(source.Apply(source.Schema(variants[:min(len(variants), 20)])), []int{1, 2, 3})
 	source.Apply(source.HideRunner(func(int) bool { return true }, alter.Hidden{Runner: true, Caller: true}))
 	source.Rename([]string{"a"})
 	source.DefinedAt(1)

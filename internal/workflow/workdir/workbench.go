@@ -27,14 +27,19 @@ func (d *Dir) Workbench(ctx context.Context) (*testrun.Workbench, error) {
 	if d.Bench != nil && d.Bench.Base == bench.Base && d.Bench.Toolchain == bench.Toolchain && d.Bench.Store == bench.Store && (d.Bench.Cache == "") == (bench.Cache == "") {
 		return d.Bench, nil
 	}
-	for _, commit := range []string{bench.Base, d.run.Round().Tip} {
-		if _, err := d.FetchLinked(ctx, commit); err != nil {
-			return nil, err
-		}
+	err := d.fetchLinkedOfRound(ctx)
+	if err == nil {
+		d.Bench, err = testrun.New(ctx, bench)
 	}
-	var err error
-	d.Bench, err = testrun.New(ctx, bench)
 	return d.Bench, err
+}
+
+func (d *Dir) fetchLinkedOfRound(ctx context.Context) error {
+	_, err := d.FetchLinked(ctx, d.run.Round().Base)
+	if err == nil {
+		_, err = d.FetchLinked(ctx, d.run.Round().Tip)
+	}
+	return err
 }
 
 // ChooseRecipe returns the workbench with as much of the workflows' recipe as works on the round's base, and keeps that for the run.
@@ -43,7 +48,7 @@ func (d *Dir) ChooseRecipe(ctx context.Context) (*testrun.Workbench, error) {
 	if setup.Recipe != "" || setup.Proposed != nil {
 		return d.Workbench(ctx)
 	}
-	if _, err := d.FetchLinked(ctx, d.run.Round().Base); err != nil {
+	if err := d.fetchLinkedOfRound(ctx); err != nil {
 		return nil, err
 	}
 	bench, err := testrun.WithBestRecipe(ctx, d.BenchOn(d.run.Round().Base, setup.Config))
@@ -51,8 +56,7 @@ func (d *Dir) ChooseRecipe(ctx context.Context) (*testrun.Workbench, error) {
 		return nil, err
 	}
 	d.Bench, setup.Recipe, setup.Root = bench, bench.Config.Recipe, environment.RootOf(bench.Sandbox)
-	_, err = d.FetchLinked(ctx, d.run.Round().Tip)
-	return bench, err
+	return bench, nil
 }
 
 func (d *Dir) BenchOn(base string, settings config.Config) workspace.Options {
@@ -63,7 +67,12 @@ func (d *Dir) BenchOn(base string, settings config.Config) workspace.Options {
 		Cache: d.host.Folders.cache(d.run.RepoKey()), Store: redacted{d.host.Store.Shared(d.run.RepoKey()), d.journal.Redactor(), d.run.Round().Cause == run.Recheck && d.run.State == run.Running},
 		Trace: func(kind, text string) { d.journal.Add(journal.EventCommand, kind+": "+text) }, Redact: d.journal.Redact,
 	}
-	bench.Untrusted = d.run.Check != nil && d.run.Check.Untrusted
+	if check := d.run.Check; check != nil {
+		bench.Untrusted = check.Untrusted
+		if base == d.run.Round().Base && base != check.Head {
+			bench.Next = check.Head
+		}
+	}
 	if plan := d.run.Approved(); plan != nil {
 		bench.Toolchain = plan.Body.Toolchain
 		d.Repo.Expect(git.Expected{Patterns: plan.Body.Writes, Match: config.Matches})

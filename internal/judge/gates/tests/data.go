@@ -16,6 +16,8 @@ var (
 	Environment = judge.NewData[*environment.Environment](name, "environment")
 	// NotRun are the projects and files whose tests are no part of the suite.
 	NotRun = judge.NewData[[]string](name, "not_run")
+	// Skipped are the projects whose tests did not run on the change, since it does not reach them.
+	Skipped = judge.NewData[[]SkippedProject](name, "skipped_projects")
 )
 
 // Counts sums up one run of a suite.
@@ -23,6 +25,15 @@ type Counts struct {
 	Passed  int `json:"passed"`
 	Failed  int `json:"failed"`
 	Skipped int `json:"skipped"`
+}
+
+// SkippedProject is a project whose earlier results stand.
+type SkippedProject struct {
+	Project string `json:"project"`
+	Reason  string `json:"reason"`
+	// Passed counts its tests that passed on the tree RanOn.
+	Passed int    `json:"passed"`
+	RanOn  string `json:"ran_on"`
 }
 
 // Excuse is a failure that proves nothing.

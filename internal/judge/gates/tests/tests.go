@@ -15,6 +15,7 @@ import (
 	"proofmill/internal/judge/excuse"
 	"proofmill/internal/judge/lineage"
 	"proofmill/internal/judge/suite"
+	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/pathset"
 	"proofmill/internal/lang/testresult"
@@ -80,13 +81,34 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	}
 
 	passed := "The suite exited with status 0."
+	ran, skipped := splitSkipped(head)
 	if !o.Partial && slices.ContainsFunc(head.Tests, testresult.Test.Real) {
-		counts := Counts{Passed: head.Count(testresult.Passed), Failed: head.Count(testresult.Failed), Skipped: head.Count(testresult.Skipped)}
+		counts := Counts{Passed: ran.Count(testresult.Passed), Failed: ran.Count(testresult.Failed), Skipped: ran.Count(testresult.Skipped)}
 		Suite.Set(&r, &counts)
 		passed = fmt.Sprintf("%d passed, %d skipped, %d failed and excused.", counts.Passed, counts.Skipped, len(excused))
 	}
+	if len(skipped) > 0 {
+		Skipped.Set(&r, skipped)
+		passed += " " + judge.Plural(len(skipped), "project") + " that the change does not reach did not run."
+	}
 	hidden, err := unbuilt(ctx, o, &r)
 	return r.Conclude(passed, failed).Unless(cmp.Or(doubt, notTested(o), hidden)), err
+}
+
+// splitSkipped parts the tests that ran from the projects whose earlier results were kept.
+func splitSkipped(run *testrun.Run) (ran testresult.Report, skipped []SkippedProject) {
+	rest := run.Tests
+	for _, project := range run.Projects {
+		own := testresult.Report{Tests: rest[:project.Tests]}
+		if rest = rest[project.Tests:]; project.KeptFrom == "" {
+			ran.Add(own)
+			continue
+		}
+		const reason = "nothing changed in it, in the projects that it depends on, or in the files that its tests were seen to open"
+		skipped = append(skipped, SkippedProject{Project: project.Project, Reason: reason, Passed: own.Count(testresult.Passed), RanOn: project.KeptFrom})
+	}
+	ran.Tests = append(ran.Tests, rest...)
+	return ran, skipped
 }
 
 func newFocus(pass *judge.Pass) string {
