@@ -23,7 +23,10 @@ inputs:
     description: Reads the history that a shallow checkout lacks.
     default: ${{ github.token }}
   binary:
-    description: A proofmill program to use. By default it is built from this action's source.
+    description: A proofmill program to use. By default it is downloaded if the action is used at a release's tag, and built otherwise.
+  cache:
+    description: Keep the program and the base's test results in the workflow's cache.
+    default: "true"
 outputs:
   verdict:
     description: clean, review or refused. It is empty if the gates could not report.
@@ -34,9 +37,42 @@ outputs:
 runs:
   using: composite
   steps:
+    - id: cache
+      shell: bash
+      run: bash "$ACTION_PATH/deploy/action/cache.sh"
+      env:
+        ACTION_PATH: ${{ github.action_path }}
+        INPUT_CACHE: ${{ inputs.cache }}
+        INPUT_BINARY: ${{ inputs.binary }}
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_HEAD: ${{ inputs.head }}
+    - id: cached-binary
+      if: steps.cache.outputs.reads == 'true' && inputs.binary == ''
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/proofmill/proofmill
+        key: proofmill-binary-${{ steps.cache.outputs.key }}
+    - if: inputs.binary == '' && steps.cached-binary.outputs.cache-hit != 'true'
+      shell: bash
+      run: bash "$ACTION_PATH/deploy/action/binary.sh"
+      env:
+        ACTION_PATH: ${{ github.action_path }}
+        ACTION_REF: ${{ github.action_ref }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+    - if: steps.cache.outputs.writes == 'true' && inputs.binary == '' && steps.cached-binary.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/proofmill/proofmill
+        key: proofmill-binary-${{ steps.cache.outputs.key }}
+    - if: steps.cache.outputs.reads == 'true'
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/proofmill/data/proofmill.db
+        key: proofmill-results-${{ steps.cache.outputs.key }}-${{ github.job }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: proofmill-results-${{ steps.cache.outputs.key }}-${{ github.job }}-
     - id: check
       shell: bash
-      run: bash "$ACTION_PATH/deploy/action.sh"
+      run: bash "$ACTION_PATH/deploy/action/check.sh"
       env:
         ACTION_PATH: ${{ github.action_path }}
         INPUT_BASE: ${{ inputs.base }}
@@ -51,3 +87,8 @@ runs:
         EVENT_BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
         EVENT_HEAD: ${{ github.event.pull_request.head.sha || github.sha }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
+    - if: always() && steps.cache.outputs.writes == 'true' && steps.check.outputs.verdict != ''
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/proofmill/data/proofmill.db
+        key: proofmill-results-${{ steps.cache.outputs.key }}-${{ github.job }}-${{ github.run_id }}-${{ github.run_attempt }}

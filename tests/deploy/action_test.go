@@ -11,11 +11,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 
-	"github.com/goccy/go-yaml"
-
+	"proofmill/internal/testkit/actionjob"
 	"proofmill/internal/testkit/harness"
 	"proofmill/internal/testkit/standin"
 	"proofmill/internal/testkit/testenv"
@@ -34,7 +34,10 @@ func TestTheManualsWorkflowPassesActionlint(t *testing.T) {
 	workflow := regexp.MustCompile("(?s)```yaml\n# .github/workflows/\\S+\n(.*?)```").FindStringSubmatch(read(t, root, "docs/check.md"))[1]
 	// Only a local action's own file is linted, and held against the inputs that are given to it.
 	workflow = regexp.MustCompile(`uses: \S*proofmill@\S+`).ReplaceAllString(workflow, "uses: ./")
-	harness.Must(t, standin.Files{"action.yml": read(t, root, "action.yml"), ".github/workflows/check.yml": workflow}.Write(dir))
+	harness.Must(t, standin.Files{
+		"action.yml": read(t, root, "action.yml"), ".github/workflows/check.yml": workflow,
+		".github/workflows/release.yml": read(t, root, ".github/workflows/release.yml"),
+	}.Write(dir))
 	lint := exec.Command("sh", "-c", "git init -q && actionlint")
 	lint.Dir = dir
 	if out, err := lint.CombinedOutput(); err != nil || !strings.Contains(workflow, "uses: ./") || !strings.Contains(workflow, "merge_group") {
@@ -47,6 +50,7 @@ type job struct {
 	*testing.T
 	dir     string
 	context map[string]string
+	cache   *actionjob.Cache
 }
 
 const jobToken = "a-read-only-token"
@@ -68,7 +72,7 @@ func serveGit(t *testing.T, root string) string {
 
 // newJob checks out the trial merge alone, and keeps no credentials. The base has moved since the branch left it.
 func newJob(t *testing.T, change standin.Files) *job {
-	j := &job{T: t, dir: harness.Dir(t)}
+	j := &job{T: t, dir: harness.Dir(t), cache: &actionjob.Cache{}}
 	origin := filepath.Join(j.dir, "origin")
 	git := func(dir string, args ...string) string {
 		out, err := standin.Git{Dir: dir, As: "someone"}.Run(args...)
@@ -96,51 +100,16 @@ func newJob(t *testing.T, change standin.Files) *job {
 	git(workspace, "checkout", "-q", "--detach", "FETCH_HEAD")
 	git(workspace, "remote", "add", "origin", server+"/origin/.git")
 	j.context = map[string]string{
-		"github.action_path": testenv.Root(t), "github.token": jobToken, "github.server_url": server,
+		"github.event_name": "pull_request", "github.token": jobToken, "github.server_url": server,
 		"github.event.pull_request.base.sha": start, "github.event.pull_request.head.sha": head, "github.event.repository.default_branch": "main",
 	}
 	return j
 }
 
-var expression = regexp.MustCompile(`\$\{\{ (.*?) }}`)
-
-func (j *job) expand(text string) string {
-	return expression.ReplaceAllStringFunc(text, func(found string) string {
-		for name := range strings.SplitSeq(expression.FindStringSubmatch(found)[1], " || ") {
-			if value := j.context[name]; value != "" {
-				return value
-			}
-		}
-		return ""
-	})
-}
-
-// run does the action's step as a runner would, and returns all that a reader of the job then sees.
+// run does the action as a runner would, and returns all that a reader of the job then sees.
 func (j *job) run(inputs map[string]string) (seen string, status int) {
-	var action struct {
-		Inputs map[string]struct{ Default string }
-		Runs   struct {
-			Steps []struct {
-				Run string
-				Env map[string]string
-			}
-		}
-	}
-	harness.Must(j.T, yaml.Unmarshal([]byte(read(j.T, testenv.Root(j.T), "action.yml")), &action))
-	for name, input := range action.Inputs {
-		j.context["inputs."+name] = j.expand(input.Default)
-	}
 	maps.Copy(j.context, inputs)
-	step, results := action.Runs.Steps[0], filepath.Join(j.dir, "results")
-	harness.Must(j.T, os.WriteFile(results, nil, 0o644))
-	cmd := exec.Command("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
-	cmd.Dir = filepath.Join(j.dir, "workspace")
-	cmd.Env = append(os.Environ(), "RUNNER_TEMP="+j.dir, "GITHUB_SERVER_URL="+j.context["github.server_url"], "GITHUB_STEP_SUMMARY="+results, "GITHUB_OUTPUT="+results)
-	for name, value := range step.Env {
-		cmd.Env = append(cmd.Env, name+"="+j.expand(value))
-	}
-	out, _ := cmd.CombinedOutput() // the status is returned
-	return string(out) + read(j.T, results), cmd.ProcessState.ExitCode()
+	return actionjob.Job{Workspace: filepath.Join(j.dir, "workspace"), Temp: filepath.Join(j.dir, "temp"), Context: j.context, Cache: j.cache}.Run(j.T)
 }
 
 func TestTheActionJudgesAPullRequest(t *testing.T) {
@@ -173,6 +142,49 @@ func TestTheActionJudgesAPullRequest(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestOnlyAPullRequestsOwnJobOrAPushWritesTheCache(t *testing.T) {
+	testenv.Need(t, "bwrap")
+	j := newJob(t, standin.Files{"src/greeting": "hello world\n"})
+	inputs := map[string]string{"inputs.binary": harness.Binary(t), "inputs.quick": "true", "github.event_name": "pull_request_target"}
+	if seen, _ := j.run(inputs); len(j.cache.Entries) > 0 || !strings.Contains(seen, "verdict=review") {
+		t.Fatalf("%d entries were written:\n%s", len(j.cache.Entries), seen)
+	}
+	inputs["github.event_name"] = "pull_request"
+	j.run(inputs)
+	inputs["github.run_id"] = "2"
+	seen, _ := j.run(inputs)
+	checks := output(t, exec.Command(harness.Binary(t), "runs", "--json", "--data", filepath.Join(j.dir, "temp/proofmill/data")))
+	if len(j.cache.Entries) != 2 || !strings.Contains(seen, "verdict=review") || strings.Count(checks, `"state"`) != 2 {
+		t.Errorf("%d entries, with the checks %s:\n%s", len(j.cache.Entries), checks, seen)
+	}
+}
+
+func TestTheActionTakesAReleaseOnlyWithItsChecksum(t *testing.T) {
+	j := newJob(t, standin.Files{"src/greeting": "hello world\n"})
+	name, releases := "proofmill_v1.2.3_linux_"+runtime.GOARCH, filepath.Join(j.dir, "releases")
+	files := filepath.Join(releases, "someone/proofmill/releases/download/v1.2.3")
+	harness.Must(t, standin.Files{name + "/proofmill": "#!/bin/sh\necho the release ran\n"}.Write(files))
+	pack := exec.Command("sh", "-c", "tar -czf $0.tar.gz $0 && sha256sum $0.tar.gz >SHA256SUMS", name)
+	pack.Dir = files
+	output(t, pack)
+	server := httptest.NewServer(http.FileServer(http.Dir(releases)))
+	defer server.Close()
+	output(t, exec.Command("git", "-C", filepath.Join(j.dir, "workspace"), "fetch", "-q", "--unshallow", "file://"+j.dir+"/origin", "refs/pull/1/merge"))
+	release := map[string]string{"github.server_url": server.URL, "github.action_repository": "someone/proofmill", "github.action_ref": "v1.2.3"}
+	j.run(release)
+	if len(j.cache.Entries) != 1 || !strings.Contains(string(j.cache.Entries[0].Content), "the release ran") {
+		t.Errorf("the cache has %d entries", len(j.cache.Entries))
+	}
+	harness.Must(t, standin.Files{name + ".tar.gz": "something else"}.Write(files))
+	if seen, status := j.run(release); status != 0 {
+		t.Errorf("the cached program was not used:\n%s", seen)
+	}
+	j.cache.Entries = nil
+	if seen, status := j.run(release); status != 2 || !strings.Contains(seen, "does not match the release's checksum") {
+		t.Errorf("status %d:\n%s", status, seen)
 	}
 }
 

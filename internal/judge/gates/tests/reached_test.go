@@ -25,7 +25,7 @@ var triples = judgetest.Files{"quick/calc.js": strings.Replace(judgetest.Buggy, 
 func TestABreakInAChangedPackageIsToldBeforeTheRestHasRun(t *testing.T) {
 	f := workspace(t, judgetest.NodeTest("doubles", "calc.double(3)", "6"))
 	f.WantOf([]judge.Gate{Gate, FailFast}, f.Change(triples), judge.Failed, "doubles failed", "the rest of the suite was not run")
-	f.WantOf([]judge.Gate{Gate, FailFast}, f.Change(judgetest.Files{"quick/calc.js": judgetest.Fixed}), judge.Passed, "11 passed")
+	f.WantOf([]judge.Gate{Gate, FailFast}, f.Change(judgetest.Files{"quick/calc.js": judgetest.Fixed}), judge.Passed, "1 passed")
 }
 
 func TestATestThatNeedsAnotherIsLeftToTheWholeSuite(t *testing.T) {

@@ -1,8 +1,9 @@
 #!/bin/bash
-# The one step of action.yml.
+# Judges the commit, and reports to the runner.
 set -euo pipefail
 
-work=$(mktemp -d "${RUNNER_TEMP:-/tmp}/proofmill.XXXXXX")
+folder=$RUNNER_TEMP/proofmill
+work=$(mktemp -d "$folder/check.XXXXXX")
 repo=${INPUT_PATH:-.}
 token=${INPUT_TOKEN:-}
 unset INPUT_TOKEN
@@ -24,12 +25,6 @@ set_up_sandbox() {
 	if [ "${RUNNER_ENVIRONMENT:-}" = github-hosted ] && [ "$(sysctl -n "$restricted" 2>/dev/null)" = 1 ]; then
 		as_root sysctl -q "$restricted=0" || echo "::warning title=proofmill::User namespaces could not be allowed."
 	fi
-}
-
-# It leaves PATH alone, since the Go on it is the one that the project's own tests are to use.
-build() {
-	command -v go >/dev/null || fail "Go 1.21 or later is needed to build proofmill. Set it up first, or name a binary."
-	(cd "$ACTION_PATH" && GOTOOLCHAIN=auto CGO_ENABLED=0 GOFLAGS="-buildvcs=false -trimpath" GOWORK=off go build -o "$work/proofmill" ./cmd/proofmill)
 }
 
 # The token is sent only if the checkout kept none, and only to the workflow's own server.
@@ -59,8 +54,11 @@ default_tip() {
 
 # In a container job the checkout is another user's, which git refuses. proofmill's git reads no safe.directory, so it gets a copy.
 if [ -d "$repo/.git" ] && [ ! -O "$repo/.git" ]; then
-	cp -RP "$repo/." "$work/checkout" || fail "The checkout is another user's, and could not be copied."
-	repo=$work/checkout
+	# Results are cached by the repository's path, so the copy has the same one in every job.
+	copy=$folder/checkout-$(realpath "$repo" | sha256sum | cut -c1-12)
+	rm -rf "$copy"
+	cp -RP "$repo/." "$copy" || fail "The checkout is another user's, and could not be copied."
+	repo=$copy
 fi
 said=$(git -C "$repo" rev-parse --git-dir 2>&1) || fail "Git finds no checkout (${said%%$'\n'*}). Put actions/checkout before this step."
 # The merge base, and the tags that builds ask for, may be anywhere in the history.
@@ -81,9 +79,10 @@ else
 fi
 
 set_up_sandbox
-[ -n "${INPUT_BINARY:-}" ] || build
+# Each job adds its check and its logs to the cached database, so a large one is started anew.
+find "$folder/data" -maxdepth 1 -name proofmill.db -size +32M -exec sh -c 'rm -rf "${1%/*}"/*' sh {} \;
 
-flags=(--repo "$repo" --base "$base" --head "$head" --data "$work/data" --json)
+flags=(--repo "$repo" --base "$base" --head "$head" --data "$folder/data" --json)
 flags+=(--markdown "$work/summary.md" --annotations "$work/annotations" --evidence "$work/evidence.json")
 for switch in "strict=${INPUT_STRICT:-false}" "quick=${INPUT_QUICK:-false}"; do flags+=("--${switch,,}"); done
 [ -z "${INPUT_SARIF:-}" ] || flags+=(--sarif "$INPUT_SARIF")
@@ -93,7 +92,7 @@ for switch in "strict=${INPUT_STRICT:-false}" "quick=${INPUT_QUICK:-false}"; do 
 pause=$(od -An -N16 -tx1 /dev/urandom | tr -d ' ')
 status=0
 echo "::stop-commands::$pause"
-{ "${INPUT_BINARY:-$work/proofmill}" check "${flags[@]}" >"$work/result.json"; } 2>&1 || status=$?
+{ "${INPUT_BINARY:-$folder/proofmill}" check "${flags[@]}" >"$work/result.json"; } 2>&1 || status=$?
 echo "::$pause::"
 
 [ ! -f "$work/annotations" ] || cat "$work/annotations"
