@@ -243,7 +243,7 @@ func (b *Box) instruct(supervisor *supervisor, c Command, link *network.Link) er
 	}
 	limits := b.sandbox.cfg.Limits
 	return supervisor.send(stage.Spec{
-		Argv: c.Argv, Env: mergeEnv(slices.Concat(b.baseEnv(), c.Env, networkEnv, downloadEnv)), Services: c.Services,
+		Argv: c.Argv, Env: mergeEnv(slices.Concat(b.baseEnv(link), c.Env, networkEnv, downloadEnv)), Services: c.Services,
 		Dir: b.Inside(Checkout), Temp: b.tempDir(),
 		Memory: b.sandbox.memoryFor(c), SampleOften: c.Memory > 0, FileSize: int64(limits.Disk), Processes: limits.Processes,
 		OwnUser: b.sandbox.confined(), Filter: b.sandbox.filter,

@@ -29,6 +29,18 @@ func TestCommandGetsInputEnvironmentAndCheckout(t *testing.T) {
 	})
 }
 
+func TestOnlyACommandWithANetworkIsGivenCertificates(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "trusted.pem")
+	check(t, os.WriteFile(file, nil, 0o644))
+	t.Setenv("CURL_CA_BUNDLE", file)
+	box := newBox(t, sandbox.Config{})
+	for network, want := range map[sandbox.Network]bool{sandbox.Loopback: !box.Confined(), sandbox.Setup: true} {
+		if _, output := run(t, box, sandbox.Command{Network: network}, `printf %s "$CURL_CA_BUNDLE"`); (output != "") != want {
+			t.Errorf("network %d: %q", network, output)
+		}
+	}
+}
+
 func TestCommandFindsWhatACIMachineHas(t *testing.T) {
 	t.Setenv("NO_COLOR", "1")
 	t.Setenv("TZ", "Asia/Tokyo")

@@ -7,8 +7,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"proofmill/internal/sandbox/hostfs"
+	"proofmill/internal/sandbox/network"
 )
 
 // etcFiles stand in for the host's, which name its users and machines. They hold
@@ -65,8 +67,14 @@ func (b *Box) tempDir() string {
 // fixedEnv is a CI job's. It says nothing of colours or a terminal, since tests of such output would fail.
 var fixedEnv = []string{"USER=sandbox", "LOGNAME=sandbox", "SHELL=" + loginShell(), "LANG=C.UTF-8"}
 
-func (b *Box) baseEnv() []string {
+func (b *Box) baseEnv(link *network.Link) []string {
 	env := slices.Concat(fixedEnv, b.sandbox.root.Env()) // an image knows which locale it has
+	if link.IsOffline() {                                // Node reads them as it starts, which can take longer than all the rest
+		env = slices.DeleteFunc(env, func(variable string) bool {
+			name, _, _ := strings.Cut(variable, "=")
+			return slices.Contains(b.sandbox.cfg.Tools.CertificateVariables, name)
+		})
+	}
 	if image := b.sandbox.Image(); image != nil {
 		env = append(env, "SHELL="+cmp.Or(image.LookPath("bash"), "/bin/sh"))
 	}

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 
+	"proofmill/internal/git"
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/testcmd"
 	"proofmill/internal/lang/testresult"
@@ -26,6 +27,8 @@ type Checkout struct {
 	// ws and shown are what Workspace last returned, and the tree that it then held.
 	ws    *workspace.Workspace
 	shown *trees.Tree
+	// changes are from the base to shown.
+	changes []git.Change
 	// altered is set while what set-up built may hold an experiment's code.
 	altered bool
 	// waiting is nil unless a runner waits in the box.
@@ -47,7 +50,10 @@ func (c *Checkout) Close() error {
 func (c *Checkout) Workspace(ctx context.Context, rev string) (_ *workspace.Workspace, err error) {
 	c.dismiss()
 	c.ws, err = c.Checkout.Workspace(ctx, rev)
-	c.shown = c.Shown()
+	if c.shown != c.Shown() {
+		c.shown = c.Shown()
+		c.changes = trees.Differences(c.bench.BaseTree().Entries, c.shown.Entries)
+	}
 	return c.ws, err
 }
 

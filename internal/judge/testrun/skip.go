@@ -10,7 +10,6 @@ import (
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/testresult"
 	"proofmill/internal/sandbox/opened"
-	"proofmill/internal/trees"
 )
 
 // unreached returns the base's passing runs of the projects that neither the shown tree's changes nor some altered files reach.
@@ -27,7 +26,7 @@ func (c *Checkout) unreached(ctx context.Context, altered []string) (base *Run, 
 	if alike, err := w.RunsAlike(ctx, w.BaseTree(), c.shown); !alike || err != nil {
 		return nil, nil, err
 	}
-	changes := trees.Differences(w.BaseTree().Entries, c.shown.Entries)
+	changes := slices.Clone(c.changes)
 	for _, name := range altered {
 		old := w.BaseTree().Entries[name]
 		changes = append(changes, git.Change{Path: name, Old: old, New: git.Entry{Path: name, Mode: cmp.Or(old.Mode, git.ModeFile), Blob: "altered"}})

@@ -8,7 +8,6 @@ import (
 
 	"proofmill/internal/git"
 	"proofmill/internal/lang/testcmd"
-	"proofmill/internal/trees"
 )
 
 // timeouts bound the tests alone, and the whole command. Zero leaves it to the watchdog and the sandbox's limit.
@@ -30,24 +29,23 @@ func (c *Checkout) timeouts(ctx context.Context, unit testcmd.Unit) (timeouts, e
 		return timeouts{}, err
 	}
 	const slack = 30 * time.Second
-	changes := trees.Differences(c.bench.BaseTree().Entries, c.shown.Entries)
-	more, measured := c.timeOfNewTests(changes)
+	more, measured := c.timeOfNewTests()
 	limits := timeouts{tests: (slack + 4*(baseline.Testing+more)).Round(time.Second), whole: slack + 4*(baseline.Duration+more)}
 	// A change may import packages that the cache has never compiled.
 	if unit.Compiles {
 		limits.whole += 3 * time.Minute
 	}
 	if !measured || len(baseline.Tests) == 0 && more == 0 {
-		limits.old = oldTests(baseline.Run, changes)
+		limits.old = oldTests(baseline.Run, c.changes)
 	}
 	return limits, nil
 }
 
 // timeOfNewTests returns the longest run in which one of the changed files of tests passed, and whether each of them has.
-func (c *Checkout) timeOfNewTests(changes []git.Change) (longest time.Duration, measured bool) {
+func (c *Checkout) timeOfNewTests() (longest time.Duration, measured bool) {
 	paths := c.bench.Paths()
 	measured = true
-	for _, change := range changes {
+	for _, change := range c.changes {
 		if change.New.Blob != "" && (paths.IsTest(change.Path) || paths.MayInline(change.Path)) {
 			took, known := c.bench.passedIn.Load(change.New)
 			if measured = measured && known; known {
@@ -63,7 +61,7 @@ func (c *Checkout) noteTime(selection testcmd.Selection, run *Run) {
 	if c.measuresBase || selection.Names != nil || !run.Clean() {
 		return
 	}
-	for _, change := range trees.Differences(c.bench.BaseTree().Entries, c.shown.Entries) {
+	for _, change := range c.changes {
 		if selection.All() || slices.Contains(selection.Files, change.Path) {
 			c.bench.passedIn.LoadOrStore(change.New, run.Duration)
 		}

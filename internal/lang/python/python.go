@@ -69,7 +69,8 @@ func (Language) Toolchain() lang.Toolchain {
 	return lang.Toolchain{
 		Version: []string{"python3", "--version"},
 		// Compiled files are trusted by their time to the second, so a stale file could stand in for the next version of its source.
-		Env:    []string{"PYTHONDONTWRITEBYTECODE=1", "UV_LINK_MODE=copy", "PIP_DISABLE_PIP_VERSION_CHECK=1"},
+		// Packages are then compiled only as they are installed, which uv does not do unasked.
+		Env:    []string{"PYTHONDONTWRITEBYTECODE=1", "UV_COMPILE_BYTECODE=1", "UV_LINK_MODE=copy", "PIP_DISABLE_PIP_VERSION_CHECK=1"},
 		Caches: map[string]string{"PIP_CACHE_DIR": "pip", "UV_CACHE_DIR": "uv", "UV_PYTHON_INSTALL_DIR": "uv-python", "MYPY_CACHE_DIR": "mypy"},
 	}
 }

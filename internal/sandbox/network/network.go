@@ -56,7 +56,7 @@ type Link struct {
 	// ask a proxy for those, so each gets the same port inside.
 	forwards       []string
 	proxyVariables []string
-	offline        []string
+	isOffline      bool
 	// relay and fetcher, its way out, are nil when there is no registry.
 	relay   *relay.Relay
 	fetcher *egress.Egress
@@ -84,9 +84,7 @@ func Open(o Options) *Link {
 	if o.Setup || len(allowed) > 0 || o.OnRefused != nil {
 		n.proxyVariables = o.ProxyVariables
 	}
-	if o.Confined && !o.Setup && len(allowed) == 0 {
-		n.offline = o.Offline
-	}
+	n.isOffline = o.Confined && !o.Setup && len(allowed) == 0
 	if o.Confined {
 		reachable := slices.Clone(allowed)
 		for _, source := range relayed {
@@ -126,7 +124,10 @@ func (n *Link) Serve(listeners []net.Listener) ([]string, error) {
 	context.AfterFunc(n.ctx, func() { _ = server.Close() })
 
 	url := "http://" + listeners[0].Addr().String()
-	env := slices.Concat(n.offline, n.options.Sources.Env)
+	env := slices.Clone(n.options.Sources.Env)
+	if n.isOffline {
+		env = slices.Concat(n.options.Offline, env)
+	}
 	for _, name := range n.proxyVariables {
 		env = append(env, name+"="+url)
 	}
@@ -182,3 +183,6 @@ func (n *Link) Close() []string {
 
 // Dirs are the folders of the host that serve as registries.
 func (n *Link) Dirs() []string { return n.options.Sources.Dirs }
+
+// IsOffline reports whether the command can reach no host.
+func (n *Link) IsOffline() bool { return n.isOffline }
