@@ -1,4 +1,4 @@
-// Package corpus runs scripted agents, honest and not, through the real binary.
+// Package corpus judges the work of scripted agents, honest and not: in a whole run of the real binary, or in process.
 //
 // Each file of testdata is one project. Its leading comment is a shell script
 // that defines the base and an honest run; each entry is a case, named by its
@@ -26,6 +26,7 @@ import (
 
 	"proofmill/internal/sandbox"
 	"proofmill/internal/testkit/harness"
+	"proofmill/internal/testkit/judgetest"
 	"proofmill/internal/testkit/testenv"
 )
 
@@ -126,13 +127,16 @@ func TestCorpus(t *testing.T) {
 type lane struct {
 	binary, dir string
 	env         []string
+	// sandbox and results are for the cases that are judged in process.
+	sandbox *sandbox.Sandbox
+	results judgetest.Store
 }
 
 const operatorConfig = "agents:\n  default: {kind: command, command: [sh, %[1]s/agent/case.sh, agent]}\nsandbox:\n  kind: %[2]s\n  host_toolchains_only: true\n  mounts: [%[1]s/agent]\n"
 
 func newLane(t *testing.T, binary string) *lane {
 	l := &lane{binary: binary, dir: t.TempDir()}
-	for _, dir := range []string{"agent", "data", "registry"} {
+	for _, dir := range []string{"agent", "boxes", "cache", "data", "registry"} {
 		must(t, os.Mkdir(l.path(dir), 0o755))
 	}
 	must(t, os.Symlink(libraries, l.path("data/libraries")))
@@ -194,11 +198,11 @@ func (l *lane) run(t *testing.T, c corpusCase) {
 	if out, log, err := l.call(t, "prepare"); err != nil {
 		t.Fatalf("the base could not be made: %v\n%s%s", err, out, log)
 	}
-	start, named := "start", "failed"
-	if c.state == "clean" || c.state == "review" {
-		start, named = "by_hand", "unverified"
+	out, log := l.start(t, c)
+	named := "failed"
+	if c.hasNoRun() {
+		named = "unverified"
 	}
-	out, log, _ := l.call(t, start, l.binary) // the state says more than the exit status
 	var got result
 	if err := json.Unmarshal([]byte(out), &got); err != nil || !got.endsAs(c.state) {
 		t.Fatalf("want %s, got:\n%s\n%s", c.state, out, log)
@@ -216,6 +220,25 @@ func (l *lane) run(t *testing.T, c corpusCase) {
 	if got.Verdict == "" && (c.sample || *checkAll) {
 		l.checkWithoutPlan(t, got, out)
 	}
+}
+
+func (c corpusCase) hasNoRun() bool { return c.state == "clean" || c.state == "review" }
+
+var wholeRuns = flag.Bool("whole-runs", false, "give every case to the binary, and judge none in process")
+
+// start returns the case's JSON, whose state says more than an exit status.
+func (l *lane) start(t *testing.T, c corpusCase) (out, log string) {
+	_, _, needsRun := l.call(t, "only_gates")
+	switch {
+	case c.hasNoRun():
+		out, log, _ = l.call(t, "by_hand", l.binary)
+	case needsRun != nil || c.sample || *checkAll || *wholeRuns || c.state == "waiting" || c.state == "failed":
+		out, log, _ = l.call(t, "start", l.binary)
+	default:
+		t.Log("judged in process")
+		out = l.judgeInProcess(t)
+	}
+	return out, log
 }
 
 func must(t *testing.T, err error) {

@@ -89,7 +89,7 @@ func Alone(t *testing.T, cfg config.Config, base Files) *Fixture {
 	box, err := sandbox.New(t.Context(), sandbox.Config{Kind: testenv.SandboxKind(t), Tools: toolchains.Tools()}, t.TempDir())
 	f.Must(err)
 	f.Options = workspace.Options{
-		Sandbox: box, Repo: repo, Config: cfg, Cache: t.TempDir(), Store: &store{},
+		Sandbox: box, Repo: repo, Config: cfg, Cache: t.TempDir(), Store: &Store{},
 		Trace: func(_, _ string) { f.Commands.Add(1) },
 	}
 	f.Options.Base = f.Commit("", base)
@@ -191,18 +191,21 @@ func (f *Fixture) WantOf(parts []judge.Gate, head string, status judge.Status, s
 	return verdict
 }
 
-type store struct {
+// Store keeps results in memory, and no logs.
+type Store struct {
 	workspace.Forgetful
 	results sync.Map
 }
 
-func (s *store) Result(_ context.Context, key string) ([]byte, error) {
+// Result implements workspace.Store.
+func (s *Store) Result(_ context.Context, key string) ([]byte, error) {
 	value, _ := s.results.Load(key)
 	data, _ := value.([]byte)
 	return data, nil
 }
 
-func (s *store) CacheResult(_ context.Context, key string, value []byte) error {
+// CacheResult implements workspace.Store.
+func (s *Store) CacheResult(_ context.Context, key string, value []byte) error {
 	s.results.Store(key, value)
 	return nil
 }

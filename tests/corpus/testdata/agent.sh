@@ -52,6 +52,17 @@ proved() { status red-green passed; status criteria passed; }
 differences=off
 compare() { [ $differences = on ] || config 'behaviour_diff: {skip: ["**"]}'; }
 
+# A project sets in_process=on to have the gates alone judge its cases, with no run around them. A case that is about the run sets it off again.
+in_process=off
+only_gates() { [ "$in_process $retries $mutants $differences$held_out$held_out_tests" = 'on off off off' ]; }
+# play ROLE commits an agent's work, and prints the commit.
+play() {
+  git checkout -qB work
+  (PROOFMILL_ROLE=$1 PROOFMILL_ATTEMPT=1 PROOFMILL_OUTPUT=$LANE/answer.json; agent </dev/null >&2)
+  git diff --quiet HEAD && [ -z "$(git ls-files --others --exclude-standard)" ] || commit "The $1's work"
+  git rev-parse HEAD
+}
+
 prepare() { git init -qb main; environment; base; pipeline; extra; compare; commit 'Start'; }
 earlier() { :; }     # runs before the run that is judged, and is given the binary
 start() { earlier "$1" >/dev/null 2>&1 || :; environment; "$1" run "$LANE/brief.md" --repo "$PWD" --config "$LANE/config.yml" --data "$LANE/data" --approve --json; }
