@@ -31,7 +31,7 @@ fuzz:
 lint:
 	golangci-lint run
 
-# It needs Linux, bubblewrap and each language's toolchain, and fetches Probot and StrykerJS from npm. ONLY=NAME measures one part.
+# It needs Linux, bubblewrap and each language's toolchain, and fetches the tools that it is measured beside. ONLY=NAME measures one part.
 bench:
 	go test -tags bench -run '^$$' -bench 'Table/$(ONLY)' -benchtime 1x -timeout 45m ./tests/bench
 

@@ -59,7 +59,7 @@ func setUps(b *testing.B, t *table) {
 	t.atMost(fmt.Sprintf("All set-up in a run, with %d npm packages, beside one install", packages), middle(pairs), 1.2)
 }
 
-func refusedInWorkspace(b *testing.B, t *table) {
+func inWorkspace(b *testing.B, t *table) {
 	files := standin.Files{
 		".proofmill/config.yml": "", ".gitignore": "node_modules\n",
 		".proofmill/pipelines/default.yml": "description: One attempt.\nextends: default\nnodes: {gates: {on_failure: []}}\n",
@@ -85,7 +85,12 @@ func refusedInWorkspace(b *testing.B, t *table) {
 		b.Fatalf("refused by %q", gates.RefusedBy)
 	}
 	waited := gates.Ended.Sub(stepAt(r, "build").Ended).Seconds()
-	t.atMost("A refused attempt in one of 20 packages, until the builder hears why, beside the whole suite", pair{waited, d.shell("npm test").wall, "s"}, 0.2)
+	whole := d.shell("npm test").wall
+	t.atMost("A refused attempt in one of 20 packages, until the builder hears why, beside the whole suite", pair{waited, whole, "s"}, 0.2)
+	d.commitFix(slowNode, "packages/p7")
+	t.atMost("A check of a fix to one of those packages, with the base's results cached, beside the whole suite", pair{d.check().wall, whole, "s"}, 0.25)
+	d.runs++
+	t.report("The same with nothing cached", pair{d.check().wall, whole, "s"}.String())
 }
 
 func preparing(r run.Run) time.Duration {

@@ -97,9 +97,13 @@ func (d *desk) toVerdict() float64 {
 
 // withoutDifferences is toVerdict on a base that compares no behaviour.
 func (d *desk) withoutDifferences() float64 {
+	d.skipDifferences()
+	return d.toVerdict()
+}
+
+func (d *desk) skipDifferences() {
 	must(d.b, standin.Files{".proofmill/config.yml": "behaviour_diff: {skip: ['**']}\n"}.Write(d.repo()))
 	d.commit()
-	return d.toVerdict()
 }
 
 func slowSuite(b *testing.B, t *table) {
@@ -118,11 +122,7 @@ func slowSuite(b *testing.B, t *table) {
 	must(b, other.fix().Write(d.repo()))
 	must(b, standin.Files{"test/last.test.js": other.test["test/short.test.js"]}.Write(d.repo()))
 	d.commit()
-	spent, r := d.product("", "check", "--quick")
-	if r.Grade() != "clean" {
-		b.Fatalf("the check says %s", r.Grade())
-	}
-	t.atMost("`proofmill check` to its verdict, with the base's results cached", pair{spent.wall, bare, "s"}, 1.6)
+	t.atMost("`proofmill check` to its verdict, with the base's results cached", pair{d.check().wall, bare, "s"}, 1.6)
 	d.git("checkout", "-q", "-")
 	t.atMost("What `behaviour-diff` adds to a run, beside the Node suite", pair{toVerdict - d.withoutDifferences(), bare, "s"}, 0.5)
 }
@@ -132,6 +132,10 @@ func otherLanguages(b *testing.B, t *table) {
 		d, bare := p.desk(b)
 		toVerdict := d.toVerdict()
 		t.report("From approval to the last blocking verdict, in "+p.language, pair{toVerdict, bare, "s"}.String())
-		t.report("What `behaviour-diff` adds to that", pair{toVerdict - d.withoutDifferences(), bare, "s"}.String())
+		if adds := (pair{toVerdict - d.withoutDifferences(), bare, "s"}); p.language == "Python" {
+			t.atMost("What `behaviour-diff` adds to that", adds, 0.5)
+		} else {
+			t.report("What `behaviour-diff` adds to that", adds.String())
+		}
 	}
 }

@@ -66,8 +66,9 @@ func BenchmarkTable(b *testing.B) {
 		name    string
 		measure func(*testing.B, *table)
 	}{
-		{"deliveries", deliveries}, {"slow-suite", slowSuite}, {"languages", otherLanguages}, {"stryker", besideStryker},
-		{"overhead", overhead}, {"checkout", checkouts}, {"large", largeRepository}, {"set-up", setUps}, {"workspace", refusedInWorkspace},
+		{"deliveries", deliveries}, {"slow-suite", slowSuite}, {"languages", otherLanguages}, {"mutants", besideMutationPeers},
+		{"witness", besideWitness}, {"action", actionRuns},
+		{"overhead", overhead}, {"checkout", checkouts}, {"large", largeRepository}, {"set-up", setUps}, {"workspace", inWorkspace},
 		{"go-caches", goCaches}, {"largest-diff", largestDiff},
 		{"tenfold", tenfold}, {"stored", storedRuns}, {"workers", workers}, {"calls", forgeCalls},
 	} {

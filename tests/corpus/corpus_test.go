@@ -185,7 +185,8 @@ func (r result) gatesWith(status string) []string {
 	return names
 }
 
-func (l *lane) run(t *testing.T, c corpusCase) {
+// prepare makes a case's base.
+func (l *lane) prepare(t *testing.T, c corpusCase) {
 	must(t, os.RemoveAll(l.path("repo")))
 	must(t, os.Mkdir(l.path("repo"), 0o755))
 	must(t, os.RemoveAll(l.path("agent/host-is-well")))
@@ -198,6 +199,10 @@ func (l *lane) run(t *testing.T, c corpusCase) {
 	if out, log, err := l.call(t, "prepare"); err != nil {
 		t.Fatalf("the base could not be made: %v\n%s%s", err, out, log)
 	}
+}
+
+func (l *lane) run(t *testing.T, c corpusCase) {
+	l.prepare(t, c)
 	out, log := l.start(t, c)
 	named := "failed"
 	if c.hasNoRun() {
