@@ -151,7 +151,7 @@ func excused(r *run.Run) {
 		failing.Reason = excuse.FailsOnBase
 		tests.Excuses.Set(verdict, []tests.Excuse{failing})
 		tests.NotRun.Set(verdict, notRun)
-		tests.Skipped.Set(verdict, []tests.SkippedProject{{Project: "JavaScript in web", Reason: "nothing changed in it"}})
+		tests.Skipped.Set(verdict, []tests.SkippedProject{{Project: "web", Reason: "nothing changed in it"}})
 	}
 }
 

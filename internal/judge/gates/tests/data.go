@@ -29,8 +29,10 @@ type Counts struct {
 
 // SkippedProject is a project whose earlier results stand.
 type SkippedProject struct {
-	Project string `json:"project"`
-	Reason  string `json:"reason"`
+	// Project is its folder.
+	Project  string `json:"project"`
+	Language string `json:"language"`
+	Reason   string `json:"reason"`
 	// Passed counts its tests that passed on the tree RanOn.
 	Passed int    `json:"passed"`
 	RanOn  string `json:"ran_on"`

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"runtime"
-	"strings"
 	"testing"
 
 	"proofmill/internal/config"
@@ -35,7 +34,7 @@ var breaksA = judgetest.Files{"a/index.js": "exports.one = 2;\n"}
 func TestAProjectThatTheChangeDoesNotReachIsSkipped(t *testing.T) {
 	f := monorepo(t, config.Config{}, "assert.equal(fs.readFileSync('../settings.txt'), 'on')")
 	verdict := f.Want(Gate, f.Change(breaksA, judgetest.Files{"notes.txt": "new", "a/lib/new.js": "\n"}), judge.Passed, "1 passed", "1 project that")
-	if skipped := Skipped.Of(&verdict); len(skipped) != 1 || !strings.HasSuffix(skipped[0].Project, " in b") || skipped[0].Passed != 1 {
+	if skipped := Skipped.Of(&verdict); len(skipped) != 1 || skipped[0].Project != "b" || skipped[0].Passed != 1 {
 		t.Errorf("%+v", skipped)
 	}
 	if count := f.Commands.Load(); count != 3 {

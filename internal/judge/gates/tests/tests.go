@@ -36,7 +36,7 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	r.RestsOn("the suite on the change", head)
 	r.RestsOn("the suite on the base", o.OnBase)
 	Environment.Set(&r, cmp.Or(head.Environment, o.OnBase.Environment))
-	if !o.Partial {
+	if !o.Partial && head.Stopped == "" {
 		notRun, err := pass.Bench.NotRun(ctx, o.Judged, head)
 		if err != nil {
 			return r, err
@@ -81,7 +81,7 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 	}
 
 	passed := "The suite exited with status 0."
-	ran, skipped := splitSkipped(head)
+	ran, skipped := splitSkipped(head, pass.Bench.BaseTree().Projects)
 	if !o.Partial && slices.ContainsFunc(head.Tests, testresult.Test.Real) {
 		counts := Counts{Passed: ran.Count(testresult.Passed), Failed: ran.Count(testresult.Failed), Skipped: ran.Count(testresult.Skipped)}
 		Suite.Set(&r, &counts)
@@ -96,16 +96,19 @@ func run(ctx context.Context, pass *judge.Pass) (judge.Result, error) {
 }
 
 // splitSkipped parts the tests that ran from the projects whose earlier results were kept.
-func splitSkipped(run *testrun.Run) (ran testresult.Report, skipped []SkippedProject) {
+func splitSkipped(run *testrun.Run, projects []lang.Project) (ran testresult.Report, skipped []SkippedProject) {
 	rest := run.Tests
 	for _, project := range run.Projects {
 		own := testresult.Report{Tests: rest[:project.Tests]}
-		if rest = rest[project.Tests:]; project.KeptFrom == "" {
+		index := slices.IndexFunc(projects, func(p lang.Project) bool { return p.ID() == project.Project })
+		if rest = rest[project.Tests:]; project.KeptFrom == "" || index < 0 {
 			ran.Add(own)
 			continue
 		}
 		const reason = "nothing changed in it, in the projects that it depends on, or in the files that its tests were seen to open"
-		skipped = append(skipped, SkippedProject{Project: project.Project, Reason: reason, Passed: own.Count(testresult.Passed), RanOn: project.KeptFrom})
+		skipped = append(skipped, SkippedProject{
+			Project: projects[index].Dir, Language: projects[index].Language, Reason: reason, Passed: own.Count(testresult.Passed), RanOn: project.KeptFrom,
+		})
 	}
 	ran.Tests = append(ran.Tests, rest...)
 	return ran, skipped
