@@ -48,7 +48,7 @@ runs:
         INPUT_HEAD: ${{ inputs.head }}
     - id: cached-binary
       if: steps.cache.outputs.reads == 'true' && inputs.binary == ''
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/proofmill/proofmill
         key: proofmill-binary-${{ steps.cache.outputs.key }}
@@ -60,12 +60,12 @@ runs:
         ACTION_REF: ${{ github.action_ref }}
         ACTION_REPOSITORY: ${{ github.action_repository }}
     - if: steps.cache.outputs.writes == 'true' && inputs.binary == '' && steps.cached-binary.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/proofmill/proofmill
         key: proofmill-binary-${{ steps.cache.outputs.key }}
     - if: steps.cache.outputs.reads == 'true'
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/proofmill/data/proofmill.db
         key: proofmill-results-${{ steps.cache.outputs.key }}-${{ github.job }}-${{ github.run_id }}-${{ github.run_attempt }}
@@ -88,7 +88,7 @@ runs:
         EVENT_HEAD: ${{ github.event.pull_request.head.sha || github.sha }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
     - if: always() && steps.cache.outputs.writes == 'true' && steps.check.outputs.verdict != ''
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/proofmill/data/proofmill.db
         key: proofmill-results-${{ steps.cache.outputs.key }}-${{ github.job }}-${{ github.run_id }}-${{ github.run_attempt }}
