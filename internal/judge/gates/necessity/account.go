@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"proofmill/internal/judge"
+	"proofmill/internal/lang/alter"
 )
 
 // Account is what the tests make of each changed line of source.
@@ -60,6 +61,19 @@ var reworded = regexp.MustCompile(`(["'` + "`" + `])X(\p{Lu}\p{Ll})`)
 // OnlyRewords reports whether the mutant changes no more than words that people read.
 func (m Mutant) OnlyRewords() bool {
 	return m.After != m.Before && reworded.ReplaceAllString(m.After, "$1$2") == m.Before
+}
+
+var (
+	migrationPath = regexp.MustCompile(`(?:^|/)(?:migrations?|alembic)/`)
+	// columnSize matches a database column's size, with what comes before it as its first group.
+	columnSize = regexp.MustCompile(`\b((?:String|Unicode|VARCHAR|CHAR|STRING|varchar)\((?:length=)?|Column\(.*\blength\s*[=:]\s*)\d+`)
+)
+
+// OnlyRedeclares reports whether the mutant changes no more than a column's size, or a constant of a migration,
+// such as its id or an index's name. A test could catch that only by repeating the line.
+func (m Mutant) OnlyRedeclares() bool {
+	withoutSizes := func(code string) string { return columnSize.ReplaceAllString(code, "$1") }
+	return m.Kind == alter.Constant.String() && (migrationPath.MatchString(m.Path) || withoutSizes(m.Before) == withoutSizes(m.After))
 }
 
 func (m Mutant) place() string { return fmt.Sprintf("%s:%d", m.Path, m.Number) }

@@ -9,6 +9,7 @@ import (
 
 	"proofmill/internal/config"
 	"proofmill/internal/judge"
+	"proofmill/internal/lang/alter"
 	"proofmill/internal/testkit/judgetest"
 )
 
@@ -101,6 +102,28 @@ func TestOnlyAMessageIsReworded(t *testing.T) {
 	for text, want := range map[string]bool{`"Not found."`: true, `'Website'`: true, `'SELECT a'`: false, `"username"`: false} {
 		if got := (Mutant{Before: text, After: text[:1] + "X" + text[1:]}).OnlyRewords(); got != want {
 			t.Errorf("%s: %t", text, got)
+		}
+	}
+}
+
+func TestOnlyASchemaIsRedeclared(t *testing.T) {
+	for _, tc := range []struct {
+		path          string
+		kind          alter.Kind
+		before, after string
+		want          bool
+	}{
+		{"migrations/versions/a1.py", alter.Constant, "revision = 'a1'", "revision = 'Xa1'", true},
+		{"migrations/versions/a1.py", alter.DroppedCall, "op.drop_column('user', 'city')", "", false},
+		{"app/models.py", alter.Constant, "city = Column(sa.String(64))", "city = Column(sa.String(65))", true},
+		{"User.java", alter.Constant, "@Column(length = 64)", "@Column(length = 65)", true},
+		{"app/models.py", alter.Constant, "Column(String(64), unique=True)", "Column(String(64), unique=False)", false},
+		{"app/forms.py", alter.Constant, "Length(max=64)", "Length(max=65)", false},
+		{"app/migrations.py", alter.Constant, "retries = 3", "retries = 4", false},
+	} {
+		mutant := Mutant{Line: Line{Path: tc.path}, Kind: tc.kind.String(), Before: tc.before, After: tc.after}
+		if got := mutant.OnlyRedeclares(); got != tc.want {
+			t.Errorf("%s in %s: %t", tc.after, tc.path, got)
 		}
 	}
 }
