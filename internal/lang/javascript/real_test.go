@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
@@ -104,5 +105,14 @@ func TestEachRunnerIsReadTestByTest(t *testing.T) {
 				t.Errorf("a file that does not load: %+v", got)
 			}
 		})
+	}
+}
+
+func TestAnErrorWithNoMessageIsExplainedByItsParts(t *testing.T) {
+	const script = `console.log(require('./reporting.cjs').explain(new AggregateError([new Error('connect ECONNREFUSED')])))`
+	out, err := exec.CommandContext(t.Context(), "node", "-e", script).Output()
+	must(t, err)
+	if !strings.HasPrefix(string(out), "AggregateError: Error: connect ECONNREFUSED") {
+		t.Errorf("got %s", out)
 	}
 }

@@ -31,7 +31,9 @@ function open(call) {
 
 /** @param {any} error */
 function explain(error) {
-  const head = error?.message === undefined ? String(error) : `${error.name ?? 'Error'}: ${error.message}`;
+  // A refused connection to localhost has no message, only an error for each address.
+  const message = error?.message === '' && Array.isArray(error.errors) ? error.errors.join('; ') : error?.message;
+  const head = message === undefined ? String(error) : `${error.name ?? 'Error'}: ${message}`;
   const frames = String(error?.stack ?? '').split('\n').filter((line) => /^\s+at /.test(line) && !/node_modules|node:/.test(line));
   return [head.slice(0, 2000), ...frames.filter((line) => !line.includes(__dirname))].join('\n');
 }
