@@ -41,6 +41,7 @@ func (in Input) Likeness() string {
 }
 
 // Plan is the text that has a harness make some calls, by number and in order. A harness gives each function up after a time.
+// With no calls, it has the harness record those of the tests. Otherwise the harness may pass over a function that has none left, which saves most of its time.
 func Plan(inputs map[int]Input, order []int, perFunction time.Duration) string {
 	var plan strings.Builder
 	fmt.Fprintln(&plan, perFunction.Milliseconds())

@@ -20,6 +20,7 @@ public final class ProofmillCalls {
   private static final java.util.concurrent.locks.ReentrantLock BUSY = new java.util.concurrent.locks.ReentrantLock();
   private static OutputStream log;
   private static long allowed;
+  private static boolean onlyRecords;
   private static int steps, last;
 
   private static final class Stuck extends Error {}
@@ -41,7 +42,7 @@ public final class ProofmillCalls {
     if (BUSY.isHeldByCurrentThread() || !BUSY.tryLock()) return;
     try {
       if (log == null) readPlan();
-      if (add("calls " + number, 1) > MAX_CALLS) return;
+      if (!onlyRecords && add("left " + number, 0) == 0 || add("calls " + number, 1) > MAX_CALLS) return;
       steps = 0;
       ProofmillCalls seed = new ProofmillCalls();
       String written = seed.encodeAll(values), shape = "";
@@ -68,7 +69,9 @@ public final class ProofmillCalls {
       String[] fields = line.split("\t");
       if (!INPUTS.containsKey(fields[0])) INPUTS.put(fields[0], new ArrayList<String[]>());
       INPUTS.get(fields[0]).add(fields);
+      add("left " + fields[0].split(" ")[0], 1);
     }
+    onlyRecords = INPUTS.isEmpty();
   }
 
   private static long add(String key, long amount) {
@@ -92,6 +95,7 @@ public final class ProofmillCalls {
   }
 
   private void makeAll(int number, Method method, List<String[]> inputs) {
+    add("left " + number, -inputs.size());
     method.setAccessible(true);
     Timer watchdog = new Timer(true);
     for (final String[] input : inputs) {
@@ -294,6 +298,9 @@ public final class ProofmillCalls {
       return value instanceof SortedMap || value instanceof SortedSet ? value : filled(type.getConstructor().newInstance(), parts);
     }
     if (value instanceof StringBuilder) return new StringBuilder((StringBuilder) value);
+    if (value instanceof StringBuffer) return new StringBuffer((StringBuffer) value);
+    // Such as a Calendar, which the call may change.
+    if (value instanceof Cloneable && isStandard(type)) return type.getMethod("clone").invoke(value);
     while (!isStandard(root)) root = root.getSuperclass();
     if (root != Object.class || type == root) return value;
     Field unsafe = Class.forName("sun.misc.Unsafe").getDeclaredField("theUnsafe");

@@ -173,7 +173,9 @@ export default class Replay {
     this.allowed = Number(allowed) / 1000;
     for (const [anchor, ...input] of lines.map((/** @type {string} */ line) => line.split('\t'))) {
       if (!this.inputs.get(anchor)?.push(input)) this.inputs.set(anchor, [input]);
+      this.add(`left ${anchor.split(' ')[0]}`);
     }
+    this.onlyRecords = lines.length === 0;
   }
 
   /** @param {any[]} fields */
@@ -201,7 +203,8 @@ export default class Replay {
    * @param {(values: any[]) => any} call
    */
   enter(number, values, call) {
-    if (this.busy || this.add(`calls ${number}`) > MAX_CALLS) return;
+    const isWanted = this.onlyRecords || this.totals.get(`left ${number}`);
+    if (!isWanted || this.busy || this.add(`calls ${number}`) > MAX_CALLS) return;
     const exit = process.exit;
     [this.busy, this.steps] = [true, 0];
     try {
@@ -231,6 +234,7 @@ export default class Replay {
   makeAll(number, key, objects, call) {
     const inputs = this.inputs.get(key) ?? [];
     this.inputs.delete(key);
+    this.add(`left ${number}`, -inputs.length);
     const context = inputs.length && vm.createContext({}), script = inputs.length && new vm.Script('call()');
     for (const [input, written] of inputs) {
       const started = uptime();

@@ -87,11 +87,11 @@ func hook(s *alter.Source, c calls.Callable, id int, _ []alter.Splice) []alter.S
 // names takes classes and constants, and in a package's own file what it imports from its modules.
 func names(s *alter.Source) (found []int) {
 	tokens := s.Tokens
-	reexports := false
+	reexports, ownPackage := false, append(strings.Split(path.Dir(s.Path), "/"), ".", "..")
 	for i := 0; i < len(tokens); i++ {
 		atTop := tokens.StartsLine(i) && s.Opener(i) == i && margin(s, i) == ""
 		if atTop {
-			reexports = path.Base(s.Path) == "__init__.py" && tokens.Is(i, "from") && tokens.Is(i+1, ".", "..")
+			reexports = path.Base(s.Path) == "__init__.py" && tokens.Is(i, "from") && tokens.Is(i+1, ownPackage...)
 		}
 		switch {
 		case atTop && tokens.Is(i, "class") && tokens.IsKind(i+1, syntax.Word):

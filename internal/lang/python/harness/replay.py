@@ -1,5 +1,6 @@
 """Records the calls of watched functions, and makes the plan's calls from inside them. It is built from this text at run time."""
 
+import collections
 import copy
 import dataclasses
 import functools
@@ -159,6 +160,8 @@ class Replay:
         self.inputs: Dict[str, List[Tuple[str, str]]] = {}
         for anchor, number, arguments in (line.split("\t") for line in lines[1:]):
             self.inputs.setdefault(anchor, []).append((number, arguments))
+        self.only_records = not self.inputs
+        self.left = collections.Counter(int(anchor.split()[0]) for anchor, inputs in self.inputs.items() for _ in inputs)
         self.calls: Dict[str, int] = {}
         self.spent: Dict[int, float] = {}
         self.busy, self.steps, self.last = False, 0, -1
@@ -192,6 +195,8 @@ class Replay:
         return decorate
 
     def enter(self, number: int, function: Any, args: Any, kwargs: Any) -> None:
+        if not self.only_records and not self.left[number]:
+            return
         place, _, name = _environ.get("PYTEST_CURRENT_TEST", "").rpartition(" ")[0].partition("::")
         if self.busy or self.count("{} {} {}".format(number, place, name)) > (20 if name else 300):
             return
@@ -210,6 +215,7 @@ class Replay:
             self.busy = False
 
     def make_all(self, number: int, function: Any, inputs: List[Tuple[str, str]], objects: List[Any]) -> None:
+        self.left[number] -= len(inputs)
         for input_number, arguments in inputs:
             started = _clock()
             if self.spent.get(number, 0) > self.allowed:

@@ -35,6 +35,7 @@ var (
 	folder, _ = os.Getwd()
 	allowed   time.Duration
 	inputs    = map[string][]input{}
+	left      = map[string]int{} // of each function's inputs; empty if calls are only recorded
 	counts    = map[string]int{}
 	spent     = map[int]time.Duration{}
 )
@@ -72,6 +73,7 @@ func readPlan() {
 	for _, line := range lines[1:] {
 		fields := strings.Split(line, "\t")
 		inputs[fields[0]] = append(inputs[fields[0]], input{fields[1], fields[2]})
+		left[strings.Fields(fields[0])[0]]++
 	}
 }
 
@@ -86,7 +88,7 @@ func Enter(number int, function any, arguments ...any) {
 	defer func() { _ = recover() }() // an argument cannot be looked at, and the test must go on
 	load.Do(readPlan)
 	name := strconv.Itoa(number)
-	if counts[name]++; counts[name] > maxCalls {
+	if counts[name]++; counts[name] > maxCalls || len(left) > 0 && left[name] == 0 {
 		return
 	}
 	callee := reflect.ValueOf(function)
@@ -107,6 +109,7 @@ func Enter(number int, function any, arguments ...any) {
 	write("seed", name, folder, "", anchor, written)
 	for _, key := range []string{name + " *", name + " " + anchor} {
 		for _, in := range inputs[key] {
+			left[name]--
 			if started := time.Now(); spent[number] <= allowed {
 				write("start", in.number)
 				makeCall(callee, in, objects)
