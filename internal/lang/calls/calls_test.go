@@ -159,3 +159,12 @@ func FuzzLog(f *testing.F) {
 		}
 	})
 }
+
+func TestOneTestsDataMeetsAnothersOptions(t *testing.T) {
+	parent, data := Input{Arguments: list(object, list(number("1")), text("comma"))}, list(Value{Kind: Null})
+	other := Value{Kind: Object, Type: "Cart", Text: "1"}
+	got := Cross([]Input{parent}, []Input{parent, {Arguments: list(other, data, number("2"))}}, 10)
+	if want := []Input{{Arguments: list(object, data, text("comma"))}}; !reflect.DeepEqual(got, want) {
+		t.Errorf("only plain data of the same type is lent: %+v", got)
+	}
+}

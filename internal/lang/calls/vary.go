@@ -54,6 +54,30 @@ func Vary(parents []Input, known Vocabulary, limit int) []Input {
 	return made[:min(len(made), limit)]
 }
 
+// Cross makes up to limit inputs that are a parent with one argument of a donor. So one test's data meets another's options.
+func Cross(parents, donors []Input, limit int) (made []Input) {
+	seen := map[string]bool{}
+	for _, donor := range donors {
+		for _, in := range parents {
+			own := in.Arguments
+			for i := range min(len(own.Items), len(donor.Arguments.Items)) {
+				given := donor.Arguments.Items[i]
+				if len(own.Items) == 1 || given.IsBound() || given.Kind != own.Items[i].Kind || given.Type != own.Items[i].Type || Same(given, own.Items[i]) {
+					continue
+				}
+				in.Arguments = own.withItem(i, given)
+				if key := in.Key(); !seen[key] {
+					seen[key], made = true, append(made, in)
+				}
+				if len(made) == limit {
+					return made
+				}
+			}
+		}
+	}
+	return made
+}
+
 // changesOf lists the ways to change one argument.
 func (known Vocabulary) changesOf(parent Input, others []Input) (changed []Input) {
 	arguments := parent.Arguments

@@ -55,6 +55,11 @@ func TestACallThatEndsTheProcessHidesNoOther(t *testing.T) {
 	f.Want(behaviour.Gate, head, judge.Unverified, "f(0). Before: 0. Now: ends the process", "f(6). Before: 6. Now: throws TypeError")
 }
 
+func TestARefusalThatBecomesAnAccidentIsACrash(t *testing.T) {
+	f := project(t, "exports.f = (s) => { if (!s) throw new Error('empty'); return s[0].trim(); };\n", "calc.f('a')")
+	f.Want(behaviour.Gate, changed(f, "exports.f = (s) => { return s[0].trim(); };\n"), judge.Unverified, `f(""). Before: throws Error: empty. Now: throws TypeError`)
+}
+
 func TestASecretIsNeverVaried(t *testing.T) {
 	f := project(t, "exports.f = (s) => s;\n", "[calc.f('hunter-two'), calc.f('open')]")
 	f.Options.Redact = strings.NewReplacer("hunter-two", "[redacted]").Replace
@@ -88,6 +93,9 @@ func TestPublicNamesThatAreGone(t *testing.T) {
 		"a Python parameter that is now required, and a re-export": {
 			files{"p/__init__.py": "from .a import f, g\n", "p/a.py": "def f(x, y=1):\n    return x\ndef g():\n    return 1\ndef _h():\n    return 1\n"},
 			files{"p/__init__.py": "from .a import f\n", "p/a.py": "def f(x, y):\n    return x\ndef g():\n    return 1\n"}, "g: is gone; f: takes (x, y); ",
+		},
+		"a re-export by the package's full name, and a plain import": {
+			files{"p/__init__.py": "from p.a import f\nfrom os import sep\nx = 1\n"}, files{"p/__init__.py": "x = 2\n"}, "f: is gone; ",
 		},
 		"a helper that only the project used": {
 			files{"a.js": "export function one() { return 1; }\n", "b.js": "import { one } from './a.js';\nconsole.log(one());\n"},

@@ -33,7 +33,26 @@ func (s *search) explore(round int) {
 		if len(parents) > 0 {
 			s.add(madeUp, calls.Recombine(s.sources(id), s.known[id], s.effort*maxRecombined, round)...)
 		}
+		if round == 1 {
+			s.add(madeUp, s.crossed(id)...)
+		}
 	}
+}
+
+// crossed gives the tests' calls that run most of the change the arguments of all the others.
+func (s *search) crossed(function int) []calls.Input {
+	const mostParents = 2
+	ofTests := slices.DeleteFunc(s.of(function), func(t *trial) bool { return t.origin == madeUp || usesFiles(t.Arguments) })
+	var parents, donors []calls.Input
+	for _, t := range best(ofTests, mostParents, s.promise) {
+		if s.changesRun(t) > 0 && !t.on(onHead).Failed() {
+			parents = append(parents, t.Input)
+		}
+	}
+	for _, t := range ofTests {
+		donors = append(donors, t.Input)
+	}
+	return calls.Cross(parents, donors, s.effort*2*maxVaried)
 }
 
 // promise is highest for a small input that runs many changed statements.

@@ -132,6 +132,8 @@ func (e *evidence) classify(t *trial, tests told, changed map[int]bool) finding 
 	case head.Failed():
 		if f.group = e.failure(onBase, base); tests.mended[f.group] && e.failsAlike(t) && e.isAccident(onHead, head) {
 			f.kind = SameCrash
+		} else if e.rejectionBecameAccident(t) {
+			f.kind, f.group = Crash, e.failure(onHead, head)
 		}
 	case base.Failed():
 		if f.group = e.failure(onBase, base); !isOnlySlow(t) {
@@ -141,6 +143,12 @@ func (e *evidence) classify(t *trial, tests told, changed map[int]bool) finding 
 		return e.ofReturns(f, changed)
 	}
 	return f
+}
+
+// rejectionBecameAccident is true where the old code refused an input with an error of its own, and the new code breaks on it.
+func (e *evidence) rejectionBecameAccident(t *trial) bool {
+	base, head := t.on(onBase), t.on(onHead)
+	return base.Ending == calls.Threw && !e.isAccident(onBase, base) && e.isAccident(onHead, head) && base.Result.Type != head.Result.Type
 }
 
 // isOnlySlow is true where a call that did not end may have been given much work.

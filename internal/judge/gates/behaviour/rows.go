@@ -28,6 +28,9 @@ func (e *evidence) differences() (differences []Difference) {
 // results says what the two calls gave, or what they left in one argument.
 func (t *target) results(f finding) (before, after string) {
 	base, head := f.on(onBase), f.on(onHead)
+	if f.kind == Crash && base.Failed() { // whoever shows a crash takes its Before for a result
+		return "throws " + t.ending(base), t.ending(head)
+	}
 	if base.Failed() || head.Failed() {
 		return t.ending(base), t.ending(head)
 	}
