@@ -8,6 +8,7 @@ import (
 	"proofmill/internal/lang/ci"
 	"proofmill/internal/lang/pathset"
 	"proofmill/internal/lang/shell"
+	"proofmill/internal/text/markdown"
 )
 
 // Install is one package manager at work in one folder.
@@ -86,8 +87,26 @@ func (i *Install) PassOver(tree *Tree, why string, lockfiles ...string) {
 	}
 }
 
-// Caveats lists the lockfiles that the projects' set-up does not keep to. A config's own set-up answers for itself.
-func (p *Repository) Caveats() (caveats []string) {
+// Caveats lists what the repository says of its set-up that is not followed.
+func (p *Repository) Caveats() []string {
+	if unread := p.UnreadWorkflow(); unread != "" {
+		return append([]string{unread + ". If they need a server or variables, set `services` and `env` in the config."}, p.UnusedLockfiles()...)
+	}
+	return p.UnusedLockfiles()
+}
+
+// UnreadWorkflow says that the tests are left to another repository's workflow, unless the config makes up for that.
+func (p *Repository) UnreadWorkflow() string {
+	cfg := p.Tree.Config
+	job, found := ci.TestsElsewhere(p.Tree.Jobs())
+	if !found || cfg.Setup != "" || len(cfg.Services)+len(cfg.Env) > 0 {
+		return ""
+	}
+	return markdown.Code(path.Base(job.File)) + " runs the tests with " + markdown.Code(job.Elsewhere) + ", which is in another repository and is not read"
+}
+
+// UnusedLockfiles lists the lockfiles that the projects' set-up does not keep to. A config's own set-up answers for itself.
+func (p *Repository) UnusedLockfiles() (caveats []string) {
 	for _, install := range p.found {
 		serves := func(project Project) bool {
 			return project.Language == install.Language && pathset.Within(project.Dir, install.Dir) || slices.Contains(project.Installs, install.ID())

@@ -90,7 +90,10 @@ func runTests(ctx context.Context, bench workspace.Options, repo forge.Repo, scr
 	for _, step := range opened.BaseTree().Uncovered() {
 		diagnoses = append(diagnoses, warning("ci", "no gate covers "+step, "add it under gates, if it should judge changes"))
 	}
-	for _, caveat := range opened.BaseTree().Caveats() {
+	if unread := opened.BaseTree().UnreadWorkflow(); unread != "" {
+		diagnoses = append(diagnoses, warning("ci", unread, "if they need a server or variables, set services and env in .proofmill/config.yml"))
+	}
+	for _, caveat := range opened.BaseTree().UnusedLockfiles() {
 		diagnoses = append(diagnoses, warning("lockfile", strings.TrimSuffix(caveat, "."), "put its package manager on proofmill's PATH, or say under setup in .proofmill/config.yml how to install"))
 	}
 	return slices.Concat(diagnoses, []Diagnosis{judge(base, opened.TestCommand())}, outlook(base, opened.Linters(), linted)), nil

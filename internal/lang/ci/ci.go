@@ -29,6 +29,8 @@ type Job struct {
 	SetsUpAgent bool
 	// Needs are the IDs of the jobs of its file that run before it.
 	Needs []string
+	// Elsewhere names the workflow of another repository that it calls. It then has no steps.
+	Elsewhere string
 	// Image is the container in which its steps run, if any.
 	Image    string
 	Services []Service
@@ -104,7 +106,14 @@ func readJob(workflow *actionlint.Workflow, declared *actionlint.Job, files map[
 	job = Job{ID: declared.ID.Value, SetsUpAgent: declared.ID.Value == agentSetup, Toolchains: map[string]Toolchain{}}
 	in := pullRequest.with("matrix.", entryOf(declared.Strategy, newest)).with("inputs.", defaultInputs(workflow))
 	// A job with an environment deploys.
-	if !forPullRequests(workflow) && !job.SetsUpAgent || declared.Environment != nil || !in.holds(declared.If) || !onLinux(in, declared.RunsOn) {
+	if !forPullRequests(workflow) && !job.SetsUpAgent || declared.Environment != nil || !in.holds(declared.If) {
+		return job, false
+	}
+	if call := declared.WorkflowCall; call != nil && call.Uses != nil {
+		job.Elsewhere, _, _ = strings.Cut(call.Uses.Value, "@")
+		return job, !strings.HasPrefix(job.Elsewhere, "./") && !strings.HasPrefix(job.Elsewhere, "$/") // its own are read as files
+	}
+	if !onLinux(in, declared.RunsOn) {
 		return job, false
 	}
 	for _, needed := range declared.Needs {

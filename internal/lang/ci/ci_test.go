@@ -169,3 +169,18 @@ jobs:
 		}
 	}
 }
+
+func TestAWorkflowOfAnotherRepositoryIsNamedIfNoOtherTests(t *testing.T) {
+	const remote = "  test: {uses: acme/shared/.github/workflows/node.yml@main}\n"
+	for jobs, want := range map[string]string{
+		remote: "acme/shared/.github/workflows/node.yml",
+		remote + "  unit: {runs-on: ubuntu-latest, steps: [{run: npm test}]}\n": "",
+		"  scan: {uses: acme/shared/.github/workflows/codeql.yml@main}\n":       "",
+		"  test: {uses: ./.github/workflows/node.yml}\n":                        "",
+	} {
+		job, found := ci.TestsElsewhere(ci.Read(map[string][]byte{".github/workflows/ci.yml": []byte("on: pull_request\njobs:\n" + jobs)}))
+		if job.Elsewhere != want || found != (want != "") {
+			t.Errorf("%s: got %q, want %q", jobs, job.Elsewhere, want)
+		}
+	}
+}

@@ -52,6 +52,21 @@ func RecipeOf(jobs []Job, level string) Recipe {
 	return r
 }
 
+var testsByName = regexp.MustCompile(`(?i)test|\bci\b`)
+
+// TestsElsewhere finds a job that seems to leave the tests to another repository's workflow, if no job that can be read runs any.
+func TestsElsewhere(jobs []Job) (found Job, ok bool) {
+	for _, job := range jobs {
+		if slices.ContainsFunc(job.Commands(), func(c Command) bool { return c.Kind == Test }) {
+			return Job{}, false
+		}
+		if !ok && job.Elsewhere != "" && testsByName.MatchString(job.ID+" "+path.Base(job.Elsewhere)) {
+			found, ok = job, true
+		}
+	}
+	return found, ok
+}
+
 // builtBefore lists the builds of the jobs that a job needs, if it downloads what they made.
 func builtBefore(job Job, jobs []Job) (builds []Command) {
 	if !slices.ContainsFunc(job.Steps, func(step Step) bool { return step.Uses == "actions/download-artifact" }) {
