@@ -111,6 +111,12 @@ func TestALargeObjectLeavesRoomForTheOtherArguments(t *testing.T) {
 	}
 }
 
+func TestNoNamedArgumentsLeaveNoTrace(t *testing.T) {
+	if got := plain.Call(Callable{}, list(number("1"), Value{Kind: Map, Type: Keywords})); got != "(1)" {
+		t.Error(got)
+	}
+}
+
 func TestANamedArgumentMayBeNullWhereTheCodeAllowsIt(t *testing.T) {
 	named := func(v Value) Value { return Value{Kind: Map, Type: Keywords, Items: []Value{text("key"), v}} }
 	got := varied(Vocabulary{NullsByName: map[string]string{"key": "None"}}, named(text("a")))

@@ -103,7 +103,9 @@ func (h *Harness) Call(c Callable, arguments Value) string {
 		if i < len(c.Arguments) && value.Kind != String {
 			text = c.Arguments[i].Prefix + text
 		}
-		written = append(written, text)
+		if value.Type != Keywords || len(value.Items) > 0 {
+			written = append(written, text)
+		}
 	}
 	return callee + "(" + strings.Join(written, ", ") + ")"
 }
