@@ -1,6 +1,7 @@
 package behaviour
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,7 +17,15 @@ type export struct {
 	line       int
 }
 
-func (f *file) exposure() calls.Exposure { return f.harness.Exposure(f.Source) }
+// unshipped matches the folders whose code is read or run, and never imported by a project's users.
+var unshipped = regexp.MustCompile(`(^|/)examples/|^(example|benchmarks?|benches|docs?|scripts)/`)
+
+func (f *file) exposure() calls.Exposure {
+	if unshipped.MatchString(f.Path) {
+		return calls.Hidden
+	}
+	return f.harness.Exposure(f.Source)
+}
 
 func (f *file) exports() (found []export) {
 	if f == nil {
