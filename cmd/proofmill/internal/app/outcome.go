@@ -164,11 +164,14 @@ func verifyLine(r run.Run, out Outcome) string {
 
 // View returns a view of a run in which suggested commands carry this installation's flags.
 func (s *App) View(r run.Run) render.View {
-	view := s.Tools.Site.View(r)
-	if s.flags.Data == "" || s.flags.Data == absolute(os.Getenv("PROOFMILL_DATA")) {
-		return view.ForTerminal()
+	var flags []string
+	if s.flags.Data != "" && s.flags.Data != absolute(os.Getenv("PROOFMILL_DATA")) {
+		flags = append(flags, "--data", shell.Quote(s.flags.Data))
 	}
-	return view.ForTerminal("--data", shell.Quote(s.flags.Data))
+	if s.flags.Config != absolute(os.Getenv("PROOFMILL_CONFIG")) {
+		flags = append(flags, s.configFlag()...)
+	}
+	return s.Tools.Site.View(r).ForTerminal(flags...)
 }
 
 // LocatingFlags lead a command to this installation's runs from any terminal, whatever its environment.
@@ -176,10 +179,15 @@ func (s *App) LocatingFlags() (flags []string) {
 	if s.flags.Data != "" {
 		flags = append(flags, "--data", shell.Quote(s.flags.Data))
 	}
-	if s.flags.Config != "" && s.Config.Database != "" {
-		flags = append(flags, "--config", shell.Quote(s.flags.Config))
+	return append(flags, s.configFlag()...)
+}
+
+// configFlag names a config that a command would not find by itself. Without it, a run would go on with other agents and budgets.
+func (s *App) configFlag() []string {
+	if s.flags.Config == "" || s.flags.Config == filepath.Join(s.flags.DataDir(), OwnConfigFile) {
+		return nil
 	}
-	return flags
+	return []string{"--config", shell.Quote(s.flags.Config)}
 }
 
 // Conclude prints a run, and gives the exit status that goes with its state.
