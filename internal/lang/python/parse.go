@@ -11,6 +11,8 @@ import (
 type reader struct {
 	*parsed.Reader
 	text string
+	// overloads has the first token of each line that follows the decorator typing.overload, up to its definition.
+	overloads map[int]bool
 }
 
 func parseFile(file, text string) *parsed.File {
@@ -19,7 +21,7 @@ func parseFile(file, text string) *parsed.File {
 
 func readTokens(text string, tokens syntax.Tokens) *parsed.File {
 	return parsed.Read(tokens, func(out *parsed.Reader) {
-		reader{out, text}.lines()
+		reader{out, text, map[int]bool{}}.lines()
 		out.Complete(&grammar)
 	})
 }
@@ -41,6 +43,9 @@ func (r reader) lines() {
 		i := line.Start
 		indent := indentOf(r.text, r.Tokens[i])
 		closeTo(indent, i)
+		if r.Tokens.Is(i, "@") && (r.overloads[i] || r.Tokens.Is(line.End-1, "overload")) {
+			r.overloads[line.End] = true
+		}
 		if colon := r.headingEnd(line); colon < line.End {
 			open = append(open, opened{parsed.Span{Start: i, End: colon}, indent})
 			line.Start = colon + 1
@@ -120,7 +125,11 @@ func (r reader) compound(heading parsed.Span, end int) {
 	statement := parsed.Statement{Span: parsed.Span{Start: heading.Start, End: end}, Kind: parsed.Compound, Value: parsed.Span{Start: keyword + 1, End: heading.End}}
 	switch {
 	case tokens.Is(keyword, "def") && tokens.IsKind(keyword+1, syntax.Word) && !statement.Value.Empty():
-		r.function(statement.Span, statement.Value)
+		if r.overloads[heading.Start] { // a type, which the last definition of the name replaces
+			r.Exclude(statement.Span)
+		} else {
+			r.function(statement.Span, statement.Value)
+		}
 		return
 	case tokens.Is(keyword, "if", "elif"):
 		statement.Kind = parsed.If

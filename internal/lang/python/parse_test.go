@@ -60,3 +60,24 @@ func TestTheParserAgreesWithPythonsOwn(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOverloadIsOnlyAType(t *testing.T) {
+	file := parseFile("a.py", `class A:
+    @t.overload
+    @staticmethod
+    def f(a: int = 1) -> int: ...
+    @overload
+    async def f(a: str = "a"):
+        pass
+    @staticmethod
+    def f(a=2):
+        return a
+    def g(self): ...
+`)
+	if got := describe(file).Functions; !reflect.DeepEqual(got, []string{"f a", "g self"}) {
+		t.Errorf("the functions are %q", got)
+	}
+	if len(file.Literals) != 1 || !file.Tokens.Is(file.Literals[0].Token, "2") {
+		t.Errorf("the literals are %+v", file.Literals)
+	}
+}
