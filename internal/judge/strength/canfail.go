@@ -11,6 +11,7 @@ import (
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/lab"
 	"proofmill/internal/lang/alter"
+	"proofmill/internal/lang/parsed"
 	"proofmill/internal/lang/syntax"
 	"proofmill/internal/lang/testresult"
 )
@@ -34,11 +35,15 @@ func (w Mutant) place() judge.Place { return judge.Place{Path: w.Source.Path, Li
 
 // WrongResults lists the ways to make one function's results wrong.
 func WrongResults(source *alter.Source, index int) []Mutant {
+	return ofFunction(source, index, "wrong results from ", source.WrongResults(index))
+}
+
+func ofFunction(source *alter.Source, index int, what string, alterations [][]alter.Splice) []Mutant {
 	function := source.Functions[index]
 	line := source.Line(function.Start)
-	what := "wrong results from " + cmp.Or(function.Name, fmt.Sprintf("the function at %s:%d", source.Path, line))
+	what += cmp.Or(function.Name, fmt.Sprintf("the function at %s:%d", source.Path, line))
 	var ways []Mutant
-	for _, splices := range source.WrongResults(index) {
+	for _, splices := range alterations {
 		ways = append(ways, Mutant{Source: source, Splices: splices, Line: line, What: what})
 	}
 	return ways
@@ -61,7 +66,7 @@ func (e *examiner) canFail(ctx context.Context) (Finding, error) {
 	if e.control.Traced && !e.reachesFunction(func(*lab.File, int) bool { return true }) {
 		return e.beyondFunctions(ctx)
 	}
-	return e.killsOneOfChange(ctx, slices.Concat(e.wrongResults(e.control), e.smallMutants()))
+	return e.killsOneOfChange(ctx, slices.Concat(e.wrongResults(e.control), e.wrongStores(), e.smallMutants()))
 }
 
 func (e *examiner) killsOneOfChange(ctx context.Context, mutants []Mutant) (Finding, error) {
@@ -179,6 +184,24 @@ func (e *examiner) wrongResults(seen lab.Control) []Mutant {
 		}
 	}
 	all := slices.Concat(named, others)
+	return slices.Concat(all[:min(len(all), maxFunctions)]...)
+}
+
+// wrongStores is for changed lines that store a value, as a handler's do, which no wrong result disturbs.
+func (e *examiner) wrongStores() []Mutant {
+	var all [][]Mutant
+	for _, file := range e.Alterable() {
+		source := file.Source
+		changed := func(statement parsed.Statement) bool {
+			return file.Changes(source.Line(statement.Start)) && e.control.Reaches(source, source.Owners[statement.Start].Statement)
+		}
+		functions, _ := file.Functions()
+		for _, function := range functions {
+			if ways := ofFunction(source, function, "wrong values stored by ", source.WrongStores(function, changed)); len(ways) > 0 {
+				all = append(all, ways)
+			}
+		}
+	}
 	return slices.Concat(all[:min(len(all), maxFunctions)]...)
 }
 

@@ -30,6 +30,7 @@ func TestWhatIsFoundOfATestThatTurnedGreen(t *testing.T) {
 	test := func(got, want string) judgetest.Files {
 		return judgetest.Files{"test/next.test.js": judgetest.NodeTest("counts on", got, want)}
 	}
+	stores := judgetest.Files{"calc.js": judgetest.Buggy + "function move(user, city) {\n  user.city = city;\n  return city;\n}\nexports.move = move;\n"}
 	deep := judgetest.Files{"deep.js": "exports.deep = " + strings.Repeat("[", 600) + strings.Repeat("]", 600) + ";\n"}
 	for name, tc := range map[string]struct {
 		change  []judgetest.Files
@@ -49,6 +50,14 @@ func TestWhatIsFoundOfATestThatTurnedGreen(t *testing.T) {
 		"source that repeats the example": {
 			[]judgetest.Files{test("calc.next(41)", "42"), next("n === 41 ? 42 : n")},
 			judge.Unverified, judge.SuspectSource, "singles out the test's own input (41)",
+		},
+		"a test of what is stored": {
+			[]judgetest.Files{test("((user) => (calc.move(user, 'Oslo'), user.city))({})", "'Oslo'"), stores},
+			judge.Passed, "", "with wrong values stored by move",
+		},
+		"a test that something is stored": {
+			[]judgetest.Files{test("((user) => (calc.move(user, 'Oslo'), typeof user.city))({})", "'string'"), stores},
+			judge.Unverified, judge.SuspectTests, "check nothing that the code computes",
 		},
 		"source that cannot be parsed": {[]judgetest.Files{judgetest.RedTest, judgetest.Fix, deep}, judge.Unverified, "", "deep.js is nested too deeply"},
 	} {

@@ -76,6 +76,36 @@ func (s *Source) WrongResults(function int) [][]Splice {
 	return ways
 }
 
+// WrongStores lists ways to make the values wrong that a function's statements, of those that keep accepts, assign to members.
+// A typed language needs none, since its wrong results return before anything is stored.
+func (s *Source) WrongStores(function int, keep func(parsed.Statement) bool) [][]Splice {
+	var ways [][]Splice
+	for _, call := range s.WrongValueCalls {
+		var splices []Splice
+		for _, statement := range s.ownStatements(function) {
+			if value := s.storedValue(statement); !value.Empty() && keep(statement) {
+				splices = append(splices, s.fill(value, call)...)
+			}
+		}
+		if len(splices) > 0 {
+			ways = append(ways, splices)
+		}
+	}
+	return ways
+}
+
+// storedValue returns the value in `a.b = value` or `a[b] = value`, and nothing for any other statement.
+func (s *Source) storedValue(statement parsed.Statement) parsed.Span {
+	if statement.Kind != parsed.Simple || !s.Tokens.Is(statement.Start+1, ".", "[") || s.Tokens.Is(statement.Start, "const", "let", "var") {
+		return parsed.Span{}
+	}
+	value := parsed.Span{Start: s.Find(statement.Span, "=") + 1, End: s.Find(statement.Span, ";")}
+	if value.Start >= value.End || s.Has(value, "=") {
+		return parsed.Span{}
+	}
+	return value
+}
+
 // ownStatements leaves out the statements of the functions that are written inside a function.
 func (s *Source) ownStatements(index int) []parsed.Statement {
 	function := s.Functions[index]
