@@ -33,8 +33,9 @@ func (j Judge) Request(ctx context.Context, subject evidence.Subject, names []st
 
 // NewlyMissed lists the missed mutants that are worth a call of the tester. It has had its turn at those of the
 // published commit, and a test of a message's wording or of a schema's declaration would only be in the way.
+// A string that was there before is not the change's to test.
 func (j Judge) NewlyMissed(verdict *judge.Verdict) []necessity.Mutant {
-	missed := slices.DeleteFunc(MissedMutants(verdict), func(m necessity.Mutant) bool { return m.OnlyRewords() || m.OnlyRedeclares() })
+	missed := slices.DeleteFunc(MissedMutants(verdict), func(m necessity.Mutant) bool { return m.Old || m.OnlyRewords() || m.OnlyRedeclares() })
 	if last := j.Run.Previous(); last != nil {
 		known := MissedMutants(last.Verdict)
 		missed = slices.DeleteFunc(missed, func(mutant necessity.Mutant) bool { return slices.ContainsFunc(known, mutant.IsSame) })

@@ -48,6 +48,8 @@ type Mutant struct {
 	Outcome Outcome `json:"outcome"`
 	// Kept is set when it was caught on an earlier commit, and not tried again.
 	Kept bool `json:"kept,omitempty"`
+	// Old is set when it alters a string that the line had before the change.
+	Old bool `json:"old,omitempty"`
 }
 
 // IsSame tells mutants apart by their text, since other edits move lines.

@@ -6,6 +6,7 @@ import (
 
 	"proofmill/internal/judge/lab"
 	"proofmill/internal/lang/alter"
+	"proofmill/internal/lang/parsed"
 	"proofmill/internal/text/usertext"
 )
 
@@ -16,6 +17,8 @@ const (
 	extraPerLine = 5
 	// maxShown bounds each side of a mutant's diff.
 	maxShown = 400
+	// maxCompared is the size of the replaced lines above which a hunk is a rewrite, and all its strings are new.
+	maxCompared = 1000
 )
 
 // mutant is a small bug in a changed line, with what has become of it.
@@ -82,7 +85,11 @@ func smallMutants(file *lab.File, moved map[int]bool) []*mutant {
 	source := file.Source
 	var found []*mutant
 	kinds, extras := map[int][]alter.Kind{}, map[int]int{}
-	for _, change := range source.Mutants(func(line int) bool { return file.Changes(line) && !moved[line] }) {
+	changes := source.Mutants(func(line int) bool { return file.Changes(line) && !moved[line] })
+	old := oldStrings(file)
+	isOld := func(change alter.Mutant) bool { return change.Kind == alter.Constant && old[change.Token] }
+	// A line has room for one constant, which should be one that the change brings.
+	for _, change := range slices.Concat(slices.DeleteFunc(slices.Clone(changes), isOld), slices.DeleteFunc(changes, func(c alter.Mutant) bool { return !isOld(c) })) {
 		line := source.Line(change.Token)
 		rank := len(kinds[line])
 		switch {
@@ -101,14 +108,34 @@ func smallMutants(file *lab.File, moved map[int]bool) []*mutant {
 		if owner := source.Owners[change.Token].Function; owner >= 0 {
 			function = source.TextOf(source.Functions[owner].Span)
 		}
+		told := shown(Line{Path: file.File, Number: line}, change.Kind.String(), before, after)
+		told.Old = isOld(change)
 		found = append(found, &mutant{
-			Mutant: shown(Line{Path: file.File, Number: line}, change.Kind.String(), before, after),
-			file:   file, statement: source.Owners[change.Token].Statement, rank: rank, function: function, change: &change,
+			Mutant: told, file: file, statement: source.Owners[change.Token].Statement, rank: rank, function: function, change: &change,
 			text: func() string { return lab.Altered(source, change.Splices)[file.File] },
 		})
 	}
 	slices.SortStableFunc(found, func(a, b *mutant) int { return a.Number - b.Number })
 	return found
+}
+
+// oldStrings has, by token, the strings of changed lines that stood in the lines which they replace.
+func oldStrings(file *lab.File) map[int]bool {
+	old, source := map[int]bool{}, file.Source
+	removed := map[int]string{}
+	for _, hunk := range file.Hunks {
+		if text := strings.Join(hunk.Removed, ""); len(text) <= maxCompared {
+			for line := hunk.Line; hunk.Holds(line); line++ {
+				removed[line] = text
+			}
+		}
+	}
+	for _, literal := range source.Literals {
+		if literal.Kind == parsed.String && strings.Contains(removed[source.Line(literal.Token)], source.Tokens[literal.Token].Text) {
+			old[literal.Token] = true
+		}
+	}
+	return old
 }
 
 // revertedHunk is the only mutant for removed code, and for a file that cannot be altered.

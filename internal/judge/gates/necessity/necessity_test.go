@@ -98,6 +98,18 @@ func TestAMovedFileGetsMutantsOnlyWhereItChanged(t *testing.T) {
 	}
 }
 
+func TestTheStringThatALineGainsIsMutatedFirst(t *testing.T) {
+	f := judgetest.New(t, config.Config{Necessity: config.Necessity{Budget: 1}}, judgetest.Files{"fields.js": "exports.all = ['name'];\nexports.one = pick('id');\n"})
+	verdict := f.Judge(f.Change(judgetest.Files{"fields.js": "exports.all = ['name', 'city'];\nexports.one = find('id');\n"}), Gate)
+	var got []string
+	for _, mutant := range Lines.Of(&verdict).Mutants {
+		got = append(got, fmt.Sprint(mutant.After, " ", mutant.Old))
+	}
+	if want := []string{"exports.all = ['name', 'Xcity']; false", "exports.one = find('Xid'); true"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestOnlyAMessageIsReworded(t *testing.T) {
 	for text, want := range map[string]bool{`"Not found."`: true, `'Website'`: true, `'SELECT a'`: false, `"username"`: false} {
 		if got := (Mutant{Before: text, After: text[:1] + "X" + text[1:]}).OnlyRewords(); got != want {
