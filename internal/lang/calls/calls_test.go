@@ -153,7 +153,7 @@ func FuzzLog(f *testing.F) {
 	f.Fuzz(func(t *testing.T, line string) {
 		ReadLog(line)
 		for _, seed := range ReadLog("seed\t0\t\t\ta\t" + line).Seeds {
-			if again, err := Decode(seed.Arguments.Encode()); err != nil || !reflect.DeepEqual(again, seed.Arguments) {
+			if again, err := newDecoder().decode(seed.Arguments.Encode()); err != nil || !reflect.DeepEqual(again, seed.Arguments) {
 				t.Fatalf("%+v came back as %+v, %v", seed, again, err)
 			}
 			Edges(seed.Arguments.Public())
@@ -172,5 +172,18 @@ func TestOneTestsDataMeetsAnothersOptions(t *testing.T) {
 	got := Cross([]Input{parent}, []Input{parent, {Arguments: list(other, data, number("2"))}}, 10)
 	if want := []Input{{Arguments: list(object, data, text("comma"))}}; !reflect.DeepEqual(got, want) {
 		t.Errorf("only plain data of the same type is lent: %+v", got)
+	}
+}
+
+func TestALogsEqualObjectsShareTheirMemory(t *testing.T) {
+	object := Value{Kind: Object, Items: []Value{{Kind: String, Text: "size"}, {Kind: Int, Text: "1"}}}
+	log := ""
+	for _, text := range []string{"a", "b"} {
+		log += "seed\t0\t\t\tanchor\t" + Value{Kind: List, Items: []Value{object, {Kind: String, Text: text}}}.Encode() + "\n"
+	}
+	seeds := ReadLog(log).Seeds
+	first, second := seeds[0].Arguments.Items, seeds[1].Arguments.Items
+	if &first[0].Items[0] != &second[0].Items[0] || !reflect.DeepEqual(first[0], object) || first[1].Text+second[1].Text != "ab" {
+		t.Errorf("got %v", seeds)
 	}
 }

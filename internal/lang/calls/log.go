@@ -120,10 +120,10 @@ type Log struct {
 	Interrupted bool
 }
 
-// ReadLog passes over lines that it cannot read, such as one that a dying process cut short.
+// ReadLog passes over lines that it cannot read, such as one that a dying process cut short. Its result keeps no part of the text, which may be large.
 func ReadLog(text string) Log {
 	log := Log{Outcomes: map[int][]Outcome{}}
-	open := map[int]int{}
+	open, values := map[int]int{}, newDecoder()
 	for line := range strings.Lines(text) {
 		fields := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
 		if len(fields) < 2 {
@@ -133,8 +133,8 @@ func ReadLog(text string) Log {
 		switch {
 		case err != nil:
 		case fields[0] == "seed" && len(fields) == 6:
-			if arguments, err := Decode(fields[5]); err == nil && arguments.Kind == List {
-				log.Seeds = append(log.Seeds, Seed{Input{id, fields[4], arguments}, fields[2], fields[3]})
+			if arguments, err := values.decode(fields[5]); err == nil && arguments.Kind == List {
+				log.Seeds = append(log.Seeds, Seed{Input{id, strings.Clone(fields[4]), arguments}, strings.Clone(fields[2]), strings.Clone(fields[3])})
 			}
 		case fields[0] == "start":
 			open[id]++
@@ -143,7 +143,7 @@ func ReadLog(text string) Log {
 			log.Outcomes[id], log.Interrupted = append(log.Outcomes[id], Outcome{Ending: Hung, Last: -1}), true
 		default:
 			open[id]--
-			log.Outcomes[id] = append(log.Outcomes[id], readOutcome(fields))
+			log.Outcomes[id] = append(log.Outcomes[id], readOutcome(fields, values))
 		}
 	}
 	for id, unended := range open {
@@ -155,19 +155,19 @@ func ReadLog(text string) Log {
 }
 
 // readOutcome reads the ending, the input, the steps, the last statement, the path, the arguments before, the result and the arguments after.
-func readOutcome(fields []string) Outcome {
+func readOutcome(fields []string, values *decoder) Outcome {
 	unmade := Outcome{Ending: Unmade}
-	o := Outcome{Ending: Ending(fields[0])}
+	o := Outcome{Ending: Ending(strings.Clone(fields[0]))}
 	if len(fields) != 8 || o.Ending != Returned && o.Ending != Threw && o.Ending != Hung {
 		return unmade
 	}
 	if _, err := fmt.Sscan(fields[2]+" "+fields[3], &o.Steps, &o.Last); err != nil {
 		return unmade
 	}
-	o.Path = fields[4]
+	o.Path = strings.Clone(fields[4])
 	for i, value := range []*Value{&o.Before, &o.Result, &o.After} {
 		var err error
-		if *value, err = Decode(fields[5+i]); err != nil {
+		if *value, err = values.decode(fields[5+i]); err != nil {
 			return unmade
 		}
 	}

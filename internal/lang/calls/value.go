@@ -5,11 +5,8 @@
 package calls
 
 import (
-	"encoding/hex"
-	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -66,48 +63,6 @@ func (v Value) walk(visit func(Value)) {
 	for _, item := range v.Items {
 		item.walk(visit)
 	}
-}
-
-// maxDepth is more than any harness writes.
-const maxDepth = 32
-
-var errMalformed = errors.New("the harness wrote a malformed value")
-
-// Decode reads what Encode writes. The code under test could have written it.
-func Decode(line string) (Value, error) {
-	words := strings.Fields(line)
-	value, err := decode(&words, 0)
-	if err == nil && len(words) > 0 {
-		err = errMalformed
-	}
-	return value, err
-}
-
-func decode(words *[]string, depth int) (Value, error) {
-	if len(*words) == 0 || depth > maxDepth {
-		return Value{}, errMalformed
-	}
-	word := (*words)[0]
-	*words = (*words)[1:]
-	parts := strings.Split(word[1:], ".")
-	if len(parts) != 3 || !strings.ContainsRune("nbifsclmrote", rune(word[0])) {
-		return Value{}, errMalformed
-	}
-	name, nameErr := hex.DecodeString(parts[0])
-	text, textErr := hex.DecodeString(parts[1])
-	count, countErr := strconv.Atoi(parts[2])
-	value := Value{Kind: Kind(word[0]), Type: string(name), Text: string(text)}
-	if errors.Join(nameErr, textErr, countErr) != nil || value.hasPairs() && count%2 != 0 {
-		return Value{}, errMalformed
-	}
-	for range count {
-		item, err := decode(words, depth+1)
-		if err != nil {
-			return Value{}, err
-		}
-		value.Items = append(value.Items, item)
-	}
-	return value, nil
 }
 
 func (v Value) isCompound() bool { return v.Kind == List || v.hasPairs() }
