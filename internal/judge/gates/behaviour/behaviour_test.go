@@ -77,6 +77,16 @@ func TestWhatCouldNotBeComparedIsSaid(t *testing.T) {
 	}
 }
 
+func TestTestsThatNeverBuiltAreNamedAsTheCause(t *testing.T) {
+	needSandbox(t)
+	const source = "exports.f = (n) => n;\n"
+	f := judgetest.New(t, config.Config{}, files{"calc.js": judgetest.Buggy + source, "test/f.test.js": "require('../calc').f(;\n"})
+	verdict := f.Judge(changed(f, "exports.f = (n) => -n;\n"), behaviour.Gate)
+	if got := fmt.Sprint(verdict.LeftOut); !strings.Contains(got, "f was not compared: some tests do not build, on the base either") {
+		t.Error(got)
+	}
+}
+
 func TestPublicNamesThatAreGone(t *testing.T) {
 	for name, c := range map[string]struct {
 		before, after files

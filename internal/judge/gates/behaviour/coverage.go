@@ -51,6 +51,8 @@ func (s *search) whyNot(t *target, id, compared int, seen, outOfTime bool) strin
 		return "the time budget ran out"
 	case s.broken && !seen:
 		return unbuilt
+	case !seen && s.recorded != nil && failedToLoad(s.recorded):
+		return "some tests do not build, on the base either, and none of the others calls it"
 	case !t.called:
 		return "it is not public, and no call of a public function reached it"
 	case !seen:

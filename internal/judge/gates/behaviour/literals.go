@@ -51,7 +51,7 @@ func (s *search) varyLiterals(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if !failedToLoad(runs[onHead]) {
+		if !s.hooksBroke(runs[onHead]) {
 			s.addCallsOfCopies(wanted, logs)
 			return s.compare(ctx, 0)
 		}

@@ -34,8 +34,7 @@ func (s *search) record(ctx context.Context, tests testcmd.Selection) (err error
 		if logs, runs, err = s.recordOnce(ctx); err != nil {
 			return err
 		}
-		// Tests that did not build without the hooks are no reason to drop any.
-		if s.broken = failedToLoad(runs[onHead]); !s.broken || len(logs[onHead].Seeds) > 0 && failedToLoad(s.OnBase) || !s.dropUnbuilt(runs[onHead]) {
+		if s.broken = s.hooksBroke(runs[onHead]); !s.broken || !s.dropUnbuilt(runs[onHead]) {
 			break
 		}
 	}

@@ -15,6 +15,11 @@ func failedToLoad(run *testrun.Run) bool {
 	return run.SetupFailed || slices.ContainsFunc(run.Tests, func(test testresult.Test) bool { return test.Kind == testresult.Broken })
 }
 
+// hooksBroke is true of a run in which tests did not build that do build on the base as it is.
+func (s *search) hooksBroke(run *testrun.Run) bool {
+	return run.SetupFailed || slices.ContainsFunc(run.Tests, func(test testresult.Test) bool { return test.Kind == testresult.Broken && !s.OnBase.Failed(test) })
+}
+
 // place is how compilers name a line: a.go:3, A.java:[3,5] or a.ts(3,5).
 var place = regexp.MustCompile(`([\w.-]+\.\w+)(?::\[?|\()(\d+)`)
 
