@@ -104,14 +104,32 @@ func (s *Source) IsInherited(token int) bool {
 	return false
 }
 
-// NameAround names the function that a token is in, or else the variable that its line assigns.
+// NameAround names the function that a token is in, or else the variable that its statement or line assigns.
 func (s *Source) NameAround(token int) string {
 	if function := s.Owners[token].Function; function >= 0 {
 		return s.Functions[function].Name
 	}
-	for i := token; i > max(0, token-maxLookBack); i-- {
-		if s.Tokens.Is(i, "=") && s.Tokens.IsKind(i-1, syntax.Word) {
-			return s.Tokens[i-1].Text
+	if statement := s.Owners[token].Statement; statement >= 0 {
+		return s.assignedFrom(s.Statements[statement].Start)
+	}
+	for line := token + 1; line > max(0, token-maxLookBack); {
+		line = s.LineStart(line - 1)
+		if name := s.assignedFrom(line); name != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+// assignedFrom names the variable that a line assigns, which stands before its type if that follows a colon.
+func (s *Source) assignedFrom(start int) string {
+	name := -1
+	for i := s.After(start); i < min(len(s.Tokens), start+maxLookBack) && !s.Tokens.StartsLine(i); i = s.After(i) {
+		if name < 0 && s.Tokens.Is(i, ":", "=") {
+			name = i - 1
+		}
+		if s.Tokens.Is(i, "=") && s.Tokens.IsKind(name, syntax.Word) {
+			return s.Tokens[name].Text
 		}
 	}
 	return ""
