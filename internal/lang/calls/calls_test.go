@@ -94,7 +94,7 @@ func TestOfLongValuesThePartThatDiffersIsShown(t *testing.T) {
 	for want, pair := range map[string][2]Value{
 		`[1] | [2]`: {list(number("1")), list(number("2"))},
 		`….nodes = [Cart{size: 2}, Cart{op: "*"}] | ….nodes = [Cart{size: 2}, Cart{op: "-"}]`: {tree("*"), tree("-")},
-		`…` + long[:20] + `a" | …` + long[:20] + `b"`: {text(long + "a"), text(long + "b")},
+		`…` + long[:20] + `a" | …` + long[:20] + `b"`:                                         {text(long + "a"), text(long + "b")},
 	} {
 		if before, after := plain.Contrast(pair[0], pair[1]); before+" | "+after != want {
 			t.Errorf("want %s, got %s | %s", want, before, after)
