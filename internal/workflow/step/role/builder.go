@@ -123,7 +123,23 @@ func (s *Play) passOnDisputes(disputes []envelope.Dispute) error {
 	}
 	message, err := render.Note("dispute", disputes)
 	s.Run.Tell = map[string]string{envelope.Tester: message}
-	return errors.Join(err, s.Note(s.Node().Role, "disputed", disputes))
+	return err
+}
+
+// answerDisputes tells a builder that the tester left its tests as they were. If it changed them, the gates judge the work first.
+func (s *Play) answerDisputes(ctx context.Context, from, tree string) error {
+	last := s.lastStep(func(step run.Step) bool { return step.Role != "" && step.Role != envelope.Tester })
+	if last == nil || s.Run.Outputs[last.Node]["disputes"] == nil {
+		return nil
+	}
+	work, err := envelope.As[envelope.Work](s.Run.Outputs[last.Node])
+	if err != nil || len(work.Disputes) == 0 {
+		return err
+	}
+	if changes, err := s.Dir.Repo.Changes(ctx, from, tree); err != nil || len(changes) > 0 {
+		return err
+	}
+	return s.Note(last.Role, "disputed", work.Disputes)
 }
 
 // regenerate has code make lockfiles and generated files, and resumes the agent if packages changed meanwhile.

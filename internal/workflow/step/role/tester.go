@@ -51,6 +51,9 @@ func (s *Play) tester(ctx context.Context) (part, error) {
 		if round.Rechecking {
 			return nil, s.acceptRecheck(ctx, from, tree)
 		}
+		if err := s.answerDisputes(ctx, from, tree); err != nil {
+			return nil, err
+		}
 		return s.acceptTests(ctx, answer, from, tree)
 	}
 	return part{from: from, may: may, check: s.checkTests, accept: accept}, nil
