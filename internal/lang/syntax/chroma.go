@@ -8,6 +8,7 @@ import (
 
 	"github.com/alecthomas/chroma/v2"
 	"github.com/alecthomas/chroma/v2/lexers"
+	lru "github.com/hashicorp/golang-lru/v2"
 )
 
 // The library's lexers backtrack, so a crafted file could keep one busy for hours. Past any of these limits a file is all taken as code.
@@ -19,11 +20,10 @@ const (
 
 // LexFile reads a file of a language that has no lexer here, with the library's lexer for its name. Without one, it knows no strings or comments.
 func LexFile(file, text string) Tokens {
-	// Choosing a lexer takes milliseconds, and one side of every new file is empty.
 	if text == "" || len(text) > maxLexedSize || hasLongLine(text) {
 		return Split(text)
 	}
-	pieces, lexed := piecesOf(lexers.Match(path.Base(file)), text)
+	pieces, lexed := piecesOf(lexerFor(path.Base(file)), text)
 	if !lexed {
 		return Split(text)
 	}
@@ -40,6 +40,18 @@ func LexFile(file, text string) Tokens {
 		start = end
 	}
 	return b.Tokens
+}
+
+var lexersByName, _ = lru.New[string, chroma.Lexer](1024) // it fails only for a size below 1
+
+// lexerFor is cached, since the library tries every lexer's patterns, which takes milliseconds.
+func lexerFor(name string) chroma.Lexer {
+	lexer, known := lexersByName.Get(name)
+	if !known {
+		lexer = lexers.Match(name)
+		lexersByName.Add(name, lexer)
+	}
+	return lexer
 }
 
 func hasLongLine(text string) bool {
