@@ -16,6 +16,7 @@ IS_WORKER = "PYTEST_XDIST_WORKER" in os.environ
 # A test may replace these while it runs.
 open_descriptor, write, close = os.open, os.write, os.close
 before_other_plugins: Callable[[Callable[[Any], Iterator[None]]], object] = pytest.hookimpl(hookwrapper=True)
+after_other_plugins: Callable[[Callable[[int], None]], object] = pytest.hookimpl(trylast=True)
 
 
 def append(name: str, line: str) -> None:
@@ -54,7 +55,7 @@ def pytest_runtest_logfinish(nodeid: str) -> None:
     append("running", "-" + nodeid)
 
 
-@pytest.hookimpl(trylast=True)
+@after_other_plugins
 def pytest_sessionfinish(exitstatus: int) -> None:
     # A test that fails may not stop the processes that it started, and Python would wait for them for ever.
     if exitstatus == 1 and "multiprocessing" in sys.modules:

@@ -18,7 +18,7 @@ const (
 
 // vocabulary reads the changed lines, both versions of a function and of the changed functions that are not called themselves, and what those lines call.
 func (t *target) vocabulary(all []*target) calls.Vocabulary {
-	known := calls.Vocabulary{Keys: map[string]bool{}, Nulls: map[int]string{}, NullsByName: map[string]string{}, EmptyMayBeNull: t.in.harness.EmptyMayBeNull}
+	known := calls.Vocabulary{Keys: t.keys(), Nulls: map[int]string{}, NullsByName: map[string]string{}, EmptyMayBeNull: t.in.harness.EmptyMayBeNull}
 	near := slices.DeleteFunc(slices.Clone(all), func(other *target) bool { return other != t && (!other.changed || other.called && t.changed) })
 	for _, each := range near {
 		addConstants(&known, each.in, each.Span, each.in.changes)
@@ -33,13 +33,6 @@ func (t *target) vocabulary(all []*target) calls.Vocabulary {
 			addConstants(&known, each.in, callee, anywhere)
 		}
 	}
-	for _, in := range []*file{t.in, t.oldIn} {
-		for _, token := range in.Tokens {
-			if token.Kind == syntax.String || in.harness.KeysAreWords {
-				known.Keys[token.Value()] = true
-			}
-		}
-	}
 	for i, argument := range t.Arguments {
 		if t.Receiver {
 			i++
@@ -50,6 +43,19 @@ func (t *target) vocabulary(all []*target) calls.Vocabulary {
 		}
 	}
 	return known
+}
+
+// keys are the names that either version of a function's file may read from a map.
+func (t *target) keys() map[string]bool {
+	keys := map[string]bool{}
+	for _, in := range []*file{t.in, t.oldIn} {
+		for _, token := range in.Tokens {
+			if token.Kind == syntax.String || in.harness.KeysAreWords {
+				keys[token.Value()] = true
+			}
+		}
+	}
+	return keys
 }
 
 // calledByChanges lists the file's functions that a span's changed lines name, and then those that they name.
