@@ -34,6 +34,8 @@ if build || { newer && build; } || partly; then
 	# Code for an old Java can clash with what a newer library has added, unless it is compiled against its own.
 	if [ -n "${1:-}" ] && ! compiled && build "-Dmaven.compiler.release=$1" && compiled; then flags=-Dmaven.compiler.release=$1; fi
 	echo "$flags" >"$mark"
+	# Surefire fetches nothing for tests that did not compile, so the next set-up must look again.
+	compiled || touch -t 200001010000 "$mark.partly"
 else
 	rm -f "$mark"
 	grep -v '^\[INFO\]' "$log"

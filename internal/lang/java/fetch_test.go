@@ -41,3 +41,17 @@ func TestAModuleThatNoOtherNeedsDoesNotFailSetUp(t *testing.T) {
 		t.Errorf("it built %d times, want once for each of the failure, the first mark and the lapsed one", len(built))
 	}
 }
+
+func TestSetUpIsNotRememberedUntilTheCodeCompiles(t *testing.T) {
+	dir := t.TempDir()
+	for _, printed := range []string{"[ERROR] A.java:[1,1] broken", "fine", "fine"} {
+		cmd := exec.Command("sh", "-c", strings.Replace(fetch, "MVN_WITH_FLAGS", `printf x >>built; echo "$PRINTED" >"$log"; return; :`, 1))
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), "MAVEN_REPOSITORY="+dir, "TMPDIR="+dir, "PRINTED="+printed)
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
+	}
+	if built, _ := os.ReadFile(dir + "/built"); string(built) != "xx" {
+		t.Errorf("it built %d times, want once broken and once mended", len(built))
+	}
+}
