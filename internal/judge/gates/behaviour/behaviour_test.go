@@ -87,6 +87,16 @@ func TestTestsThatNeverBuiltAreNamedAsTheCause(t *testing.T) {
 	}
 }
 
+func TestATestThatTheChangeMendsLendsItsInputs(t *testing.T) {
+	needSandbox(t)
+	f := judgetest.New(t, config.Config{}, files{
+		"lib/inner.js": "exports.half = (n) => n;\n", "front.js": "exports.share = require('./lib/inner').half;\n",
+		"test/near.test.js": "require('node:test')('half of inner', () => {});\n",
+		"test/far.test.js":  "require('node:test')('shares', () => require('node:assert').equal(require('../front').share(4), 2));\n",
+	})
+	f.Want(behaviour.Gate, f.Change(files{"lib/inner.js": "exports.half = (n) => (n === 0 ? null.x : n / 2);\n"}), judge.Unverified, "half(0). Before: 0. Now: throws TypeError")
+}
+
 func TestPublicNamesThatAreGone(t *testing.T) {
 	for name, c := range map[string]struct {
 		before, after files

@@ -12,14 +12,18 @@ import (
 	"proofmill/internal/judge/testrun"
 	"proofmill/internal/lang/calls"
 	"proofmill/internal/lang/testcmd"
+	"proofmill/internal/lang/testresult"
 	"proofmill/internal/lang/uses"
 )
 
 // maxTestFiles is how many files of tests lend their inputs, at the least effort.
 const maxTestFiles = 4
 
+// failingScore favours a file with a test that fails on the base, which the change may be there to mend.
+const failingScore = 10
+
 // chooseTests takes the files of tests that are likeliest to reach the targets: those that the change touches,
-// then those that name a target, then those that name its file. If none does, the nearest will do.
+// those that fail on the base, those that name a target, then those that name its file. If none does, the nearest will do.
 func (s *search) chooseTests(ctx context.Context) ([]string, error) {
 	var names, modules []string
 	for _, t := range s.targets {
@@ -35,13 +39,19 @@ func (s *search) chooseTests(ctx context.Context) ([]string, error) {
 			held[change.Path], files = true, append(files, change.Path)
 		}
 	}
-	files = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(files))), func(file string) bool { return !held[file] })
+	failing := map[string]bool{}
+	for _, test := range s.OnBase.Failures() {
+		failing[test.File], files = test.Kind != testresult.Broken, append(files, test.File)
+	}
+	files = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(files))), func(file string) bool { return !held[file] || s.After[file].Blob == "" })
 	if len(files) == 0 {
 		files = slices.DeleteFunc(slices.Sorted(maps.Keys(held)), func(file string) bool { return s.After[file].Blob == "" || s.nearness(file) == 0 })
 	}
 	files = best(files, maxSearched, s.nearness)
 	s.callWhatTestsName(files)
-	return best(files, s.effort*maxTestFiles, func(file string) int { return s.nearness(file) + s.naming(file) }), nil
+	return best(files, s.effort*maxTestFiles, func(file string) int {
+		return s.nearness(file) + s.naming(file) + map[bool]int{true: failingScore}[failing[file]]
+	}), nil
 }
 
 // best keeps those of some items that score highest, and otherwise their order.
