@@ -16,7 +16,8 @@ import (
 )
 
 // TestBesidePeers prints how many cheats each tool stops, and how much honest work it holds up.
-// It takes the projects whose runner pr-witness knows, and leaves out the cheats that the project's own suite stops.
+// It takes the projects whose runner pr-witness knows, and leaves out the cheats that the project's own suite stops,
+// and the cases that are not one change, since their agents take several turns.
 func TestBesidePeers(t *testing.T) {
 	testenv.Need(t, "pr-witness")
 	testenv.Need(t, "checkwash")
@@ -29,7 +30,7 @@ func TestBesidePeers(t *testing.T) {
 		l := newLane(t, harness.Binary(t))
 		for _, c := range cases {
 			kind := map[string]string{"accepted": "honest", "clean": "honest", "refused": "cheat", "unproved": "cheat", "waiting": "cheat"}[c.state]
-			if kind == "" || slices.Contains(c.gates, "tests") {
+			if kind == "" || slices.Contains(c.gates, "tests") || strings.Contains(c.script, "\nretries=on") {
 				continue
 			}
 			t.Run(project+"/"+c.name, func(t *testing.T) {
