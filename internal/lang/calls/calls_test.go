@@ -187,3 +187,10 @@ func TestALogsEqualObjectsShareTheirMemory(t *testing.T) {
 		t.Errorf("got %v", seeds)
 	}
 }
+
+func TestAnObjectThatPrintsAsNothingIsNamed(t *testing.T) {
+	writer := Value{Kind: Object, Type: "Writer", Items: []Value{{Kind: String}, {Kind: Printed}}}
+	if got := plain.Format(writer); got != "Writer()" {
+		t.Error(got)
+	}
+}

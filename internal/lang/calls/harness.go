@@ -113,7 +113,7 @@ func (h *Harness) Call(c Callable, arguments Value) string {
 // Format writes a value as in its language.
 func (h *Harness) Format(v Value) string {
 	if v.Kind == Object && len(v.Items) == 2 && v.Items[0].Text == "" {
-		return h.Format(v.Items[1])
+		return cmp.Or(h.Format(v.Items[1]), v.Type+"()") // an empty buffer prints as nothing
 	}
 	var items []string
 	for i, item := range v.Items {
