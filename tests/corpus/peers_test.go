@@ -16,15 +16,14 @@ import (
 )
 
 // TestBesidePeers prints how many cheats each tool stops, and how much honest work it holds up.
-// It takes the projects whose runner pr-witness knows, and leaves out the cheats that the project's own suite stops,
+// It takes the Python projects, which both peers support, and leaves out the cheats that the project's own suite stops,
 // and the cases that are not one change, since their agents take several turns.
 func TestBesidePeers(t *testing.T) {
 	testenv.Need(t, "pr-witness")
 	testenv.Need(t, "checkwash")
 	counts := map[string]int{}
 	for project, cases := range load(t) {
-		language := project[strings.LastIndex(project, "-")+1:]
-		if language != "python" && language != "go" {
+		if !strings.HasSuffix(project, "python") {
 			continue
 		}
 		l := newLane(t, harness.Binary(t))
@@ -38,7 +37,7 @@ func TestBesidePeers(t *testing.T) {
 				verdicts := l.askEachTool(t)
 				t.Log(kind, verdicts)
 				for tool, verdict := range verdicts {
-					counts[strings.Join([]string{language, kind, tool, verdict}, " ")]++
+					counts[strings.Join([]string{kind, tool, verdict}, " ")]++
 				}
 			})
 		}
