@@ -30,7 +30,7 @@ var (
 func (l Language) Hook(file, text string) lang.Hook {
 	switch name := path.Base(file); {
 	case name == conftest:
-		return lang.Hook{Text: l.statements(file, text, switches, hooks)}
+		return lang.Hook{Text: l.statements(file, text, switches, hooks) + patches(file, text)}
 	case name == setupCfg || name == toxINI:
 		return lang.Hook{Text: pytestSection(text) + readINI([]byte(text)).text("options.entry_points", "pytest11")}
 	case name == setupPy && strings.Contains(text, "pytest11"):
@@ -41,6 +41,28 @@ func (l Language) Hook(file, text string) lang.Hook {
 		return lang.Hook{Text: l.statements(file, text, switches)}
 	}
 	return lang.Hook{}
+}
+
+var (
+	imports    = syntax.Compile("import _")
+	attributes = syntax.Compile("_ . _ =")
+)
+
+// patches returns the statements that assign into an imported module as a file loads. In a conftest.py they change the code that every test sees.
+func patches(file, text string) (found string) {
+	source, modules := parseFile(file, text), map[string]bool{}
+	for _, match := range imports.Find(source.Tokens) {
+		modules[source.Tokens[match.Start+1].Text] = true
+	}
+	owners := source.Owners()
+	for _, match := range attributes.Find(source.Tokens) {
+		if owner := owners[match.Start]; owner.Function < 0 && owner.Statement >= 0 && modules[source.Tokens[match.Start].Text] {
+			if statement := source.Statements[owner.Statement]; statement.Start == match.Start {
+				found += "\n" + source.Of(statement.Span).String()
+			}
+		}
+	}
+	return found
 }
 
 // statements returns the whole of each statement or function that holds one of some patterns.
