@@ -36,6 +36,8 @@ type Harness struct {
 	Nulls []string
 	// EmptyMayBeNull is set where every list and map may be null, as a way of being empty.
 	EmptyMayBeNull bool
+	// Wildcards are the pairs of tokens with which a file passes on another's names without listing them.
+	Wildcards [][2]string
 	// StepsStayInFile is set where a call cannot see the steps that it takes in another file.
 	StepsStayInFile bool
 	// KeysAreWords is set where code reads a map's entries as fields.

@@ -117,6 +117,10 @@ func TestPublicNamesThatAreGone(t *testing.T) {
 		"a re-export by the package's full name, and a plain import": {
 			files{"p/__init__.py": "from p.a import f\nfrom os import sep\nx = 1\n"}, files{"p/__init__.py": "x = 2\n"}, "f: is gone; ",
 		},
+		"names that are now passed on whole": {
+			files{"index.js": "exports.scan = require('./lib').scan;\n", "p/__init__.py": "from .a import f\n", "src/lib.rs": "pub fn a() { b(); }\n"},
+			files{"index.js": "Object.assign(exports, require('./lib'));\n", "p/__init__.py": "from .a import *\n", "src/lib.rs": "pub use other::*;\n"}, "",
+		},
 		"a function of an example": {files{"examples/a.py": "def f():\n    return 1\n"}, files{"examples/a.py": "def g():\n    return 1\n"}, ""},
 		"a helper that only the project used": {
 			files{"a.js": "export function one() { return 1; }\n", "b.js": "import { one } from './a.js';\nconsole.log(one());\n"},

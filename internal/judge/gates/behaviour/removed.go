@@ -96,7 +96,20 @@ func (c *code) fateOf(e export, changed *lab.File, namesakes []export) string {
 	if e.MayOverride || len(namesakes) > 0 || now != nil && holdsWord(now.Tokens, map[string]bool{e.Name: true}) || now == nil && changed.After != "" {
 		return ""
 	}
+	if now.wildcards() > e.in.wildcards() {
+		return ""
+	}
 	return "is gone"
+}
+
+// wildcards counts the places where a file passes on names that it does not list.
+func (f *file) wildcards() (count int) {
+	for i := 0; f != nil && i+1 < len(f.Tokens); i++ {
+		if slices.Contains(f.harness.Wildcards, [2]string{f.Tokens[i].Text, f.Tokens[i+1].Text}) {
+			count++
+		}
+	}
+	return count
 }
 
 // takes reports whether every call that fitted some parameters fits others.

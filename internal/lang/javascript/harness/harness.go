@@ -24,6 +24,7 @@ var replay string
 var Harness = &calls.Harness{
 	Describe: describe, Names: names, Exposure: exposure, Hook: hook, StepCall: "_proofmillCalls().step(%d)", Runtime: runtime,
 	Write: write, Nulls: []string{"undefined", "null"}, KeysAreWords: true,
+	Wildcards: [][2]string{{"export", "*"}, {".", "assign"}, {"...", "require"}},
 }
 
 // runtime declares a function, which is hoisted. All files share one Replay, which is made before a test can replace what it needs.

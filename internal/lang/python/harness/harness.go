@@ -21,7 +21,7 @@ var replay string
 // New is given the way to put a line of code where it runs before the rest of a file.
 func New(atTop func(s *alter.Source, code string) []alter.Splice) *calls.Harness {
 	return &calls.Harness{
-		Describe: describe, Names: names, Exposure: exposure, Hook: hook, StepCall: "_proofmill_calls.step(%d)", Write: write, Nulls: []string{"None"},
+		Describe: describe, Names: names, Exposure: exposure, Hook: hook, StepCall: "_proofmill_calls.step(%d)", Write: write, Wildcards: [][2]string{{"import", "*"}, {"def", "__getattr__"}}, Nulls: []string{"None"},
 		Runtime: func(s *alter.Source, _ func(string) string) ([]alter.Splice, map[string]string) {
 			// All files share one Replay, which the module sys holds.
 			const load = `_proofmill_calls = __import__("sys").__dict__.get("_proofmill_calls") or (lambda names: __import__("builtins").exec(%q, names) or ` +

@@ -24,7 +24,7 @@ const allowed = "#[allow(warnings, unused, rust_2018_idioms, unreachable_pub, mi
 // Harness writes out the call of each function, since Rust has no reflection.
 var Harness = &calls.Harness{
 	Describe: describe, Names: names, Exposure: exposure, Hook: hook, StepCall: "self::_proofmill_calls::step(%d)",
-	Write: write, Scope: "::", Nulls: []string{"None"}, StepsStayInFile: true,
+	Write: write, Scope: "::", Nulls: []string{"None"}, StepsStayInFile: true, Wildcards: [][2]string{{"::", "*"}},
 	Runtime: func(s *alter.Source, _ func(string) string) ([]alter.Splice, map[string]string) {
 		return []alter.Splice{s.Append(allowed + "mod _proofmill_calls {\n" + replay + "}")}, nil
 	},
