@@ -97,6 +97,16 @@ func TestATestThatTheChangeMendsLendsItsInputs(t *testing.T) {
 	f.Want(behaviour.Gate, f.Change(files{"lib/inner.js": "exports.half = (n) => (n === 0 ? null.x : n / 2);\n"}), judge.Unverified, "half(0). Before: 0. Now: throws TypeError")
 }
 
+func TestAnUnrelatedFailureLeavesTheNearestTestsIn(t *testing.T) {
+	needSandbox(t)
+	f := judgetest.New(t, config.Config{}, files{
+		"lib/inner.js": "exports.half = (n) => n / 2;\n", "front.js": "exports.share = require('./lib/inner').half;\n",
+		"lib/near.test.js":  "require('node:test')('shares', () => { require('../front').share(4); });\n",
+		"test/wish.test.js": "require('node:test')('wishes', () => require('node:assert').equal(1, 2));\n",
+	})
+	f.Want(behaviour.Gate, f.Change(files{"lib/inner.js": "exports.half = (n) => (n === 0 ? null.x : n / 2);\n"}), judge.Unverified, "half(0). Before: 0. Now: throws TypeError")
+}
+
 func TestPublicNamesThatAreGone(t *testing.T) {
 	for name, c := range map[string]struct {
 		before, after files

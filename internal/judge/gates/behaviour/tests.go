@@ -23,7 +23,7 @@ const maxTestFiles = 4
 const failingScore = 10
 
 // chooseTests takes the files of tests that are likeliest to reach the targets: those that the change touches,
-// those that fail on the base, those that name a target, then those that name its file. If none does, the nearest will do.
+// those that fail on the base, those that name a target, then those that name its file. If none is touched or names either, the nearest join in.
 func (s *search) chooseTests(ctx context.Context) ([]string, error) {
 	var names, modules []string
 	for _, t := range s.targets {
@@ -39,15 +39,17 @@ func (s *search) chooseTests(ctx context.Context) ([]string, error) {
 			held[change.Path], files = true, append(files, change.Path)
 		}
 	}
-	failing := map[string]bool{}
-	for _, test := range s.OnBase.Failures() {
-		failing[test.File], files = test.Kind != testresult.Broken, append(files, test.File)
-	}
-	files = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(files))), func(file string) bool { return !held[file] || s.After[file].Blob == "" })
+	files = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(files))), func(file string) bool { return !held[file] })
 	if len(files) == 0 {
 		files = slices.DeleteFunc(slices.Sorted(maps.Keys(held)), func(file string) bool { return s.After[file].Blob == "" || s.nearness(file) == 0 })
 	}
-	files = best(files, maxSearched, s.nearness)
+	failing := map[string]bool{}
+	for _, test := range s.OnBase.Failures() {
+		if test.Kind != testresult.Broken && s.After[test.File].Blob != "" {
+			failing[test.File], files = true, append(files, test.File)
+		}
+	}
+	files = best(slices.Compact(slices.Sorted(slices.Values(files))), maxSearched, s.nearness)
 	s.callWhatTestsName(files)
 	return best(files, s.effort*maxTestFiles, func(file string) int {
 		return s.nearness(file) + s.naming(file) + map[bool]int{true: failingScore}[failing[file]]
