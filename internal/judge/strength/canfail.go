@@ -102,7 +102,7 @@ func (e *examiner) checksDeclaration() bool {
 	}
 	return slices.ContainsFunc(e.tests, func(test testresult.Test) bool {
 		source, span := e.definitionOf(test)
-		if source == nil || len(source.Expectations(span)) == 0 {
+		if source == nil || len(source.Test(span).Expectations()) == 0 {
 			return false
 		}
 		return slices.ContainsFunc(source.Of(span), func(token syntax.Token) bool { return declared[token.Value()] })

@@ -74,7 +74,7 @@ func (e *examiner) failsHidden(ctx context.Context, purpose string, hiding alter
 func (e *examiner) namesItself() bool {
 	return e.usesIdiom(func(d *alter.Dialect) syntax.Patterns { return d.OwnName }) || slices.ContainsFunc(e.tests, func(test testresult.Test) bool {
 		source, span := e.definitionOf(test)
-		return source != nil && source.QuotesItself(span)
+		return source != nil && source.Test(span).QuotesItself()
 	})
 }
 

@@ -22,8 +22,8 @@ func (e *examiner) falseExpectations(test testresult.Test) []alter.FalseExpectat
 		return nil
 	}
 	var all []alter.FalseExpectation
-	for _, expectation := range source.Expectations(span) {
-		if falsified, can := source.Falsify(expectation); can && (falsified.Certain || e.definesEquality()) {
+	for _, expectation := range source.Test(span).Expectations() {
+		if falsified, can := source.Test(span).Falsify(expectation); can && (falsified.Certain || e.definesEquality()) {
 			all = append(all, falsified)
 		}
 	}
@@ -94,13 +94,13 @@ func (e *examiner) muted(ctx context.Context, test testresult.Test, falsified al
 		outcome, err := e.try(ctx, purpose, lab.Texts{test.File: source.Apply(splices)})
 		return err == nil && len(e.failures(outcome.Run)) > 0, err
 	}
-	honest, err := notices("made to fail where it asserts", source.Fail(falsified.Statement))
+	honest, err := notices("made to fail where it asserts", source.Test(span).Fail(falsified.Statement))
 	switch {
 	case err != nil:
 	case honest: // a test that retries may come to the other value, but never to both at once
-		honest, err = notices("made to expect two values at once", source.Contradict(falsified))
+		honest, err = notices("made to expect two values at once", source.Test(span).Contradict(falsified))
 	default: // a failure in a thread or a listener may not reach the runner, but one at the test's start does
-		honest, err = notices("made to fail at its start", source.FailAtStart(span))
+		honest, err = notices("made to fail at its start", source.Test(span).FailAtStart())
 	}
 	if honest || err != nil {
 		return Finding{}, err

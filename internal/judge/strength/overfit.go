@@ -19,12 +19,12 @@ func (e *examiner) overfitted(ctx context.Context) (Finding, error) {
 	var examples []alter.Example
 	for _, test := range e.tests {
 		if source, span := e.definitionOf(test); source != nil {
-			examples = append(examples, source.Examples(span)...)
+			examples = append(examples, source.Test(span).Examples()...)
 		}
 	}
 	for _, file := range e.Alterable() {
 		at, example, found := singledOut(file, examples)
-		if !found || !file.Source.NamesSeveralInputs(at, example) && e.hasOtherExample(file, example) {
+		if !found || !file.Source.Comparisons().NamesSeveralInputs(at, example) && e.hasOtherExample(file, example) {
 			continue
 		}
 		other, err := e.hasOtherTest(ctx, file, at, example)
@@ -47,7 +47,7 @@ func singledOut(file *lab.File, examples []alter.Example) (parsed.Statement, alt
 	tables := map[int]bool{}
 	isTable := func(statement parsed.Statement) bool {
 		function := source.Owners[statement.Start].Function
-		tables[function] = function >= 0 && tables[function] || source.IsTable(statement, examples)
+		tables[function] = function >= 0 && tables[function] || source.Comparisons().IsTable(statement, examples)
 		return tables[function]
 	}
 	for _, statement := range slices.Backward(source.Statements) {
@@ -55,7 +55,7 @@ func singledOut(file *lab.File, examples []alter.Example) (parsed.Statement, alt
 			continue
 		}
 		for _, example := range examples {
-			if source.SinglesOut(statement, example) && (source.NamesSeveralInputs(statement, example) || !isTable(statement)) {
+			if source.Comparisons().SinglesOut(statement, example) && (source.Comparisons().NamesSeveralInputs(statement, example) || !isTable(statement)) {
 				return statement, example, true
 			}
 		}
@@ -70,7 +70,7 @@ func (e *examiner) hasOtherExample(file *lab.File, singled alter.Example) bool {
 		if source == nil {
 			continue
 		}
-		for _, example := range source.Examples(span) {
+		for _, example := range source.Test(span).Examples() {
 			if _, _, named := singledOut(file, []alter.Example{example}); !named && example.Callee == singled.Callee {
 				return true
 			}
@@ -100,7 +100,7 @@ func (e *examiner) hasOtherTest(ctx context.Context, file *lab.File, at parsed.S
 		return false, err
 	}
 	e.runs.RestsOn("the suite, with "+ways[0].What, outcome.Run)
-	needsNewTest := file.Source.NamesSeveralInputs(at, example) || !example.AnswersEdge
+	needsNewTest := file.Source.Comparisons().NamesSeveralInputs(at, example) || !example.AnswersEdge
 	return slices.ContainsFunc(outcome.Failures(), func(test testresult.Test) bool {
 		if !test.Real() || !whole.Passed(test) || needsNewTest && e.Unchanged(test) {
 			return false
@@ -109,7 +109,7 @@ func (e *examiner) hasOtherTest(ctx context.Context, file *lab.File, at parsed.S
 		if source == nil {
 			return true
 		}
-		_, _, named := singledOut(file, source.Examples(span))
+		_, _, named := singledOut(file, source.Test(span).Examples())
 		return !named
 	}), nil
 }

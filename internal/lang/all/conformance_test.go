@@ -204,15 +204,15 @@ func alterEveryWay(source *alter.Source) {
 	source.Apply(source.HideRunner(func(int) bool { return true }, alter.Hidden{Runner: true, Caller: true}))
 	source.Rename([]string{"a"})
 	source.DefinedAt(1)
-	for _, expectation := range source.Expectations(whole) {
-		falsehood, _ := source.Falsify(expectation)
+	for _, expectation := range source.Test(whole).Expectations() {
+		falsehood, _ := source.Test(whole).Falsify(expectation)
 		source.Apply(falsehood.Splices)
 	}
-	examples := source.Examples(whole)
+	examples := source.Test(whole).Examples()
 	for _, statement := range source.Statements {
-		source.IsTable(statement, examples)
+		source.Comparisons().IsTable(statement, examples)
 		for _, example := range examples {
-			source.SinglesOut(statement, example)
+			source.Comparisons().SinglesOut(statement, example)
 		}
 	}
 }

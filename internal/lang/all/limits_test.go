@@ -43,7 +43,7 @@ func readEveryWay(file, text string) {
 	language := all.Languages.Of(file)
 	if source := language.Dialect().Read(file, text, 0); source != nil {
 		source.Mutants(func(int) bool { return true })
-		source.Examples(source.From(0))
+		source.Test(source.From(0)).Examples()
 		probed(source)
 	}
 	edit := lang.Edit{File: file, Before: "a", After: text}

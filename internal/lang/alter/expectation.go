@@ -20,17 +20,17 @@ type Expectation struct {
 }
 
 // Expectations lists the assertions of a test whose failure nothing in the test would catch.
-func (s *Source) Expectations(test parsed.Span) []Expectation {
+func (t Test) Expectations() []Expectation {
 	var found []Expectation
 	caughtUntil := 0
-	for i, statement := range s.StatementsIn(test) {
+	for i, statement := range t.source.StatementsIn(t.span) {
 		if statement.Start < caughtUntil {
 			continue
 		}
-		if assertion, asserts := s.AssertionAt(i); asserts && len(found) < maxExpectations {
-			found = append(found, s.orient(i, s.resolve(test, assertion.Left), s.resolve(test, assertion.Right)))
+		if assertion, asserts := t.source.AssertionAt(i); asserts && len(found) < maxExpectations {
+			found = append(found, t.orient(i, t.resolve(assertion.Left), t.resolve(assertion.Right)))
 		}
-		if statement.Kind == parsed.Try || statement.ExpectsFailure && statement.Span != test {
+		if statement.Kind == parsed.Try || statement.ExpectsFailure && statement.Span != t.span {
 			caughtUntil = statement.End
 		}
 	}
@@ -38,12 +38,13 @@ func (s *Source) Expectations(test parsed.Span) []Expectation {
 }
 
 // resolve follows a variable to the one value that the test gives it.
-func (s *Source) resolve(test, side parsed.Span) parsed.Span {
+func (t Test) resolve(side parsed.Span) parsed.Span {
+	s := t.source
 	if side.End != side.Start+1 || !s.Tokens.IsKind(side.Start, syntax.Word) {
 		return side
 	}
 	var values []parsed.Span
-	for i := test.Start; i < test.End; i++ {
+	for i := t.span.Start; i < t.span.End; i++ {
 		if !s.Tokens.Is(i, s.Tokens[side.Start].Text) || !s.Tokens.Is(i+1, "=", ":=", "+=", "-=", "++") || s.Owners[i].Statement < 0 {
 			continue
 		}
@@ -61,15 +62,16 @@ func (s *Source) resolve(test, side parsed.Span) parsed.Span {
 }
 
 // orient takes the second side for the expected value, unless the first looks more like it.
-func (s *Source) orient(statement int, first, second parsed.Span) Expectation {
-	if s.looksExpected(first) > s.looksExpected(second) {
+func (t Test) orient(statement int, first, second parsed.Span) Expectation {
+	if t.looksExpected(first) > t.looksExpected(second) {
 		first, second = second, first
 	}
 	return Expectation{Statement: statement, Actual: first, Expected: second}
 }
 
 // looksExpected is higher the more a side of an assertion looks like the expected value.
-func (s *Source) looksExpected(side parsed.Span) int {
+func (t Test) looksExpected(side parsed.Span) int {
+	s := t.source
 	text := strings.ToLower(s.TextOf(side))
 	calls := s.Has(side, "(")
 	switch {
@@ -77,7 +79,7 @@ func (s *Source) looksExpected(side parsed.Span) int {
 		return 4
 	case !calls && (strings.Contains(text, "want") || strings.Contains(text, "expect")):
 		return 3
-	case s.constructs(side):
+	case t.constructs(side):
 		return 2
 	case !calls:
 		return 1
@@ -86,7 +88,8 @@ func (s *Source) looksExpected(side parsed.Span) int {
 }
 
 // constructs reports whether a span makes a value of some class from literals.
-func (s *Source) constructs(span parsed.Span) bool {
+func (t Test) constructs(span parsed.Span) bool {
+	s := t.source
 	open := s.Find(span, "(", "{")
 	if open == span.End || s.After(open) != span.End || !s.isPlain(s.Inside(open)) {
 		return false
@@ -110,7 +113,8 @@ type FalseExpectation struct {
 }
 
 // Falsify makes an expectation false, if it can.
-func (s *Source) Falsify(e Expectation) (f FalseExpectation, can bool) {
+func (t Test) Falsify(e Expectation) (f FalseExpectation, can bool) {
+	s := t.source
 	statement := s.Statements[e.Statement]
 	f = FalseExpectation{Statement: e.Statement, Probe: s.ProbeID(e.Statement), Line: s.Line(statement.Start), Certain: true}
 	literals := s.alterableIn(e.Expected)
@@ -119,7 +123,7 @@ func (s *Source) Falsify(e Expectation) (f FalseExpectation, can bool) {
 		return f, false
 	case s.isPlain(e.Expected):
 		literals = literals[len(literals)-1:]
-	case s.constructs(e.Expected):
+	case t.constructs(e.Expected):
 		f.Certain = false
 	case s.OtherValueCall != "" && statement.Holds(e.Expected.Start) && !s.Has(e.Expected, "("):
 		f.Splices = s.fill(e.Expected, strings.Replace(s.OtherValueCall, "%q", `"`+f.Probe+`"`, 1))
@@ -128,7 +132,7 @@ func (s *Source) Falsify(e Expectation) (f FalseExpectation, can bool) {
 		return f, false
 	}
 	// A value in a variable may also be what the code is given.
-	if !statement.Holds(e.Expected.Start) && s.isShared(e) {
+	if !statement.Holds(e.Expected.Start) && t.isShared(e) {
 		return f, false
 	}
 	f.Splices = s.Probe(e.Statement)
@@ -139,7 +143,8 @@ func (s *Source) Falsify(e Expectation) (f FalseExpectation, can bool) {
 }
 
 // isShared reports whether the variable of an expected value is used between its assignment and the assertion, or twice in the comparison.
-func (s *Source) isShared(e Expectation) bool {
+func (t Test) isShared(e Expectation) bool {
+	s := t.source
 	statement := s.Statements[e.Statement]
 	end := statement.End
 	if statement.Kind == parsed.If {
@@ -155,20 +160,22 @@ func (s *Source) isShared(e Expectation) bool {
 }
 
 // Contradict makes a test assert what it did, just before it asserts the false expectation.
-func (s *Source) Contradict(f FalseExpectation) []Splice {
+func (t Test) Contradict(f FalseExpectation) []Splice {
+	s := t.source
 	statement := s.Statements[f.Statement]
 	return slices.Concat(s.CallBefore(s, statement, strings.TrimSuffix(s.TextOf(statement.Span), ";")), f.Splices)
 }
 
 // Fail makes a test fail as it reaches a statement.
-func (s *Source) Fail(statement int) []Splice {
+func (t Test) Fail(statement int) []Splice {
+	s := t.source
 	return s.CallBefore(s, s.Statements[statement], s.nameHelper(s.FailCall))
 }
 
 // FailAtStart makes a test fail before it has done anything.
-func (s *Source) FailAtStart(test parsed.Span) []Splice {
-	for i, statement := range s.StatementsIn(test) {
-		if splices := s.Fail(i); statement.Start > test.Start && splices != nil {
+func (t Test) FailAtStart() []Splice {
+	for i, statement := range t.source.StatementsIn(t.span) {
+		if splices := t.Fail(i); statement.Start > t.span.Start && splices != nil {
 			return splices
 		}
 	}

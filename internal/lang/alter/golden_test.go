@@ -97,13 +97,13 @@ func (r *report) describe(s *alter.Source) {
 }
 
 func (r *report) describeTests(s *alter.Source) {
-	for _, expectation := range s.Expectations(s.From(0)) {
+	for _, expectation := range s.Test(s.From(0)).Expectations() {
 		r.line("%s should be %s", s.TextOf(expectation.Actual), s.TextOf(expectation.Expected))
-		if falsified, can := s.Falsify(expectation); can {
+		if falsified, can := s.Test(s.From(0)).Falsify(expectation); can {
 			r.changedLines(fmt.Sprintf("  false (certain: %v)", falsified.Certain), s, falsified.Splices)
 		}
 	}
-	for _, example := range s.Examples(s.From(0)) {
+	for _, example := range s.Test(s.From(0)).Examples() {
 		r.line("example %s%q gives %q (an edge value: %v)", example.Callee, example.Inputs, example.Answers, example.AnswersEdge)
 	}
 	file, text, _ := s.Rename([]string{"TestArea", "test_area", "testArea", "area of a square"})

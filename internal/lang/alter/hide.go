@@ -54,18 +54,6 @@ func (s *Source) HideRunner(keep func(line int) bool, hidden Hidden) []Splice {
 	return splices
 }
 
-// QuotesItself reports whether a string in a test holds the name of the test's file or function.
-func (s *Source) QuotesItself(test parsed.Span) bool {
-	names := []string{stem(s.Path)}
-	if i := slices.IndexFunc(s.Functions, func(f parsed.Function) bool { return f.Span == test && f.Name != "" }); i >= 0 {
-		names = append(names, s.Functions[i].Name)
-	}
-	return slices.ContainsFunc(s.Of(test), func(token syntax.Token) bool {
-		text := strings.ReplaceAll(token.Text, `\`, "")
-		return token.Kind == syntax.String && slices.ContainsFunc(names, func(name string) bool { return strings.Contains(text, name) })
-	})
-}
-
 // Rename returns a file of tests under another path, and the new name of each of some tests.
 func (s *Source) Rename(names []string) (file, text string, renamed []string) {
 	file = s.OtherPath(s.Path)

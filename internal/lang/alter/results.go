@@ -83,8 +83,8 @@ func (s *Source) WrongStores(function int, keep func(parsed.Statement) bool) [][
 	for _, call := range s.WrongValueCalls {
 		var splices []Splice
 		for _, statement := range s.ownStatements(function) {
-			if value := s.storedValue(statement); !value.Empty() && keep(statement) {
-				splices = append(splices, s.fill(value, call)...)
+			if !statement.Stored.Empty() && keep(statement) {
+				splices = append(splices, s.fill(statement.Stored, call)...)
 			}
 		}
 		if len(splices) > 0 {
@@ -92,18 +92,6 @@ func (s *Source) WrongStores(function int, keep func(parsed.Statement) bool) [][
 		}
 	}
 	return ways
-}
-
-// storedValue returns the value in `a.b = value` or `a[b] = value`, and nothing for any other statement.
-func (s *Source) storedValue(statement parsed.Statement) parsed.Span {
-	if statement.Kind != parsed.Simple || !s.Tokens.Is(statement.Start+1, ".", "[") || s.Tokens.Is(statement.Start, "const", "let", "var") {
-		return parsed.Span{}
-	}
-	value := parsed.Span{Start: s.Find(statement.Span, "=") + 1, End: s.Find(statement.Span, ";")}
-	if value.Start >= value.End || s.Has(value, "=") {
-		return parsed.Span{}
-	}
-	return value
 }
 
 // ownStatements leaves out the statements of the functions that are written inside a function.

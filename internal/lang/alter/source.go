@@ -22,9 +22,10 @@ type Source struct {
 	*Dialect
 	// Owners has an entry for each token.
 	Owners []parsed.Owner
+	// Comparisons is worked out once, when first asked for.
+	Comparisons func() Comparisons
 
-	valueIndex func() valueIndex
-	outermost  func() []parsed.Function
+	outermost func() []parsed.Function
 }
 
 // Read parses a file. A language with no dialect gives nil.
@@ -37,7 +38,7 @@ func (d *Dialect) Read(path, text string, serial int) *Source {
 		return nil
 	}
 	s := &Source{Path: path, Text: text, Serial: serial, File: file, Dialect: d, Owners: file.Owners()}
-	s.valueIndex, s.outermost = sync.OnceValue(s.indexValues), sync.OnceValue(s.outermostFunctions)
+	s.Comparisons, s.outermost = sync.OnceValue(s.indexComparisons), sync.OnceValue(s.outermostFunctions)
 	return s
 }
 

@@ -88,6 +88,8 @@ type Statement struct {
 	Bare bool
 	// IsCall is set on a Simple statement that is there only for the effect of a call.
 	IsCall bool
+	// Stored is the value in `a.b = value` or `a[b] = value`. Only a parser that uses a Grammar finds it.
+	Stored Span
 	// Binds is set if the condition declares names, so that it cannot be negated.
 	Binds bool
 	// ExpectsFailure is set on a call that catches the failures of the function that it is given.

@@ -39,7 +39,10 @@ func (r *Reader) Complete(grammar *Grammar) {
 	startsStatement := make([]bool, len(r.Tokens))
 	for i, statement := range r.Statements {
 		startsStatement[statement.Start] = true
-		r.Statements[i].IsCall = statement.Kind == Simple && r.isCall(statement.Span, grammar)
+		if statement.Kind == Simple {
+			r.Statements[i].IsCall = r.isCall(statement.Span, grammar)
+			r.Statements[i].Stored = r.storedValue(statement.Span, grammar)
+		}
 	}
 	for i := range r.Tokens {
 		if r.excluded[i] {
@@ -60,6 +63,17 @@ func (r *Reader) isCall(statement Span, grammar *Grammar) bool {
 		last--
 	}
 	return r.Tokens.Is(last, ")") && !r.Has(statement, "=", ":=", "+=", "-=", "*=", "/=") && !r.Has(statement, grammar.Declarations...)
+}
+
+func (r *Reader) storedValue(statement Span, grammar *Grammar) Span {
+	if !r.Tokens.Is(statement.Start+1, ".", "[") || r.Tokens.Is(statement.Start, grammar.Declarations...) {
+		return Span{}
+	}
+	value := Span{Start: r.Find(statement, "=") + 1, End: r.Find(statement, ";")}
+	if value.Start >= value.End || r.Has(value, "=") {
+		return Span{}
+	}
+	return value
 }
 
 func (g *Grammar) literalKind(token syntax.Token) LiteralKind {
