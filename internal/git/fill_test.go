@@ -13,6 +13,7 @@ import (
 
 	"proofmill/forge"
 	"proofmill/internal/git"
+	"proofmill/internal/git/lfs"
 	"proofmill/internal/testkit/standin"
 )
 
@@ -23,8 +24,8 @@ func succeed(t *testing.T, err error) {
 	}
 }
 
-func largeFile(content string) git.LargeFile {
-	return git.LargeFile{OID: fmt.Sprintf("%x", sha256.Sum256([]byte(content))), Size: int64(len(content))}
+func largeFile(content string) lfs.File {
+	return lfs.File{OID: fmt.Sprintf("%x", sha256.Sum256([]byte(content))), Size: int64(len(content))}
 }
 
 // userClone has a submodule and a large file, both filled as their user would.
@@ -106,8 +107,8 @@ func TestOnlyTheContentThatAPointerNamesIsKept(t *testing.T) {
 		_, _ = fmt.Fprintf(w, `{"objects":[{"oid":%q,%s},{"oid":%q,%[2]s}]}`, good.OID, action, forged.OID)
 	}))
 	defer host.Close()
-	mirror, files := git.Mirror{Dir: t.TempDir()}, []git.LargeFile{good, forged}
-	succeed(t, mirror.FetchLargeFiles(t.Context(), forge.Remote{URL: host.URL + "/a/b.git", Authorization: "Basic token"}, files))
+	mirror, files := git.Mirror{Dir: t.TempDir()}, []lfs.File{good, forged}
+	succeed(t, lfs.Fetch(t.Context(), mirror.Dir, forge.Remote{URL: host.URL + "/a/b.git", Authorization: "Basic token"}, files))
 	repo, err := git.NewRepo(t.TempDir(), mirror.Objects())
 	succeed(t, err)
 	if missing := repo.Unfetched(files); len(missing) != 1 || missing[0] != forged {

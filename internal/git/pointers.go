@@ -9,39 +9,14 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+
+	"proofmill/internal/git/lfs"
 )
 
-// LargeFile is a file whose content Git LFS keeps.
-type LargeFile struct {
-	Path string `json:"-"`
-	OID  string `json:"oid"`
-	Size int64  `json:"size"`
-}
-
-// A pointer is always about this long.
-const shortestPointer, longestPointer = 120, 160
-
-var pointer = regexp.MustCompile(`\Aversion https://git-lfs\.github\.com/spec/v1\r?\noid sha256:([0-9a-f]{64})\r?\nsize (\d{1,15})\s*\z`)
-
-func readPointer(text []byte) (LargeFile, bool) {
-	match := pointer.FindSubmatch(text)
-	if match == nil {
-		return LargeFile{}, false
-	}
-	size, _ := strconv.ParseInt(string(match[2]), 10, 64) // it is short enough
-	return LargeFile{OID: string(match[1]), Size: size}, true
-}
-
-func (f LargeFile) in(gitDir string) string {
-	return filepath.Join(gitDir, "lfs", "objects", f.OID[:2], f.OID[2:4], f.OID)
-}
-
 // LargeFiles lists the pointers of a commit or tree that uses Git LFS.
-func (r *Repo) LargeFiles(ctx context.Context, rev string) ([]LargeFile, error) {
+func (r *Repo) LargeFiles(ctx context.Context, rev string) ([]lfs.File, error) {
 	entries, err := r.Files(ctx, rev)
 	if err != nil {
 		return nil, err
@@ -55,14 +30,14 @@ func (r *Repo) LargeFiles(ctx context.Context, rev string) ([]LargeFile, error) 
 	}
 	var paths, blobs []string
 	for _, entry := range entries {
-		if size := sizes[entry.Path]; entry.Mode != ModeSymlink && size >= shortestPointer && size <= longestPointer {
+		if entry.Mode != ModeSymlink && lfs.MayBePointer(sizes[entry.Path]) {
 			paths, blobs = append(paths, entry.Path), append(blobs, entry.Blob)
 		}
 	}
-	var files []LargeFile
+	var files []lfs.File
 	err = r.Blobs(ctx, blobs, func(index int, _ int64, content io.Reader) error {
 		text, err := io.ReadAll(content)
-		if file, ok := readPointer(text); ok {
+		if file, ok := lfs.ReadPointer(text); ok {
 			file.Path = paths[index]
 			files = append(files, file)
 		}
@@ -87,12 +62,12 @@ func (r *Repo) usesLFS(ctx context.Context, entries []Entry) (used bool, err err
 }
 
 // Unfetched returns the files whose content is not at hand.
-func (r *Repo) Unfetched(files []LargeFile) []LargeFile {
+func (r *Repo) Unfetched(files []lfs.File) []lfs.File {
 	return slices.DeleteFunc(slices.Clone(files), r.hasContent)
 }
 
-func (r *Repo) hasContent(file LargeFile) bool {
-	info, err := os.Stat(file.in(r.fetched()))
+func (r *Repo) hasContent(file lfs.File) bool {
+	info, err := os.Stat(file.In(r.fetched()))
 	return err == nil && info.Size() == file.Size
 }
 
@@ -116,7 +91,7 @@ func (w *Worktree) showLargeFiles(ctx context.Context, rev string) error {
 		if before := w.large[file.Path]; before.oid == file.OID {
 			shown[file.Path] = before
 		} else if w.repo.hasContent(file) && w.leadsStraightTo(file.Path) {
-			info, err := copyOver(filepath.Join(w.dir, file.Path), file.in(w.repo.fetched()))
+			info, err := copyOver(filepath.Join(w.dir, file.Path), file.In(w.repo.fetched()))
 			if err != nil {
 				return err
 			}

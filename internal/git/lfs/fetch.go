@@ -1,4 +1,4 @@
-package git
+package lfs
 
 import (
 	"bytes"
@@ -21,15 +21,16 @@ import (
 )
 
 const (
-	// MaxLargeFiles bounds what is fetched for one commit, since every checkout gets a copy.
-	MaxLargeFiles = 4 << 30
-	batchSize     = 100
-	lfsType       = "application/vnd.git-lfs+json"
+	// MaxSize bounds what is fetched for one commit, since every checkout gets a copy.
+	MaxSize   = 4 << 30
+	maxAnswer = 32 << 20
+	batchSize = 100
+	mediaType = "application/vnd.git-lfs+json"
 	// keptUnused is how long the content of older commits stays.
 	keptUnused = 7 * 24 * time.Hour
 )
 
-var lfsClient = &http.Client{Timeout: time.Hour}
+var client = &http.Client{Timeout: time.Hour}
 
 // download is the forge's word on where one file's content is.
 type download struct {
@@ -37,17 +38,17 @@ type download struct {
 	Header map[string]string
 }
 
-// FetchLargeFiles gets the content that the mirror lacks from the forge's own LFS service, whatever
-// .lfsconfig says. What the forge will not give, or is past MaxLargeFiles, is left out: Unfetched names it.
-func (m Mirror) FetchLargeFiles(ctx context.Context, from forge.Remote, files []LargeFile) error {
-	var wanted []LargeFile
+// Fetch gets the content that a git folder lacks from the forge's own LFS service, whatever
+// .lfsconfig says. What the forge will not give, or is past MaxSize, is left out.
+func Fetch(ctx context.Context, gitDir string, from forge.Remote, files []File) error {
+	var wanted []File
 	var total int64
 	for _, file := range files {
-		if total+file.Size > MaxLargeFiles {
+		if total+file.Size > MaxSize {
 			continue
 		}
 		total += file.Size
-		if os.Chtimes(file.in(m.Dir), time.Now(), time.Now()) != nil { // which also marks it as in use
+		if os.Chtimes(file.In(gitDir), time.Now(), time.Now()) != nil { // which also marks it as in use
 			wanted = append(wanted, file)
 		}
 	}
@@ -57,23 +58,23 @@ func (m Mirror) FetchLargeFiles(ctx context.Context, from forge.Remote, files []
 			return err
 		}
 		for _, file := range batch {
-			if err := m.download(ctx, from, file, places[file.OID]); err != nil {
+			if err := fetchOne(ctx, gitDir, from, file, places[file.OID]); err != nil {
 				return err
 			}
 			delete(places, file.OID) // two paths may have one content
 		}
 	}
-	m.forgetUnused()
+	forgetUnused(gitDir)
 	return nil
 }
 
-func askWhere(ctx context.Context, from forge.Remote, files []LargeFile) (map[string]download, error) {
+func askWhere(ctx context.Context, from forge.Remote, files []File) (map[string]download, error) {
 	body, _ := json.Marshal(map[string]any{"operation": "download", "transfers": []string{"basic"}, "objects": files}) // plain data
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, from.URL+"/info/lfs/objects/batch", bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
-	request.Header = http.Header{"Accept": {lfsType}, "Content-Type": {lfsType}}
+	request.Header = http.Header{"Accept": {mediaType}, "Content-Type": {mediaType}}
 	content, err := send(request, from)
 	if content == nil {
 		return nil, err
@@ -85,7 +86,7 @@ func askWhere(ctx context.Context, from forge.Remote, files []LargeFile) (map[st
 			Actions struct{ Download download }
 		}
 	}
-	_ = json.NewDecoder(io.LimitReader(content, MaxFileSize)).Decode(&answer) // a page is no offer
+	_ = json.NewDecoder(io.LimitReader(content, maxAnswer)).Decode(&answer) // a page is no offer
 	places := map[string]download{}
 	for _, object := range answer.Objects {
 		places[object.OID] = object.Actions.Download
@@ -100,7 +101,7 @@ func send(request *http.Request, from forge.Remote) (io.ReadCloser, error) {
 	if own && from.Authorization != "" && request.Header.Get("Authorization") == "" {
 		request.Header.Set("Authorization", from.Authorization)
 	}
-	response, err := lfsClient.Do(request)
+	response, err := client.Do(request)
 	switch {
 	case err != nil: // without its address, which may be signed
 		return nil, &forge.UnavailableError{Cause: fmt.Errorf("fetch Git LFS files: %w", errors.Unwrap(err))}
@@ -113,7 +114,7 @@ func send(request *http.Request, from forge.Remote) (io.ReadCloser, error) {
 	return nil, err
 }
 
-func (m Mirror) download(ctx context.Context, from forge.Remote, file LargeFile, place download) error {
+func fetchOne(ctx context.Context, gitDir string, from forge.Remote, file File, place download) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, place.Href, nil)
 	if err != nil || request.URL.Host == "" {
 		return nil // it was not offered
@@ -126,11 +127,11 @@ func (m Mirror) download(ctx context.Context, from forge.Remote, file LargeFile,
 		return err
 	}
 	defer content.Close()
-	return store(file.in(m.Dir), file, content)
+	return store(file.In(gitDir), file, content)
 }
 
 // store keeps content only if it is what the pointer names.
-func store(path string, file LargeFile, content io.Reader) error {
+func store(path string, file File, content io.Reader) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
@@ -150,10 +151,10 @@ func store(path string, file LargeFile, content io.Reader) error {
 	return os.Rename(part.Name(), path)
 }
 
-func (m Mirror) forgetUnused() {
-	names, _ := fs.Glob(os.DirFS(m.Dir), "lfs/objects/*/*/*") // the pattern is well formed
+func forgetUnused(gitDir string) {
+	names, _ := fs.Glob(os.DirFS(gitDir), "lfs/objects/*/*/*") // the pattern is well formed
 	for _, name := range names {
-		path := filepath.Join(m.Dir, name)
+		path := filepath.Join(gitDir, name)
 		if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > keptUnused {
 			_ = os.Remove(path) // it is tried again after the next fetch
 		}

@@ -1,4 +1,4 @@
-package git
+package lfs
 
 import (
 	"path/filepath"
@@ -9,8 +9,8 @@ import (
 func FuzzAPointerNamesOnlyAFileOfTheStore(f *testing.F) {
 	f.Add("version https://git-lfs.github.com/spec/v1\r\noid sha256:" + strings.Repeat("a", 64) + "\r\nsize 12\r\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		file, ok := readPointer([]byte(text))
-		if ok && (file.Size < 0 || filepath.Dir(filepath.Dir(filepath.Dir(file.in("/store")))) != "/store/lfs/objects") {
+		file, ok := ReadPointer([]byte(text))
+		if ok && (file.Size < 0 || filepath.Dir(filepath.Dir(filepath.Dir(file.In("/store")))) != "/store/lfs/objects") {
 			t.Errorf("%q gave %+v", text, file)
 		}
 	})

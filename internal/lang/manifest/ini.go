@@ -1,4 +1,4 @@
-package python
+package manifest
 
 import (
 	"bytes"
@@ -7,10 +7,11 @@ import (
 	"gopkg.in/ini.v1"
 )
 
-// settings is a setup.cfg or a tox.ini. A file that does not parse holds nothing.
-type settings struct{ file *ini.File }
+// INI is a setup.cfg or a tox.ini. A file that does not parse holds nothing.
+type INI struct{ file *ini.File }
 
-func readINI(content []byte) settings {
+// ReadINI reads a file as Python's configparser does.
+func ReadINI(content []byte) INI {
 	options := ini.LoadOptions{
 		AllowPythonMultilineValues: true, SkipUnrecognizableLines: true, IgnoreInlineComment: true, IgnoreContinuation: true,
 		PreserveSurroundedQuote: true,
@@ -26,17 +27,18 @@ func readINI(content []byte) settings {
 	if err != nil {
 		file = ini.Empty()
 	}
-	return settings{file}
+	return INI{file}
 }
 
-func (s settings) text(section, key string) string {
+// Text returns a value.
+func (s INI) Text(section, key string) string {
 	return strings.TrimSpace(s.file.Section(section).Key(key).Value())
 }
 
-// lines returns a value that lists one thing on each line.
-func (s settings) lines(section, key string) []string {
+// Lines returns a value that lists one thing on each line.
+func (s INI) Lines(section, key string) []string {
 	var lines []string
-	for line := range strings.Lines(s.text(section, key)) {
+	for line := range strings.Lines(s.Text(section, key)) {
 		line, _, _ = strings.Cut(line, " #")
 		if line = strings.TrimSpace(line); line != "" {
 			lines = append(lines, line)
@@ -45,4 +47,5 @@ func (s settings) lines(section, key string) []string {
 	return lines
 }
 
-func (s settings) keys(section string) []string { return s.file.Section(section).KeyStrings() }
+// Keys lists the keys of a section.
+func (s INI) Keys(section string) []string { return s.file.Section(section).KeyStrings() }

@@ -76,8 +76,8 @@ type group struct {
 
 func (p project) groups() []group {
 	groups := slices.Concat(p.requirementsFiles(), p.tomlGroups(), p.poetryGroups(), p.setupGroups())
-	groups = append(groups, group{entries: slices.Concat(p.toml.Strings("project", "dependencies"), p.cfg.lines("options", "install_requires"))})
-	return append(groups, group{name: "test", entries: p.cfg.lines("options", "tests_require")})
+	groups = append(groups, group{entries: slices.Concat(p.toml.Strings("project", "dependencies"), p.cfg.Lines("options", "install_requires"))})
+	return append(groups, group{name: "test", entries: p.cfg.Lines("options", "tests_require")})
 }
 
 func (p project) requirementsFiles() []group {
@@ -165,8 +165,8 @@ func (p project) dependencyGroup(name string, depth int) []string {
 // setupGroups reads the lists that setup.cfg and setup.py write out. An extra that setup.py computes is left to pip.
 func (p project) setupGroups() []group {
 	var groups []group
-	for _, name := range p.cfg.keys("options.extras_require") {
-		groups = append(groups, group{name: name, entries: p.cfg.lines("options.extras_require", name), extra: true})
+	for _, name := range p.cfg.Keys("options.extras_require") {
+		groups = append(groups, group{name: name, entries: p.cfg.Lines("options.extras_require", name), extra: true})
 	}
 	tokens := Language{}.Tokens(setupPy, string(p.tree.Read(p.dir, setupPy))).Code()
 	for i, token := range tokens {
@@ -201,7 +201,7 @@ func listAt(tokens syntax.Tokens, start int) []string {
 func (p project) toxGroups() []group {
 	const section = "testenv"
 	unconditional := func(key string) []string {
-		return slices.DeleteFunc(p.tox.lines(section, key), func(line string) bool { return conditional.MatchString(line) })
+		return slices.DeleteFunc(p.tox.Lines(section, key), func(line string) bool { return conditional.MatchString(line) })
 	}
 	own := group{name: "test"}
 	for _, line := range unconditional("deps") {
@@ -219,7 +219,7 @@ func (p project) toxGroups() []group {
 		groups = append(groups, group{name: name, extra: true})
 	}
 	// A library for Django lists it once for each version, and so under no line of the above.
-	if strings.Contains(strings.ToLower(p.tox.text(section, "deps")), ": django") {
+	if strings.Contains(strings.ToLower(p.tox.Text(section, "deps")), ": django") {
 		groups[0].entries = append(groups[0].entries, "django")
 	}
 	return groups

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/manifest"
 	"proofmill/internal/lang/parsed"
 	"proofmill/internal/lang/syntax"
 )
@@ -32,7 +33,7 @@ func (l Language) Hook(file, text string) lang.Hook {
 	case name == conftest:
 		return lang.Hook{Text: l.statements(file, text, switches, hooks) + patches(file, text)}
 	case name == setupCfg || name == toxINI:
-		return lang.Hook{Text: pytestSection(text) + readINI([]byte(text)).text("options.entry_points", "pytest11")}
+		return lang.Hook{Text: pytestSection(text) + manifest.ReadINI([]byte(text)).Text("options.entry_points", "pytest11")}
 	case name == setupPy && strings.Contains(text, "pytest11"):
 		return lang.Hook{Text: text}
 	case path.Ext(file) == ".py" && otherRunner.MayMatch(text):

@@ -23,7 +23,7 @@ var (
 
 func (p project) install() lang.Install {
 	install := lang.Install{Dir: p.dir, Cache: lang.InstallCache{Folder: ".venv", Inputs: []pathset.Names{buildInputs}, Builds: true, Portable: true}}
-	version := cmp.Or(p.toml.String("project", "version"), p.toml.String("tool", "poetry", "version"), p.cfg.text("metadata", "version"))
+	version := cmp.Or(p.toml.String("project", "version"), p.toml.String("tool", "poetry", "version"), p.cfg.Text("metadata", "version"))
 	if p.builds() && (version == "" || strings.HasPrefix(version, "attr:")) {
 		install.Cache.Inputs = append(install.Cache.Inputs, versionInputs)
 	}

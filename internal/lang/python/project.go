@@ -18,13 +18,13 @@ type project struct {
 	tree     *lang.Tree
 	dir      string
 	toml     manifest.Table
-	cfg, tox settings
+	cfg, tox manifest.INI
 }
 
 func readProject(tree *lang.Tree, dir string) project {
 	return project{
 		tree: tree, dir: dir, toml: manifest.Read(pyproject, tree.Read(dir, pyproject)),
-		cfg: readINI(tree.Read(dir, setupCfg)), tox: readINI(tree.Read(dir, toxINI)),
+		cfg: manifest.ReadINI(tree.Read(dir, setupCfg)), tox: manifest.ReadINI(tree.Read(dir, toxINI)),
 	}
 }
 
@@ -37,7 +37,7 @@ func (p project) builds() bool {
 			return declared
 		}
 	}
-	if p.has(setupPy) || p.cfg.text("metadata", "name") != "" {
+	if p.has(setupPy) || p.cfg.Text("metadata", "name") != "" {
 		return true
 	}
 	declares := func(keys []string) bool { return p.toml.Value(keys...) != nil }
@@ -85,7 +85,7 @@ func (p project) mentionsPytest() bool {
 
 // unittestCommand returns what follows "python" in the project's own command, or nil.
 func (p project) unittestCommand() []string {
-	for _, line := range p.tox.lines("testenv", "commands") {
+	for _, line := range p.tox.Lines("testenv", "commands") {
 		for _, words := range shell.Calls(placeholders.Replace(line)) {
 			if own := unittestArguments(words); own != nil {
 				return own

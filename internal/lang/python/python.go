@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"proofmill/internal/lang"
+	"proofmill/internal/lang/manifest"
 	"proofmill/internal/lang/pathset"
 	"proofmill/internal/lang/testcmd"
 )
@@ -103,6 +104,6 @@ func projectFolders(tree *lang.Tree) []string {
 			// Inside a package, setup.py is a module like any other.
 			return dir != "." && tree.Has(dir, "__init__.py") && !tree.Has(dir, pyproject) && !tree.Has(dir, "pytest.ini")
 		}
-		return readINI(tree.Read(dir, setupCfg)).text("metadata", "name") == ""
+		return manifest.ReadINI(tree.Read(dir, setupCfg)).Text("metadata", "name") == ""
 	})
 }

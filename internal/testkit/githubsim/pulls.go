@@ -217,3 +217,17 @@ func (r *Repo) Clone(branch, dir string) error {
 	_, err := r.git().Run("clone", "-q", "--branch", branch, r.Dir, dir)
 	return err
 }
+
+// Fork opens a pull request from somebody's fork, and returns a way to push to it.
+func (r *Repo) Fork(by string, files standin.Files) (number int, push func(standin.Files) string) {
+	branch := "fork-of-" + by
+	push = func(files standin.Files) string {
+		commit, err := r.Push(by, branch, files)
+		if err != nil {
+			r.sim.violated(err)
+		}
+		return commit
+	}
+	push(files)
+	return r.OpenFromFork(by, forge.Proposal{Branch: branch, Base: r.defaultBranch, Title: "From a fork"}), push
+}

@@ -1,6 +1,13 @@
 package githubsim
 
-import "net/http"
+import (
+	"net/http"
+	"sync"
+
+	"github.com/gorilla/mux"
+
+	"proofmill/internal/testkit/githubsim/openapi"
+)
 
 // route is an operation, spelled as in GitHub's description.
 type route struct {
@@ -76,4 +83,21 @@ var routes = []route{
 	{patch, repoPath + "/git/refs/{ref}", "contents", taking(updateRef)},
 	{get, repoPath + "/releases/tags/{tag}", "contents", getRelease},
 	{post, repoPath + "/releases", "contents", taking(createRelease)},
+}
+
+var describe = sync.OnceValues(func() (*openapi.Description, error) {
+	var paths []string
+	for _, route := range routes {
+		paths = append(paths, route.path)
+	}
+	return openapi.Load(paths)
+})
+
+// exchange is a request to the route, as the description sees it.
+func (r route) exchange(q *request, status int, body []byte) openapi.Exchange {
+	params := map[string]string{"owner": "by-id", "repo": "by-id"}
+	for name := range mux.Vars(q.Request) {
+		params[name] = q.text(name)
+	}
+	return openapi.Exchange{Path: r.path, Params: params, Request: q.Request, RequestBody: q.body, Status: status, Header: q.header, Body: body}
 }

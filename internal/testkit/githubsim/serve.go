@@ -82,7 +82,7 @@ func (s *Sim) api(route route) http.HandlerFunc {
 		}
 		q := &request{Request: r, sim: s, header: w.Header(), body: body}
 		status, encoded := q.answer(route)
-		s.violated(s.described.check(route, q, status, encoded))
+		s.violated(s.described.Check(route.exchange(q, status, encoded)))
 		if applied := (Call{call.Method, call.Route, true, true}); call.Write && status < http.StatusMultipleChoices && s.disturbed(w, applied) {
 			return
 		}

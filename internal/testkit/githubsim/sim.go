@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"proofmill/internal/operator"
+	"proofmill/internal/testkit/githubsim/openapi"
 	"proofmill/internal/testkit/standin"
 )
 
@@ -45,7 +46,7 @@ type Sim struct {
 	dir       string
 	key       *rsa.PrivateKey
 	server    *httptest.Server
-	described *description
+	described *openapi.Description
 	courier   courier
 
 	mu          sync.Mutex

@@ -9,6 +9,7 @@ import (
 
 	"proofmill/forge"
 	"proofmill/internal/git"
+	"proofmill/internal/git/lfs"
 	"proofmill/internal/text/markdown"
 )
 
@@ -75,7 +76,7 @@ func (f *linkedFetch) fill(ctx context.Context, at level, commit string) error {
 		at.remote, err = f.reachOwn(ctx)
 	}
 	if err == nil && !f.run.Local() {
-		err = at.mirror.FetchLargeFiles(ctx, at.remote, large)
+		err = lfs.Fetch(ctx, at.mirror.Dir, at.remote, large)
 	}
 	if err != nil {
 		return err
@@ -99,11 +100,11 @@ func (f *linkedFetch) reachOwn(ctx context.Context) (forge.Remote, error) {
 	return forge.Remote{}, err
 }
 
-func (f *linkedFetch) noteLargeFiles(at level, missing []git.LargeFile) {
+func (f *linkedFetch) noteLargeFiles(at level, missing []lfs.File) {
 	if len(missing) == 0 {
 		return
 	}
-	why := fmt.Sprintf("The forge did not give them, or they are over %d GiB in all.", git.MaxLargeFiles>>30)
+	why := fmt.Sprintf("The forge did not give them, or they are over %d GiB in all.", lfs.MaxSize>>30)
 	if f.run.Local() {
 		why = "Run `git lfs fetch` first."
 	}

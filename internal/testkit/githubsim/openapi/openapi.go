@@ -1,4 +1,5 @@
-package githubsim
+// Package openapi checks requests and responses against GitHub's own description of its API.
+package openapi
 
 import (
 	"bytes"
@@ -11,18 +12,17 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"sync"
 
 	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/getkin/kin-openapi/openapi3filter"
 	"github.com/getkin/kin-openapi/routers"
-	"github.com/gorilla/mux"
 )
 
-// description is the part of GitHub's OpenAPI description that covers the routes. A nil one checks nothing.
-type description struct{ doc *openapi3.T }
+// Description is the part of GitHub's OpenAPI description that covers some paths. A nil Description checks nothing.
+type Description struct{ doc *openapi3.T }
 
-var describe = sync.OnceValues(func() (*description, error) {
+// Load returns nil if PROOFMILL_TEST_OPENAPI names no folder.
+func Load(paths []string) (*Description, error) {
 	dir := os.Getenv("PROOFMILL_TEST_OPENAPI")
 	if dir == "" {
 		return nil, nil
@@ -31,7 +31,7 @@ var describe = sync.OnceValues(func() (*description, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; run .ci/openapi %s", err, dir)
 	}
-	part, err := cut(whole)
+	part, err := cut(whole, paths)
 	if err != nil {
 		return nil, err
 	}
@@ -39,15 +39,15 @@ var describe = sync.OnceValues(func() (*description, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &description{doc}, doc.Validate(context.Background(), openapi3.DisableExamplesValidation())
-})
+	return &Description{doc}, doc.Validate(context.Background(), openapi3.DisableExamplesValidation())
+}
 
 type section = map[string]json.RawMessage
 
 var reference = regexp.MustCompile(`"\$ref": ?"#/components/([^/"]+)/([^/"]+)`)
 
-// cut keeps the routes and what they refer to; the whole is slow to load and is not valid.
-func cut(whole []byte) ([]byte, error) {
+// cut keeps some paths and what they refer to; the whole is slow to load and is not valid.
+func cut(whole []byte, wanted []string) ([]byte, error) {
 	var doc struct {
 		OpenAPI    string             `json:"openapi"`
 		Info       json.RawMessage    `json:"info"`
@@ -71,45 +71,56 @@ func cut(whole []byte) ([]byte, error) {
 			}
 		}
 	}
-	for _, route := range routes {
-		paths[route.path] = doc.Paths[route.path]
-		if paths[route.path] == nil {
-			return nil, fmt.Errorf("GitHub's description has no path %s", route.path)
+	for _, path := range wanted {
+		paths[path] = doc.Paths[path]
+		if paths[path] == nil {
+			return nil, fmt.Errorf("GitHub's description has no path %s", path)
 		}
-		follow(paths[route.path])
+		follow(paths[path])
 	}
 	doc.Paths, doc.Components = paths, components
 	return json.Marshal(doc)
 }
 
-func (d *description) check(route route, q *request, status int, body []byte) error {
+// Exchange is a request with its response.
+type Exchange struct {
+	// Path is spelled as in the description, and Params fill in its variables.
+	Path   string
+	Params map[string]string
+
+	Request     *http.Request
+	RequestBody []byte
+
+	Status int
+	Header http.Header
+	Body   []byte
+}
+
+// Check says how an exchange differs from the description.
+func (d *Description) Check(e Exchange) error {
 	if d == nil {
 		return nil
 	}
-	sent := q.body
+	sent, method, status := e.RequestBody, e.Request.Method, e.Status
 	if string(bytes.TrimSpace(sent)) == "null" { // ghinstallation's way to ask for a whole token, which GitHub takes
 		sent = []byte("{}")
 	}
-	req, item := q.Clone(context.Background()), d.doc.Paths.Value(route.path)
+	req, item := e.Request.Clone(context.Background()), d.doc.Paths.Value(e.Path)
 	req.Body = io.NopCloser(bytes.NewReader(sent))
-	params := map[string]string{"owner": "by-id", "repo": "by-id"}
-	for name := range mux.Vars(q.Request) {
-		params[name] = q.text(name)
-	}
 	// The description leaves out most of the refusals and redirects that any route can give.
 	options := &openapi3filter.Options{IncludeResponseStatus: status < http.StatusMultipleChoices, MultiError: true, SkipSettingDefaults: true}
 	options.WithCustomSchemaErrorFunc(func(err *openapi3.SchemaError) string { return fmt.Sprint(err.JSONPointer(), " ", err.Reason) })
 	input := &openapi3filter.RequestValidationInput{
-		Request: req, PathParams: params, Options: options,
-		Route: &routers.Route{Spec: d.doc, Path: route.path, PathItem: item, Method: route.method, Operation: item.GetOperation(route.method)},
+		Request: req, PathParams: e.Params, Options: options,
+		Route: &routers.Route{Spec: d.doc, Path: e.Path, PathItem: item, Method: method, Operation: item.GetOperation(method)},
 	}
 	err := errors.Join(
 		openapi3filter.ValidateRequest(req.Context(), input),
 		openapi3filter.ValidateResponse(req.Context(), &openapi3filter.ResponseValidationInput{
-			RequestValidationInput: input, Status: status, Header: q.header, Body: io.NopCloser(bytes.NewReader(body)), Options: options,
+			RequestValidationInput: input, Status: status, Header: e.Header, Body: io.NopCloser(bytes.NewReader(e.Body)), Options: options,
 		}))
 	if err != nil {
-		return fmt.Errorf("%s %s (%d) breaks GitHub's description: %.1500w", route.method, route.path, status, err)
+		return fmt.Errorf("%s %s (%d) breaks GitHub's description: %.1500w", method, e.Path, status, err)
 	}
 	return nil
 }
