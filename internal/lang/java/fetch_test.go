@@ -44,7 +44,7 @@ func TestAModuleThatNoOtherNeedsDoesNotFailSetUp(t *testing.T) {
 
 func TestSetUpIsNotRememberedUntilTheCodeCompiles(t *testing.T) {
 	dir := t.TempDir()
-	for _, printed := range []string{"[ERROR] A.java:[1,1] broken", "fine", "fine"} {
+	for _, printed := range []string{"[ERROR] A.java:[1,1] broken", "[ERROR] \tat a.Fork.run(Fork.java:631)", "fine"} {
 		cmd := exec.Command("sh", "-c", strings.Replace(fetch, "MVN_WITH_FLAGS", `printf x >>built; echo "$PRINTED" >"$log"; return; :`, 1))
 		cmd.Dir, cmd.Env = dir, append(os.Environ(), "MAVEN_REPOSITORY="+dir, "TMPDIR="+dir, "PRINTED="+printed)
 		if out, err := cmd.CombinedOutput(); err != nil {
