@@ -81,9 +81,10 @@ func (c *Checkout) test(ctx context.Context, rev string, selection testcmd.Selec
 	if err != nil || selection.None() || len(v.Projects)+len(v.Installs) == 0 {
 		return &Run{}, err
 	}
-	selection, err = c.bench.runnable(ctx, selection)
-	if err != nil {
-		return nil, err
+	if c.hasBaseline() {
+		if selection, err = c.bench.runnable(ctx, selection); err != nil {
+			return nil, err
+		}
 	}
 	_, err = c.Workspace(ctx, rev)
 	if failed, ok := errors.AsType[*workspace.SetupError](err); ok {

@@ -2,6 +2,7 @@ package testrun
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"proofmill/internal/config"
@@ -79,6 +80,13 @@ func tryLevels(ctx context.Context, order []string, firstIsKept bool, open func(
 			continue
 		}
 		tried[way] = true
+		if best != nil && bestBase.mostlyPasses() {
+			if mends, err := bench.mayMend(ctx, bestBase.Failures()); err != nil {
+				return nil, false, err
+			} else if !mends {
+				continue
+			}
+		}
 		base, err := bench.Baseline(ctx)
 		if err != nil {
 			return nil, false, err
@@ -91,6 +99,20 @@ func tryLevels(ctx context.Context, order []string, firstIsKept bool, open func(
 		}
 	}
 	return best, bestBase.Problem == nil, nil
+}
+
+// mayMend runs on the base only the tests that failed under another recipe, and is false if none of them passes.
+func (w *Workbench) mayMend(ctx context.Context, failures []testresult.Test) (bool, error) {
+	selection := testcmd.SelectionOf(failures)
+	if selection.All() || slices.ContainsFunc(failures, func(t testresult.Test) bool { return !t.Real() || t.Built }) {
+		return true, nil
+	}
+	checkout := &Checkout{Checkout: w.BaseCheckout(), bench: w, measuresBase: true}
+	run, err := checkout.Retest(ctx, w.Base, selection)
+	if err = errors.Join(err, checkout.Close()); err != nil {
+		return false, err
+	}
+	return !run.SetupFailed && slices.ContainsFunc(failures, func(t testresult.Test) bool { return !run.Failed(t) }), nil
 }
 
 func (b Baseline) mostlyPasses() bool {
