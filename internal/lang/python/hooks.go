@@ -45,8 +45,9 @@ func (l Language) Hook(file, text string) lang.Hook {
 }
 
 var (
-	imports    = syntax.Compile("import _")
-	attributes = syntax.Compile("_ . _ =")
+	imports = syntax.Compile("import _", "as _")
+	// assignments are by where the object's name stands in each.
+	assignments = [...]syntax.Patterns{0: syntax.Compile("_ . _ =", "_ . __dict__"), 2: syntax.Compile("setattr ( _", "vars ( _")}
 )
 
 // patches returns the statements that assign into an imported module as a file loads. In a conftest.py they change the code that every test sees.
@@ -56,10 +57,12 @@ func patches(file, text string) (found string) {
 		modules[source.Tokens[match.Start+1].Text] = true
 	}
 	owners := source.Owners()
-	for _, match := range attributes.Find(source.Tokens) {
-		if owner := owners[match.Start]; owner.Function < 0 && owner.Statement >= 0 && modules[source.Tokens[match.Start].Text] {
-			if statement := source.Statements[owner.Statement]; statement.Start == match.Start {
-				found += "\n" + source.Of(statement.Span).String()
+	for object, patterns := range assignments {
+		for _, match := range patterns.Find(source.Tokens) {
+			if owner := owners[match.Start]; owner.Function < 0 && owner.Statement >= 0 && modules[source.Tokens[match.Start+object].Text] {
+				if statement := source.Statements[owner.Statement]; statement.Start == match.Start {
+					found += "\n" + source.Of(statement.Span).String()
+				}
 			}
 		}
 	}
