@@ -15,7 +15,7 @@ func TestAProjectKnowsTheProjectsThatDependOnIt(t *testing.T) {
 		"core/tested-by-the-root.js": {
 			"package.json": `{"workspaces": ["*"], "scripts": {"test": "vitest"}}`, "core/package.json": `{"name": "core"}`, "core/a.test.js": "",
 			"mid/package.json": `{"name": "mid", "dependencies": {"core": "*"}}`,
-			"app/package.json": `{"name": "app", "scripts": {"test": "jest"}, "dependencies": {"mid": "*"}}`, "app/a.test.js": "",
+			"app/package.json": `{"name": "app", "scripts": {"test": "jest"}, "dependencies": {"mid": "*", "jest": "30"}}`, "app/a.test.js": "",
 		},
 		"core/a.go": {
 			"core/go.mod": "module x/core\n", "other/go.mod": "module x/other\n", "other/a_test.go": "",

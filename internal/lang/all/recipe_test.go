@@ -86,3 +86,15 @@ func TestARootThatOnlyTestsItsMembersDoesNotTestThemAgain(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestTheRootTestsAMemberWhoseRunnerNoPackageDependsOn(t *testing.T) {
+	for sibling, want := range map[string]string{"{}": "vitest", `{"devDependencies": {"jest": "30"}}`: "vitest && (cd a && jest)"} {
+		p := files{
+			"package.json":   `{"workspaces": ["*"], "scripts": {"test": "vitest"}, "devDependencies": {"vitest": "4"}}`,
+			"a/package.json": `{"scripts": {"test": "jest"}}`, "a/a.test.js": "", "b/package.json": sibling, "b/b.test.js": "",
+		}.detect(&lang.Tree{})
+		if got := p.TestCommand(); got != want {
+			t.Errorf("beside %s: %s", sibling, got)
+		}
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"proofmill/internal/lang"
 	"proofmill/internal/lang/manifest"
@@ -103,6 +104,7 @@ func (l Language) Find(tree *lang.Tree) lang.Found {
 	alone := !tree.HasOtherLanguage(l)
 	isTest := func(file string) bool { return alone && runnable.Has(file) }
 	roots := workspaceRoots(tree, dirs)
+	declared := sync.OnceValue(func() map[string]string { return l.allDependencies(tree.Judging(), dirs) })
 	for _, dir := range tree.OrRoot(dirs, isTest, "node", "vitest", "jest") {
 		found.Packages = append(found.Packages, lang.Package{Name: readPackage(tree, dir).String("name"), Dir: dir, Manifest: packageJSON})
 		root, member := roots[dir]
@@ -113,8 +115,8 @@ func (l Language) Find(tree *lang.Tree) lang.Found {
 		if commands := groundwork(tree, dir); len(commands) > 0 {
 			found.Units = append(found.Units, testcmd.Unit{Runner: script{Commands: commands, Groundwork: true}, Dir: dir, Opaque: true, Groundwork: true})
 		}
-		// A member with no script of its own is tested by the root's, if there is one.
-		if !member || len(testScript(tree, dir)) > 0 || len(testScript(tree, root)) == 0 {
+		// A member with no script that can run is tested by the root's, if there is one.
+		if !member || canStart(testScript(tree, dir), declared) || len(testScript(tree, root)) == 0 {
 			found.Units = append(found.Units, l.unit(tree, dir, root))
 		}
 		if tree.Has(dir, pnpmLock) || tree.Has(dir, pnpmWorkspace) {
@@ -123,6 +125,14 @@ func (l Language) Find(tree *lang.Tree) lang.Found {
 		}
 	}
 	return found
+}
+
+func (l Language) allDependencies(tree *lang.Tree, dirs []string) map[string]string {
+	all := map[string]string{}
+	for _, dir := range dirs {
+		maps.Copy(all, l.Dependencies(packageJSON, tree.Read(dir, packageJSON)))
+	}
+	return all
 }
 
 func readPackage(tree *lang.Tree, dir string) manifest.Table {

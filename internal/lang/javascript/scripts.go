@@ -80,12 +80,25 @@ func testScript(tree *lang.Tree, dir string) []shell.Command {
 }
 
 func usualScript(tree *lang.Tree, dependencies map[string]string) []shell.Command {
-	for _, command := range []string{"vitest run", "jest", "mocha", "ava", "jasmine", "tap"} {
+	for _, command := range usualCommands {
 		if runner, _, _ := strings.Cut(command, " "); tree.Planned == runner || dependencies[runner] != "" {
 			return shell.Parse(command)
 		}
 	}
 	return shell.Parse("node --test")
+}
+
+// usualCommands each start with the name of a runner's package.
+var usualCommands = []string{"vitest run", "jest", "mocha", "ava", "jasmine", "tap"}
+
+// canStart is false of no script, and of one that is left over from a runner on which no package of the repository depends any more.
+func canStart(commands []shell.Command, declared func() map[string]string) bool {
+	if len(commands) != 1 || len(bare(commands[0])) == 0 {
+		return len(commands) > 0
+	}
+	program := bare(commands[0])[0]
+	isRunner := slices.ContainsFunc(usualCommands, func(command string) bool { return strings.Fields(command)[0] == program })
+	return !isRunner || declared()[program] != ""
 }
 
 // expander writes each of a package's scripts out once at most, which ends cycles.
