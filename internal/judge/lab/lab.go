@@ -50,6 +50,14 @@ func New(ctx context.Context, pass *judge.Pass) (*Lab, error) {
 	}, err
 }
 
+// Fork returns a lab for another goroutine, in a checkout of its own. It starts with this lab's schema and costs, and needs a control of its own.
+func (l *Lab) Fork() *Lab {
+	fork := *l
+	fork.checkout, fork.costs, fork.schema.variants = l.Checkout(), slices.Clone(l.costs), maps.Clone(l.schema.variants)
+	fork.measured, fork.cache = maps.Clone(l.measured), map[[sha256.Size]byte]Outcome{}
+	return &fork
+}
+
 // Texts maps paths to what an experiment puts in them.
 type Texts map[string]string
 

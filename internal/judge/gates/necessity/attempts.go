@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"proofmill/internal/judge/lab"
 	"proofmill/internal/judge/testrun"
@@ -31,27 +32,39 @@ func (a attempt) mayBeTainted() bool {
 // maxUnconfirmed bounds the attempts that one tainted process can waste.
 const maxUnconfirmed = 16
 
-// tryAll takes the schema's variants first, since any other mutant has the code built and loaded again.
-func (s *search) tryAll(ctx context.Context) error {
-	var variants, others []*mutant
-	for _, m := range s.mutants {
+// inOrder puts the schema's variants first, since any other mutant has the code built and loaded again.
+func (s *search) inOrder(mutants []*mutant) []*mutant { return slices.Concat(s.bySchema(mutants)) }
+
+func (s *search) bySchema(mutants []*mutant) (variants, others []*mutant) {
+	for _, m := range mutants {
 		if _, inSchema := s.Choosing(m.variant); inSchema {
 			variants = append(variants, m)
 		} else {
 			others = append(others, m)
 		}
 	}
+	return variants, others
+}
+
+// tryAll confirms the variants before any other mutant ends their process.
+func (s *search) tryAll(ctx context.Context, mutants []*mutant) error {
+	variants, others := s.bySchema(mutants)
 	if err := s.tryEach(ctx, variants); err != nil {
 		return err
 	}
 	return s.tryEach(ctx, others)
 }
 
+// isNeedless is true if a mutant of the same line has survived, which says enough.
+// The tester is asked only once, though, so it hears of the others where they cost little.
+func (s *search) isNeedless(m *mutant) bool {
+	return (s.missed[m.Line] || m.isExtra()) && !s.HasWaitingRunner()
+}
+
 func (s *search) tryEach(ctx context.Context, mutants []*mutant) error {
 	var unconfirmed []attempt
 	for _, m := range mutants {
-		// One surviving mutant says enough of a line. The tester is asked only once, though, so it hears of the others where they cost little.
-		if (s.missed[m.Line] || m.isExtra()) && !s.HasWaitingRunner() {
+		if s.isNeedless(m) {
 			m.Outcome = ""
 			continue
 		}
@@ -164,10 +177,12 @@ func (s *search) against(ctx context.Context, m *mutant, control lab.Control, se
 	if inSchema = inSchema && control.OnSchema; !inSchema {
 		version = lab.Version{Tree: s.Judged, Texts: lab.Texts{m.Path: m.text()}}
 	}
+	began := time.Now()
 	mutated, err := s.TryVersion(ctx, version, selection)
 	if err != nil {
 		return attempt{}, err
 	}
+	s.lastTry = time.Since(began)
 	s.result.RestsOn("tests, with "+m.Kind+" at "+m.place(), mutated.Run)
 	a := attempt{mutant: m, outcome: outcomeOf(mutated.Run, control.Run), mutated: mutated.Run, plain: control.Run, selection: selection, version: version}
 	// A variant that was not seen to run has not survived anything.

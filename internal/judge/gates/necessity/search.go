@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/lab"
@@ -25,7 +26,9 @@ type search struct {
 	partly map[Line]bool
 	// missed has the lines that need no more mutants.
 	missed map[Line]bool
-	result judge.Result
+	// lastTry is how long the latest mutant's run took.
+	lastTry time.Duration
+	result  judge.Result
 }
 
 func (s *search) run(ctx context.Context) error {
@@ -39,17 +42,19 @@ func (s *search) run(ctx context.Context) error {
 			m.variant = s.CompileIn(m.file, *m.change)
 		}
 	}
+	began := time.Now()
 	s.own, err = s.control(ctx, selection)
 	if err != nil {
 		return err
 	}
+	start := time.Since(began)
 	if len(s.notRun(s.own)) > 0 {
 		if err := s.widen(ctx); err != nil {
 			return err
 		}
 	}
 	s.keepCaught()
-	return s.tryAll(ctx)
+	return s.tryInLanes(ctx, start)
 }
 
 func (s *search) control(ctx context.Context, selection testcmd.Selection) (lab.Control, error) {
