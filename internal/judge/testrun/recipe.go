@@ -65,27 +65,17 @@ func tryLevels(ctx context.Context, order []string, firstIsKept bool, open func(
 	var bestBase Baseline
 	tried := map[string]bool{}
 	for i, level := range order {
-		if level == config.RecipeNone && best != nil && bestBase.mostlyPasses() {
+		if level == config.RecipeNone && bestBase.mostlyPasses() {
 			continue // the few tests that fail would not be mended by having no services and no variables
 		}
 		bench, err := open(level)
 		if err != nil {
 			return nil, false, err
 		}
-		way, err := bench.Key(ctx, bench.BaseTree(), testcmd.Everything())
-		if err != nil {
+		if worth, err := bench.isWorthTrying(ctx, tried, bestBase); err != nil {
 			return nil, false, err
-		}
-		if tried[way] {
+		} else if !worth {
 			continue
-		}
-		tried[way] = true
-		if best != nil && bestBase.mostlyPasses() {
-			if mends, err := bench.mayMend(ctx, bestBase.Failures()); err != nil {
-				return nil, false, err
-			} else if !mends {
-				continue
-			}
 		}
 		base, err := bench.Baseline(ctx)
 		if err != nil {
@@ -99,6 +89,19 @@ func tryLevels(ctx context.Context, order []string, firstIsKept bool, open func(
 		}
 	}
 	return best, bestBase.Problem == nil, nil
+}
+
+// isWorthTrying is false of a way of testing that was tried, and of one that mends none of the best's few failures.
+func (w *Workbench) isWorthTrying(ctx context.Context, tried map[string]bool, best Baseline) (bool, error) {
+	way, err := w.Key(ctx, w.BaseTree(), testcmd.Everything())
+	if err != nil || tried[way] {
+		return false, err
+	}
+	tried[way] = true
+	if !best.mostlyPasses() {
+		return true, nil
+	}
+	return w.mayMend(ctx, best.Failures())
 }
 
 // mayMend runs on the base only the tests that failed under another recipe, and is false if none of them passes.
@@ -116,7 +119,7 @@ func (w *Workbench) mayMend(ctx context.Context, failures []testresult.Test) (bo
 }
 
 func (b Baseline) mostlyPasses() bool {
-	return b.Problem == nil && b.Count(testresult.Passed) >= 20*len(b.Failures()) && b.Count(testresult.Passed) > 0
+	return b.Run != nil && b.Problem == nil && b.Count(testresult.Passed) >= 20*len(b.Failures()) && b.Count(testresult.Passed) > 0
 }
 
 func (b Baseline) isBetterThan(other Baseline) bool {
