@@ -19,6 +19,7 @@ demo:
 
 # Many tests build and run the binary, whose source the test cache does not watch.
 # The slow packages start first, and the linter does the vetting.
+test: export GOGC ?= 400
 test:
 	set -e; dir=$$(mktemp -d); trap 'rm -r "$$dir"' EXIT; chmod 755 "$$dir"; \
 	go build -ldflags '-s -w' -o "$$dir" ./cmd/proofmill; \

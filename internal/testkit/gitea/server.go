@@ -80,7 +80,8 @@ func Start(t testing.TB) *Server {
 	harness.Must(t, standin.Files{"app.ini": fmt.Sprintf(settings, me.Username, dir, port)}.Write(dir))
 	command := func(args ...string) *exec.Cmd {
 		cmd := exec.Command(program, append([]string{"-w", dir, "-c", filepath.Join(dir, "app.ini")}, args...)...)
-		cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "USER=" + me.Username}
+		// Each push starts Gitea three more times for its hooks, which would collect garbage as they start.
+		cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "USER=" + me.Username, "GOGC=400"}
 		return cmd
 	}
 	var out []byte
