@@ -91,7 +91,7 @@ func (ws *Workspace) copyOrInstall(ctx context.Context, install install, all ins
 	if copied, err = ws.unpackCached(ctx, install); copied || err != nil {
 		return copied, err
 	}
-	if ws.forGates && !ws.keepsCache && install.Cache.Portable {
+	if ws.forGates && !ws.keepsCache {
 		return ws.borrowOrInstall(ctx, install, all)
 	}
 	if err := ws.runSetup(ctx, install); err != nil || !ws.keepsCache {

@@ -69,8 +69,8 @@ type Pool struct {
 	installs map[string]installs
 	// brokenInstalls are by ID.
 	brokenInstalls map[string]brokenInstall
-	// changeArchives are by the name that each would have in the cache.
-	changeArchives map[string]*changeArchive
+	// changeInstalls are by the install and its inputs.
+	changeInstalls map[string]*changeInstall
 
 	predicting sync.Mutex
 	// environments are by tree, and by a digest of the files that choose toolchains.
@@ -96,7 +96,7 @@ func NewPool(ctx context.Context, options Options) (*Pool, error) {
 	options.Config = reader.BaseTree().Tree.Config // with the recipe's settings
 	p := &Pool{
 		Options: options, Reader: reader, environments: map[string]environment.Environment{},
-		installs: map[string]installs{}, brokenInstalls: map[string]brokenInstall{}, changeArchives: map[string]*changeArchive{},
+		installs: map[string]installs{}, brokenInstalls: map[string]brokenInstall{}, changeInstalls: map[string]*changeInstall{},
 	}
 	if err := p.provide(ctx, read); err != nil {
 		return nil, err

@@ -48,7 +48,7 @@ func (ws *Workspace) SetUp(ctx context.Context, v *trees.Tree) error {
 		return err
 	}
 	for _, install := range rest {
-		if err := ws.note(install, ws.runSetup(ctx, install)); err != nil {
+		if err := ws.note(install, ws.installInPlace(ctx, v, install, installs)); err != nil {
 			return err
 		}
 	}

@@ -109,3 +109,22 @@ func TestAChangeToAManifestIsInstalledOnceForAllTheGates(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatAChangesInstallPutsInTheCacheReachesOnlyItsOtherGates(t *testing.T) {
+	testenv.Need(t, "npm")
+	// A dependency on a folder keeps node_modules from being copied. The script stands for a download into a read-only folder, as Go makes.
+	const manifest = `{"dependencies": {"lib": "file:lib"}, "scripts": {"test": "node --test", "postinstall": "true"}}`
+	const download = `d=$npm_config_cache/got; [ -e $d/file ] || { mkdir $d && touch -t 200001010000 $d/file && chmod 555 $d && touch downloaded; }`
+	f := judgetest.New(t, config.Config{}, judgetest.Files{"package.json": manifest, "lib/package.json": `{"name": "lib", "version": "1.0.0"}`})
+	bench, head := f.Workbench(), f.Change(judgetest.Files{"package.json": strings.Replace(manifest, "true", download, 1)})
+	for i, step := range [][2]string{{head, "downloaded file"}, {head, "file"}, {f.Options.Base, ""}} {
+		checkout := bench.NewCheckout()
+		ws, err := checkout.Workspace(t.Context(), step[0])
+		f.Must(err)
+		outcome, err := ws.Shell(t.Context(), workspace.Script{Run: "echo $(ls downloaded 2>/dev/null) $(ls $npm_config_cache/got 2>/dev/null)"})
+		f.Must(errors.Join(err, checkout.Close()))
+		if got := strings.TrimSpace(outcome.Output); got != step[1] {
+			t.Errorf("checkout %d has %q, want %q", i, got, step[1])
+		}
+	}
+}
