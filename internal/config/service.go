@@ -83,3 +83,23 @@ func (c *checker) service(name string, service Service) {
 			fmt.Sprintf("%q cannot name a variable", variable), "use letters, digits and underscores"))
 	}
 }
+
+// Servers are services that nothing declares, and that the base's tests were seen to ask for. Each is named after its kind.
+type Servers map[string]Service
+
+// Under returns a config with these servers, unless it has services of its own.
+func (s Servers) Under(cfg Config) Config {
+	if len(cfg.Services) == 0 && len(s) > 0 {
+		cfg.Services = s
+	}
+	return cfg
+}
+
+// Caveats tells people of each server.
+func (s Servers) Caveats() (caveats []string) {
+	for _, kind := range slices.Sorted(maps.Keys(s)) {
+		title := strings.ToUpper(kind[:1]) + kind[1:]
+		caveats = append(caveats, "The tests ask for "+title+", which nothing declares, so it is started for them. To choose its version, set `services` in the config.")
+	}
+	return caveats
+}

@@ -59,6 +59,7 @@ type Record struct {
 	Pipeline   string                       `json:"pipeline"`
 	Config     config.Config                `json:"config"`
 	Proposed   *config.Proposal             `json:"proposed_recipe,omitempty"`
+	Servers    config.Servers               `json:"servers,omitempty"`
 	Sandbox    string                       `json:"sandbox"`
 	Toolchains map[string]string            `json:"toolchains,omitempty"`
 	Agents     map[string]agent.Description `json:"agents"`
@@ -73,7 +74,7 @@ type Record struct {
 // asRun fills the gaps in a base's config with the recipe that the record's tests ran by.
 func (r Record) asRun(cfg config.Config) config.Config {
 	cfg.Recipe = cmp.Or(cfg.Recipe, r.Config.Recipe)
-	return r.Proposed.Under(cfg)
+	return r.Servers.Under(r.Proposed.Under(cfg))
 }
 
 // Approval is a person's yes to one plan.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -92,6 +93,9 @@ func runTests(ctx context.Context, bench workspace.Options, repo forge.Repo, scr
 	}
 	if unread := opened.BaseTree().UnreadWorkflow(); unread != "" {
 		diagnoses = append(diagnoses, warning("ci", unread, "if they need a server or variables, set services and env in .proofmill/config.yml"))
+	}
+	for _, kind := range slices.Sorted(maps.Keys(opened.Servers)) {
+		diagnoses = append(diagnoses, passed("service", "nothing declares %s, but the tests ask for it, so it is started for them", kind))
 	}
 	for _, caveat := range opened.BaseTree().UnusedLockfiles() {
 		diagnoses = append(diagnoses, warning("lockfile", strings.TrimSuffix(caveat, "."), "put its package manager on proofmill's PATH, or say under setup in .proofmill/config.yml how to install"))

@@ -2,7 +2,9 @@ package testrun
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"reflect"
 	"slices"
 
 	"proofmill/internal/config"
@@ -15,24 +17,49 @@ import (
 var levels = []string{config.RecipeSettings, config.RecipeSteps, config.RecipeNone}
 
 // WithBestRecipe returns a workbench with as much of the workflows' recipe as works on the base. Its config says how much that is.
-// The choice is kept until the workflows or the config change, or the base stops working with it.
+// Unless the config or a workflow has services, it also has the servers that the base's tests turn out to need.
 func WithBestRecipe(ctx context.Context, options workspace.Options) (*Workbench, error) {
-	open := func(level string) (*Workbench, error) {
-		options.Config.Recipe = level
-		return New(ctx, options)
-	}
 	if options.Config.Recipe != "" {
 		return New(ctx, options)
 	}
-	first, err := open(levels[0])
+	first, err := atLevel(ctx, options, levels[0])
 	if err != nil {
 		return nil, err
 	}
-	if len(first.BaseTree().Tree.Recipe().Files) == 0 {
-		first.Config.Recipe = ""
-		return first, nil
+	if len(first.Config.Services) > 0 {
+		return first.withBestLevel(ctx, options)
 	}
-	key, err := workspace.Digest("recipe", first.BaseTree().Tree.Jobs(), options.Config.Image, options.Config.Setup, options.Config.Test, options.Config.Env, options.Config.Services)
+	kept, key, err := first.keptServers(ctx)
+	if options.Config.Services = kept; len(kept) > 0 && err == nil {
+		first, err = atLevel(ctx, options, levels[0])
+	}
+	if err != nil {
+		return nil, err
+	}
+	best, err := first.withBestLevel(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	best.Servers = kept
+	if best, err = best.withServers(ctx, options); err != nil || reflect.DeepEqual(best.Servers, kept) {
+		return best, err
+	}
+	found, _ := json.Marshal(best.Servers) // text always encodes
+	return best, options.Store.CacheResult(ctx, key, found)
+}
+
+func atLevel(ctx context.Context, options workspace.Options, level string) (*Workbench, error) {
+	options.Config.Recipe = level
+	return New(ctx, options)
+}
+
+// withBestLevel starts from the workbench of the first level. The choice is kept until the workflows or the config change, or the base stops working with it.
+func (w *Workbench) withBestLevel(ctx context.Context, options workspace.Options) (*Workbench, error) {
+	if len(w.BaseTree().Tree.Recipe().Files) == 0 {
+		w.Config.Recipe = ""
+		return w, nil
+	}
+	key, err := workspace.Digest("recipe", w.BaseTree().Tree.Jobs(), options.Config.Image, options.Config.Setup, options.Config.Test, options.Config.Env, options.Config.Services)
 	if err != nil {
 		return nil, err
 	}
@@ -46,14 +73,14 @@ func WithBestRecipe(ctx context.Context, options workspace.Options) (*Workbench,
 	}
 	best, works, err := tryLevels(ctx, order, len(kept) > 0, func(level string) (*Workbench, error) {
 		if level == levels[0] {
-			return first, nil
+			return w, nil
 		}
-		return open(level)
+		return atLevel(ctx, options, level)
 	})
 	if err != nil {
 		return nil, err
 	}
-	best.PassedOver = first.PassedOver // a level that takes nothing does not know of the image
+	best.PassedOver = w.PassedOver // a level that takes nothing does not know of the image
 	if works && best.Config.Recipe != string(kept) {
 		err = options.Store.CacheResult(ctx, key, []byte(best.Config.Recipe))
 	}

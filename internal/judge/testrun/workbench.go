@@ -8,6 +8,7 @@ import (
 	"context"
 	"sync"
 
+	"proofmill/internal/config"
 	"proofmill/internal/judge/lintrun"
 	"proofmill/internal/workspace"
 
@@ -19,6 +20,8 @@ type Workbench struct {
 	*workspace.Pool
 	// Lint runs the linters.
 	Lint *lintrun.Runner
+	// Servers is set only by WithBestRecipe. They are among the config's services too.
+	Servers config.Servers
 
 	mu      sync.Mutex
 	runs    map[string]*Run

@@ -193,6 +193,8 @@ type Setup struct {
 	Recipe string `json:"recipe,omitempty"`
 	// Proposed is an agent's recipe, which has run on the base. It is nil unless no other worked.
 	Proposed *config.Proposal `json:"proposed_recipe,omitempty"`
+	// Servers are those that nothing declares, and that the base's tests were seen to need.
+	Servers config.Servers `json:"servers,omitempty"`
 	// Root is the root folder in which the base was tested: the host, or an image with its digest.
 	Root string `json:"root,omitempty"`
 	// Uncovered are the steps of the project's CI that no gate covers, in Markdown.

@@ -75,7 +75,7 @@ func (a Attester) evidenceRecord(ctx context.Context) (evidence.Record, error) {
 		SignedAt: time.Now().UTC(), Accepted: !round.Verdict.Refused(), Grade: a.Run.CheckVerdict(),
 		PlannedBase: round.Base, Base: round.Base, Head: round.Head, Foreign: round.Foreign,
 		BaseBranch: setup.BaseBranch, Rules: round.Rules, Answers: a.Run.Answered(),
-		Pipeline: setup.Pipeline.Name, Config: setup.Config, Proposed: setup.Proposed, Sandbox: a.Sandbox, Agents: a.Run.Agents(),
+		Pipeline: setup.Pipeline.Name, Config: setup.Config, Proposed: setup.Proposed, Servers: setup.Servers, Sandbox: a.Sandbox, Agents: a.Run.Agents(),
 		Judged: round.Judged, Subject: subject, Verdict: *round.Verdict,
 	}
 	record.Config.Recipe = cmp.Or(record.Config.Recipe, setup.Recipe)

@@ -47,7 +47,7 @@ func (b Base) RunBaseline(ctx context.Context, proposer Proposer) (run.Outcome, 
 	if err != nil {
 		return nil, err
 	}
-	lacking := append(bench.MissingToolchains(ctx), bench.BaseTree().Caveats()...)
+	lacking := slices.Concat(bench.MissingToolchains(ctx), bench.BaseTree().Caveats(), b.Run.Setup.Servers.Caveats())
 	base, linted, err := bench.Survey(ctx)
 	if err != nil {
 		return nil, err

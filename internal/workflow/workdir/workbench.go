@@ -45,7 +45,7 @@ func (d *Dir) fetchLinkedOfRound(ctx context.Context) error {
 // ChooseRecipe returns the workbench with as much of the workflows' recipe as works on the round's base, and keeps that for the run.
 func (d *Dir) ChooseRecipe(ctx context.Context) (*testrun.Workbench, error) {
 	setup := d.run.Setup
-	if setup.Recipe != "" || setup.Proposed != nil {
+	if setup.Recipe != "" || setup.Proposed != nil || setup.Servers != nil {
 		return d.Workbench(ctx)
 	}
 	if err := d.fetchLinkedOfRound(ctx); err != nil {
@@ -55,7 +55,7 @@ func (d *Dir) ChooseRecipe(ctx context.Context) (*testrun.Workbench, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.Bench, setup.Recipe, setup.Root = bench, bench.Config.Recipe, environment.RootOf(bench.Sandbox)
+	d.Bench, setup.Recipe, setup.Servers, setup.Root = bench, bench.Config.Recipe, bench.Servers, environment.RootOf(bench.Sandbox)
 	return bench, nil
 }
 
@@ -63,7 +63,8 @@ func (d *Dir) BenchOn(base string, settings config.Config) workspace.Options {
 	settings.Recipe = cmp.Or(settings.Recipe, d.run.Setup.Recipe)
 	bench := workspace.Options{
 		Sandbox: d.host.Sandbox.WithRegistries(d.host.RegistriesFor(d.run.Forge, d.run.Repo.Name)),
-		Repo:    d.Repo, Base: base, Config: d.run.Setup.Proposed.Under(settings), Root: d.run.Setup.Root, Libraries: d.host.Folders.libraries(),
+		Repo:    d.Repo, Base: base, Config: d.run.Setup.Servers.Under(d.run.Setup.Proposed.Under(settings)),
+		Root: d.run.Setup.Root, Libraries: d.host.Folders.libraries(),
 		Cache: d.host.Folders.cache(d.run.RepoKey()), Store: redacted{d.host.Store.Shared(d.run.RepoKey()), d.journal.Redactor(), d.run.Round().Cause == run.Recheck && d.run.State == run.Running},
 		Trace: func(kind, text string) { d.journal.Add(journal.EventCommand, kind+": "+text) }, Redact: d.journal.Redact,
 	}

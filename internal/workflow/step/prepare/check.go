@@ -108,7 +108,7 @@ func (s Check) surveyBase(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.Run.Setup.Caveats = slices.Concat(gaps, bench.MissingToolchains(ctx), bench.BaseTree().Caveats())
+	s.Run.Setup.Caveats = slices.Concat(gaps, bench.MissingToolchains(ctx), bench.BaseTree().Caveats(), s.Run.Setup.Servers.Caveats())
 	base, linted, err := bench.Survey(ctx)
 	if err != nil {
 		return err

@@ -81,7 +81,7 @@ func (s TakeUp) restoreSetup(ctx context.Context, found publication) (run.Outcom
 
 func (s TakeUp) restoreRound(ctx context.Context, record evidence.Record) error {
 	subject := record.Subject
-	s.Run.Setup.Config, s.Run.Setup.Proposed, s.Dir.Bench = record.Config, record.Proposed, nil
+	s.Run.Setup.Config, s.Run.Setup.Proposed, s.Run.Setup.Servers, s.Dir.Bench = record.Config, record.Proposed, record.Servers, nil
 	s.Run.Rounds = append(s.Run.Rounds, run.Round{
 		Number: len(s.Run.Rounds) + 1, FollowUp: run.FollowUp{Sources: record.Answers}, Into: s.Run.Setup.BaseBranch, Rules: record.Rules,
 		Base: record.Base, Tip: subject.Tip, Tested: subject.Tip, Start: record.Base, Work: record.Head, Head: record.Head,
