@@ -17,7 +17,9 @@ initialise() {
 	else
 		"$bin/initdb" "$@" --auth-host trust
 	fi
-	[ "$database" = postgres ] || sql postgres "CREATE DATABASE \"$(printf %s "$database" | sed 's/"/""/g')\""
+	{ printf '%s\n' "$database" && printf '%s\n' "${POSTGRES_MULTIPLE_DATABASES:-}" | tr -d ' "' | tr , '\n'; } | sort -u | while IFS= read -r name; do
+		[ "${name:-postgres}" = postgres ] || sql postgres "CREATE DATABASE \"$(printf %s "$name" | sed 's/"/""/g')\""
+	done
 	[ "$extension" != postgis ] || sql "$database" 'CREATE EXTENSION postgis'
 }
 fresh_data initialise

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"maps"
 	"regexp"
+	"slices"
+	"strings"
 
 	"proofmill/internal/config"
 	"proofmill/internal/workspace"
@@ -17,12 +19,13 @@ var (
 		config.Postgres: regexp.MustCompile(`(?:localhost|127\.0\.0\.1|::1|\.s\.PGSQL)\W{1,6}(?:port )?5432\b`),
 		config.Redis:    regexp.MustCompile(`(?:localhost|127\.0\.0\.1|::1)\W{1,6}(?:port )?6379\b`),
 	}
-	// lacking matches Postgres's own words, by the variable of its image that mends each.
-	lacking = map[string]*regexp.Regexp{
-		"POSTGRES_USER": regexp.MustCompile(`role \\?"([\w-]{1,63})\\?" does not exist`),
-		"POSTGRES_DB":   regexp.MustCompile(`database \\?"([\w-]{1,63})\\?" does not exist`),
-	}
+	// These are Postgres's own words.
+	noRole     = regexp.MustCompile(`role \\?"([\w-]{1,63})\\?" does not exist`)
+	noDatabase = regexp.MustCompile(`database \\?"([\w-]{1,63})\\?" does not exist`)
 )
+
+// maxDatabases ends the search where tests make a new name up each time.
+const maxDatabases = 4
 
 // askedFor adds to some servers what a run's failures ask for, and reports whether that is anything new.
 func askedFor(run *Run, s config.Servers) (more config.Servers, added bool) {
@@ -37,14 +40,31 @@ func askedFor(run *Run, s config.Servers) (more config.Servers, added bool) {
 			more[kind], added = config.Service{Image: kind}, true
 		}
 	}
-	for variable, complaint := range lacking {
-		postgres, started := more[config.Postgres]
-		if name := complaint.FindStringSubmatch(said); started && name != nil && postgres.Env[variable] == "" {
-			postgres.Env = config.Overlaid(postgres.Env, map[string]string{variable: name[1]})
-			more[config.Postgres], added = postgres, true
+	if postgres, started := more[config.Postgres]; started {
+		if env := withNames(postgres.Env, said); !maps.Equal(env, postgres.Env) {
+			postgres.Env, added = env, true
+			more[config.Postgres] = postgres
 		}
 	}
 	return more, added
+}
+
+// withNames adds to Postgres's variables the first role, and the databases, that it was said to lack.
+func withNames(env map[string]string, said string) map[string]string {
+	const user, databases = "POSTGRES_USER", "POSTGRES_MULTIPLE_DATABASES"
+	more := map[string]string{}
+	maps.Copy(more, env)
+	if role := noRole.FindStringSubmatch(said); role != nil && env[user] == "" {
+		more[user] = role[1]
+	}
+	names := strings.FieldsFunc(env[databases], func(r rune) bool { return r == ',' })
+	for _, found := range noDatabase.FindAllStringSubmatch(said, -1) {
+		if len(names) < maxDatabases && !slices.Contains(names, found[1]) {
+			names = append(names, found[1])
+			more[databases] = strings.Join(names, ",")
+		}
+	}
+	return more
 }
 
 // withServers starts what the base's failures ask for until they ask for no more, and returns the workbench on which most tests passed.

@@ -27,15 +27,18 @@ func TestAServerIsStartedForWhatItsClientsSay(t *testing.T) {
 	}
 }
 
-func TestPostgresGetsEachNameOnlyOnce(t *testing.T) {
+func TestPostgresGetsOneRoleAndAFewDatabases(t *testing.T) {
 	servers := config.Servers{config.Postgres: {Image: config.Postgres}}
-	for _, step := range [][2]string{{`role "shop"`, "true"}, {`database \"carts\"`, "true"}, {`role "other"`, "false"}, {`database "a b"`, "false"}} {
+	for _, step := range [][2]string{
+		{`role "shop"`, "true"}, {`database \"carts\"`, "true"}, {`role "other"`, "false"}, {`database "a b"`, "false"}, {`database "carts"`, "false"},
+		{`database "a"`, "true"}, {`database "b"`, "true"}, {`database "c"`, "true"}, {`database "d"`, "false"},
+	} {
 		var added bool
 		if servers, added = askedFor(&Run{Output: step[0] + " does not exist"}, servers); fmt.Sprint(added) != step[1] {
 			t.Errorf("%s: added is %v", step[0], added)
 		}
 	}
-	if env := fmt.Sprint(servers[config.Postgres].Env); env != "map[POSTGRES_DB:carts POSTGRES_USER:shop]" {
+	if env := fmt.Sprint(servers[config.Postgres].Env); env != "map[POSTGRES_MULTIPLE_DATABASES:carts,a,b,c POSTGRES_USER:shop]" {
 		t.Error(env)
 	}
 }
