@@ -29,10 +29,11 @@ const maxDatabases = 4
 
 // askedFor adds to some servers what a run's failures ask for, and reports whether that is anything new.
 func askedFor(run *Run, s config.Servers) (more config.Servers, added bool) {
-	said := run.Output
+	outputs := []string{run.Output}
 	for _, test := range run.Failures() {
-		said += "\n" + test.Message + "\n" + test.Output
+		outputs = append(outputs, test.Message, test.Output)
 	}
+	said := strings.Join(outputs, "\n")
 	more = config.Servers{}
 	maps.Copy(more, s)
 	for kind, address := range usualAddresses {
