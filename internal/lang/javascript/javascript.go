@@ -140,8 +140,7 @@ func readPackage(tree *lang.Tree, dir string) manifest.Table {
 }
 
 func (l Language) unit(tree *lang.Tree, dir, root string) testcmd.Unit {
-	dependencies := l.Dependencies(packageJSON, tree.Read(root, packageJSON))
-	maps.Copy(dependencies, l.Dependencies(packageJSON, tree.Read(dir, packageJSON)))
+	dependencies := l.allDependencies(tree, []string{root, dir})
 	run := script{Commands: testScript(tree, dir), Tape: dependencies["tape"] != ""}
 	if len(run.Commands) == 0 {
 		run.Commands = usualScript(tree, dependencies)
