@@ -88,9 +88,12 @@ func (c *checker) service(name string, service Service) {
 type Servers map[string]Service
 
 // Under returns a config with these servers, unless it has services of its own.
-func (s Servers) Under(cfg Config) Config {
-	if len(cfg.Services) == 0 && len(s) > 0 {
-		cfg.Services = s
+func (s Servers) Under(cfg Config) Config { return WithDefaultServices(cfg, s) }
+
+// WithDefaultServices gives services to a config that has none. A config's own replace them all, since two servers cannot share a port.
+func WithDefaultServices(cfg Config, services map[string]Service) Config {
+	if len(cfg.Services) == 0 && len(services) > 0 {
+		cfg.Services = services
 	}
 	return cfg
 }

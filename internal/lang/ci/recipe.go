@@ -166,10 +166,7 @@ func onLoopback(value string, job Job) string {
 // Under returns a config with the recipe's settings wherever it has none of its own.
 func (r Recipe) Under(cfg config.Config) config.Config {
 	cfg.Env, cfg.Toolchains = config.Overlaid(r.Env, cfg.Env), config.Overlaid(r.Toolchains, cfg.Toolchains)
-	if len(cfg.Services) == 0 && len(r.Services) > 0 {
-		cfg.Services = r.Services
-	}
-	return cfg
+	return config.WithDefaultServices(cfg, r.Services)
 }
 
 // Arguments returns what the recipe's tests give a program in a folder, for each time that they run it there.
