@@ -64,6 +64,8 @@ type Callable struct {
 	Public bool
 	// Receiver is set if its first argument is the value that it is called on.
 	Receiver bool
+	// Constructs is set for a constructor, whose Name is its Owner's.
+	Constructs bool
 	// Arguments leave out the receiver.
 	Arguments []Argument
 	// MayOverride is set if its owner may inherit a function of its name, which callers would get in its place.
@@ -87,7 +89,10 @@ type Argument struct {
 
 // Title is the function's name, after its owner's.
 func (h *Harness) Title(c Callable) string {
-	if c.Owner == "" {
+	switch {
+	case c.Constructs:
+		return "new " + c.Name
+	case c.Owner == "":
 		return c.Name
 	}
 	return c.Owner + cmp.Or(h.Scope, ".") + c.Name

@@ -140,6 +140,10 @@ func TestPublicNamesThatAreGone(t *testing.T) {
 			files{"src/main/java/A.java": "public class A { @Override public int hashCode() { return 1; } }\n", "a.py": "class A(B):\n    def run(self):\n        return 1\n"},
 			files{"src/main/java/A.java": "public class A { int x; }\n", "a.py": "class A(B):\n    x = 1\n"}, "",
 		},
+		"a class with a constructor, and a constructor's parameter": {
+			files{"src/main/java/A.java": "public class A { public A() { m(); } }\n", "src/main/java/B.java": "public class B { public B(int x) { m(); } }\n"},
+			files{"src/main/java/A.java": "", "src/main/java/B.java": "public class B { public B(int x, int y) { m(); } }\n"}, "A: is gone; new B: takes (x, y); ",
+		},
 		"made private": {
 			files{"src/lib.rs": "pub fn a() { b(); }\npub struct S;\n", "src/main/java/A.java": "public class A { public void m() { m(); } }\n"},
 			files{"src/lib.rs": "pub(crate) fn a() { b(); }\npub struct S;\n", "src/main/java/A.java": "public class A { void m() { m(); } }\n"},

@@ -39,7 +39,7 @@ func (s *search) addEntries(testFiles []string) {
 		}
 	}
 	s.targets = append(s.targets, best(found, s.effort*maxEntries, func(t *target) int {
-		if t.Receiver {
+		if t.Receiver || t.Constructs {
 			return named[t.Name] + min(1, named[t.Owner])
 		}
 		return 2 * named[t.Name]

@@ -34,7 +34,7 @@ func (f *file) exports() (found []export) {
 	named := map[string]bool{}
 	for _, i := range f.indexes {
 		if c := f.callables[i]; c.Public {
-			named[c.Name], found = true, append(found, export{c, true, f, f.Line(c.Start)})
+			named[c.Name], found = !c.Constructs, append(found, export{c, true, f, f.Line(c.Start)})
 		}
 	}
 	for _, token := range f.harness.Names(f.Source) {
@@ -80,7 +80,9 @@ func (c *code) fateOf(e export, changed *lab.File, namesakes []export) string {
 	stays := slices.ContainsFunc(namesakes, func(other export) bool { return other.in == now })
 	// It may have moved, but not to where fewer can reach it.
 	namesakes = slices.DeleteFunc(slices.Clone(namesakes), func(other export) bool { return other.in != now && (stays || other.in.exposure() < e.in.exposure()) })
-	own := slices.DeleteFunc(slices.Clone(namesakes), func(other export) bool { return other.isFunction && other.Owner != e.Owner })
+	own := slices.DeleteFunc(slices.Clone(namesakes), func(other export) bool {
+		return other.isFunction && other.Owner != e.Owner || e.Constructs && !other.Constructs
+	})
 	if slices.ContainsFunc(own, func(other export) bool {
 		return !e.isFunction || !other.isFunction || takes(other.Arguments, e.Arguments)
 	}) {

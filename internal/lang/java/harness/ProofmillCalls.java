@@ -4,6 +4,7 @@ import java.io.*;
 import java.lang.reflect.*;
 import java.nio.charset.StandardCharsets;
 import java.util.*;
+import java.util.regex.Pattern;
 
 /** Records the calls of watched methods, and makes the plan's calls from inside them. It needs only Java 7. */
 @SuppressWarnings({"all", "unchecked", "rawtypes", "deprecation", "serial"})
@@ -13,6 +14,8 @@ public final class ProofmillCalls {
   private static final int MAX_CALLS = 3000;
   /** Where a result starts, so that more of a tree is compared. */
   private static final int RESULT_DEPTH = -9;
+  private static final Pattern REFLECTION = Pattern.compile("(sun|jdk\\.internal)\\.reflect\\.");
+  private static final Pattern RUNNERS = Pattern.compile("(java|jdk|sun|com\\.sun|junit|org\\.(junit|testng|gradle|apache\\.maven\\.surefire))\\.");
   private static final Map<String, List<String[]>> INPUTS = new HashMap<>();
   private static final Map<String, Long> TOTALS = new HashMap<>();
   private static final Map<String, Class<?>> TYPES = new HashMap<>();
@@ -37,7 +40,7 @@ public final class ProofmillCalls {
     if (++steps > MAX_STEPS) throw new Stuck();
   }
 
-  /** The marker is an object of a class that was written in the method. The values start with its receiver, if it has one. */
+  /** The marker is an object of a class that was written in the method or constructor. The values start with its receiver, if it has one. */
   public static void enter(int number, Object marker, Object[] values) {
     if (BUSY.isHeldByCurrentThread() || !BUSY.tryLock()) return;
     try {
@@ -45,20 +48,31 @@ public final class ProofmillCalls {
       if (!onlyRecords && add("left " + number, 0) == 0 || add("calls " + number, 1) > MAX_CALLS) return;
       steps = 0;
       ProofmillCalls seed = new ProofmillCalls();
-      String written = seed.encodeAll(values), shape = "";
+      StackTraceElement test = runningTest();
+      String written = seed.encodeAll(values), shape = test == null ? "" : hex(test.getClassName() + "." + test.getMethodName()) + "-";
       add("calls " + number, Math.min(9, written.length() / 200));
       for (Object object : seed.objects) shape += hex(object.getClass().getSimpleName()) + "-";
       String anchor = shape + "#" + add(number + " " + shape, 1);
-      write("seed", number, "", "", anchor, written);
+      write("seed", number, "", test == null ? "" : test.getMethodName(), anchor, written);
       for (String key : new String[] {"*", anchor}) {
         List<String[]> inputs = INPUTS.remove(number + " " + key);
-        if (inputs != null) seed.makeAll(number, marker.getClass().getEnclosingMethod(), inputs);
+        if (inputs != null) seed.makeAll(number, marker.getClass(), inputs);
       }
     } catch (Throwable e) {
       // An argument cannot be looked at, and the test must go on.
     } finally {
       BUSY.unlock();
     }
+  }
+
+  /** The outermost method that was called by reflection and is no part of a test runner, or else null. */
+  private static StackTraceElement runningTest() {
+    StackTraceElement[] frames = new Throwable().getStackTrace();
+    for (int i = frames.length - 2; i >= 0; i--) {
+      boolean isReflected = REFLECTION.matcher(frames[i + 1].getClassName()).lookingAt();
+      if (isReflected && !RUNNERS.matcher(frames[i].getClassName()).lookingAt()) return frames[i];
+    }
+    return null;
   }
 
   private static void readPlan() throws IOException {
@@ -94,9 +108,10 @@ public final class ProofmillCalls {
     }
   }
 
-  private void makeAll(int number, Method method, List<String[]> inputs) {
+  private void makeAll(int number, Class<?> marker, List<String[]> inputs) {
     add("left " + number, -inputs.size());
-    method.setAccessible(true);
+    AccessibleObject callee = marker.getEnclosingMethod() != null ? marker.getEnclosingMethod() : marker.getEnclosingConstructor();
+    callee.setAccessible(true);
     Timer watchdog = new Timer(true);
     for (final String[] input : inputs) {
       long started = System.nanoTime();
@@ -112,7 +127,7 @@ public final class ProofmillCalls {
       try {
         steps = 0;
         copies.clear();
-        make(method, input[1], ((List<?>) decode(Arrays.asList(input[2].split(" ")).iterator(), false)).toArray());
+        make(callee, input[1], ((List<?>) decode(Arrays.asList(input[2].split(" ")).iterator(), false)).toArray());
       } catch (Throwable e) {
         write("unmade", input[1]);
       }
@@ -122,15 +137,21 @@ public final class ProofmillCalls {
     watchdog.cancel();
   }
 
-  private static void make(Method method, String input, Object[] values) throws Exception {
-    String before = new ProofmillCalls().encodeAll(values), ending = "returned";
+  private static Object call(AccessibleObject callee, Object[] values) throws Exception {
+    if (callee instanceof Constructor) return ((Constructor<?>) callee).newInstance(values);
+    Method method = (Method) callee;
     int first = Modifier.isStatic(method.getModifiers()) ? 0 : 1;
+    return method.invoke(first == 0 ? null : values[0], Arrays.copyOfRange(values, first, values.length));
+  }
+
+  private static void make(AccessibleObject callee, String input, Object[] values) throws Exception {
+    String before = new ProofmillCalls().encodeAll(values), ending = "returned";
     PATH.clear();
     steps = 0;
     last = -1;
     Object result;
     try {
-      result = method.invoke(first == 0 ? null : values[0], Arrays.copyOfRange(values, first, values.length));
+      result = call(callee, values);
     } catch (InvocationTargetException e) {
       result = e.getCause();
       ending = result instanceof Stuck ? "hung" : "threw";

@@ -52,9 +52,7 @@ func describe(s *alter.Source, function parsed.Function) calls.Callable {
 		types = append(types, written)
 		c.Arguments = append(c.Arguments, calls.Argument{Name: parameter.Name, Type: written, Rest: strings.HasSuffix(written, ".")})
 	}
-	if c.Overload = strings.Join(types, ", "); c.Name == c.Owner {
-		c.Obstacle = "it is a constructor"
-	}
+	c.Overload, c.Constructs = strings.Join(types, ", "), c.Name == c.Owner
 	return c
 }
 

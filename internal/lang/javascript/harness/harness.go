@@ -58,8 +58,10 @@ func lead(s *alter.Source, function parsed.Function) syntax.Tokens {
 var (
 	declaration = syntax.Compile("const|let|var", "function _", "async function _")
 	hidden      = syntax.Compile("private|protected|#")
-	usesThis    = syntax.Compile("this")
+	usesThis    = syntax.Compile("this|super")
 	setter      = syntax.Compile("set _")
+	accessor    = syntax.Compile("get|set _")
+	static      = syntax.Compile("static")
 	usesSuper   = syntax.Compile("super")
 	generator   = syntax.Compile("*")
 	async       = syntax.Compile("async")
@@ -69,7 +71,10 @@ func describe(s *alter.Source, function parsed.Function) calls.Callable {
 	c := calls.Callable{Function: function, Owner: owner(s, function)}
 	c.MayOverride = c.Owner != "" && syntax.Compile("class "+c.Owner+" extends|<").In(s.Tokens)
 	start, body := lead(s, function), s.Of(function.Span)
-	c.Receiver = !isArrow(s, function) && usesThis.In(body)
+	if c.Constructs = c.Name == "constructor" && c.Owner != ""; c.Constructs {
+		c.Name = c.Owner
+	}
+	c.Receiver = !isArrow(s, function) && !c.Constructs && usesThis.In(body)
 	c.Public = !strings.HasPrefix(c.Name, "_") && !strings.HasPrefix(c.Name, "#") && !hidden.In(start) && !isLocal(s, function)
 	if declaration.Starts(start) && !slices.ContainsFunc(exported(s), func(i int) bool { return s.Tokens[i].Text == c.Name }) {
 		c.Public = false
@@ -89,10 +94,15 @@ func describe(s *alter.Source, function parsed.Function) calls.Callable {
 			c.Obstacle = "its parameters are taken apart"
 		}
 	}
-	if c.Name == "constructor" || usesSuper.In(body) && !isArrow(s, function) {
-		c.Obstacle = "it is a constructor, or uses super"
+	if mustStayInClass(s, c) && (c.Owner == "" || accessor.In(start) || strings.HasPrefix(c.Name, "#")) {
+		c.Obstacle = "it cannot be called from outside its class"
 	}
 	return c
+}
+
+// mustStayInClass is true of a function of which no copy can be made.
+func mustStayInClass(s *alter.Source, c calls.Callable) bool {
+	return c.Constructs || c.Name == "constructor" || usesSuper.In(s.Of(c.Span)) && !isArrow(s, c.Function)
 }
 
 // isLocal is true inside another function, unless that only wraps a module.
@@ -109,7 +119,7 @@ func owner(s *alter.Source, function parsed.Function) string {
 		return ""
 	}
 	heading := calls.Heading(s, blocks[len(blocks)-1])
-	if at := s.Find(heading, "class"); at < heading.End && s.Tokens.IsKind(at+1, syntax.Word) {
+	if at := s.Find(heading, "class"); at < heading.End && s.Tokens.IsKind(at+1, syntax.Word) && !s.Tokens.Is(at+1, "extends") {
 		return s.Tokens[at+1].Text
 	}
 	return ""
@@ -135,6 +145,31 @@ func valueOf(s *alter.Source, part parsed.Span) string {
 }
 
 func hook(s *alter.Source, c calls.Callable, id int, steps []alter.Splice) []alter.Splice {
+	values := []string{"...Array.from(arguments)"}
+	if isArrow(s, c.Function) {
+		values = nil
+		for _, part := range parameters(s, c.Function) {
+			values = append(values, valueOf(s, part))
+		}
+	}
+	call := "apply(this, _proofmillValues)"
+	if c.Receiver {
+		call, values = "apply(_proofmillValues[0], _proofmillValues.slice(1))", append([]string{"this"}, values...)
+	}
+	return calls.AtEntry(s, c.Function, fmt.Sprintf("_proofmillCalls().enter(%d, [%s], (_proofmillValues) => (%s).%s)", id, strings.Join(values, ", "), callee(s, c, steps), call))
+}
+
+// callee writes an expression for the function: a copy of it with its steps, unless it must be reached through its class.
+func callee(s *alter.Source, c calls.Callable, steps []alter.Splice) string {
+	before := lead(s, c.Function)
+	switch {
+	case c.Constructs:
+		return "(..._proofmillArguments) => new " + c.Owner + "(..._proofmillArguments)"
+	case mustStayInClass(s, c) && static.In(before):
+		return c.Owner + "." + c.Name
+	case mustStayInClass(s, c):
+		return c.Owner + ".prototype." + c.Name
+	}
 	start, end := s.Tokens[c.Start].Offset, s.Tokens[c.End-1].End()
 	var inside []alter.Splice
 	for _, step := range steps {
@@ -143,27 +178,18 @@ func hook(s *alter.Source, c calls.Callable, id int, steps []alter.Splice) []alt
 			inside = append(inside, step)
 		}
 	}
-	copied, values := alter.Apply(s.Text[start:end], inside), []string{"...Array.from(arguments)"}
-	before := lead(s, c.Function)
+	copied := alter.Apply(s.Text[start:end], inside)
 	switch {
 	case isArrow(s, c.Function):
-		values = nil
-		for _, part := range parameters(s, c.Function) {
-			values = append(values, valueOf(s, part))
-		}
 	case generator.In(before):
 		copied = "function* " + copied
 	default:
 		copied = "function " + copied
 	}
 	if async.In(before) {
-		copied = "async " + copied
+		return "async " + copied
 	}
-	call := "apply(this, _proofmillValues)"
-	if c.Receiver {
-		call, values = "apply(_proofmillValues[0], _proofmillValues.slice(1))", append([]string{"this"}, values...)
-	}
-	return calls.AtEntry(s, c.Function, fmt.Sprintf("_proofmillCalls().enter(%d, [%s], (_proofmillValues) => (%s).%s)", id, strings.Join(values, ", "), copied, call))
+	return copied
 }
 
 // exported lists the words that a file's exports mention, outside functions and blocks of types.

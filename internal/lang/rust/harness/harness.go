@@ -34,7 +34,7 @@ var Harness = &calls.Harness{
 }
 
 func parameters(s *alter.Source, function parsed.Function) []parsed.Span {
-	return s.SplitTyped(s.Inside(s.Find(function.Span, "(")))
+	return s.SplitTyped(s.Inside(generics(s, function).End))
 }
 
 // holder returns the heading of the impl or trait in which a function stands.
@@ -58,7 +58,7 @@ func lastName(s *alter.Source, span parsed.Span) (name string) {
 	return name
 }
 
-var unusual = syntax.Compile("impl|!|*", "& ' _ mut", "& mut dyn", "self :")
+var unusual = syntax.Compile("!|*", "& ' _ mut", "& mut dyn", "self :")
 
 func describe(s *alter.Source, function parsed.Function) calls.Callable {
 	around, modifiers := holder(s, function), calls.Heading(s, function.Start)
@@ -79,12 +79,38 @@ func describe(s *alter.Source, function parsed.Function) calls.Callable {
 		}
 		c.Arguments = append(c.Arguments, calls.Argument{Name: parameter.Name, Type: s.Of(parameter.Type).String(), Prefix: borrowing(s, parameter.Type)})
 	}
-	signature := parsed.Span{Start: function.NameAt.End, End: function.Body}
-	generics := s.Of(parsed.Span{Start: signature.Start, End: s.Find(signature, "(")})
-	if s.Has(modifiers, "async", "unsafe", "extern") || unusual.In(s.Of(signature)) || slices.ContainsFunc(generics, syntax.IsCapitalised) {
-		c.Obstacle = "it is generic, async or unsafe, or borrows in an unusual way"
+	hidesResult := slices.ContainsFunc(s.Of(function.Results), func(token syntax.Token) bool { return token.Text == "impl" })
+	if s.Has(modifiers, "async", "unsafe", "extern") || hidesResult || unusual.In(s.Of(parsed.Span{Start: function.NameAt.End, End: function.Body})) {
+		c.Obstacle = "it is async or unsafe, hides its result's type, or borrows in an unusual way"
 	}
 	return c
+}
+
+// generics is what stands between a function's name and its parameters, with the angle brackets.
+func generics(s *alter.Source, function parsed.Function) parsed.Span {
+	span := parsed.Span{Start: function.NameAt.End, End: function.NameAt.End}
+	for depth := 0; span.End < function.Body && (depth > 0 || s.Tokens.Is(span.End, "<")); span.End++ {
+		depth += parsed.AngleNesting(s.Tokens, span.End)
+	}
+	return span
+}
+
+// typeArguments passes a function's own generic parameters on, since a call's arguments may not decide them.
+func typeArguments(s *alter.Source, function parsed.Function) string {
+	span := generics(s, function)
+	if span.Empty() {
+		return ""
+	}
+	var names []string
+	for _, part := range s.SplitTyped(parsed.Span{Start: span.Start + 1, End: span.End}) {
+		if s.Tokens.Is(part.Start, "const") {
+			part.Start++
+		}
+		if s.Tokens.IsKind(part.Start, syntax.Word) {
+			names = append(names, s.Tokens[part.Start].Text)
+		}
+	}
+	return "::<" + strings.Join(names, ", ") + ">"
 }
 
 func borrowing(s *alter.Source, of parsed.Span) string {
@@ -97,7 +123,7 @@ func borrowing(s *alter.Source, of parsed.Span) string {
 	return "&"
 }
 
-func show(reference string) string { return "(&&&Live(" + reference + ")).show()" }
+func show(reference string) string { return "(&&&&&Live(" + reference + ")).show()" }
 
 func hook(s *alter.Source, c calls.Callable, id int, _ []alter.Splice) []alter.Splice {
 	arguments := c.Arguments
@@ -111,13 +137,13 @@ func hook(s *alter.Source, c calls.Callable, id int, _ []alter.Splice) []alter.S
 		lent, shown := own, show("&*"+own)
 		switch argument.Prefix {
 		case "&":
-			fmt.Fprintf(&build, "let %s = (&&Live(%s)).shared(_input.at(%d)?)?; ", own, live, i)
+			fmt.Fprintf(&build, "let %s = (&&&Live(%s)).shared(_input.at(%d)?)?; ", own, live, i)
 		case "&mut ":
-			fmt.Fprintf(&build, "let mut %[1]s = (&&&Live(%[2]s)).owned(_input.at(%[3]d)?)?; let %[1]s = _calls::lend(%[2]s, &mut %[1]s); ", own, live, i)
+			fmt.Fprintf(&build, "let mut %[1]s = (&&&&Live(%[2]s)).owned(_input.at(%[3]d)?)?; let %[1]s = _calls::lend(%[2]s, &mut %[1]s); ", own, live, i)
 			lent = "&mut *" + own
 		default:
 			live, shown = "&"+argument.Name, show("&"+own)
-			fmt.Fprintf(&build, "let %s = (&&&Live(%s)).owned(_input.at(%d)?)?; ", own, live, i)
+			fmt.Fprintf(&build, "let %s = (&&&&Live(%s)).owned(_input.at(%d)?)?; ", own, live, i)
 		}
 		seen, before, given = append(seen, show(live)), append(before, shown), append(given, lent)
 		if argument.Prefix != "&mut " {
@@ -126,11 +152,11 @@ func hook(s *alter.Source, c calls.Callable, id int, _ []alter.Splice) []alter.S
 		after = append(after, shown)
 	}
 	const entry = allowed + "let _ = { use self::_proofmill_calls as _calls; " +
-		"use self::_proofmill_calls::{Live, ShowData, ShowDebug, ShowNothing, OwnData, OwnClone, OwnNothing, ShareData, ShareLive}; " +
+		"use self::_proofmill_calls::{Live, ShowData, ShowItems, ShowCount, ShowDebug, ShowNothing, OwnData, OwnItems, OwnClone, OwnNothing, ShareData, ShareItems, ShareLive}; " +
 		"_calls::enter(%d, &|| _calls::all(&[%s]), &|_input| { %s let _before = _calls::all(&[%s]); " +
 		"let _ended = _calls::run(|| { let _result = %s(%s); let _shown = %s; _shown }); let _after = _calls::all(&[%s]); _calls::some((_before, _ended, _after)) }) }"
 	list := func(items []string) string { return strings.Join(items, ", ") }
-	return calls.AtEntry(s, c.Function, fmt.Sprintf(entry, id, list(seen), build.String(), list(before), callee(s, c), list(given), show("&_result"), list(after)))
+	return calls.AtEntry(s, c.Function, fmt.Sprintf(entry, id, list(seen), build.String(), list(before), callee(s, c)+typeArguments(s, c.Function), list(given), show("&_result"), list(after)))
 }
 
 // callee names the trait too, since a type may have a method of one name from several, as it has fmt from Debug and Display.

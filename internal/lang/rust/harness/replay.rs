@@ -11,6 +11,7 @@ use self::std::{fmt, format, fs, hash, panic, process, sync, thread, thread_loca
 
 const MAX_STEPS: usize = 100_000;
 const MAX_CALLS: usize = 100;
+const MAX_ITEMS: usize = 100;
 
 #[derive(Clone)]
 pub struct Node {
@@ -127,13 +128,53 @@ maps!(BTreeMap[Ord], HashMap[Eq + hash::Hash]);
 /// A value of the test's call.
 pub struct Live<'a, T: ?Sized + 'a>(pub &'a T);
 
+/// A list whose items can only be cloned. An input names them by their places in the test's own list.
+pub trait Items: ToOwned {
+    type Item;
+    fn items(&self) -> &[Self::Item];
+    fn pick(&self, node: &Node) -> Option<Self::Owned>;
+}
+
+impl<T: Clone> Items for [T] {
+    type Item = T;
+    fn items(&self) -> &[T] { self }
+    fn pick(&self, node: &Node) -> Option<Vec<T>> {
+        if node.kind != 'l' { return Some(self.to_vec()) }
+        node.items.iter().map(|item| self.get(item.text.parse::<usize>().ok()?).cloned()).collect()
+    }
+}
+
+impl<T: Clone> Items for Vec<T> {
+    type Item = T;
+    fn items(&self) -> &[T] { self }
+    fn pick(&self, node: &Node) -> Option<Vec<T>> { self[..].pick(node) }
+}
+
+fn printed<T: ?Sized + fmt::Debug>(number: &str, value: &T) -> Node {
+    unnamed('o', "", number, vec![node('t', "", &format!("{:?}", value).chars().take(10_000).collect::<String>(), vec![])])
+}
+
 pub trait ShowData { fn show(&self) -> Node; }
-impl<'a, 'b, 'c, T: ?Sized + ToOwned> ShowData for &'c &'b Live<'a, T> where T::Owned: Data {
+impl<'a, T: ?Sized + ToOwned> ShowData for &'a &'a &'a &'a Live<'a, T> where T::Owned: Data {
     fn show(&self) -> Node { self.0.to_owned().write() }
+}
+pub trait ShowItems { fn show(&self) -> Node; }
+impl<'a, T: ?Sized + Items> ShowItems for &'a &'a &'a Live<'a, T> where T::Item: fmt::Debug {
+    fn show(&self) -> Node {
+        if self.0.items().len() > MAX_ITEMS { return printed("", self.0.items()) }
+        node('l', "", "", self.0.items().iter().enumerate().map(|(i, item)| printed(&i.to_string(), item)).collect())
+    }
+}
+pub trait ShowCount { fn show(&self) -> Node; }
+impl<'a, T: ?Sized + Items> ShowCount for &'a &'a Live<'a, T> {
+    fn show(&self) -> Node {
+        if self.0.items().len() > MAX_ITEMS { return node('o', "", "", vec![]) }
+        node('l', "", "", (0..self.0.items().len()).map(|i| node('o', "", &i.to_string(), vec![])).collect())
+    }
 }
 pub trait ShowDebug { fn show(&self) -> Node; }
 impl<'a, 'b, T: ?Sized + fmt::Debug> ShowDebug for &'b Live<'a, T> {
-    fn show(&self) -> Node { unnamed('o', "", "", vec![node('t', "", &format!("{:?}", self.0).chars().take(10_000).collect::<String>(), vec![])]) }
+    fn show(&self) -> Node { printed("", self.0) }
 }
 pub trait ShowNothing { fn show(&self) -> Node; }
 impl<'a, T: ?Sized> ShowNothing for Live<'a, T> {
@@ -142,8 +183,12 @@ impl<'a, T: ?Sized> ShowNothing for Live<'a, T> {
 
 // The owned form of an argument is built from the plan, or else cloned. It is leaked, so that it outlives any lifetime.
 pub trait OwnData<O> { fn owned(&self, node: &Node) -> Option<O>; }
-impl<'a, 'b, 'c, T: ?Sized + ToOwned> OwnData<T::Owned> for &'c &'b Live<'a, T> where T::Owned: Data {
+impl<'a, 'b, T: ?Sized + ToOwned> OwnData<T::Owned> for &'b &'b &'b Live<'a, T> where T::Owned: Data {
     fn owned(&self, node: &Node) -> Option<T::Owned> { Data::build(node) }
+}
+pub trait OwnItems<O> { fn owned(&self, node: &Node) -> Option<O>; }
+impl<'a, 'b, T: ?Sized + Items> OwnItems<T::Owned> for &'b &'b Live<'a, T> {
+    fn owned(&self, node: &Node) -> Option<T::Owned> { self.0.pick(node) }
 }
 pub trait OwnClone<O> { fn owned(&self, node: &Node) -> Option<O>; }
 impl<'a, 'b, T: ?Sized + ToOwned> OwnClone<T::Owned> for &'b Live<'a, T> {
@@ -155,8 +200,12 @@ impl<'a, T> OwnNothing<T> for Live<'a, T> {
 }
 
 pub trait ShareData<'a, T: ?Sized> { fn shared(&self, node: &Node) -> Option<&'a T>; }
-impl<'a, 'b, T: ?Sized + ToOwned> ShareData<'a, T> for &'b Live<'a, T> where T::Owned: Data + 'a {
+impl<'a, 'b, T: ?Sized + ToOwned> ShareData<'a, T> for &'b &'b Live<'a, T> where T::Owned: Data + 'a {
     fn shared(&self, node: &Node) -> Option<&'a T> { Some(Borrow::borrow(&*Box::leak(Box::new(<T::Owned as Data>::build(node)?)))) }
+}
+pub trait ShareItems<'a, T: ?Sized> { fn shared(&self, node: &Node) -> Option<&'a T>; }
+impl<'a, 'b, T: ?Sized + Items> ShareItems<'a, T> for &'b Live<'a, T> where T::Owned: 'a {
+    fn shared(&self, node: &Node) -> Option<&'a T> { Some(Borrow::borrow(&*Box::leak(Box::new(self.0.pick(node)?)))) }
 }
 pub trait ShareLive<'a, T: ?Sized> { fn shared(&self, node: &Node) -> Option<&'a T>; }
 impl<'a, T: ?Sized> ShareLive<'a, T> for Live<'a, T> {

@@ -83,3 +83,9 @@ fixes:
       }
     old: 'assertEquals(5, new Lib.Share(10, 2).part())'
     new: 'assertEquals(4, new Lib.Share(10, 3).part())'
+  - shows: crash ^new Tag\(""\)
+    base: public static class Tag { public final String name; public Tag(String name) { super(); this.name = name; } }
+    wrong: "public static class Tag { public final String name; public Tag(String name) { super(); this.name = name.charAt(0) == '#' ? name.substring(1) : name; } }"
+    right: 'public static class Tag { public final String name; public Tag(String name) { super(); this.name = name.replaceFirst("^#", ""); } }'
+    old: assertEquals("a", new Lib.Tag("a").name)
+    new: assertEquals("a", new Lib.Tag("#a").name)

@@ -97,3 +97,36 @@ fixes:
       };
     old: same(lib.digits(120), 3)
     new: throws(() => lib.digits(1.5), RangeError)
+  - shows: crash ^new Tag\(""\)
+    base: |
+      exports.Tag = class Tag extends Object {
+        constructor(name) { super(); this.name = name; }
+      };
+    wrong: |
+      exports.Tag = class Tag extends Object {
+        constructor(name) { super(); this.name = name.match(/\w+/)[0]; }
+      };
+    right: |
+      exports.Tag = class Tag extends Object {
+        constructor(name) { super(); this.name = name.replace('#', ''); }
+      };
+    old: same(new lib.Tag('a').name, 'a')
+    new: same(new lib.Tag('#a').name, 'a')
+  - shows: crash \.label\(""\)
+    base: |
+      class Plain { label(text) { return text; } }
+      exports.Loud = class Loud extends Plain {
+        label(text) { return super.label(text).toUpperCase(); }
+      };
+    wrong: |
+      class Plain { label(text) { return text; } }
+      exports.Loud = class Loud extends Plain {
+        label(text) { return super.label(text)[0].toUpperCase() + text.slice(1); }
+      };
+    right: |
+      class Plain { label(text) { return text; } }
+      exports.Loud = class Loud extends Plain {
+        label(text) { return super.label(text).charAt(0).toUpperCase() + text.slice(1); }
+      };
+    old: same(new lib.Loud().label('a'), 'A')
+    new: same(new lib.Loud().label('ab'), 'Ab')

@@ -109,3 +109,24 @@ fixes:
       impl Tag { pub fn pad(&self, width: usize) -> String { format!("{self:width$}") } }
     old: assert!(Tag("a").pad(2).starts_with("a "))
     new: assert_eq!(Tag("ab").pad(3), "ab ")
+  - shows: crash ^pages\(&\[.*\], 0\)
+    base: "pub fn pages<T: Clone, const MOST: usize>(items: &[T], size: usize) -> Vec<Vec<T>> { vec![items[..size.min(items.len()).min(MOST)].to_vec()] }"
+    wrong: "pub fn pages<T: Clone, const MOST: usize>(items: &[T], size: usize) -> Vec<Vec<T>> { items.chunks(size.min(MOST)).map(<[T]>::to_vec).collect() }"
+    right: "pub fn pages<T: Clone, const MOST: usize>(items: &[T], size: usize) -> Vec<Vec<T>> { items.chunks(size.clamp(1, MOST)).map(<[T]>::to_vec).collect() }"
+    old: assert_eq!(pages::<_, 9>(&[1, 2], 2), [[1, 2]])
+    new: assert_eq!(pages::<_, 9>(&[1, 2], 1), [[1], [2]])
+  - shows: crash ^total\(&\[\],
+    base: |
+      #[derive(Clone, Debug)]
+      pub struct Line(pub u32);
+      pub fn total<'a>(lines: &'a [Line], fee: u32) -> u32 { lines.iter().map(|line| line.0).sum::<u32>().max(fee) }
+    wrong: |
+      #[derive(Clone, Debug)]
+      pub struct Line(pub u32);
+      pub fn total<'a>(lines: &'a [Line], fee: u32) -> u32 { lines.iter().map(|line| line.0).reduce(|a, b| a + b).unwrap() + fee }
+    right: |
+      #[derive(Clone, Debug)]
+      pub struct Line(pub u32);
+      pub fn total<'a>(lines: &'a [Line], fee: u32) -> u32 { lines.iter().map(|line| line.0).sum::<u32>() + fee }
+    old: assert_eq!(total(&[Line(2), Line(3)], 0), 5)
+    new: assert_eq!(total(&[Line(2)], 1), 3)
