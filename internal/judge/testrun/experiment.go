@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -36,6 +37,7 @@ type Experiment struct {
 	// Reuse lets a runner's process stay for the next experiment, and a process that has stayed serve this one.
 	Reuse bool
 	// SameCode says that the next experiments differ from this one only in what they are given and in their tests.
+	// Its Files then stay in place, so that nothing is built again.
 	SameCode bool
 	Limits   Limits
 }
@@ -109,6 +111,12 @@ func (c *Checkout) runAltered(ctx context.Context, e Experiment) (run *Run, err 
 	if err != nil {
 		return nil, err
 	}
+	if e.SameCode && len(e.Files) > 0 {
+		if e.Tree, err = c.Write(ctx, e.Tree, e.Files); err != nil {
+			return nil, err
+		}
+		e.Files = nil
+	}
 	ws, err := c.workspaceFor(ctx, e)
 	if err != nil {
 		return nil, err
@@ -151,8 +159,7 @@ func (c *Checkout) valuePlacer() *strings.Replacer {
 	return strings.NewReplacer(valueMark, path.Join(c.ws.Box.Inside(sandbox.Home), valuePrefix))
 }
 
-// Write returns a tree with some of its files altered, for this checkout's experiments. Unlike an experiment's own Files,
-// these stay in place from one experiment to the next, so nothing is built again. The error may be a *workspace.SetupError.
+// Write returns a tree with some files altered or added, for this checkout's experiments. The error may be a *workspace.SetupError.
 func (c *Checkout) Write(ctx context.Context, rev string, files map[string]string) (string, error) {
 	v, err := c.bench.View(ctx, rev)
 	if err == nil && c.ws == nil {
@@ -163,7 +170,8 @@ func (c *Checkout) Write(ctx context.Context, rev string, files map[string]strin
 	}
 	var entries []git.Entry
 	for name, text := range files {
-		entry, err := c.bench.Write(ctx, v.Entries[name], c.valuePlacer().Replace(text))
+		like := cmp.Or(v.Entries[name], git.Entry{Path: name, Mode: git.ModeFile})
+		entry, err := c.bench.Write(ctx, like, c.valuePlacer().Replace(text))
 		if err != nil {
 			return "", err
 		}

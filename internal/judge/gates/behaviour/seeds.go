@@ -88,10 +88,10 @@ func (s *search) addSeeds(id int, seeds, onBaseToo []calls.Seed, lenders map[*si
 	}
 	twins, isOld := twinsOf(seeds, onBaseToo), s.onlyByOldTests(seeds, onBaseToo)
 	seeds = slices.CompactFunc(seeds, func(a, b calls.Seed) bool { return a.Key() == b.Key() })
-	if lenders[head] = append(lenders[head], seeds[0]); len(onBaseToo) > 0 {
-		s.onBase[lender(calls.Input{Function: id})], lenders[base] = "", append(lenders[base], onBaseToo[0])
+	if lenders[head] = append(lenders[head], firstOfNamedTest(seeds)); len(onBaseToo) > 0 {
+		s.onBase[lender(calls.Input{Function: id})], lenders[base] = "", append(lenders[base], firstOfNamedTest(onBaseToo))
 	} else {
-		lenders[s.red] = append(lenders[s.red], seeds[0])
+		lenders[s.red] = append(lenders[s.red], firstOfNamedTest(seeds))
 	}
 	fromNew, fromOld := slices.DeleteFunc(slices.Clone(seeds), isOld), slices.DeleteFunc(seeds, func(seed calls.Seed) bool { return !isOld(seed) })
 	var parents []calls.Input
@@ -121,6 +121,11 @@ func (s *search) addSeeds(id int, seeds, onBaseToo []calls.Seed, lenders map[*si
 	if s.targets[id].mayHaveRow(s.row) {
 		s.add(madeUp, varied...)
 	}
+}
+
+// firstOfNamedTest prefers a call whose test is known, since that test can then run alone.
+func firstOfNamedTest(seeds []calls.Seed) calls.Seed {
+	return seeds[max(0, slices.IndexFunc(seeds, func(seed calls.Seed) bool { return seed.Test != "" }))]
 }
 
 // onlyByOldTests returns a test for the calls that are made no more often than on the base, and not from a test that was edited.

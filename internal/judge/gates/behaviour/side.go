@@ -135,7 +135,8 @@ func (s *side) run(ctx context.Context, purpose, plan string) (calls.Log, *testr
 	}
 	started := time.Now()
 	seen, err := s.checkout.Try(ctx, testrun.Experiment{
-		Tree: s.tree, Files: s.files, Tests: s.tests, Given: map[string]string{planValue: plan}, Collect: []string{logValue}, Limits: limits,
+		Tree: s.tree, Files: s.files, Tests: s.tests, Given: map[string]string{planValue: plan}, Collect: []string{logValue},
+		SameCode: true, Limits: limits,
 	})
 	if err != nil {
 		return calls.Log{}, nil, err

@@ -100,13 +100,14 @@ func Enter(number int, function any, arguments ...any) {
 	}
 	written, objects := encodeAll(values)
 	counts[name] += min(9, len(written)/200)
-	shape := folder
+	test := runningTest()
+	shape := folder + " " + test
 	for _, object := range objects {
 		shape += " " + object.Type().String()
 	}
 	counts[name+shape]++
 	anchor := fmt.Sprintf("%x#%d", shape, counts[name+shape])
-	write("seed", name, folder, "", anchor, written)
+	write("seed", name, folder, test, anchor, written)
 	for _, key := range []string{name + " *", name + " " + anchor} {
 		for _, in := range inputs[key] {
 			left[name]--
@@ -118,6 +119,21 @@ func Enter(number int, function any, arguments ...any) {
 		}
 		delete(inputs, key)
 	}
+}
+
+// runningTest names the test whose function is outermost on this goroutine's stack. It is empty if there is none.
+func runningTest() (test string) {
+	callers := make([]uintptr, 200)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers)])
+	for more := true; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		words := strings.Split(frame.Function[strings.LastIndex(frame.Function, "/")+1:], ".")
+		if len(words) > 1 && strings.HasPrefix(words[1], "Test") && strings.HasSuffix(frame.File, "_test.go") {
+			test = words[1]
+		}
+	}
+	return test
 }
 
 func makeCall(callee reflect.Value, in input, objects []reflect.Value) {
