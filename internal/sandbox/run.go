@@ -70,6 +70,8 @@ type Result struct {
 	// Refused lists the hosts that the proxy did not let it reach.
 	Refused  []string
 	Duration time.Duration
+	// CPU is the processor time of the command and all that it started.
+	CPU time.Duration
 	// PeakMemory is the most that the command was seen to hold, in bytes. It is zero where that cannot be measured.
 	PeakMemory int64
 
@@ -112,7 +114,7 @@ func (b *Box) Run(ctx context.Context, c Command) (result Result, err error) {
 
 	link := b.sandbox.openLink(c, sources)
 	report, err := b.execute(limited, b.metered(c, stop), link)
-	result = Result{ExitCode: report.ExitCode, Exceeded: report.Exceeded, PeakMemory: report.PeakMemory, Refused: link.Close(), Duration: time.Since(started)}
+	result = Result{ExitCode: report.ExitCode, Exceeded: report.Exceeded, PeakMemory: report.PeakMemory, CPU: report.CPU, Refused: link.Close(), Duration: time.Since(started)}
 	if b.watch != nil {
 		result.Opened, b.watch = b.watch.Stop(), nil
 	}

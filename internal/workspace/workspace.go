@@ -70,6 +70,7 @@ type Outcome struct {
 	Stopped  string
 	Refused  []string
 	Duration time.Duration
+	CPU      time.Duration
 	// Output is the end of what it printed.
 	Output string
 	// Opened is what it opened in the checkout, outside installed packages. It is nil unless it was watched and all was seen.
@@ -190,7 +191,7 @@ func (ws *Workspace) Run(ctx context.Context, script Script, services []sandbox.
 	}
 	outcome := Outcome{
 		ExitCode: result.ExitCode, TimedOut: result.TimedOut, OutOfMemory: result.OutOfMemory(), Stopped: result.Stopped(),
-		Refused: result.Refused, Duration: result.Duration, PeakMemory: result.PeakMemory, Opened: result.Opened,
+		Refused: result.Refused, Duration: result.Duration, CPU: result.CPU, PeakMemory: result.PeakMemory, Opened: result.Opened,
 	}
 	return outcome.WithOutput(output), err
 }

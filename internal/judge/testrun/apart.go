@@ -81,7 +81,7 @@ func (r *Run) join(project lang.Project, own *Run) {
 	r.Projects = append(r.Projects, share)
 	r.Commands, r.Refused = append(r.Commands, own.Commands...), append(r.Refused, own.Refused...)
 	r.Output = testresult.Excerpt(r.Output+own.Output, workspace.MaxOutput)
-	r.Duration, r.PeakMemory = r.Duration+own.Duration, max(r.PeakMemory, own.PeakMemory)
+	r.Duration, r.CPU, r.PeakMemory = r.Duration+own.Duration, r.CPU+own.CPU, max(r.PeakMemory, own.PeakMemory)
 	r.SetupFailed = r.SetupFailed || own.SetupFailed
 	r.Stopped, r.OutOfMemory = cmp.Or(r.Stopped, own.Stopped), r.OutOfMemory || own.OutOfMemory
 	r.ReusedProcess, r.MayStay = cmp.Or(own.ReusedProcess, r.ReusedProcess), r.MayStay || own.MayStay

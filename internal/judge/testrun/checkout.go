@@ -85,6 +85,11 @@ func (c *Checkout) test(ctx context.Context, rev string, selection testcmd.Selec
 		if selection, err = c.bench.runnable(ctx, selection); err != nil {
 			return nil, err
 		}
+		release, err := c.bench.awaitCores(ctx, selection.All())
+		if err != nil {
+			return nil, err
+		}
+		defer release()
 	}
 	_, err = c.Workspace(ctx, rev)
 	if failed, ok := errors.AsType[*workspace.SetupError](err); ok {
@@ -172,7 +177,7 @@ func (c *Checkout) addCommand(ctx context.Context, run *Run, outcome workspace.O
 	execution, err := c.Record(ctx, outcome, script)
 	run.Commands = append(run.Commands, execution)
 	run.Refused = append(run.Refused, outcome.Refused...)
-	run.Duration += outcome.Duration
+	run.Duration, run.CPU = run.Duration+outcome.Duration, run.CPU+outcome.CPU
 	return err
 }
 

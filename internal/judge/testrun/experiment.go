@@ -82,6 +82,11 @@ var errTooLong = errors.New("the experiment ran too long")
 
 // Try runs an experiment. Its commands are recorded with the tree as it was before it was altered.
 func (c *Checkout) Try(ctx context.Context, e Experiment) (Observation, error) {
+	release, err := c.bench.awaitCores(ctx, false)
+	if err != nil {
+		return Observation{}, err
+	}
+	defer release()
 	limited, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	if e.Limits.Time > 0 {

@@ -22,6 +22,8 @@ type Run struct {
 	// Output is the end of what the runners that failed printed.
 	Output   string        `json:"output,omitempty"`
 	Duration time.Duration `json:"duration_ns"`
+	// CPU is the processor time of its commands.
+	CPU time.Duration `json:"cpu_ns,omitempty"`
 	// Refused lists the hosts that could not be reached.
 	Refused     []string `json:"refused,omitempty"`
 	SetupFailed bool     `json:"setup_failed,omitempty"`

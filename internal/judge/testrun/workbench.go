@@ -12,6 +12,7 @@ import (
 	"proofmill/internal/judge/lintrun"
 	"proofmill/internal/workspace"
 
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
 )
 
@@ -26,6 +27,7 @@ type Workbench struct {
 	mu      sync.Mutex
 	runs    map[string]*Run
 	running singleflight.Group
+	slots   *semaphore.Weighted
 	// passedIn has, by the git.Entry of a changed file, how long a run took in which its tests passed.
 	passedIn sync.Map
 
@@ -39,7 +41,7 @@ func New(ctx context.Context, options workspace.Options) (*Workbench, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Workbench{Pool: pool, Lint: lintrun.New(pool), runs: map[string]*Run{}}, nil
+	return &Workbench{Pool: pool, Lint: lintrun.New(pool), runs: map[string]*Run{}, slots: semaphore.NewWeighted(slots)}, nil
 }
 
 // Survey is Baseline, and also runs each of the base's linters on it. The results are in the order of Linters.

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"syscall"
+	"time"
 )
 
 // The first argument that selects each stage.
@@ -50,6 +51,8 @@ type Report struct {
 	Exceeded string
 	// PeakMemory is the most that the command's processes were seen to hold, in bytes.
 	PeakMemory int64
+	// CPU is the processor time of all those processes.
+	CPU time.Duration
 }
 
 // Mounts is the mount stage's work.

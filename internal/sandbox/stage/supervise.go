@@ -45,8 +45,14 @@ func supervise(ports []string) error {
 	f := &family{spec: spec, waiting: map[int]chan int{}}
 	report := f.watch(hungUp)
 	f.kill()
-	report.PeakMemory = f.peak()
+	report.PeakMemory, report.CPU = f.peak(), childrensCPU()
 	return json.NewEncoder(control).Encode(report)
+}
+
+func childrensCPU() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_CHILDREN, &usage) // it fails only for bad arguments
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 // sendListeners hands the service sockets on the sandbox's own loopback. It
