@@ -16,6 +16,10 @@ public final class ProofmillCalls {
   private static final int RESULT_DEPTH = -9;
   private static final Pattern REFLECTION = Pattern.compile("(sun|jdk\\.internal)\\.reflect\\.");
   private static final Pattern RUNNERS = Pattern.compile("(java|jdk|sun|com\\.sun|junit|org\\.(junit|testng|gradle|apache\\.maven\\.surefire))\\.");
+  private static final char[] DIGITS = "0123456789abcdef".toCharArray();
+  private static final List<String> SCALARS = Arrays.asList("Integer", "Long", "Short", "Byte", "Double", "Float", "Boolean", "Character", "String");
+  private static final Pattern IDENTITY = Pattern.compile("@\\p{XDigit}+");
+  private static final Map<Class<?>, Type> KNOWN = new HashMap<>();
   private static final Map<String, List<String[]>> INPUTS = new HashMap<>();
   private static final Map<String, Long> TOTALS = new HashMap<>();
   private static final Map<String, Class<?>> TYPES = new HashMap<>();
@@ -27,6 +31,26 @@ public final class ProofmillCalls {
   private static int steps, last;
 
   private static final class Stuck extends Error {}
+
+  /** What reflection says of a class, which is too slow to ask for each value. */
+  private static final class Type {
+    final String name;
+    final boolean isStandard;
+    /** Set for a collection that is built again as this very class. */
+    final boolean isKept;
+    List<Field> fields;
+
+    Type(Class<?> type) {
+      name = type.getSimpleName().replaceAll("[/$].*", "");
+      isStandard = type.getName().matches("(java|javax|jdk|sun)\\..*");
+      isKept = type.isArray() || name.matches("Tree.*|LinkedList|Hash(Map|Set)");
+    }
+
+    static Type of(Class<?> type) {
+      if (!KNOWN.containsKey(type)) KNOWN.put(type, new Type(type));
+      return KNOWN.get(type);
+    }
+  }
 
   private final List<Object> objects = new ArrayList<>();
   private final Map<Object, Object> copies = new IdentityHashMap<>();
@@ -51,7 +75,7 @@ public final class ProofmillCalls {
       StackTraceElement test = runningTest();
       String written = seed.encodeAll(values), shape = test == null ? "" : hex(test.getClassName() + "." + test.getMethodName()) + "-";
       add("calls " + number, Math.min(9, written.length() / 200));
-      for (Object object : seed.objects) shape += hex(object.getClass().getSimpleName()) + "-";
+      for (Object object : seed.objects) shape += hex(Type.of(object.getClass()).name) + "-";
       String anchor = shape + "#" + add(number + " " + shape, 1);
       write("seed", number, "", test == null ? "" : test.getMethodName(), anchor, written);
       for (String key : new String[] {"*", anchor}) {
@@ -164,8 +188,8 @@ public final class ProofmillCalls {
   }
 
   private static String hex(String text) {
-    StringBuilder digits = new StringBuilder();
-    for (byte b : text.getBytes(StandardCharsets.UTF_8)) digits.append(Integer.toHexString(b & 0xff | 0x100).substring(1));
+    StringBuilder digits = new StringBuilder(2 * text.length());
+    for (byte b : text.getBytes(StandardCharsets.UTF_8)) digits.append(DIGITS[b >> 4 & 15]).append(DIGITS[b & 15]);
     return digits.toString();
   }
 
@@ -176,7 +200,9 @@ public final class ProofmillCalls {
   }
 
   private static String word(char kind, String type, String text, String... items) {
-    return (kind + hex(type) + "." + hex(text) + "." + items.length + " " + join(" ", Arrays.asList(items))).trim();
+    StringBuilder words = new StringBuilder().append(kind).append(hex(type)).append('.').append(hex(text)).append('.').append(items.length);
+    for (String item : items) words.append(' ').append(item);
+    return words.toString();
   }
 
   private String encodeAll(Object[] values) throws Exception {
@@ -190,7 +216,7 @@ public final class ProofmillCalls {
   }
 
   private static boolean isStandard(Class<?> type) {
-    return type.getName().matches("(java|javax|jdk|sun)\\..*");
+    return Type.of(type).isStandard;
   }
 
   /** Gives what an array or one of the library's collections holds, or else null. */
@@ -209,6 +235,8 @@ public final class ProofmillCalls {
   }
 
   private static List<Field> fieldsOf(Class<?> type) {
+    Type known = Type.of(type);
+    if (known.fields != null) return known.fields;
     List<Field> fields = new ArrayList<>();
     for (; !isStandard(type); type = type.getSuperclass()) {
       for (Field field : type.getDeclaredFields()) {
@@ -217,14 +245,14 @@ public final class ProofmillCalls {
         fields.add(field);
       }
     }
-    return fields;
+    return known.fields = fields;
   }
 
   private String encode(Object value, int depth, boolean described) throws Exception {
     if (value == null) return word('n', "", "");
     Class<?> type = value.getClass();
-    String name = type.getSimpleName().replaceAll("[/$].*", "");
-    int scalar = Arrays.asList("Integer", "Long", "Short", "Byte", "Double", "Float", "Boolean", "Character", "String").indexOf(name);
+    String name = Type.of(type).name;
+    int scalar = SCALARS.indexOf(name);
     if (scalar >= 0 && isStandard(type) && value.toString().length() <= MAX_TEXT) return word("iiiiffbcs".charAt(scalar), name, value.toString());
     boolean fits = depth <= MAX_DEPTH && --room > 0 && !(described && opened.containsKey(value));
     List<Object> parts = fits ? partsOf(value) : null;
@@ -232,7 +260,7 @@ public final class ProofmillCalls {
       if (type.isArray()) TYPES.put(name, type.getComponentType());
       String[] items = encodeEach(parts, depth, described);
       if (value instanceof Set && !(value instanceof SortedSet || value instanceof LinkedHashSet)) Arrays.sort(items);
-      String kept = type.isArray() || name.matches("Tree.*|LinkedList|Hash(Map|Set)") ? name : value instanceof Map ? "Map" : value instanceof Set ? "Set" : "List";
+      String kept = Type.of(type).isKept ? name : value instanceof Map ? "Map" : value instanceof Set ? "Set" : "List";
       return word(value instanceof Map ? 'm' : 'l', kept, "", items);
     }
     String number = described ? "" : String.valueOf(objects.size());
@@ -263,7 +291,7 @@ public final class ProofmillCalls {
   }
 
   private static String printed(Object value) {
-    String text = String.valueOf(value).replaceAll("@\\p{XDigit}+", "");
+    String text = IDENTITY.matcher(String.valueOf(value)).replaceAll("");
     return word('t', "", text.substring(0, Math.min(text.length(), MAX_TEXT)));
   }
 
