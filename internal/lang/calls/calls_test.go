@@ -135,6 +135,9 @@ func TestWhatOneSideHadNoRoomToDescribeIsNoDifference(t *testing.T) {
 	if cut := (Value{Kind: Object}); !Same(list(cut, list()), list(list(number("1")), cut)) || Same(cut, Value{Kind: Null}) {
 		t.Error("a value that was cut short is not like just those that have parts")
 	}
+	if Same(Value{Kind: Object, Type: "chan int"}, object) {
+		t.Error("an object that shows no fields passes for one of another type")
+	}
 }
 
 func TestACallThatNeverEndsHasDied(t *testing.T) {

@@ -104,7 +104,7 @@ func (v Value) Size() int {
 func Same(a, b Value) bool {
 	switch {
 	case a.isCut() && b.isCompound(), b.isCut() && a.isCompound():
-		return true
+		return a.Type == b.Type
 	case a.hasFields() && b.hasFields():
 		return a.Type == b.Type && sameFields(a, b)
 	case a.Kind == Null && b.Kind == Null:

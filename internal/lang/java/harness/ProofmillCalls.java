@@ -36,14 +36,14 @@ public final class ProofmillCalls {
   private static final class Type {
     final String name;
     final boolean isStandard;
-    /** Set for a collection that is built again as this very class. */
-    final boolean isKept;
     List<Field> fields;
 
     Type(Class<?> type) {
-      name = type.getSimpleName().replaceAll("[/$].*", "");
       isStandard = type.getName().matches("(java|javax|jdk|sun)\\..*");
-      isKept = type.isArray() || name.matches("Tree.*|LinkedList|Hash(Map|Set)");
+      String own = type.getSimpleName().replaceAll("[/$].*", "");
+      // Most of the library's collections are built again as the usual one of their kind.
+      Class<?> kind = Map.class.isAssignableFrom(type) ? Map.class : Set.class.isAssignableFrom(type) ? Set.class : List.class;
+      name = isStandard && kind.isAssignableFrom(type) && !own.matches("Tree.*|LinkedList|Hash(Map|Set)") ? kind.getSimpleName() : own;
     }
 
     static Type of(Class<?> type) {
@@ -260,8 +260,7 @@ public final class ProofmillCalls {
       if (type.isArray()) TYPES.put(name, type.getComponentType());
       String[] items = encodeEach(parts, depth, described);
       if (value instanceof Set && !(value instanceof SortedSet || value instanceof LinkedHashSet)) Arrays.sort(items);
-      String kept = Type.of(type).isKept ? name : value instanceof Map ? "Map" : value instanceof Set ? "Set" : "List";
-      return word(value instanceof Map ? 'm' : 'l', kept, "", items);
+      return word(value instanceof Map ? 'm' : 'l', name, "", items);
     }
     String number = described ? "" : String.valueOf(objects.size());
     if (!described) objects.add(value);
@@ -279,6 +278,9 @@ public final class ProofmillCalls {
       String mark = Modifier.isTransient(field.getModifiers()) ? "_" : "";
       if (!field.isSynthetic()) Collections.addAll(fields, mark + field.getName(), field.get(value));
     }
+    // What a class inherits from the library's collections is in no field of its own.
+    if (value instanceof AbstractCollection) Collections.addAll(fields, "items", new ArrayList<>((Collection<?>) value));
+    if (value instanceof AbstractMap) Collections.addAll(fields, "entries", new LinkedHashMap<>((Map<?, ?>) value));
     List<String> items = new ArrayList<>(Arrays.asList(encodeEach(fields, depth, true)));
     try {
       // How a result prints itself is what its users see, and is shorter than its fields.
