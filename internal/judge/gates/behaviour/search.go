@@ -176,10 +176,11 @@ func (s *search) replay(ctx context.Context, order [2][]int) error {
 		}
 	}
 	var group errgroup.Group
+	each := time.Duration(s.effort) * maxCallTime
 	for version, sides := range [][]*side{{s.sides[onBase], s.red}, {s.sides[onHead]}} {
 		group.Go(func() error {
 			for _, by := range slices.DeleteFunc(sides, func(by *side) bool { return len(plans[by]) == 0 }) {
-				log, _, err := by.run(ctx, "with other inputs", calls.Plan(inputs[by], plans[by], time.Duration(s.effort)*maxCallTime))
+				log, _, err := by.run(ctx, "with other inputs", calls.Plan(inputs[by], plans[by], each), each*time.Duration(countCalled(s.targets)))
 				if err != nil {
 					return err
 				}

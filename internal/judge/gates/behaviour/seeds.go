@@ -60,7 +60,7 @@ func (s *search) recordOnce(ctx context.Context) (logs [2]calls.Log, runs [2]*te
 	var group errgroup.Group
 	for version, by := range s.sides {
 		group.Go(func() (err error) {
-			logs[version], runs[version], err = by.run(ctx, "recording their calls", calls.Plan(nil, nil, 0))
+			logs[version], runs[version], err = by.run(ctx, "recording their calls", calls.Plan(nil, nil, 0), 0)
 			return err
 		})
 	}

@@ -124,14 +124,16 @@ const (
 	spareMemory = 512 << 20
 )
 
-// run runs the tests, from inside which the plan's calls are made.
-func (s *side) run(ctx context.Context, purpose, plan string) (calls.Log, *testrun.Run, error) {
+// run runs the tests, from inside which the plan's calls are made. They may take some more time than the tests do.
+func (s *side) run(ctx context.Context, purpose, plan string, more time.Duration) (calls.Log, *testrun.Run, error) {
 	if s.tests.None() {
 		return calls.Log{}, &testrun.Run{}, nil
 	}
 	limits := s.limits
 	if limits.Time == 0 {
 		limits.Memory = testrun.MeasureOnly
+	} else {
+		limits.Time += more
 	}
 	started := time.Now()
 	seen, err := s.checkout.Try(ctx, testrun.Experiment{

@@ -3,6 +3,7 @@
 package replay
 
 import (
+	"encoding/hex"
 	"fmt"
 	"io"
 	"reflect"
@@ -25,7 +26,11 @@ const (
 var types = map[string]reflect.Type{}
 
 func word(kind byte, name, text string, items ...string) string {
-	return strings.Join(append([]string{fmt.Sprintf("%c%x.%x.%d", kind, name, text, len(items))}, items...), " ")
+	first := string(kind) + hex.EncodeToString([]byte(name)) + "." + hex.EncodeToString([]byte(text)) + "." + strconv.Itoa(len(items))
+	if len(items) == 0 {
+		return first
+	}
+	return first + " " + strings.Join(items, " ")
 }
 
 // encoder writes values, and keeps those that cannot be built again.
