@@ -30,7 +30,7 @@ func Claims(ctx context.Context, pass *judge.Pass) ([]string, error) {
 		return nil, err
 	}
 	for selection := changedFiles(s); ; selection = testcmd.Everything() {
-		run, err := pass.Bench.Test(ctx, s.Judged, selection)
+		run, err := resultsOf(ctx, s, selection)
 		if err != nil {
 			return nil, err
 		}
@@ -39,6 +39,19 @@ func Claims(ctx context.Context, pass *judge.Pass) ([]string, error) {
 			return names, nil
 		}
 	}
+}
+
+// resultsOf takes the selected files' results from the whole suite, if that has run already.
+func resultsOf(ctx context.Context, s *suite.Suite, selection testcmd.Selection) (*testrun.Run, error) {
+	whole, err := s.Bench.Known(ctx, s.Judged, testcmd.Everything())
+	if err != nil {
+		return nil, err
+	}
+	if whole == nil || selection.All() {
+		return s.Bench.Test(ctx, s.Judged, selection)
+	}
+	selected := func(test testresult.Test) bool { return slices.Contains(selection.Files, test.File) }
+	return &testrun.Run{Report: testresult.Report{Tests: testresult.Filter(whole.Tests, selected)}}, nil
 }
 
 // changedFiles selects the changed files of tests, or everything if a helper or some data changed with them.

@@ -59,11 +59,7 @@ func (c *Checkout) Workspace(ctx context.Context, rev string) (_ *workspace.Work
 
 // Test is Retest, unless a fresh checkout has given the answer already.
 func (c *Checkout) Test(ctx context.Context, rev string, selection testcmd.Selection) (*Run, error) {
-	key, err := c.bench.keyOf(ctx, rev, selection)
-	if err != nil {
-		return nil, err
-	}
-	if run, err := c.bench.cached(ctx, key); run != nil || err != nil {
+	if run, err := c.bench.Known(ctx, rev, selection); run != nil || err != nil {
 		return run, err
 	}
 	return c.Retest(ctx, rev, selection)

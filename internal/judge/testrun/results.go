@@ -25,6 +25,15 @@ func (w *Workbench) Test(ctx context.Context, rev string, selection testcmd.Sele
 	}
 }
 
+// Known returns Test's result if that needs no run, and otherwise nil.
+func (w *Workbench) Known(ctx context.Context, rev string, selection testcmd.Selection) (*Run, error) {
+	key, err := w.keyOf(ctx, rev, selection)
+	if err != nil {
+		return nil, err
+	}
+	return w.cached(ctx, key)
+}
+
 func (w *Workbench) testOnce(ctx context.Context, key, rev string, selection testcmd.Selection) (*Run, error) {
 	run, err := w.cached(ctx, key)
 	if run != nil || err != nil {

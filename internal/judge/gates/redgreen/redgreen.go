@@ -4,6 +4,7 @@ package redgreen
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"proofmill/internal/judge"
 	"proofmill/internal/judge/proof"
@@ -59,6 +60,12 @@ var canFail = judge.NewFact(func(ctx context.Context, pass *judge.Pass) (none st
 	s, err := suite.Of(ctx, pass)
 	if err != nil || pass.DocsOnly() || keepsAll(pass) || !suite.WillRunWhole(ctx, pass) {
 		return none, err
+	}
+	var green sync.WaitGroup
+	defer green.Wait()
+	// A check's claims are known to pass, so their run on the change need not wait for the one on the base.
+	if names := pass.Expect.Names(judge.ProvedBy(judge.RedGreen)); pass.Expect.Inferred && len(names) > 0 && len(s.TestChanges) > 0 {
+		green.Go(func() { _, _ = s.See(ctx, s.Judged, s.Select(names)) }) // whoever needs it meets any error again
 	}
 	red, err := suite.Red.Of(ctx, pass)
 	if err != nil || red.Selection.All() {
