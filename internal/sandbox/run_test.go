@@ -202,3 +202,12 @@ func TestNewExplainsWhatIsWrong(t *testing.T) {
 		}
 	}
 }
+
+func TestTheCPUOfAllThatACommandStartsIsCounted(t *testing.T) {
+	eachKind(t, func(t *testing.T, cfg sandbox.Config) {
+		// The kernel ends the inner shell once it has had a second.
+		if result, _ := run(t, newBox(t, cfg), sandbox.Command{}, `sh -c 'ulimit -t 1; while :; do :; done'; :`); result.CPU < time.Second/2 {
+			t.Errorf("%+v", result)
+		}
+	})
+}

@@ -116,11 +116,8 @@ func (c *Checkout) runAltered(ctx context.Context, e Experiment) (run *Run, err 
 	if err != nil {
 		return nil, err
 	}
-	if e.SameCode && len(e.Files) > 0 {
-		if e.Tree, err = c.Write(ctx, e.Tree, e.Files); err != nil {
-			return nil, err
-		}
-		e.Files = nil
+	if e, err = c.withLastingFiles(ctx, e); err != nil {
+		return nil, err
 	}
 	ws, err := c.workspaceFor(ctx, e)
 	if err != nil {
@@ -158,6 +155,15 @@ func (c *Checkout) runAltered(ctx context.Context, e Experiment) (run *Run, err 
 		options.kept = path.Join(ws.Box.Inside(sandbox.Home), ".proofmill-kept", c.shown.ID)
 	}
 	return c.runProjects(ctx, selection, options)
+}
+
+// withLastingFiles makes an experiment's files part of its tree, if the next experiments have the same code.
+func (c *Checkout) withLastingFiles(ctx context.Context, e Experiment) (_ Experiment, err error) {
+	if e.SameCode && len(e.Files) > 0 {
+		e.Tree, err = c.Write(ctx, e.Tree, e.Files)
+		e.Files = nil
+	}
+	return e, err
 }
 
 func (c *Checkout) valuePlacer() *strings.Replacer {

@@ -79,3 +79,13 @@ func TestAnExperimentIsStoppedAtItsLimits(t *testing.T) {
 		t.Errorf("%+v", seen.Run)
 	}
 }
+
+func TestExperimentsOnTheSameCodeWriteTheirFilesOnce(t *testing.T) {
+	f := judgetest.New(t, config.Config{}, nil)
+	try := tryer(f)
+	same := testrun.Experiment{Tree: f.Options.Base, Files: map[string]string{"new/added.js": "1"}, SameCode: true}
+	same.Command = "cat new/added.js; test -e built && echo ' kept'; touch built"
+	if first, second := try(same), try(same); first.Output != "1" || second.Output != "1 kept\n" {
+		t.Errorf("first %q, then %q", first.Output, second.Output)
+	}
+}

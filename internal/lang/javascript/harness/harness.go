@@ -75,10 +75,7 @@ func describe(s *alter.Source, function parsed.Function) calls.Callable {
 		c.Name = c.Owner
 	}
 	c.Receiver = !isArrow(s, function) && !c.Constructs && usesThis.In(body)
-	c.Public = !strings.HasPrefix(c.Name, "_") && !strings.HasPrefix(c.Name, "#") && !hidden.In(start) && !isLocal(s, function)
-	if declaration.Starts(start) && !slices.ContainsFunc(exported(s), func(i int) bool { return s.Tokens[i].Text == c.Name }) {
-		c.Public = false
-	}
+	c.Public = isPublic(s, c.Function)
 	if c.Name == "exports" {
 		c.Name, _, _ = strings.Cut(path.Base(s.Path), ".")
 	}
@@ -98,6 +95,14 @@ func describe(s *alter.Source, function parsed.Function) calls.Callable {
 		c.Obstacle = "it cannot be called from outside its class"
 	}
 	return c
+}
+
+func isPublic(s *alter.Source, function parsed.Function) bool {
+	start, name := lead(s, function), function.Name
+	if declaration.Starts(start) && !slices.ContainsFunc(exported(s), func(i int) bool { return s.Tokens[i].Text == name }) {
+		return false
+	}
+	return !strings.HasPrefix(name, "_") && !strings.HasPrefix(name, "#") && !hidden.In(start) && !isLocal(s, function)
 }
 
 // mustStayInClass is true of a function of which no copy can be made.
