@@ -30,6 +30,8 @@ type Harness struct {
 	Reaches func(s *alter.Source, function parsed.Function) bool
 	// Write writes a value whose items are written already. It returns "" for a scalar that is written as in most languages.
 	Write func(v Value, items []string) string
+	// BuiltIn has the words of the language's own types. Words for types that can stand for each other have one value.
+	BuiltIn map[string]string
 	// Scope stands between a type and a function that needs no receiver.
 	Scope string
 	// Nulls are the language's words for no value.
@@ -68,6 +70,8 @@ type Callable struct {
 	Constructs bool
 	// Arguments leave out the receiver.
 	Arguments []Argument
+	// Returns has the type of each result, where callers must keep to it.
+	Returns []string
 	// MayOverride is set if its owner may inherit a function of its name, which callers would get in its place.
 	MayOverride bool
 	// Overload tells it from the others of its name.
@@ -85,6 +89,32 @@ type Argument struct {
 	Optional, Rest bool
 	// Prefix stands before its value in a call, unless that is a string.
 	Prefix string
+}
+
+// Excludes reports whether one type can surely not stand for another. Of any but the language's own, only its compiler could say.
+func (h *Harness) Excludes(now, before string) bool {
+	plain := func(written string) (form string) {
+		for _, token := range strings.Fields(written) {
+			meaning, isBuiltIn := h.BuiltIn[token]
+			if !isBuiltIn {
+				return ""
+			}
+			form += meaning + " "
+		}
+		return form
+	}
+	return plain(now) != "" && plain(before) != "" && plain(now) != plain(before)
+}
+
+// Synonyms makes a Harness's BuiltIn from groups of words that are joined by "=".
+func Synonyms(groups string) map[string]string {
+	meanings := map[string]string{}
+	for _, group := range strings.Fields(groups) {
+		for word := range strings.SplitSeq(group, "=") {
+			meanings[word] = group
+		}
+	}
+	return meanings
 }
 
 // Title is the function's name, after its owner's.

@@ -114,7 +114,7 @@ func TestPublicNamesThatAreGone(t *testing.T) {
 	}{
 		"a Go function, a type with its methods, and a parameter": {
 			files{"a.go": "package a\nfunc A() {}\ntype T int\nfunc (T) M() {}\nfunc B(x int) {}\nfunc c() {}\n"},
-			files{"a.go": "package a\nfunc B(x, y int) {}\n"}, "A: is gone; B: takes (x, y); T: is gone; ",
+			files{"a.go": "package a\nfunc B(x, y int) {}\n"}, "A: is gone; B: takes (x: int, y: int); T: is gone; ",
 		},
 		"moved, or internal": {
 			files{"a.go": "package a\nfunc A() {}\n", "internal/b.go": "package b\nfunc B() {}\n"},
@@ -142,7 +142,36 @@ func TestPublicNamesThatAreGone(t *testing.T) {
 		},
 		"a class with a constructor, and a constructor's parameter": {
 			files{"src/main/java/A.java": "public class A { public A() { m(); } }\n", "src/main/java/B.java": "public class B { public B(int x) { m(); } }\n"},
-			files{"src/main/java/A.java": "", "src/main/java/B.java": "public class B { public B(int x, int y) { m(); } }\n"}, "A: is gone; new B: takes (x, y); ",
+			files{"src/main/java/A.java": "", "src/main/java/B.java": "public class B { public B(int x, int y) { m(); } }\n"}, "A: is gone; new B: takes (x: int, y: int); ",
+		},
+		"types that no caller's can stand for": {
+			files{
+				"a.go": "package a\nfunc A(s string) {}\nfunc B() T { return 0 }\n", "src/lib.rs": "pub fn c(&self, n: u32) -> u32 { n }\n",
+				"src/main/java/D.java": "public class D { public int d(int n) { return n; } }\n",
+			},
+			files{
+				"a.go": "package a\nfunc A(s []byte) {}\nfunc B() (T, error) { return 0, nil }\n", "src/lib.rs": "pub fn c(&self, n: u32) -> Option<u32> { None }\n",
+				"src/main/java/D.java": "public class D { public int d(String n) { return 1; } }\n",
+			},
+			"A: takes (s: []byte); B: takes () and returns (T, error); c: takes (n: u32) and returns Option<u32>; D.d: takes (n: String) and returns int; ",
+		},
+		"types that take all that they did": {
+			files{
+				"a.go": "package a\nfunc A(f *os.File, b byte, n int) {}\n", "src/lib.rs": "pub fn c(s: &String, v: &Vec<u8>) { d(); }\n",
+				"src/main/java/D.java": "public class D { public void d(int n, String s, int[] all) { e(); } }\n",
+			},
+			files{
+				"a.go": "package a\nfunc A(f io.Reader, b uint8, n ...int) error { return nil }\n", "src/lib.rs": "pub fn c(s: &str, v: &[u8]) { d(); }\n",
+				"src/main/java/D.java": "public class D { public int d(long n, CharSequence s, int... all) { return 1; } }\n",
+			}, "",
+		},
+		"fields and variants, but not those of a type that is gone or private": {
+			files{
+				"a.go":       "package a\ntype A struct {\n\tKept int\n\tSize int\n}\ntype B struct{ X int }\ntype c struct{ Y int }\n",
+				"src/lib.rs": "pub enum E { #[default] One, Two(u8) }\npub struct S { pub open: u8, shut: u8 }\n",
+			},
+			files{"a.go": "package a\ntype A struct {\n\tKept int\n}\ntype c struct{}\n", "src/lib.rs": "pub enum E { #[default] One }\npub struct S {}\n"},
+			"A.Size: is gone; B: is gone; E::Two: is gone; S::open: is gone; ",
 		},
 		"made private": {
 			files{"src/lib.rs": "pub fn a() { b(); }\npub struct S;\n", "src/main/java/A.java": "public class A { public void m() { m(); } }\n"},

@@ -7,6 +7,7 @@ import (
 
 	"proofmill/internal/judge/lab"
 	"proofmill/internal/lang/calls"
+	"proofmill/internal/lang/parsed"
 )
 
 // export is a public name. Only a function has more than a Name.
@@ -37,10 +38,18 @@ func (f *file) exports() (found []export) {
 			named[c.Name], found = !c.Constructs, append(found, export{c, true, f, f.Line(c.Start)})
 		}
 	}
-	for _, token := range f.harness.Names(f.Source) {
-		if name := f.Tokens[token].Text; !named[name] {
-			named[name], found = true, append(found, export{in: f, line: f.Line(token)})
-			found[len(found)-1].Name = name
+	// A name in the block of another is a member of that one.
+	owner, block := "", parsed.Span{}
+	names := append(slices.Sorted(slices.Values(f.harness.Names(f.Source))), len(f.Tokens))
+	for i, token := range names[:len(names)-1] {
+		e := export{in: f, line: f.Line(token)}
+		if e.Name = f.Tokens[token].Text; block.Holds(token) {
+			e.Owner = owner
+		} else {
+			owner, block = e.Name, f.Inside(f.Find(parsed.Span{Start: token, End: names[i+1]}, "{", ";", "="))
+		}
+		if !named[e.Name] {
+			named[e.Name], found = true, append(found, e)
 		}
 	}
 	return found
@@ -65,7 +74,7 @@ func (c *code) removed() (differences []Difference) {
 			ownerIsGone := len(now[e.Owner]) == 0 && slices.ContainsFunc(exports, func(other export) bool { return other.Name == e.Owner })
 			if after := c.fateOf(e, changed, now[e.Name]); after != "" && !ownerIsGone && !c.isInternal(e, old) && len(differences) < maxListed {
 				differences = append(differences, Difference{
-					Kind: Removed, Call: old.harness.Title(e.Callable), Before: signature(e), After: after,
+					Kind: Removed, Call: old.harness.Title(e.Callable), Before: e.signature(), After: after,
 					Path: changed.File, Line: c.placeOf(e, changed), function: e.Name, public: true,
 				})
 			}
@@ -84,12 +93,12 @@ func (c *code) fateOf(e export, changed *lab.File, namesakes []export) string {
 		return other.isFunction && other.Owner != e.Owner || e.Constructs && !other.Constructs
 	})
 	if slices.ContainsFunc(own, func(other export) bool {
-		return !e.isFunction || !other.isFunction || takes(other.Arguments, e.Arguments)
+		return !e.isFunction || !other.isFunction || other.standsFor(e)
 	}) {
 		return ""
 	}
 	if len(own) > 0 {
-		return signature(own[0])
+		return own[0].signature()
 	}
 	if _, private := now.find(keyOf(e.Callable)); private {
 		return "is not public"
@@ -114,24 +123,6 @@ func (f *file) wildcards() (count int) {
 	return count
 }
 
-// takes reports whether every call that fitted some parameters fits others.
-func takes(now, before []calls.Argument) bool {
-	for i, argument := range now {
-		switch {
-		case argument.Rest && argument.Type == "":
-			return true
-		case i >= len(before):
-			if !argument.Optional && !argument.Rest {
-				return false
-			}
-		case before[i].Optional && !argument.Optional:
-			return false
-		}
-	}
-	// Whether one type can stand for another is the compiler's to say. A language that ignores spare arguments has none that are required.
-	return len(now) >= len(before) || !slices.ContainsFunc(before, func(a calls.Argument) bool { return !a.Optional })
-}
-
 // isInternal is true of a name that the project's other files used, and that the change takes out of them too.
 func (c *code) isInternal(e export, old *file) bool {
 	return old.exposure() == calls.Importable && slices.ContainsFunc(c.changed, func(other *lab.File) bool {
@@ -146,18 +137,4 @@ func (c *code) placeOf(e export, changed *lab.File) int {
 		return now.Line(now.Functions[i].Start)
 	}
 	return min(e.line, strings.Count(changed.After, "\n"))
-}
-
-func signature(e export) string {
-	if !e.isFunction {
-		return "is public"
-	}
-	var names []string
-	for _, argument := range e.Arguments {
-		names = append(names, argument.Name)
-		if argument.Optional {
-			names[len(names)-1] = "[" + argument.Name + "]"
-		}
-	}
-	return "takes (" + strings.Join(names, ", ") + ")"
 }

@@ -25,6 +25,7 @@ var replay embed.FS
 var Harness = &calls.Harness{
 	Describe: describe, Names: names, Exposure: exposure, Hook: hook, StepCall: "_proofmillCalls.Step(%d)", Runtime: runtime,
 	Write: write, Nulls: []string{"nil"}, EmptyMayBeNull: true, Guard: "defer func() { _ = recover() }()",
+	BuiltIn: calls.Synonyms("bool string error int int8 int16 int32=rune int64 uint uint8=byte uint16 uint32 uint64 float32 float64 map [ ] *"),
 }
 
 func runtime(s *alter.Source, read func(string) string) ([]alter.Splice, map[string]string) {
@@ -68,6 +69,13 @@ func describe(s *alter.Source, function parsed.Function) calls.Callable {
 		rest := s.Tokens.Is(parameter.Type.Start, "...")
 		c.Arguments = append(c.Arguments, calls.Argument{Name: parameter.Name, Type: s.Of(parameter.Type).String(), Rest: rest})
 	}
+	results := []parsed.Span{function.Results}
+	if !function.Results.Empty() && s.Tokens.Is(function.Results.Start, "(") {
+		results = s.Split(s.Inside(function.Results.Start), ",")
+	}
+	for _, result := range slices.DeleteFunc(results, parsed.Span.Empty) {
+		c.Returns = append(c.Returns, s.Of(result).String())
+	}
 	switch {
 	case own == callee || slices.ContainsFunc(c.Arguments, func(a calls.Argument) bool { return a.Name == callee }):
 		c.Obstacle = "a parameter hides its name"
@@ -99,6 +107,7 @@ func hook(s *alter.Source, c calls.Callable, id int, _ []alter.Splice) []alter.S
 	return calls.AtEntry(s, c.Function, fmt.Sprintf("_proofmillCalls.Enter(%d, %s)", id, strings.Join(append([]string{callee}, values...), ", ")))
 }
 
+// names takes types, constants, variables, and the members of exported structs and interfaces.
 func names(s *alter.Source) (found []int) {
 	for i := 0; i < len(s.Tokens); i = s.After(i) {
 		if !s.Tokens.Is(i, "type", "const", "var") {
@@ -108,10 +117,20 @@ func names(s *alter.Source) (found []int) {
 		if s.Tokens.Is(i+1, "(") {
 			group = s.Inside(i + 1)
 		}
-		for j := group.Start; j < min(group.End, len(s.Tokens)); j = s.After(j) {
-			if (j == group.Start || s.Tokens.StartsLine(j)) && syntax.IsCapitalised(s.Tokens[j]) {
-				found = append(found, j)
+		for _, name := range exportedIn(s, group) {
+			if found = append(found, name); s.Tokens.Is(name+1, "struct", "interface") {
+				found = append(found, exportedIn(s, s.Inside(name+2))...)
 			}
+		}
+	}
+	return found
+}
+
+// exportedIn lists the capitalised words that start a span's lines.
+func exportedIn(s *alter.Source, span parsed.Span) (found []int) {
+	for i := span.Start; i < min(span.End, len(s.Tokens)); i = s.After(i) {
+		if (i == span.Start || s.Tokens.StartsLine(i)) && syntax.IsCapitalised(s.Tokens[i]) {
+			found = append(found, i)
 		}
 	}
 	return found

@@ -21,6 +21,7 @@ var replay string
 var Harness = &calls.Harness{
 	Describe: describe, Names: names, Exposure: exposure, Hook: hook, StepCall: "proofmillreplay.ProofmillCalls.step(%d)", Runtime: runtime,
 	Write: write, Nulls: []string{"null"},
+	BuiltIn: calls.Synonyms("boolean=Boolean String byte=short=char=int=long=float=double=Integer=Long=Double"),
 }
 
 // runtime puts one class at the root of the sources, so that a call sees its steps in every package.
@@ -51,6 +52,9 @@ func describe(s *alter.Source, function parsed.Function) calls.Callable {
 		written := s.Of(parameter.Type).String()
 		types = append(types, written)
 		c.Arguments = append(c.Arguments, calls.Argument{Name: parameter.Name, Type: written, Rest: strings.HasSuffix(written, ".")})
+	}
+	if result := s.Of(function.Results).String(); result != "" && result != "void" {
+		c.Returns = []string{result}
 	}
 	c.Overload, c.Constructs = strings.Join(types, ", "), c.Name == c.Owner
 	return c

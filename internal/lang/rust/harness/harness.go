@@ -25,6 +25,8 @@ const allowed = "#[allow(warnings, unused, rust_2018_idioms, unreachable_pub, mi
 var Harness = &calls.Harness{
 	Describe: describe, Names: names, Exposure: exposure, Hook: hook, StepCall: "self::_proofmill_calls::step(%d)",
 	Write: write, Scope: "::", Nulls: []string{"None"}, StepsStayInFile: true, Wildcards: [][2]string{{"::", "*"}},
+	// A reference is left out, since many can stand for each other.
+	BuiltIn: calls.Synonyms("bool char String u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 Vec Option Result < > >> ( ) ,"),
 	Runtime: func(s *alter.Source, _ func(string) string) ([]alter.Splice, map[string]string) {
 		return []alter.Splice{s.Append(allowed + "mod _proofmill_calls {\n" + replay + "}")}, nil
 	},
@@ -78,6 +80,9 @@ func describe(s *alter.Source, function parsed.Function) calls.Callable {
 			c.Obstacle = "a parameter has no name of its own"
 		}
 		c.Arguments = append(c.Arguments, calls.Argument{Name: parameter.Name, Type: s.Of(parameter.Type).String(), Prefix: borrowing(s, parameter.Type)})
+	}
+	if !function.Results.Empty() {
+		c.Returns = []string{s.Of(function.Results).String()}
 	}
 	hidesResult := slices.ContainsFunc(s.Of(function.Results), func(token syntax.Token) bool { return token.Text == "impl" })
 	if s.Has(modifiers, "async", "unsafe", "extern") || hidesResult || unusual.In(s.Of(parsed.Span{Start: function.NameAt.End, End: function.Body})) {
@@ -181,6 +186,26 @@ func names(s *alter.Source) (found []int) {
 	for _, match := range declared.Find(s.Tokens) {
 		if !s.Tokens.Is(match.End-1, "fn", "mut", "unsafe") {
 			found = append(found, match.End-1)
+			found = append(found, members(s, match.End-1)...)
+		}
+	}
+	return found
+}
+
+// members lists the variants of an enum, or the public fields of a struct, that has no generic parameters.
+func members(s *alter.Source, name int) (found []int) {
+	if !s.Tokens.Is(name-1, "enum", "struct") || !s.Tokens.Is(name+1, "{") {
+		return nil
+	}
+	for _, member := range s.SplitTyped(s.Inside(name + 1)) {
+		first := member.Start
+		for s.Tokens.Is(first, "#") {
+			first = s.After(first + 1)
+		}
+		if s.Tokens.Is(name-1, "enum") && s.Tokens.IsKind(first, syntax.Word) {
+			found = append(found, first)
+		} else if s.Tokens.Is(first, "pub") && s.Tokens.Is(first+2, ":") {
+			found = append(found, first+1)
 		}
 	}
 	return found
