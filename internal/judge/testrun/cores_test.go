@@ -18,9 +18,9 @@ func TestOnlyAsManyRunsJoinTheSuiteAsItLeavesCoresFor(t *testing.T) {
 			ctx, stop := context.WithTimeout(t.Context(), time.Hour)
 			defer stop()
 			endSuite, err := w.awaitCores(ctx, true)
-			joined := -1
+			joined := -1 // every other one is a whole suite too
 			for ; err == nil; joined++ {
-				_, err = w.awaitCores(ctx, false)
+				_, err = w.awaitCores(ctx, joined%2 != 0)
 			}
 			endSuite()
 			if _, err := w.awaitCores(t.Context(), false); joined != want || err != nil {

@@ -7,6 +7,7 @@ package testrun
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"proofmill/internal/config"
 	"proofmill/internal/judge/lintrun"
@@ -28,6 +29,8 @@ type Workbench struct {
 	runs    map[string]*Run
 	running singleflight.Group
 	slots   *semaphore.Weighted
+	// suites counts the runs of the whole suite that have slots, or wait for them.
+	suites atomic.Int32
 	// passedIn has, by the git.Entry of a changed file, how long a run took in which its tests passed.
 	passedIn sync.Map
 
