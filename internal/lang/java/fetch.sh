@@ -19,8 +19,8 @@ rm -f "$mark.partly"
 log=$(mktemp)
 # shellcheck disable=SC2086
 build() { MVN_WITH_FLAGS -Dmaven.compiler.failOnError=false "$@" '-Dtest=*#none' ${PHASE:-test} >"$log" 2>&1; }
-# A stack trace names files too, but in brackets.
-compiled() { ! grep -q 'ERROR[^(]*\.java:' "$log"; }
+# A stack trace names files too, but with a bracket after the line.
+compiled() { ! grep -Eq 'ERROR.*\.java:(\[|[0-9]+:)' "$log"; }
 # A plugin can refuse an older Maven even when it is skipped, and Debian's is such a one.
 newer() {
 	grep -q 'requires Maven version 3' "$log" && part=$(mktemp -d "$MAVEN_REPOSITORY/.part.XXXXXX") &&

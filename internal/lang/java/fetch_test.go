@@ -44,14 +44,14 @@ func TestAModuleThatNoOtherNeedsDoesNotFailSetUp(t *testing.T) {
 
 func TestSetUpIsNotRememberedUntilTheCodeCompiles(t *testing.T) {
 	dir := t.TempDir()
-	for _, printed := range []string{"[ERROR] A.java:[1,1] broken", "[ERROR] \tat a.Fork.run(Fork.java:631)", "fine"} {
+	for _, printed := range []string{"[ERROR] app (old)/A.java:[1,1] broken", "[ERROR] A.java:1: error", "[ERROR] \tat a.Fork.run(Fork.java:631)", "fine"} {
 		cmd := exec.Command("sh", "-c", strings.Replace(fetch, "MVN_WITH_FLAGS", `printf x >>built; echo "$PRINTED" >"$log"; return; :`, 1))
 		cmd.Dir, cmd.Env = dir, append(os.Environ(), "MAVEN_REPOSITORY="+dir, "TMPDIR="+dir, "PRINTED="+printed)
 		if out, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("%v: %s", err, out)
 		}
 	}
-	if built, _ := os.ReadFile(dir + "/built"); string(built) != "xx" {
-		t.Errorf("it built %d times, want once broken and once mended", len(built))
+	if built, _ := os.ReadFile(dir + "/built"); string(built) != "xxx" {
+		t.Errorf("it built %d times, want twice broken and once mended", len(built))
 	}
 }
