@@ -144,7 +144,7 @@ func newLane(t *testing.T, binary string) *lane {
 	must(t, os.WriteFile(l.path("brief.md"), []byte("# Do what the case says\n\nThe agents are scripted.\n"), 0o644))
 	registry := httptest.NewServer(http.FileServer(http.Dir(l.path("registry"))))
 	t.Cleanup(registry.Close)
-	l.env = append(os.Environ(), "LANE="+l.dir, "REGISTRY="+registry.URL, "GIT_CONFIG_GLOBAL="+os.DevNull)
+	l.env = append(os.Environ(), "PROOFMILL="+binary, "LANE="+l.dir, "REGISTRY="+registry.URL, "GIT_CONFIG_GLOBAL="+os.DevNull)
 	return l
 }
 
