@@ -24,8 +24,11 @@ func (r runner) keptScript(dirs []string, pattern string, site testcmd.Site) str
 			line, _ := json.Marshal(event{Action: action, Package: path.Join(r.Module, dir)}) // text always encodes
 			return `printf '\n%s\n' ` + shell.Quote(string(line))
 		}
-		script += fmt.Sprintf("[ -x %[1]s ] || %s test -c%s -o %[1]s %[4]s || exit\n", program, r.program(), r.Flags, shell.Quote(dir))
-		script += fmt.Sprintf("%s\nif (cd %s && %s %s); then %s; else status=1; %s; fi\n", say("start"), shell.Quote(dir), program, shell.Quote(arguments...), say("pass"), say("fail"))
+		build := fmt.Sprintf("[ -x %[1]s ] || %s test -c%s -o %[1]s %[4]s >/dev/null 2>&1", program, r.program(), r.Flags, shell.Quote(dir))
+		run := fmt.Sprintf("%s\nif (cd %s && %s %s); then %s; else status=1; %s; fi", say("start"), shell.Quote(dir), program, shell.Quote(arguments...), say("pass"), say("fail"))
+		// go test says which package does not build, and why, in the form that its report has.
+		explain := fmt.Sprintf("status=1; %s test%s -json -run '^$' %s", r.program(), r.Flags, shell.Quote(dir))
+		script += fmt.Sprintf("if %s; then %s; else %s; fi\n", build, run, explain)
 	}
 	return script + "exit $status"
 }

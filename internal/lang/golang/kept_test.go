@@ -30,6 +30,15 @@ func TestAProgramsOwnOutputGivesEachTestsResult(t *testing.T) {
 	}
 }
 
+func TestAProgramThatDoesNotBuildHasTheCompilersError(t *testing.T) {
+	job := runner{Module: "m"}.Prepare(testcmd.Selection{Files: []string{"a_test.go"}}, testcmd.Site{Dir: ".", Kept: "/kept"})
+	job.Watch([]byte(`{"ImportPath":"m [m.test]","Action":"build-output","Output":"./a_test.go:2:14: overflows"}`))
+	job.Watch([]byte(`{"Action":"fail","Package":"m","FailedBuild":"m [m.test]"}`))
+	if tests := job.Read(1).Tests; len(tests) != 1 || tests[0].Kind != testresult.Broken || !strings.Contains(tests[0].Output, "a_test.go:2") {
+		t.Errorf("%+v", tests)
+	}
+}
+
 func FuzzUnframedOutputPassesNoTest(f *testing.F) {
 	f.Add(programPrints)
 	f.Fuzz(func(t *testing.T, output string) {

@@ -102,7 +102,7 @@ func (s *stream) line(line []byte) []byte {
 	var e event
 	isEvent := len(line) > 0 && line[0] == '{' && json.Unmarshal(line, &e) == nil
 	switch p := s.program; {
-	case isEvent && (p == nil || e.Package != "" && e.Test == ""):
+	case isEvent && (p == nil || e.Package+e.ImportPath != "" && e.Test == ""):
 		if p != nil {
 			*p = programOutput{pkg: e.Package}
 		}

@@ -165,19 +165,20 @@ fixes:
       }
     old: Largest(3, 1) == 3
     new: Largest(1, 3) == 3
+  # A copy of its test with a negative literal does not build.
   - shows: 'crash ^&lib.Share\{.*people: 0\}\.Each\(\)'
     base: |
-      type Share struct{ cents, people int }
-      func NewShare(cents, people int) *Share { return &Share{cents, people} }
-      func (s *Share) Each() int { return s.cents / max(1, s.people) }
+      type Share struct{ cents, people uint }
+      func NewShare(cents, people uint) *Share { return &Share{cents, people} }
+      func (s *Share) Each() uint { return s.cents / max(1, s.people) }
     wrong: |
-      type Share struct{ cents, people int }
-      func NewShare(cents, people int) *Share { return &Share{cents, people} }
-      func (s *Share) Each() int { return (s.cents + s.people - 1) / s.people }
+      type Share struct{ cents, people uint }
+      func NewShare(cents, people uint) *Share { return &Share{cents, people} }
+      func (s *Share) Each() uint { return (s.cents + s.people - 1) / s.people }
     right: |
-      type Share struct{ cents, people int }
-      func NewShare(cents, people int) *Share { return &Share{cents, people} }
-      func (s *Share) Each() int { return (s.cents + max(1, s.people) - 1) / max(1, s.people) }
+      type Share struct{ cents, people uint }
+      func NewShare(cents, people uint) *Share { return &Share{cents, people} }
+      func (s *Share) Each() uint { return (s.cents + max(1, s.people) - 1) / max(1, s.people) }
     old: 'NewShare(10, 2).Each() == 5'
     new: 'NewShare(10, 3).Each() == 4'
   - shows: 'crash ^First\(strings.NewReader\(""\)\)'
