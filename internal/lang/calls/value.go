@@ -84,6 +84,11 @@ func (v Value) IsBound() bool {
 	return v.Has(func(part Value) bool { return part.Kind == Object || part.Kind == Record && part.Text != "" })
 }
 
+// IsOpaque reports whether a value's data holds an object of which nothing can be seen.
+func (v Value) IsOpaque() bool {
+	return v.isCut() || v.Kind != Object && slices.ContainsFunc(v.Items, Value.IsOpaque)
+}
+
 // Size orders inputs from the simplest. It leaves out objects, which are never varied.
 func (v Value) Size() int {
 	size := 1

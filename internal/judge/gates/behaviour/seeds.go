@@ -144,7 +144,7 @@ func (s *search) onlyByOldTests(seeds, onBaseToo []calls.Seed) func(calls.Seed) 
 	}
 }
 
-// twinsOf finds, by each call's key, the same call on the base.
+// twinsOf finds, by each call's key, the same call on the base. Arguments that show nothing of themselves are the same only at the same place in a test.
 func twinsOf(seeds, onBaseToo []calls.Seed) map[string]*calls.Seed {
 	alike := map[string][]calls.Seed{}
 	for _, seed := range onBaseToo {
@@ -152,9 +152,17 @@ func twinsOf(seeds, onBaseToo []calls.Seed) map[string]*calls.Seed {
 	}
 	twins := map[string]*calls.Seed{}
 	for _, seed := range seeds {
-		others := alike[seed.Likeness()]
-		if at := slices.IndexFunc(others, func(other calls.Seed) bool { return calls.Same(seed.Arguments, other.Arguments) }); at >= 0 {
-			twins[seed.Key()] = &others[at]
+		// Of the calls that have one key, the first is the one that is made.
+		key := seed.Key()
+		if _, known := twins[key]; known {
+			continue
+		}
+		others, isOpaque := alike[seed.Likeness()], seed.Arguments.IsOpaque()
+		at := slices.IndexFunc(others, func(other calls.Seed) bool {
+			return (!isOpaque || other.Anchor == seed.Anchor) && calls.Same(seed.Arguments, other.Arguments)
+		})
+		if twins[key] = nil; at >= 0 {
+			twins[key] = &others[at]
 		}
 	}
 	return twins
