@@ -141,6 +141,7 @@ func (b *Box) Close() error {
 	if b.claim == nil {
 		return nil
 	}
+	b.freeSpace() // this box may have filled the disk for another
 	err := errors.Join(b.returnCache(), hostfs.RemoveTree(b.dir), b.claim.Close())
 	b.claim = nil
 	return err

@@ -3,7 +3,6 @@ package sandbox
 import (
 	"context"
 	"fmt"
-	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -22,16 +21,19 @@ type diskWatch struct {
 	box *Box
 	// before is the free space when the command started.
 	before int64
-	// filled is set once the disk has been seen full, since a tool may delete its files when it fails.
-	filled atomic.Bool
+	// timesFull is the sandbox's count when the command started.
+	timesFull int64
 }
 
-func (b *Box) newDiskWatch() *diskWatch { return &diskWatch{box: b, before: hostfs.FreeSpace(b.dir)} }
+func (b *Box) newDiskWatch() *diskWatch {
+	return &diskWatch{box: b, before: hostfs.FreeSpace(b.dir), timesFull: b.sandbox.timesFull.Load()}
+}
 
-func (d *diskWatch) free() int64 {
-	free := hostfs.FreeSpace(d.box.dir)
+// freeSpace notes a full disk for every command that runs, since a tool or another box may delete its files before they look.
+func (b *Box) freeSpace() int64 {
+	free := hostfs.FreeSpace(b.dir)
 	if free < noRoom {
-		d.filled.Store(true)
+		b.sandbox.timesFull.Add(1)
 	}
 	return free
 }
@@ -53,7 +55,7 @@ func (d *diskWatch) watch(ctx context.Context, stop context.CancelCauseFunc, now
 			return
 		case <-ticker.C:
 		}
-		now := d.free()
+		now := d.box.freeSpace()
 		filled, free = filled+max(0, free-now), now
 		if nowAndThen && tick%walkEvery == 0 || used+filled > limit {
 			used, filled = d.box.diskUsed(), 0
@@ -65,12 +67,12 @@ func (d *diskWatch) watch(ctx context.Context, stop context.CancelCauseFunc, now
 // metLimit tells whether a command that ended before watch looked had met the limit on disk.
 func (d *diskWatch) metLimit(exitCode int) bool {
 	limit := int64(d.box.sandbox.cfg.Limits.Disk)
-	return exitCode == 128+int(syscall.SIGXFSZ) || d.before-d.free() >= limit/2 && d.box.diskUsed() >= limit
+	return exitCode == 128+int(syscall.SIGXFSZ) || d.before-d.box.freeSpace() >= limit/2 && d.box.diskUsed() >= limit
 }
 
 // hostIsFull returns an error if the host's disk may be why a command failed, which then says nothing of the code.
 func (d *diskWatch) hostIsFull() error {
-	if d.free(); !d.filled.Load() || d.before >= fairRoom {
+	if d.box.freeSpace(); d.box.sandbox.timesFull.Load() == d.timesFull || d.before >= fairRoom {
 		return nil
 	}
 	return fmt.Errorf("the disk that holds %s is full: %w", d.box.sandbox.scratch, syscall.ENOSPC)

@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"proofmill/internal/sandbox/cgroup"
@@ -67,6 +68,8 @@ type Sandbox struct {
 	registries *registry.Finder
 	private    []registry.Private
 	trust      func() network.Trust
+	// timesFull counts how often any box has seen the disk full.
+	timesFull *atomic.Int64
 }
 
 // New checks that commands can be confined. Boxes are made under scratchDir,
@@ -82,7 +85,7 @@ func New(ctx context.Context, cfg Config, scratchDir string, hidden ...string) (
 	if err != nil {
 		return nil, err
 	}
-	s := &Sandbox{cfg: cfg.withDefaults(), scratch: hostfs.Resolve(scratchDir), self: self}
+	s := &Sandbox{cfg: cfg.withDefaults(), scratch: hostfs.Resolve(scratchDir), self: self, timesFull: new(atomic.Int64)}
 	s.registries = registry.NewFinder(s.cfg.Tools.Managers)
 	s.trust = sync.OnceValue(func() network.Trust { return network.ReadTrust(s.cfg.Tools.CertificateVariables) })
 	s.root = rootfs.Host(append([]string{s.scratch}, hidden...), s.cfg.Mounts, s.cfg.Tools.Hints)
