@@ -80,7 +80,7 @@ func ValueFile(name string) string { return valueMark + name }
 
 var errTooLong = errors.New("the experiment ran too long")
 
-// Try runs an experiment. Its commands are recorded with the tree as it was before it was altered.
+// Try runs an experiment. Its commands are recorded with the tree as it was before it was altered, unless its files stay in place.
 func (c *Checkout) Try(ctx context.Context, e Experiment) (Observation, error) {
 	release, err := c.bench.awaitCores(ctx, false)
 	if err != nil {

@@ -103,7 +103,8 @@ func (h *Harness) Excludes(now, before string) bool {
 		}
 		return form
 	}
-	return plain(now) != "" && plain(before) != "" && plain(now) != plain(before)
+	now, before = plain(now), plain(before)
+	return now != "" && before != "" && now != before
 }
 
 // Synonyms makes a Harness's BuiltIn from groups of words that are joined by "=".
